@@ -1,0 +1,1 @@
+"""Long-term memory that a team's AI agents share, living in Postgres."""

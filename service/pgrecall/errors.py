@@ -1,0 +1,50 @@
+"""Failures that a caller can act on. Each message names the cause and what to do."""
+
+from typing import ClassVar
+
+
+class PgrecallError(Exception):
+    code: ClassVar[str] = "internal"
+    status: ClassVar[int] = 500
+
+    def __init__(self, message: str, **details: str) -> None:
+        super().__init__(message)
+        self.message = message
+        self.details = details
+
+    def reply(self) -> dict[str, object]:
+        return {"ok": False, "error": self.code, "message": self.message, **self.details}
+
+
+class InvalidArgument(PgrecallError):
+    code, status = "invalid-argument", 400
+
+
+class Unauthenticated(PgrecallError):
+    code, status = "unauthenticated", 401
+
+
+class Forbidden(PgrecallError):
+    code, status = "forbidden", 403
+
+
+class NotFound(PgrecallError):
+    code, status = "not-found", 404
+
+
+class Conflict(PgrecallError):
+    code, status = "conflict", 409
+
+
+class TooLarge(PgrecallError):
+    code, status = "too-large", 413
+
+
+class DatabaseUnavailable(PgrecallError):
+    code, status = "database-unavailable", 503
+
+
+class ModelUnavailable(PgrecallError):
+    """A model could not be loaded or reached."""
+
+    code, status = "semantic-unavailable", 503

@@ -1,0 +1,1 @@
+"""Keeps the vector index in step with what is stored."""

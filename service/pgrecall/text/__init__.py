@@ -1,0 +1,1 @@
+"""Pure functions that turn text into passages and dates."""

@@ -1,0 +1,1 @@
+"""Moves memory between files and the database."""
