@@ -1,0 +1,64 @@
+"""Starts and stops the local server on behalf of any number of commands at once."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock
+
+from pgrecall.database.local import account, address, programs
+from pgrecall.database.local.cluster import Cluster
+from pgrecall.errors import DatabaseUnavailable
+
+
+class LocalServer:
+    def __init__(self, data_dir: Path) -> None:
+        self.data_dir = Path(os.path.realpath(data_dir.expanduser()))
+        self._home = self.data_dir / "postgres"
+        self._cluster = Cluster(self._home, log=self.data_dir / "postgres.log")
+
+    def start(self) -> str:
+        """Install, create and start whatever is missing, and return the database's URL.
+
+        Also drops libpq's PG* variables from this process, so that the URL means what it says.
+        """
+        address.ignore_libpq_environment()
+        with self._explaining_failures():
+            if not self._cluster.ready():
+                account.make_home(self._home)
+                with self._lock():
+                    self._cluster.start()
+            return address.url(self._home)
+
+    def stop(self) -> bool:
+        """Stop the server, and say whether it was running."""
+        with self._explaining_failures():
+            if not self._home.exists():
+                return False
+            with self._lock():
+                was_running = self._cluster.stop()
+                address.remove_alias(self._home)
+            return was_running
+
+    def running(self) -> bool:
+        with self._explaining_failures():
+            return address.listening(self._home)
+
+    def program(self, name: str) -> Path:
+        """The path of one of Postgres's programs, such as psql, installed if need be."""
+        with self._explaining_failures():
+            return programs.program(name)
+
+    def _lock(self) -> FileLock:
+        return FileLock(self.data_dir / "postgres.lock", mode=0o600)
+
+    @contextmanager
+    def _explaining_failures(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise DatabaseUnavailable(
+                f"Cannot use the local database in {self.data_dir}: {error}. "
+                "Fix that, or set PGRECALL_DATA_DIR to another folder."
+            ) from error
