@@ -45,7 +45,13 @@ def path_for_account(home: Path, descriptor: int) -> Path:
 
 
 def run_as_owner(
-    home: Path, command: list[str | Path], pgdata: Path | None = None, **options: Any
+    home: Path,
+    command: list[str | Path],
+    *,
+    pgdata: Path | str = "",
+    cwd: Path | str = "/",
+    stdin: str = "",
+    **options: Any,
 ) -> subprocess.CompletedProcess[bytes]:
     """Run a command clear of the caller's environment, terminal and signals."""
     if is_root():
@@ -53,10 +59,12 @@ def run_as_owner(
         options |= {"user": owner.st_uid, "group": owner.st_gid, "extra_groups": []}
     return subprocess.run(
         command,
-        env={"PATH": os.defpath, "LC_ALL": "C", "PGDATA": str(pgdata or "")},
+        env={"PATH": os.defpath, "LC_ALL": "C", "PGDATA": str(pgdata)},
+        cwd=cwd,
+        input=stdin.encode(),
         umask=0o077,
         start_new_session=True,
-        **{"cwd": "/", "input": b""} | options,
+        **options,
     )
 
 

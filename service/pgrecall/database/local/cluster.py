@@ -24,8 +24,7 @@ _INITDB_OPTIONS = [
     "--auth-local=trust",  # The socket's permissions decide who gets in.
     "--auth-host=reject",
     "--encoding=UTF8",
-    "--locale=C",
-    "--lc-ctype=C.UTF-8",  # The text search parser asks libc what a letter is.
+    "--locale=C.UTF-8",  # Not C: the text search parser asks libc what a letter is.
     "--locale-provider=builtin",
     "--builtin-locale=C.UTF-8",
     "--no-instructions",
@@ -63,8 +62,8 @@ class Cluster:
             # Nothing is alive, but Postgres would believe a zombie or a reused pid in these files.
             self.pid_file.unlink(missing_ok=True)
             (self.home / f"{address.SOCKET_NAME}.lock").unlink(missing_ok=True)
-            options = shlex.join(as_options(GUARANTEES))
-            self._run(descriptor, self.pgdata, "pg_ctl", "start", f"-st{PATIENCE_SECONDS}", "-o", options)
+            options = [f"--timeout={PATIENCE_SECONDS}", f"--options={shlex.join(as_options(GUARANTEES))}"]
+            self._run(descriptor, self.pgdata, "pg_ctl", "start", "--silent", *options)
 
     def stop(self) -> bool:
         was_running = address.listening(self.home)
@@ -95,20 +94,19 @@ class Cluster:
         Every Postgres process inherits the descriptor, so the lock lasts exactly as long as any is alive.
         """
         descriptor = os.open(self.home, os.O_RDONLY | os.O_DIRECTORY)
-
-        def locked() -> bool:
-            with suppress(BlockingIOError):
-                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                return True
-            return False
-
         try:
-            if not locked() and self.pid_file.exists():
-                run_as_owner(self.home, ["sh", "-c", _QUIT_ORPHANS], cwd=self.pgdata, capture_output=True)
-            self._wait(locked, "end the processes of its last run")
+            self._wait(lambda: self._lock_or_evict(descriptor), "end the processes of its last run")
             yield descriptor
         finally:
             os.close(descriptor)
+
+    def _lock_or_evict(self, descriptor: int) -> bool:
+        with suppress(BlockingIOError):
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return True
+        if self.pgdata.exists():
+            run_as_owner(self.home, ["sh", "-c", _QUIT_ORPHANS], cwd=self.pgdata, capture_output=True)
+        return False
 
     def _run(self, descriptor: int, pgdata: Path, name: str, *arguments: str, sql: str = "") -> None:
         command: list[str | Path] = [program(name), *arguments]
@@ -118,7 +116,7 @@ class Cluster:
                 self.home,
                 command,
                 pgdata=path_for_account(self.home, descriptor) / pgdata.name,
-                input=sql.encode(),
+                stdin=sql,
                 stdout=log,
                 stderr=subprocess.STDOUT,
                 pass_fds=[descriptor],
