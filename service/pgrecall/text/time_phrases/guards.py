@@ -1,0 +1,161 @@
+"""Rejects a match that the words around it show to be no date, or not one counted from today."""
+
+from pgrecall.text.time_phrases.moment import Moment
+from pgrecall.text.time_phrases.periods import Form, Period
+from pgrecall.text.time_phrases.tense import SENTENCE_ENDS, Tense
+from pgrecall.text.time_phrases.tokens import Tokens
+from pgrecall.text.time_phrases.vocabulary import (
+    MONTHS,
+    NEAR_DAYS,
+    NUMBERS,
+    SEASON_FIRST_MONTHS,
+    UNITS,
+    WEEKDAYS,
+    WORD_CLASSES,
+    word_set,
+)
+
+_DETERMINERS = word_set("the a an my your his her its our their whose every each any no very")
+_SEQUENCE_WORDS = word_set("last next previous past coming upcoming current")
+_TAKES_HER_AS_OBJECT = word_set(
+    "saw see seeing met meet meeting told called call visited visit took with to from"
+)
+_CONTRACTS_IS = word_set("it that he she there what who here")
+_DURING = word_set("in during since throughout")
+_PREPOSITIONS = _DURING | word_set("on over for from until till by before after around of within through")
+_OTHER_ORIGINS = word_set("of before after prior leading following")
+_INEXACT = word_set("over than least hundred thousand million half point")
+_RECORDS = word_set("first best worst most biggest once twice times")
+_ALSO_NAMES = word_set("april may june august jan mar jun")
+_ALSO_WORDS = word_set("may march mar sat sun wed")
+_FOLLOWS_A_DATE = word_set("and or at in on to with when about for but so i we last this did was what")
+_MEASURES = frozenset(UNITS) | word_set(
+    "ms milliseconds seconds minutes hours bytes kb mb gb bits tokens words characters lines rows files "
+    "steps items pixels px dimensions users people cases ways times miles meters metres dollars euros % x"
+)
+_NUMBERED_THINGS = word_set("port ports line lines row rows version versions id ids page pages")
+_NOT_A_DAY = word_set("world society age economy youth generation standards")
+_YEARS_AHEAD = 15
+
+
+def is_plausible(moment: Moment, stop: int, period: Period) -> bool:
+    tokens, start = moment.tokens, moment.start
+    if start in tokens.inside_compound or stop in tokens.inside_compound:
+        return False
+    if not moment.is_query and period.form in (Form.WRITTEN, Form.YEARLESS, Form.BARE_NAME, Form.BARE_YEAR):
+        return False
+    return not (
+        _is_place_in_a_sequence(tokens, start, stop)
+        or _is_cut_from_a_longer_count(tokens, start)
+        or _is_figure_of_speech(tokens, start, stop)
+        or _ends_in_an_ordinary_word(tokens, start, stop)
+    ) and _suits_its_form(moment, stop, period)
+
+
+def _is_place_in_a_sequence(tokens: Tokens, start: int, stop: int) -> bool:
+    """As in "her last night in Paris", "last week of term"."""
+    if tokens.word(start) not in _SEQUENCE_WORDS:
+        return False
+    before, earlier, after = tokens.word(start - 1), tokens.word(start - 2), tokens.word(stop)
+    if after == "of" and tokens.word(stop + 1) != "course":
+        return True
+    if before == "her" and earlier in _TAKES_HER_AS_OBJECT:
+        return after == "in" and earlier in ("with", "to", "from")
+    if before == "s" and earlier == "'":
+        return tokens.word(start - 3) not in _CONTRACTS_IS
+    if before == "the" and tokens.word(start) in ("coming", "upcoming"):
+        return False
+    return before in _DETERMINERS or before == "second" or (before, earlier) == ("to", "second")
+
+
+def _is_cut_from_a_longer_count(tokens: Tokens, start: int) -> bool:
+    """As in "over a year ago", "1,200 days ago", "a hundred and five days ago"."""
+    first, before, earlier = tokens.word(start), tokens.word(start - 1), tokens.word(start - 2)
+    if first not in NUMBERS and first != "a":
+        return False
+    if before == ",":
+        return earlier.isdigit() and tokens.spans[start - 1][1] == tokens.spans[start][0]
+    return before in _INEXACT or (before == "and" and earlier in _INEXACT) or before in WORD_CLASSES["tens"]
+
+
+def _is_figure_of_speech(tokens: Tokens, start: int, stop: int) -> bool:
+    """As in "a better tomorrow", "in today's world", "USA Today", "a day back at work"."""
+    first, before = tokens.word(start), tokens.word(start - 1)
+    if tokens.word(stop - 1) == "back":
+        return before in ("first", "my", "get", "got") or tokens.word(stop) in ("to", "home", "from", "at")
+    if first not in NEAR_DAYS or stop - start > 1:
+        return False
+    if before in ("a", "the", "no", "better", "brighter", "usa") or tokens.word(stop) == "=":
+        return True
+    if first == "yesterday" and "like" in tokens.words[max(start - 4, 0) : start]:
+        return not {"feels", "seems", "felt", "remember"}.isdisjoint(tokens.words[max(start - 6, 0) : start])
+    return tokens.word(stop) == "'" and tokens.word(stop + 2) in _NOT_A_DAY
+
+
+def _ends_in_an_ordinary_word(tokens: Tokens, start: int, stop: int) -> bool:
+    """As in "this may help", "step 2 may fail", "when we last sat down"."""
+    last, after = tokens.word(stop - 1), tokens.word(stop)
+    if last not in _ALSO_WORDS:
+        return False
+    if tokens.written(stop - 1, stop) == last.capitalize():
+        return stop - start == 1 and after == "i" and tokens.word(start - 1) not in _DURING
+    if last in ("sat", "sun", "wed") or tokens.word(stop - 2) == "this":
+        return True
+    return after.isalpha() and after not in _FOLLOWS_A_DATE
+
+
+def _suits_its_form(moment: Moment, stop: int, period: Period) -> bool:
+    tokens, start = moment.tokens, moment.start
+    first, before, after = tokens.word(start), tokens.word(start - 1), tokens.word(stop)
+    match period.form:
+        case Form.BARE_NAME:
+            return _is_month_or_season(tokens, start, stop)
+        case Form.BARE_YEAR:
+            is_cued = before in _DURING or before in ("year", "before", "after") or stop - start > 3
+            is_quantity = after in _MEASURES or before in _NUMBERED_THINGS
+            return is_cued and not is_quantity and period.first.year <= moment.today.year + _YEARS_AHEAD
+        case Form.BARE_DAY:
+            if after in _OTHER_ORIGINS or before in _DETERMINERS or before in ("that", "one"):
+                return False
+            if first in WEEKDAYS and moment.is_query:
+                return before not in ("black", "good", "cyber", "easter")
+            return before in ("on", "over", "since", "until", "till", "by") or moment.is_query
+        case Form.ROLLING:
+            return after not in _OTHER_ORIGINS and _is_counted_from_today(moment, stop)
+        case Form.DELAY:
+            # Otherwise it is a duration: "built in three weeks", "my first run in two years".
+            is_record = not _RECORDS.isdisjoint(tokens.words[max(start - 5, 0) : start])
+            return moment.tense is Tense.FUTURE and after not in _OTHER_ORIGINS and not is_record
+        case Form.YEARLESS:
+            is_modal = first == "may" and not tokens.is_capitalised(start) and before not in _PREPOSITIONS
+            return after not in _MEASURES and not is_modal
+        case _:
+            return True
+
+
+def _is_month_or_season(tokens: Tokens, start: int, stop: int) -> bool:
+    name, before, after = tokens.word(stop - 1), tokens.word(start - 1), tokens.word(stop)
+    if name in SEASON_FIRST_MONTHS:
+        return (before in _DURING or before == "over") and after not in ("of", "boot", "framework")
+    if name in _ALSO_NAMES:
+        is_person = after == "'" or (before == "since" and after.isalpha() and after not in _FOLLOWS_A_DATE)
+        return before in _DURING and not is_person
+    is_plain_month = name in MONTHS and len(name) > 5
+    return before in _PREPOSITIONS or (is_plain_month and before not in ("every", "each", "that"))
+
+
+def _is_counted_from_today(moment: Moment, stop: int) -> bool:
+    """A trip has "the last week" too, and batteries "last two weeks"."""
+    tokens, start = moment.tokens, moment.start
+    first, before, after = tokens.word(start), tokens.word(start - 1), tokens.word(stop)
+    if first == "last":
+        return before in _PREPOSITIONS or before in SENTENCE_ENDS
+    if first != "the":
+        return True
+    if tokens.word(start + 1) == "previous":
+        return False
+    if tokens.word(start + 1) != "last":
+        return True
+    if tokens.word(stop - 1) == "day" or after in ("we", "i", "there"):
+        return before in ("in", "over") and tokens.word(stop - 1) != "day"
+    return before in _DURING or before in ("over", "for", "from", "within") or after in ("has", "have")

@@ -1,0 +1,237 @@
+"""What the grammar's longer rules mean. Each returns None where the words name no period."""
+
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from pgrecall.text.time_phrases.moment import Cycle, Moment
+from pgrecall.text.time_phrases.periods import (
+    DAYS_IN,
+    Form,
+    Period,
+    calendar_period,
+    months,
+    nth_weekday,
+    one_day,
+    part_of,
+    shift,
+)
+from pgrecall.text.time_phrases.tense import Tense
+
+
+class Amount(NamedTuple):
+    """A length of time. "A few days" has different bounds; "three days" has equal ones."""
+
+    low: int
+    high: int
+    unit: str
+    is_rough: bool = False
+
+
+Length = tuple[Amount, ...]
+
+# At one end of a range, these take their year from the other end.
+_YEARLESS = (Form.YEARLESS, Form.BARE_NAME)
+
+
+def _moved(day: date, length: Length, sign: int, *, furthest: bool) -> date:
+    for amount in length:
+        day = shift(day, sign * (amount.high if furthest else amount.low), amount.unit)
+    return day
+
+
+def offset(origin: Period, length: Length, sign: int) -> Period | None:
+    """Counts of days and weeks land on a day; counts of months and years on the whole month or year."""
+    if origin.unit != "day":
+        return None
+    first, last = sorted(_moved(origin.first, length, sign, furthest=end) for end in (False, True))
+    units = {amount.unit for amount in length}
+    if units.isdisjoint(DAYS_IN):
+        unit = "month" if "month" in units else "year"
+        first, last = calendar_period(first, unit).first, calendar_period(last, unit).last
+    elif length[0].is_rough:
+        slack = timedelta(1 if "day" in units else 3)
+        first, last = first - slack, last + slack
+    return Period(first, last, "day" if first == last else "span", origin.form)
+
+
+def stretch(origin: Period, length: Length, sign: int, form: Form) -> Period:
+    """From a day to as far as the length reaches, both included."""
+    first, last = sorted((origin.first, _moved(origin.first, length, sign, furthest=True)))
+    return Period(first, last, form=form)
+
+
+def past(moment: Moment, length: Length) -> Period:
+    return stretch(one_day(moment.today), length, -1, Form.ROLLING)
+
+
+def ahead(moment: Moment, length: Length) -> Period | None:
+    if moment.tense is Tense.PAST:  # "I spent the next two days in bed"
+        return None
+    last = _moved(moment.today, length, 1, furthest=True)
+    return Period(moment.today + timedelta(1), last, form=Form.ROLLING)
+
+
+def lasting(_: Moment, length: Length, origin: Period) -> Period | None:
+    if origin.unit != "day":
+        return None
+    return Period(
+        origin.first, _moved(origin.first, length, 1, furthest=True) - timedelta(1), form=origin.form
+    )
+
+
+def delay(moment: Moment, length: Length) -> Period | None:
+    period = offset(one_day(moment.today), length, 1)
+    return period and period.put_as(Form.DELAY)
+
+
+def stepped_unit(moment: Moment, step: int, unit: str) -> Period:
+    if unit == "weekend" and step == 0:
+        return moment.this_weekly(moment.weekends())
+    return calendar_period(moment.today, unit, step)
+
+
+def stepped_weekday(moment: Moment, step: int, weekday: int) -> Period:
+    cycle = moment.weekdays(weekday)
+    if step == 0:
+        return moment.this_weekly(cycle)
+    return moment.latest(cycle) if step < 0 else cycle(1)
+
+
+def stepped_yearly(moment: Moment, step: int, cycle: Cycle) -> Period:
+    return (moment.latest, moment.this_yearly, moment.coming)[step + 1](cycle)
+
+
+def bare_weekly(moment: Moment, cycle: Cycle) -> Period | None:
+    period = moment.by_tense(cycle)
+    # Said on a Friday, "on Friday" may be today or a week away.
+    if not moment.is_query and (moment.tense is Tense.UNKNOWN or period == one_day(moment.today)):
+        return None
+    return period.put_as(Form.BARE_DAY)
+
+
+def until_today(moment: Moment, unit: str) -> Period | None:
+    first = calendar_period(moment.today, unit).first
+    return Period(first, moment.today) if first <= moment.today else None
+
+
+def from_today(moment: Moment, unit: str) -> Period:
+    period = calendar_period(moment.today, unit)
+    return Period(max(period.first, moment.today), period.last)
+
+
+def rest_of(moment: Moment, unit: str) -> Period | None:
+    """Without "this", a story in the past tense means some other week."""
+    return None if moment.tense is Tense.PAST else from_today(moment, unit)
+
+
+def written_day(year: int, month: int, day: int) -> Period:
+    return one_day(date(year, month, day)).put_as(Form.WRITTEN)
+
+
+def figures_day(_: Moment, one: int, other: int, year: int) -> Period | None:
+    """5/7/2023 is May or July depending on the writer, so it is not read."""
+    if one != other and max(one, other) <= 12:
+        return None
+    return written_day(year, min(one, other), max(one, other))
+
+
+def days_in(month: Period, first: int, last: int) -> Period | None:
+    if month.unit != "month" or first > last:
+        return None
+    unit = "day" if first == last else "span"
+    return Period(month.first.replace(day=first), month.first.replace(day=last), unit, definite(month).form)
+
+
+def weekdays_in(week: Period, first: int, last: int) -> Period | None:
+    if week.unit not in ("week", "weekend") or first > last:
+        return None
+    start, end = nth_weekday(week, 1, first), nth_weekday(week, 1, last)
+    return Period(start, end, "day" if first == last else "span", week.form) if end <= week.last else None
+
+
+def ranked_weekday(_: Moment, rank: int, weekday: int, period: Period) -> Period | None:
+    day = nth_weekday(period, rank, weekday)
+    return one_day(day).put_as(definite(period).form) if period.first <= day <= period.last else None
+
+
+def in_year(year: Period, month: int, length: int, unit: str) -> Period | None:
+    """A winter belongs to the year that holds its January."""
+    if year.unit != "year":
+        return None
+    is_winter = month + length > 13
+    return months(year.first.year - is_winter, month, length, unit).put_as(definite(year).form)
+
+
+def day_in_year(year: Period, month: int, day: int) -> Period | None:
+    whole = in_year(year, month, 1, "month")
+    return whole and days_in(whole, day, day)
+
+
+def definite(period: Period) -> Period:
+    """Once part of a longer phrase, "May" is no name and "2019" no port."""
+    if period.form is Form.BARE_NAME:
+        return period.put_as(Form.YEARLESS)
+    return period.put_as(Form.WRITTEN) if period.form is Form.BARE_YEAR else period
+
+
+def between(moment: Moment, start: Period, end: Period) -> Period | None:
+    forms = {start.form, end.form}
+    if forms == {Form.RELATIVE}:
+        # "Moved from next week to next month" names two dates, not the time between them.
+        is_range = moment.is_query or moment.today in (start.first, end.first)
+        return Period(start.first, end.last) if is_range and start.first <= end.first else None
+    first, last = start.first, end.last
+    if start.form in _YEARLESS and end.form is not Form.BARE_DAY:
+        first = shift(first, last.year - first.year, "year")
+        first = first if first <= last else shift(first, -1, "year")
+    elif end.form in _YEARLESS:
+        last = shift(last, first.year - last.year, "year")
+        last = last if first <= last else shift(last, 1, "year")
+        last = last if end.unit == "day" else calendar_period(last, "month").last
+    elif first > last and start.form is Form.BARE_DAY:
+        first = shift(first, -1, "week")
+    elif first > last and end.form is Form.BARE_DAY:
+        last = shift(last, 1, "week")
+    form = Form.BARE_YEAR if forms == {Form.BARE_YEAR} else Form.WRITTEN
+    return Period(first, last, form=form) if first <= last else None
+
+
+def between_unmarked(moment: Moment, start: Period, end: Period) -> Period | None:
+    """With no "from" or "between", a dash is often just punctuation: "last week - today I rest"."""
+    is_dash = not {"till", "until", "through", "thru"} & set(
+        moment.tokens.words[moment.start : moment.start + 8]
+    )
+    if is_dash and (start.unit != end.unit or Form.RELATIVE in (start.form, end.form)):
+        return None
+    return between(moment, start, end)
+
+
+def occurrences_ago(moment: Moment, count: tuple[int, int], cycle: Cycle) -> Period:
+    latest = moment.latest(cycle)
+    return Period(shift(latest.first, 1 - count[1], "week"), shift(latest.last, 1 - count[0], "week"))
+
+
+def occurrence_ahead(moment: Moment, count: int, cycle: Cycle) -> Period:
+    return one_day(shift(moment.coming(cycle).first, count - 1, "week"))
+
+
+def unit_beside(_: Moment, unit: str, sign: int, origin: Period) -> Period:
+    """The week before a day is the seven days before it; its weekend is the nearest one on that side."""
+    day = origin.first
+    if unit == "weekend":
+        step = -1 if sign < 0 else int(day.weekday() >= 5)
+        return calendar_period(day, unit, step).put_as(origin.form)
+    first, last = sorted((shift(day, sign, "day"), shift(day, sign, unit)))
+    return Period(first, last, form=origin.form)
+
+
+def weekday_beside(_: Moment, weekday: int, sign: int, origin: Period) -> Period:
+    distance = (sign * (weekday - origin.first.weekday())) % 7 or 7
+    return one_day(shift(origin.first, sign * distance, "day")).put_as(origin.form)
+
+
+def end_of_current(moment: Moment, unit: str) -> Period | None:
+    late = part_of(calendar_period(moment.today, unit), 2)
+    if late is None or moment.tense is not Tense.FUTURE:
+        return None
+    return Period(max(late.first, moment.today), late.last)

@@ -1,0 +1,55 @@
+"""Splits text into words, keeping code, URLs and identifiers whole so that no rule can match inside them."""
+
+import re
+from dataclasses import dataclass
+
+_TOKEN = re.compile(
+    r"""
+      ```.*?(?:```|\Z) | ~~~.*?(?:~~~|\Z) | ``[^\n]{1,200}?`` | `[^`\n]*`
+    | (?:\w+://|www\.)\S+
+    | (?:(?<![\w.-])(?:--?|[$£€\#@/\\.]))? \w+ (?:[-./:@\\=]\w+)* (?:[(=](?=[)"'])|/)?
+    | \S | \n
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+# The only joined words that are taken apart: "mid-May", "twenty-one", "19-20", "2023-05-07", "7-May-2023".
+_COMPOUND = re.compile(
+    r"(?:mid|early|late|(?:twen|thir|for|fif|six|seven|eigh|nine)ty)-\w+"
+    r"|\d{1,4}(?:st|nd|rd|th)?[-/]\d{1,4}(?:st|nd|rd|th)?"
+    r"|\d{1,4}([-/.])(?:\d{1,2}|[a-z]{3,9})\1\d{1,4}"
+)
+_PIECE = re.compile(r"\w+|.")
+
+
+@dataclass(frozen=True)
+class Tokens:
+    text: str
+    words: list[str]  # in lower case
+    spans: list[tuple[int, int]]
+    inside_compound: set[int]  # no phrase may start or stop at these positions
+
+    def word(self, position: int) -> str:
+        return self.words[position] if 0 <= position < len(self.words) else ""
+
+    def written(self, start: int, stop: int) -> str:
+        return self.text[self.spans[start][0] : self.spans[stop - 1][1]]
+
+    def is_capitalised(self, position: int) -> bool:
+        return 0 <= position < len(self.words) and self.written(position, position + 1).istitle()
+
+
+def tokenize(text: str) -> Tokens:
+    words: list[str] = []
+    spans: list[tuple[int, int]] = []
+    inside_compound: set[int] = set()
+    for token in _TOKEN.finditer(text):
+        word = token[0].lower()
+        if word.isalpha() or not _COMPOUND.fullmatch(word):
+            words.append("'" if word == "’" else word)
+            spans.append(token.span())
+            continue
+        pieces = list(_PIECE.finditer(text, *token.span()))
+        inside_compound.update(range(len(words) + 1, len(words) + len(pieces)))
+        words.extend(piece[0].lower() for piece in pieces)
+        spans.extend(piece.span() for piece in pieces)
+    return Tokens(text, words, spans, inside_compound)
