@@ -1,0 +1,103 @@
+from datetime import date
+
+import pytest
+
+from pgrecall.errors import InvalidArgument
+from pgrecall.text.front_matter import day_in_name, split_front_matter
+
+
+def read(source):
+    front_matter, body = split_front_matter(f"---\n{source}\n---\nBody")
+    assert body == "Body"
+    return front_matter
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "date: 2024-03-25",
+        "Created: '2024-03-25'",
+        "date: 2024-03-25T00:30:00+09:00",
+        "date: 2024-03-25 23:30:00 -8",
+        "date: 2024/03/25",
+        "date: 20240325",
+        "date: March 25, 2024",
+        "date: Monday, March 25th 2024, 3:04:05 pm",
+        "date: Mon, 25 Mar 2024 23:00:00 GMT",
+        "date: 25.03.2024",
+        "date: 03/25/2024",
+        "date: '[[2024-03-25]]'",
+        "created: 2020-01-01\ndate: 2021-01-01\nsession_date: 2024-03-25",
+        "date: {{date}}\ncreated: 2024-03-25",
+        "seen: &day 2024-03-25\ndate: *day",
+    ],
+)
+def test_day_is_read_as_written(source):
+    assert read(source).day() == date(2024, 3, 25)
+
+
+@pytest.mark.parametrize(
+    "value",
+    ["", "''", "null", "[]", "{{date}}", "{{date:YYYY-MM-DD}}T{{time}}", '"<% tp.date.now("Y: M") %>"'],
+)
+def test_placeholders_and_empty_values_are_no_day(value):
+    assert read(f"date: {value}").day() is None
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ("date: 2024-02-30", "2024-02-30"),
+        ("date: 01/02/2024", "ambiguous"),
+        ("date: someday", "expected a year"),
+        ("a: b: c", "invalid YAML"),
+        ("a: 'open\nb: c", "quoted scalar"),
+        ("a: \x01", "special characters"),
+        ('a: "\\UFFFFFFFF"', "invalid YAML"),
+        pytest.param("a: " + "[" * 50_000, "nest", id="deep"),
+    ],
+)
+def test_broken_front_matter_names_line_and_cause(source, cause):
+    with pytest.raises(InvalidArgument, match=f"line 3: .*{cause}"):
+        read(f"title: Trip\n{source}").day()
+
+
+@pytest.mark.parametrize(
+    "markdown",
+    [
+        "---\nNever closed.\n",
+        "---\nJust prose.\n---\nMore.",
+        "---\n# Heading\n---\nMore.",
+        "---\n- a list\n---\nMore.",
+        "---\n\n# Heading\n\nNote: prose\n\n---\nMore.",
+        "---\nShe said: this: is prose\n---\nMore.",
+    ],
+)
+def test_an_opening_rule_is_body(markdown):
+    front_matter, body = split_front_matter(markdown)
+    assert (front_matter.properties, body) == ([], markdown)
+
+
+def test_properties_keep_their_spelling():
+    front_matter = read(
+        "title: On {{mustache}} tags\ndate: 2024-03-25\ntags: [a, b]\nzip: 01234\ncountry: no\n"
+        "empty:\nlast: {{date}}\nauthor:\n  name: '[[Mira]]'"
+    )
+    assert front_matter.title() == "On {{mustache}} tags"
+    assert front_matter.searchable_text() == "tags: a, b\nzip: 01234\ncountry: no\nauthor: name, [[Mira]]\n"
+
+
+def test_aliases_do_not_multiply():
+    levels = [f"k{n}: &k{n} [{', '.join([f'*k{n - 1}'] * 9)}]" for n in range(1, 30)]
+    assert read("\n".join(["k0: &k0 [lol]", *levels])).searchable_text() == "k0: lol\n"
+
+
+def test_escapes_yield_only_storable_text():
+    assert read(r'title: "a\0b \ud800 \ud83d\ude00"').title() == "a b \ufffd 😀"
+
+
+def test_day_in_name():
+    for name in ("2024-03-25", "Standup 2024_03_25 notes", "202403251130 Idea"):
+        assert day_in_name(name) == date(2024, 3, 25)
+    for name in ("Trip", "2024-02-30", "order 920240325"):
+        assert day_in_name(name) is None
