@@ -65,7 +65,10 @@ def judge(case: Case, found: list[TimePhrase]) -> str:
     if any(ours == (first, end - timedelta(1) if end else first) for first, end in case.answers):
         return "exact"
     # Ends are exclusive in most labels, but "from 4 to 22" ends on the 22nd and "rest of the week" on Sunday.
-    return "end day" if ours in case.answers else "wrong"
+    if ours in case.answers:
+        return "end day"
+    holds_label = any(ours[0] <= first and (end or first) <= ours[1] for first, end in case.answers)
+    return "wider" if holds_label else "wrong"
 
 
 def main() -> None:
@@ -92,7 +95,8 @@ def main() -> None:
     for title, count in counts.items():
         right, total = count["exact"] + count["end day"], count.total()
         print(
-            f"{title}: {total} cases, right {right} ({right / total:.1%}), wrong {count['wrong']}, "
+            f"{title}: {total} cases, right {right} ({right / total:.1%}), "
+            f"wrong {count['wrong'] + count['wider']} ({count['wider']} of them a range around the label), "
             f"missed {count['missed']}; right with every end exclusive {count['exact']} "
             f"({count['exact'] / total:.1%})"
         )

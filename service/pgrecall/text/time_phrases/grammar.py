@@ -11,6 +11,7 @@ from pgrecall.text.time_phrases.periods import (
     nth_part,
     one_day,
     part_of,
+    shift,
 )
 
 
@@ -58,7 +59,7 @@ RULES: Rules = {
             "about|around|roughly|almost|nearly|approximately <amount>",
             lambda m, a: (a._replace(is_rough=True),),
         ),
-        ("<amount> and|,? <amount>", lambda m, a, b: (a, b) if a.unit != b.unit else None),
+        ("<amount> and|,? <amount>", mean.two_amounts),
         ("<amount> ,? <amount> and|,? <amount>", lambda m, *amounts: amounts),
     ],
     "month_name": [("<month>", _same), ("<short_month> .", _same)],
@@ -76,7 +77,7 @@ RULES: Rules = {
         ("<step> <calendar_unit>", mean.stepped_unit),
         ("<step> <any_weekday>", mean.stepped_weekday),
         ("<step> <yearly>", lambda m, step, yearly: mean.stepped_yearly(m, step, m.yearly(*yearly))),
-        ("this past|last <cycle>", lambda m, cycle: m.latest(cycle)),
+        ("this past <cycle>", lambda m, cycle: m.latest(cycle)),
         ("this|the coming|upcoming <cycle>", lambda m, cycle: m.coming(cycle)),
         ("this|the coming|upcoming week", lambda m: calendar_period(m.today, "week", 1)),
         ("the current <calendar_unit>", lambda m, unit: calendar_period(m.today, unit)),
@@ -89,8 +90,9 @@ RULES: Rules = {
     ],
     "period": [
         ("<named>", _same),
-        ("<yearly> of|in|,? <named>", lambda m, yearly, year: mean.in_year(year, *yearly)),
-        ("the <season> of? <named>", lambda m, month, year: mean.in_year(year, month, 3, "season")),
+        ("<yearly> of <named>", lambda m, yearly, year: mean.in_year(year, *yearly)),
+        ("<yearly> in|,? <named>", mean.name_beside_year),
+        ("the <season> of <named>", lambda m, month, year: mean.in_year(year, month, 3, "season")),
         ("<short_month> . <year>", lambda m, month, year: months(year, month).put_as(Form.WRITTEN)),
         ("<year> <quarter>", lambda m, y, q: months(y, 3 * q - 2, 3, "quarter").put_as(Form.WRITTEN)),
         ("<year> -|/ <month_figure>", lambda m, year, month: months(year, month).put_as(Form.BARE_YEAR)),
@@ -98,7 +100,7 @@ RULES: Rules = {
     ],
     "month_and_day": [
         ("<month_name> the? <day_number>", lambda m, month, day: (month, day)),
-        ("<day_number> of? <month>", lambda m, day, month: (month, day)),
+        ("<day_number> of|.? <month>", lambda m, day, month: (month, day)),
         ("the <ordinal> of <month>", lambda m, day, month: (month, day)),
     ],
     "date": [
@@ -106,6 +108,7 @@ RULES: Rules = {
         ("<month_and_day> ,|of? <named>", lambda m, day, year: mean.day_in_year(year, *day)),
         ("<year> -|/|. <month_figure> -|/|. <day_figure>", lambda m, *ymd: mean.written_day(*ymd)),
         ("<year> -|/ <month> -|/ <day_figure>", lambda m, *ymd: mean.written_day(*ymd)),
+        ("<day_figure> .? <short_month> . <year>", lambda m, d, month, y: mean.written_day(y, month, d)),
         ("<day_figure> -|/ <month> -|/ <year>", lambda m, d, month, y: mean.written_day(y, month, d)),
         ("<day_figure> -|/|. <day_figure> -|/|. <year>", mean.figures_day),
     ],
@@ -117,6 +120,7 @@ RULES: Rules = {
         ("the night before last", lambda m: calendar_period(m.today, "day", -2)),
         ("the? day after tomorrow|tmrw", lambda m: calendar_period(m.today, "day", 2)),
         ("<date>", _same),
+        ("<weekday> the <ordinal>", mean.numbered_weekday),
         ("<any_weekday> ,? <date>", lambda m, _, day: day),
         ("<weekday>", lambda m, weekday: mean.bare_weekly(m, m.weekdays(weekday))),
         ("<any_weekday> of|,? <named>", lambda m, day, week: mean.weekdays_in(week, day, day)),
@@ -131,9 +135,11 @@ RULES: Rules = {
         ("the weekend", lambda m: mean.bare_weekly(m, m.weekends())),
         # Counted from a day.
         ("<length> ago|back", lambda m, length: mean.offset(one_day(m.today), length, -1)),
+        ("<length> ago <near_day>", mean.anniversary),
+        ("this day <step> year", lambda m, step: one_day(shift(m.today, step, "year"))),
         (
-            "<length> ago today",
-            lambda m, length: mean.offset(one_day(m.today), (*length, Amount(0, 0, "day")), -1),
+            "this <calendar_unit> <step> year",
+            lambda m, unit, step: calendar_period(shift(m.today, step, "year"), unit),
         ),
         ("<length> from now", lambda m, length: mean.offset(one_day(m.today), length, 1)),
         ("<length> hence", lambda m, length: mean.offset(one_day(m.today), length, 1)),
@@ -153,7 +159,8 @@ RULES: Rules = {
         ),
         # Stretches that touch today.
         ("the|these? past|last|previous <length>", mean.past),
-        ("the|this past|last <unit>", lambda m, unit: mean.past(m, (Amount(1, 1, unit),))),
+        ("the past|last <unit>", lambda m, unit: mean.past(m, (Amount(1, 1, unit),))),
+        ("this past <unit>", lambda m, unit: mean.past(m, (Amount(1, 1, unit),))),
         ("the|these? next|coming|upcoming <length>", mean.ahead),
         (
             "within the? next|coming|upcoming? <length>",
@@ -175,7 +182,7 @@ RULES: Rules = {
         ("the? rest of? this|current <calendar_unit>", mean.from_today),
         ("the? rest of? the|my? <calendar_unit>", mean.rest_of),
         # Parts of a period.
-        ("<part> -|in? <period>", lambda m, part, period: part_of(definite(period), part)),
+        ("<part_adverb> -|in? <period>", mean.early_or_late),
         ("the? <part> of <period>", lambda m, part, period: part_of(definite(period), part)),
         ("the end of the <calendar_unit>", mean.end_of_current),
         ("the? <rank> half of <period>", lambda m, n, p: part_of(definite(p), 0 if n == 1 else 2)),
@@ -198,8 +205,10 @@ RULES: Rules = {
     ],
     "phrase": [
         ("<when>", _same),
-        ("<day_range> of|in? <period>", lambda m, days, month: mean.days_in(month, *days)),
-        ("<period> <day_range>", lambda m, month, days: mean.days_in(month, *days)),
+        ("<day_range> of <period>", lambda m, days, month: mean.days_in(month, *days)),
+        ("<day_range> in? <period>", mean.figures_beside_month),
+        ("<month_name> <day_range>", lambda m, month, days: mean.days_in(mean.named_month(m, month), *days)),
+        ("from <day_number> to <date>", lambda m, first, end: mean.days_up_to(first, end)),
         (
             "<month_name> <day_range> ,? <year>",
             lambda m, month, days, y: mean.days_in(months(y, month).put_as(Form.WRITTEN), *days),

@@ -5,9 +5,12 @@ from pgrecall.text.time_phrases.periods import Form, Period
 from pgrecall.text.time_phrases.tense import SENTENCE_ENDS, Tense
 from pgrecall.text.time_phrases.tokens import Tokens
 from pgrecall.text.time_phrases.vocabulary import (
+    ABSENCES,
     MONTHS,
     NEAR_DAYS,
     NUMBERS,
+    ORDINALS,
+    PREPOSITIONS,
     SEASON_FIRST_MONTHS,
     UNITS,
     WEEKDAYS,
@@ -18,13 +21,14 @@ from pgrecall.text.time_phrases.vocabulary import (
 _DETERMINERS = word_set("the a an my your his her its our their whose every each any no very")
 _SEQUENCE_WORDS = word_set("last next previous past coming upcoming current")
 _TAKES_HER_AS_OBJECT = word_set(
-    "saw see seeing met meet meeting told called call visited visit took with to from"
+    "saw see seeing met meet meeting told called call visited visit took got "
+    "adopted asked texted emailed with to from"
 )
 _CONTRACTS_IS = word_set("it that he she there what who here")
 _DURING = word_set("in during since throughout")
-_PREPOSITIONS = _DURING | word_set("on over for from until till by before after around of within through")
 _OTHER_ORIGINS = word_set("of before after prior leading following")
-_INEXACT = word_set("over than least hundred thousand million half point")
+_INEXACT = word_set("over least hundred thousand million half point")
+_TAKES_OVER = word_set("came come went took moved flew drove stayed pulled fell")
 _RECORDS = word_set("first best worst most biggest once twice times")
 _ALSO_NAMES = word_set("april may june august jan mar jun")
 _ALSO_WORDS = word_set("may march mar sat sun wed")
@@ -40,6 +44,8 @@ _YEARS_AHEAD = 15
 
 def is_plausible(moment: Moment, stop: int, period: Period) -> bool:
     tokens, start = moment.tokens, moment.start
+    if period.first > period.last:
+        return False
     if start in tokens.inside_compound or stop in tokens.inside_compound:
         return False
     if not moment.is_query and period.form in (Form.WRITTEN, Form.YEARLESS, Form.BARE_NAME, Form.BARE_YEAR):
@@ -48,6 +54,7 @@ def is_plausible(moment: Moment, stop: int, period: Period) -> bool:
         _is_place_in_a_sequence(tokens, start, stop)
         or _is_cut_from_a_longer_count(tokens, start)
         or _is_figure_of_speech(tokens, start, stop)
+        or _is_title(tokens, start, stop)
         or _ends_in_an_ordinary_word(tokens, start, stop)
     ) and _suits_its_form(moment, stop, period)
 
@@ -71,7 +78,13 @@ def _is_place_in_a_sequence(tokens: Tokens, start: int, stop: int) -> bool:
 def _is_cut_from_a_longer_count(tokens: Tokens, start: int) -> bool:
     """As in "over a year ago", "1,200 days ago", "a hundred and five days ago"."""
     first, before, earlier = tokens.word(start), tokens.word(start - 1), tokens.word(start - 2)
+    if first in ORDINALS:
+        return before in ("a", "one")  # "a third of last month"
     if first not in NUMBERS and first != "a":
+        return False
+    if before == "than":
+        return earlier in ("more", "longer")
+    if before == "over" and earlier in _TAKES_OVER:
         return False
     if before == ",":
         return earlier.isdigit() and tokens.spans[start - 1][1] == tokens.spans[start][0]
@@ -79,17 +92,30 @@ def _is_cut_from_a_longer_count(tokens: Tokens, start: int) -> bool:
 
 
 def _is_figure_of_speech(tokens: Tokens, start: int, stop: int) -> bool:
-    """As in "a better tomorrow", "in today's world", "USA Today", "a day back at work"."""
+    """As in "a better tomorrow", "in today's world", "a day back at work"."""
     first, before = tokens.word(start), tokens.word(start - 1)
     if tokens.word(stop - 1) == "back":
-        return before in ("first", "my", "get", "got") or tokens.word(stop) in ("to", "home", "from", "at")
+        return before in ("first", "my", "get", "got", "it", "us", "me", "them") or tokens.word(stop) in (
+            "to",
+            "home",
+            "from",
+            "at",
+        )
     if first not in NEAR_DAYS or stop - start > 1:
         return False
-    if before in ("a", "the", "no", "better", "brighter", "usa") or tokens.word(stop) == "=":
+    if before in ("a", "the", "no", "better", "brighter") or tokens.word(stop) == "=":
         return True
     if first == "yesterday" and "like" in tokens.words[max(start - 4, 0) : start]:
         return not {"feels", "seems", "felt", "remember"}.isdisjoint(tokens.words[max(start - 6, 0) : start])
     return tokens.word(stop) == "'" and tokens.word(stop + 2) in _NOT_A_DAY
+
+
+def _is_title(tokens: Tokens, start: int, stop: int) -> bool:
+    """A capital in mid-sentence, as in "we watched The Day After Tomorrow"."""
+    last, before = tokens.word(stop - 1), tokens.word(start - 1)
+    is_common_noun = last in NEAR_DAYS or last in UNITS or last == "night"
+    is_quoted_alone = before in ('"', "“") and tokens.word(stop) in ('"', "”")
+    return is_common_noun and tokens.is_capitalised(stop - 1) and (before.isalpha() or is_quoted_alone)
 
 
 def _ends_in_an_ordinary_word(tokens: Tokens, start: int, stop: int) -> bool:
@@ -109,13 +135,19 @@ def _suits_its_form(moment: Moment, stop: int, period: Period) -> bool:
     first, before, after = tokens.word(start), tokens.word(start - 1), tokens.word(stop)
     match period.form:
         case Form.BARE_NAME:
-            return _is_month_or_season(tokens, start, stop)
+            return _is_month_or_season(tokens, start, stop) and not _has_unread_year(tokens, stop)
         case Form.BARE_YEAR:
             is_cued = before in _DURING or before in ("year", "before", "after") or stop - start > 3
             is_quantity = after in _MEASURES or before in _NUMBERED_THINGS
             return is_cued and not is_quantity and period.first.year <= moment.today.year + _YEARS_AHEAD
         case Form.BARE_DAY:
             if after in _OTHER_ORIGINS or before in _DETERMINERS or before in ("that", "one"):
+                return False
+            if (
+                before in ORDINALS
+                or after in MONTHS
+                or (after == "the" and tokens.word(stop + 1) in ORDINALS)
+            ):
                 return False
             if first in WEEKDAYS and moment.is_query:
                 return before not in ("black", "good", "cyber", "easter")
@@ -127,10 +159,18 @@ def _suits_its_form(moment: Moment, stop: int, period: Period) -> bool:
             is_record = not _RECORDS.isdisjoint(tokens.words[max(start - 5, 0) : start])
             return moment.tense is Tense.FUTURE and after not in _OTHER_ORIGINS and not is_record
         case Form.YEARLESS:
-            is_modal = first == "may" and not tokens.is_capitalised(start) and before not in _PREPOSITIONS
-            return after not in _MEASURES and not is_modal
+            is_modal = first == "may" and not tokens.is_capitalised(start) and before not in PREPOSITIONS
+            return after not in _MEASURES and not is_modal and not _has_unread_year(tokens, stop)
         case _:
             return True
+
+
+def _has_unread_year(tokens: Tokens, stop: int) -> bool:
+    """As in "4 July 1776" and "June of nineteen ninety", which are not this year's."""
+    position = stop + (tokens.word(stop) in (",", "of"))
+    word = tokens.word(position)
+    is_spelled = word in ("nineteen", "twenty") or tokens.word(position + 1) == "thousand"
+    return is_spelled or (len(word) == 4 and word.isdigit())
 
 
 def _is_month_or_season(tokens: Tokens, start: int, stop: int) -> bool:
@@ -141,7 +181,7 @@ def _is_month_or_season(tokens: Tokens, start: int, stop: int) -> bool:
         is_person = after == "'" or (before == "since" and after.isalpha() and after not in _FOLLOWS_A_DATE)
         return before in _DURING and not is_person
     is_plain_month = name in MONTHS and len(name) > 5
-    return before in _PREPOSITIONS or (is_plain_month and before not in ("every", "each", "that"))
+    return before in PREPOSITIONS or (is_plain_month and before not in ("every", "each", "that"))
 
 
 def _is_counted_from_today(moment: Moment, stop: int) -> bool:
@@ -149,7 +189,7 @@ def _is_counted_from_today(moment: Moment, stop: int) -> bool:
     tokens, start = moment.tokens, moment.start
     first, before, after = tokens.word(start), tokens.word(start - 1), tokens.word(stop)
     if first == "last":
-        return before in _PREPOSITIONS or before in SENTENCE_ENDS
+        return before in PREPOSITIONS or before in ABSENCES or before in SENTENCE_ENDS
     if first != "the":
         return True
     if tokens.word(start + 1) == "previous":

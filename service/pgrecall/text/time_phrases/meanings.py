@@ -16,6 +16,7 @@ from pgrecall.text.time_phrases.periods import (
     shift,
 )
 from pgrecall.text.time_phrases.tense import Tense
+from pgrecall.text.time_phrases.vocabulary import ABSENCES, ORDINALS, PREPOSITIONS, word_set
 
 
 class Amount(NamedTuple):
@@ -31,12 +32,24 @@ Length = tuple[Amount, ...]
 
 # At one end of a range, these take their year from the other end.
 _YEARLESS = (Form.YEARLESS, Form.BARE_NAME)
+_UNITS_BY_SIZE = ("day", "week", "fortnight", "month", "year", "decade")
+_NOUNS_AND_NAMES = word_set("april may june march jan fall spring")
+_BEFORE_TIME_OF_DAY = word_set(
+    "am is are was were m re be been up home work worked working stay stayed staying ran running arrived "
+    "left leave leaving came slept too so very bit really"
+)
 
 
 def _moved(day: date, length: Length, sign: int, *, furthest: bool) -> date:
     for amount in length:
         day = shift(day, sign * (amount.high if furthest else amount.low), amount.unit)
     return day
+
+
+def two_amounts(moment: Moment, larger: Amount, smaller: Amount) -> Length | None:
+    """In "I stayed a week two years ago" and "for a month, two weeks ago", the first is a duration."""
+    descends = _UNITS_BY_SIZE.index(larger.unit) > _UNITS_BY_SIZE.index(smaller.unit)
+    return (larger, smaller) if descends and moment.word_before != "for" else None
 
 
 def offset(origin: Period, length: Length, sign: int) -> Period | None:
@@ -52,6 +65,11 @@ def offset(origin: Period, length: Length, sign: int) -> Period | None:
         slack = timedelta(1 if "day" in units else 3)
         first, last = first - slack, last + slack
     return Period(first, last, "day" if first == last else "span", origin.form)
+
+
+def anniversary(moment: Moment, length: Length, step: int) -> Period | None:
+    """Naming a day makes even a count of years exact: "two years ago today"."""
+    return offset(calendar_period(moment.today, "day", step), (*length, Amount(0, 0, "day")), -1)
 
 
 def stretch(origin: Period, length: Length, sign: int, form: Form) -> Period:
@@ -146,7 +164,7 @@ def weekdays_in(week: Period, first: int, last: int) -> Period | None:
     if week.unit not in ("week", "weekend") or first > last:
         return None
     start, end = nth_weekday(week, 1, first), nth_weekday(week, 1, last)
-    return Period(start, end, "day" if first == last else "span", week.form) if end <= week.last else None
+    return Period(start, end, "day" if first == last else "span", week.form) if start <= end else None
 
 
 def ranked_weekday(_: Moment, rank: int, weekday: int, period: Period) -> Period | None:
@@ -160,6 +178,42 @@ def in_year(year: Period, month: int, length: int, unit: str) -> Period | None:
         return None
     is_winter = month + length > 13
     return months(year.first.year - is_winter, month, length, unit).put_as(definite(year).form)
+
+
+def name_beside_year(moment: Moment, yearly: tuple[int, int, str], year: Period) -> Period | None:
+    """Only "last year" is a date in "I met April last year" and "a bad fall last year"."""
+    is_cued = moment.word_before in PREPOSITIONS or moment.word_before in ABSENCES
+    is_doubtful = moment.tokens.word(moment.start) in _NOUNS_AND_NAMES and not is_cued
+    is_adjacent = year.form is Form.BARE_YEAR and moment.tokens.word(moment.start + 1) != "in"
+    return None if is_doubtful and not is_adjacent else in_year(year, *yearly)
+
+
+def named_month(moment: Moment, month: int) -> Period:
+    return moment.by_tense(moment.yearly(month, 1, "month")).put_as(Form.BARE_NAME)
+
+
+def figures_beside_month(moment: Moment, days: tuple[int, int], month: Period) -> Period | None:
+    """One is "away from 5 to 10 this month", but a team also "grew from 5 to 10 this month"."""
+    has_ordinal = any(word in ORDINALS for word in moment.tokens.words[moment.start : moment.start + 4])
+    are_days = month.form is not Form.RELATIVE or has_ordinal or moment.word_before in ABSENCES
+    return days_in(month, *days) if are_days else None
+
+
+def days_up_to(first: int, end: Period) -> Period | None:
+    return Period(end.last.replace(day=first), end.last, form=end.form) if first < end.last.day else None
+
+
+def early_or_late(moment: Moment, part: int, period: Period) -> Period | None:
+    """Someone who "worked late last week" may have done so on Monday."""
+    if period.form is Form.RELATIVE and part != 1 and moment.word_before in _BEFORE_TIME_OF_DAY:
+        return None
+    return part_of(definite(period), part)
+
+
+def numbered_weekday(moment: Moment, weekday: int, number: int) -> Period | None:
+    """The "Friday the 15th" that lies within five weeks of today, if there is one."""
+    nearby = map(moment.weekdays(weekday), sorted(range(-5, 6), key=abs))
+    return next((day for day in nearby if day.first.day == number), None)
 
 
 def day_in_year(year: Period, month: int, day: int) -> Period | None:
@@ -193,6 +247,8 @@ def between(moment: Moment, start: Period, end: Period) -> Period | None:
     elif first > last and end.form is Form.BARE_DAY:
         last = shift(last, 1, "week")
     form = Form.BARE_YEAR if forms == {Form.BARE_YEAR} else Form.WRITTEN
+    if any(side == one_day(moment.today) for side in (start, end)):  # "between now and 15 November"
+        form = Form.RELATIVE
     return Period(first, last, form=form) if first <= last else None
 
 

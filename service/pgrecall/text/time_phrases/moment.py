@@ -29,6 +29,10 @@ class Moment:
     def tense(self) -> Tense:
         return tense_at(self.tokens, self.start)
 
+    @property
+    def word_before(self) -> str:
+        return self.tokens.word(self.start - 1)
+
     def weekdays(self, weekday: int) -> Cycle:
         return lambda step: one_day(self.today + timedelta(7 * step + weekday - self.today.weekday()))
 

@@ -14,7 +14,7 @@ class Tense(IntEnum):
 
 _REACH = 16
 SENTENCE_ENDS = frozenset(["", ".", "!", "?", ";", ":", "\n", "…"])
-_FUTURE = word_set("will ll shall gonna upcoming planning plans hoping due")
+_FUTURE = word_set("will ll shall gonna upcoming planning plans hoping due please")
 _FUTURE_PAIRS = {("let", "'"), ("t", "wait"), ("forward", "to"), ("see", "you"), ("plan", "to"), ("won", "'")}
 _PAST = word_set(
     "was wasn were weren did didn had hadn been went got saw met took made came bought ran won lost gave "

@@ -12,13 +12,14 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
-# The only joined words that are taken apart: "mid-May", "twenty-one", "19-20", "2023-05-07", "7-May-2023".
+# The only joined words that are taken apart: "mid-May", "twenty-one", "19-20", "2023-05-07", "3wks".
 _COMPOUND = re.compile(
     r"(?:mid|early|late|(?:twen|thir|for|fif|six|seven|eigh|nine)ty)-\w+"
     r"|\d{1,4}(?:st|nd|rd|th)?[-/]\d{1,4}(?:st|nd|rd|th)?"
     r"|\d{1,4}([-/.])(?:\d{1,2}|[a-z]{3,9})\1\d{1,4}"
+    r"|\d{1,3}(?:day|week|wk|month|year|yr)s?"
 )
-_PIECE = re.compile(r"\w+|.")
+_PIECE = re.compile(r"\d+(?=[dwmy])|\w+|.", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

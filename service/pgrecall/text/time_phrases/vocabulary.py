@@ -31,6 +31,11 @@ UNITS = {
     for plural in ("", "s")
 }
 NEAR_DAYS = _numbered("yesterday today|tonight|tonite tomorrow|tmrw", start=-1)
+PREPOSITIONS = word_set(
+    "in during since throughout on over for from until till by before after around of within through"
+)
+# A time follows these with no preposition: "I am away June next year".
+ABSENCES = word_set("out away off closed holiday vacation leave travelling traveling")
 YEARS = _figures(1900, 2099)
 
 _ONES = _numbered("one two three four five six seven eight nine")
@@ -41,6 +46,7 @@ _ORDINALS = _numbered(
     "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
 )
 _SUFFIXED = {f"{n}{suffix}": n for n in range(1, 32) for suffix in ("st", "nd", "rd", "th")}
+ORDINALS = _ORDINALS | {"thirtieth": 30} | _SUFFIXED
 NUMBERS = _ONES | _TEENS | _TENS | _figures(1, 999)
 
 WORD_CLASSES: Mapping[str, Mapping[str, object]] = {
@@ -61,12 +67,13 @@ WORD_CLASSES: Mapping[str, Mapping[str, object]] = {
     "ones": _ONES,
     "tens": _TENS,
     "number_word": NUMBERS,
-    "ordinal_word": _ORDINALS | {"thirtieth": 30} | _SUFFIXED,
+    "ordinal_word": ORDINALS,
     "rank": _numbered("first|1st second|2nd third|3rd fourth|4th fifth|5th") | {"last": -1, "final": -1},
     "vague": {"couple": (2, 3), "few": (2, 5), "several": (3, 8)},
     "step": _numbered("last|previous this|current next|coming|upcoming", start=-1),
     "direction": {"after": 1, "from": 1, "before": -1},
-    "part": _numbered("early|beginning|start mid|middle late|end", start=0),
+    "part_adverb": _numbered("early mid late", start=0),
+    "part": _numbered("beginning|start middle end", start=0),
 }
 
 # Every phrase holds one of these, so the rest of a text is never parsed.
