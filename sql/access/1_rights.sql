@@ -1,0 +1,41 @@
+-- Who may do what. The API and analysts both come through these functions.
+
+CREATE OR REPLACE FUNCTION covers(pattern text, scope_name text) RETURNS boolean
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN pattern = scope_name OR (right(pattern, 1) = '*' AND starts_with(scope_name, left(pattern, -1)));
+
+-- The one rule.
+CREATE OR REPLACE FUNCTION may(agent agents, act text, scope_name text) RETURNS boolean
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN agent.is_admin OR (act <> 'erase' OR agent.may_erase) AND EXISTS (
+        SELECT FROM grants
+        WHERE agent_id = agent.id AND covers(pattern, scope_name) AND (may_write OR act = 'read'));
+END $$;
+
+CREATE OR REPLACE FUNCTION require(agent agents, act text, scope_name text) RETURNS void
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    IF NOT may(agent, act, scope_name) THEN
+        PERFORM refuse(403, format('The agent %s may not %s %s. An operator can allow it with `pgrecall agent grant`.',
+                                   agent.name, act, scope_name));
+    END IF;
+END $$;
+
+-- The agent that a call acts as. It is an argument, not a setting, so nothing carries over on a pooled
+-- connection. Only a role that could already change agents' keys may name one.
+CREATE OR REPLACE FUNCTION caller(as_agent text) RETURNS agents LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    -- current_user is the definer by now.
+    calling_role CONSTANT name := coalesce(nullif(current_setting('role'), 'none'), session_user);
+    agent agents;
+BEGIN
+    IF NOT has_table_privilege(calling_role, 'memory_private.agents', 'UPDATE') THEN
+        PERFORM refuse(403, format('The role %I may not act as an agent.', calling_role));
+    END IF;
+    SELECT * INTO agent FROM agents WHERE name = coalesce(as_agent, 'operator') AND revoked_at IS NULL;
+    IF NOT FOUND THEN
+        PERFORM refuse(401, format('There is no agent %s, or it was revoked. See `pgrecall agent list`.', as_agent));
+    END IF;
+    RETURN agent;
+END $$;

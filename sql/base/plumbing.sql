@@ -1,0 +1,15 @@
+-- Errors meant for the caller have the SQLSTATE 'PR' + their HTTP status. The server logs them, so a
+-- message never quotes memory.
+CREATE OR REPLACE FUNCTION refuse(status integer, message text, details jsonb DEFAULT '{}')
+RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    RAISE USING ERRCODE = 'PR' || status, MESSAGE = message, DETAIL = details;
+END $$;
+
+-- CREATE TYPE has no OR REPLACE. A revision that changes a type's shape drops it first.
+CREATE OR REPLACE PROCEDURE declare_type(name text, attributes text) LANGUAGE plpgsql AS $$
+BEGIN
+    IF to_regtype(name) IS NULL THEN
+        EXECUTE format('CREATE TYPE %s AS (%s)', name, attributes);
+    END IF;
+END $$;

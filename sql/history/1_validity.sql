@@ -1,0 +1,47 @@
+-- When each memory holds: from its own time until the next of its series. Nothing stores a range that
+-- could overlap another, so at most one value holds at any instant, by construction.
+--
+-- A fact's values follow one another by time; versions and rewordings, by the order of saving. A retired
+-- row is passed over, which makes what it superseded current again. An erased row is not.
+--
+-- The subqueries are correlated because lead() would read a whole scope to answer for one row.
+CREATE OR REPLACE VIEW validity AS
+SELECT m.*,
+       m.at AS valid_from,
+       coalesce(CASE
+           WHEN m.kind = 'fact' THEN (
+               SELECT later.at FROM memories AS later
+               WHERE (later.scope_id, later.series_id) = (m.scope_id, m.series_id) AND later.kind = 'fact'
+                 AND (later.at, later.id) > (m.at, m.id) AND later.retired_at IS NULL
+               ORDER BY later.at, later.id LIMIT 1)
+           WHEN m.kind IN ('entry', 'document') THEN (
+               SELECT min(later.at) FROM memories AS later
+               WHERE (later.scope_id, later.series_id) = (m.scope_id, m.series_id)
+                 AND later.id > m.id AND later.retired_at IS NULL)
+       END, 'infinity') AS valid_to,
+       m.retired_at IS NOT NULL OR m.kind = 'turn' AND (
+           SELECT conversation.retired_at IS NOT NULL FROM memories AS conversation
+           WHERE (conversation.scope_id, conversation.id) = (m.scope_id, m.series_id)) AS retired
+FROM memories AS m;
+
+-- The instant at which a read judges what is current. With no as_of every note counts, whatever its
+-- date, but a value that only becomes true next month does not hold yet.
+CREATE OR REPLACE FUNCTION cutoff(of_kind kind, as_of timestamptz) RETURNS timestamptz
+LANGUAGE sql STABLE PARALLEL SAFE
+RETURN coalesce(as_of, CASE of_kind WHEN 'fact' THEN statement_timestamp() ELSE '10000-01-02Z' END);
+
+-- The row of a fact's series that holds at an instant. It may be an ending, or erased.
+CREATE OR REPLACE FUNCTION value_at(in_scope integer, series bigint, instant timestamptz)
+RETURNS SETOF memories LANGUAGE sql STABLE AS $$
+    SELECT * FROM memories
+    WHERE (scope_id, series_id) = (in_scope, series) AND kind = 'fact' AND at <= instant AND retired_at IS NULL
+    ORDER BY at DESC, id DESC LIMIT 1
+$$;
+
+-- The newest of a series of documents or entries. It may be erased.
+CREATE OR REPLACE FUNCTION latest_version(in_scope integer, series bigint, as_of timestamptz DEFAULT NULL)
+RETURNS SETOF memories LANGUAGE sql STABLE AS $$
+    SELECT * FROM memories
+    WHERE (scope_id, series_id) = (in_scope, series) AND at <= cutoff('entry', as_of) AND retired_at IS NULL
+    ORDER BY id DESC LIMIT 1
+$$;

@@ -1,0 +1,27 @@
+CREATE OR REPLACE FUNCTION memory_status(as_agent text, scope text) RETURNS jsonb
+LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp AS $$
+DECLARE
+    scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), scope);
+    total CONSTANT bigint := (SELECT coalesce(sum(passage_count), 0) FROM scopes WHERE id = ANY (scope_ids));
+BEGIN
+    RETURN jsonb_build_object(
+        'pending', memory.pending(scope, as_agent),
+        'pgvector', (SELECT extversion FROM pg_extension WHERE extname = 'vector'),
+        'scopes', ARRAY(SELECT name FROM scopes WHERE id = ANY (scope_ids) AND passage_count > 0 ORDER BY name),
+        'counts', (
+            SELECT jsonb_build_object(
+                'facts', count(*) FILTER (WHERE kind = 'fact' AND EXISTS (
+                    SELECT FROM facts WHERE (scope_id, id) = (m.scope_id, m.id) AND object IS NOT NULL)),
+                'entries', count(*) FILTER (WHERE kind = 'entry'),
+                'documents', count(*) FILTER (WHERE kind = 'document'),
+                'conversations', count(*) FILTER (WHERE kind = 'conversation'),
+                'turns', count(*) FILTER (WHERE kind = 'turn'),
+                'passages', total)
+            FROM validity AS m
+            WHERE scope_id = ANY (scope_ids) AND erased_at IS NULL AND NOT retired
+              AND valid_from <= cutoff(kind, NULL) AND valid_to > cutoff(kind, NULL)),
+        'rebuild', (
+            SELECT jsonb_build_object('model', spec ->> 'name', 'total', total, 'done', (
+                SELECT count(*) FROM embeddings WHERE model_id = models.id AND scope_id = ANY (scope_ids)))
+            FROM models WHERE state IN ('new', 'building')));
+END $$;

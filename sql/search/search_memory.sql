@@ -1,0 +1,33 @@
+-- The whole search, step by step. Each step is one of this folder's numbered files.
+CREATE OR REPLACE FUNCTION memory.search_memory(
+    query text, query_vector halfvec DEFAULT NULL, scope text DEFAULT 'global', top_k integer DEFAULT 50,
+    include_history boolean DEFAULT false, ranked_by text DEFAULT 'session_date', as_of timestamptz DEFAULT NULL,
+    since date DEFAULT NULL, until date DEFAULT NULL, kinds text[] DEFAULT NULL, writers text[] DEFAULT NULL,
+    periods datemultirange DEFAULT '{}', explain boolean DEFAULT false, model_id integer DEFAULT NULL,
+    as_agent text DEFAULT NULL)
+RETURNS SETOF memory.hit_line LANGUAGE plpgsql STABLE SECURITY DEFINER
+SET search_path = memory_private, pg_temp
+-- Planning would take longer than running, and a plan made while the tables were empty must still be good.
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off
+AS $$
+DECLARE
+    lens CONSTANT lens := lens_for(as_agent, scope, as_of, include_history, since, until, kinds, writers);
+    model CONSTANT models := (
+        SELECT m FROM models AS m WHERE query_vector IS NOT NULL AND coalesce(id = model_id, state = 'live'));
+    pool_size CONSTANT integer := greatest(top_k, (SELECT pool FROM weights));
+    asked CONSTANT query_term[] := query_terms(query, lens);
+    near neighbour[];
+    matches match[];
+    seats seat[];
+BEGIN
+    near := nearest(query_vector, model.id, false, lens, pool_size)
+         || nearest(query_vector, model.id, true, lens, pool_size);
+    matches := score_matches(query, asked, near, periods, model, lens, pool_size, explain);
+    matches := ARRAY(SELECT m FROM unnest(matches) AS m, weights AS w
+                     WHERE m.kind <> 'fact' OR m.reason LIKE '%keyword' OR closeness(m, asked, model, lens) >= w.bar);
+    seats := assign_seats(matches, closest_match(matches, asked, model, lens), lens, top_k);
+    seats := seats || expand_sessions(seats, lens);
+    RETURN QUERY SELECT * FROM hit_lines(seats, lens, ranked_by = 'session_date', true, explain);
+END $$;
+COMMENT ON FUNCTION memory.search_memory IS
+    'Searches by meaning and words together. query_vector is the query as embedded by the live model; without it, only words count.';

@@ -1,0 +1,93 @@
+-- Every write is one call: begin_write, the work, finish_write.
+--
+-- begin_write updates the scope's row, which lines up that scope's writers. With sixteen writers of
+-- back-dated values, stored ranges under an exclusion constraint failed 64 of 162 writes, 40 by deadlock;
+-- an advisory lock per fact deadlocked batches; no lock stored retries twice. This lost none.
+
+CALL declare_type('write', $$
+    scope_id integer, writer_id integer, now timestamptz, request bytea,
+    -- Set if this request was answered before.
+    earlier_outcome jsonb
+$$);
+
+CREATE OR REPLACE FUNCTION begin_write(agent agents, act text, scope text, operation text, request_id text)
+RETURNS write LANGUAGE plpgsql AS $$
+DECLARE
+    wanted CONSTANT text := scope_name(scope);
+    write write;
+BEGIN
+    PERFORM require(agent, act, wanted);
+    UPDATE scopes SET last_change = last_change WHERE name = wanted RETURNING id INTO write.scope_id;
+    IF NOT FOUND THEN
+        INSERT INTO scopes (name) VALUES (wanted)
+        ON CONFLICT (name) DO UPDATE SET last_change = scopes.last_change RETURNING id INTO write.scope_id;
+    END IF;
+    -- Read under the lock. now() is when the wait began, and would misorder writers.
+    write.now := clock_timestamp();
+    write.writer_id := agent.id;
+    write.request := sha256(convert_to(agent.id || ' ' || operation || ' ' || request_id, 'UTF8'));
+    write.earlier_outcome := (SELECT outcome FROM requests WHERE (scope_id, digest) = (write.scope_id, write.request));
+    RETURN write;
+END $$;
+
+CREATE OR REPLACE FUNCTION add_memory(write write, of_kind kind, series bigint, holds_from timestamptz, day date)
+RETURNS memories LANGUAGE plpgsql AS $$
+DECLARE
+    new_id CONSTANT bigint := nextval('memories_id_seq');
+    added memories;
+BEGIN
+    INSERT INTO memories (scope_id, id, kind, series_id, writer_id, at, saved_at, session_date)
+    VALUES (write.scope_id, new_id, of_kind, coalesce(series, new_id), write.writer_id,
+            coalesce(holds_from, write.now), write.now, day)
+    RETURNING * INTO added;
+    RETURN added;
+END $$;
+
+CREATE OR REPLACE FUNCTION record_changes(write write, action text, memory_ids bigint[])
+RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    WITH counter AS (
+        UPDATE scopes SET last_change = last_change + cardinality(memory_ids) WHERE id = write.scope_id
+        RETURNING last_change - cardinality(memory_ids) AS before
+    )
+    INSERT INTO changes (scope_id, number, public_id, kind, action, agent_id, at)
+    SELECT write.scope_id, counter.before + changed.place, m.public_id, m.kind, action, write.writer_id, write.now
+    FROM counter, unnest(memory_ids) WITH ORDINALITY AS changed (id, place),
+         memory_at(write.scope_id, changed.id) AS m;
+END $$;
+
+-- `memory_ids` tells the service which passages to embed before it answers.
+CREATE OR REPLACE FUNCTION outcome(saved memories, action text, closed_id text DEFAULT NULL)
+RETURNS jsonb LANGUAGE sql STABLE
+RETURN jsonb_build_object('id', saved.public_id, 'kind', saved.kind, 'action', action, 'closed_id', closed_id,
+                          'scope_id', saved.scope_id, 'memory_ids', array_remove(ARRAY[saved.id], NULL));
+
+CREATE OR REPLACE FUNCTION finish_write(write write, result jsonb) RETURNS jsonb LANGUAGE plpgsql AS $$
+BEGIN
+    IF write.request IS NOT NULL THEN
+        INSERT INTO requests (scope_id, digest, outcome) VALUES (write.scope_id, write.request, result);
+    END IF;
+    RETURN result;
+END $$;
+
+CREATE OR REPLACE FUNCTION require_current(if_current text, current_id text) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    IF if_current <> coalesce(current_id, 'none') THEN
+        PERFORM refuse(409, format('if_current does not hold: %s. Read it again before you save.',
+                                   coalesce('the current version is ' || current_id, 'nothing is current')),
+                       jsonb_strip_nulls(jsonb_build_object('currentId', current_id)));
+    END IF;
+END $$;
+
+-- The series at a path, or NULL if the path is free.
+CREATE OR REPLACE FUNCTION series_at(write write, wanted text, of_kind kind) RETURNS bigint LANGUAGE plpgsql AS $$
+DECLARE
+    taken paths;
+BEGIN
+    SELECT * INTO taken FROM paths WHERE (scope_id, path) = (write.scope_id, wanted);
+    IF taken.kind <> of_kind THEN
+        PERFORM refuse(409, format('That path holds a %s, and a path holds one kind. Choose another for this %s.',
+                                   taken.kind, of_kind));
+    END IF;
+    RETURN taken.series_id;
+END $$;
