@@ -1,5 +1,6 @@
 """Sentence embeddings from an ONNX model that runs in this process."""
 
+import asyncio
 import json
 import os
 import sys
@@ -26,7 +27,7 @@ _DEFAULT_WINDOW = 256
 
 
 class LocalEmbedder:
-    """A model from the Hugging Face hub or a folder. Calls block, and may come from any thread."""
+    """A model from the Hugging Face hub or a folder. Inference runs off the event loop."""
 
     def __init__(self, name: str, *, threads: int = 1) -> None:
         try:
@@ -46,8 +47,14 @@ class LocalEmbedder:
                 f"or to a folder holding {_TOKENIZER} and model.onnx."
             ) from error
 
+    async def embed_query(self, query: str) -> NDArray[np.float32]:
+        return await asyncio.to_thread(self._embed_text, query)
+
+    async def embed_passages(self, passages: Sequence[str]) -> NDArray[np.float32]:
+        return await asyncio.to_thread(self.embed, passages)
+
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """One unit-length row per text."""
+        """One unit-length row per text. It blocks, and may be called from any thread."""
         # One text a run: a quantised model scales by its whole batch, so neighbours would shift a vector.
         vectors = [self._embed_text(text) for text in texts]
         return np.array(vectors, dtype=np.float32).reshape(len(texts), self.dimensions)

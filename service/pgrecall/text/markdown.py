@@ -160,9 +160,7 @@ def _find_blocks(lines: list[str]) -> list[_Block]:
         else:
             spans = [token.map for token in tokens if token.level == 0 and token.map]
             start = end - 1
-            opener = [
-                window[first][:200].rstrip() + "\n" for first, last in spans if first < start - offset < last
-            ]
+            opener = [window[first][:200].rstrip() + "\n" for first, last in spans if first < start - offset < last]
         blocks += [block for block in found if block.line < start]
     return blocks
 
@@ -183,11 +181,7 @@ def _blocks_in(tokens: list[Token], window: list[str], offset: int) -> Iterator[
         yield _Block(offset + first)
         if token.type == "paragraph_open":
             for line in range(first + 2, last):
-                if (
-                    _TABLE_DIVIDER.fullmatch(window[line])
-                    and window[line - 1].strip()
-                    and window[line - 2].strip()
-                ):
+                if _TABLE_DIVIDER.fullmatch(window[line]) and window[line - 1].strip() and window[line - 2].strip():
                     yield _Block(offset + line - 1)
 
 

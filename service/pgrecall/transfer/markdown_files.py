@@ -26,9 +26,7 @@ class NoteFile:
             if not stat.S_ISREG(status.st_mode):
                 raise InvalidArgument(f"{self.path} is not a regular file.")
             if status.st_size > _MAX_BYTES:
-                raise TooLarge(
-                    f"{self.path} is over the document limit of 2 MiB. Split it into smaller notes."
-                )
+                raise TooLarge(f"{self.path} is over the document limit of 2 MiB. Split it into smaller notes.")
             return self.file.read_text(encoding="utf-8-sig")
         except UnicodeDecodeError as error:
             raise InvalidArgument(f"{self.path} is not UTF-8 ({error.reason}). Save it as UTF-8.") from error
@@ -63,15 +61,11 @@ def _walk(root: Path) -> Iterator[NoteFile]:
             elif not (is_note or links_to_folder):
                 continue
             elif not Path(os.path.realpath(file)).is_relative_to(real_root):
-                yield _note(
-                    path, file, "is a symlink that leads out of the folder. Import its target instead"
-                )
+                yield _note(path, file, "is a symlink that leads out of the folder. Import its target instead")
             elif not links_to_folder:  # A linked folder's notes are found under their real paths.
                 yield _note(path, file)
 
 
 def _note(path: str, file: Path, refusal: str | None = None) -> NoteFile:
     printable = path.encode(errors="replace").decode()
-    return NoteFile(
-        printable, file, refusal if printable == path else "has a name that is not UTF-8. Rename it"
-    )
+    return NoteFile(printable, file, refusal if printable == path else "has a name that is not UTF-8. Rename it")

@@ -72,6 +72,4 @@ def _unprivileged_account() -> pwd.struct_passwd:
     for name in ("postgres", "nobody"):
         with suppress(KeyError):
             return pwd.getpwnam(name)
-    raise DatabaseUnavailable(
-        "Postgres refuses to run as root. Add an account for it: `useradd -r postgres`."
-    )
+    raise DatabaseUnavailable("Postgres refuses to run as root. Add an account for it: `useradd -r postgres`.")

@@ -31,6 +31,12 @@ class LocalServer:
                     self._cluster.start()
             return address.url(self._home)
 
+    def recover(self) -> None:
+        """Start a server that was killed. One that was stopped on purpose left no pid file, and stays down."""
+        with self._explaining_failures():
+            if self._cluster.pid_file.exists() and not self.running():
+                self.start()
+
     def stop(self) -> bool:
         """Stop the server, and say whether it was running."""
         with self._explaining_failures():

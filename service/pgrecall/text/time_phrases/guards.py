@@ -21,8 +21,7 @@ from pgrecall.text.time_phrases.vocabulary import (
 _DETERMINERS = word_set("the a an my your his her its our their whose every each any no very")
 _SEQUENCE_WORDS = word_set("last next previous past coming upcoming current")
 _TAKES_HER_AS_OBJECT = word_set(
-    "saw see seeing met meet meeting told called call visited visit took got "
-    "adopted asked texted emailed with to from"
+    "saw see seeing met meet meeting told called call visited visit took got adopted asked texted emailed with to from"
 )
 _CONTRACTS_IS = word_set("it that he she there what who here")
 _DURING = word_set("in during since throughout")
@@ -143,11 +142,7 @@ def _suits_its_form(moment: Moment, stop: int, period: Period) -> bool:
         case Form.BARE_DAY:
             if after in _OTHER_ORIGINS or before in _DETERMINERS or before in ("that", "one"):
                 return False
-            if (
-                before in ORDINALS
-                or after in MONTHS
-                or (after == "the" and tokens.word(stop + 1) in ORDINALS)
-            ):
+            if before in ORDINALS or after in MONTHS or (after == "the" and tokens.word(stop + 1) in ORDINALS):
                 return False
             if first in WEEKDAYS and moment.is_query:
                 return before not in ("black", "good", "cyber", "easter")

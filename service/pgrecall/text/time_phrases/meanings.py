@@ -92,9 +92,7 @@ def ahead(moment: Moment, length: Length) -> Period | None:
 def lasting(_: Moment, length: Length, origin: Period) -> Period | None:
     if origin.unit != "day":
         return None
-    return Period(
-        origin.first, _moved(origin.first, length, 1, furthest=True) - timedelta(1), form=origin.form
-    )
+    return Period(origin.first, _moved(origin.first, length, 1, furthest=True) - timedelta(1), form=origin.form)
 
 
 def delay(moment: Moment, length: Length) -> Period | None:
@@ -254,9 +252,7 @@ def between(moment: Moment, start: Period, end: Period) -> Period | None:
 
 def between_unmarked(moment: Moment, start: Period, end: Period) -> Period | None:
     """With no "from" or "between", a dash is often just punctuation: "last week - today I rest"."""
-    is_dash = not {"till", "until", "through", "thru"} & set(
-        moment.tokens.words[moment.start : moment.start + 8]
-    )
+    is_dash = not {"till", "until", "through", "thru"} & set(moment.tokens.words[moment.start : moment.start + 8])
     if is_dash and (start.unit != end.unit or Form.RELATIVE in (start.form, end.form)):
         return None
     return between(moment, start, end)

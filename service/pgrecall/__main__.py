@@ -1,0 +1,3 @@
+from pgrecall.cli.main import main
+
+main(prog_name="pgrecall")

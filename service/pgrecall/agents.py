@@ -1,0 +1,62 @@
+"""Agents, their keys and their rights."""
+
+import hashlib
+import re
+import secrets
+from collections.abc import Sequence
+
+from sqlalchemy import text
+
+from pgrecall.database.engine import Database
+from pgrecall.errors import InvalidArgument
+from pgrecall.scopes import scope_pattern
+
+OPERATOR = "operator"
+
+_ADD = text("SELECT memory_private.add_agent(:name, :key_hash, :reads, :writes, :erase, :admin)")
+_ROTATE = text("SELECT memory_private.rotate_key(:name, :key_hash)")
+
+
+def hash_key(key: str) -> bytes:
+    return hashlib.sha256(key.encode(errors="replace")).digest()
+
+
+def agent_name(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._@-]{0,63}", name):
+        raise InvalidArgument("An agent's name is 1-64 letters, digits and . _ @ -, starting with a letter or digit.")
+    return name
+
+
+async def add_agent(
+    database: Database,
+    name: str,
+    *,
+    reads: Sequence[str] = (),
+    writes: Sequence[str] = (),
+    erase: bool = False,
+    admin: bool = False,
+) -> str:
+    """Returns the agent's key. Only its hash is stored."""
+    if not (reads or writes or admin):
+        writes = ["global"]
+    key = _new_key()
+    await database.rows(
+        _ADD,
+        name=agent_name(name),
+        key_hash=hash_key(key),
+        reads=[scope_pattern(pattern) for pattern in reads],
+        writes=[scope_pattern(pattern) for pattern in writes],
+        erase=erase,
+        admin=admin,
+    )
+    return key
+
+
+async def rotate_key(database: Database, name: str) -> str:
+    key = _new_key()
+    await database.rows(_ROTATE, name=agent_name(name), key_hash=hash_key(key))
+    return key
+
+
+def _new_key() -> str:
+    return f"pgr_{secrets.token_urlsafe(32)}"

@@ -1,0 +1,71 @@
+"""The OpenAPI document, made from the operations' declarations, and a page that shows it."""
+
+from functools import cache
+from importlib.metadata import metadata
+from typing import Any
+
+from litestar import MediaType, Request, get
+from litestar.openapi.plugins import SwaggerRenderPlugin
+from pydantic import BaseModel
+from pydantic.json_schema import JsonSchemaMode, models_json_schema
+
+from pgrecall.operations.catalogue import OPERATIONS
+from pgrecall.operations.operation import Operation
+from pgrecall.operations.replies import ErrorReply
+
+_REFERENCE = "#/components/schemas/{model}"
+_FAILURES = {
+    400: "invalid-argument",
+    401: "unauthenticated",
+    403: "forbidden",
+    404: "not-found",
+    409: "conflict",
+    413: "too-large",
+    503: "database-unavailable",
+}
+
+
+@get(["/openapi.json", "/schema/openapi.json"])
+async def specification() -> dict[str, Any]:
+    return _document()
+
+
+@get(["/", "/docs", "/schema"], media_type=MediaType.HTML)
+async def page(request: Request[Any, Any, Any]) -> bytes:
+    return SwaggerRenderPlugin().render(request, _document())
+
+
+@cache
+def _document() -> dict[str, Any]:
+    models: list[tuple[type[BaseModel], JsonSchemaMode]] = [(ErrorReply, "serialization")]
+    for operation in OPERATIONS:
+        models.append((operation.arguments, "validation"))
+        models.extend((reply, "serialization") for reply in operation.replies)
+    package = metadata("pgrecall")
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "pgrecall", "version": package["Version"], "description": package["Summary"]},
+        "security": [{"key": []}],
+        "paths": {f"/v1/{operation.name}": {"post": _describe(operation)} for operation in OPERATIONS},
+        "components": {
+            "securitySchemes": {"key": {"type": "http", "scheme": "bearer"}},
+            "schemas": models_json_schema(models, ref_template=_REFERENCE)[1]["$defs"],
+        },
+    }
+
+
+def _describe(operation: Operation[Any, Any]) -> dict[str, Any]:
+    failures = {str(status): {"description": code, **_body(ErrorReply)} for status, code in _FAILURES.items()}
+    return {
+        "operationId": operation.name,
+        "tags": [operation.right],
+        "description": operation.description,
+        "requestBody": _body(operation.arguments, example=operation.example),
+        "responses": {"200": {"description": "The answer", **_body(*operation.replies)}, **failures},
+    }
+
+
+def _body(*models: type[BaseModel], **extras: object) -> dict[str, Any]:
+    references = [{"$ref": _REFERENCE.format(model=model.__name__)} for model in models]
+    schema = references[0] if len(references) == 1 else {"anyOf": references}
+    return {"content": {"application/json": {"schema": schema, **extras}}}

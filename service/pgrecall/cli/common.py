@@ -1,0 +1,54 @@
+"""What the commands share."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import asynccontextmanager
+from functools import wraps
+from typing import Any, ParamSpec
+
+import click
+
+from pgrecall.agents import OPERATOR
+from pgrecall.service import Caller, Service, open_service
+from pgrecall.settings import load_settings
+
+P = ParamSpec("P")
+
+
+def _note_json(context: click.Context, _: click.Parameter, wanted: bool) -> bool:
+    context.meta["json"] = wanted  # So that a failure is printed as JSON too.
+    return wanted
+
+
+json_option = click.option("--json", "as_json", is_flag=True, callback=_note_json, help="Print the result as JSON.")
+agent_option = click.option(
+    "--agent",
+    default=OPERATOR,
+    envvar="PGRECALL_AGENT",
+    show_default=True,
+    metavar="NAME",
+    help="Act as this agent.",
+)
+
+
+def asynchronous(command: Callable[P, Coroutine[Any, Any, None]]) -> Callable[P, None]:
+    @wraps(command)
+    def run(*args: P.args, **kwargs: P.kwargs) -> None:
+        asyncio.run(command(*args, **kwargs))
+
+    return run
+
+
+@asynccontextmanager
+async def ready_service() -> AsyncIterator[Service]:
+    async with open_service(load_settings()) as service:
+        await service.require_ready()
+        yield service
+
+
+@asynccontextmanager
+async def acting_as(agent: str, *, needs_model: bool = True) -> AsyncIterator[Caller]:
+    async with ready_service() as service:
+        if needs_model:
+            await service.warm_up()
+        yield await service.caller_named(agent)

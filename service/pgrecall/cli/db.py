@@ -1,0 +1,53 @@
+import os
+
+import click
+
+from pgrecall.cli.common import asynchronous, json_option
+from pgrecall.cli.terminal import print_json, say
+from pgrecall.database.engine import database_url
+from pgrecall.database.local import LocalServer
+from pgrecall.service import open_service
+from pgrecall.settings import Settings, load_settings
+
+
+@click.group("db")
+def command() -> None:
+    """Reach or stop the database."""
+
+
+@command.command()
+@json_option
+@asynchronous
+async def url(as_json: bool) -> None:
+    """Print the database's URL, starting the local one if need be."""
+    address = await _usable_url(load_settings())
+    if as_json:
+        print_json({"ok": True, "url": address})
+    else:
+        click.echo(address)
+
+
+@command.command(context_settings={"ignore_unknown_options": True})
+@click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
+@asynchronous
+async def psql(arguments: tuple[str, ...]) -> None:
+    """Open psql on the database. ARGUMENTS go to psql, as in: pgrecall db psql -c 'SELECT 1'"""
+    settings = load_settings()
+    address = await _usable_url(settings)
+    os.execv(LocalServer(settings.data_dir).program("psql"), ["psql", "--dbname", address, *arguments])
+
+
+@command.command()
+@json_option
+def stop(as_json: bool) -> None:
+    """Stop the local database. The next command that needs it starts it again."""
+    was_running = LocalServer(load_settings().data_dir).stop()
+    if as_json:
+        print_json({"ok": True, "stopped": was_running})
+    else:
+        say("Stopped the local database." if was_running else "The local database was not running.")
+
+
+async def _usable_url(settings: Settings) -> str:
+    async with open_service(settings):
+        return database_url(settings)

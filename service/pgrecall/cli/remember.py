@@ -1,0 +1,44 @@
+from typing import Any
+
+import click
+
+from pgrecall.cli.common import acting_as, agent_option, asynchronous, json_option
+from pgrecall.cli.terminal import print_json, say
+from pgrecall.operations.remember import remember
+
+_OUTCOMES = {
+    "store": "Saved {kind} {id}.",
+    "supersede": "Saved {kind} {id}, which ends: {closed}",
+    "backfill": "Saved {kind} {id} as history; a later value is still current.",
+    "nochange": "Already on file; nothing changed.",
+}
+
+
+@click.command("remember")
+@click.argument("statement", nargs=-1)
+@click.option("--subject", help="With --predicate and --object: save a fact.")
+@click.option("--predicate", help="What is said of the subject.")
+@click.option("--object", help="The value, which supersedes the one before.")
+@click.option("--scope", default="global", show_default=True)
+@click.option("--at", metavar="WHEN", help="When it became true, or was said.  [default: now]")
+@click.option("--timezone", metavar="ZONE", help="How to read a time with no offset.  [default: UTC]")
+@click.option("--replaces", metavar="ID", help="The entry, document version or turn that this corrects.")
+@click.option("--ended", is_flag=True, help="The subject's value stopped holding.")
+@click.option("--if-current", metavar="ID", help="Save only if this is the current version, or `none`.")
+@click.option("--via", help="A label for where this came from.")
+@agent_option
+@json_option
+@asynchronous
+async def command(statement: tuple[str, ...], agent: str, as_json: bool, **sent: Any) -> None:
+    """Save an entry or a fact.
+
+    \b
+    pgrecall remember "We chose Postgres for the queue."
+    pgrecall remember --subject Mira --predicate kayak_storage --object garage
+    """
+    async with acting_as(agent) as caller:
+        reply = await remember(caller, {"statement": " ".join(statement), **sent})
+    if as_json:
+        print_json(reply.as_dict())
+    else:
+        say(_OUTCOMES[reply.action].format(kind=reply.kind, id=reply.id, closed=reply.closed))

@@ -1,0 +1,90 @@
+import textwrap
+from typing import Any
+
+import click
+
+from pgrecall.cli.common import acting_as, agent_option, asynchronous, json_option
+from pgrecall.cli.terminal import print_json, say
+from pgrecall.operations.hits import Hit
+from pgrecall.operations.search_memory import SearchRefusal, SearchReply, search_memory
+from pgrecall.operations.search_text import TextReply, search_text
+
+
+@click.command("search")
+@click.argument("query", nargs=-1, required=True)
+@click.option("--scope", default="global", show_default=True, help="A scope, a comma list, or * for all.")
+@click.option("-k", "--top-k", default=8, show_default=True, help="The most passages and facts to show.")
+@click.option("--text", "by_words", is_flag=True, help="Match words only. Needs no model.")
+@click.option("--ranked-by", type=click.Choice(["score", "session_date"]), default="score", show_default=True)
+@click.option("--include-history", "--history", is_flag=True, help="Also show superseded memory.")
+@click.option("--as-of", metavar="WHEN", help="Memory as it stood then.")
+@click.option("--since", metavar="DATE", help="Only hits dated this day or later.")
+@click.option("--until", metavar="DATE", help="Only hits dated this day or earlier.")
+@click.option("--timezone", metavar="ZONE", help="How to read times with no offset.  [default: UTC]")
+@click.option("--kind", help="Only these: fact, entry, document, conversation.")
+@click.option("--writer", metavar="AGENT", help="Only what this agent saved.")
+@click.option("--explain", is_flag=True, help="Show what each score is made of.")
+@agent_option
+@json_option
+@asynchronous
+async def command(
+    query: tuple[str, ...],
+    by_words: bool,
+    ranked_by: str,
+    explain: bool,
+    agent: str,
+    as_json: bool,
+    **filters: Any,
+) -> None:
+    """Search memory by meaning.
+
+    \b
+    pgrecall search "where does Mira keep her kayak?" --scope project:demo
+    pgrecall search --text ERR_42 --scope '*'
+    """
+    sent = {"query": " ".join(query), **filters}
+    reply: SearchReply | SearchRefusal | TextReply
+    async with acting_as(agent, needs_model=not by_words) as caller:
+        if by_words:
+            reply = await search_text(caller, sent)
+        else:
+            reply = await search_memory(caller, {**sent, "ranked_by": ranked_by, "explain": explain})
+            if isinstance(reply, SearchRefusal) and not as_json:
+                say(
+                    f"Searching by words only. {reply.message.partition(' Meanwhile')[0]}",
+                    err=True,
+                    fg="yellow",
+                )
+                reply = await search_text(caller, sent)
+    if as_json or isinstance(reply, SearchRefusal):
+        print_json(reply.as_dict())
+        raise click.exceptions.Exit(0 if reply.ok else 1)
+    show_results(reply)
+
+
+def show_results(reply: SearchReply | TextReply) -> None:
+    if not reply.hits:
+        say(f"Nothing in {reply.scope} matches. --scope '*' searches every scope.", fg="yellow")
+    elif isinstance(reply, SearchReply) and reply.relevance.message:
+        say(f"{reply.relevance.message}\n", fg="yellow")
+    if isinstance(reply, SearchReply) and (fact := reply.relevance.fact):
+        say(f"Closest of all: {fact.subject} — {fact.predicate}: {fact.object}\n", bold=True)
+    for hit in reply.hits:
+        _show_hit(hit, several_scopes=hit.scope != reply.scope)
+    if isinstance(reply, SearchReply) and reply.index.stale:
+        say(f"{reply.index.pending} passages await embedding, and match only by their words.", dim=True)
+
+
+def _show_hit(hit: Hit, *, several_scopes: bool) -> None:
+    about = (hit.note_path or hit.kind, several_scopes and hit.scope, hit.session_date, f"by {hit.source}")
+    say(" · ".join(str(part) for part in about if part), fg="cyan", bold=True)
+    say(textwrap.indent(hit.text, "    "))
+    if hit.writer_conflict:
+        say(f"    {hit.writer_conflict}", fg="yellow")
+    if hit.replaced:
+        say(
+            f"    Corrected by {hit.replaced.source} on {hit.replaced.at.date()} ({hit.replaced.by})",
+            fg="yellow",
+        )
+    parts = "".join(f" · {name} {value:.2f}" for name, value in (hit.score_parts or {}).items() if value)
+    say(f"    score {hit.score:.2f}{parts} · {hit.reason} · id {hit.id}\n", dim=True)

@@ -1,0 +1,27 @@
+import click
+
+from pgrecall.cli.common import acting_as, agent_option, asynchronous, json_option
+from pgrecall.cli.terminal import print_json, say
+from pgrecall.operations.memory_status import memory_status
+
+
+@click.command("status")
+@click.option("--scope", default="*", show_default=True, help="Count only these scopes.")
+@agent_option
+@json_option
+@asynchronous
+async def command(scope: str, agent: str, as_json: bool) -> None:
+    """Show what is stored, and whether search by meaning works."""
+    async with acting_as(agent) as caller:
+        status = await memory_status(caller, {"scope": scope})
+    if as_json:
+        return print_json(status.as_dict())
+    say(f"Search by meaning  {f'on, with {status.model}' if status.semantic else f'off. {status.message}'}")
+    say(f"Index              {f'{status.index.pending} passages to embed' if status.index.stale else 'up to date'}")
+    if rebuild := status.rebuild:
+        say(f"Building           {rebuild.model}: {rebuild.done} of {rebuild.total} passages")
+    say(f"Scopes             {', '.join(status.scopes) or 'none yet'}")
+    say(f"Stored             {', '.join(f'{name} {count:,}' for name, count in status.counts)}")
+    for warning in status.warnings or ():
+        say(f"Warning            {warning}", fg="yellow")
+    return None

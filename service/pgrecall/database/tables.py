@@ -1,0 +1,235 @@
+"""The tables, for Alembic to compare with a database. The revisions say why each is as it is."""
+
+from typing import Any
+
+from pgvector.sqlalchemy import HALFVEC
+from sqlalchemy import (
+    REAL,
+    BigInteger,
+    Boolean,
+    Column,
+    Date,
+    DateTime,
+    Enum,
+    ForeignKey,
+    ForeignKeyConstraint,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    PrimaryKeyConstraint,
+    SmallInteger,
+    Table,
+    Text,
+    UniqueConstraint,
+    text,
+)
+from sqlalchemy.dialects.postgresql import ARRAY, DATEMULTIRANGE, JSONB
+
+SCHEMA = "memory_private"
+metadata = MetaData(schema=SCHEMA)
+
+Instant = DateTime(timezone=True)
+Bytewise = Text(collation="C")
+Kind = Enum("fact", "entry", "document", "conversation", "turn", name="kind", schema=SCHEMA)
+
+
+def _required(**types: Any) -> list[Column[Any]]:
+    return [Column(name, type_, nullable=False) for name, type_ in types.items()]
+
+
+def _optional(**types: Any) -> list[Column[Any]]:
+    return [Column(name, type_) for name, type_ in types.items()]
+
+
+def _scope() -> Column[int]:
+    return Column("scope_id", Integer, ForeignKey("scopes.id", ondelete="CASCADE"), nullable=False)
+
+
+def _agent(name: str) -> Column[int]:
+    return Column(name, Integer, ForeignKey("agents.id"), nullable=False)
+
+
+def _names_memory(column: str) -> ForeignKeyConstraint:
+    return ForeignKeyConstraint(["scope_id", column], ["memories.scope_id", "memories.id"], ondelete="CASCADE")
+
+
+def _of_memory(name: str, key: str, *items: Any) -> Table:
+    """A table with at most one row for a memory."""
+    columns = _required(scope_id=Integer, **{key: BigInteger})
+    return Table(name, metadata, *columns, PrimaryKeyConstraint("scope_id", key), _names_memory(key), *items)
+
+
+def _of_passage_and_model(name: str, *items: Any) -> Table:
+    key = ["scope_id", "group_id", "position"]
+    return Table(
+        name,
+        metadata,
+        *_required(scope_id=Integer, group_id=BigInteger, position=Integer, model_id=Integer),
+        PrimaryKeyConstraint(*key, "model_id"),
+        ForeignKeyConstraint(key, [f"passages.{column}" for column in key], ondelete="CASCADE"),
+        *items,
+    )
+
+
+installed_sql = Table("installed_sql", metadata, Column("checksum", Text, primary_key=True))
+
+agents = Table(
+    "agents",
+    metadata,
+    *_required(id=Integer, name=Text, is_admin=Boolean, may_erase=Boolean, created_at=Instant),
+    *_optional(key_hash=LargeBinary, revoked_at=Instant),
+    PrimaryKeyConstraint("id"),
+    UniqueConstraint("name"),
+    UniqueConstraint("key_hash"),
+)
+grants = Table(
+    "grants",
+    metadata,
+    _agent("agent_id"),
+    *_required(pattern=Text, may_write=Boolean),
+    PrimaryKeyConstraint("agent_id", "pattern"),
+)
+scopes = Table(
+    "scopes",
+    metadata,
+    *_required(id=Integer, name=Text, last_change=BigInteger, passage_count=BigInteger, term_count=BigInteger),
+    PrimaryKeyConstraint("id"),
+    UniqueConstraint("name"),
+)
+
+memories = Table(
+    "memories",
+    metadata,
+    _scope(),
+    _agent("writer_id"),
+    *_required(id=BigInteger, public_id=Bytewise, kind=Kind, series_id=BigInteger, at=Instant, saved_at=Instant),
+    *_optional(session_date=Date, retired_at=Instant, erased_at=Instant),
+    PrimaryKeyConstraint("scope_id", "id"),
+    UniqueConstraint("public_id"),
+    Index("memories_by_time", "scope_id", "series_id", "at", "id", postgresql_where=text("kind = 'fact'")),
+    Index("memories_by_series", "scope_id", "series_id", "id"),
+    Index(
+        "memories_by_day",
+        "scope_id",
+        "series_id",
+        "session_date",
+        "id",
+        postgresql_where=text("kind = 'turn'"),
+    ),
+)
+facts = _of_memory(
+    "facts",
+    "id",
+    *_required(subject=Text, predicate=Text, subject_key=LargeBinary, predicate_key=LargeBinary),
+    *_optional(object=Text, statement=Text, via=Text),
+    Index("facts_by_key", "scope_id", "subject_key", "predicate_key"),
+)
+entries = _of_memory(
+    "entries",
+    "id",
+    *_required(statement=Text),
+    *_optional(via=Text),
+    Index("entries_by_words", "scope_id", text("md5(statement)")),
+)
+paths = _of_memory(
+    "paths",
+    "series_id",
+    *_required(path=Text, kind=Kind),
+    *_optional(title=Text),
+    UniqueConstraint("scope_id", "path"),
+)
+documents = _of_memory("documents", "id", *_required(title=Text, markdown=Text))
+turns = _of_memory(
+    "turns",
+    "id",
+    *_required(conversation_id=BigInteger, speaker=Text, text=Text),
+    *_optional(ref=Text, digest=LargeBinary),
+    Index(
+        "turns_by_ref",
+        "scope_id",
+        "conversation_id",
+        "ref",
+        unique=True,
+        postgresql_where=text("ref IS NOT NULL"),
+    ),
+    Index(
+        "turns_by_digest",
+        "scope_id",
+        "conversation_id",
+        "digest",
+        postgresql_where=text("digest IS NOT NULL"),
+    ),
+)
+corrections = _of_memory(
+    "corrections",
+    "series_id",
+    *_required(corrected_id=BigInteger),
+    _names_memory("corrected_id"),
+    Index("corrections_by_target", "scope_id", "corrected_id"),
+)
+conflicts = _of_memory(
+    "conflicts",
+    "fact_id",
+    *_required(series_id=BigInteger, replaced_id=BigInteger),
+    *_optional(settled_at=Instant),
+    Index("conflicts_by_series", "scope_id", "series_id", "settled_at"),
+)
+changes = Table(
+    "changes",
+    metadata,
+    _scope(),
+    _agent("agent_id"),
+    *_required(number=BigInteger, public_id=Text, kind=Kind, action=Text, at=Instant),
+    PrimaryKeyConstraint("scope_id", "number"),
+)
+requests = Table(
+    "requests",
+    metadata,
+    _scope(),
+    *_required(digest=LargeBinary, outcome=JSONB),
+    PrimaryKeyConstraint("scope_id", "digest"),
+)
+
+passages = Table(
+    "passages",
+    metadata,
+    _scope(),
+    *_required(group_id=BigInteger, position=Integer, memory_id=BigInteger, kind=Kind, writer_id=Integer),
+    *_required(valid_from=Instant, valid_to=Instant, retired=Boolean, amended=Boolean),
+    *_required(is_first=Boolean, is_last=Boolean, length=Integer, text=Text, terms=ARRAY(Bytewise)),
+    *_optional(session_date=Date, speaker=Text, refers_to=DATEMULTIRANGE, dates=JSONB, context=Text),
+    PrimaryKeyConstraint("scope_id", "group_id", "position"),
+    Index("passages_by_memory", "scope_id", "memory_id"),
+)
+postings = Table(
+    "postings",
+    metadata,
+    *_required(scope_id=Integer, term=Bytewise, group_id=BigInteger, position=Integer),
+    *_required(frequency=SmallInteger, length=SmallInteger, is_fact=Boolean),
+    PrimaryKeyConstraint("scope_id", "term", "group_id", "position"),
+)
+models = Table(
+    "models",
+    metadata,
+    *_required(id=Integer, spec=JSONB, dimensions=Integer, state=Text, state_since=Instant),
+    *_required(unrelated_similarity=REAL, related_similarity=REAL),
+    PrimaryKeyConstraint("id"),
+    Index(
+        "models_one_live",
+        text("(state = 'live'::text)"),
+        unique=True,
+        postgresql_where=text("state <> 'replaced'"),
+    ),
+)
+embeddings = _of_passage_and_model(
+    "embeddings",
+    *_required(is_fact=Boolean, embedding=HALFVEC),
+    Index("embeddings_by_scope", "model_id", "scope_id", "is_fact"),
+)
+pending_embeddings = _of_passage_and_model(
+    "pending_embeddings",
+    *_required(id=BigInteger, queued_at=Instant, due_at=Instant, attempts=Integer),
+    UniqueConstraint("id"),
+    Index("pending_embeddings_by_turn", "model_id", "due_at"),
+)

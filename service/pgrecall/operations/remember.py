@@ -1,0 +1,95 @@
+from datetime import date
+from typing import Literal, Self
+
+from psycopg.types.json import Jsonb
+from pydantic import model_validator
+from sqlalchemy import text
+
+from pgrecall.operations.arguments import Label, Statement
+from pgrecall.operations.moments import Moment, Zone, instant, local_day
+from pgrecall.operations.operation import operation
+from pgrecall.operations.writes import Action, Piece, WriteArguments, WriteReply, dates_in, index
+from pgrecall.service import Caller
+from pgrecall.text.passages import split_text
+
+_REMEMBER = text("""
+    SELECT memory_private.remember(:agent, :scope, :subject, :predicate, :object, :statement, :via,
+                                   :at, :day, :replaces, :if_current, :request_id, :pieces)
+""")
+
+
+class RememberArguments(WriteArguments):
+    statement: Statement | None = None
+    """Alone, an entry in plain words. With a fact, the sentence that it came from."""
+    subject: Label | None = None
+    predicate: Label | None = None
+    object: Statement | None = None
+    at: Moment | None = None
+    """When it became true, or was said (ISO 8601). Default: now."""
+    timezone: Zone = "UTC"
+    replaces: Label | None = None
+    """The id of an entry, document version or turn that this statement corrects."""
+    ended: bool = False
+    """With subject and predicate and no object: the value stopped holding."""
+    if_current: Label | None = None
+    """Save only if this id is the current version, or, given `none`, if there is none."""
+    via: Label | None = None
+    """A free label for where this came from."""
+
+    @model_validator(mode="after")
+    def _is_fact_or_entry(self) -> Self:
+        if not (self.subject or self.predicate or self.object or self.ended):
+            if not self.statement:
+                raise ValueError("Give a statement, or all of subject, predicate and object")
+            return self
+        needed = ("subject", "predicate") if self.ended else ("subject", "predicate", "object")
+        if missing := [name for name in needed if not getattr(self, name)]:
+            raise ValueError(f"This fact lacks its {' and '.join(missing)}")
+        if self.ended and self.object:
+            raise ValueError("ended closes a value, so it takes no object")
+        if self.replaces:
+            raise ValueError("replaces is for entries. A fact replaces the last value of its subject and predicate")
+        return self
+
+
+class RememberReply(WriteReply):
+    id: str | None = None
+    """Absent only when there was no value to end."""
+    kind: Literal["fact", "entry"]
+    action: Action
+    closed: str | None = None
+    """The value that this one ended."""
+    closed_id: str | None = None
+
+
+@operation("write", subject="Mira", predicate="kayak_storage", object="garage", scope="project:demo")
+async def remember(caller: Caller, arguments: RememberArguments) -> RememberReply:
+    """Save one thing for later. For something with one value at a time (an owner, an address, a setting) give
+    subject, predicate and object: a new value supersedes the old, which is kept as history. For anything else,
+    values that coexist included ("likes tea", "likes jazz"), give a statement that makes sense alone. To correct
+    an entry, document or turn, give the right statement and that hit's id as `replaces`. `at` back-dates. The
+    reply's `action` is store, supersede, backfill (a later value is still current) or nochange."""
+    day = local_day(arguments.at, arguments.timezone)
+    outcome = await caller.database.value(
+        _REMEMBER,
+        **arguments.model_dump(exclude={"at"}),
+        agent=caller.name,
+        at=instant(arguments.at, arguments.timezone),
+        day=day,
+        pieces=Jsonb(_pieces(arguments, day)),
+    )
+    return RememberReply(**outcome, indexed=await index(caller, outcome))
+
+
+def _pieces(sent: RememberArguments, day: date) -> list[Piece]:
+    if sent.ended:
+        return []
+    if sent.predicate:
+        words = f"{sent.subject} {sent.predicate.replace('_', ' ')}: {sent.object}\n{sent.statement or ''}"
+        return [{"text": piece} for piece in split_text(words)]
+    # An entry is shown whole through its first passage, which therefore holds all its dates.
+    first, *rest = split_text(sent.statement or "")
+    return [
+        {"text": first, "dates": dates_in(sent.statement or "", day)},
+        *({"text": piece} for piece in rest),
+    ]

@@ -1,0 +1,76 @@
+import asyncio
+from typing import Annotated, Any, Literal
+
+from psycopg.types.json import Jsonb
+from pydantic import BeforeValidator, Field
+from pydantic_core import from_json
+from sqlalchemy import text
+
+from pgrecall.operations.arguments import KIB, Arguments, Label, NotePath, at_most_bytes
+from pgrecall.operations.moments import Moment, Zone, instant, local_day
+from pgrecall.operations.operation import operation
+from pgrecall.operations.writes import WriteArguments, WriteReply, dated_pieces, index
+from pgrecall.service import Caller
+
+MOST_TURNS = 2000
+
+_SAVE_CONVERSATION = text("SELECT memory_private.save_conversation(:agent, :scope, :path, :title, :turns, :request_id)")
+
+
+class Turn(Arguments):
+    speaker: Label
+    text: Annotated[str, at_most_bytes(256 * KIB, "256 KiB for a turn")] = ""
+    """A blank turn is skipped."""
+    at: Moment | None = None
+    """When it was said (ISO 8601). Default: now."""
+    ref: Label | None = None
+    """Your own id for the turn, unique in its conversation."""
+
+
+def _decode_if_text(turns: object) -> object:
+    """Some clients send an array as a string of JSON."""
+    return from_json(turns) if isinstance(turns, str) else turns
+
+
+class ConversationArguments(WriteArguments):
+    path: NotePath
+    """The conversation's name in its scope, such as chats/2026-03-trip."""
+    turns: Annotated[list[Turn], Field(min_length=1, max_length=MOST_TURNS), BeforeValidator(_decode_if_text)]
+    title: Label | None = None
+    timezone: Zone = "UTC"
+
+
+class ConversationReply(WriteReply):
+    id: str
+    action: Literal["store", "append", "retitle", "nochange"]
+    added: int
+    """How many turns were new."""
+
+
+@operation(
+    "write",
+    path="chats/trip",
+    turns=[{"speaker": "Mira", "text": "I bought a kayak three weeks ago.", "at": "2026-03-14T10:00:00Z"}],
+    scope="project:demo",
+)
+async def save_conversation(caller: Caller, arguments: ConversationArguments) -> ConversationReply:
+    """Append turns to the conversation at a path, word for word. Give each turn its `at`, so that phrases like
+    "last Friday" resolve to the right day. A turn with a known `ref`, or with no ref and the same speaker, text
+    and `at`, is not added twice, so you may send a growing transcript whole."""
+    outcome = await caller.database.value(
+        _SAVE_CONVERSATION,
+        **arguments.model_dump(exclude={"turns"}),
+        agent=caller.name,
+        turns=Jsonb(await asyncio.to_thread(_split_turns, arguments)),
+    )
+    return ConversationReply(**outcome, indexed=await index(caller, outcome))
+
+
+def _split_turns(sent: ConversationArguments) -> list[dict[str, Any]]:
+    turns = []
+    for turn in sent.turns:
+        if turn.text:
+            at, day = instant(turn.at, sent.timezone), local_day(turn.at, sent.timezone)
+            when = {"at": at and at.isoformat(), "session_date": day.isoformat()}
+            turns.append({**turn.model_dump(exclude={"at"}), **when, "pieces": dated_pieces(turn.text, day)})
+    return turns

@@ -1,0 +1,57 @@
+import os
+
+import pytest
+
+from pgrecall.database import schema
+from pgrecall.database.local import LocalServer
+from tests.support.deployment import new_database, unique
+
+
+@pytest.fixture(scope="session")
+def cluster_url(tmp_path_factory):
+    """A server on which tests make their own databases: PGRECALL_TEST_DATABASE_URL, or a new local one."""
+    if url := os.environ.get("PGRECALL_TEST_DATABASE_URL"):
+        yield url
+        return
+    server = LocalServer(tmp_path_factory.mktemp("postgres"))
+    yield server.start()
+    server.stop()
+
+
+@pytest.fixture
+def empty_database(cluster_url):
+    with new_database(cluster_url) as deployment:
+        yield deployment
+
+
+@pytest.fixture
+def deployment(empty_database):
+    """A migrated database of the test's own."""
+    schema.migrate(empty_database.url)
+    return empty_database
+
+
+@pytest.fixture(scope="session")
+def service(cluster_url):
+    """The service that most tests share, each in a scope of its own."""
+    with new_database(cluster_url) as shared:
+        shared.sql(f"ALTER DATABASE {shared.sql('SELECT current_database()')[0][0]} SET timezone = 'Pacific/Niue'")
+        schema.migrate(shared.url)
+        with shared.serve() as running:
+            yield running
+            assert "Unexpected" not in running.output(), running.output()
+
+
+@pytest.fixture
+def scope():
+    return unique("project:")
+
+
+@pytest.fixture
+def ada(service, scope):
+    return service.agent(scope, writes=[f"{scope}*"], erase=True)
+
+
+@pytest.fixture
+def bob(service, scope):
+    return service.agent(scope)

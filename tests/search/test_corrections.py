@@ -1,0 +1,60 @@
+"""Rule 9."""
+
+from tests.support.client import ids
+
+
+def test_a_correction_is_found_through_the_entry_that_it_replaced(ada, bob):
+    ada.entry("The lobby has a new carpet.")
+    wrong = ada.entry("The standup is at nine in the lobby.", at="2026-03-01")
+    right = bob.entry("Make that half past ten, upstairs.", replaces=wrong["id"], at="2026-03-02T08:00:00Z")
+    reply = ada.search("when is the standup", top_k=1)
+    assert ids(reply["hits"]) == [right["id"]]
+    assert reply["relevance"]["relevant"] is True
+
+    correction, corrected = ada.hits("when is the standup", top_k=2, include_history=True, ranked_by="score")
+    assert (correction["id"], correction["score"]) == (right["id"], corrected["score"])
+    assert corrected["replaced"] == {"by": right["id"], "at": "2026-03-02T08:00:00Z", "source": bob.name}
+    assert corrected["historical"] is True
+
+
+def test_a_chain_names_its_newest_correction_and_lists_it_once(ada):
+    first = ada.entry("The standup is at nine.")
+    second = ada.entry("The standup is at ten.", replaces=first["id"])
+    third = ada.entry("The standup is at eleven.", replaces=second["id"])
+    assert ids(ada.hits("standup")) == [third["id"]]
+    newest, *older = ada.hits("standup at nine", include_history=True)
+    assert newest["id"] == third["id"]
+    assert [hit["replaced"]["by"] for hit in older] == [third["id"]] * 2
+
+
+def test_a_corrected_document_stays_current_with_all_its_corrections_before_it(ada):
+    note = ada.note("standup.md", "The standup is at nine in the lobby.")
+    first = ada.entry("Make that half past ten.", replaces=note["id"])
+    second = ada.entry("We moved upstairs.", replaces=note["id"])
+    *corrections, hit = ada.hits("when is the standup", ranked_by="score")
+    assert set(ids(corrections)) == {first["id"], second["id"]}
+    assert (hit["id"], hit["replaced"]["by"], hit.get("historical")) == (note["id"], second["id"], None)
+
+
+def test_a_correction_moves_up_only_as_far_as_it_must(ada):
+    newest = ada.entry("The standup was short.", at="2026-05-01")
+    note = ada.note("standup.md", "The standup is at nine.", session_date="2026-04-01")
+    between = ada.entry("The standup was long.", at="2026-03-01")
+    correction = ada.entry("Make that ten.", replaces=note["id"], at="2026-02-01")
+    assert ids(ada.hits("standup")) == ids([newest, correction, note, between])
+
+
+def test_a_corrected_turn_marks_its_hit_and_never_comes_as_mere_context(ada):
+    ada.chat("trip", "Mira: The ferry leaves at nine.", "Sam: Bring the zeppelin.")
+    turn = ada.hits("when does the ferry leave", top_k=1)[0]["id"]
+    correction = ada.entry("Make that ten.", replaces=turn, at="2026-03-15")
+    first, second = ada.hits("when does the ferry leave")
+    assert first["id"] == second["replaced"]["by"] == correction["id"]
+    assert "nine" not in ada.hits("zeppelin", top_k=1)[0]["text"]
+
+
+def test_before_its_correction_an_entry_stood_unmarked(ada):
+    wrong = ada.entry("The standup is at nine.", at="2026-03-01")
+    ada.entry("The standup is at ten.", replaces=wrong["id"], at="2026-03-05")
+    (hit,) = ada.hits("standup", as_of="2026-03-04")
+    assert (hit["id"], hit.get("replaced"), hit.get("historical")) == (wrong["id"], None, None)

@@ -1,0 +1,122 @@
+"""A database, the `pgrecall` command on it, and services started from that command."""
+
+import asyncio
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+import uuid
+from contextlib import closing, contextmanager
+
+import httpx
+import psycopg
+from psycopg.conninfo import make_conninfo
+
+from pgrecall import agents
+from pgrecall.database.engine import Database
+from pgrecall.settings import Settings
+
+from .client import Client
+
+PGRECALL = [sys.executable, "-m", "pgrecall"]
+
+
+def unique(prefix):
+    return f"{prefix}{uuid.uuid4().hex[:10]}"
+
+
+def eventually(condition, seconds=90):
+    """Waits for background work. The limit only ends a test that would hang."""
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.1)
+    return result
+
+
+@contextmanager
+def new_database(cluster_url, options=""):
+    name = unique("pgrecall_test_")
+    with psycopg.connect(cluster_url, autocommit=True) as admin:
+        admin.execute(f"CREATE DATABASE {name} {options}")
+        try:
+            yield Deployment(make_conninfo(cluster_url, dbname=name))
+        finally:
+            admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+class Deployment:
+    def __init__(self, url=None, **settings):
+        self.url = url
+        self.settings = {"database_url": url, **settings}
+
+    def environment(self, **settings):
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith("PGRECALL_")}
+        ours = {f"PGRECALL_{name.upper()}": str(v) for name, v in {**self.settings, **settings}.items() if v}
+        # A far zone, which must never show in a result.
+        return {**inherited, "TZ": "Pacific/Kiritimati", **ours}
+
+    def run(self, *arguments, succeeds=True, **settings):
+        finished = subprocess.run(
+            [*PGRECALL, *map(str, arguments)], env=self.environment(**settings), capture_output=True, text=True
+        )
+        assert "Traceback" not in finished.stderr, finished.stderr
+        assert (finished.returncode == 0) == succeeds, finished.stdout + finished.stderr
+        return finished
+
+    def sql(self, statement, parameters=None):
+        with psycopg.connect(self.url, autocommit=True) as connection:
+            cursor = connection.execute(statement, parameters)
+            return cursor.fetchall() if cursor.description else None
+
+    def add_agent(self, name, **rights):
+        """What `pgrecall agent add` does, without the second that starting a command takes."""
+
+        async def add():
+            database = Database(self.url, Settings(database_url=self.url))
+            try:
+                return await agents.add_agent(database, name, **rights)
+            finally:
+                await database.close()
+
+        return asyncio.run(add())
+
+    @contextmanager
+    def serve(self, *flags, **settings):
+        with tempfile.TemporaryFile("a+") as output:
+            process = subprocess.Popen(
+                [*PGRECALL, "serve", "--port", "0", *flags],
+                env=self.environment(**settings),
+                stdout=output,
+                stderr=output,
+            )
+            try:
+                running = Running(self, process, output)
+                with closing(running.http):
+                    yield running
+            finally:
+                process.terminate()
+                process.wait()
+
+
+class Running:
+    def __init__(self, deployment, process, output):
+        self.deployment, self.process, self._output = deployment, process, output
+        self.address = eventually(self._announced_address, seconds=300)
+        self.http = httpx.Client(base_url=self.address, timeout=120, trust_env=False)
+        self.http.get("/healthz")
+
+    def _announced_address(self):
+        assert self.process.poll() is None, self.output()
+        found = re.search(r"serving (http://[^\s,]+)", self.output())
+        return found and found[1]
+
+    def output(self):
+        return os.pread(self._output.fileno(), 1 << 24, 0).decode()
+
+    def agent(self, scope="global", name=None, **rights):
+        """A client for a new agent, whose calls default to the scope."""
+        name = name or unique("agent")
+        return Client(self.http, name, self.deployment.add_agent(name, **(rights or {"writes": [scope]})), scope)
