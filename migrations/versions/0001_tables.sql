@@ -228,9 +228,9 @@ CREATE TABLE postings (
     group_id  bigint NOT NULL,
     frequency smallint NOT NULL,
     length    smallint NOT NULL,
-    is_fact   boolean NOT NULL,
+    kind      kind NOT NULL,
     term      text COLLATE "C" NOT NULL,
-    PRIMARY KEY (scope_id, term, group_id, position) INCLUDE (frequency, length, is_fact)
+    PRIMARY KEY (scope_id, term, group_id, position) INCLUDE (frequency, length, kind)
 );
 
 CREATE TABLE models (

@@ -24,8 +24,10 @@ BEGIN
              LATERAL (SELECT coalesce(array_agg(term), '{}') AS terms, array_agg(frequency) AS frequencies,
                              coalesce(sum(frequency), 0) AS length
                       FROM (SELECT term COLLATE "C", count(*) AS frequency
-                            FROM terms(concat_ws(' ', pieces.context, pieces.text)) AS term
-                            GROUP BY 1) AS tally) AS vocabulary
+                            FROM terms(concat_ws(' ', pieces.context, pieces.text)) AS term GROUP BY 1
+                            UNION ALL
+                            SELECT term, 0 FROM speaker_term(pieces.speaker) AS term WHERE term IS NOT NULL
+                           ) AS tally) AS vocabulary
     ), stored AS (
         INSERT INTO passages (scope_id, group_id, position, memory_id, kind, writer_id, session_date, valid_from,
                               valid_to, is_first, is_last, length, speaker, context, text, terms, dates, refers_to)
@@ -35,8 +37,8 @@ BEGIN
                 FROM jsonb_to_recordset(dates) AS phrase (first date, last date))
         FROM counted
     ), posted AS (
-        INSERT INTO postings (scope_id, term, group_id, position, frequency, length, is_fact)
-        SELECT in_scope, term, group_id, position, least(frequency, 32767), least(length, 32767), kind = 'fact'
+        INSERT INTO postings (scope_id, term, group_id, position, frequency, length, kind)
+        SELECT in_scope, term, group_id, position, least(frequency, 32767), least(length, 32767), kind
         FROM counted, unnest(terms, frequencies) AS tally (term, frequency)
     ), queued AS (
         INSERT INTO pending_embeddings (scope_id, model_id, group_id, position)

@@ -56,13 +56,14 @@ BEGIN
     SELECT * FROM finished ON CONFLICT DO NOTHING;
 END $$;
 
-CREATE OR REPLACE FUNCTION memory.pending(scope text DEFAULT '*', as_agent text DEFAULT NULL)
-RETURNS bigint LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = memory_private, pg_temp AS $$
-DECLARE
-    scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), scope);
+-- Counted for the live model, or for the first one while it is being built.
+CREATE OR REPLACE FUNCTION pending_in(scope_ids integer[]) RETURNS bigint LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN (SELECT count(*) FROM pending_embeddings
             WHERE scope_id = ANY (scope_ids)
               AND model_id = (SELECT id FROM models WHERE state <> 'replaced' ORDER BY state = 'live' DESC LIMIT 1));
 END $$;
-COMMENT ON FUNCTION memory.pending IS 'How many passages of these scopes await their embedding.';
+
+CREATE OR REPLACE FUNCTION pending(scope text, as_agent text) RETURNS bigint
+LANGUAGE sql STABLE SET search_path = memory_private, pg_temp
+RETURN pending_in(readable_scopes(caller(as_agent), scope));

@@ -5,7 +5,7 @@ DECLARE
     total CONSTANT bigint := (SELECT coalesce(sum(passage_count), 0) FROM scopes WHERE id = ANY (scope_ids));
 BEGIN
     RETURN jsonb_build_object(
-        'pending', memory.pending(scope, as_agent),
+        'pending', pending_in(scope_ids),
         'pgvector', (SELECT extversion FROM pg_extension WHERE extname = 'vector'),
         'scopes', ARRAY(SELECT name FROM scopes WHERE id = ANY (scope_ids) AND passage_count > 0 ORDER BY name),
         'counts', (

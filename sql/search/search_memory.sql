@@ -15,17 +15,18 @@ DECLARE
     model CONSTANT models := (
         SELECT m FROM models AS m WHERE query_vector IS NOT NULL AND coalesce(id = model_id, state = 'live'));
     pool_size CONSTANT integer := greatest(top_k, (SELECT pool FROM weights));
-    asked CONSTANT query_term[] := query_terms(query, lens);
-    near neighbour[];
+    question CONSTANT question := read_question(query, periods, lens);
+    bar CONSTANT float8 := relevance_bar(lens);
+    candidates candidate[];
     matches match[];
     seats seat[];
 BEGIN
-    near := nearest(query_vector, model.id, false, lens, pool_size)
-         || nearest(query_vector, model.id, true, lens, pool_size);
-    matches := score_matches(query, asked, near, periods, model, lens, pool_size, explain);
-    matches := ARRAY(SELECT m FROM unnest(matches) AS m, weights AS w
-                     WHERE m.kind <> 'fact' OR m.reason LIKE '%keyword' OR closeness(m, asked, model, lens) >= w.bar);
-    seats := assign_seats(matches, closest_match(matches, asked, model, lens), lens, top_k);
+    candidates := best_by_words(question, lens, pool_size)
+               || best_by_meaning(query_vector, model.id, false, lens, pool_size)
+               || best_by_meaning(query_vector, model.id, true, lens, pool_size);
+    matches := score_matches(candidates, question, model, lens, pool_size, explain);
+    matches := without_stray_facts(matches, model, bar);
+    seats := assign_seats(matches, closest_match(matches, query_vector, model, bar), lens, top_k);
     seats := seats || expand_sessions(seats, lens);
     RETURN QUERY SELECT * FROM hit_lines(seats, lens, ranked_by = 'session_date', true, explain);
 END $$;

@@ -10,13 +10,13 @@ CREATE OR REPLACE FUNCTION phrase_matches(phrase text, lens lens)
 RETURNS TABLE (scope_id integer, group_id bigint, "position" integer, score float8) LANGUAGE plpgsql STABLE AS $$
 #variable_conflict use_column
 DECLARE
-    asked CONSTANT query_term[] := query_terms(phrase, lens);
+    asked CONSTANT query_term[] := weigh_terms(ARRAY(SELECT terms(phrase, true)), NULL, lens);
     wanted CONSTANT text := spaced(phrase);
 BEGIN
     IF cardinality(asked) > 0 THEN
         RETURN QUERY
         SELECT b.scope_id, b.group_id, b.position, b.score
-        FROM (SELECT * FROM bm25(asked, lens) WHERE terms_found = cardinality(asked)) AS b,
+        FROM (SELECT * FROM bm25(asked, lens) WHERE held = cardinality(asked)) AS b,
              passage_at(b.scope_id, b.group_id, b.position) AS p
         WHERE strpos(spaced(p.text), wanted) > 0;
     ELSIF wanted <> ' ' THEN
@@ -40,7 +40,7 @@ AS $$
 DECLARE
     quoted CONSTANT text := '["“„]([^"“”]+)["”“]';
     lens CONSTANT lens := lens_for(as_agent, scope, as_of, include_history, since, until, kinds, writers);
-    words CONSTANT query_term[] := query_terms(regexp_replace(query, quoted, ' ', 'g'), lens);
+    words CONSTANT query_term[] := weigh_terms(ARRAY(SELECT terms(regexp_replace(query, quoted, ' ', 'g'), true)), NULL, lens);
     phrases text[] := ARRAY(SELECT DISTINCT phrase[1] FROM regexp_matches(query, quoted, 'g') AS phrase);
     seats seat[];
 BEGIN

@@ -52,7 +52,7 @@ def test_a_long_entry_takes_one_seat_and_comes_whole(ada):
 def test_max_tokens_drops_expansion_first_and_then_seats_from_the_last(ada):
     for number, topic in enumerate(TOPICS):
         ada.chat(f"chat{number}", f"Mira: The kayak's {topic} is broken.", "Sam: " + "Oh dear, what a shame. " * 8)
-    search = {"query": "broken kayak paddle", "top_k": 8, "ranked_by": "score"}
+    search = {"query": "broken kayak", "top_k": 8, "ranked_by": "score"}
     whole = ada.send("search_memory", **search)
     assert "truncated" not in whole.json() and "Oh dear" in whole.text
     assert ada.send("search_memory", **search, max_tokens=count_tokens(whole.text)).text == whole.text

@@ -12,7 +12,7 @@ from pgrecall.cli.terminal import say
 from pgrecall.errors import ModelUnavailable
 from pgrecall.service import Caller
 
-_PENDING = text("SELECT memory.pending(:scope, :agent)")
+_PENDING = text("SELECT memory_private.pending(:scope, :agent)")
 _MOST_WORKERS = 4
 
 

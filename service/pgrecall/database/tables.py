@@ -206,7 +206,7 @@ postings = Table(
     "postings",
     metadata,
     *_required(scope_id=Integer, term=Bytewise, group_id=BigInteger, position=Integer),
-    *_required(frequency=SmallInteger, length=SmallInteger, is_fact=Boolean),
+    *_required(frequency=SmallInteger, length=SmallInteger, kind=Kind),
     PrimaryKeyConstraint("scope_id", "term", "group_id", "position"),
 )
 models = Table(

@@ -86,7 +86,7 @@ def _hit(lines: list[Line], explain: bool) -> Hit:
         and Replaced(by=corrected.replaced_by, at=corrected.replaced_at, source=corrected.replaced_source),
         writer_conflict=best.writer_conflict,
         turns=_explain_turns(lines) if explain and best.kind == "conversation" else None,
-        score_parts=best.score_parts,
+        score_parts=best.score_parts and {name: round(part, 4) for name, part in best.score_parts.items()},
     )
 
 

@@ -32,7 +32,9 @@ BEGIN
             SELECT DISTINCT ON (group_id, seat_position(kind, position))
                    ordinality AS place,
                    scope_id, group_id, seat_position(kind, position) AS position, memory_id, kind, shown,
-                   score, similarity, reason, parts,
+                   score, reason, parts,
+                   coalesce(similarity, CASE WHEN (group_id, position) = (closest.group_id, closest.position)
+                                             THEN closest.similarity END) AS similarity,
                    (group_id, seat_position(kind, position)) IS NOT DISTINCT FROM
                        (closest.group_id, seat_position(closest.kind, closest.position)) AS vouches,
                    CASE WHEN amended THEN correction_ids(scope_id, memory_id, lens) END AS correction_ids

@@ -1,0 +1,91 @@
+-- What a query asks: which words, about whom, and what kind of answer.
+
+-- `bit` stands for the term in a set of terms. It is 0 for a speaker's name, which is not part of the topic.
+CALL declare_type('query_term', 'term text, idf float8, bit bigint');
+
+CALL declare_type('question', $$
+    terms query_term[], total_idf float8, periods datemultirange,
+    -- The first speaker whom it names.
+    speaker text,
+    asks_when boolean, about_me boolean, about_you boolean
+$$);
+
+-- Statistics are summed over the scopes read, and no others.
+CREATE OR REPLACE FUNCTION weigh_terms(topic text[], names text[], lens lens) RETURNS query_term[]
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    total CONSTANT float8 := (SELECT sum(passage_count) FROM scopes WHERE id = ANY (lens.scope_ids));
+BEGIN
+    RETURN ARRAY(
+        SELECT (asked.term, ln(1 + (total - holders + 0.5) / (holders + 0.5)),
+                CASE WHEN asked.term = ANY (topic) THEN 1::bigint << (row_number() OVER () % 63)::integer ELSE 0 END
+               )::query_term
+        FROM (SELECT DISTINCT term COLLATE "C" FROM unnest(topic || names) AS term) AS asked,
+             LATERAL (SELECT count(*)::float8 AS holders FROM postings
+                      WHERE scope_id = ANY (lens.scope_ids) AND term = asked.term) AS tally);
+END $$;
+
+-- The speakers of these scopes whom a query names, in its order. A capital tells Mark from "mark".
+CREATE OR REPLACE FUNCTION named_speakers(query text, scope_ids integer[])
+RETURNS TABLE (written text, speaker text) LANGUAGE plpgsql STABLE ROWS 1 AS $$
+DECLARE
+    words CONSTANT text[] := regexp_split_to_array(query COLLATE "und-x-icu", '[^\w-]+');
+BEGIN
+    RETURN QUERY
+    SELECT name, spelled
+    FROM generate_series(1, cardinality(words)) AS start, generate_series(1, 3) AS width,
+         array_to_string(words[start:start + width - 1], ' ') AS name,
+         LATERAL (VALUES (name), (nullif(lower(name), name)),
+                         (CASE WHEN query = lower(query) THEN initcap(name) END)) AS spellings (spelled)
+    WHERE start + width - 1 <= cardinality(words) AND spelled <> ''
+      AND EXISTS (SELECT FROM postings WHERE scope_id = ANY (scope_ids) AND term = speaker_term(spelled) OFFSET 0)
+    ORDER BY start, width DESC;
+END $$;
+
+-- The query without its speakers' names. Turns mostly hold a name when they address that person, so
+-- matching on it would find the wrong half of a conversation.
+CREATE OR REPLACE FUNCTION without_names(query text, names text[]) RETURNS text LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    rest CONSTANT text := regexp_replace(
+        query COLLATE "und-x-icu", '\s*\m(?:' || array_to_string(names, '|') || ')\M(?:[''’]s\M)?', '', 'g');
+BEGIN
+    RETURN CASE WHEN cardinality(names) > 0 AND EXISTS (SELECT FROM terms(rest)) THEN btrim(rest) ELSE query END;
+END $$;
+
+CREATE OR REPLACE FUNCTION read_question(query text, periods datemultirange, lens lens) RETURNS question
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    -- Stems that frame a question without saying what it is about.
+    framing CONSTANT text[] :=
+        '{kind,type,sort,mani,much,would,could,might,mention,say,tell,remind,rememb,recal,pleas,previous,convers,chat}';
+    question question;
+    names text[];
+    words text[];
+BEGIN
+    SELECT array_agg(written), (array_agg(speaker))[1] INTO names, question.speaker
+    FROM named_speakers(query, lens.scope_ids);
+    SELECT coalesce(array_agg(term) FILTER (WHERE term <> ALL (framing)), array_agg(term)) INTO words
+    FROM terms(without_names(query, names), for_query => true) AS term;
+
+    question.terms := weigh_terms(words, ARRAY(SELECT terms(name, true) FROM unnest(names) AS name), lens);
+    question.total_idf := (SELECT sum(idf) FROM unnest(question.terms) WHERE bit <> 0);
+    question.periods := periods;
+    question.asks_when := query ~* ('^\W*when\M|\mhow long\M|\mago\M|\m(?:what|which) (?:year|month|week|day|date)\M'
+                                    '|\mhow many (?:years|months|weeks|days)\M');
+    question.about_me := query ~* '\m(?:i|me|my|mine)\M';
+    -- "Can you" is only politeness.
+    question.about_you := regexp_replace(query, '\m(?:can|could|would|will|do) you\M', '', 'gi')
+                          ~* '\m(?:you|your|we|our|assistant)\M';
+    RETURN question;
+END $$;
+
+-- What the service needs before it embeds a query. It also checks the caller's rights.
+CREATE OR REPLACE FUNCTION prepare_search(query text, scope text, as_agent text, OUT topic text, OUT pending bigint)
+LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+DECLARE
+    scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), scope);
+BEGIN
+    topic := without_names(query, ARRAY(SELECT written FROM named_speakers(query, scope_ids)));
+    pending := pending_in(scope_ids);
+END $$;

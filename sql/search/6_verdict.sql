@@ -1,0 +1,45 @@
+-- Whether anything closely matches. A score only compares the passages of one reply; closeness is absolute.
+
+-- The cosine, on a scale where the model's unrelated texts are 0 and its related ones 1, plus the share
+-- of the query's words that were found. With no vector, the words stand in for both.
+CREATE OR REPLACE FUNCTION closeness(m match, model models) RETURNS float8 LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN m.by_speaker * (m.coverage + coalesce(
+    (m.similarity - model.unrelated_similarity) / (model.related_similarity - model.unrelated_similarity), m.coverage));
+
+-- The more passages there are, the closer the nearest one comes by chance.
+CREATE OR REPLACE FUNCTION relevance_bar(lens lens) RETURNS float8 LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (SELECT least(highest_bar, greatest(lowest_bar, ln(1 + passages) / bar_growth))
+            FROM weights, (SELECT sum(passage_count)::float8 AS passages FROM scopes WHERE id = ANY (lens.scope_ids)) AS size);
+END $$;
+
+-- A fact matches by a content word, or by reaching the bar. Notes are always the nearest there are.
+CREATE OR REPLACE FUNCTION without_stray_facts(matches match[], model models, bar float8) RETURNS match[]
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN ARRAY(SELECT m FROM unnest(matches) AS m
+                 WHERE m.kind <> 'fact' OR m.reason LIKE '%keyword' OR closeness(m, model) >= bar);
+END $$;
+
+-- The match that vouches for the reply, or NULL if none reaches the bar: the closer of the best note and
+-- the best fact that do.
+CREATE OR REPLACE FUNCTION closest_match(matches match[], query_vector halfvec, model models, bar float8)
+RETURNS match LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    of_facts boolean;
+    m match;
+    closest match;
+BEGIN
+    FOREACH of_facts IN ARRAY '{false,true}'::boolean[] LOOP
+        FOR m IN SELECT * FROM unnest(matches) WHERE (kind = 'fact') = of_facts LIMIT (SELECT judged FROM weights) LOOP
+            m.similarity := coalesce(m.similarity, (
+                SELECT -distance(embedding, query_vector) FROM embeddings
+                WHERE (scope_id, group_id, position, model_id) = (m.scope_id, m.group_id, m.position, model.id)));
+            IF closeness(m, model) >= greatest(bar, closeness(closest, model)) THEN
+                closest := m;
+                EXIT;
+            END IF;
+        END LOOP;
+    END LOOP;
+    RETURN closest;
+END $$;
