@@ -37,7 +37,7 @@ BEGIN
          array_to_string(words[start:start + width - 1], ' ') AS name,
          LATERAL (VALUES (name), (nullif(lower(name), name)),
                          (CASE WHEN query = lower(query) THEN initcap(name) END)) AS spellings (spelled)
-    WHERE start + width - 1 <= cardinality(words) AND spelled <> ''
+    WHERE spelled <> '' AND (width = 1 OR words[start + width - 1] ~ '^[[:upper:][:digit:]]')
       AND EXISTS (SELECT FROM postings WHERE scope_id = ANY (scope_ids) AND term = speaker_term(spelled) OFFSET 0)
     ORDER BY start, width DESC;
 END $$;

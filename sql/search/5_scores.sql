@@ -30,7 +30,6 @@ CREATE OR REPLACE FUNCTION score_matches(
     candidates candidate[], question question, model models, lens lens, pool_size integer, explain boolean)
 RETURNS match[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    w CONSTANT weights := (SELECT weights FROM weights);
     cosines CONSTANT float8[] := ARRAY(
         SELECT similarity FROM unnest(candidates) WHERE similarity IS NOT NULL ORDER BY 1 DESC);
     -- Meaning runs from 0 at the edge of the pool to 1 at the nearest. Where nothing stands out, the scale
@@ -40,7 +39,8 @@ DECLARE
     -- Words reach 1 when a passage holds every term once.
     full_bm25 CONSTANT float8 := question.total_idf / 2;
     reported_on CONSTANT datemultirange := (
-        SELECT range_agg(daterange(lower(days), upper(days) + w.days_to_report)) FROM unnest(question.periods) AS days);
+        SELECT range_agg(daterange(lower(days), upper(days) + days_to_report))
+        FROM weights, unnest(question.periods) AS days);
 BEGIN
     RETURN ARRAY(
         WITH own AS (
@@ -62,14 +62,16 @@ BEGIN
                        ELSE w.from_adjacent END) AS neighbours,
                    coalesce(bit_or(terms) FILTER (WHERE step >= 0), 0) AS terms_so_far,
                    bit_or(terms) AS terms_around
-            FROM own JOIN unnest('{-2,-1,0,1,2}'::integer[]) AS step ON step = 0 OR NOT whole AND position + step > 0
+            FROM weights AS w, own, unnest('{-2,-1,0,1,2}'::integer[]) AS step
+            WHERE step = 0 OR NOT whole AND position + step > 0
             GROUP BY 1, 2, 3
         ), placed AS (
-            SELECT *, w.session * max(words + meaning) OVER (PARTITION BY group_id) AS session FROM lent
+            SELECT lent.*, w.session * max(words + meaning) OVER (PARTITION BY group_id) AS session
+            FROM weights AS w, lent
         ), finalists AS (
             (SELECT * FROM placed WHERE NOT is_fact
              ORDER BY words + meaning + neighbours + session DESC, similarity DESC NULLS LAST, group_id DESC, position
-             LIMIT greatest(w.finalists, 2 * pool_size))
+             LIMIT greatest((SELECT finalists FROM weights), 2 * pool_size))
             UNION ALL
             SELECT * FROM placed WHERE is_fact
         ), signals AS MATERIALIZED (
@@ -83,7 +85,7 @@ BEGIN
                    speaker_factor(p, question, w) AS by_speaker,
                    turn_factor(p, question, w) AS by_turn,
                    CASE WHEN question.asks_when AND p.dates IS NOT NULL THEN w.dated_for_when ELSE 1 END AS by_when
-            FROM finalists AS f, passage_at(f.scope_id, f.group_id, f.position) AS p
+            FROM weights AS w, finalists AS f, passage_at(f.scope_id, f.group_id, f.position) AS p
             WHERE may_match(p, lens)
         )
         SELECT (scope_id, group_id, position, memory_id, kind, shown, amended, score,
@@ -91,12 +93,12 @@ BEGIN
                      WHEN words > 0 THEN 'keyword'
                      WHEN similarity IS NOT NULL THEN 'semantic' ELSE 'neighbour' END,
                 CASE WHEN explain THEN jsonb_build_object(
-                    'words', words, 'meaning', meaning, 'neighbours', neighbours, 'session', session,
-                    'coverage', w.coverage * coverage, 'dates', dates,
+                    'words', words, 'meaning', meaning, 'neighbours', neighbours, 'session', signals.session,
+                    'coverage', w.coverage * signals.coverage, 'dates', dates,
                     'timesSpeaker', by_speaker, 'timesTurn', by_turn, 'timesWhen', by_when) END,
-                similarity, coverage, by_speaker)::match
-        FROM signals, LATERAL (
-            SELECT (words + meaning + neighbours + session + w.coverage * coverage + dates)
+                similarity, signals.coverage, by_speaker)::match
+        FROM weights AS w, signals, LATERAL (
+            SELECT (words + meaning + neighbours + signals.session + w.coverage * signals.coverage + dates)
                    * by_speaker * by_turn * by_when AS score) AS total
         ORDER BY score DESC, similarity DESC NULLS LAST, group_id DESC, position);
 END $$;

@@ -26,6 +26,11 @@ END $$;
 -- `matches` come best first.
 CREATE OR REPLACE FUNCTION assign_seats(matches match[], closest match, lens lens, top_k integer)
 RETURNS seat[] LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    -- Once this many notes are sure to want a seat, those after them stand no chance.
+    last_hope CONSTANT bigint := (
+        SELECT ordinality FROM unnest(matches) WITH ORDINALITY
+        WHERE shown AND kind <> 'fact' AND position = seat_position(kind, position) OFFSET top_k LIMIT 1);
 BEGIN
     RETURN ARRAY(
         WITH distinct_matches AS MATERIALIZED (
@@ -39,6 +44,7 @@ BEGIN
                        (closest.group_id, seat_position(closest.kind, closest.position)) AS vouches,
                    CASE WHEN amended THEN correction_ids(scope_id, memory_id, lens) END AS correction_ids
             FROM unnest(matches) WITH ORDINALITY
+            WHERE kind = 'fact' OR (ordinality < last_hope) IS NOT FALSE
             ORDER BY group_id, seat_position(kind, position), ordinality
         ), claims AS (
             -- A match claims a seat for each of its corrections, at its own score, and then one for itself.

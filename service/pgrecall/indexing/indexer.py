@@ -7,14 +7,13 @@ from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
-from pgvector import HalfVector
 from sqlalchemy import text
 
 from pgrecall.database.engine import Database
 from pgrecall.errors import ModelUnavailable, PgrecallError
 from pgrecall.indexing.models import Models
 from pgrecall.logs import log_unexpected
-from pgrecall.models.embedder import Embedder
+from pgrecall.models.embedder import Embedder, as_halfvec
 
 logger = logging.getLogger(__name__)
 
@@ -102,5 +101,5 @@ class Indexer:
             await self._database.rows(
                 _FINISH,
                 ids=[job.id for job in jobs],
-                vectors=[HalfVector(vector).to_text() for vector in vectors],
+                vectors=[as_halfvec(vector) for vector in vectors],
             )

@@ -8,6 +8,7 @@ from typing import Literal, Protocol
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
+from pydantic_core import to_json
 
 from pgrecall.settings import Settings
 
@@ -37,6 +38,11 @@ class Embedder(Protocol):
     async def embed_query(self, query: str) -> Vectors: ...
 
     async def embed_passages(self, passages: Sequence[str]) -> Vectors: ...
+
+
+def as_halfvec(vector: Vectors) -> str:
+    """pgvector reads a JSON array. Text needs no lookup of the type, in whichever schema it lives."""
+    return to_json(vector.tolist()).decode()
 
 
 async def load_embedder(spec: ModelSpec) -> Embedder:

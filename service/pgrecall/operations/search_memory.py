@@ -1,13 +1,13 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
-from pgvector import HalfVector
 from psycopg.types.multirange import DateMultirange
 from psycopg.types.range import Range
 from pydantic import AliasChoices, Field
 from sqlalchemy import text
 
 from pgrecall.errors import ModelUnavailable
+from pgrecall.models.embedder import as_halfvec
 from pgrecall.operations.arguments import Query
 from pgrecall.operations.budget import DEFAULT_MAX_TOKENS, largest_that_fits
 from pgrecall.operations.filters import Filters
@@ -109,7 +109,7 @@ async def prepare(caller: Caller, sent: SearchArguments) -> tuple[str, IndexStat
 
 async def embed_query(caller: Caller, query: str) -> str:
     embedder = await caller.service.models.live_embedder(caller.live_model_id)
-    return str(HalfVector(await embedder.embed_query(query)).to_text())
+    return as_halfvec(await embedder.embed_query(query))
 
 
 async def find_lines(caller: Caller, sent: SearchArguments, vector: str | None) -> Sequence[Line]:
