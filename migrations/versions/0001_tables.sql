@@ -69,6 +69,8 @@ CREATE TABLE memories (
 CREATE INDEX memories_by_time ON memories (scope_id, series_id, at, id) WHERE kind = 'fact';
 -- For versions and turns in the order of saving.
 CREATE INDEX memories_by_series ON memories (scope_id, series_id, id);
+-- For the latest facts and entries, and the entries of a day.
+CREATE INDEX memories_by_date ON memories (scope_id, kind, session_date, id) WHERE kind IN ('fact', 'entry');
 -- For the turn that opened a conversation's day.
 CREATE INDEX memories_by_day ON memories (scope_id, series_id, session_date, id) WHERE kind = 'turn';
 
@@ -278,3 +280,15 @@ CREATE TABLE pending_embeddings (
 ) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 1000);
 -- For the indexer's next batch.
 CREATE INDEX pending_embeddings_by_turn ON pending_embeddings (model_id, due_at);
+
+-- ANALYZE would copy samples of these into pg_statistic, beyond the reach of erasure. No plan needs them.
+ALTER TABLE facts ALTER subject SET STATISTICS 0, ALTER predicate SET STATISTICS 0, ALTER object SET STATISTICS 0,
+                  ALTER statement SET STATISTICS 0, ALTER via SET STATISTICS 0;
+ALTER TABLE entries ALTER statement SET STATISTICS 0, ALTER via SET STATISTICS 0;
+ALTER TABLE paths ALTER path SET STATISTICS 0, ALTER title SET STATISTICS 0;
+ALTER TABLE documents ALTER title SET STATISTICS 0, ALTER markdown SET STATISTICS 0;
+ALTER TABLE turns ALTER speaker SET STATISTICS 0, ALTER text SET STATISTICS 0, ALTER ref SET STATISTICS 0;
+ALTER TABLE passages ALTER speaker SET STATISTICS 0, ALTER dates SET STATISTICS 0, ALTER context SET STATISTICS 0,
+                     ALTER text SET STATISTICS 0, ALTER terms SET STATISTICS 0;
+ALTER TABLE postings ALTER term SET STATISTICS 0;
+ALTER TABLE embeddings ALTER embedding SET STATISTICS 0;

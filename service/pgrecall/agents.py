@@ -4,6 +4,7 @@ import hashlib
 import re
 import secrets
 from collections.abc import Sequence
+from typing import Any
 
 from sqlalchemy import text
 
@@ -14,7 +15,9 @@ from pgrecall.scopes import scope_pattern
 OPERATOR = "operator"
 
 _ADD = text("SELECT memory_private.add_agent(:name, :key_hash, :reads, :writes, :erase, :admin)")
-_ROTATE = text("SELECT memory_private.rotate_key(:name, :key_hash)")
+_GRANT = text("SELECT memory_private.grant_rights(:name, :reads, :writes, :drops, :erase, :admin)")
+_REPLACE_KEY = text("SELECT memory_private.replace_key(:name, :key_hash)")
+_LIST = text("SELECT * FROM memory_private.agent_rights ORDER BY name")
 
 
 def hash_key(key: str) -> bytes:
@@ -44,8 +47,8 @@ async def add_agent(
         _ADD,
         name=agent_name(name),
         key_hash=hash_key(key),
-        reads=[scope_pattern(pattern) for pattern in reads],
-        writes=[scope_pattern(pattern) for pattern in writes],
+        reads=_patterns(reads),
+        writes=_patterns(writes),
         erase=erase,
         admin=admin,
     )
@@ -54,8 +57,34 @@ async def add_agent(
 
 async def rotate_key(database: Database, name: str) -> str:
     key = _new_key()
-    await database.rows(_ROTATE, name=agent_name(name), key_hash=hash_key(key))
+    await database.rows(_REPLACE_KEY, name=agent_name(name), key_hash=hash_key(key))
     return key
+
+
+async def revoke_agent(database: Database, name: str) -> None:
+    await database.rows(_REPLACE_KEY, name=agent_name(name), key_hash=None)
+
+
+async def grant_rights(
+    database: Database,
+    name: str,
+    *,
+    reads: Sequence[str] = (),
+    writes: Sequence[str] = (),
+    drops: Sequence[str] = (),
+    erase: bool | None = None,
+    admin: bool | None = None,
+) -> None:
+    scopes = {"reads": _patterns(reads), "writes": _patterns(writes), "drops": _patterns(drops)}
+    await database.rows(_GRANT, name=agent_name(name), erase=erase, admin=admin, **scopes)
+
+
+async def list_agents(database: Database) -> list[dict[str, Any]]:
+    return [row._asdict() for row in await database.rows(_LIST)]
+
+
+def _patterns(written: Sequence[str]) -> list[str]:
+    return [scope_pattern(pattern) for pattern in written]
 
 
 def _new_key() -> str:

@@ -22,3 +22,19 @@ BEGIN
     PERFORM require(agent, 'read', name) FROM unnest(names) AS name;
     RETURN ARRAY(SELECT id FROM scopes WHERE name = ANY (names) ORDER BY id);
 END $$;
+
+CREATE OR REPLACE FUNCTION refuse_unknown_id() RETURNS void LANGUAGE sql
+RETURN refuse(404, 'Nothing that you may read has that id. It may have been retired or erased.');
+
+-- An id in a scope that the agent may not read is refused exactly like one that never existed.
+CREATE OR REPLACE FUNCTION readable_memory(agent agents, wanted text) RETURNS memories LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    memory memories;
+BEGIN
+    SELECT m.* INTO memory FROM memories AS m JOIN scopes ON scopes.id = m.scope_id
+    WHERE m.public_id = wanted AND may(agent, 'read', scopes.name);
+    IF NOT FOUND THEN
+        PERFORM refuse_unknown_id();
+    END IF;
+    RETURN memory;
+END $$;

@@ -60,3 +60,22 @@ BEGIN
     WHERE (p.scope_id, p.memory_id) = (in_scope, changed.id) AND p.memory_id = ANY (memory_ids)
       AND (p.valid_to, p.retired) <> (v.valid_to, v.retired);
 END $$;
+
+-- Their vectors and queued jobs follow by foreign key.
+CREATE OR REPLACE FUNCTION drop_passages(in_scope integer, memory_ids bigint[]) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    WITH dropped AS (
+        DELETE FROM passages WHERE scope_id = in_scope AND memory_id = ANY (memory_ids)
+        RETURNING group_id, position, terms, length
+    ), unposted AS (
+        -- By ctid, because a join might be planned as a scan of all the scope's postings.
+        DELETE FROM postings WHERE ctid = ANY (ARRAY(
+            SELECT (SELECT ctid FROM postings AS p
+                    WHERE (p.scope_id, p.term, p.group_id, p.position) = (in_scope, word, d.group_id, d.position))
+            FROM dropped AS d, unnest(d.terms) AS word))
+    )
+    UPDATE scopes
+    SET passage_count = passage_count - (SELECT count(*) FROM dropped),
+        term_count = term_count - (SELECT coalesce(sum(length), 0) FROM dropped)
+    WHERE id = in_scope;
+END $$;

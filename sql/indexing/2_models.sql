@@ -24,8 +24,8 @@ BEGIN
     WHERE NOT EXISTS (SELECT FROM embeddings AS e
                       WHERE (e.scope_id, e.group_id, e.position, e.model_id)
                           = (p.scope_id, p.group_id, p.position, model))
-    -- Passes over a passage that is being erased, where the foreign key would fail.
-    FOR KEY SHARE
+    -- Passes over a passage that is being erased: waiting for it could deadlock.
+    FOR KEY SHARE SKIP LOCKED
     ON CONFLICT DO NOTHING;
 END $$;
 

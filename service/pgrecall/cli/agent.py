@@ -1,36 +1,113 @@
+from collections.abc import Callable
+from typing import Any
+
 import click
 
 from pgrecall import agents
 from pgrecall.cli.common import asynchronous, json_option, ready_service
-from pgrecall.cli.terminal import print_json
+from pgrecall.cli.terminal import print_json, say
+
+Command = Callable[..., None]
 
 
-def _split(_: click.Context, __: click.Parameter, lists: tuple[str, ...]) -> list[str]:
-    return [pattern for patterns in lists for pattern in patterns.split(",")]
+def _scopes_option(flag: str, name: str, meaning: str) -> Callable[[Command], Command]:
+    def split(_: click.Context, __: click.Parameter, lists: tuple[str, ...]) -> list[str]:
+        return [pattern for patterns in lists for pattern in patterns.split(",")]
+
+    return click.option(flag, name, multiple=True, callback=split, metavar="SCOPES", help=meaning)
+
+
+_read_option = _scopes_option("--read", "reads", "Scopes that it may read.")
+_write_option = _scopes_option("--write", "writes", "Scopes that it may read and write.")
 
 
 @click.group("agent")
 def command() -> None:
-    """Manage agents and their keys."""
+    """Manage agents, their keys and their rights.
+
+    SCOPES is a comma list of scopes or patterns, such as 'global,project:acme-*', or '*' for all.
+    """
 
 
 @command.command()
 @click.argument("name")
-@click.option("--read", "reads", multiple=True, callback=_split, metavar="SCOPES", help="Scopes that it may read.")
-@click.option("--write", "writes", multiple=True, callback=_split, metavar="SCOPES", help="Scopes to read and write.")
+@_read_option
+@_write_option
 @click.option("--erase", is_flag=True, help="It may erase where it may write.")
 @click.option("--admin", is_flag=True, help="It may do anything, anywhere.")
 @json_option
 @asynchronous
-async def add(name: str, reads: list[str], writes: list[str], erase: bool, admin: bool, as_json: bool) -> None:
+async def add(name: str, as_json: bool, **rights: Any) -> None:
     """Add an agent and print its key, which cannot be shown again.
 
-    SCOPES is a comma list of scopes or patterns, such as global,project:acme-*. With none, the agent may read
-    and write global.
+    With no scopes given, it may read and write global.
     """
     async with ready_service() as service:
-        key = await agents.add_agent(service.database, name, reads=reads, writes=writes, erase=erase, admin=admin)
+        _print_key(name, await agents.add_agent(service.database, name, **rights), as_json)
+
+
+@command.command("list")
+@json_option
+@asynchronous
+async def list_(as_json: bool) -> None:
+    """Show every agent and its rights."""
+    async with ready_service() as service:
+        _print_agents(await agents.list_agents(service.database), as_json)
+
+
+@command.command()
+@click.argument("name")
+@_read_option
+@_write_option
+@_scopes_option("--drop", "drops", "Grants to take away first, spelled as they were given.")
+@click.option("--erase/--no-erase", default=None, help="Whether it may erase where it may write.")
+@click.option("--admin/--no-admin", default=None, help="Whether it may do anything, anywhere.")
+@json_option
+@asynchronous
+async def grant(name: str, as_json: bool, **rights: Any) -> None:
+    """Add to an agent's rights, or take some away. It applies from its next call."""
+    async with ready_service() as service:
+        await agents.grant_rights(service.database, name, **rights)
+        _print_agents([agent for agent in await agents.list_agents(service.database) if agent["name"] == name], as_json)
+
+
+@command.command()
+@click.argument("name")
+@json_option
+@asynchronous
+async def rotate(name: str, as_json: bool) -> None:
+    """Print a new key for an agent. The old one stops at once."""
+    async with ready_service() as service:
+        _print_key(name, await agents.rotate_key(service.database, name), as_json)
+
+
+@command.command()
+@click.argument("name")
+@json_option
+@asynchronous
+async def revoke(name: str, as_json: bool) -> None:
+    """Shut an agent out for good, at once. What it saved stays."""
+    async with ready_service() as service:
+        await agents.revoke_agent(service.database, name)
+    if as_json:
+        print_json({"ok": True, "name": name, "revoked": True})
+    else:
+        say(f"Revoked {name}.")
+
+
+def _print_key(name: str, key: str, as_json: bool) -> None:
     if as_json:
         print_json({"ok": True, "name": name, "key": key})
     else:
         click.echo(key)
+
+
+def _print_agents(listed: list[dict[str, Any]], as_json: bool) -> None:
+    if as_json:
+        print_json({"ok": True, "agents": listed})
+        return
+    width = max(len(agent["name"]) for agent in listed)
+    for agent in listed:
+        rights = [f"{right} {','.join(agent[right])}" for right in ("read", "write") if agent[right]]
+        rights += [flag for flag in ("erase", "admin") if agent[flag]]
+        say(f"{agent['name']:{width}}  {'revoked' if agent['revoked'] else '; '.join(rights) or 'no rights'}")

@@ -108,6 +108,9 @@ memories = Table(
     PrimaryKeyConstraint("scope_id", "id"),
     UniqueConstraint("public_id"),
     Index("memories_by_time", "scope_id", "series_id", "at", "id", postgresql_where=text("kind = 'fact'")),
+    Index(
+        "memories_by_date", "scope_id", "kind", "session_date", "id", postgresql_where=text("kind IN ('fact', 'entry')")
+    ),
     Index("memories_by_series", "scope_id", "series_id", "id"),
     Index(
         "memories_by_day",

@@ -126,5 +126,9 @@ Scopes = Annotated[
     ),
     checked_by(scope_list),
 ]
+RequestId = Annotated[
+    Label | None, Field(description="Makes a retry safe: sending it again changes nothing and gets the first outcome.")
+]
+MaxTokens = Annotated[int, Field(ge=1, description="Bounds the whole reply.")]
 # One value, a comma list or an array.
 OneOrMore = Annotated[list[T] | None, BeforeValidator(_as_list)]

@@ -14,8 +14,8 @@ R = TypeVar("R", bound=Reply)
 DEFAULT_MAX_TOKENS = 16_000
 
 
-def largest_that_fits(reply_keeping: Callable[[int], R], parts: int, max_tokens: int) -> R:
-    """`reply_keeping(n)` is the reply made of the n parts that matter most."""
+def largest_that_fits(reply_keeping: Callable[[int], R], parts: int, max_tokens: int, *, at_least: int = 0) -> R:
+    """`reply_keeping(n)` is the reply made of the n parts that matter most. Paging needs `at_least` one, to advance."""
 
     def overflows(reply: R) -> bool:
         written = reply.as_json()
@@ -25,7 +25,7 @@ def largest_that_fits(reply_keeping: Callable[[int], R], parts: int, max_tokens:
     if not overflows(whole := reply_keeping(parts)):
         return whole
     kept = bisect_left(range(parts), True, key=lambda count: overflows(reply_keeping(count))) - 1
-    if kept < 0:
+    if kept < 0 and not at_least:
         needed = count_tokens(reply_keeping(0).as_json())
         raise InvalidArgument(f"max_tokens: even an empty reply takes {needed}. Allow more.")
-    return reply_keeping(kept)
+    return reply_keeping(max(kept, at_least))

@@ -2,19 +2,35 @@
 
 from typing import Any
 
+from pgrecall.operations.erase_memory import erase_memory, erase_scope
+from pgrecall.operations.get_context import get_context
+from pgrecall.operations.list_memories import list_memories
 from pgrecall.operations.memory_status import memory_status
 from pgrecall.operations.operation import Operation
+from pgrecall.operations.read_memory import read_memory
 from pgrecall.operations.remember import remember
+from pgrecall.operations.retire_memory import restore_memory, retire_memory
+from pgrecall.operations.retrieve_memory import retrieve_memory
 from pgrecall.operations.save_conversation import save_conversation
 from pgrecall.operations.save_note import save_note
 from pgrecall.operations.search_memory import search_memory
 from pgrecall.operations.search_text import search_text
+from pgrecall.operations.whats_new import whats_new
 
 OPERATIONS: tuple[Operation[Any, Any], ...] = (
     search_memory,
     search_text,
+    get_context,
+    retrieve_memory,
+    read_memory,
+    list_memories,
+    whats_new,
     memory_status,
     remember,
     save_note,
     save_conversation,
+    retire_memory,
+    restore_memory,
+    erase_memory,
+    erase_scope,
 )

@@ -35,7 +35,7 @@ class Hit(Part):
     """For a conversation, its best turn's."""
     kind: Kind
     reason: str
-    score: float
+    score: float | None = None
     """Higher is closer. Comparable only within one reply."""
     session_date: SessionDate = None
     scope: str
@@ -72,7 +72,7 @@ def _hit(lines: list[Line], explain: bool) -> Hit:
         id=best.id,
         kind=best.kind,
         reason="fact" if best.kind == "fact" else best.reason,
-        score=round(best.hit_score, 4),
+        score=best.hit_score and round(best.hit_score, 4),
         session_date=best.session_date,
         scope=best.scope,
         note_path=best.note_path,

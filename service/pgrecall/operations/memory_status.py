@@ -3,7 +3,7 @@ from sqlalchemy import text
 from pgrecall.errors import ModelUnavailable
 from pgrecall.operations.arguments import Arguments, Scopes
 from pgrecall.operations.operation import operation
-from pgrecall.operations.replies import IndexState, Part, Reply
+from pgrecall.operations.replies import IndexState, KindCounts, Part, Reply
 from pgrecall.service import Caller
 
 _STATUS = text("SELECT memory_private.memory_status(:agent, :scope)")
@@ -15,12 +15,7 @@ class StatusArguments(Arguments):
     scope: Scopes = "*"
 
 
-class Counts(Part):
-    facts: int
-    entries: int
-    documents: int
-    conversations: int
-    turns: int
+class Counts(KindCounts):
     passages: int
     """Those of history too."""
 

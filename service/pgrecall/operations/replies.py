@@ -44,3 +44,11 @@ class IndexState(Part):
     """Something saved awaits its embedding. Until then it is found by its words."""
     pending: int | None = None
     """How many passages do."""
+
+
+class KindCounts(Part):
+    facts: int
+    entries: int
+    documents: int
+    conversations: int
+    turns: int

@@ -8,7 +8,7 @@ from sqlalchemy import text
 
 from pgrecall.errors import ModelUnavailable
 from pgrecall.models.embedder import as_halfvec
-from pgrecall.operations.arguments import Query
+from pgrecall.operations.arguments import MaxTokens, Query
 from pgrecall.operations.budget import DEFAULT_MAX_TOKENS, largest_that_fits
 from pgrecall.operations.filters import Filters
 from pgrecall.operations.hits import Hit, Line, hits_of
@@ -37,8 +37,7 @@ class SearchArguments(Filters):
     """How to list the matches: newest first, or best first. They are always chosen by score."""
     asked_at: Moment | None = None
     """What time phrases in the query count from. Default: now."""
-    max_tokens: Annotated[int, Field(ge=1)] = DEFAULT_MAX_TOKENS
-    """Bounds the whole reply."""
+    max_tokens: MaxTokens = DEFAULT_MAX_TOKENS
     evidence: bool | None = None
     """True forces the evidence pass, and false switches it off."""
     explain: bool = False

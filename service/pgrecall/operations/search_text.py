@@ -3,7 +3,7 @@ from typing import Annotated
 from pydantic import Field
 from sqlalchemy import text
 
-from pgrecall.operations.arguments import Query
+from pgrecall.operations.arguments import MaxTokens, Query
 from pgrecall.operations.budget import DEFAULT_MAX_TOKENS, largest_that_fits
 from pgrecall.operations.filters import Filters
 from pgrecall.operations.hits import Hit, hits_of
@@ -21,8 +21,7 @@ class TextArguments(Filters):
     query: Query
     """Words, identifiers or "quoted phrases"."""
     top_k: Annotated[int, Field(ge=1, le=200)] = 20
-    max_tokens: Annotated[int, Field(ge=1)] = DEFAULT_MAX_TOKENS
-    """Bounds the whole reply."""
+    max_tokens: MaxTokens = DEFAULT_MAX_TOKENS
 
 
 class TextReply(Reply):

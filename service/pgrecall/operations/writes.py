@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Any, Literal
 
-from pgrecall.operations.arguments import Arguments, Label, Scope
+from pgrecall.operations.arguments import Arguments, RequestId, Scope
 from pgrecall.operations.replies import Reply
 from pgrecall.service import Caller
 from pgrecall.text.passages import split_text
@@ -15,8 +15,7 @@ Piece = dict[str, Any]
 
 class WriteArguments(Arguments):
     scope: Scope = "global"
-    request_id: Label | None = None
-    """Makes a retry safe: sending it again changes nothing and gets the first outcome."""
+    request_id: RequestId = None
 
 
 class WriteReply(Reply):

@@ -1,0 +1,49 @@
+from typing import Literal
+
+from sqlalchemy import text
+
+from pgrecall.operations.arguments import Arguments, Label, RequestId
+from pgrecall.operations.operation import operation
+from pgrecall.operations.replies import Reply
+from pgrecall.service import Caller
+
+EXAMPLE_ID = "849424b9e08186b1e906"
+
+_SET_RETIRED = text("SELECT memory_private.set_retired(:agent, :id, :all_versions, :retire, :request_id)")
+
+
+class Target(Arguments):
+    id: Label
+    """A conversation hit's id is one turn's; its noteId is the whole conversation's."""
+    all_versions: bool = False
+    """Also every other value of the fact, version of the document, or rewording of the entry."""
+    request_id: RequestId = None
+
+
+class RetireReply(Reply):
+    id: str
+    kind: str
+    action: Literal["retire", "restore", "nochange"]
+    count: int
+    """How many versions changed."""
+
+
+@operation("write", id=EXAMPLE_ID)
+async def retire_memory(caller: Caller, arguments: Target) -> RetireReply:
+    """Take back something that should not have been saved. It is hidden from every read, and what it superseded or
+    replaced is current again. restore_memory undoes this. For something that was true and has changed, use remember
+    instead."""
+    return await _set_retired(caller, arguments, retire=True)
+
+
+@operation("write", id=EXAMPLE_ID)
+async def restore_memory(caller: Caller, arguments: Target) -> RetireReply:
+    """Bring back something that was retired, in its old place in history. list_memories with `retired` gives the
+    ids."""
+    return await _set_retired(caller, arguments, retire=False)
+
+
+async def _set_retired(caller: Caller, sent: Target, *, retire: bool) -> RetireReply:
+    return RetireReply(
+        **await caller.database.value(_SET_RETIRED, **sent.model_dump(), agent=caller.name, retire=retire)
+    )

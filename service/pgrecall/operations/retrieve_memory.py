@@ -1,0 +1,62 @@
+from sqlalchemy import text
+
+from pgrecall.operations.arguments import Label, MaxTokens
+from pgrecall.operations.budget import DEFAULT_MAX_TOKENS, largest_that_fits
+from pgrecall.operations.filters import Lens
+from pgrecall.operations.operation import operation
+from pgrecall.operations.replies import Instant, Part, Reply
+from pgrecall.service import Caller
+
+_RETRIEVE = text("SELECT * FROM memory.retrieve_memory(:subject, :predicate, :scope, :as_of, :include_history, :agent)")
+_KNOWN = text("SELECT EXISTS (SELECT FROM memory.retrieve_memory(:subject, NULL, :scope, :as_of, true, :agent))")
+_CLOSEST = text("SELECT memory_private.closest_subjects(:agent, :scope, :subject, :as_of)")
+
+
+class RetrieveArguments(Lens):
+    subject: Label
+    predicate: Label | None = None
+    max_tokens: MaxTokens = DEFAULT_MAX_TOKENS
+
+
+class Fact(Part):
+    id: str
+    subject: str
+    predicate: str
+    object: str
+    statement: str | None = None
+    current: bool
+    """It holds now, or at as_of."""
+    valid_from: Instant
+    valid_to: Instant | None = None
+    source: str
+    scope: str
+    writer_conflict: str | None = None
+
+
+class RetrieveReply(Reply):
+    facts: list[Fact]
+    known: bool
+    """Whether any value of this subject is on file, current or not."""
+    closest_subjects: list[str] | None = None
+    truncated: bool | None = None
+
+
+@operation("read", subject="ferry app", scope="project:demo")
+async def retrieve_memory(caller: Caller, arguments: RetrieveArguments) -> RetrieveReply:
+    """Look up a subject's facts by its exact name, in any letter case: the current values, those `as_of` a time, or
+    with `include_history` all of them, oldest first. For an unknown subject, `known` is false and `closestSubjects`
+    has similar names. `writerConflict` means that a value overwrote another agent's."""
+    sent = {**arguments.parameters(), "subject": arguments.subject, "agent": caller.name}
+    facts = [
+        Fact(**row._asdict()) for row in await caller.database.rows(_RETRIEVE, **sent, predicate=arguments.predicate)
+    ]
+    if not facts and not await caller.database.value(_KNOWN, **sent):
+        return RetrieveReply(facts=[], known=False, closest_subjects=await caller.database.value(_CLOSEST, **sent))
+    # The oldest history goes first.
+    by_need = sorted(facts, key=lambda fact: (fact.current, fact.valid_from), reverse=True)
+
+    def reply_keeping(count: int) -> RetrieveReply:
+        kept = {fact.id for fact in by_need[:count]}
+        return RetrieveReply(facts=[f for f in facts if f.id in kept], known=True, truncated=count < len(facts) or None)
+
+    return largest_that_fits(reply_keeping, len(facts), arguments.max_tokens)

@@ -1,0 +1,59 @@
+CREATE OR REPLACE FUNCTION memory.retrieve_memory(
+    about text, only_predicate text DEFAULT NULL, in_scope text DEFAULT 'global', as_of timestamptz DEFAULT NULL,
+    include_history boolean DEFAULT false, as_agent text DEFAULT NULL)
+RETURNS TABLE (id text, subject text, predicate text, object text, statement text, current boolean,
+               valid_from timestamptz, valid_to timestamptz, source text, scope text, writer_conflict text)
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
+#variable_conflict use_column
+DECLARE
+    scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), in_scope);
+    instant CONSTANT timestamptz := cutoff('fact', as_of);
+    wanted_subject CONSTANT bytea := fold_key(about);
+    wanted_predicate CONSTANT bytea := fold_key(only_predicate);
+BEGIN
+    RETURN QUERY
+    SELECT v.public_id, f.subject, f.predicate, f.object, f.statement, v.valid_from <= instant AND v.valid_to > instant,
+           v.valid_from, nullif(v.valid_to, 'infinity'),
+           (SELECT name FROM agents WHERE id = v.writer_id), (SELECT name FROM scopes WHERE id = v.scope_id),
+           (SELECT writer_conflict(m, as_of) FROM memory_at(v.scope_id, v.id) AS m)
+    FROM facts AS f, LATERAL (SELECT * FROM validity WHERE (scope_id, id) = (f.scope_id, f.id) LIMIT 1) AS v
+    WHERE f.scope_id = ANY (scope_ids) AND f.subject_key = wanted_subject
+      AND (wanted_predicate IS NULL OR f.predicate_key = wanted_predicate) AND f.object IS NOT NULL AND NOT v.retired
+      -- With no as_of, history also shows values that are yet to hold.
+      AND (v.valid_from <= instant OR include_history AND as_of IS NULL)
+      AND (v.valid_to > instant OR include_history)
+    ORDER BY fold(f.predicate) COLLATE "C", v.scope_id, v.valid_from, v.id;
+END $$;
+COMMENT ON FUNCTION memory.retrieve_memory IS 'A subject''s facts, now or as of an instant, by predicate and then oldest first.';
+
+CREATE OR REPLACE FUNCTION letter_pairs(words text) RETURNS SETOF text LANGUAGE sql IMMUTABLE AS $$
+    SELECT DISTINCT substr(padded, start, 2)
+    FROM concat(' ', plain(words), ' ') AS padded, generate_series(1, length(padded) - 1) AS start
+$$;
+
+-- Subjects spelled like one that is unknown. It compares those of the newest facts, and of facts with a
+-- word that begins the same way, so its cost does not grow with the scope.
+CREATE OR REPLACE FUNCTION closest_subjects(as_agent text, scope text, about text, as_of timestamptz) RETURNS text[]
+LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
+DECLARE
+    lens CONSTANT lens := lens_for(as_agent, scope, as_of, false);
+    wanted CONSTANT text[] := ARRAY(SELECT letter_pairs(about));
+BEGIN
+    RETURN ARRAY(
+        WITH alike AS (
+            (SELECT scope_id, id FROM facts WHERE scope_id = ANY (lens.scope_ids) ORDER BY scope_id DESC, id DESC LIMIT 500)
+            UNION
+            SELECT p.* FROM (SELECT DISTINCT left(term, 3) COLLATE "C" AS start FROM terms(about, true) AS term LIMIT 5) AS word, LATERAL (
+                SELECT scope_id, group_id FROM postings
+                WHERE scope_id = ANY (lens.scope_ids) AND kind = 'fact'
+                  AND term BETWEEN word.start AND word.start || chr(1114111) LIMIT 200) AS p
+        ), subjects AS (
+            SELECT DISTINCT ON (f.subject_key) f.subject
+            FROM alike JOIN facts AS f USING (scope_id, id), passage_at(f.scope_id, f.id, 1) AS p
+            WHERE may_show(p, lens)
+        )
+        SELECT subject FROM subjects, LATERAL (
+            SELECT 2.0 * count(*) FILTER (WHERE pair = ANY (wanted)) / (count(*) + cardinality(wanted)) AS likeness
+            FROM letter_pairs(subject) AS pair) AS dice
+        WHERE likeness > 0 ORDER BY likeness DESC, subject LIMIT 5);
+END $$;

@@ -1,0 +1,38 @@
+-- The memories that an id stands for. A turn has no versions: its series is its conversation.
+CREATE OR REPLACE FUNCTION versions_of(target memories, all_versions boolean) RETURNS SETOF memories
+LANGUAGE sql STABLE AS $$
+    SELECT * FROM memories
+    WHERE (scope_id, series_id) = (target.scope_id, target.series_id) AND erased_at IS NULL
+      AND all_versions AND target.kind <> 'turn'
+    UNION
+    SELECT * FROM memory_at(target.scope_id, target.id) WHERE erased_at IS NULL
+$$;
+
+-- Serves retire_memory and restore_memory. Only a flag changes: the view `validity` does the rest.
+CREATE OR REPLACE FUNCTION set_retired(
+    as_agent text, target_id text, all_versions boolean, retire boolean, request_id text)
+RETURNS jsonb LANGUAGE plpgsql SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
+DECLARE
+    agent CONSTANT agents := caller(as_agent);
+    target CONSTANT memories := readable_memory(agent, target_id);
+    action CONSTANT text := CASE WHEN retire THEN 'retire' ELSE 'restore' END;
+    write CONSTANT write := begin_write(
+        agent, 'write', (SELECT name FROM scopes WHERE id = target.scope_id), action, request_id);
+    changed bigint[];
+BEGIN
+    IF write.earlier_outcome IS NOT NULL THEN
+        RETURN write.earlier_outcome;
+    ELSIF NOT EXISTS (SELECT FROM versions_of(target, false)) THEN
+        PERFORM refuse_unknown_id();
+    END IF;
+
+    -- A conversation's turns are hidden by its own flag, so restoring it leaves retired turns retired.
+    changed := ARRAY(SELECT id FROM versions_of(target, all_versions AND target.kind <> 'conversation')
+                     WHERE (retired_at IS NOT NULL) <> retire ORDER BY id);
+    UPDATE memories SET retired_at = CASE WHEN retire THEN write.now END
+    WHERE scope_id = write.scope_id AND id = ANY (changed);
+    PERFORM refresh_passages(write.scope_id, ARRAY(SELECT id FROM versions_of(target, true)));
+    PERFORM record_changes(write, action, changed);
+    RETURN finish_write(write, outcome(target, CASE changed WHEN '{}' THEN 'nochange' ELSE action END)
+                               || jsonb_build_object('count', cardinality(changed)));
+END $$;

@@ -1,0 +1,40 @@
+"""if_current and request_id."""
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("operation", "thing", "field"),
+    [("remember", {"subject": "Mira", "predicate": "city"}, "object"), ("save_note", {"path": "a.md"}, "markdown")],
+)
+def test_if_current_names_the_version_that_won(ada, bob, operation, thing, field):
+    assert "currentId" not in ada.refused(409, operation, **thing, **{field: "Graz"}, if_current="stale")
+    first = ada.call(operation, **thing, **{field: "Graz"}, if_current="none")
+    assert bob.refused(409, operation, **thing, **{field: "Linz"}, if_current="none")["currentId"] == first["id"]
+    second = bob.call(operation, **thing, **{field: "Porto"}, if_current=first["id"])
+    assert ada.refused(409, operation, **thing, **{field: "Oslo"}, if_current=first["id"])["currentId"] == second["id"]
+
+
+def test_a_repeated_request_gets_its_first_outcome_and_changes_nothing(ada, bob):
+    ada.fact("Mira", "city", "Graz")
+    first = ada.fact("Mira", "city", "Porto", request_id="r1")
+    ada.fact("Mira", "city", "Oslo")
+    assert ada.fact("Mira", "city", "Porto", request_id="r1") == first
+    assert ada.call("retrieve_memory", subject="Mira")["facts"][0]["object"] == "Oslo"
+    assert bob.fact("Mira", "city", "Porto", request_id="r1")["id"] != first["id"]
+
+
+def test_every_write_takes_a_request_id(ada):
+    target = ada.entry("Tea.")["id"]
+    for operation, sent in (
+        ("save_note", {"path": "a.md", "markdown": "Words."}),
+        ("save_conversation", {"path": "chat", "turns": [{"speaker": "Sam", "text": "Hello."}]}),
+        ("retire_memory", {"id": target}),
+        ("restore_memory", {"id": target}),
+        ("erase_memory", {"id": target}),
+        ("erase_scope", {}),
+    ):
+        first = ada.call(operation, **sent, request_id="same")
+        feed = ada.call("whats_new")
+        assert ada.call(operation, **sent, request_id="same") == first
+        assert ada.call("whats_new") == feed
