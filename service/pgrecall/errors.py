@@ -1,6 +1,11 @@
 """Failures that a caller can act on. Each message names the cause and what to do."""
 
+import logging
 from typing import ClassVar
+
+from pgrecall.logs import log_unexpected
+
+logger = logging.getLogger(__name__)
 
 
 class PgrecallError(Exception):
@@ -40,6 +45,14 @@ class TooLarge(PgrecallError):
     code, status = "too-large", 413
 
 
+class RateLimited(PgrecallError):
+    code, status = "rate-limited", 429
+
+    def __init__(self, message: str, retry_after: int) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
 class DatabaseUnavailable(PgrecallError):
     code, status = "database-unavailable", 503
 
@@ -48,3 +61,11 @@ class ModelUnavailable(PgrecallError):
     """A model could not be loaded or reached."""
 
     code, status = "semantic-unavailable", 503
+
+
+def presentable(error: Exception) -> PgrecallError:
+    """What a caller may be told. A fault of our own is logged instead."""
+    if isinstance(error, PgrecallError):
+        return error
+    log_unexpected(logger, error)
+    return PgrecallError("pgrecall met a fault of its own. Its log says where.")

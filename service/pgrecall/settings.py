@@ -1,13 +1,20 @@
 """The `PGRECALL_*` environment variables."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import BeforeValidator, Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from pgrecall.database.local import default_data_dir
 from pgrecall.errors import InvalidArgument
+
+
+def _split(written: object) -> object:
+    return written.lower().replace(",", " ").split() if isinstance(written, str) else written
+
+
+CommaList = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split)]
 
 
 class Settings(BaseSettings):
@@ -19,6 +26,9 @@ class Settings(BaseSettings):
 
     host: str = "127.0.0.1"
     port: int = Field(default=8000, ge=0, le=65535)
+    allowed_hosts: CommaList = ()
+    allowed_origins: CommaList = ()
+    rate_limit: int = Field(default=0, ge=0)
 
     embedding: Literal["local", "none"] = "local"
     embedding_model: str | None = None

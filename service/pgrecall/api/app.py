@@ -1,10 +1,14 @@
 """The HTTP application."""
 
-from litestar import Litestar, get
+from litestar import Litestar, Router, get
+from litestar.config.cors import CORSConfig
 from litestar.datastructures import State
 
 from pgrecall.api import docs, rest
 from pgrecall.api.failures import failure_response
+from pgrecall.api.guards import allowed_origins, require_known_site
+from pgrecall.api.limits import LARGEST_REQUEST, RateLimit
+from pgrecall.api.mcp import http as mcp
 from pgrecall.operations.catalogue import OPERATIONS
 from pgrecall.service import Service
 
@@ -21,11 +25,16 @@ async def readyz(state: State) -> dict[str, bool]:
 
 
 def create_app(service: Service) -> Litestar:
+    handlers = [docs.specification, docs.page, mcp.route, *map(rest.route, OPERATIONS)]
+    origins = allowed_origins(service.settings)
     return Litestar(
-        route_handlers=[healthz, readyz, docs.specification, docs.page, *map(rest.route, OPERATIONS)],
+        # Probes go unguarded: an orchestrator calls them by names of its own.
+        route_handlers=[healthz, readyz, Router("/", route_handlers=handlers, guards=[require_known_site])],
+        lifespan=[mcp.lifespan],
+        cors_config=CORSConfig(allow_origins=origins, expose_headers=["Retry-After"]) if origins else None,
         exception_handlers={Exception: failure_response},
-        state=State({"service": service}),
-        request_max_body_size=rest.LARGEST_REQUEST,
+        state=State({"service": service, "rate_limit": RateLimit(service.settings.rate_limit)}),
+        request_max_body_size=LARGEST_REQUEST,
         openapi_config=None,
         # Litestar's own would log exceptions' messages, which may quote memory.
         logging_config=None,

@@ -21,6 +21,7 @@ _FAILURES = {
     404: "not-found",
     409: "conflict",
     413: "too-large",
+    429: "rate-limited",
     503: "database-unavailable",
 }
 
@@ -56,6 +57,7 @@ def _document() -> dict[str, Any]:
 
 def _describe(operation: Operation[Any, Any]) -> dict[str, Any]:
     failures = {str(status): {"description": code, **_body(ErrorReply)} for status, code in _FAILURES.items()}
+    failures["429"]["headers"] = {"Retry-After": {"description": "Seconds to wait.", "schema": {"type": "integer"}}}
     return {
         "operationId": operation.name,
         "tags": [operation.right],

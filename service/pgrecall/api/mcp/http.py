@@ -1,0 +1,50 @@
+"""MCP's streamable HTTP at `/mcp`. Each request stands alone, so any process can answer it."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+from litestar import Litestar, Request, post
+from litestar.types import ASGIApp, Receive, Scope, Send
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+
+from pgrecall.api.guards import admit
+from pgrecall.api.limits import LARGEST_REQUEST
+from pgrecall.api.mcp import tools
+from pgrecall.api.mcp.server import Context, create_server
+from pgrecall.operations.operation import Right
+from pgrecall.service import Caller
+
+
+@asynccontextmanager
+async def lifespan(app: Litestar) -> AsyncIterator[None]:
+    app.state.mcp = StreamableHTTPSessionManager(
+        create_server(_caller_of, _rights_of), stateless=True, json_response=True, max_request_body_size=LARGEST_REQUEST
+    )
+    async with app.state.mcp.run():
+        yield
+
+
+@post("/mcp")
+async def route(request: Request[Any, Any, Any]) -> ASGIApp:
+    request.state.caller = await admit(request)
+    # Read here and replayed to the SDK, so that one too large is refused in our error shape.
+    unread = [{"type": "http.request", "body": await request.body()}]
+
+    async def answer(scope: Scope, receive: Receive, send: Send) -> None:
+        async def replay() -> object:
+            return unread.pop() if unread else await receive()
+
+        await request.app.state.mcp.handle_request(scope, replay, send)
+
+    return answer
+
+
+async def _caller_of(context: Context) -> Caller:
+    assert context.request
+    caller: Caller = context.request.state.caller
+    return caller
+
+
+async def _rights_of(context: Context) -> set[Right]:
+    return tools.rights_of(await _caller_of(context))

@@ -1,0 +1,100 @@
+"""MCP over standard input and output, for one agent. The service opens meanwhile, so the handshake never waits."""
+
+import asyncio
+import logging
+from contextlib import AsyncExitStack, suppress
+from dataclasses import dataclass, field
+
+from mcp.server.stdio import stdio_server
+
+from pgrecall import agents
+from pgrecall.api.limits import RateLimit
+from pgrecall.api.mcp import tools
+from pgrecall.api.mcp.server import Context, create_server
+from pgrecall.errors import Conflict, Unauthenticated, presentable
+from pgrecall.operations.operation import Right
+from pgrecall.service import Caller, Service, open_service
+from pgrecall.settings import Settings
+
+logger = logging.getLogger(__name__)
+
+# A call waits this long for the model to load, and then does what it can without.
+_SECONDS_FOR_THE_MODEL = 20
+
+
+@dataclass(frozen=True)
+class Key:
+    secret: str = field(repr=False)
+
+
+async def serve(settings: Settings, agent: str | Key) -> None:
+    """Returns when standard input closes."""
+    async with stdio_server() as (incoming, outgoing), AsyncExitStack() as resources:
+        session = _Session(settings, agent, resources)
+        server = create_server(session.caller, session.rights)
+        await server.run(incoming, outgoing, server.create_initialization_options())
+
+
+class _Session:
+    def __init__(self, settings: Settings, agent: str | Key, resources: AsyncExitStack) -> None:
+        self._settings, self._agent, self._resources = settings, agent, resources
+        self._rate_limit = RateLimit(settings.rate_limit)
+        self._first_run = settings.database_url is None and not (settings.data_dir / "postgres" / "cluster").exists()
+        self._opening = self._start_opening()
+
+    async def caller(self, _: Context) -> Caller:
+        service = await self._service()
+        await asyncio.wait([self._warming], timeout=_SECONDS_FOR_THE_MODEL)
+        caller = await self._authenticate(service)
+        self._rate_limit.count(caller.name)
+        return caller
+
+    async def rights(self, _: Context) -> set[Right]:
+        # Clients give the listing only seconds, and in a database still being made an agent can only be new.
+        is_ordinary_name = isinstance(self._agent, str) and self._agent != agents.OPERATOR
+        if self._first_run and is_ordinary_name and not self._opening.done():
+            return {"read", "write"}
+        return tools.rights_of(await self._authenticate(await self._service()))
+
+    async def _service(self) -> Service:
+        """Requests share one attempt to open it. After a failure, the next request makes another."""
+        if self._opening.done() and self._opening.exception():
+            self._opening = self._start_opening()
+        return await asyncio.shield(self._opening)
+
+    def _start_opening(self) -> asyncio.Task[Service]:
+        def report(opening: asyncio.Task[Service]) -> None:
+            if not opening.cancelled() and isinstance(error := opening.exception(), Exception):
+                logger.error("%s", presentable(error).message)
+
+        opening = asyncio.create_task(self._open())
+        opening.add_done_callback(report)
+        return opening
+
+    async def _open(self) -> Service:
+        async with AsyncExitStack() as attempt:
+            service = await attempt.enter_async_context(open_service(self._settings))
+            await service.require_ready()
+            await self._enrol(service)
+            self._warming = asyncio.create_task(service.warm_up())
+            attempt.callback(self._warming.cancel)
+            await attempt.enter_async_context(service.indexing())
+            self._resources.push_async_exit(attempt.pop_all())
+        return service
+
+    async def _enrol(self, service: Service) -> None:
+        try:
+            await self._authenticate(service)
+        except Unauthenticated:
+            if isinstance(self._agent, Key):
+                raise
+            # The name is taken if it was revoked, or if another process has just added it.
+            with suppress(Conflict):
+                await agents.add_agent(service.database, self._agent)
+                logger.warning("Added the agent %s, which may read and write global.", self._agent)
+            await self._authenticate(service)
+
+    async def _authenticate(self, service: Service) -> Caller:
+        if isinstance(self._agent, Key):
+            return await service.caller_with_key(self._agent.secret)
+        return await service.caller_named(self._agent)

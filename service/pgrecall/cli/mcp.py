@@ -1,0 +1,37 @@
+import os
+import signal
+
+import click
+from click.core import ParameterSource
+
+from pgrecall.agents import agent_name
+from pgrecall.api.mcp import stdio
+from pgrecall.cli.common import asynchronous
+from pgrecall.settings import load_settings
+
+
+@click.command("mcp")
+@click.option("--agent", envvar="PGRECALL_AGENT", show_envvar=True, metavar="NAME", help="Act as this agent.")
+@click.option("--key", envvar="PGRECALL_KEY", show_envvar=True, metavar="KEY", help="Act as this key's agent.")
+@asynchronous
+async def command(agent: str | None, key: str | None) -> None:
+    """Serve MCP on standard input and output.
+
+    It needs no running server. An agent that does not exist yet is added, and may read and write global.
+    """
+    identity = _identity(agent, key)
+    # An orderly exit would wait for the threads that read standard input or finish a download.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    await stdio.serve(load_settings(), identity)
+    os._exit(0)
+
+
+def _identity(agent: str | None, key: str | None) -> str | stdio.Key:
+    """A flag beats a variable, and otherwise a key beats a name."""
+    source = click.get_current_context().get_parameter_source
+    flags = {name for name in ("agent", "key") if source(name) is ParameterSource.COMMANDLINE}
+    if key and flags != {"agent"}:
+        return stdio.Key(key.strip())
+    if agent:
+        return agent_name(agent)
+    raise click.UsageError("Say which agent this is, with --agent NAME or --key KEY.")
