@@ -9,6 +9,14 @@ FROM pg_extension WHERE extname = 'vector';
 
 CREATE TYPE kind AS ENUM ('fact', 'entry', 'document', 'conversation', 'turn');
 
+-- Decides case and what a letter is, whatever the database's own locale. Some builds lack ICU.
+DO $$
+BEGIN
+    CREATE COLLATION letters (provider = icu, locale = 'und');
+EXCEPTION WHEN feature_not_supported THEN
+    CREATE COLLATION letters (provider = libc, locale = 'C.UTF-8');
+END $$;
+
 CREATE TABLE installed_sql (
     checksum text PRIMARY KEY
 );
@@ -239,10 +247,13 @@ CREATE TABLE models (
     id                   integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     -- All that a process needs to make comparable vectors, except a key.
     spec                 jsonb NOT NULL,
-    dimensions           integer NOT NULL,
+    -- Its vector for a fixed sentence, by which a process knows that it has the same model.
+    fingerprint          real[] NOT NULL,
     -- The model's usual cosine for unrelated texts, and for a question and its answer.
     unrelated_similarity real NOT NULL,
     related_similarity   real NOT NULL,
+    -- An operator's, in place of the one that follows from those and from a scope's size.
+    relevance_bar        real,
     -- new: older passages are not yet queued. building: they are. replaced: its vectors await deletion.
     state                text NOT NULL DEFAULT 'new' CHECK (state IN ('new', 'building', 'live', 'replaced')),
     state_since          timestamptz NOT NULL DEFAULT now()
@@ -274,7 +285,7 @@ CREATE TABLE pending_embeddings (
     queued_at timestamptz NOT NULL DEFAULT now(),
     -- Claiming moves it forward, so that no transaction stays open while a model works.
     due_at    timestamptz NOT NULL DEFAULT now(),
-    attempts  integer NOT NULL DEFAULT 0,
+    refusals  integer NOT NULL DEFAULT 0,
     PRIMARY KEY (scope_id, group_id, position, model_id),
     FOREIGN KEY (scope_id, group_id, position) REFERENCES passages ON DELETE CASCADE
 ) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 1000);

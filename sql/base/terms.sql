@@ -1,9 +1,8 @@
--- How text becomes the terms that BM25 counts. ICU decides case and what a letter is, so the result
--- does not depend on the database's locale.
+-- How text becomes the terms that BM25 counts.
 
--- The round trip through upper case is a full case fold (ß is ss); casefold() needs Postgres 18.
+-- casefold() needs Postgres 18. These two letters are what lower() leaves unfolded in everyday text.
 CREATE OR REPLACE FUNCTION fold(words text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN normalize(lower(upper(lower(normalize(words, NFKC) COLLATE "und-x-icu"))), NFKC);
+RETURN replace(replace(normalize(lower(normalize(words, NFKC) COLLATE letters), NFKC), 'ß', 'ss'), 'ς', 'σ');
 
 CREATE OR REPLACE FUNCTION fold_key(words text) RETURNS bytea LANGUAGE sql STABLE PARALLEL SAFE
 RETURN sha256(convert_to(fold(words), 'UTF8'));
@@ -49,7 +48,7 @@ DECLARE
     contraction CONSTANT text := '\m[a-z]+n[''’]t\M|[''’](?:s|m|d|re|ve|ll)\M';
     identifier CONSTANT text := '[[:alnum:]]+(?:(?:[_./:@\\-]+[[:alnum:]]+)+|\+\+|#)|[\U0001f300-\U0001faff]';
     longest CONSTANT integer := 120;
-    rest text COLLATE "und-x-icu" := memory_private.plain(words);
+    rest text COLLATE memory_private.letters := memory_private.plain(words);
 BEGIN
     IF octet_length(rest) > length(rest) AND rest ~ unspaced THEN
         -- Overlapping pairs of characters. Single ones are stored too, for a query of just one.

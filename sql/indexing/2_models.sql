@@ -8,25 +8,43 @@ RETURN pg_advisory_xact_lock_shared('models'::regclass::oid::bigint);
 CREATE OR REPLACE FUNCTION lock_models() RETURNS void LANGUAGE sql
 RETURN pg_advisory_xact_lock('models'::regclass::oid::bigint);
 
--- Gives a database its first model. Does nothing if it has one.
-CREATE OR REPLACE FUNCTION adopt_model(its_spec jsonb, size integer, unrelated float8, related float8)
-RETURNS void LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
+-- Sets a model on its way, in place of any other that is. With only_if_first, it yields to any model at all.
+CREATE OR REPLACE FUNCTION add_model(
+    its_spec jsonb, its_fingerprint float8[], unrelated float8, related float8, only_if_first boolean)
+RETURNS integer LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
+DECLARE
+    added integer;
 BEGIN
     PERFORM lock_models();
-    INSERT INTO models (spec, dimensions, unrelated_similarity, related_similarity)
-    SELECT its_spec, size, unrelated, related WHERE NOT EXISTS (SELECT FROM models WHERE state <> 'replaced');
+    IF only_if_first AND EXISTS (SELECT FROM models WHERE state <> 'replaced') THEN
+        RETURN NULL;
+    END IF;
+    PERFORM cancel_rebuild();
+    INSERT INTO models (spec, fingerprint, unrelated_similarity, related_similarity)
+    VALUES (its_spec, its_fingerprint, unrelated, related) RETURNING id INTO added;
+    RETURN added;
 END $$;
 
-CREATE OR REPLACE FUNCTION queue_older_passages(model integer) RETURNS void LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION cancel_rebuild() RETURNS boolean
+LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
+BEGIN
+    UPDATE models SET state = 'replaced', state_since = now() WHERE state IN ('new', 'building');
+    RETURN FOUND;
+END $$;
+
+-- Returns whether any passage had neither a vector nor a job.
+CREATE OR REPLACE FUNCTION queue_older_passages(model integer) RETURNS boolean LANGUAGE plpgsql AS $$
 BEGIN
     INSERT INTO pending_embeddings (scope_id, model_id, group_id, position)
     SELECT scope_id, model, group_id, position FROM passages AS p
     WHERE NOT EXISTS (SELECT FROM embeddings AS e
-                      WHERE (e.scope_id, e.group_id, e.position, e.model_id)
-                          = (p.scope_id, p.group_id, p.position, model))
+                      WHERE (e.scope_id, e.group_id, e.position, e.model_id) = (p.scope_id, p.group_id, p.position, model))
+      AND NOT EXISTS (SELECT FROM pending_embeddings AS j
+                      WHERE (j.scope_id, j.group_id, j.position, j.model_id) = (p.scope_id, p.group_id, p.position, model))
     -- Passes over a passage that is being erased: waiting for it could deadlock.
     FOR KEY SHARE SKIP LOCKED
     ON CONFLICT DO NOTHING;
+    RETURN FOUND;
 END $$;
 
 -- Takes a model that is on its way one step further, if it is ready. True if it did.
@@ -34,20 +52,56 @@ CREATE OR REPLACE FUNCTION advance_model() RETURNS boolean
 LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
 DECLARE
     model models;
+    awaited timestamptz;
 BEGIN
     SELECT * INTO model FROM models WHERE state IN ('new', 'building') FOR UPDATE SKIP LOCKED;
-    IF model.state = 'new' THEN
+    IF NOT FOUND THEN
+        RETURN false;
+    ELSIF model.state = 'new' THEN
         PERFORM queue_older_passages(model.id);
         UPDATE models SET state = 'building', state_since = clock_timestamp() WHERE id = model.id;
         RETURN true;
     END IF;
-    -- Passages saved since are left out, or steady writing would put the switch off for ever.
-    IF model.state = 'building' AND NOT EXISTS (
-        SELECT FROM pending_embeddings WHERE model_id = model.id AND queued_at <= model.state_since
-    ) THEN
-        UPDATE models SET state = 'replaced', state_since = now() WHERE state = 'live';
-        UPDATE models SET state = 'live', state_since = now() WHERE id = model.id;
-        RETURN true;
+
+    -- The switch does not wait for the last moments' writes, or steady writing would put it off for ever. A
+    -- first index has nothing to keep up with, and waits only for what was there when it began.
+    awaited := greatest(model.state_since, (SELECT now() - interval '2 seconds' FROM models WHERE state = 'live'));
+    IF EXISTS (SELECT FROM pending_embeddings AS job
+               WHERE model_id = model.id AND queued_at <= awaited AND NOT given_up(job)) THEN
+        RETURN false;
+    ELSIF queue_older_passages(model.id) THEN  -- An erasure that it passed over was rolled back.
+        RETURN false;
     END IF;
-    RETURN false;
+    UPDATE models SET state = 'replaced', state_since = now() WHERE state = 'live';
+    UPDATE models SET state = 'live', state_since = now() WHERE id = model.id;
+    RETURN true;
 END $$;
+
+-- Deletes a batch of what a replaced model left, once searches that began with it are over. True if it did.
+CREATE OR REPLACE FUNCTION sweep_replaced_model() RETURNS boolean
+LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
+DECLARE
+    model CONSTANT integer := (
+        SELECT id FROM models WHERE state = 'replaced' AND state_since < now() - interval '1 minute'
+        LIMIT 1 FOR UPDATE SKIP LOCKED);
+BEGIN
+    DELETE FROM pending_embeddings WHERE ctid = ANY (ARRAY(
+        SELECT ctid FROM pending_embeddings WHERE model_id = model LIMIT 5000 FOR UPDATE SKIP LOCKED));
+    DELETE FROM embeddings WHERE ctid = ANY (ARRAY(
+        SELECT ctid FROM embeddings WHERE model_id = model LIMIT 5000 FOR UPDATE SKIP LOCKED));
+    DELETE FROM models WHERE id = model
+        AND NOT EXISTS (SELECT FROM pending_embeddings WHERE model_id = model)
+        AND NOT EXISTS (SELECT FROM embeddings WHERE model_id = model);
+    RETURN model IS NOT NULL;
+END $$;
+
+CREATE OR REPLACE FUNCTION set_relevance_bar(bar float8) RETURNS void
+LANGUAGE sql SET search_path = memory_private, pg_temp AS $$
+    UPDATE models SET relevance_bar = bar WHERE state = 'live'
+$$;
+
+-- For a server that has moved.
+CREATE OR REPLACE FUNCTION relocate_model(model integer, its_spec jsonb) RETURNS void
+LANGUAGE sql SET search_path = memory_private, pg_temp AS $$
+    UPDATE models SET spec = its_spec WHERE id = model
+$$;

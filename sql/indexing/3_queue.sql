@@ -1,24 +1,32 @@
 -- The queue of passages that await a vector. Nothing here takes a scope's lock or waits for a row, so
 -- indexing neither slows writers nor deadlocks with an erasure.
 
-CREATE OR REPLACE VIEW embedding_jobs AS
-SELECT job.id, job.model_id, job.scope_id, p.memory_id, concat_ws(E'\n', p.context, btrim(p.text, E' \n\r\t')) AS text
-FROM pending_embeddings AS job
-JOIN passages AS p USING (scope_id, group_id, position);
+CREATE OR REPLACE FUNCTION embedded_text(p passages) RETURNS text LANGUAGE sql STABLE PARALLEL SAFE
+RETURN concat_ws(E'\n', p.context, btrim(p.text, E' \n\r\t'));
 
--- What one write left to embed, for its own request to finish.
-CREATE OR REPLACE FUNCTION jobs_of(in_scope integer, memory_ids bigint[], model integer, at_most integer)
-RETURNS TABLE (id bigint, text text) LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp AS $$
+-- A passage that the model keeps refusing is still retried now and then, but nothing waits for it.
+CREATE OR REPLACE FUNCTION given_up(job pending_embeddings) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN job.refusals >= 3;
+
+-- What one write left for the live model to embed, for its own request to finish.
+CREATE OR REPLACE FUNCTION jobs_of(in_scope integer, memory_ids bigint[], at_most integer)
+RETURNS TABLE (id bigint, text text, model_id integer)
+LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
 BEGIN
     RETURN QUERY
-    SELECT job.id, job.text FROM embedding_jobs AS job
-    WHERE job.scope_id = in_scope AND job.memory_id = ANY (memory_ids) AND job.model_id = model
+    SELECT job.id, embedded_text(p), job.model_id
+    FROM passages AS p, LATERAL (
+        SELECT * FROM pending_embeddings AS j
+        WHERE (j.scope_id, j.group_id, j.position) = (p.scope_id, p.group_id, p.position) OFFSET 0) AS job
+    WHERE p.scope_id = in_scope AND p.memory_id = ANY (memory_ids)
+      AND job.model_id = (SELECT models.id FROM models WHERE state = 'live')
     LIMIT at_most;
 END $$;
 
 -- If the claimer dies, its jobs fall due again when the lease ends.
 CREATE OR REPLACE FUNCTION claim_jobs(model integer, at_most integer, lease interval)
-RETURNS TABLE (id bigint, text text) LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
+RETURNS TABLE (id bigint, text text)
+LANGUAGE plpgsql SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
 DECLARE
     claimed bigint[] := ARRAY(
         SELECT job.id FROM pending_embeddings AS job WHERE model_id = model AND due_at <= now()
@@ -26,15 +34,18 @@ DECLARE
 BEGIN
     SET LOCAL synchronous_commit = off;
     UPDATE pending_embeddings AS job SET due_at = now() + lease WHERE job.id = ANY (claimed);
-    RETURN QUERY SELECT job.id, job.text FROM embedding_jobs AS job WHERE job.id = ANY (claimed);
+    RETURN QUERY
+    SELECT job.id, embedded_text(p)
+    FROM pending_embeddings AS job, passage_at(job.scope_id, job.group_id, job.position) AS p WHERE job.id = ANY (claimed);
 END $$;
 
--- Puts off jobs that the model failed, for longer each time, so that they never hold up the rest.
-CREATE OR REPLACE FUNCTION postpone_jobs(job_ids bigint[])
+-- Hands jobs back. After an outage they are due at once; a refused one waits longer each time.
+CREATE OR REPLACE FUNCTION release_jobs(job_ids bigint[], refused boolean)
 RETURNS void LANGUAGE sql SET search_path = memory_private, pg_temp AS $$
     UPDATE pending_embeddings
-    SET attempts = attempts + 1, due_at = now() + 2 ^ least(attempts, 10) * interval '1 second'
-    WHERE id IN (SELECT id FROM pending_embeddings WHERE id = ANY (job_ids) FOR UPDATE SKIP LOCKED)
+    SET refusals = refusals + refused::integer,
+        due_at = now() + refused::integer * 2 ^ least(refusals, 12) * interval '1 second'
+    WHERE id = ANY (ARRAY(SELECT id FROM pending_embeddings WHERE id = ANY (job_ids) FOR UPDATE SKIP LOCKED))
 $$;
 
 -- A job whose passage was erased meanwhile is gone, and its vector is dropped.
@@ -56,14 +67,23 @@ BEGIN
     SELECT * FROM finished ON CONFLICT DO NOTHING;
 END $$;
 
--- Counted for the live model, or for the first one while it is being built.
+-- The live model, or the first one while it is being built.
+CREATE OR REPLACE VIEW leading_model AS
+SELECT id FROM models WHERE state <> 'replaced' ORDER BY state = 'live' DESC LIMIT 1;
+
 CREATE OR REPLACE FUNCTION pending_in(scope_ids integer[]) RETURNS bigint LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN (SELECT count(*) FROM pending_embeddings
-            WHERE scope_id = ANY (scope_ids)
-              AND model_id = (SELECT id FROM models WHERE state <> 'replaced' ORDER BY state = 'live' DESC LIMIT 1));
+            WHERE scope_id = ANY (scope_ids) AND model_id = (SELECT id FROM leading_model));
 END $$;
 
-CREATE OR REPLACE FUNCTION pending(scope text, as_agent text) RETURNS bigint
-LANGUAGE sql STABLE SET search_path = memory_private, pg_temp
-RETURN pending_in(readable_scopes(caller(as_agent), scope));
+-- How many passages are still worth waiting for, for a progress bar.
+CREATE OR REPLACE FUNCTION backlog(scope text, as_agent text, model integer DEFAULT NULL) RETURNS bigint
+LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp AS $$
+DECLARE
+    scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), scope);
+BEGIN
+    RETURN (SELECT count(*) FROM pending_embeddings AS job
+            WHERE scope_id = ANY (scope_ids) AND model_id = coalesce(model, (SELECT id FROM leading_model))
+              AND NOT given_up(job));
+END $$;

@@ -6,6 +6,8 @@ DECLARE
 BEGIN
     RETURN jsonb_build_object(
         'pending', pending_in(scope_ids),
+        'refused', (SELECT count(*) FROM pending_embeddings AS job
+                    WHERE scope_id = ANY (scope_ids) AND model_id = (SELECT id FROM leading_model) AND given_up(job)),
         'pgvector', (SELECT extversion FROM pg_extension WHERE extname = 'vector'),
         'scopes', ARRAY(SELECT name FROM scopes WHERE id = ANY (scope_ids) AND passage_count > 0 ORDER BY name),
         'counts', (

@@ -29,7 +29,7 @@ END $$;
 CREATE OR REPLACE FUNCTION named_speakers(query text, scope_ids integer[])
 RETURNS TABLE (written text, speaker text) LANGUAGE plpgsql STABLE ROWS 1 AS $$
 DECLARE
-    words CONSTANT text[] := regexp_split_to_array(query COLLATE "und-x-icu", '[^\w-]+');
+    words CONSTANT text[] := regexp_split_to_array(query COLLATE letters, '[^\w-]+');
 BEGIN
     RETURN QUERY
     SELECT name, spelled
@@ -47,7 +47,7 @@ END $$;
 CREATE OR REPLACE FUNCTION without_names(query text, names text[]) RETURNS text LANGUAGE plpgsql STABLE AS $$
 DECLARE
     rest CONSTANT text := regexp_replace(
-        query COLLATE "und-x-icu", '\s*\m(?:' || array_to_string(names, '|') || ')\M(?:[''’]s\M)?', '', 'g');
+        query COLLATE letters, '\s*\m(?:' || array_to_string(names, '|') || ')\M(?:[''’]s\M)?', '', 'g');
 BEGIN
     RETURN CASE WHEN cardinality(names) > 0 AND EXISTS (SELECT FROM terms(rest)) THEN btrim(rest) ELSE query END;
 END $$;

@@ -13,12 +13,35 @@ BEGIN
             FROM weights, (SELECT sum(passage_count)::float8 AS passages FROM scopes WHERE id = ANY (lens.scope_ids)) AS size);
 END $$;
 
--- A fact matches by a content word, or by reaching the bar. Notes are always the nearest there are.
-CREATE OR REPLACE FUNCTION without_stray_facts(matches match[], model models, bar float8) RETURNS match[]
+-- A fact matches by a content word, or by reaching the bar; notes are always the nearest there are. A
+-- replaced entry is of use only if its correction can be shown.
+CREATE OR REPLACE FUNCTION without_strays(matches match[], model models, bar float8, lens lens) RETURNS match[]
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN ARRAY(SELECT m FROM unnest(matches) AS m
-                 WHERE m.kind <> 'fact' OR m.reason LIKE '%keyword' OR closeness(m, model) >= bar);
+    RETURN ARRAY(
+        SELECT m FROM unnest(matches) AS m
+        WHERE CASE WHEN m.kind = 'fact' THEN m.reason LIKE '%keyword' OR closeness(m, model) >= bar
+                   ELSE m.shown OR EXISTS (
+                       SELECT FROM current_corrections(m.scope_id, m.memory_id, lens.as_of) AS fix,
+                                   passage_at(fix.scope_id, fix.id, 1) AS p
+                       WHERE may_show(p, lens)) END);
+END $$;
+
+-- A match found by words alone has no cosine yet.
+CREATE OR REPLACE FUNCTION with_similarity(m match, query_vector halfvec, model models) RETURNS match
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    IF m.similarity IS NULL THEN
+        m.similarity := (SELECT -distance(embedding, query_vector) FROM embeddings
+                         WHERE (scope_id, group_id, position, model_id) = (m.scope_id, m.group_id, m.position, model.id));
+    END IF;
+    RETURN m;
+END $$;
+
+CREATE OR REPLACE FUNCTION explained(m match, model models, bar float8) RETURNS match LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    m.parts := m.parts || jsonb_build_object('closeness', closeness(m, model), 'bar', bar);
+    RETURN m;
 END $$;
 
 -- The match that vouches for the reply, or NULL if none reaches the bar: the closer of the best note and
@@ -32,9 +55,7 @@ DECLARE
 BEGIN
     FOREACH of_facts IN ARRAY '{false,true}'::boolean[] LOOP
         FOR m IN SELECT * FROM unnest(matches) WHERE (kind = 'fact') = of_facts LIMIT (SELECT judged FROM weights) LOOP
-            m.similarity := coalesce(m.similarity, (
-                SELECT -distance(embedding, query_vector) FROM embeddings
-                WHERE (scope_id, group_id, position, model_id) = (m.scope_id, m.group_id, m.position, model.id)));
+            m := with_similarity(m, query_vector, model);
             IF closeness(m, model) >= greatest(bar, closeness(closest, model)) THEN
                 closest := m;
                 EXIT;

@@ -16,7 +16,7 @@ DECLARE
         SELECT m FROM models AS m WHERE query_vector IS NOT NULL AND coalesce(id = model_id, state = 'live'));
     pool_size CONSTANT integer := greatest(top_k, (SELECT pool FROM weights));
     question CONSTANT question := read_question(query, periods, lens);
-    bar CONSTANT float8 := relevance_bar(lens);
+    bar CONSTANT float8 := coalesce(model.relevance_bar, relevance_bar(lens));
     candidates candidate[];
     matches match[];
     seats seat[];
@@ -25,7 +25,10 @@ BEGIN
                || best_by_meaning(query_vector, model.id, false, lens, pool_size)
                || best_by_meaning(query_vector, model.id, true, lens, pool_size);
     matches := score_matches(candidates, question, model, lens, pool_size, explain);
-    matches := without_stray_facts(matches, model, bar);
+    matches := without_strays(matches, model, bar, lens);
+    IF explain THEN
+        matches := ARRAY(SELECT explained(with_similarity(m, query_vector, model), model, bar) FROM unnest(matches) AS m);
+    END IF;
     seats := assign_seats(matches, closest_match(matches, query_vector, model, bar), lens, top_k);
     seats := seats || expand_sessions(seats, lens);
     RETURN QUERY SELECT * FROM hit_lines(seats, lens, ranked_by = 'session_date', true, explain);

@@ -2,7 +2,7 @@
 -- Each character of an unspaced script counts as a word.
 CREATE OR REPLACE FUNCTION spaced(words text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN regexp_replace(
-    ' ' || regexp_replace(plain(words) COLLATE "und-x-icu", '[\u0e00-\u17ff\u3040-\ud7af]', ' \& ', 'g') || ' ',
+    ' ' || regexp_replace(plain(words) COLLATE letters, '[\u0e00-\u17ff\u3040-\ud7af]', ' \& ', 'g') || ' ',
     '\W+', ' ', 'g');
 
 -- The passages that hold a phrase word for word.

@@ -51,3 +51,10 @@ def test_the_closest_fact_is_given_even_when_top_k_leaves_no_room(ada, bob, scop
     assert '"shed"' in fact.pop("writerConflict")
     assert fact == {"subject": "Mira", "predicate": "kayak_storage", "object": "garage", "scope": scope}
     assert "fact" not in ada.search("Mira kayak storage", top_k=2)["relevance"]
+
+
+def test_a_replaced_entry_whose_correction_is_filtered_out_does_not_spoil_the_verdict(ada, bob):
+    replaced = ada.entry("The launch is on the island route.")
+    ada.entry("The launch on the island route needs a permit.")
+    bob.entry("It is on the coast.", replaces=replaced["id"])
+    assert ada.search("The launch is on the island route.", writer=ada.name)["relevance"]["relevant"] is True

@@ -10,7 +10,7 @@ import click
 
 from pgrecall.agents import OPERATOR
 from pgrecall.service import Caller, Service, open_service
-from pgrecall.settings import load_settings
+from pgrecall.settings import Settings, load_settings
 
 P = ParamSpec("P")
 
@@ -40,8 +40,8 @@ def asynchronous(command: Callable[P, Coroutine[Any, Any, None]]) -> Callable[P,
 
 
 @asynccontextmanager
-async def ready_service() -> AsyncIterator[Service]:
-    async with open_service(load_settings()) as service:
+async def ready_service(settings: Settings | None = None) -> AsyncIterator[Service]:
+    async with open_service(settings or load_settings()) as service:
         await service.require_ready()
         yield service
 

@@ -8,35 +8,31 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from rich.progress import Progress
 from sqlalchemy import text
 
-from pgrecall.cli.terminal import say
-from pgrecall.errors import ModelUnavailable
-from pgrecall.service import Caller
+from pgrecall.service import Caller, Service
 
-_PENDING = text("SELECT memory_private.pending(:scope, :agent)")
+_BACKLOG = text("SELECT memory_private.backlog(:scope, :agent, :model)")
 _MOST_WORKERS = 4
 
 
 @asynccontextmanager
-async def embedding_beside(caller: Caller, scope: str, progress: Progress) -> AsyncIterator[None]:
-    """Embeds while the block saves, and afterwards until the scope's index is up to date."""
-    service = caller.service
+async def indexing_on_every_core(service: Service) -> AsyncIterator[None]:
     async with AsyncExitStack() as workers:
         for _ in range(min(os.cpu_count() or 1, _MOST_WORKERS)):
             await workers.enter_async_context(service.indexing())
         yield
-        if service.models.configured is None:
-            return
-        total = pending = await caller.database.value(_PENDING, scope=scope, agent=caller.name)
-        bar = progress.add_task("Embedding passages", total=total, visible=total > 0)
-        try:
-            while pending:
-                await asyncio.sleep(0.2 * (not await service.indexer.step()))
-                pending = await caller.database.value(_PENDING, scope=scope, agent=caller.name)
-                progress.update(bar, completed=total - pending)
-            await service.indexer.prepare()
-        except ModelUnavailable as error:
-            say(
-                f"Saved, and findable by words. Embedding is left for later: {error.message}",
-                err=True,
-                fg="yellow",
-            )
+
+
+async def follow_backlog(caller: Caller, progress: Progress, scope: str, model_id: int) -> AsyncIterator[int]:
+    """Yields how many passages are left, a few times a second. Raises ModelUnavailable if the model is down."""
+    asked = {"scope": scope, "agent": caller.name, "model": model_id}
+    bar = progress.add_task("Embedding passages", visible=False)
+    done = left = stalled_polls = 0
+    while True:
+        before, left = left, await caller.database.value(_BACKLOG, **asked)
+        done += max(before - left, 0)
+        progress.update(bar, total=done + left, completed=done, visible=done + left > 0)
+        yield left
+        stalled_polls = stalled_polls + 1 if left >= before else 0
+        if stalled_polls % 20 == 19:
+            await (await caller.service.models.embedder(model_id)).check(urgent=False)
+        await asyncio.sleep(0.25)

@@ -215,8 +215,9 @@ postings = Table(
 models = Table(
     "models",
     metadata,
-    *_required(id=Integer, spec=JSONB, dimensions=Integer, state=Text, state_since=Instant),
+    *_required(id=Integer, spec=JSONB, fingerprint=ARRAY(REAL), state=Text, state_since=Instant),
     *_required(unrelated_similarity=REAL, related_similarity=REAL),
+    *_optional(relevance_bar=REAL),
     PrimaryKeyConstraint("id"),
     Index(
         "models_one_live",
@@ -232,7 +233,7 @@ embeddings = _of_passage_and_model(
 )
 pending_embeddings = _of_passage_and_model(
     "pending_embeddings",
-    *_required(id=BigInteger, queued_at=Instant, due_at=Instant, attempts=Integer),
+    *_required(id=BigInteger, queued_at=Instant, due_at=Instant, refusals=Integer),
     UniqueConstraint("id"),
     Index("pending_embeddings_by_turn", "model_id", "due_at"),
 )

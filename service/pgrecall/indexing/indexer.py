@@ -18,15 +18,19 @@ from pgrecall.models.embedder import Embedder, as_halfvec
 logger = logging.getLogger(__name__)
 
 SMALL_WRITE = 64  # passages
-_BATCH = 32
-_LEASE = timedelta(seconds=20)
+_LOCAL_BATCH = 32
+_REMOTE_BATCH = 128
+# If a batch takes longer, another worker merely repeats it.
+_LEASE = timedelta(seconds=15)
 _IDLE_SECONDS = 1
+_LONGEST_PAUSE = 8
 
-_JOBS_OF = text("SELECT * FROM memory_private.jobs_of(:scope_id, :memory_ids, :model, :at_most)")
+_JOBS_OF = text("SELECT * FROM memory_private.jobs_of(:scope_id, :memory_ids, :at_most)")
 _CLAIM = text("SELECT * FROM memory_private.claim_jobs(:model, :at_most, :lease)")
 _FINISH = text("SELECT memory_private.finish_jobs(:ids, :vectors)")
-_POSTPONE = text("SELECT memory_private.postpone_jobs(:ids)")
+_RELEASE = text("SELECT memory_private.release_jobs(:ids, :refused)")
 _ADVANCE = text("SELECT memory_private.advance_model()")
+_SWEEP = text("SELECT memory_private.sweep_replaced_model()")
 
 
 class Indexer:
@@ -36,70 +40,82 @@ class Indexer:
         self._work_arrived = asyncio.Event()
 
     async def prepare(self) -> None:
-        """Gives a new database its model. With nothing stored yet, that model is live on return."""
-        await self._models.adopt_configured()
-        while self._models.configured and await self._database.value(_ADVANCE):
-            pass
+        """Gives a new database its model, and switches to one that is ready."""
+        if configured := self._models.configured:
+            if not await self._models.in_use():
+                await self._models.add(configured, only_if_first=True)
+            while await self._database.value(_ADVANCE):
+                pass
 
     async def index_write(self, scope_id: int, memory_ids: list[int], live_model_id: int | None) -> bool:
         """Whether these memories are searchable by meaning. They are committed, so nothing here may fail."""
-        with suppress(PgrecallError):
-            embedder = await self._models.live_embedder(live_model_id)
-            jobs = await self._database.rows(
-                _JOBS_OF,
-                scope_id=scope_id,
-                memory_ids=memory_ids,
-                model=live_model_id,
-                at_most=SMALL_WRITE + 1,
-            )
-            if len(jobs) <= SMALL_WRITE:
-                await self._embed(embedder, jobs)
-                return True
+        if self._models.configured and live_model_id:
+            with suppress(PgrecallError):
+                jobs = await self._database.rows(
+                    _JOBS_OF, scope_id=scope_id, memory_ids=memory_ids, at_most=SMALL_WRITE + 1
+                )
+                if not jobs:
+                    return True
+                if len(jobs) <= SMALL_WRITE:
+                    return await self._embed(await self._models.embedder(jobs[0].model_id), jobs, urgent=True)
         self._work_arrived.set()
         return False
 
-    async def step(self) -> int:
-        """Embeds one batch for each model in use, and returns how many passages that was."""
-        if self._models.configured is None:
-            return 0
-        done = 0
-        models = await self._models.in_use()
-        for model in models:
-            embedder = await self._models.embedder(model.spec)
-            jobs = await self._database.rows(_CLAIM, model=model.id, at_most=_BATCH, lease=_LEASE)
+    async def embed_batch(self, model_id: int) -> int:
+        """Returns how many passages it took on."""
+        embedder = await self._models.embedder(model_id)
+        at_most = _REMOTE_BATCH if embedder.remote else _LOCAL_BATCH
+        if jobs := await self._database.rows(_CLAIM, model=model_id, at_most=at_most, lease=_LEASE):
             try:
-                await self._embed(embedder, jobs)
+                await self._embed(embedder, jobs, urgent=False)
             except ModelUnavailable:
-                await self._database.rows(_POSTPONE, ids=[job.id for job in jobs])
+                await self._database.rows(_RELEASE, ids=[job.id for job in jobs], refused=False)
                 raise
-            done += len(jobs)
-        if not models or not all(model.live for model in models):
+        return len(jobs)
+
+    async def step(self) -> bool:
+        """One batch of work for each model. One model's outage is raised only when no other has work."""
+        if self._models.configured is None:
+            return False
+        worked, outage = False, None
+        models = await self._models.all()
+        for model in models:
+            try:
+                replaced = model.state == "replaced"
+                worked |= bool(await (self._database.value(_SWEEP) if replaced else self.embed_batch(model.id)))
+            except ModelUnavailable as error:
+                outage = error
+        if [model.state for model in models] != ["live"]:
             await self.prepare()
-        return done
+        if outage and not worked:
+            raise outage
+        return worked
 
     async def run(self) -> None:
         """Works until cancelled, through any outage. Any number of processes may."""
-        last_complaint = None
+        pause, last_complaint = _IDLE_SECONDS, None
         while True:
+            self._work_arrived.clear()
             try:
-                self._work_arrived.clear()
-                if await self.step():
-                    last_complaint = None
-                    continue
-            except PgrecallError as error:
-                if error.message != last_complaint:
-                    logger.warning("Indexing waits: %s", error.message)
-                last_complaint = error.message
+                worked = await self.step()
             except Exception as error:
-                log_unexpected(logger, error)
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._work_arrived.wait(), _IDLE_SECONDS)
+                if not isinstance(error, PgrecallError):
+                    log_unexpected(logger, error)
+                elif error.message != last_complaint:
+                    logger.warning("Indexing waits: %s", last_complaint := error.message)
+                await asyncio.sleep(pause)
+                pause = min(2 * pause, _LONGEST_PAUSE)
+                continue
+            pause, last_complaint = _IDLE_SECONDS, None
+            if not worked:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._work_arrived.wait(), _IDLE_SECONDS)
 
-    async def _embed(self, embedder: Embedder, jobs: Sequence[Any]) -> None:
-        if jobs:
-            vectors = await embedder.embed_passages([job.text for job in jobs])
-            await self._database.rows(
-                _FINISH,
-                ids=[job.id for job in jobs],
-                vectors=[as_halfvec(vector) for vector in vectors],
-            )
+    async def _embed(self, embedder: Embedder, jobs: Sequence[Any], *, urgent: bool) -> bool:
+        """Whether the model took them all."""
+        vectors = await embedder.embed_passages([job.text for job in jobs], urgent=urgent)
+        made = {job.id: as_halfvec(vector) for job, vector in zip(jobs, vectors, strict=True) if vector is not None}
+        await self._database.rows(_FINISH, ids=list(made), vectors=list(made.values()))
+        if refused := [job.id for job in jobs if job.id not in made]:
+            await self._database.rows(_RELEASE, ids=refused, refused=True)
+        return not refused

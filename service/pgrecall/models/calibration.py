@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pgrecall.errors import ModelUnavailable
 from pgrecall.models.embedder import Embedder
 
 # Each question is answered by its own line and has nothing to do with any other.
@@ -41,16 +42,22 @@ _PAIRS = (
 )
 
 
+# MiniLM and E5, whose cosines lie far apart, both put a question and its answer about 0.4 of the way from
+# unrelated to identical. A model that does much worse on these pairs must not make noise look like a match.
+_NARROWEST_GAP = 0.3
+
+
 class Calibration(NamedTuple):
-    dimensions: int
     unrelated: float
     related: float
 
 
 async def calibrate(embedder: Embedder) -> Calibration:
-    questions = np.array([await embedder.embed_query(question) for question, _ in _PAIRS])
-    cosines = questions @ (await embedder.embed_passages([answer for _, answer in _PAIRS])).T
+    questions = await embedder.embed_queries([question for question, _ in _PAIRS])
+    answers = await embedder.embed_passages([answer for _, answer in _PAIRS])
+    if any(vector is None for vector in (*questions, *answers)):
+        raise ModelUnavailable(f"The embedding model {embedder.spec.name} refuses ordinary sentences.")
+    cosines = np.array(questions) @ np.array(answers).T
     own = np.eye(len(_PAIRS), dtype=bool)
-    unrelated = float(cosines[~own].mean())
-    # Ranking divides by the gap, so even a useless model must have one.
-    return Calibration(questions.shape[1], unrelated, max(float(cosines[own].mean()), unrelated + 0.01))
+    unrelated = min(float(cosines[~own].mean()), 0.999)
+    return Calibration(unrelated, max(float(cosines[own].mean()), unrelated + _NARROWEST_GAP * (1 - unrelated)))

@@ -1,51 +1,107 @@
-"""What the rest of pgrecall knows of an embedding model."""
+"""An embedding model as the rest of pgrecall uses it: within time limits, and never mistaken for another."""
 
 import asyncio
+import time
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Literal, Protocol
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel
 from pydantic_core import to_json
 
-from pgrecall.settings import Settings
+from pgrecall.errors import ModelUnavailable
+from pgrecall.models.spec import ModelSpec
 
-DEFAULT_LOCAL_MODEL = "Xenova/all-MiniLM-L6-v2"
+Vector = NDArray[np.float32]
 
-Vectors = NDArray[np.float32]
-
-
-class ModelSpec(BaseModel, frozen=True):
-    """Two embedders of one spec make comparable vectors."""
-
-    provider: Literal["local"]
-    name: str
-
-    @classmethod
-    def configured(cls, settings: Settings) -> "ModelSpec | None":
-        if settings.embedding == "none":
-            return None
-        name = settings.embedding_model or DEFAULT_LOCAL_MODEL
-        folder = Path(name).expanduser()
-        return cls(provider="local", name=str(folder.resolve()) if folder.is_dir() else name)
+# Its vector is a model's fingerprint. A name is not enough: a server may swap the model behind one.
+_PROBE = "The lighthouse keeper counted seven ships before breakfast."
+# The same model stays above this across hardware and batches. Another one is near 0.
+_SAME_MODEL = 0.98
+_SECONDS_TRUSTED = 60
 
 
-class Embedder(Protocol):
-    """Vectors have unit length. A failure is a ModelUnavailable."""
-
-    async def embed_query(self, query: str) -> Vectors: ...
-
-    async def embed_passages(self, passages: Sequence[str]) -> Vectors: ...
+class ModelChanged(ModelUnavailable):
+    """It answers, but not as the model that made the index."""
 
 
-def as_halfvec(vector: Vectors) -> str:
+class Backend(Protocol):
+    remote: bool
+
+    async def vectors(self, texts: Sequence[str], *, urgent: bool) -> list[Vector | None]:
+        """Unit vectors, with None for a text that the model refuses. An outage is a ModelUnavailable."""
+
+
+class Embedder:
+    def __init__(self, spec: ModelSpec, backend: Backend, fingerprint: Vector | None) -> None:
+        """With no fingerprint, it takes the first that it sees."""
+        self.spec = spec
+        self.fingerprint = fingerprint
+        self.remote = backend.remote
+        self._backend = backend
+        self._trusted_until = 0.0
+
+    async def embed_query(self, query: str) -> Vector:
+        (vector,) = await self.embed_queries([query], urgent=True)
+        if vector is None:
+            raise ModelUnavailable(f"The embedding model {self.spec.name} refused this query. Try a shorter one.")
+        return vector
+
+    async def embed_queries(self, queries: Sequence[str], *, urgent: bool = False) -> list[Vector | None]:
+        return await self._embed([self.spec.query_prefix + query for query in queries], urgent=urgent)
+
+    async def embed_passages(self, passages: Sequence[str], *, urgent: bool = False) -> list[Vector | None]:
+        return await self._embed([self.spec.passage_prefix + passage for passage in passages], urgent=urgent)
+
+    async def check(self, *, urgent: bool = True) -> Vector:
+        """Raises ModelUnavailable unless the model answers now, and is the one that made the index."""
+        self._trusted_until = 0
+        (seen,) = await self._backend.vectors([_PROBE], urgent=urgent)
+        if seen is None:
+            raise ModelUnavailable(f"The embedding model {self.spec.name} refuses even a short sentence.")
+        if self.fingerprint is None:
+            self.fingerprint = seen
+        self._require_size(seen)
+        if seen @ self.fingerprint < _SAME_MODEL:
+            raise self._changed("other vectors than it did")
+        self._trusted_until = time.monotonic() + _SECONDS_TRUSTED if self.remote else float("inf")
+        return seen
+
+    async def _embed(self, texts: Sequence[str], *, urgent: bool) -> list[Vector | None]:
+        if time.monotonic() >= self._trusted_until:
+            await self.check(urgent=urgent)
+        try:
+            vectors = await self._backend.vectors(texts, urgent=urgent)
+            for vector in vectors:
+                self._require_size(vector)
+        except ModelUnavailable:
+            self._trusted_until = 0  # It may come back as another model.
+            raise
+        return vectors
+
+    def _require_size(self, vector: Vector | None) -> None:
+        if vector is not None and self.fingerprint is not None and len(vector) != len(self.fingerprint):
+            raise self._changed(f"{len(vector)} dimensions, not the {len(self.fingerprint)} that it did")
+
+    def _changed(self, how: str) -> ModelChanged:
+        return ModelChanged(
+            f"The embedding model {self.spec.name} now gives {how} when the index was built. "
+            "Bring the old model back, or run `pgrecall reindex`."
+        )
+
+
+class LocalBackend:
+    remote = False
+
+    def __init__(self, name: str) -> None:
+        from pgrecall.models.local import LocalEmbedder
+
+        self._model = LocalEmbedder(name)
+
+    async def vectors(self, texts: Sequence[str], *, urgent: bool) -> list[Vector | None]:
+        return list(await asyncio.to_thread(self._model.embed, texts))
+
+
+def as_halfvec(vector: Vector) -> str:
     """pgvector reads a JSON array. Text needs no lookup of the type, in whichever schema it lives."""
     return to_json(vector.tolist()).decode()
-
-
-async def load_embedder(spec: ModelSpec) -> Embedder:
-    from pgrecall.models.local import LocalEmbedder
-
-    return await asyncio.to_thread(LocalEmbedder, spec.name)

@@ -1,6 +1,5 @@
 """Sentence embeddings from an ONNX model that runs in this process."""
 
-import asyncio
 import json
 import os
 import sys
@@ -27,7 +26,7 @@ _DEFAULT_WINDOW = 256
 
 
 class LocalEmbedder:
-    """A model from the Hugging Face hub or a folder. Inference runs off the event loop."""
+    """A model from the Hugging Face hub or a folder."""
 
     def __init__(self, name: str, *, threads: int = 1) -> None:
         try:
@@ -46,12 +45,6 @@ class LocalEmbedder:
                 "PGRECALL_EMBEDDING_MODEL to a Hugging Face model that this machine can download, "
                 f"or to a folder holding {_TOKENIZER} and model.onnx."
             ) from error
-
-    async def embed_query(self, query: str) -> NDArray[np.float32]:
-        return await asyncio.to_thread(self._embed_text, query)
-
-    async def embed_passages(self, passages: Sequence[str]) -> NDArray[np.float32]:
-        return await asyncio.to_thread(self.embed, passages)
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """One unit-length row per text. It blocks, and may be called from any thread."""

@@ -34,6 +34,7 @@ class StatusReply(Reply):
     """Why it cannot."""
     model: str | None = None
     """The model that made the vectors in use."""
+    dimensions: int | None = None
     index: IndexState
     rebuild: Rebuild | None = None
     scopes: list[str]
@@ -48,19 +49,17 @@ async def memory_status(caller: Caller, arguments: StatusArguments) -> StatusRep
     and how much memory you may read."""
     status = await caller.database.value(_STATUS, agent=caller.name, scope=arguments.scope)
     models = caller.service.models
-    live = await models.spec(caller.live_model_id) if caller.live_model_id else None
+    in_use = {model.state: model for model in await models.in_use()}
+    live = in_use.get("live")
     try:
-        await models.live_embedder(caller.live_model_id)
+        await models.check_live(live.id if live else None)
         problem = None
     except ModelUnavailable as error:
         problem = error.message
 
-    warnings = []
-    if live and models.configured and live != models.configured:
-        warnings.append(
-            f"This process is configured for {models.configured.name}, but the database's vectors are "
-            f"{live.name}'s, so it uses that model."
-        )
+    warnings = [mismatch] if live and (mismatch := models.mismatch(live.spec)) else []
+    if status["refused"]:
+        warnings.append(f"The model refuses {status['refused']} passages. They are found by their words, and retried.")
     if tuple(int(number) for number in status["pgvector"].split(".")) < _SOUND_PGVECTOR:
         warnings.append(f"pgvector {status['pgvector']} has known faults in vacuuming HNSW indexes; 0.8.4 fixes them.")
     return StatusReply(
@@ -68,7 +67,8 @@ async def memory_status(caller: Caller, arguments: StatusArguments) -> StatusRep
         agent=caller.name,
         semantic=problem is None,
         message=problem,
-        model=live and live.name,
+        model=live and live.spec.name,
+        dimensions=live and len(live.fingerprint),
         index=IndexState(stale=status["pending"] > 0, pending=status["pending"]),
         warnings=warnings or None,
     )

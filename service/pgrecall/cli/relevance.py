@@ -1,0 +1,37 @@
+import click
+from sqlalchemy import text
+
+from pgrecall.cli.common import asynchronous, json_option, ready_service
+from pgrecall.cli.terminal import print_json, say
+from pgrecall.errors import NotFound
+
+_SET_BAR = text("SELECT memory_private.set_relevance_bar(:bar)")
+_CALIBRATION = text("""
+    SELECT spec ->> 'name' AS model, unrelated_similarity AS unrelated, related_similarity AS related,
+           relevance_bar AS bar
+    FROM memory_private.models WHERE state = 'live'
+""")
+
+
+@click.command("relevance")
+@click.option("--bar", type=click.FloatRange(0, 10), help="Fix the closeness that counts as relevant.")
+@click.option("--auto", is_flag=True, help="Go back to the calibrated bar.")
+@json_option
+@asynchronous
+async def command(bar: float | None, auto: bool, as_json: bool) -> None:
+    """Show how the live model was calibrated, or override the relevance bar.
+
+    `pgrecall search --explain` shows each hit's closeness. An override lasts until the model is switched.
+    """
+    async with ready_service() as service:
+        if auto or bar is not None:
+            await service.database.rows(_SET_BAR, bar=None if auto else bar)
+        rows = await service.database.rows(_CALIBRATION)
+    if not rows:
+        raise NotFound("No embedding model is live yet. `pgrecall status` says why.")
+    (live,) = rows
+    if as_json:
+        print_json({"ok": True, **live._asdict()})
+    else:
+        say(f"{live.model}: a cosine of {live.unrelated:.2f} is unrelated, and {live.related:.2f} a typical answer.")
+        say("The bar follows the size of the scopes read." if live.bar is None else f"The bar is fixed at {live.bar}.")
