@@ -31,6 +31,7 @@ VALID = {
         ("search_memory", {"as_of": "0001-01-01T00:00+14:00"}, "years"),
         ("search_memory", {"since": "2026-02-01", "until": "2026-01-01"}, "since"),
         ("search_memory", {"timezone": "../etc/passwd"}, "IANA"),
+        ("search_memory", {"writer": '["a\\u0000"]'}, "NUL"),
         ("search_memory", {"max_tokens": 5}, "max_tokens"),
         ("remember", {"scope": "*"}, "not one scope"),
         ("remember", {"scope": "global,project:a"}, "not one scope"),

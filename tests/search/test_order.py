@@ -46,6 +46,7 @@ def test_ties_break_the_same_way_every_time(ada):
         ("2026-01-01.md", "created: 2026-04-04\ndate: 2026-02-02", {}, "2026-02-02"),
         ("2026-01-01.md", "title: Boats", {}, "2026-01-01"),
         ("boats.md", "title: Boats", {}, None),
+        ("boats.md", "date: 0001-01-01T00:00:00Z", {"timezone": "Europe/Berlin"}, None),
     ],
 )
 def test_a_documents_date(ada, path, front_matter, arguments, day):

@@ -68,14 +68,18 @@ class Arguments(BaseModel):
     @field_validator("*", mode="before")
     @classmethod
     def _check_value(cls, value: object, info: ValidationInfo) -> object:
-        for text in value if isinstance(value, list) else [value]:
-            if isinstance(text, str) and "\0" in text:
-                raise ValueError("holds a NUL character, which Postgres cannot store. Remove it")
-            if isinstance(text, str) and not text.isascii() and _SURROGATE.search(text):
-                raise ValueError("holds a lone surrogate, such as half an emoji, which is not valid Unicode")
+        _require_storable(value)
         if isinstance(value, bool) and cls.model_fields[str(info.field_name)].annotation is int:
             raise ValueError("must be a number, not true or false")
         return value
+
+
+def _require_storable(value: object) -> None:
+    for text in value if isinstance(value, list) else [value]:
+        if isinstance(text, str) and "\0" in text:
+            raise ValueError("holds a NUL character, which Postgres cannot store. Remove it")
+        if isinstance(text, str) and not text.isascii() and _SURROGATE.search(text):
+            raise ValueError("holds a lone surrogate, such as half an emoji, which is not valid Unicode")
 
 
 def _is_blank(value: object) -> bool:
@@ -104,6 +108,7 @@ def at_most_bytes(limit: int, spelled: str) -> AfterValidator:
 def _as_list(value: object) -> object:
     if isinstance(value, str):
         value = from_json(value) if value.startswith("[") else [part.strip() for part in value.split(",")]
+        _require_storable(value)
     return None if value == [] else value
 
 

@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import MAXYEAR, MINYEAR, date
 
 import yaml
 
@@ -64,7 +64,9 @@ class FrontMatter:
         for key in _DAY_KEYS:
             if (found := self._find(key)) and not _PLACEHOLDER.search(found.text):
                 try:
-                    return _parse_day(found.text)
+                    # Site generators write the first or last year there is to mean no date.
+                    if MINYEAR < (day := _parse_day(found.text)).year < MAXYEAR:
+                        return day
                 except ValueError as error:
                     cause = f"{found.key} {found.text[:60]!r} is not a usable date ({error})"
                     raise _broken(found.line, cause, "Write it as YYYY-MM-DD") from error
