@@ -12,7 +12,7 @@ DECLARE
     before memories := (SELECT m FROM value_at(write.scope_id, series, instant) AS m);
     old facts := (SELECT f FROM facts AS f WHERE (scope_id, id) = (write.scope_id, before.id));
     saved memories;
-    answers_conflict boolean;
+    answers_conflict boolean := false;
     action text;
 BEGIN
     IF if_current IS NOT NULL THEN
@@ -25,7 +25,13 @@ BEGIN
     FROM memories AS replaced
     WHERE (c.scope_id, c.series_id) = (write.scope_id, series) AND c.settled_at IS NULL
       AND (replaced.scope_id, replaced.id, replaced.writer_id) = (c.scope_id, c.replaced_id, write.writer_id);
-    answers_conflict := FOUND;
+    -- Only a warning on the value being replaced is answered. One that has lapsed excuses nothing.
+    IF FOUND THEN
+        answers_conflict := EXISTS (
+            SELECT FROM writer_conflicts
+            WHERE (scope_id, series_id, settled_at) = (write.scope_id, series, write.now)
+              AND (opened_at, fact_id) <= (before.at, before.id));
+    END IF;
 
     -- A repeat at a new explicit time is kept: a value that arrives later may fall between the two.
     IF old.object IS NOT DISTINCT FROM new_object
@@ -83,11 +89,12 @@ DECLARE
     target validity;
     newest memories;
     saved memories;
+    corrected bigint[] := '{}';
     action text := 'store';
 BEGIN
     IF replaces IS NOT NULL THEN
         target := replaceable(write, replaces);
-        newest := (SELECT m FROM latest_version(write.scope_id, target.series_id) AS m);
+        newest := (SELECT m FROM latest_version(write.scope_id, target.series_id) AS m WHERE m.erased_at IS NULL);
         PERFORM require_current(if_current, CASE target.kind WHEN 'turn' THEN replaces ELSE newest.public_id END);
     END IF;
 
@@ -105,7 +112,10 @@ BEGIN
     END IF;
 
     IF target.kind = 'entry' THEN
-        IF newest.id <> target.id THEN
+        IF newest.id IS NULL THEN
+            PERFORM refuse(409, 'That entry was already replaced, by one that has since been erased. '
+                                'Save this one without replaces.');
+        ELSIF newest.id <> target.id THEN
             PERFORM refuse(409, format('That entry was already replaced, by %s. Replace that one instead.', newest.public_id),
                            jsonb_build_object('currentId', newest.public_id));
         END IF;
@@ -116,13 +126,15 @@ BEGIN
     PERFORM add_passages(write.scope_id, ARRAY[(saved.id, saved.id, NULL, pieces)::split_memory]);
 
     IF target.kind = 'entry' THEN
-        -- A back-dated rewording can shorten any earlier one.
-        PERFORM refresh_passages(write.scope_id, ARRAY(
-            SELECT id FROM memories WHERE (scope_id, series_id) = (write.scope_id, target.series_id)));
+        -- It replaces every earlier rewording, even a retired one, and if back-dated can shorten any of them.
+        corrected := ARRAY(
+            SELECT id FROM memories WHERE (scope_id, series_id) = (write.scope_id, target.series_id) AND id < saved.id);
+        PERFORM refresh_passages(write.scope_id, corrected);
     ELSIF replaces IS NOT NULL THEN
         INSERT INTO corrections (scope_id, series_id, corrected_id) VALUES (write.scope_id, saved.id, target.id);
+        corrected := ARRAY[target.id];
     END IF;
-    UPDATE passages SET amended = true WHERE (scope_id, memory_id) = (write.scope_id, target.id) AND NOT amended;
+    UPDATE passages SET amended = true WHERE scope_id = write.scope_id AND memory_id = ANY (corrected) AND NOT amended;
     PERFORM record_changes(write, action, ARRAY[saved.id]);
     RETURN outcome(saved, action, CASE action WHEN 'supersede' THEN replaces END);
 END $$;

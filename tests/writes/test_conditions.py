@@ -38,3 +38,13 @@ def test_every_write_takes_a_request_id(ada):
         feed = ada.call("whats_new")
         assert ada.call(operation, **sent, request_id="same") == first
         assert ada.call("whats_new") == feed
+
+
+def test_a_conflict_never_offers_an_erased_version_as_current(ada):
+    entry = ada.entry("The kayak is red.")
+    note = ada.note("kayak.md", "The kayak is red.")
+    for newer in (ada.entry("The kayak is blue.", replaces=entry["id"]), ada.note("kayak.md", "The kayak is blue.")):
+        ada.call("erase_memory", id=newer["id"])
+    for target, condition in ((entry, None), (entry, entry["id"]), (note, note["id"])):
+        refusal = ada.refused(409, "remember", statement="It is green.", replaces=target["id"], if_current=condition)
+        assert "currentId" not in refusal

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.client import ids, texts
 
 
@@ -43,3 +45,23 @@ def test_a_conversation_is_restored_without_the_turns_that_were_retired_alone(ad
     ada.call("restore_memory", id=chat["id"])
     assert texts(ada.hits("kayak")) == ["[Saturday 2026-03-14]\nMira: I bought a kayak."]
     assert texts(ada.call("read_memory", id=chat["id"])["turns"]) == ["I bought a kayak."]
+
+
+@pytest.mark.parametrize("operation", ["retire_memory", "erase_memory"])
+def test_a_conflict_that_lapsed_does_not_excuse_the_next_one(ada, bob, operation):
+    first = ada.fact("kayak", "colour", "red")
+    bob.fact("kayak", "colour", "blue")
+    ada.call(operation, id=first["id"])
+    ada.fact("kayak", "colour", "green")
+    (fact,) = ada.call("retrieve_memory", subject="kayak")["facts"]
+    assert f'"blue", saved by {bob.name}' in fact["writerConflict"]
+
+
+def test_a_restored_rewording_is_marked_as_replaced_by_one_saved_meanwhile(ada):
+    first = ada.entry("The kayak is red.")
+    second = ada.entry("The kayak is blue.", replaces=first["id"])
+    ada.call("retire_memory", id=second["id"])
+    third = ada.entry("The kayak is green.", replaces=first["id"])
+    ada.call("restore_memory", id=second["id"])
+    (hit,) = ada.word_hits("blue", include_history=True)
+    assert hit["replaced"]["by"] == third["id"]
