@@ -1,0 +1,133 @@
+"""Requests generated from /openapi.json: none may crash the service, and every reply must fit its schema."""
+
+from collections import Counter
+from random import Random
+
+import pytest
+import requests
+import schemathesis
+from hypothesis import HealthCheck, Phase, given, seed, settings
+from schemathesis.checks import not_a_server_error
+from schemathesis.specs.openapi.checks import (
+    content_type_conformance,
+    response_schema_conformance,
+    status_code_conformance,
+)
+
+from pgrecall.database import schema
+from pgrecall.operations.catalogue import OPERATIONS
+from tests.support.client import ids
+from tests.support.deployment import new_database
+
+EXAMPLES = 15
+CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
+MOMENTS = ["2026-03-14", "2026-03-15T00:30:00+09:00", "2021-11-07T01:30:00", "0002-01-01", "9998-12-31T23:59:59-12:00"]
+# Where arguments exclude each other: what each form of the request needs, and what it may not have.
+FORMS = {
+    "remember": [
+        ({}, ("replaces", "ended")),
+        ({"ended": True}, ("replaces", "object")),
+        ({"statement": ""}, ("subject", "predicate", "object", "ended")),
+    ],
+    "read_memory": [({"id": ""}, ("path", "scope")), ({"path": "", "scope": ""}, ("id",))],
+}
+
+
+@pytest.fixture(scope="module")
+def running(cluster_url):
+    with new_database(cluster_url) as deployment:
+        schema.migrate(deployment.url)
+        with deployment.serve() as service:
+            yield service
+            assert "Unexpected" not in service.output(), service.output()
+
+
+@pytest.fixture(scope="module")
+def specification(running):
+    return schemathesis.openapi.from_dict(running.http.get("/openapi.json").json())
+
+
+@pytest.fixture
+def admin(running, scope):
+    return running.agent(scope, admin=True)
+
+
+@pytest.fixture
+def session(admin):
+    with requests.Session() as session:
+        session.trust_env = False
+        yield session
+
+
+@pytest.fixture
+def meaningful(admin, running, scope):
+    """Values for the strings whose rules a schema cannot state, in a scope with some of everything."""
+    other = running.agent(scope)
+    entry = admin.entry("Mira bought a kayak yesterday.")
+    saved = [
+        entry,
+        other.entry("Mira bought a canoe.", replaces=entry["id"]),
+        admin.fact("Mira", "boat", "kayak", at="2020-01-01"),
+        other.fact("Mira", "boat", "canoe"),
+        admin.note("boats.md", "# Boats\n\nA kayak."),
+        other.note("boats.md", "# Boats\n\nA kayak and a canoe."),
+        admin.chat("trip", *(f"Mira: I paddled my kayak {n} days ago." for n in range(2, 14))),
+    ]
+    known = ids(saved + admin.call("read_memory", path="trip")["turns"])
+    return {
+        "scope": [scope, scope.upper()],
+        "path": ["boats.md", "trip", "new.md"],
+        "timezone": ["UTC", "America/New_York", "Pacific/Kiritimati"],
+        "writer": [admin.name, [admin.name, other.name]],
+        "since": ["0002-01-01", "2026-03-14"],
+        "until": ["2026-03-14", "9998-12-31"],
+        "cursor": [None],
+        "if_current": [None, None, "none", known[3]],
+        **dict.fromkeys(["id", "replaces"], known),
+        **dict.fromkeys(["at", "as_of", "asked_at", "session_date"], MOMENTS),
+    }
+
+
+def made_meaningful(body, operation, meaningful, choose):
+    def improve(name, value):
+        if name == "turns":
+            return [{key: improve(key, part) for key, part in turn.items()} for turn in value]
+        if name in meaningful:
+            return choose(meaningful[name])
+        if name in ("query", "subject", "predicate", "object", "statement", "markdown", "speaker", "text"):
+            return choose(["Mira", f"kayak {value or ''}"[:500]])
+        return value
+
+    form, dropped = choose(FORMS.get(operation.name, [({}, ())]))
+    merged = {**operation.example, **body, **form}
+    return {name: improve(name, value) for name, value in merged.items() if name not in dropped}
+
+
+@pytest.mark.parametrize("operation", OPERATIONS, ids=lambda operation: operation.name)
+def test_generated_requests_get_documented_replies(running, specification, admin, session, meaningful, operation):
+    endpoint = specification[f"/v1/{operation.name}"]["POST"]
+    statuses, choose = Counter(), Random(1).choice
+
+    def check(case):
+        headers = {"Authorization": f"Bearer {admin.key}"}
+        response = case.call(base_url=running.address, session=session, headers=headers)
+        case.validate_response(response, checks=CHECKS)
+        return response.status_code
+
+    @seed(1)
+    @settings(
+        max_examples=EXAMPLES,
+        deadline=None,
+        database=None,
+        phases=[Phase.generate],
+        suppress_health_check=list(HealthCheck),
+    )
+    @given(endpoint.as_strategy(), endpoint.as_strategy(schemathesis.GenerationMode.NEGATIVE))
+    def fuzz(fitting, unfitting):
+        check(unfitting)
+        check(fitting)
+        body = made_meaningful(fitting.body if isinstance(fitting.body, dict) else {}, operation, meaningful, choose)
+        statuses[check(endpoint.Case(body=body, media_type="application/json"))] += 1
+
+    fuzz()
+    assert statuses[200] and statuses[400] + statuses[413] < statuses.total() / 2, statuses
