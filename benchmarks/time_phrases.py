@@ -21,6 +21,10 @@ RELATIVE_WORD = re.compile(
     r"|last|past|previous|rest|within)\b|^in \w+ (business )?(day|week|month|year)",
     re.IGNORECASE,
 )
+# Timex gives "4 to 22" as P18D and "the next 3 days" as P3D, so only the words show that an end is included.
+NAMES_LAST_DAY = re.compile(
+    r"\b(to|till|until|through|thru|between|rest|within|less than)\b|\w\s*[-–~]\s*\d", re.IGNORECASE
+)
 WRITTEN_YEAR = re.compile(r"\d{4}")
 
 
@@ -58,16 +62,23 @@ def read_cases(folder: Path) -> Iterator[Case]:
                     yield Case(spec["Input"], label["Text"], date.fromisoformat(reference[:10]), answers)
 
 
+def last_day(case: Case, first: date, end: date | None) -> date:
+    if end is None:
+        return first
+    return end if NAMES_LAST_DAY.search(case.phrase) else end - timedelta(1)
+
+
 def judge(case: Case, found: list[TimePhrase]) -> str:
     if len(found) != 1:
         return "wrong" if found else "missed"
     ours = (found[0].first, found[0].last)
-    if any(ours == (first, end - timedelta(1) if end else first) for first, end in case.answers):
+    labels = [(first, last_day(case, first, end)) for first, end in case.answers]
+    if ours in labels:
         return "exact"
-    # Ends are exclusive in most labels, but "from 4 to 22" ends on the 22nd and "rest of the week" on Sunday.
-    if ours in case.answers:
-        return "end day"
-    holds_label = any(ours[0] <= first and (end or first) <= ours[1] for first, end in case.answers)
+    # Nothing in the label of "the past 3 weeks" says whether its end, the reference date, is included.
+    if ours in case.answers and ours[1] == case.said_on:
+        return "with today"
+    holds_label = any(ours[0] <= first and last <= ours[1] for first, last in labels)
     return "wider" if holds_label else "wrong"
 
 
@@ -93,11 +104,11 @@ def main() -> None:
                 ours = "; ".join(f"{each.phrase} = {each.first} to {each.last}" for each in found)
                 print(f"{title} | {verdict} | {case.sentence} | {case.said_on} | {ours}")
     for title, count in counts.items():
-        right, total = count["exact"] + count["end day"], count.total()
+        right, total = count["exact"] + count["with today"], count.total()
         print(
             f"{title}: {total} cases, right {right} ({right / total:.1%}), "
             f"wrong {count['wrong'] + count['wider']} ({count['wider']} of them a range around the label), "
-            f"missed {count['missed']}; right with every end exclusive {count['exact']} "
+            f"missed {count['missed']}; right if an end on the reference date is exclusive {count['exact']} "
             f"({count['exact'] / total:.1%})"
         )
 

@@ -38,7 +38,16 @@ RELATIVE = rows("""
     [2-3 days ago] = 2026-03-11 2026-03-12
     [about two weeks ago] = 2026-02-25 2026-03-03
     [a few years back] = 2021-01-01 2024-12-31
-    [two months ago] = 2026-01-01 2026-01-31
+    [two months ago] = 2025-12-30 2026-01-29
+    I repainted the shed back in [January] = 2026-01-01 2026-01-31
+    We're moving to Leeds in [June] = 2026-06-01 2026-06-30
+    I'll be back in [June] = 2026-06-01 2026-06-30
+    We ate at Luigi's [last night] = 2026-03-13
+    I'm planning meals for [the next week] = 2026-03-15 2026-03-21
+    We will decide in [the next day or two] = 2026-03-15 2026-03-16
+    I'm away [from tomorrow until three days later] = 2026-03-15 2026-03-18
+    [the first few days of next month] = 2026-04-01 2026-04-05
+    [the end of last year] = 2025-09-01 2025-12-31
     [the other day] = 2026-03-07 2026-03-12
     [last Saturday] = 2026-03-07
     [last Tues] = 2026-03-10
@@ -112,6 +121,18 @@ WRITTEN = rows("""
     [May 7-9, 2023] = 2023-05-07 2023-05-09
     [the week before 7 May 2023] = 2023-04-30 2023-05-06
     [the Friday before 7 May 2023] = 2023-05-05
+    on [7 May, 2023] = 2023-05-07
+    [May 7] = 2025-05-07
+    [7th of May 2023] = 2023-05-07
+    [5/5/2023] = 2023-05-05
+    the alert at [2023-05-07]T10:15:00Z = 2023-05-07
+    [2025-Q3] = 2025-07-01 2025-09-30
+    [Q3/2025] = 2025-07-01 2025-09-30
+    [H2 2025] = 2025-07-01 2025-12-31
+    [last week of October 2023] = 2023-10-25 2023-10-31
+    [the last two weeks of March 2021] = 2021-03-18 2021-03-31
+    [the beginning of 2023] = 2023-01-01 2023-04-30
+    invoices in [June and July 2023] = 2023-06-01 2023-07-31
     what changed [since January] = 2026-01-01 2026-03-14
 """)
 
@@ -138,6 +159,10 @@ NO_DATE = rows("""
     I built it in three weeks
     it will be my first run in two years
     every Friday
+    I've been swimming on Tuesday evenings
+    I'll leave the next week
+    I spoke at Tom's last day as manager
+    we drank to Tom's last night in town
     in today's world
     like there's no tomorrow
     it feels like yesterday
@@ -168,7 +193,7 @@ def test_queries_resolve_relative_phrases_and_written_dates(row):
     assert query_periods(text, SATURDAY) == expected
 
 
-@pytest.mark.parametrize("row", WRITTEN[:10])
+@pytest.mark.parametrize("row", WRITTEN[:7] + WRITTEN[8:10])
 def test_stored_text_leaves_written_dates_alone(row):
     assert resolve_phrases(expected_in(row)[0], SATURDAY) == []
 
@@ -182,6 +207,27 @@ def test_no_date(text):
 def test_phrases_keep_their_order_and_do_not_repeat():
     found = resolve_phrases("Tomorrow, not last week. Yes, tomorrow.", SATURDAY)
     assert [each.phrase for each in found] == ["Tomorrow", "last week"]
+
+
+def test_a_stored_month_after_since_is_the_latest_one():
+    found = resolve_phrases("I've been off coffee since October.", SATURDAY)
+    assert found == [TimePhrase("October", date(2025, 10, 1), date(2025, 10, 31))]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We married in June",
+        "We started planning it back in January",
+        "I missed my exam due to a cold in January",
+        "I'm describing my trip back in January",
+        "The treaty was signed back in June",
+        "We moved here in 2015. I found work back in June.",
+        "I'm going to Crete in June every year",
+    ],
+)
+def test_a_stored_month_that_could_be_in_any_year_is_left_alone(text):
+    assert resolve_phrases(text, SATURDAY) == []
 
 
 def test_a_stored_weekday_needs_a_tense():

@@ -9,6 +9,7 @@ from pgrecall.text.time_phrases.guards import is_plausible
 from pgrecall.text.time_phrases.moment import Moment
 from pgrecall.text.time_phrases.parser import Parser
 from pgrecall.text.time_phrases.periods import Form, Period
+from pgrecall.text.time_phrases.tense import Tenses
 from pgrecall.text.time_phrases.tokens import Tokens, tokenize
 from pgrecall.text.time_phrases.vocabulary import ANCHORS, WORD_CLASSES
 
@@ -55,10 +56,11 @@ def _starts(words: list[str]) -> Iterator[int]:
 
 def _scan(tokens: Tokens, today: date, *, is_query: bool) -> Iterator[TimePhrase]:
     stop = story_until = 0
+    tenses = Tenses(tokens)
     for start in _starts(tokens.words):
         if start < stop:
             continue
-        moment = Moment(today, is_query, tokens, start)
+        moment = Moment(today, is_query, tokens, tenses, start)
         if (match := _PARSER.longest("phrase", moment)) is None:
             continue
         # A rejected match is skipped whole: "the last week of May" must not leave "last week" behind.
@@ -68,7 +70,7 @@ def _scan(tokens: Tokens, today: date, *, is_query: bool) -> Iterator[TimePhrase
                 story_until = stop + _STORY_WORDS
             continue
         # In "We were in Rome last year. On Friday we saw the Forum", Friday belongs to the story.
-        if period.form is Form.BARE_DAY and start < story_until and not is_query:
+        if period.form in (Form.BARE_DAY, Form.BARE_NAME) and start < story_until and not is_query:
             continue
         if _is_distant(period, today):
             story_until = stop + _STORY_WORDS

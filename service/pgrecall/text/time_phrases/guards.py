@@ -38,6 +38,11 @@ _MEASURES = frozenset(UNITS) | word_set(
 )
 _NUMBERED_THINGS = word_set("port ports line lines row rows version versions id ids page pages")
 _NOT_A_DAY = word_set("world society age economy youth generation standards")
+_HABITS = word_set("mornings afternoons evenings nights")
+_SPEAKERS = word_set("i we my our")
+_OTHER_YEARS = word_set("year years ago born every each usually always")
+_RETURNING = word_set("be m am re are come coming go going fly flying move moving")
+_CLAUSE_WORDS = 14
 _YEARS_AHEAD = 15
 
 
@@ -47,7 +52,9 @@ def is_plausible(moment: Moment, stop: int, period: Period) -> bool:
         return False
     if start in tokens.inside_compound or stop in tokens.inside_compound:
         return False
-    if not moment.is_query and period.form in (Form.WRITTEN, Form.YEARLESS, Form.BARE_NAME, Form.BARE_YEAR):
+    if not moment.is_query and period.form in (Form.WRITTEN, Form.YEARLESS, Form.BARE_YEAR):
+        return False
+    if not moment.is_query and period.form is Form.BARE_NAME and not _is_nearest_month(moment, stop, period):
         return False
     return not (
         _is_place_in_a_sequence(tokens, start, stop)
@@ -56,6 +63,27 @@ def is_plausible(moment: Moment, stop: int, period: Period) -> bool:
         or _is_title(tokens, start, stop)
         or _ends_in_an_ordinary_word(tokens, start, stop)
     ) and _suits_its_form(moment, stop, period)
+
+
+def _is_nearest_month(moment: Moment, stop: int, period: Period) -> bool:
+    """As in "back in May" and "I'm going in May". "We married in May" could be any year."""
+    tokens, start = moment.tokens, moment.start
+    if period.unit != "month" or moment.word_before not in ("in", "since"):
+        return False
+    nearby = tokens.words[max(start - _CLAUSE_WORDS, 0) : stop + 3]
+    if _SPEAKERS.isdisjoint(nearby) or not _OTHER_YEARS.isdisjoint(nearby):
+        return False
+    if moment.tense is Tense.PAST:
+        return (moment.word_before == "since" or tokens.word(start - 2) == "back") and period.last < moment.today
+    is_ahead = moment.tense is Tense.FUTURE and moment.word_before == "in" and period.first > moment.today
+    # "I'll be back in May" looks ahead; "the trip I'm describing, back in May" does not.
+    return is_ahead and (tokens.word(start - 2) != "back" or tokens.word(start - 3) in _RETURNING)
+
+
+def _is_someones_place(tokens: Tokens, start: int, stop: int) -> bool:
+    """As in "we ate at Joe's last night"."""
+    is_visited = not {"at", "from", "to"}.isdisjoint(tokens.words[max(start - 5, 0) : start - 3])
+    return is_visited and tokens.word(stop) not in ("at", "in", "as", "on", "here", "there", "before", "'")
 
 
 def _is_place_in_a_sequence(tokens: Tokens, start: int, stop: int) -> bool:
@@ -68,7 +96,7 @@ def _is_place_in_a_sequence(tokens: Tokens, start: int, stop: int) -> bool:
     if before == "her" and earlier in _TAKES_HER_AS_OBJECT:
         return after == "in" and earlier in ("with", "to", "from")
     if before == "s" and earlier == "'":
-        return tokens.word(start - 3) not in _CONTRACTS_IS
+        return tokens.word(start - 3) not in _CONTRACTS_IS and not _is_someones_place(tokens, start, stop)
     if before == "the" and tokens.word(start) in ("coming", "upcoming"):
         return False
     return before in _DETERMINERS or before == "second" or (before, earlier) == ("to", "second")
@@ -141,6 +169,8 @@ def _suits_its_form(moment: Moment, stop: int, period: Period) -> bool:
             return is_cued and not is_quantity and period.first.year <= moment.today.year + _YEARS_AHEAD
         case Form.BARE_DAY:
             if after in _OTHER_ORIGINS or before in _DETERMINERS or before in ("that", "one"):
+                return False
+            if after in _HABITS:
                 return False
             if before in ORDINALS or after in MONTHS or (after == "the" and tokens.word(stop + 1) in ORDINALS):
                 return False

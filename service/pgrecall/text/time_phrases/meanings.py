@@ -9,6 +9,7 @@ from pgrecall.text.time_phrases.periods import (
     Form,
     Period,
     calendar_period,
+    edge_of,
     months,
     nth_weekday,
     one_day,
@@ -32,6 +33,7 @@ Length = tuple[Amount, ...]
 
 # At one end of a range, these take their year from the other end.
 _YEARLESS = (Form.YEARLESS, Form.BARE_NAME)
+_HALF_MONTH = timedelta(15)
 _UNITS_BY_SIZE = ("day", "week", "fortnight", "month", "year", "decade")
 _NOUNS_AND_NAMES = word_set("april may june march jan fall spring")
 _BEFORE_TIME_OF_DAY = word_set(
@@ -53,14 +55,16 @@ def two_amounts(moment: Moment, larger: Amount, smaller: Amount) -> Length | Non
 
 
 def offset(origin: Period, length: Length, sign: int) -> Period | None:
-    """Counts of days and weeks land on a day; counts of months and years on the whole month or year."""
+    """Counts of days and weeks land on a day, of months on the month around it, of years on the whole year."""
     if origin.unit != "day":
         return None
     first, last = sorted(_moved(origin.first, length, sign, furthest=end) for end in (False, True))
     units = {amount.unit for amount in length}
-    if units.isdisjoint(DAYS_IN):
-        unit = "month" if "month" in units else "year"
-        first, last = calendar_period(first, unit).first, calendar_period(last, unit).last
+    if units.isdisjoint(DAYS_IN) and "month" in units:
+        # Not the calendar month: on 31 March, "a month ago" is as likely to be 3 March as 25 February.
+        first, last = first - _HALF_MONTH, last + _HALF_MONTH
+    elif units.isdisjoint(DAYS_IN):
+        first, last = calendar_period(first, "year").first, calendar_period(last, "year").last
     elif length[0].is_rough:
         slack = timedelta(1 if "day" in units else 3)
         first, last = first - slack, last + slack
@@ -87,6 +91,38 @@ def ahead(moment: Moment, length: Length) -> Period | None:
         return None
     last = _moved(moment.today, length, 1, furthest=True)
     return Period(moment.today + timedelta(1), last, form=Form.ROLLING)
+
+
+def unit_ahead(moment: Moment, amount: Amount) -> Period | None:
+    """Plans "for the next month" start now, but "I'll leave the next week" follows some other event."""
+    is_stretch = moment.word_before in ("for", "over", "in", "within") and moment.tense is Tense.FUTURE
+    return ahead(moment, (amount,)) if is_stretch and (amount.unit, amount.high) != ("day", 1) else None
+
+
+def until_later(_: Moment, origin: Period, length: Length) -> Period:
+    return stretch(origin, length, 1, origin.form)
+
+
+def outer_part(period: Period, amount: Amount, sign: int) -> Period | None:
+    """The first (1) or last (-1) days, weeks or months of a period."""
+    if sign > 0:
+        first, last = period.first, shift(period.first, amount.high, amount.unit) - timedelta(1)
+    else:
+        first, last = shift(period.last + timedelta(1), -amount.high, amount.unit), period.last
+    fits = period.first <= first and last <= period.last
+    return Period(first, last, form=definite(period).form) if fits else None
+
+
+def half_year(year: int, half: int) -> Period:
+    return months(year, 6 * half - 5, 6, "span").put_as(Form.WRITTEN)
+
+
+def two_months(moment: Moment, one: int, other: int, year: Period) -> Period | None:
+    """In "June and July 2023" the year belongs to both."""
+    end = name_beside_year(moment, (other, 1, "month"), year)
+    if end is None or other != one % 12 + 1:
+        return None
+    return Period(shift(end.first, -1, "month"), end.last, form=end.form)
 
 
 def lasting(_: Moment, length: Length, origin: Period) -> Period | None:
@@ -283,7 +319,7 @@ def weekday_beside(_: Moment, weekday: int, sign: int, origin: Period) -> Period
 
 
 def end_of_current(moment: Moment, unit: str) -> Period | None:
-    late = part_of(calendar_period(moment.today, unit), 2)
+    late = edge_of(calendar_period(moment.today, unit), 2)
     if late is None or moment.tense is not Tense.FUTURE:
         return None
     return Period(max(late.first, moment.today), late.last)

@@ -1,13 +1,12 @@
 """The day a phrase was said, and which Friday, May or summer a name means from there."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
 
 from pgrecall.text.time_phrases.periods import Period, calendar_period, months, one_day
-from pgrecall.text.time_phrases.tense import Tense, tense_at
+from pgrecall.text.time_phrases.tense import Tense, Tenses
 from pgrecall.text.time_phrases.tokens import Tokens
 
 # A recurring period: gives its occurrence so many weeks or years from the present one.
@@ -23,11 +22,12 @@ class Moment:
     today: date
     is_query: bool
     tokens: Tokens
+    tenses: Tenses
     start: int
 
     @cached_property
     def tense(self) -> Tense:
-        return tense_at(self.tokens, self.start)
+        return self.tenses.at(self.start)
 
     @property
     def word_before(self) -> str:
@@ -83,7 +83,10 @@ class Moment:
 
 def _first_fitting(cycle: Cycle, steps: range, fits: Callable[[Period], bool]) -> Period:
     for step in steps:
-        with suppress(ValueError):  # 29 February can be eight years away
-            if fits(period := cycle(step)):
-                return period
+        try:
+            period = cycle(step)
+        except ValueError:  # 29 February can be eight years away
+            continue
+        if fits(period):
+            return period
     raise ValueError("no such day")

@@ -79,6 +79,7 @@ class Parser:
                     paths.append((child, position + 1, (*values, self._word_classes[inner][words[position]])))
                 else:
                     for stop, value in self._match(inner, position, moment, memo):
-                        paths.append((child, stop, (*values, value)))
+                        if child.meanings or (stop < len(words) and words[stop] in child.edges_by_word):
+                            paths.append((child, stop, (*values, value)))
         memo[name, start] = matches
         return matches

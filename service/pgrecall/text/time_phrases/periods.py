@@ -4,6 +4,7 @@ from calendar import monthrange
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from enum import Enum, auto
+from functools import lru_cache
 
 DAYS_IN = {"day": 1, "week": 7, "fortnight": 14}
 MONTHS_IN = {"month": 1, "quarter": 3, "year": 12, "decade": 120}
@@ -50,6 +51,7 @@ def add_working_days(day: date, count: int) -> date:
     return day + timedelta(weeks * 7 + landing - day.weekday())
 
 
+@lru_cache(maxsize=1024)
 def months(year: int, month: int, count: int = 1, unit: str = "month") -> Period:
     first = date(year, month, 1)
     final = shift(first, count - 1, "month")
@@ -82,6 +84,13 @@ def part_of(period: Period, part: int) -> Period | None:
     else:
         return None
     return Period(period.first + timedelta(low), period.first + timedelta(high), form=period.form)
+
+
+def edge_of(period: Period, part: int) -> Period | None:
+    """The beginning (0), middle (1) or end (2). June may be early in a year, but is not its beginning."""
+    if period.unit != "year":
+        return part_of(period, part)
+    return months(period.first.year, 1 + 4 * part, 4, "span").put_as(period.form)
 
 
 def nth_weekday(period: Period, rank: int, weekday: int) -> date:

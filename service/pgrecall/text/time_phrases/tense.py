@@ -35,27 +35,39 @@ _NOT_VERBS = word_set(
 )
 
 
-def tense_at(tokens: Tokens, start: int) -> Tense:
-    """The nearest telling word of the sentence decides, and one before the phrase outranks one after it."""
-    before, preposition = tokens.word(start - 1), tokens.word(start) in ("in", "on")
-    if (preposition and before in _BE) or (before == "on" and tokens.word(start - 2) in _BE):
-        return Tense.FUTURE
-    for positions in (range(start - 1, start - _REACH, -1), range(start + 1, start + _REACH)):
-        for position in positions:
-            if tokens.word(position) in SENTENCE_ENDS:
-                break
-            tense = _tense_of_word(tokens, position)
-            if tense is not None:
-                # "I bought tickets for Friday" does not say when Friday is.
-                is_target = before in ("for", "by", "until", "till", "to")
-                return Tense.UNKNOWN if tense is Tense.PAST and is_target else tense
-    return Tense.UNKNOWN
+class Tenses:
+    """The tenses of one text. Each word is judged once, however many phrases lie near it."""
+
+    def __init__(self, tokens: Tokens) -> None:
+        self._tokens = tokens
+        self._of_word: dict[int, Tense | None] = {}
+
+    def at(self, start: int) -> Tense:
+        """The nearest telling word of the sentence decides; one before the phrase outranks one after it."""
+        tokens, words, known = self._tokens, self._tokens.words, self._of_word
+        before, preposition = tokens.word(start - 1), tokens.word(start) in ("in", "on")
+        if (preposition and before in _BE) or (before == "on" and tokens.word(start - 2) in _BE):
+            return Tense.FUTURE
+        behind = range(start - 1, max(start - _REACH, -1), -1)
+        for positions in (behind, range(start + 1, min(start + _REACH, len(words)))):
+            for position in positions:
+                if words[position] in SENTENCE_ENDS:
+                    break
+                if position not in known:
+                    known[position] = _tense_of_word(tokens, position)
+                if (tense := known[position]) is not None:
+                    # "I bought tickets for Friday" does not say when Friday is.
+                    is_target = before in ("for", "by", "until", "till", "to")
+                    return Tense.UNKNOWN if tense is Tense.PAST and is_target else tense
+        return Tense.UNKNOWN
 
 
 def _tense_of_word(tokens: Tokens, position: int) -> Tense | None:
     word, before = tokens.word(position), tokens.word(position - 1)
     if before in _SUBJECTS or before in ("not", "also", "finally"):
         before = tokens.word(position - 2)
+    if word == "due" and tokens.word(position + 1) == "to":  # "due to the flu"
+        return None
     if word in _FUTURE or (word, tokens.word(position + 1)) in _FUTURE_PAIRS:
         return Tense.UNKNOWN if before in ("was", "were") else Tense.FUTURE
     if word in _UNDECIDED:

@@ -18,7 +18,9 @@ _COMPOUND = re.compile(
     r"|\d{1,4}(?:st|nd|rd|th)?[-/]\d{1,4}(?:st|nd|rd|th)?"
     r"|\d{1,4}([-/.])(?:\d{1,2}|[a-z]{3,9})\1\d{1,4}"
     r"|\d{1,3}(?:day|week|wk|month|year|yr)s?"
+    r"|\d{4}-[qh]\d|[qh]\d[-/]\d{4}"
 )
+_TIMESTAMP = re.compile(r"(\d{4}-\d\d-\d\d)t\d\d:\d\d[\d:.-]*z?")
 _PIECE = re.compile(r"\d+(?=[dwmy])|\w+|.", re.IGNORECASE)
 
 
@@ -45,11 +47,12 @@ def tokenize(text: str) -> Tokens:
     inside_compound: set[int] = set()
     for token in _TOKEN.finditer(text):
         word = token[0].lower()
-        if word.isalpha() or not _COMPOUND.fullmatch(word):
+        stamp = _TIMESTAMP.fullmatch(word) if word[0].isdigit() else None
+        if word.isalpha() or not (stamp or _COMPOUND.fullmatch(word)):
             words.append("'" if word == "’" else word)
             spans.append(token.span())
             continue
-        pieces = list(_PIECE.finditer(text, *token.span()))
+        pieces = list(_PIECE.finditer(text, token.start(), token.start() + stamp.end(1) if stamp else token.end()))
         inside_compound.update(range(len(words) + 1, len(words) + len(pieces)))
         words.extend(piece[0].lower() for piece in pieces)
         spans.extend(piece.span() for piece in pieces)

@@ -57,6 +57,7 @@ WORD_CLASSES: Mapping[str, Mapping[str, object]] = {
     "short_month": {name: n for name, n in MONTHS.items() if len(name) == 3 and name != "may"} | {"sept": 9},
     "season": SEASON_FIRST_MONTHS,
     "quarter": _numbered("q1 q2 q3 q4"),
+    "half": _numbered("h1 h2"),
     "calendar_unit": CALENDAR_UNITS,
     "unit": UNITS,
     "near_day": NEAR_DAYS,
