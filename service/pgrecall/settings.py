@@ -1,9 +1,9 @@
 """The `PGRECALL_*` environment variables."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, SecretStr, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field, HttpUrl, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from pgrecall.database.local import default_data_dir
@@ -15,6 +15,16 @@ def _split(written: object) -> object:
 
 
 CommaList = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split)]
+
+
+def _base_url(written: str) -> str:
+    url = HttpUrl(written)
+    if url.username or url.password:
+        raise ValueError("may not hold a password, because it is stored in the database. Use the API key setting")
+    return str(url).rstrip("/")
+
+
+BaseUrl = Annotated[str, AfterValidator(_base_url)]
 
 
 class Settings(BaseSettings):
@@ -30,13 +40,27 @@ class Settings(BaseSettings):
     allowed_origins: CommaList = ()
     rate_limit: int = Field(default=0, ge=0)
 
-    embedding: Literal["local", "none"] = "local"
+    embedding: Literal["local", "openai", "none"] = "local"
     embedding_model: str | None = None
+    embedding_base_url: BaseUrl | None = None
+    embedding_api_key: SecretStr | None = None
+    embedding_api_version: str | None = None
+    embedding_dimensions: int | None = Field(default=None, ge=1)
+    embedding_query_prefix: str = ""
+    embedding_passage_prefix: str = ""
+    embedding_timeout: float = Field(default=2, gt=0)
+
+    evidence: Literal["auto", "always", "off"] = "auto"
+    evidence_model: str | None = None
+    evidence_base_url: BaseUrl | None = None
+    evidence_api_key: SecretStr | None = None
+    evidence_api_version: str | None = None
+    evidence_timeout: float = Field(default=20, gt=0)
 
 
-def load_settings() -> Settings:
+def load_settings(**overrides: Any) -> Settings:
     try:
-        return Settings()
+        return Settings(**overrides)
     except ValidationError as error:
         problems = (f"PGRECALL_{str(problem['loc'][0]).upper()}: {problem['msg']}." for problem in error.errors())
         raise InvalidArgument(" ".join(problems)) from None

@@ -17,6 +17,8 @@ _COMMANDS = {
     "remember": "remember",
     "status": "status",
     "import": "import_",
+    "reindex": "reindex",
+    "relevance": "relevance",
     "agent": "agent",
     "migrate": "migrate",
     "db": "db",

@@ -37,7 +37,7 @@ class ListReply(Reply):
     """Present while there is more."""
 
 
-@operation("read", scope="project:demo", kind="document")
+@operation("read", scope="project:demo", kind=["document"])
 async def list_memories(caller: Caller, arguments: ListArguments) -> ListReply:
     """Browse a scope's current facts, entries, documents and conversations, most recently saved first. With
     `retired`, lists what was retired and can be restored. To find something, search instead."""
