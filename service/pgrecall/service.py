@@ -69,7 +69,9 @@ class Service:
         try:
             await self.indexer.prepare()
             for model in await self.models.in_use() if self.models.configured else ():
-                await self.models.embedder(model.spec)
+                if model.state == "live" and (mismatch := self.models.mismatch(model.spec)):
+                    logger.warning("%s", mismatch)
+                await self.models.embedder(model.id)
         except PgrecallError as error:
             logger.warning("%s", error.message)
 
