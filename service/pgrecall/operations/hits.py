@@ -65,13 +65,14 @@ def fact_text(subject: str, predicate: str, value: str) -> str:
     return f"{subject} — {predicate}: {value}"
 
 
-def _hit(lines: list[Line], explain: bool) -> Hit:
-    best = min(lines, key=lambda line: line.seat)
+def hit_from(lines: list[Line], reason: str, text: str) -> Hit:
+    """A hit with this text, that says where the lines came from and what became of them."""
+    best = _best(lines)
     corrected = max((line for line in lines if line.replaced_by), key=lambda line: line.replaced_at, default=None)
     return Hit(
         id=best.id,
         kind=best.kind,
-        reason="fact" if best.kind == "fact" else best.reason,
+        reason=reason,
         score=best.hit_score and round(best.hit_score, 4),
         session_date=best.session_date,
         scope=best.scope,
@@ -79,15 +80,43 @@ def _hit(lines: list[Line], explain: bool) -> Hit:
         note_id=best.note_id,
         title=best.title,
         source=best.source,
-        text=("[historical] " if best.historical else "") + _text(lines) + _dates(lines),
-        statement=best.text if best.kind == "fact" else None,
+        text=("[historical] " if best.historical else "") + text,
         historical=best.historical or None,
         replaced=corrected
         and Replaced(by=corrected.replaced_by, at=corrected.replaced_at, source=corrected.replaced_source),
         writer_conflict=best.writer_conflict,
-        turns=_explain_turns(lines) if explain and best.kind == "conversation" else None,
-        score_parts=best.score_parts and {name: round(part, 4) for name, part in best.score_parts.items()},
     )
+
+
+def unbroken_runs(lines: list[Line]) -> Iterator[list[Line]]:
+    for _, run in groupby(enumerate(lines), lambda numbered: numbered[1].position - numbered[0]):
+        yield [line for _, line in run]
+
+
+def resolved_dates(lines: list[Line]) -> str:
+    resolved = dict.fromkeys(
+        f'"{" ".join(found["phrase"].split())}" = ' + " to ".join(dict.fromkeys((found["first"], found["last"])))
+        for line in lines
+        for found in line.dates or ()
+    )
+    return "; ".join(resolved)
+
+
+def _best(lines: list[Line]) -> Line:
+    return min(lines, key=lambda line: line.seat)
+
+
+def _hit(lines: list[Line], explain: bool) -> Hit:
+    best, dates = _best(lines), resolved_dates(lines)
+    reason = "fact" if best.kind == "fact" else best.reason
+    hit = hit_from(lines, reason, _text(lines) + (dates and f"\nDates: {dates}"))
+    if best.kind == "fact":
+        hit.statement = best.text
+    if explain and best.kind == "conversation":
+        hit.turns = _explain_turns(lines)
+    if best.score_parts is not None:
+        hit.score_parts = {name: round(part, 4) for name, part in best.score_parts.items()}
+    return hit
 
 
 def _text(lines: list[Line]) -> str:
@@ -97,16 +126,11 @@ def _text(lines: list[Line]) -> str:
             return fact_text(first.subject, first.predicate, first.object)
         case "conversation":
             day: date = first.session_date
-            runs = ("\n".join(_turns(run)) for run in _unbroken_runs(lines))
+            runs = ("\n".join(_turns(run)) for run in unbroken_runs(lines))
             return f"[{_WEEKDAYS[day.weekday()]} {day}]\n" + f"\n{_GAP}\n".join(runs)
         case "document":
-            return f"\n\n{_GAP}\n\n".join(_excerpt(run) for run in _unbroken_runs(lines))
+            return f"\n\n{_GAP}\n\n".join(_excerpt(run) for run in unbroken_runs(lines))
     return str(first.text)
-
-
-def _unbroken_runs(lines: list[Line]) -> Iterator[list[Line]]:
-    for _, run in groupby(enumerate(lines), lambda numbered: numbered[1].position - numbered[0]):
-        yield [line for _, line in run]
 
 
 def _turns(run: list[Line]) -> Iterator[str]:
@@ -121,15 +145,6 @@ def _excerpt(run: list[Line]) -> str:
     first, words = run[0], "".join(line.text for line in run).strip("\r\n").rstrip()
     needs_heading = first.context and first.context != first.title and not words.startswith("#")
     return f"[{first.context}]\n{words}" if needs_heading else words
-
-
-def _dates(lines: list[Line]) -> str:
-    resolved = dict.fromkeys(
-        f'"{" ".join(found["phrase"].split())}" = ' + " to ".join(dict.fromkeys((found["first"], found["last"])))
-        for line in lines
-        for found in line.dates or ()
-    )
-    return f"\nDates: {'; '.join(resolved)}" if resolved else ""
 
 
 def _explain_turns(lines: list[Line]) -> list[ExplainedTurn]:

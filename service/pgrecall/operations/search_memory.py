@@ -10,12 +10,13 @@ from pgrecall.errors import ModelUnavailable
 from pgrecall.models.embedder import as_halfvec
 from pgrecall.operations.arguments import MaxTokens, Query
 from pgrecall.operations.budget import DEFAULT_MAX_TOKENS, largest_that_fits
+from pgrecall.operations.evidence import Evidence, gather_evidence
 from pgrecall.operations.filters import Filters
 from pgrecall.operations.hits import Hit, Line, hits_of
 from pgrecall.operations.moments import Moment, local_day
 from pgrecall.operations.operation import operation
-from pgrecall.operations.relevance import Relevance, relevance_of
-from pgrecall.operations.replies import IndexState, Part, Reply
+from pgrecall.operations.relevance import ClosestFact, Relevance, relevance_of
+from pgrecall.operations.replies import IndexState, Reply
 from pgrecall.service import Caller
 from pgrecall.text.time_phrases import query_periods
 
@@ -44,10 +45,6 @@ class SearchArguments(Filters):
     """Adds each hit's score parts, and a conversation's turns."""
 
 
-class Evidence(Part):
-    state: Literal["off"]
-
-
 class SearchReply(Reply):
     scope: str
     ranked_by: Order
@@ -57,6 +54,7 @@ class SearchReply(Reply):
     truncated: bool | None = None
     """Something was dropped to fit max_tokens."""
     evidence: Evidence | None = None
+    """A chat model's pass over the matches. Its items lead the hits, with the reason `evidence`."""
 
 
 class SearchRefusal(Reply):
@@ -83,21 +81,27 @@ async def search_memory(caller: Caller, arguments: SearchArguments) -> SearchRep
         message = f"{error.message} Meanwhile, search_text and get_context search by words."
         return SearchRefusal(error=error.code, message=message)
     lines = await find_lines(caller, arguments, vector)
-    seats = sum(line.seat is not None for line in lines)
+    asked_on = local_day(arguments.asked_at, arguments.timezone)
+    findings = await gather_evidence(caller.service.settings, arguments.evidence, arguments.query, asked_on, lines)
+    parts = sum(line.seat is not None for line in lines) + len(findings.hits)
+    first_note = _first_note(lines)
 
     def reply_keeping(count: int) -> SearchReply:
-        kept = first_seats(lines, count)
+        """The first note matters most, then the evidence, then the other seats."""
+        found = findings.first(max(count - len(first_note), 0))
+        kept = first_seats(lines, count - len(found.hits))
+        items, staying = _share_room(found.hits, kept, first_note, arguments.top_k)
         return SearchReply(
             scope=arguments.scope,
             ranked_by=arguments.ranked_by,
-            hits=hits_of(kept, explain=arguments.explain),
-            relevance=relevance_of(kept, lines),
+            hits=items + hits_of(staying, explain=arguments.explain),
+            relevance=_relevance_beside(items, staying, kept, lines),
             index=index,
-            truncated=count < seats or None,
-            evidence=Evidence(state="off") if arguments.evidence is False else None,
+            truncated=count < parts or None,
+            evidence=found.evidence,
         )
 
-    return largest_that_fits(reply_keeping, seats, arguments.max_tokens)
+    return largest_that_fits(reply_keeping, parts, arguments.max_tokens)
 
 
 async def prepare(caller: Caller, sent: SearchArguments) -> tuple[str, IndexState]:
@@ -107,8 +111,7 @@ async def prepare(caller: Caller, sent: SearchArguments) -> tuple[str, IndexStat
 
 
 async def embed_query(caller: Caller, query: str) -> str:
-    embedder = await caller.service.models.live_embedder(caller.live_model_id)
-    return as_halfvec(await embedder.embed_query(query))
+    return as_halfvec(await caller.service.models.embed_query(caller.live_model_id, query))
 
 
 async def find_lines(caller: Caller, sent: SearchArguments, vector: str | None) -> Sequence[Line]:
@@ -127,3 +130,49 @@ async def find_lines(caller: Caller, sent: SearchArguments, vector: str | None) 
 def first_seats(lines: Sequence[Line], count: int) -> list[Line]:
     """A closest fact that has no seat outlasts those that do."""
     return [line for line in lines if (line.seat or 1) <= count]
+
+
+def _by_seat(lines: Sequence[Line]) -> list[Line]:
+    return sorted((line for line in lines if line.seat), key=lambda line: line.seat)
+
+
+def _first_note(lines: Sequence[Line]) -> list[Line]:
+    """The opening seats: the best note's corrections, which carry its score, and that note unless it is history."""
+    opening: list[Line] = []
+    for line in _by_seat(lines):
+        if line.kind == "fact" or (opening and (opening[-1].reason, opening[-1].score) != ("correction", line.score)):
+            break
+        opening.append(line)
+    return opening
+
+
+def _share_room(
+    items: list[Hit], lines: list[Line], first_note: list[Line], top_k: int
+) -> tuple[list[Hit], list[Line]]:
+    """The items that get a place, and the lines that keep theirs. Hits are pushed out from the last seat."""
+    if not items:
+        return items, lines
+    safe = {line.hit for line in first_note}
+    corrections = {line.replaced_by for line in lines if line.hit in safe}
+    safe |= {line.hit for line in lines if line.id in corrections}
+    others = list(dict.fromkeys(line.hit for line in _by_seat(lines) if line.hit not in safe))
+    room = top_k - len(safe)
+    items = items[:room]
+    pushed_out = set(others[room - len(items) :])
+    gone = {line.id for line in lines if line.hit in pushed_out}
+    # A corrected turn leaves with its correction, though the rest of its hit stays.
+    return items, [line for line in lines if line.id not in gone and line.replaced_by not in gone]
+
+
+def _relevance_beside(items: list[Hit], staying: list[Line], kept: list[Line], found: Sequence[Line]) -> Relevance:
+    """`staying` is what the evidence items left of `kept`, which is what max_tokens left of `found`."""
+    verdict = relevance_of(kept, found)
+    closest = [line for line in kept if line.relevant]
+    if not closest or any(line.relevant for line in staying):
+        return verdict
+    if (fact := closest[0]).kind == "fact":
+        verdict.fact = ClosestFact(**{**fact._asdict(), "historical": fact.historical or None})
+    elif {line.id for line in closest}.isdisjoint(item.id for item in items):
+        verdict.relevant = False
+        verdict.message = "Evidence items left no room for the closest match. Raise top_k to see it."
+    return verdict
