@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+DATA = $(if $(LOCOMO),--locomo '$(LOCOMO)') $(if $(LONGMEMEVAL),--longmemeval '$(LONGMEMEVAL)') \
+	$(if $(MEM0_PYTHON),--mem0-python '$(MEM0_PYTHON)')
 
-.PHONY: install run test
+.PHONY: install run test bench-recall
 
 install: .venv/.installed
 
@@ -13,6 +15,9 @@ test: install
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/pytest
+
+bench-recall: install
+	$(BIN)/python -m benchmarks.recall $(DATA) $(if $(VAULT),--vault '$(VAULT)') $(FLAGS)
 
 .venv/.installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \

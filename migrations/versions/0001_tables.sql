@@ -8,6 +8,8 @@ SELECT set_config('search_path', 'memory_private, ' || extnamespace::regnamespac
 FROM pg_extension WHERE extname = 'vector';
 
 CREATE TYPE kind AS ENUM ('fact', 'entry', 'document', 'conversation', 'turn');
+-- Where a passage is indexed. Facts have seats of their own, and an ordinary search never reads history.
+CREATE TYPE shelf AS ENUM ('notes', 'facts', 'history');
 
 -- Decides case and what a letter is, whatever the database's own locale. Some builds lack ICU.
 DO $$
@@ -47,8 +49,10 @@ CREATE TABLE scopes (
     id            integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     name          text NOT NULL UNIQUE CHECK (name ~ '^(global|project:[a-z0-9._-]{1,64})$'),
     last_change   bigint NOT NULL DEFAULT 0,
+    -- BM25's statistics, which leave out history.
     passage_count bigint NOT NULL DEFAULT 0,
-    term_count    bigint NOT NULL DEFAULT 0
+    term_count    bigint NOT NULL DEFAULT 0,
+    history_count bigint NOT NULL DEFAULT 0
 ) WITH (fillfactor = 50);
 
 -------------------------------------------------------------------------------- What was said
@@ -209,6 +213,7 @@ CREATE TABLE passages (
     valid_from   timestamptz NOT NULL,
     valid_to     timestamptz NOT NULL,
     kind         kind NOT NULL,
+    shelf        shelf NOT NULL,
     writer_id    integer NOT NULL,
     session_date date,
     retired      boolean NOT NULL DEFAULT false,
@@ -217,6 +222,8 @@ CREATE TABLE passages (
     -- Whether it begins, and ends, its memory's text.
     is_first     boolean NOT NULL,
     is_last      boolean NOT NULL,
+    -- It is a turn with a question in it.
+    asks         boolean NOT NULL,
     length       integer NOT NULL,
     speaker      text,
     refers_to    datemultirange,
@@ -226,22 +233,36 @@ CREATE TABLE passages (
     text         text NOT NULL,
     -- Names its postings exactly, even after an upgrade of Postgres changes the stemmer.
     terms        text[] COLLATE "C" NOT NULL,
+    frequencies  smallint[] NOT NULL,
     PRIMARY KEY (scope_id, group_id, position)
 );
 -- For a memory's passages.
 CREATE INDEX passages_by_memory ON passages (scope_id, memory_id);
+-- For what was said in a query's dates, and what refers to them.
+CREATE INDEX passages_by_date ON passages (scope_id, session_date);
+CREATE INDEX passages_by_reference ON passages (scope_id, lower(refers_to)) WHERE refers_to IS NOT NULL;
 
 -- BM25 reads this index alone. There is no foreign key, whose check would cost more than the row.
 CREATE TABLE postings (
     scope_id  integer NOT NULL,
-    position  integer NOT NULL,
+    shelf     shelf NOT NULL,
     group_id  bigint NOT NULL,
+    position  integer NOT NULL,
     frequency smallint NOT NULL,
     length    smallint NOT NULL,
-    kind      kind NOT NULL,
+    is_turn   boolean NOT NULL,
     term      text COLLATE "C" NOT NULL,
-    PRIMARY KEY (scope_id, term, group_id, position) INCLUDE (frequency, length, kind)
-);
+    PRIMARY KEY (scope_id, shelf, term, group_id, position) INCLUDE (frequency, length, is_turn)
+) WITH (autovacuum_vacuum_insert_scale_factor = 0.02);
+
+-- How many passages outside history hold each term. Counting a common term's postings would take
+-- longer than the rest of a search.
+CREATE TABLE vocabulary (
+    scope_id integer NOT NULL,
+    holders  integer NOT NULL,
+    term     text COLLATE "C" NOT NULL,
+    PRIMARY KEY (scope_id, term)
+) WITH (fillfactor = 70);
 
 CREATE TABLE models (
     id                   integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -266,14 +287,16 @@ CREATE TABLE embeddings (
     model_id  integer NOT NULL,
     group_id  bigint NOT NULL,
     position  integer NOT NULL,
-    is_fact   boolean NOT NULL,
+    shelf     shelf NOT NULL,
+    -- It is in its shelf's HNSW graph. Until then it is scanned exactly.
+    linked    boolean NOT NULL DEFAULT false,
     -- Untyped, to hold any model's. Moved out of line, it would scan three times slower.
     embedding halfvec STORAGE MAIN NOT NULL,
     PRIMARY KEY (scope_id, group_id, position, model_id),
     FOREIGN KEY (scope_id, group_id, position) REFERENCES passages ON DELETE CASCADE
 );
--- For the exact scan of a scope's notes, or its facts.
-CREATE INDEX embeddings_by_scope ON embeddings (model_id, scope_id, is_fact);
+-- For the exact scan of one shelf.
+CREATE INDEX embeddings_by_scope ON embeddings (model_id, scope_id, shelf, linked);
 
 CREATE TABLE pending_embeddings (
     -- A position can be used again after an erasure. This id cannot, so a late vector finds no home.
@@ -302,4 +325,5 @@ ALTER TABLE turns ALTER speaker SET STATISTICS 0, ALTER text SET STATISTICS 0, A
 ALTER TABLE passages ALTER speaker SET STATISTICS 0, ALTER dates SET STATISTICS 0, ALTER context SET STATISTICS 0,
                      ALTER text SET STATISTICS 0, ALTER terms SET STATISTICS 0;
 ALTER TABLE postings ALTER term SET STATISTICS 0;
+ALTER TABLE vocabulary ALTER term SET STATISTICS 0;
 ALTER TABLE embeddings ALTER embedding SET STATISTICS 0;

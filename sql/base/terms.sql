@@ -14,27 +14,10 @@ RETURN CASE
     ELSE normalize(regexp_replace(normalize(fold(words), NFD), '[\u0300-\u036f\u00ad\u200b]', '', 'g'), NFC)
 END;
 
--- Posting each turn under its speaker tells a search who speaks in a scope, and leaves erasure nothing
+-- Counting each turn under its speaker tells a search who speaks in a scope, and leaves erasure nothing
 -- more to find. No word's term begins with @. A role is not a name.
 CREATE OR REPLACE FUNCTION speaker_term(speaker text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE WHEN lower(speaker COLLATE "C") <> ALL ('{user,assistant,system,human,ai,me,you,i}') THEN '@' || speaker END;
-
--- The stemmer knows only regular endings, and a question's "did she buy" is answered by "I bought".
-CREATE OR REPLACE FUNCTION irregular_forms() RETURNS jsonb LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN '{
-    "ate": "eat", "eaten": "eat", "became": "become", "began": "begin", "begun": "begin", "bought": "buy",
-    "broke": "break", "broken": "break", "brought": "bring", "built": "build", "came": "come", "caught": "catch",
-    "chose": "choose", "chosen": "choose", "drank": "drink", "drew": "draw", "drawn": "draw", "drove": "drive",
-    "driven": "drive", "fell": "fall", "felt": "feel", "flew": "fly", "flown": "fly", "forgot": "forget",
-    "found": "find", "gave": "give", "given": "give", "got": "get", "gotten": "get", "grew": "grow",
-    "grown": "grow", "heard": "hear", "held": "hold", "kept": "keep", "knew": "know", "known": "know",
-    "lost": "lose", "made": "make", "met": "meet", "paid": "pay", "ran": "run", "rode": "ride", "said": "say",
-    "sang": "sing", "sung": "sing", "saw": "see", "seen": "see", "sent": "send", "slept": "sleep", "sold": "sell",
-    "spent": "spend", "spoke": "speak", "swam": "swim", "taught": "teach", "thought": "think", "threw": "throw",
-    "told": "tell", "took": "take", "taken": "take", "went": "go", "gone": "go", "won": "win", "wore": "wear",
-    "wrote": "write", "written": "write",
-    "children": "child", "men": "man", "people": "person", "women": "woman"
-}'::jsonb;
 
 -- to_tsvector would miss app.py in src/app.py, coffee in tea/coffee, and any word in unspaced text.
 CREATE OR REPLACE FUNCTION terms(words text, for_query boolean DEFAULT false)
@@ -62,7 +45,7 @@ BEGIN
     END IF;
 
     RETURN QUERY
-    SELECT unnest(ts_lexize('pg_catalog.english_stem', coalesce(memory_private.irregular_forms() ->> word, left(word, longest))))
+    SELECT unnest(ts_lexize('pg_catalog.english_stem', left(word, longest)))
     FROM regexp_split_to_table(regexp_replace(rest, contraction, ' ', 'g'), between_words) AS word
     WHERE word <> ''
     UNION ALL

@@ -24,6 +24,10 @@ SELECT m.*,
            WHERE (conversation.scope_id, conversation.id) = (m.scope_id, m.series_id)) AS retired
 FROM memories AS m;
 
+CREATE OR REPLACE FUNCTION validity_at(in_scope integer, wanted bigint) RETURNS SETOF validity LANGUAGE sql STABLE AS $$
+    SELECT * FROM validity WHERE (scope_id, id) = (in_scope, wanted) LIMIT 1
+$$;
+
 -- The instant at which a read judges what is current. With no as_of every note counts, whatever its
 -- date, but a value that only becomes true next month does not hold yet.
 CREATE OR REPLACE FUNCTION cutoff(of_kind kind, as_of timestamptz) RETURNS timestamptz

@@ -21,6 +21,11 @@ BEGIN
     RETURN lens;
 END $$;
 
+-- Only a read that looks back needs the history shelf.
+CREATE OR REPLACE FUNCTION shelves(lens lens) RETURNS shelf[] LANGUAGE sql STABLE PARALLEL SAFE
+RETURN CASE WHEN lens.include_history OR lens.as_of IS NOT NULL THEN '{notes,facts,history}'::shelf[]
+            ELSE '{notes,facts}'::shelf[] END;
+
 CREATE OR REPLACE FUNCTION is_historical(passage passages, lens lens) RETURNS boolean
 LANGUAGE sql STABLE PARALLEL SAFE
 RETURN passage.valid_to <= cutoff(passage.kind, lens.as_of);

@@ -2,14 +2,14 @@ CREATE OR REPLACE FUNCTION memory_status(as_agent text, scope text) RETURNS json
 LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp AS $$
 DECLARE
     scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), scope);
-    total CONSTANT bigint := (SELECT coalesce(sum(passage_count), 0) FROM scopes WHERE id = ANY (scope_ids));
+    total CONSTANT bigint := (SELECT coalesce(sum(passage_count + history_count), 0) FROM scopes WHERE id = ANY (scope_ids));
 BEGIN
     RETURN jsonb_build_object(
         'pending', pending_in(scope_ids),
         'refused', (SELECT count(*) FROM pending_embeddings AS job
                     WHERE scope_id = ANY (scope_ids) AND model_id = (SELECT id FROM leading_model) AND given_up(job)),
         'pgvector', (SELECT extversion FROM pg_extension WHERE extname = 'vector'),
-        'scopes', ARRAY(SELECT name FROM scopes WHERE id = ANY (scope_ids) AND passage_count > 0 ORDER BY name),
+        'scopes', ARRAY(SELECT name FROM scopes WHERE id = ANY (scope_ids) AND passage_count + history_count > 0 ORDER BY name),
         'counts', (
             SELECT jsonb_build_object(
                 'facts', count(*) FILTER (WHERE kind = 'fact' AND EXISTS (

@@ -16,7 +16,7 @@ BEGIN
            v.valid_from, nullif(v.valid_to, 'infinity'),
            (SELECT name FROM agents WHERE id = v.writer_id), (SELECT name FROM scopes WHERE id = v.scope_id),
            (SELECT writer_conflict(m, as_of) FROM memory_at(v.scope_id, v.id) AS m)
-    FROM facts AS f, LATERAL (SELECT * FROM validity WHERE (scope_id, id) = (f.scope_id, f.id) LIMIT 1) AS v
+    FROM facts AS f, validity_at(f.scope_id, f.id) AS v
     WHERE f.scope_id = ANY (scope_ids) AND f.subject_key = wanted_subject
       AND (wanted_predicate IS NULL OR f.predicate_key = wanted_predicate) AND f.object IS NOT NULL AND NOT v.retired
       -- With no as_of, history also shows values that are yet to hold.
@@ -45,7 +45,7 @@ BEGIN
             UNION
             SELECT p.* FROM (SELECT DISTINCT left(term, 3) COLLATE "C" AS start FROM terms(about, true) AS term LIMIT 5) AS word, LATERAL (
                 SELECT scope_id, group_id FROM postings
-                WHERE scope_id = ANY (lens.scope_ids) AND kind = 'fact'
+                WHERE scope_id = ANY (lens.scope_ids) AND shelf = 'facts'
                   AND term BETWEEN word.start AND word.start || chr(1114111) LIMIT 200) AS p
         ), subjects AS (
             SELECT DISTINCT ON (f.subject_key) f.subject

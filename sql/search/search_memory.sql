@@ -3,8 +3,8 @@ CREATE OR REPLACE FUNCTION memory.search_memory(
     query text, query_vector halfvec DEFAULT NULL, scope text DEFAULT 'global', top_k integer DEFAULT 50,
     include_history boolean DEFAULT false, ranked_by text DEFAULT 'session_date', as_of timestamptz DEFAULT NULL,
     since date DEFAULT NULL, until date DEFAULT NULL, kinds text[] DEFAULT NULL, writers text[] DEFAULT NULL,
-    periods datemultirange DEFAULT '{}', explain boolean DEFAULT false, model_id integer DEFAULT NULL,
-    as_agent text DEFAULT NULL)
+    periods datemultirange DEFAULT '{}', period_words text DEFAULT '', explain boolean DEFAULT false,
+    model_id integer DEFAULT NULL, as_agent text DEFAULT NULL)
 RETURNS SETOF memory.hit_line LANGUAGE plpgsql STABLE SECURITY DEFINER
 SET search_path = memory_private, pg_temp
 -- Planning would take longer than running, and a plan made while the tables were empty must still be good.
@@ -15,21 +15,27 @@ DECLARE
     model CONSTANT models := (
         SELECT m FROM models AS m WHERE query_vector IS NOT NULL AND coalesce(id = model_id, state = 'live'));
     pool_size CONSTANT integer := greatest(top_k, (SELECT pool FROM weights));
-    question CONSTANT question := read_question(query, periods, lens);
+    question CONSTANT question := read_question(query, periods, period_words, lens);
     bar CONSTANT float8 := coalesce(model.relevance_bar, relevance_bar(lens));
+    on_shelf shelf;
     candidates candidate[];
     matches match[];
     seats seat[];
 BEGIN
-    candidates := best_by_words(question, lens, pool_size)
-               || best_by_meaning(query_vector, model.id, false, lens, pool_size)
-               || best_by_meaning(query_vector, model.id, true, lens, pool_size);
-    matches := score_matches(candidates, question, model, lens, pool_size, explain);
-    matches := without_strays(matches, model, bar, lens);
-    IF explain THEN
-        matches := ARRAY(SELECT explained(with_similarity(m, query_vector, model), model, bar) FROM unnest(matches) AS m);
+    FOREACH on_shelf IN ARRAY shelves(lens) LOOP
+        candidates := candidates || best_by_words(question, on_shelf, lens, pool_size)
+                                 || best_by_meaning(query_vector, model.id, on_shelf, lens, pool_size);
+    END LOOP;
+    IF question.periods IS NOT NULL THEN
+        candidates := candidates || best_by_dates(question, lens);
     END IF;
-    seats := assign_seats(matches, closest_match(matches, query_vector, model, bar), lens, top_k);
+    matches := score_matches(candidates, question, model, lens, pool_size, explain);
+    matches := without_strays(matches, question, model, bar, lens);
+    IF explain THEN
+        matches := ARRAY(SELECT explained(with_similarity(m, query_vector, model), question, model, bar)
+                         FROM unnest(matches) AS m);
+    END IF;
+    seats := assign_seats(matches, closest_match(matches, question, query_vector, model, bar), lens, top_k);
     seats := seats || expand_sessions(seats, lens);
     RETURN QUERY SELECT * FROM hit_lines(seats, lens, ranked_by = 'session_date', true, explain);
 END $$;

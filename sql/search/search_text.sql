@@ -11,14 +11,15 @@ RETURNS TABLE (scope_id integer, group_id bigint, "position" integer, score floa
 #variable_conflict use_column
 DECLARE
     asked CONSTANT query_term[] := weigh_terms(ARRAY(SELECT terms(phrase, true)), NULL, lens);
+    usual_length CONSTANT float8 := mean_length(lens);
     wanted CONSTANT text := spaced(phrase);
 BEGIN
     IF cardinality(asked) > 0 THEN
         RETURN QUERY
         SELECT b.scope_id, b.group_id, b.position, b.score
-        FROM (SELECT * FROM bm25(asked, lens) WHERE held = cardinality(asked)) AS b,
+        FROM unnest(shelves(lens)) AS on_shelf, bm25(asked, on_shelf, lens, usual_length, NULL) AS b,
              passage_at(b.scope_id, b.group_id, b.position) AS p
-        WHERE strpos(spaced(p.text), wanted) > 0;
+        WHERE b.held = cardinality(asked) AND strpos(spaced(p.text), wanted) > 0;
     ELSIF wanted <> ' ' THEN
         -- Stop words have no postings, so a phrase of nothing else is looked for in the newest passages.
         RETURN QUERY
@@ -41,6 +42,7 @@ DECLARE
     quoted CONSTANT text := '["“„]([^"“”]+)["”“]';
     lens CONSTANT lens := lens_for(as_agent, scope, as_of, include_history, since, until, kinds, writers);
     words CONSTANT query_term[] := weigh_terms(ARRAY(SELECT terms(regexp_replace(query, quoted, ' ', 'g'), true)), NULL, lens);
+    usual_length CONSTANT float8 := mean_length(lens);
     phrases text[] := ARRAY(SELECT DISTINCT phrase[1] FROM regexp_matches(query, quoted, 'g') AS phrase);
     seats seat[];
 BEGIN
@@ -50,7 +52,8 @@ BEGIN
     seats := ARRAY(
         WITH scored AS (
             SELECT scope_id, group_id, position, sum(score) AS score
-            FROM (SELECT scope_id, group_id, position, score FROM bm25(words, lens)
+            FROM (SELECT scope_id, group_id, position, score
+                  FROM unnest(shelves(lens)) AS on_shelf, bm25(words, on_shelf, lens, usual_length, NULL)
                   UNION ALL
                   SELECT matched.* FROM unnest(phrases) AS phrase, phrase_matches(phrase, lens) AS matched) AS either
             GROUP BY 1, 2, 3 ORDER BY score DESC, group_id DESC, position

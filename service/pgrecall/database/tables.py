@@ -32,6 +32,7 @@ metadata = MetaData(schema=SCHEMA)
 Instant = DateTime(timezone=True)
 Bytewise = Text(collation="C")
 Kind = Enum("fact", "entry", "document", "conversation", "turn", name="kind", schema=SCHEMA)
+Shelf = Enum("notes", "facts", "history", name="shelf", schema=SCHEMA)
 
 
 def _required(**types: Any) -> list[Column[Any]]:
@@ -94,6 +95,7 @@ scopes = Table(
     "scopes",
     metadata,
     *_required(id=Integer, name=Text, last_change=BigInteger, passage_count=BigInteger, term_count=BigInteger),
+    *_required(history_count=BigInteger),
     PrimaryKeyConstraint("id"),
     UniqueConstraint("name"),
 )
@@ -201,16 +203,27 @@ passages = Table(
     *_required(group_id=BigInteger, position=Integer, memory_id=BigInteger, kind=Kind, writer_id=Integer),
     *_required(valid_from=Instant, valid_to=Instant, retired=Boolean, amended=Boolean),
     *_required(is_first=Boolean, is_last=Boolean, length=Integer, text=Text, terms=ARRAY(Bytewise)),
+    *_required(shelf=Shelf, asks=Boolean, frequencies=ARRAY(SmallInteger)),
     *_optional(session_date=Date, speaker=Text, refers_to=DATEMULTIRANGE, dates=JSONB, context=Text),
     PrimaryKeyConstraint("scope_id", "group_id", "position"),
     Index("passages_by_memory", "scope_id", "memory_id"),
+    Index("passages_by_date", "scope_id", "session_date"),
+    Index(
+        "passages_by_reference", "scope_id", text("lower(refers_to)"), postgresql_where=text("refers_to IS NOT NULL")
+    ),
 )
 postings = Table(
     "postings",
     metadata,
     *_required(scope_id=Integer, term=Bytewise, group_id=BigInteger, position=Integer),
-    *_required(frequency=SmallInteger, length=SmallInteger, kind=Kind),
-    PrimaryKeyConstraint("scope_id", "term", "group_id", "position"),
+    *_required(frequency=SmallInteger, length=SmallInteger, shelf=Shelf, is_turn=Boolean),
+    PrimaryKeyConstraint("scope_id", "shelf", "term", "group_id", "position"),
+)
+vocabulary = Table(
+    "vocabulary",
+    metadata,
+    *_required(scope_id=Integer, term=Bytewise, holders=Integer),
+    PrimaryKeyConstraint("scope_id", "term"),
 )
 models = Table(
     "models",
@@ -228,8 +241,8 @@ models = Table(
 )
 embeddings = _of_passage_and_model(
     "embeddings",
-    *_required(is_fact=Boolean, embedding=HALFVEC),
-    Index("embeddings_by_scope", "model_id", "scope_id", "is_fact"),
+    *_required(shelf=Shelf, linked=Boolean, embedding=HALFVEC),
+    Index("embeddings_by_scope", "model_id", "scope_id", "shelf", "linked"),
 )
 pending_embeddings = _of_passage_and_model(
     "pending_embeddings",

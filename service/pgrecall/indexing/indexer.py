@@ -13,7 +13,7 @@ from pgrecall.database.engine import Database
 from pgrecall.errors import ModelUnavailable, PgrecallError
 from pgrecall.indexing.models import Models
 from pgrecall.logs import log_unexpected
-from pgrecall.models.embedder import Embedder, as_halfvec
+from pgrecall.models.embedder import Embedder, as_halfvec_array
 
 logger = logging.getLogger(__name__)
 
@@ -112,10 +112,10 @@ class Indexer:
                     await asyncio.wait_for(self._work_arrived.wait(), _IDLE_SECONDS)
 
     async def _embed(self, embedder: Embedder, jobs: Sequence[Any], *, urgent: bool) -> bool:
-        """Whether the model took them all."""
+        """Whether it stored a vector for each."""
         vectors = await embedder.embed_passages([job.text for job in jobs], urgent=urgent)
-        made = {job.id: as_halfvec(vector) for job, vector in zip(jobs, vectors, strict=True) if vector is not None}
-        await self._database.rows(_FINISH, ids=list(made), vectors=list(made.values()))
+        made = {job.id: vector for job, vector in zip(jobs, vectors, strict=True) if vector is not None}
+        stored: int = await self._database.value(_FINISH, ids=list(made), vectors=as_halfvec_array(made.values()))
         if refused := [job.id for job in jobs if job.id not in made]:
             await self._database.rows(_RELEASE, ids=refused, refused=True)
-        return not refused
+        return stored == len(jobs)

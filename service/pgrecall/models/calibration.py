@@ -42,8 +42,8 @@ _PAIRS = (
 )
 
 
-# MiniLM and E5, whose cosines lie far apart, both put a question and its answer about 0.4 of the way from
-# unrelated to identical. A model that does much worse on these pairs must not make noise look like a match.
+# MiniLM puts a question and its answer 0.4 of the way from unrelated to identical, and E5 0.3. A model that
+# does worse on these pairs must not make noise look like a match.
 _NARROWEST_GAP = 0.3
 
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -104,4 +104,9 @@ class LocalBackend:
 
 def as_halfvec(vector: Vector) -> str:
     """pgvector reads a JSON array. Text needs no lookup of the type, in whichever schema it lives."""
-    return to_json(vector.tolist()).decode()
+    return to_json(vector.astype(float).round(7).tolist()).decode()
+
+
+def as_halfvec_array(vectors: Iterable[Vector]) -> str:
+    """psycopg would take longer to quote a list of these than the model took to make them."""
+    return "{" + ",".join(f'"{as_halfvec(vector)}"' for vector in vectors) + "}"

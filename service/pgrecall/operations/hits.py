@@ -26,6 +26,8 @@ class ExplainedTurn(Part):
     id: str
     ref: str | None = None
     score: float | None = None
+    seat: int | None = None
+    """The place of its best passage among the matches."""
     matched: bool
     """False for a turn that session expansion added."""
 
@@ -150,6 +152,7 @@ def _excerpt(run: list[Line]) -> str:
 def _explain_turns(lines: list[Line]) -> list[ExplainedTurn]:
     turns = []
     for (turn_id, ref), pieces in groupby(lines, lambda line: (line.id, line.ref)):
-        score = max((round(line.score, 4) for line in pieces if line.score is not None), default=None)
-        turns.append(ExplainedTurn(id=turn_id, ref=ref, score=score, matched=score is not None))
+        best = _best(list(pieces))
+        standing = {} if best.score is None else {"score": round(best.score, 4), "seat": best.seat}
+        turns.append(ExplainedTurn(id=turn_id, ref=ref, matched=bool(standing), **standing))
     return turns

@@ -25,7 +25,8 @@ Order = Literal["session_date", "score"]
 _PREPARE = text("SELECT * FROM memory_private.prepare_search(:query, :scope, :agent)")
 _SEARCH = text("""
     SELECT * FROM memory.search_memory(:query, :vector, :scope, :top_k, :include_history, :ranked_by, :as_of,
-                                       :since, :until, :kinds, :writers, :periods, :explain, :model, :agent)
+                                       :since, :until, :kinds, :writers, :periods, :period_words, :explain,
+                                       :model, :agent)
 """)
 
 
@@ -124,6 +125,7 @@ async def find_lines(caller: Caller, sent: SearchArguments, vector: str | None) 
         vector=vector,
         model=caller.live_model_id,
         periods=DateMultirange([Range(period.first, period.last, "[]") for period in periods]),
+        period_words=" ".join(period.phrase for period in periods),
     )
 
 

@@ -1,27 +1,29 @@
 -- What a query asks: which words, about whom, and what kind of answer.
 
 -- `bit` stands for the term in a set of terms. It is 0 for a speaker's name, which is not part of the topic.
-CALL declare_type('query_term', 'term text, idf float8, bit bigint');
+CALL declare_type('query_term', 'term text, holders float8, idf float8, bit bigint');
 
 CALL declare_type('question', $$
-    terms query_term[], total_idf float8, periods datemultirange,
+    terms query_term[], total_idf float8,
+    -- The dates that it names, the days on which they would be talked about, and the terms that spell them.
+    periods datemultirange, reported_on datemultirange, date_terms bigint,
     -- The first speaker whom it names.
     speaker text,
-    asks_when boolean, about_me boolean, about_you boolean
+    about_me boolean
 $$);
 
 -- Statistics are summed over the scopes read, and no others.
 CREATE OR REPLACE FUNCTION weigh_terms(topic text[], names text[], lens lens) RETURNS query_term[]
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    total CONSTANT float8 := (SELECT sum(passage_count) FROM scopes WHERE id = ANY (lens.scope_ids));
+    total CONSTANT float8 := (SELECT coalesce(sum(passage_count), 0) FROM scopes WHERE id = ANY (lens.scope_ids));
 BEGIN
     RETURN ARRAY(
-        SELECT (asked.term, ln(1 + (total - holders + 0.5) / (holders + 0.5)),
+        SELECT (asked.term, holders, ln(1 + (total - holders + 0.5) / (holders + 0.5)),
                 CASE WHEN asked.term = ANY (topic) THEN 1::bigint << (row_number() OVER () % 63)::integer ELSE 0 END
                )::query_term
         FROM (SELECT DISTINCT term COLLATE "C" FROM unnest(topic || names) AS term) AS asked,
-             LATERAL (SELECT count(*)::float8 AS holders FROM postings
+             LATERAL (SELECT coalesce(sum(v.holders), 0)::float8 AS holders FROM vocabulary AS v
                       WHERE scope_id = ANY (lens.scope_ids) AND term = asked.term) AS tally);
 END $$;
 
@@ -38,7 +40,7 @@ BEGIN
          LATERAL (VALUES (name), (nullif(lower(name), name)),
                          (CASE WHEN query = lower(query) THEN initcap(name) END)) AS spellings (spelled)
     WHERE spelled <> '' AND (width = 1 OR words[start + width - 1] ~ '^[[:upper:][:digit:]]')
-      AND EXISTS (SELECT FROM postings WHERE scope_id = ANY (scope_ids) AND term = speaker_term(spelled) OFFSET 0)
+      AND EXISTS (SELECT FROM vocabulary WHERE scope_id = ANY (scope_ids) AND term = speaker_term(spelled) OFFSET 0)
     ORDER BY start, width DESC;
 END $$;
 
@@ -52,8 +54,8 @@ BEGIN
     RETURN CASE WHEN cardinality(names) > 0 AND EXISTS (SELECT FROM terms(rest)) THEN btrim(rest) ELSE query END;
 END $$;
 
-CREATE OR REPLACE FUNCTION read_question(query text, periods datemultirange, lens lens) RETURNS question
-LANGUAGE plpgsql STABLE AS $$
+CREATE OR REPLACE FUNCTION read_question(query text, periods datemultirange, period_words text, lens lens)
+RETURNS question LANGUAGE plpgsql STABLE AS $$
 DECLARE
     -- Stems that frame a question without saying what it is about.
     framing CONSTANT text[] :=
@@ -69,13 +71,16 @@ BEGIN
 
     question.terms := weigh_terms(words, ARRAY(SELECT terms(name, true) FROM unnest(names) AS name), lens);
     question.total_idf := (SELECT sum(idf) FROM unnest(question.terms) WHERE bit <> 0);
-    question.periods := periods;
-    question.asks_when := query ~* ('^\W*when\M|\mhow long\M|\mago\M|\m(?:what|which) (?:year|month|week|day|date)\M'
-                                    '|\mhow many (?:years|months|weeks|days)\M');
-    question.about_me := query ~* '\m(?:i|me|my|mine)\M';
-    -- "Can you" is only politeness.
-    question.about_you := regexp_replace(query, '\m(?:can|could|would|will|do) you\M', '', 'gi')
-                          ~* '\m(?:you|your|we|our|assistant)\M';
+    IF NOT isempty(periods) THEN
+        question.periods := periods;
+        question.reported_on := (SELECT range_agg(daterange(lower(days), upper(days) + days_to_report))
+                                 FROM weights, unnest(periods) AS days);
+        question.date_terms := (SELECT coalesce(bit_or(bit), 0) FROM unnest(question.terms)
+                                WHERE term IN (SELECT terms(period_words, true)));
+    END IF;
+    -- "What did you tell me?" is about the assistant, but "can you" is only politeness.
+    question.about_me := query ~* '\m(?:i|me|my|mine)\M' AND regexp_replace(
+        query, '\m(?:can|could|would|will|do) you\M', '', 'gi') !~* '\m(?:you|your|we|our|assistant)\M';
     RETURN question;
 END $$;
 

@@ -48,23 +48,29 @@ RETURNS void LANGUAGE sql SET search_path = memory_private, pg_temp AS $$
     WHERE id = ANY (ARRAY(SELECT id FROM pending_embeddings WHERE id = ANY (job_ids) FOR UPDATE SKIP LOCKED))
 $$;
 
--- A job whose passage was erased meanwhile is gone, and its vector is dropped.
+-- Returns how many vectors it stored. A job whose passage was erased meanwhile is gone, and its vector is
+-- dropped. One whose passage is being changed is left until its lease ends.
 CREATE OR REPLACE FUNCTION finish_jobs(job_ids bigint[], vectors halfvec[])
-RETURNS void LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
+RETURNS bigint LANGUAGE plpgsql SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
+DECLARE
+    stored bigint;
 BEGIN
     -- A crash that loses the vectors also brings their jobs back.
     SET LOCAL synchronous_commit = off;
     WITH held AS (
-        SELECT job.id, p.kind, vectors[array_position(job_ids, job.id)] AS vector
-        FROM pending_embeddings AS job JOIN passages AS p USING (scope_id, group_id, position)
-        WHERE job.id = ANY (job_ids)
-        FOR UPDATE OF job SKIP LOCKED FOR KEY SHARE OF p SKIP LOCKED
+        SELECT job.id, p.shelf, vectors[array_position(job_ids, job.id)] AS vector
+        FROM (SELECT * FROM pending_embeddings WHERE id = ANY (job_ids) FOR UPDATE SKIP LOCKED) AS job,
+             LATERAL (SELECT shelf FROM passages
+                      WHERE (scope_id, group_id, position) = (job.scope_id, job.group_id, job.position)
+                      FOR SHARE SKIP LOCKED) AS p
     ), finished AS (
-        DELETE FROM pending_embeddings AS job USING held WHERE job.id = held.id
-        RETURNING job.scope_id, job.model_id, job.group_id, job.position, held.kind = 'fact', held.vector
+        DELETE FROM pending_embeddings AS job USING held WHERE job.id = held.id AND job.id = ANY (job_ids)
+        RETURNING job.scope_id, job.model_id, job.group_id, job.position, held.shelf, held.vector
     )
-    INSERT INTO embeddings (scope_id, model_id, group_id, position, is_fact, embedding)
+    INSERT INTO embeddings (scope_id, model_id, group_id, position, shelf, embedding)
     SELECT * FROM finished ON CONFLICT DO NOTHING;
+    GET DIAGNOSTICS stored = ROW_COUNT;
+    RETURN stored;
 END $$;
 
 -- The live model, or the first one while it is being built.

@@ -1,0 +1,111 @@
+"""Reads LoCoMo and LongMemEval into one shape. Their labels stay here, and never reach the service."""
+
+import gzip
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from benchmarks.deployment import Client
+
+_LOCOMO_CATEGORIES = {1: "multi-hop", 2: "temporal", 3: "open-domain", 4: "single-hop"}
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    asked_at: datetime
+    category: str
+    turns: frozenset[str]  # The refs of its evidence.
+    sessions: frozenset[str]  # The paths that hold it.
+
+
+@dataclass(frozen=True)
+class Haystack:
+    scope: str
+    held_out: bool
+    speakers: tuple[str, str]
+    sessions: dict[str, list[dict[str, Any]]]  # Turns by path, as save_conversation takes them.
+    questions: list[Question]
+
+    def turns(self) -> list[dict[str, Any]]:
+        return [turn for session in self.sessions.values() for turn in session if turn["text"].strip()]
+
+    def save(self, client: Client) -> None:
+        for path, turns in self.sessions.items():
+            if turns:
+                client.call("save_conversation", scope=self.scope, path=path, turns=turns)
+
+
+def locomo(file: Path) -> Iterator[Haystack]:
+    for number, sample in enumerate(json.loads(file.read_bytes())):
+        talk, sessions = sample["conversation"], {}
+        for path in filter(re.compile(r"session_\d+").fullmatch, talk):
+            at = datetime.strptime(talk[f"{path}_date_time"], "%I:%M %p on %d %B, %Y").replace(tzinfo=UTC)
+            sessions[path] = [
+                {"speaker": turn["speaker"], "text": _with_caption(turn), "at": at, "ref": turn["dia_id"]}
+                for turn in talk[path]
+            ]
+        path_of = {turn["ref"]: path for path, turns in sessions.items() for turn in turns}
+        last = max(turns[0]["at"] for turns in sessions.values())
+        questions = []
+        for asked in sample["qa"]:
+            # An evidence string may hold several ids, or one that does not exist.
+            refs = frozenset(re.findall(r"D\d+:\d+", " ".join(asked.get("evidence", ())))) & set(path_of)
+            if refs and (category := _LOCOMO_CATEGORIES.get(asked["category"])):
+                questions.append(
+                    Question(asked["question"], last, category, refs, frozenset(map(path_of.__getitem__, refs)))
+                )
+        speakers = talk["speaker_a"], talk["speaker_b"]
+        yield Haystack(f"project:locomo-{number}", number >= 5, speakers, sessions, questions)
+
+
+def longmemeval(file: Path) -> Iterator[Haystack]:
+    content = gzip.decompress(file.read_bytes()) if file.suffix == ".gz" else file.read_bytes()
+    for number, asked in enumerate(json.loads(content)):
+        if asked["question_id"].endswith("_abs"):
+            continue
+        # The file's own ids give the answer away. A repeated one is still one session.
+        paths = {name: f"session-{n}" for n, name in enumerate(dict.fromkeys(asked["haystack_session_ids"]))}
+        sessions: dict[str, list[dict[str, Any]]] = {path: [] for path in paths.values()}
+        evidence = set()
+        columns = (asked[f"haystack_{key}"] for key in ("session_ids", "dates", "sessions"))
+        for place, (name, written, turns) in enumerate(zip(*columns, strict=True)):
+            for position, turn in enumerate(turns):
+                ref = f"{place}:{position}"
+                sessions[paths[name]].append(
+                    {"speaker": turn["role"], "text": turn["content"], "at": _instant(written), "ref": ref}
+                )
+                if turn.get("has_answer"):
+                    evidence.add(ref)
+        answering = frozenset(paths[name] for name in asked["answer_session_ids"])
+        question = Question(
+            asked["question"], _instant(asked["question_date"]), asked["question_type"], frozenset(evidence), answering
+        )
+        yield Haystack(f"project:longmemeval-{number}", number >= 50, ("user", "assistant"), sessions, [question])
+
+
+def unanswerable(haystack: Haystack, peers: list[Haystack]) -> list[Question]:
+    """Other haystacks' questions, with this one's speakers put in: the next one's, or enough for five."""
+    start, borrowed = peers.index(haystack), list[Question]()
+    for other in peers[start + 1 :] + peers[:start]:
+        if len(borrowed) < 5:
+            swaps = dict(zip(other.speakers, haystack.speakers, strict=True))
+            borrowed += [_swapped(question, swaps, haystack.questions[0].asked_at) for question in other.questions]
+    return borrowed
+
+
+def _swapped(question: Question, swaps: dict[str, str], asked_at: datetime) -> Question:
+    text = re.sub(rf"\b({'|'.join(swaps)})\b", lambda name: swaps[name[0]], question.text)
+    return replace(question, text=text, asked_at=asked_at, turns=frozenset(), sessions=frozenset())
+
+
+def _with_caption(turn: dict[str, str]) -> str:
+    return turn["text"] + (f" [photo: {turn['blip_caption']}]" if turn.get("blip_caption") else "")
+
+
+def _instant(written: str) -> datetime:
+    return datetime.strptime(re.sub(r"\(\w+\) ", "", written), "%Y/%m/%d %H:%M").replace(tzinfo=UTC)

@@ -1,0 +1,62 @@
+"""Measures recall and the relevance verdict through the HTTP API. docs/recall.md has the method."""
+
+import argparse
+from contextlib import ExitStack
+from pathlib import Path
+
+from benchmarks.conversations import locomo, longmemeval
+from benchmarks.deployment import Deployment, Mem0
+from benchmarks.recall import ablation, conversations, notes
+from benchmarks.tables import print_table
+
+_TURNS = "SELECT count(*) FROM turns WHERE scope_id = %s"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--locomo", type=Path, help="locomo10.json")
+    parser.add_argument("--longmemeval", type=Path, help="LongMemEval-S questions, as .json or .json.gz")
+    parser.add_argument("--vault", type=Path, help="the folder that holds the vault's content/")
+    parser.add_argument("--mem0-python", help="the interpreter of an environment with mem0, to run it on LoCoMo")
+    parser.add_argument("--tuning", action="store_true", help="only pgrecall's ranking, and only on the tuning half")
+    parser.add_argument("--ablate", action="store_true", help="what each signal is worth, on the tuning half")
+    options = parser.parse_args()
+    sets = {
+        name: [haystack for haystack in read(file) if not (haystack.held_out and (options.tuning or options.ablate))]
+        for name, read, file in (("LoCoMo", locomo, options.locomo), ("LongMemEval", longmemeval, options.longmemeval))
+        if file
+    }
+
+    with Deployment("recall") as deployment, ExitStack() as stack:
+        # Saved with no model, so that the vectors kept from the last run can be used.
+        with deployment.serve(embedding="none") as client:
+            for haystack in (haystack for haystacks in sets.values() for haystack in haystacks):
+                if deployment.value(_TURNS, deployment.scope_id(haystack.scope)) != len(haystack.turns()):
+                    haystack.save(client)
+            asked = notes.save_memories(client) | (
+                {"vault": notes.save_vault(client, options.vault)} if options.vault else {}
+            )
+        deployment.embed_pending()
+        deployment.sql.execute("VACUUM ANALYZE")
+
+        client = stack.enter_context(deployment.serve())
+        if options.ablate:
+            print_table("What each signal is worth", ablation.rows(deployment, client, sets))
+            return
+        for name, haystacks in sets.items():
+            ours = conversations.pgrecall(client, replies=not options.tuning)
+            rows = conversations.rows("pgrecall", ours, haystacks, by_category=not options.tuning)
+            others = {} if options.tuning else conversations.baselines(deployment)
+            if options.mem0_python and name == "LoCoMo":
+                others["mem0"] = conversations.mem0(
+                    stack.enter_context(Mem0(options.mem0_python, deployment)), haystacks
+                )
+            for other, system in others.items():
+                rows += conversations.rows(other, system, haystacks, by_category=False)
+            print_table(name, rows)
+            print_table(f"{name}: unanswerable questions", conversations.verdict_rows(client, haystacks))
+        rows = [row for name, questions in asked.items() for row in notes.rows(name, questions, client, deployment)]
+        print_table("Documents, facts and entries", rows)
+
+
+main()

@@ -1,0 +1,60 @@
+"""Switches off one signal at a time, by replacing the view that holds the weights."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+from psycopg import sql
+
+from benchmarks.conversations import Haystack
+from benchmarks.deployment import Client, Deployment
+from benchmarks.recall import conversations
+
+_WITHOUT: dict[str, dict[str, float]] = {
+    "nothing": {},
+    "`words`": {"by_words": 0, "coverage": 0},
+    "`meaning`": {"by_meaning": 0},
+    "`neighbours`": {"from_question": 0, "from_adjacent": 0, "from_own_last_turn": 0},
+    "`session`": {"session": 0},
+    "`coverage`": {"coverage": 0},
+    "`dates`: said then": {"said_then": 0},
+    "`dates`: both": {"said_then": 0, "refers_to_then": 0, "date_pool": 0},
+    "`timesSpeaker`": {"other_speaker": 1},
+    "`timesTurn`: short turns": {"empty_turn": 1},
+    "`timesTurn`: opening turns": {"opening_turn": 1},
+    "`timesTurn`: the assistant's": {"assistant_about_me": 1},
+}
+_SHOWN = {"LoCoMo": ("turn@10", "turn@50", "any@5"), "LongMemEval": ("turn@10", "all@5")}
+
+
+def rows(deployment: Deployment, client: Client, sets: dict[str, list[Haystack]]) -> list[dict[str, object]]:
+    system, table = conversations.pgrecall(client, replies=False), []
+    for signal, changes in _WITHOUT.items():
+        row: dict[str, object] = {"without": signal}
+        with changed_weights(deployment, changes):
+            for name, haystacks in sets.items():
+                overall = conversations.rows(name, system, haystacks, by_category=False)[0]
+                row |= {f"{name} {measure}": overall[measure] for measure in _SHOWN[name]}
+        table.append(row)
+    return table
+
+
+@contextmanager
+def changed_weights(deployment: Deployment, changes: Mapping[str, float]) -> Iterator[None]:
+    cursor = deployment.sql.execute("SELECT * FROM weights")
+    usual = dict(zip((column.name for column in cursor.description or ()), cursor.fetchall()[0], strict=True))
+
+    def install(weights: Mapping[str, float]) -> None:
+        columns = (
+            sql.SQL("({})::{} AS {}").format(
+                value, sql.SQL("integer" if isinstance(usual[name], int) else "float8"), sql.Identifier(name)
+            )
+            for name, value in weights.items()
+        )
+        deployment.sql.execute(sql.SQL("CREATE OR REPLACE VIEW weights AS SELECT ") + sql.SQL(", ").join(columns))
+
+    # If this run is killed, the next one finds the SQL out of date and restores it.
+    checksum = deployment.value("DELETE FROM installed_sql RETURNING checksum")
+    install(usual | dict(changes))
+    yield
+    install(usual)
+    deployment.sql.execute("INSERT INTO installed_sql VALUES (%s)", [checksum])
