@@ -14,6 +14,8 @@ def upgrade(connection: Connection | None) -> None:
         dialect_name="postgresql",
         dialect_opts={"paramstyle": "named"},
         target_metadata=tables.metadata,
+        # HNSW graphs come and go with the data.
+        include_name=lambda name, kind, _: not (kind == "index" and str(name).startswith("graph_")),
         version_table_schema=tables.SCHEMA,
     )
     migration = context.get_context()

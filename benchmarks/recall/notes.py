@@ -15,7 +15,8 @@ VAULT = "project:vault"
 _QUESTIONS = Path(__file__).with_name("questions")
 _NEAREST = """
     SELECT coalesce(path, public_id)
-    FROM (SELECT *, embedding <#> %s::halfvec AS distance FROM embeddings WHERE scope_id = %s ORDER BY distance LIMIT 50) AS e
+    FROM (SELECT *, embedding <#> %s::halfvec AS distance FROM embeddings
+          WHERE scope_id = %s ORDER BY distance LIMIT 50) AS e
     JOIN memories AS m ON (m.scope_id, m.id) = (e.scope_id, e.group_id)
     LEFT JOIN paths ON (paths.scope_id, paths.series_id) = (m.scope_id, m.series_id)
     ORDER BY distance

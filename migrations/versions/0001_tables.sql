@@ -298,6 +298,14 @@ CREATE TABLE embeddings (
 -- For the exact scan of one shelf.
 CREATE INDEX embeddings_by_scope ON embeddings (model_id, scope_id, shelf, linked);
 
+-- Each row stands for a partial HNSW index on embeddings.
+CREATE TABLE graphs (
+    scope_id integer NOT NULL,
+    model_id integer NOT NULL,
+    shelf    shelf NOT NULL,
+    PRIMARY KEY (scope_id, model_id, shelf)
+);
+
 CREATE TABLE pending_embeddings (
     -- A position can be used again after an erasure. This id cannot, so a late vector finds no home.
     id        bigint GENERATED ALWAYS AS IDENTITY UNIQUE,

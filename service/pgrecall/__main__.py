@@ -1,3 +1,4 @@
 from pgrecall.cli.main import main
 
-main(prog_name="pgrecall")
+if __name__ == "__main__":
+    main(prog_name="pgrecall")

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import dataclass
 
 from sqlalchemy import text
@@ -75,6 +75,9 @@ class Service:
         except PgrecallError as error:
             logger.warning("%s", error.message)
 
+    async def aclose(self) -> None:
+        await self.database.close()
+
     @asynccontextmanager
     async def indexing(self) -> AsyncIterator[None]:
         task = asyncio.create_task(self.indexer.run())
@@ -90,10 +93,7 @@ class Service:
 async def open_service(settings: Settings) -> AsyncIterator[Service]:
     """Starts and migrates the local database. One that an operator runs is never migrated unasked."""
     url = await asyncio.to_thread(database_url, settings)
-    service = Service(settings, url)
-    try:
+    async with aclosing(Service(settings, url)) as service:
         if settings.database_url is None and await schema.why_outdated(service.database):
             await asyncio.to_thread(schema.migrate, url)
         yield service
-    finally:
-        await service.database.close()

@@ -36,6 +36,7 @@ class Settings(BaseSettings):
 
     host: str = "127.0.0.1"
     port: int = Field(default=8000, ge=0, le=65535)
+    workers: int = Field(default=1, ge=1)
     allowed_hosts: CommaList = ()
     allowed_origins: CommaList = ()
     rate_limit: int = Field(default=0, ge=0)

@@ -26,6 +26,9 @@ CREATE OR REPLACE FUNCTION shelves(lens lens) RETURNS shelf[] LANGUAGE sql STABL
 RETURN CASE WHEN lens.include_history OR lens.as_of IS NOT NULL THEN '{notes,facts,history}'::shelf[]
             ELSE '{notes,facts}'::shelf[] END;
 
+CREATE OR REPLACE FUNCTION is_narrowed(lens lens) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN num_nonnulls(lens.as_of, lens.since, lens.until, lens.kinds, lens.writer_ids) > 0;
+
 CREATE OR REPLACE FUNCTION is_historical(passage passages, lens lens) RETURNS boolean
 LANGUAGE sql STABLE PARALLEL SAFE
 RETURN passage.valid_to <= cutoff(passage.kind, lens.as_of);

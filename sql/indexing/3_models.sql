@@ -69,6 +69,8 @@ BEGIN
     IF EXISTS (SELECT FROM pending_embeddings AS job
                WHERE model_id = model.id AND queued_at <= awaited AND NOT given_up(job)) THEN
         RETURN false;
+    ELSIF unlinked(model.id) THEN
+        RETURN false;
     ELSIF queue_older_passages(model.id) THEN  -- An erasure that it passed over was rolled back.
         RETURN false;
     END IF;
@@ -85,6 +87,10 @@ DECLARE
         SELECT id FROM models WHERE state = 'replaced' AND state_since < now() - interval '1 minute'
         LIMIT 1 FOR UPDATE SKIP LOCKED);
 BEGIN
+    -- Dropping an index locks the table until this transaction ends, so it does nothing else.
+    IF EXISTS (SELECT FROM graphs WHERE model_id = model) THEN
+        RETURN drop_graphs(model);
+    END IF;
     DELETE FROM pending_embeddings WHERE ctid = ANY (ARRAY(
         SELECT ctid FROM pending_embeddings WHERE model_id = model LIMIT 5000 FOR UPDATE SKIP LOCKED));
     DELETE FROM embeddings WHERE ctid = ANY (ARRAY(

@@ -7,6 +7,8 @@ CREATE OR REPLACE VIEW weights AS SELECT
     50 AS date_pool,
     80 AS lenders,
     150 AS finalists,
+    -- Only this many of a common term's postings, the newest, put passages forward.
+    1000 AS postings_a_term,
 
     -- BM25's k1 and b. Passages are already cut to a size, so length counts for less than is usual.
     1.2::float8 AS saturation,

@@ -24,11 +24,12 @@ DECLARE
 BEGIN
     FOREACH on_shelf IN ARRAY shelves(lens) LOOP
         candidates := candidates || best_by_words(question, on_shelf, lens, pool_size)
-                                 || best_by_meaning(query_vector, model.id, on_shelf, lens, pool_size);
+                                 || best_by_meaning(query_vector, model, on_shelf, lens, pool_size);
     END LOOP;
     IF question.periods IS NOT NULL THEN
         candidates := candidates || best_by_dates(question, lens);
     END IF;
+    candidates := with_all_their_words(candidates, question, lens);
     matches := score_matches(candidates, question, model, lens, pool_size, explain);
     matches := without_strays(matches, question, model, bar, lens);
     IF explain THEN

@@ -1,5 +1,8 @@
 """The HTTP application."""
 
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
+
 from litestar import Litestar, Router, get
 from litestar.config.cors import CORSConfig
 from litestar.datastructures import State
@@ -24,13 +27,13 @@ async def readyz(state: State) -> dict[str, bool]:
     return {"ok": True}
 
 
-def create_app(service: Service) -> Litestar:
+def create_app(service: Service, *lifespans: Callable[[Litestar], AbstractAsyncContextManager[None]]) -> Litestar:
     handlers = [docs.specification, docs.page, mcp.route, *map(rest.route, OPERATIONS)]
     origins = allowed_origins(service.settings)
     return Litestar(
         # Probes go unguarded: an orchestrator calls them by names of its own.
         route_handlers=[healthz, readyz, Router("/", route_handlers=handlers, guards=[require_known_site])],
-        lifespan=[mcp.lifespan],
+        lifespan=[*lifespans, mcp.lifespan],
         cors_config=CORSConfig(allow_origins=origins, expose_headers=["Retry-After"]) if origins else None,
         exception_handlers={Exception: failure_response},
         state=State({"service": service, "rate_limit": RateLimit(service.settings.rate_limit)}),

@@ -244,6 +244,12 @@ embeddings = _of_passage_and_model(
     *_required(shelf=Shelf, linked=Boolean, embedding=HALFVEC),
     Index("embeddings_by_scope", "model_id", "scope_id", "shelf", "linked"),
 )
+graphs = Table(
+    "graphs",
+    metadata,
+    *_required(scope_id=Integer, model_id=Integer, shelf=Shelf),
+    PrimaryKeyConstraint("scope_id", "model_id", "shelf"),
+)
 pending_embeddings = _of_passage_and_model(
     "pending_embeddings",
     *_required(id=BigInteger, queued_at=Instant, due_at=Instant, refusals=Integer),

@@ -20,6 +20,8 @@ logger = logging.getLogger(__name__)
 SMALL_WRITE = 64  # passages
 _LOCAL_BATCH = 32
 _REMOTE_BATCH = 128
+# Short, because a write that moves one of these vectors waits for the batch.
+_LINK_BATCH = 32
 # If a batch takes longer, another worker merely repeats it.
 _LEASE = timedelta(seconds=15)
 _IDLE_SECONDS = 1
@@ -30,6 +32,8 @@ _CLAIM = text("SELECT * FROM memory_private.claim_jobs(:model, :at_most, :lease)
 _FINISH = text("SELECT memory_private.finish_jobs(:ids, :vectors)")
 _RELEASE = text("SELECT memory_private.release_jobs(:ids, :refused)")
 _ADVANCE = text("SELECT memory_private.advance_model()")
+_START_GRAPH = text("SELECT memory_private.start_graph()")
+_LINK = text("SELECT memory_private.link_vectors(:at_most)")
 _SWEEP = text("SELECT memory_private.sweep_replaced_model()")
 
 
@@ -85,6 +89,7 @@ class Indexer:
                 worked |= bool(await (self._database.value(_SWEEP) if replaced else self.embed_batch(model.id)))
             except ModelUnavailable as error:
                 outage = error
+        worked |= await self._grow_graphs()
         if [model.state for model in models] != ["live"]:
             await self.prepare()
         if outage and not worked:
@@ -110,6 +115,10 @@ class Indexer:
             if not worked:
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._work_arrived.wait(), _IDLE_SECONDS)
+
+    async def _grow_graphs(self) -> bool:
+        started = await self._database.value(_START_GRAPH)
+        return bool(await self._database.value(_LINK, at_most=_LINK_BATCH) or started)
 
     async def _embed(self, embedder: Embedder, jobs: Sequence[Any], *, urgent: bool) -> bool:
         """Whether it stored a vector for each."""

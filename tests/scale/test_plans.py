@@ -1,0 +1,119 @@
+"""Speed is guarded by what a call reads, as EXPLAIN reports it for every statement inside the functions."""
+
+import json
+from collections import Counter
+
+import psycopg
+import pytest
+
+from pgrecall.models.embedder import as_halfvec
+from pgrecall.models.local import LocalEmbedder
+
+SEARCH = "SELECT * FROM memory.search_memory(%s, %s, %s)"
+NEAREST = """
+    SELECT c.group_id, c.position FROM models AS m,
+         unnest(best_by_meaning(%(vector)s, m, 'notes', lens_for(NULL, %(scope)s, NULL, false, %(since)s), %(k)s)) AS c
+"""
+EXACT = """
+    SELECT group_id, position FROM embeddings JOIN passages USING (scope_id, group_id, position)
+    WHERE scope_id = (SELECT id FROM scopes WHERE name = %(scope)s) AND session_date >= %(since)s
+    ORDER BY -(embedding <#> %(vector)s::halfvec) DESC, group_id DESC, position LIMIT %(k)s
+"""
+
+
+@pytest.fixture(scope="module")
+def vector():
+    return as_halfvec(LocalEmbedder("Xenova/all-MiniLM-L6-v2").embed(["paddling a kayak"])[0])
+
+
+@pytest.fixture
+def connection(crowded):
+    with psycopg.connect(
+        crowded.deployment.url, autocommit=True, options="-c search_path=memory_private,public"
+    ) as open_:
+        yield open_
+
+
+def rows_read(connection, statement, parameters):
+    """By table and by index."""
+    read = Counter()
+
+    def add(node):
+        rows = (node["Actual Rows"] + node.get("Rows Removed by Filter", 0)) * node["Actual Loops"]
+        if node["Node Type"].endswith("Scan"):
+            read.update({node[key]: rows for key in ("Relation Name", "Index Name") if key in node})
+        for child in node.get("Plans", ()):
+            add(child)
+
+    connection.execute("LOAD 'auto_explain'")
+    for setting in ("min_duration = 0", "analyze = on", "nested_statements = on", "format = json", "level = notice"):
+        connection.execute(f"SET auto_explain.log_{setting}")
+    connection.add_notice_handler(lambda notice: add(json.loads(notice.message_primary.partition("plan:")[2])["Plan"]))
+    connection.execute(statement, parameters)
+    return read
+
+
+def graphs(read):
+    return [name for name in read if name.startswith("graph_")]
+
+
+def test_a_small_scope_reads_only_its_own_rows(connection, vector):
+    read = rows_read(connection, SEARCH, ["kayak parcel", vector, "project:small"])
+    assert graphs(read) == []
+    assert 100 <= read["embeddings"] <= 110
+    assert read["postings"] <= 120 and read["passages"] < 600 and read["memories"] < 200
+
+
+def test_a_large_scope_walks_its_graph_and_caps_common_terms(connection, vector):
+    read = rows_read(connection, SEARCH, ["kayak parcel", vector, "project:large"])
+    assert len(graphs(read)) == 1
+    assert read["embeddings"] <= 150
+    assert read["postings"] <= 2000 and read["passages"] < 1200 and read["memories"] < 300
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        """SELECT remember(NULL, 'project:other-0', 'kayak', 'colour', gen_random_uuid()::text, NULL, NULL, NULL,
+                           '2026-01-01', NULL, NULL, NULL, '[{"text": "kayak colour"}]')""",
+        """SELECT save_conversation(NULL, 'project:other-0', 'chat', NULL, '[{"speaker": "Sam", "text": "kayak",
+                           "at": "2025-01-02", "session_date": "2025-01-02", "pieces": [{"text": "kayak"}]}]', NULL)""",
+    ],
+    ids=["remember", "save_conversation"],
+)
+def test_a_write_reads_a_handful_of_rows_however_large_its_scope(connection, write):
+    with connection.transaction(force_rollback=True):
+        for _ in range(8):  # Past the point where Postgres settles on a plan.
+            connection.execute(write)
+        assert 0 < max(rows_read(connection, write, None).values()) < 40
+
+
+@pytest.mark.parametrize("k", [50, 200])
+def test_a_small_scope_beside_large_ones_gets_full_pages_of_the_true_nearest(crowded, connection, vector, k):
+    asked = {"vector": vector, "scope": "project:small", "since": "2000-01-01", "k": k}
+    assert connection.execute(NEAREST, asked).fetchall() == connection.execute(EXACT, asked).fetchall()
+    hits = crowded.agent("project:small").hits("paddling a boat", top_k=k, explain=True)
+    assert sum(turn["matched"] for hit in hits for turn in hit["turns"]) == min(k, 100)
+
+
+@pytest.mark.parametrize("since", ["2000-01-01", "2025-09-28", "2025-10-26"], ids=["all", "a tenth", "forty rows"])
+def test_a_graph_finds_the_nearest_through_a_filter(connection, vector, since):
+    asked = {"vector": vector, "scope": "project:large", "since": since, "k": 100}
+    found, exact = connection.execute(NEAREST, asked).fetchall(), connection.execute(EXACT, asked).fetchall()
+    assert len(found) == len(exact)
+    assert len(set(found) & set(exact)) >= 0.97 * len(exact)
+
+
+def test_old_passages_are_found_past_a_common_terms_cap(crowded):
+    reader = crowded.agent("project:large")
+    best = max(reader.hits("parcel p7", explain=True), key=lambda hit: hit["score"])
+    assert "parcel p7\n" in best["text"] and best["scoreParts"]["coverage"] == 2
+    assert "keyword" in reader.hits("parcel", until="2025-01-01")[0]["reason"]
+
+
+def test_a_new_vector_is_found_at_once_and_leaves_the_graph_when_erased(crowded):
+    writer = crowded.agent("project:large", writes=["project:large"], erase=True)
+    saved = writer.entry("The zeppelin leaves at noon.")
+    assert writer.hits("airship departure time", top_k=1)[0]["id"] == saved["id"]
+    writer.call("erase_memory", id=saved["id"])
+    assert "zeppelin" not in writer.send("search_memory", query="airship departure time").text
