@@ -3,7 +3,7 @@ BIN := .venv/bin
 DATA = $(if $(LOCOMO),--locomo '$(LOCOMO)') $(if $(LONGMEMEVAL),--longmemeval '$(LONGMEMEVAL)') \
 	$(if $(MEM0_PYTHON),--mem0-python '$(MEM0_PYTHON)')
 
-.PHONY: install run test bench-recall
+.PHONY: install run test bench-recall bench-speed
 
 install: .venv/.installed
 
@@ -18,6 +18,9 @@ test: install
 
 bench-recall: install
 	$(BIN)/python -m benchmarks.recall $(DATA) $(if $(VAULT),--vault '$(VAULT)') $(FLAGS)
+
+bench-speed: install
+	$(BIN)/python -m benchmarks.speed $(DATA) $(FLAGS)
 
 .venv/.installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \

@@ -1,0 +1,172 @@
+"""Measures speed through the HTTP API, beside the floor and mem0. docs/speed.md has the method."""
+
+import argparse
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+from benchmarks.conversations import Haystack, locomo, longmemeval
+from benchmarks.deployment import Client, Deployment, Mem0
+from benchmarks.speed import corpus, measures
+from benchmarks.speed.plot import write_plot
+from benchmarks.speed.timing import latencies
+from benchmarks.tables import print_table
+
+PARTS = ("sizes", "crowd", "facts", "vectors", "throughput", "import", "profile")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--locomo", type=Path, required=True, help="locomo10.json")
+    parser.add_argument("--longmemeval", type=Path, required=True, help="LongMemEval-S, as .json or .json.gz")
+    parser.add_argument("--mem0-python", help="the interpreter of an environment with mem0")
+    parser.add_argument("--million", action="store_true", help="also build a scope of a million passages (12 GB)")
+    parser.add_argument("--only", nargs="*", choices=PARTS, default=PARTS, help="with no names, only build the data")
+    parser.add_argument("--plot", type=Path, help="where to write the plot of latency against size")
+    options = parser.parse_args()
+    chats, long_chats = list(locomo(options.locomo)), list(longmemeval(options.longmemeval))
+    # Every scope holds LoCoMo's first conversation, so its questions have answers in each.
+    queries = [question.text for question in chats[0].questions + chats[1].questions]
+    names = {size: corpus.subjects(size, chats) for size in corpus.FACTS}
+
+    with Deployment("speed") as deployment, ExitStack() as stack:
+        build(deployment, chats + long_chats, names, million=options.million)
+        peer = stack.enter_context(Mem0(options.mem0_python, deployment)) if options.mem0_python else None
+        with deployment.serve() as client:
+            if "sizes" in options.only:
+                by_size(client, deployment, queries, peer, chats, options.plot)
+            if "crowd" in options.only:
+                in_a_crowd(client, queries, chats)
+            if "facts" in options.only:
+                with_facts(client, names)
+            if "import" in options.only:
+                searched = measures.search(client.another(), corpus.SIZES[1_000])
+                print_table("Import", measures.importing(client, chats[2:6], searched, queries, peer))
+                everything = {f"{h.scope}/{path}": turns for h in long_chats[:3] for path, turns in h.sessions.items()}
+                large = [turn | {"ref": None, "at": None} for turns in everything.values() for turn in turns]
+                replace(long_chats[0], scope="project:large-import", sessions={"chat": large}).save(client)
+                latencies({"meanwhile": searched}, queries)
+                print(
+                    f"\nPeak resident memory, with one call of {len(large)} long turns: {measures.peak_memory(client)} MB"
+                )
+                client.call("erase_scope", scope="project:large-import")
+        if "throughput" in options.only:
+            with deployment.serve("--workers", "2") as client:
+                print_table(
+                    "16 clients", measures.throughput(client, deployment, corpus.SIZES[1_000], queries, chats[2])
+                )
+        if "vectors" in options.only:
+            vector_step(deployment, queries[::8], names[100_000][::70])
+        if "profile" in options.only:
+            timed = {
+                size: measures.time_in_sql(deployment, scope, queries[::3]) for size, scope in corpus.SIZES.items()
+            }
+            print_table("Milliseconds in SQL", [{"passages": size, **steps} for size, steps in timed.items()])
+
+
+def build(deployment: Deployment, haystacks: list[Haystack], names: dict[int, list[str]], *, million: bool) -> None:
+    with deployment.serve(embedding="none") as client:
+        for size, scope in {200: corpus.SMALL, **corpus.SIZES}.items():
+            corpus.fill(client, deployment, scope, size, haystacks)
+        first_time = not deployment.scope_id(corpus.FACTS[1_000])
+        deployment.embed_pending()
+        corpus.build_graphs(deployment)
+        if first_time:
+            print_table("Bytes on disk for each passage", measures.disk(deployment))
+        corpus.fill_neighbours(client, deployment, haystacks)
+    deployment.embed_pending()
+    for size, scope in corpus.FACTS.items():
+        corpus.fill_facts(deployment, scope, names[size])
+    if million:
+        corpus.fill_million(deployment)
+    corpus.build_graphs(deployment)
+
+
+def by_size(
+    client: Client,
+    deployment: Deployment,
+    queries: list[str],
+    peer: Mem0 | None,
+    chats: list[Haystack],
+    plot: Path | None,
+) -> None:
+    scopes = corpus.SIZES | ({1_000_000: corpus.MILLION} if deployment.scope_id(corpus.MILLION) else {})
+    calls = {f"{size}": measures.search(client, scope) for size, scope in scopes.items()}
+    calls |= {f"floor {size}": measures.floor(deployment, scope) for size, scope in scopes.items()}
+    if peer:
+        turns = [{key: turn[key] for key in ("ref", "speaker", "text")} for chat in chats for turn in chat.turns()]
+        peer.ask("add", scope="1k", turns=turns[peer.ask("count", scope="1k")["count"] : 1000])
+        calls["mem0"] = lambda query: peer.ask("search", scope="1k", query=query, top_k=50)
+    taken = latencies(calls, queries)
+    lines = {
+        "p95": {size: taken[f"{size}"].p95 for size in scopes},
+        "p50": {size: taken[f"{size}"].p50 for size in scopes},
+        "floor p50": {size: taken[f"floor {size}"].p50 for size in scopes},
+    }
+    rows: list[dict[str, object]] = [
+        {"passages": size, **{name: line[size] for name, line in lines.items()}} for size in scopes
+    ]
+    if peer:
+        rows[0]["mem0 p50"] = taken["mem0"].p50
+    print_table("Search, in milliseconds", rows)
+    if plot:
+        write_plot(plot, lines)
+
+
+def in_a_crowd(client: Client, queries: list[str], chats: list[Haystack]) -> None:
+    with Deployment("alone") as lonely:
+        with lonely.serve(embedding="none") as loader:
+            corpus.fill(loader, lonely, corpus.SMALL, 200, chats)
+        lonely.embed_pending()
+        lonely.sql.execute("VACUUM ANALYZE")
+        with lonely.serve() as alone:
+            clients = {"alone": alone, f"among {corpus.NEIGHBOURS:,} scopes": client}
+            taken = latencies({name: measures.search(own, corpus.SMALL) for name, own in clients.items()}, queries)
+
+            def answer(own: Client, query: str) -> list[object]:
+                return [
+                    (hit["text"], hit["score"])
+                    for hit in own.call("search_memory", query=query, scope=corpus.SMALL)["hits"]
+                ]
+
+            same = sum(answer(alone, query) == answer(client, query) for query in queries)
+    rows = [{"": name, **times._asdict(), "same answers": f"{same} of {len(queries)}"} for name, times in taken.items()]
+    print_table("A scope of 200 passages, in milliseconds", rows)
+
+
+def with_facts(client: Client, names: dict[int, list[str]]) -> None:
+    subjects = names[1_000]  # The larger set begins with the same ones.
+    questions = [f"What is the {predicate} of {name}?" for name in subjects for predicate in corpus.PREDICATES]
+    searches = latencies({scope: measures.search(client, scope) for scope in corpus.FACTS.values()}, questions)
+    writes = latencies({scope: measures.remember(client, scope) for scope in corpus.FACTS.values()}, subjects * 3)
+    rows = [
+        {"values": size, "search p50": searches[scope].p50, "remember p50": writes[scope].p50}
+        for size, scope in corpus.FACTS.items()
+    ]
+    print_table("Facts, in milliseconds", rows)
+
+
+def vector_step(deployment: Deployment, queries: list[str], subjects: list[str]) -> None:
+    notes, facts = corpus.SIZES[100_000], corpus.FACTS[100_000]
+    tenth = deployment.value(
+        "SELECT percentile_disc(0.9) WITHIN GROUP (ORDER BY session_date)::text FROM passages WHERE scope_id = %s",
+        deployment.scope_id(notes),
+    )
+    questions = [f"Who owns {subject}?" for subject in subjects]
+    shares = {
+        "100,000 passages": measures.vector_recall(deployment, queries, notes, "notes"),
+        "with `since` passing a tenth": measures.vector_recall(deployment, queries, notes, "notes", since=tenth),
+        "facts, nine in ten superseded": measures.vector_recall(deployment, questions, facts, "facts"),
+        "the same, `as_of` an earlier month": measures.vector_recall(
+            deployment, questions, facts, "history", as_of="2025-04-15"
+        ),
+    }
+    if deployment.scope_id(corpus.MILLION):
+        shares["1,000,000 passages"] = measures.vector_recall(deployment, queries[::3], corpus.MILLION, "notes")
+    print_table(
+        "The vector step against an exact scan",
+        [{"": name, "recall@50": f"{share:.3f}"} for name, share in shares.items()],
+    )
+
+
+main()

@@ -1,0 +1,192 @@
+"""Each function measures one thing, and returns rows for a table."""
+
+import re
+import threading
+import time
+import uuid
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+
+import psycopg
+
+from benchmarks.conversations import Haystack
+from benchmarks.deployment import Client, Deployment, Mem0, embedder
+from benchmarks.speed.timing import Call, per_second
+from pgrecall.models.embedder import as_halfvec
+
+Row = dict[str, object]
+
+_BARE = "SELECT group_id, position FROM embeddings WHERE {rows} ORDER BY {key} <#> %s::halfvec LIMIT 50"
+_LENS = "lens_for(NULL, %(scope)s, %(as_of)s, false, %(since)s)"
+_NEAREST = f"""
+    SELECT c.group_id, c.position
+    FROM models AS m, unnest(best_by_meaning(%(vector)s, m, %(shelf)s, {_LENS}, (SELECT pool FROM weights))) AS c
+    ORDER BY similarity DESC LIMIT 50
+"""
+# Adding zero keeps the graph out of it.
+_EXACT = f"""
+    SELECT group_id, position FROM {_LENS} AS lens,
+         passages AS p JOIN embeddings AS e USING (scope_id, group_id, position)
+    WHERE scope_id = %(scope_id)s AND p.shelf = %(shelf)s AND may_match(p, lens)
+    ORDER BY (embedding <#> %(vector)s::halfvec) + 0 LIMIT 50
+"""
+
+
+def search(client: Client, scope: str) -> Call:
+    return lambda query: client.post("search_memory", query=query, scope=scope)
+
+
+def floor(deployment: Deployment, scope: str, shelf: str = "notes") -> Call:
+    """Embeds the query in this process, and asks pgvector for the 50 nearest: by the graph, if the scope has one."""
+    connection = psycopg.connect(deployment.url, autocommit=True, options="-c search_path=memory_private,public")
+    connection.execute("SET hnsw.ef_search = 50; SET enable_seqscan = off")
+    scope_id, model = deployment.scope_id(scope), deployment.value("SELECT id FROM leading_model")
+    graphed = deployment.value("SELECT EXISTS (SELECT FROM graphs WHERE (scope_id, shelf) = (%s, %s))", scope_id, shelf)
+    rows = f"model_id = {model} AND scope_id = {scope_id} AND shelf = '{shelf}' AND linked = {graphed}"
+    statement = _BARE.format(rows=rows, key="embedding::halfvec(384)" if graphed else "embedding").encode()
+    return lambda query: connection.execute(statement, [as_halfvec(embedder().embed([query])[0])]).fetchall()
+
+
+def vector_recall(deployment: Deployment, queries: Sequence[str], scope: str, shelf: str, **filters: str) -> float:
+    shares = []
+    for query in queries:
+        vector = as_halfvec(embedder().embed([query])[0])
+        asked = {"vector": vector, "scope": scope, "scope_id": deployment.scope_id(scope), "shelf": shelf}
+        found, exact = (
+            set(deployment.sql.execute(statement, {"as_of": None, "since": None, **asked, **filters}, prepare=False))
+            for statement in (_NEAREST, _EXACT)
+        )
+        shares.append(len(found & exact) / len(exact))
+    return fmean(shares)
+
+
+@contextmanager
+def writers_running(client: Client, haystack: Haystack) -> Iterator[None]:
+    """Two agents, each saving five turns a second."""
+    stop = threading.Event()
+
+    def write(own: Client) -> None:
+        scope = f"project:writer-{uuid.uuid4().hex[:8]}"
+        for turn in haystack.turns():
+            own.call("save_conversation", scope=scope, path="chat", turns=[turn])
+            if stop.wait(0.2):
+                return
+
+    with ThreadPoolExecutor(2) as pool:
+        writers = [pool.submit(write, client.another()) for _ in range(2)]
+        try:
+            yield
+        finally:
+            stop.set()
+        for writer in writers:
+            writer.result()
+
+
+def throughput(client: Client, deployment: Deployment, scope: str, queries: Sequence[str], busy: Haystack) -> list[Row]:
+    loads = {"pgrecall": lambda: search(client.another(), scope), "floor": lambda: floor(deployment, scope)}
+    rows: list[Row] = []
+    with writers_running(client, busy):
+        for name, connect in loads.items():
+            calls = [connect() for _ in range(16)]
+            per_second(calls, queries, 3)
+            rows.append({"": name, "searches a second": per_second(calls, queries, 10)})
+    return rows
+
+
+def importing(
+    client: Client, haystacks: list[Haystack], searched: Call, queries: Sequence[str], peer: Mem0 | None
+) -> list[Row]:
+    """Two clients save sessions until all is searchable by meaning. Then again, with a third searching."""
+    turns = [turn for haystack in haystacks for turn in haystack.turns()]
+
+    def load() -> float:
+        scope, began = f"project:import-{uuid.uuid4().hex[:8]}", time.perf_counter()
+
+        def save(haystack: Haystack) -> None:
+            own = client.another()
+            for path, session in haystack.sessions.items():
+                own.call("save_conversation", scope=scope, path=f"{haystack.scope}/{path}", turns=session)
+
+        with ThreadPoolExecutor(2) as pool:
+            list(pool.map(save, haystacks))
+        while client.another().call("memory_status", scope=scope)["index"]["stale"]:
+            time.sleep(0.1)
+        return len(turns) / (time.perf_counter() - began)
+
+    began = time.perf_counter()
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(embedder().embed, ([turn["text"] for turn in turns[half::2]] for half in (0, 1))))
+    rows: list[Row] = [
+        {"": "the embedder alone, two threads", "turns a second": len(turns) / (time.perf_counter() - began)}
+    ]
+    rows.append({"": "pgrecall", "turns a second": load()})
+    with ThreadPoolExecutor(1) as pool:
+        loading, waits = pool.submit(load), []
+        while not loading.done():
+            began = time.perf_counter()
+            searched(queries[len(waits) % len(queries)])
+            waits.append(1000 * (time.perf_counter() - began))
+            time.sleep(0.05)
+    waits.sort()
+    during = {"search p50": waits[len(waits) // 2], "search p95": waits[len(waits) * 95 // 100]}
+    rows.append({"": "pgrecall, while searched", "turns a second": loading.result(), **during})
+    if peer:
+        sample = [{key: turn[key] for key in ("ref", "speaker", "text")} for turn in turns[:300]]
+        rows.append(
+            {
+                "": "mem0",
+                "turns a second": len(sample) / peer.ask("add", scope=uuid.uuid4().hex, turns=sample)["seconds"],
+            }
+        )
+    return rows
+
+
+def peak_memory(client: Client) -> int:
+    """The service's, in MB."""
+    found = re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{client.pid}/status").read_text())
+    return int(found[1]) // 1024 if found else 0
+
+
+def remember(client: Client, scope: str) -> Call:
+    send = partial(client.post, "remember", scope=scope, predicate="owner")
+    return lambda subject: send(subject=subject, object=uuid.uuid4().hex[:6])
+
+
+def disk(deployment: Deployment) -> list[Row]:
+    sizes = deployment.sql.execute("""
+        SELECT relname, pg_total_relation_size(oid) / (SELECT count(*) FROM passages) FROM pg_class
+        WHERE relname IN ('memories', 'turns', 'passages', 'postings', 'vocabulary', 'embeddings')
+          AND relnamespace = 'memory_private'::regnamespace ORDER BY 2 DESC
+    """)
+    return [dict(sizes.fetchall())]
+
+
+def time_in_sql(deployment: Deployment, scope: str, queries: Sequence[str]) -> dict[str, float]:
+    """Milliseconds a search for each step that search_memory calls, by Postgres's own timing."""
+    with deployment.sql.transaction():
+        deployment.sql.execute("SET LOCAL track_functions = 'pl'")
+        totals = []
+        for _ in range(2):  # The first pass plans.
+            for query in queries:
+                vector = as_halfvec(embedder().embed([query])[0])
+                deployment.sql.execute("SELECT count(*) FROM memory.search_memory(%s, %s, %s)", [query, vector, scope])
+            totals.append(
+                dict(deployment.sql.execute("SELECT funcname, total_time FROM pg_stat_xact_user_functions").fetchall())
+            )
+    steps = (
+        "read_question",
+        "best_by_words",
+        "best_by_meaning",
+        "with_all_their_words",
+        "score_matches",
+        "closest_match",
+        "assign_seats",
+        "expand_sessions",
+        "hit_lines",
+        "search_memory",
+    )
+    return {step: (totals[1][step] - totals[0][step]) / len(queries) for step in steps}
