@@ -1,33 +1,53 @@
 """Runs the revisions and then applies sql/, in one transaction, one migrator at a time."""
 
 from alembic import context
-from sqlalchemy import Connection
+from alembic.runtime.migration import MigrationContext
+from sqlalchemy import Connection, text
 
-from pgrecall.database import schema, tables
+from pgrecall.database import schema, scripts, tables
 from pgrecall.database.engine import blocking_engine, database_url
 from pgrecall.settings import load_settings
 
+_SQL_IS_INSTALLED = text("""
+    SELECT EXISTS (SELECT FROM memory_private.installed_sql
+                   WHERE checksum = :checksum AND definitions = memory_private.definitions_digest())
+""")
 
-def upgrade(connection: Connection | None) -> None:
+
+def configure(connection: Connection | None) -> MigrationContext:
     context.configure(
         connection=connection,
         dialect_name="postgresql",
         dialect_opts={"paramstyle": "named"},
+        literal_binds=connection is None,
         target_metadata=tables.metadata,
         # HNSW graphs come and go with the data.
         include_name=lambda name, kind, _: not (kind == "index" and str(name).startswith("graph_")),
         version_table_schema=tables.SCHEMA,
+        transactional_ddl=not context.config.attributes.get("revisions_only"),
     )
-    migration = context.get_context()
+    return context.get_context()
+
+
+def upgrade(connection: Connection | None) -> None:
+    migration = configure(connection)
+    # `alembic current` and `alembic revision` come through here too, with no destination.
+    destination = migration.opts.get("destination_rev")
     with context.begin_transaction():
-        schema.run_script(migration, schema.PREPARE)
+        if destination:
+            schema.run_script(migration, scripts.before())
         context.run_migrations()
-        # `alembic current` and `alembic revision` come through here too, with no destination.
-        if migration.opts.get("destination_rev") in ("head", "heads", schema.head_revision()):
-            schema.apply_sql(migration)
+        if destination in ("head", "heads", scripts.head_revision()):
+            # Replacing a view locks its readers out, so a migration with nothing to do replaces none.
+            if not (connection and connection.scalar(_SQL_IS_INSTALLED, {"checksum": scripts.checksum()})):
+                schema.run_script(migration, scripts.views_and_functions())
+            schema.run_script(migration, scripts.after(context.config.attributes.get("service_role")))
 
 
-if context.is_offline_mode():
+if context.config.attributes.get("revisions_only"):
+    configure(None)
+    context.run_migrations()
+elif context.is_offline_mode():
     upgrade(None)
 else:
     url = context.config.attributes.get("url") or database_url(load_settings())

@@ -19,8 +19,11 @@ EXCEPTION WHEN feature_not_supported THEN
     CREATE COLLATION letters (provider = libc, locale = 'C.UTF-8');
 END $$;
 
+-- One row: which sql/ was applied, by which release, and a digest of the views and functions that it left.
 CREATE TABLE installed_sql (
-    checksum text PRIMARY KEY
+    checksum    text PRIMARY KEY,
+    release     text NOT NULL,
+    definitions bytea NOT NULL
 );
 
 ------------------------------------------------------------------------------------------ Who
@@ -42,6 +45,12 @@ CREATE TABLE grants (
     pattern   text NOT NULL,
     may_write boolean NOT NULL,
     PRIMARY KEY (agent_id, pattern)
+);
+
+-- The database roles that read as an agent.
+CREATE TABLE analysts (
+    role_name text COLLATE "C" PRIMARY KEY,
+    agent_id  integer NOT NULL REFERENCES agents
 );
 
 -- Every write updates its scope's row first, so the row is also the scope's write lock.

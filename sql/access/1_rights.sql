@@ -22,8 +22,23 @@ BEGIN
     END IF;
 END $$;
 
+-- The agent that an analyst reads as: the role's own, or else that of a role whose rights it inherits.
+CREATE OR REPLACE FUNCTION agent_of(role name) RETURNS text LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    names CONSTANT text[] := coalesce(
+        (SELECT array_agg(agent) FROM mapped_roles WHERE role_name = role),
+        (SELECT array_agg(DISTINCT agent) FROM mapped_roles WHERE pg_has_role(role, role_id, 'USAGE')));
+BEGIN
+    IF names IS NULL THEN
+        PERFORM refuse(403, format('The role %I does not read as an agent. See `pgrecall analyst add`.', role));
+    ELSIF cardinality(names) > 1 THEN
+        PERFORM refuse(403, format('The role %I belongs to roles of several agents. Choose one with SET ROLE.', role));
+    END IF;
+    RETURN names[1];
+END $$;
+
 -- The agent that a call acts as. It is an argument, not a setting, so nothing carries over on a pooled
--- connection. Only a role that could already change agents' keys may name one.
+-- connection. Only a role that could already change agents' keys may choose one.
 CREATE OR REPLACE FUNCTION caller(as_agent text) RETURNS agents LANGUAGE plpgsql STABLE AS $$
 DECLARE
     -- current_user is the definer by now.
@@ -31,7 +46,10 @@ DECLARE
     agent agents;
 BEGIN
     IF NOT has_table_privilege(calling_role, 'memory_private.agents', 'UPDATE') THEN
-        PERFORM refuse(403, format('The role %I may not act as an agent.', calling_role));
+        IF as_agent <> agent_of(calling_role) THEN
+            PERFORM refuse(403, format('The role %I may not act as another agent. Leave out as_agent.', calling_role));
+        END IF;
+        as_agent := agent_of(calling_role);
     END IF;
     SELECT * INTO agent FROM agents WHERE name = coalesce(as_agent, 'operator') AND revoked_at IS NULL;
     IF NOT FOUND THEN

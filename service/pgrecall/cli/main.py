@@ -20,6 +20,7 @@ _COMMANDS = {
     "reindex": "reindex",
     "relevance": "relevance",
     "agent": "agent",
+    "analyst": "analyst",
     "migrate": "migrate",
     "db": "db",
 }

@@ -2,20 +2,31 @@ import click
 
 from pgrecall.cli.common import json_option
 from pgrecall.cli.terminal import print_json, say
-from pgrecall.database import schema
+from pgrecall.database import schema, scripts
 from pgrecall.database.engine import database_url
+from pgrecall.database.roles import role_name
 from pgrecall.settings import load_settings
 
 
 @click.command("migrate")
+@click.option("--sql", "as_script", is_flag=True, help="Print a script for psql instead. It connects to nothing.")
+@click.option("--service-role", metavar="ROLE", help="Let this database role, which need own nothing, run the service.")
 @json_option
-def command(as_json: bool) -> None:
+def command(as_script: bool, service_role: str | None, as_json: bool) -> None:
     """Bring the database's tables, views and functions up to date.
 
-    It runs in one transaction, and is safe to repeat.
+    It runs in one transaction, and is safe to repeat or to run from several machines at once.
     """
-    schema.migrate(database_url(load_settings()))
-    if as_json:
-        print_json({"ok": True, "revision": schema.head_revision()})
+    role = None if service_role is None else role_name(service_role)
+    revision = scripts.head_revision()
+    if as_script and as_json:
+        print_json({"ok": True, "revision": revision, "sql": schema.migration_script(role)})
+    elif as_script:
+        click.echo(schema.migration_script(role).encode(), nl=False)
     else:
-        say(f"The database is up to date, at revision {schema.head_revision()}.")
+        schema.migrate(database_url(load_settings()), role)
+        if as_json:
+            print_json({"ok": True, "revision": revision})
+        else:
+            granted = f" The role {role} may run the service." if role else ""
+            say(f"The database is up to date, at revision {revision}.{granted}")

@@ -1,79 +1,92 @@
 """Brings a database up to date: Alembic's revisions for tables, then sql/ for views and functions."""
 
-import hashlib
-from functools import cache
-from pathlib import Path
-from typing import TYPE_CHECKING
+from io import StringIO
+from typing import TYPE_CHECKING, Any
 
+import psycopg
 from sqlalchemy import exc, text
 
-from pgrecall.database.engine import Database, blocking_engine, explained_errors
+from pgrecall.database import scripts
+from pgrecall.database.engine import Database, explained_errors
 from pgrecall.errors import DatabaseUnavailable
 
+# Alembic is slow to import, and most commands never need it.
 if TYPE_CHECKING:
     from alembic.config import Config
     from alembic.runtime.migration import MigrationContext
 
-_PACKAGE = Path(__file__).parents[1]
-# A wheel carries both folders inside the package; a checkout has them at its top.
-_ROOT = _PACKAGE if (_PACKAGE / "sql").is_dir() else _PACKAGE.parents[1]
-# Each builds on those before it. Within a folder, files apply in the order of their names.
-_SQL_FOLDERS = ("base", "access", "history", "indexing", "write", "search", "read")
+# It reads only the catalogue, so any role can ask.
+_REACH = text("""
+    SELECT current_user, has_schema_privilege(relnamespace, 'USAGE') FROM pg_class
+    WHERE relnamespace = to_regnamespace('memory_private') AND relname = 'installed_sql'
+""")
+_INSTALLED = text("""
+    SELECT (SELECT coalesce(max(version_num), '') FROM memory_private.alembic_version), max(checksum), max(release)
+    FROM memory_private.installed_sql
+""")
 
-PREPARE = """
-SELECT pg_advisory_xact_lock(hashtext('pgrecall migrate'));
-CREATE SCHEMA IF NOT EXISTS memory_private;
+_ADVICE: dict[type, str] = {
+    psycopg.errors.LockNotAvailable: "An open transaction is using pgrecall's views or tables. End it and try again.",
+    psycopg.errors.DeadlockDetected: "Try again.",
+}
+_IF_DUE = """\
+DO $if_due$ BEGIN IF {condition} THEN EXECUTE $revision$
+
+{statements}$revision$; END IF; END $if_due$;
 """
-_BEFORE_SQL = """
-SELECT set_config('search_path', 'memory_private, ' || extnamespace::regnamespace, true)
-FROM pg_extension WHERE extname = 'vector';
-"""
-_AFTER_SQL = """
-REVOKE ALL ON ALL ROUTINES IN SCHEMA memory, memory_private FROM PUBLIC;
-DELETE FROM memory_private.installed_sql;
-INSERT INTO memory_private.installed_sql VALUES ('{checksum}');
-"""
-_INSTALLED = text(
-    "SELECT version_num, (SELECT checksum FROM memory_private.installed_sql) FROM memory_private.alembic_version"
-)
-_EXISTS = text("SELECT to_regnamespace('memory_private') IS NOT NULL")
 
 
-def migrate(url: str) -> None:
-    # Alembic is slow to import, and most commands never need it.
+def migrate(url: str, service_role: str | None = None) -> None:
     from alembic import command, util
 
     try:
         with explained_errors():
-            _require_utf8(url)
-            command.upgrade(_config(url), "head")
+            try:
+                command.upgrade(_config(url=url, service_role=service_role), "head")
+            except exc.DBAPIError as error:
+                if isinstance(cause := error.orig, psycopg.Error) and cause.diag.message_primary:
+                    raise DatabaseUnavailable(_why_it_failed(cause)) from error
+                raise
     except util.CommandError as error:
-        raise DatabaseUnavailable(f"The database is newer than this pgrecall. Upgrade pgrecall. ({error})") from error
-    except exc.DBAPIError as error:
-        raise DatabaseUnavailable(f"The migration failed, and changed nothing: {error.orig}") from error
+        raise DatabaseUnavailable(f"The database is not at a revision that this pgrecall knows. ({error})") from error
+
+
+def migration_script(service_role: str | None = None) -> str:
+    """What `migrate` does, for a database at any revision or none. Making it needs no connection."""
+    from alembic import command
+    from alembic.script import ScriptDirectory
+
+    steps = []
+    for revision in reversed(list(ScriptDirectory.from_config(_config()).walk_revisions())):
+        config, previous = _config(revisions_only=True), revision.down_revision
+        config.output_buffer = statements = StringIO()
+        command.upgrade(config, f"{previous or 'base'}:{revision.revision}", sql=True)
+        condition = (
+            f"(SELECT version_num FROM memory_private.alembic_version) = '{previous}'"
+            if previous
+            else "to_regclass('memory_private.alembic_version') IS NULL"
+        )
+        steps.append(_IF_DUE.format(condition=condition, statements=statements.getvalue()))
+    body = [scripts.before(), *steps, scripts.views_and_functions(), scripts.after(service_role)]
+    return "\n".join(["SET client_encoding = 'UTF8';\nBEGIN;", *body, "COMMIT;\n"])
 
 
 async def why_outdated(database: Database) -> str | None:
     """What is wrong with the database's schema, if it is not this release's."""
-    if not (await database.rows_after_restart(_EXISTS))[0][0]:
+    if not (found := await database.rows_after_restart(_REACH)):
         return "The database has no pgrecall schema yet. Run `pgrecall migrate`."
-    ((revision, checksum),) = await database.rows(_INSTALLED)
-    if revision > head_revision():
-        return f"The database's schema ({revision}) is newer than this pgrecall's. Upgrade pgrecall."
-    if (revision, checksum) != (head_revision(), _checksum()):
+    ((role, may_use),) = found
+    if not may_use:
+        return (
+            f"The database role {role} has no rights to pgrecall's tables. "
+            f"As their owner, run `pgrecall migrate --service-role {role}`."
+        )
+    ((revision, checksum, release),) = await database.rows(_INSTALLED)
+    if revision > scripts.head_revision() or _numbers(release or "0") > _numbers(scripts.release()):
+        return f"The database's schema is newer than this pgrecall's ({scripts.release()}). Upgrade pgrecall."
+    if (revision, checksum) != (scripts.head_revision(), scripts.checksum()):
         return "The database's schema is behind this pgrecall's. Run `pgrecall migrate`."
     return None
-
-
-@cache
-def head_revision() -> str:
-    """Revisions are numbered, and each file's name begins with its number."""
-    return max(file.name[:4] for file in (_ROOT / "migrations" / "versions").glob("[0-9]*.py"))
-
-
-def apply_sql(migration: "MigrationContext") -> None:
-    for script in (_BEFORE_SQL, *_scripts(), _AFTER_SQL.format(checksum=_checksum())):
-        run_script(migration, script)
 
 
 def run_script(migration: "MigrationContext", script: str) -> None:
@@ -84,25 +97,20 @@ def run_script(migration: "MigrationContext", script: str) -> None:
         migration.connection.exec_driver_sql(script, execution_options={"no_parameters": True})
 
 
-def _require_utf8(url: str) -> None:
-    with blocking_engine(url).connect() as connection:
-        if (encoding := connection.scalar(text("SHOW server_encoding"))) != "UTF8":
-            raise DatabaseUnavailable(f"The database's encoding is {encoding}. Create one with ENCODING 'UTF8'.")
+def _why_it_failed(cause: psycopg.Error) -> str:
+    # A refusal's detail is JSON for the API. Postgres's own names the objects that stand in the way.
+    detail = None if cause.diag.message_detail == "{}" else cause.diag.message_detail
+    parts = (cause.diag.message_primary, detail, _ADVICE.get(type(cause), cause.diag.message_hint))
+    return "The migration changed nothing: " + " ".join(f"{part.rstrip('.')}." for part in parts if part)
 
 
-def _config(url: str) -> "Config":
+def _numbers(release: str) -> list[int]:
+    return [int(number) for number in release.split(".")]
+
+
+def _config(**attributes: Any) -> "Config":
     from alembic.config import Config
 
-    config = Config(attributes={"url": url})
-    config.set_main_option("script_location", str(_ROOT / "migrations").replace("%", "%%"))
+    config = Config(attributes=attributes)
+    config.set_main_option("script_location", str(scripts.MIGRATIONS).replace("%", "%%"))
     return config
-
-
-def _scripts() -> list[str]:
-    files = (file for folder in _SQL_FOLDERS for file in sorted((_ROOT / "sql" / folder).glob("*.sql")))
-    return [file.read_text("utf-8") for file in files]
-
-
-@cache
-def _checksum() -> str:
-    return hashlib.sha256("".join(_scripts()).encode()).hexdigest()

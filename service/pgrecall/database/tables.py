@@ -73,7 +73,12 @@ def _of_passage_and_model(name: str, *items: Any) -> Table:
     )
 
 
-installed_sql = Table("installed_sql", metadata, Column("checksum", Text, primary_key=True))
+installed_sql = Table(
+    "installed_sql",
+    metadata,
+    Column("checksum", Text, primary_key=True),
+    *_required(release=Text, definitions=LargeBinary),
+)
 
 agents = Table(
     "agents",
@@ -91,6 +96,7 @@ grants = Table(
     *_required(pattern=Text, may_write=Boolean),
     PrimaryKeyConstraint("agent_id", "pattern"),
 )
+analysts = Table("analysts", metadata, Column("role_name", Bytewise, primary_key=True), _agent("agent_id"))
 scopes = Table(
     "scopes",
     metadata,

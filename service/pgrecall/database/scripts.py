@@ -1,0 +1,62 @@
+"""The SQL that this release installs, as text."""
+
+import hashlib
+import re
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+from psycopg import sql
+
+_PACKAGE = Path(__file__).parents[1]
+# A wheel carries both folders inside the package; a checkout has them at its top.
+_ROOT = _PACKAGE if (_PACKAGE / "sql").is_dir() else _PACKAGE.parents[1]
+MIGRATIONS = _ROOT / "migrations"
+# Each builds on those before it. Within a folder, files apply in the order of their names.
+_SQL_FOLDERS = ("base", "access", "history", "indexing", "write", "search", "read", "analytics")
+
+_SEARCH_PATH = """\
+DO $$ BEGIN
+    PERFORM set_config('search_path', 'memory_private, ' || extnamespace::regnamespace, true)
+    FROM pg_extension WHERE extname = 'vector';
+END $$;
+"""
+
+
+@cache
+def head_revision() -> str:
+    """Revisions are numbered, and each file's name begins with its number."""
+    return max(file.name[:4] for file in (MIGRATIONS / "versions").glob("[0-9]*.py"))
+
+
+@cache
+def release() -> str:
+    """The version's numbers. A release that changes only sql/ has no revision to show that it is newer."""
+    return ".".join(re.findall(r"\d+", version("pgrecall"))[:3])
+
+
+@cache
+def checksum() -> str:
+    return hashlib.sha256(views_and_functions().encode()).hexdigest()
+
+
+def before() -> str:
+    installing = {"release": release(), "revision": head_revision(), "checksum": checksum()}
+    settings = "".join(f"SET LOCAL pgrecall.{name} = '{value}';\n" for name, value in installing.items())
+    return f"{settings}\n{_read(MIGRATIONS / 'before.sql')}"
+
+
+def views_and_functions() -> str:
+    files = (file for folder in _SQL_FOLDERS for file in sorted((_ROOT / "sql" / folder).glob("*.sql")))
+    return "\n".join([_SEARCH_PATH, *map(_read, files)])
+
+
+def after(service_role: str | None) -> str:
+    script = _read(MIGRATIONS / "after.sql")
+    if service_role is None:
+        return script
+    return script + sql.SQL("\nCALL memory_private.admit_service({});\n").format(service_role).as_string()
+
+
+def _read(file: Path) -> str:
+    return f"-- {file.relative_to(_ROOT).as_posix()}\n\n{file.read_text('utf-8')}"
