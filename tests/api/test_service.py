@@ -30,6 +30,7 @@ def test_unknown_routes_and_methods_get_the_error_shape(service):
 
 def test_openapi_describes_every_operation_with_an_example_that_works(service):
     admin = service.agent(admin=True)
+    admin.within("project:demo").chat("chats/standup", "Ines: Good morning.")  # read_memory's example reads it.
     paths = service.http.get("/openapi.json").json()["paths"]
     assert list(paths) == [f"/v1/{operation.name}" for operation in OPERATIONS]
     for path, methods in paths.items():
