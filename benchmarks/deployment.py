@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from functools import cache
 from http.client import HTTPConnection
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import psycopg
@@ -104,14 +104,17 @@ class Deployment:
             sys.exit(f"pgrecall {arguments[0]} failed.")
         return output.strip()
 
-    def start(self, *arguments: str, **settings: str) -> subprocess.Popen[str]:
+    def start(self, *arguments: str, log: IO[str] | None = None, **settings: str) -> subprocess.Popen[str]:
         environment = self.environment | {f"PGRECALL_{name.upper()}": value for name, value in settings.items()}
         command = [sys.executable, "-m", "pgrecall", *arguments]
-        return subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True)
+        return subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, stderr=log, text=True)
 
     @contextmanager
     def serve(self, *flags: str, **settings: str) -> Iterator[Client]:
-        with self.start("serve", "--port", "0", *flags, **settings) as process:
+        with (
+            (CACHE / "service.log").open("w") as log,
+            self.start("serve", "--port", "0", *flags, log=log, **settings) as process,
+        ):
             try:
                 assert process.stdout
                 announced = re.search(r"http://127\.0\.0\.1:(\d+)", process.stdout.readline())
