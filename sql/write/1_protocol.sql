@@ -17,6 +17,10 @@ DECLARE
     write write;
 BEGIN
     PERFORM require(agent, act, wanted);
+    -- Set here, for this transaction, it holds through any pooler. An operator's own limit stands.
+    IF current_setting('lock_timeout') = '0' THEN
+        SET LOCAL lock_timeout = '10s';
+    END IF;
     UPDATE scopes SET last_change = last_change WHERE name = wanted RETURNING id INTO write.scope_id;
     IF NOT FOUND THEN
         INSERT INTO scopes (name) VALUES (wanted)
