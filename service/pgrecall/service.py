@@ -2,21 +2,25 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator
-from contextlib import aclosing, asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, aclosing, asynccontextmanager, suppress
 from dataclasses import dataclass
+from typing import Any, Literal
 
 from sqlalchemy import text
 
 from pgrecall import agents
 from pgrecall.database import schema
-from pgrecall.database.engine import Database, database_url
+from pgrecall.database.engine import Database, Statements, database_url, libpq_url
+from pgrecall.database.replica import Replica
 from pgrecall.errors import DatabaseUnavailable, PgrecallError, Unauthenticated
 from pgrecall.indexing.indexer import Indexer
 from pgrecall.indexing.models import Models
 from pgrecall.settings import Settings
 
 logger = logging.getLogger(__name__)
+
+Right = Literal["read", "write", "erase"]
 
 _AUTHENTICATE = text("SELECT * FROM memory_private.authenticate(:key_hash, :name)")
 
@@ -26,6 +30,7 @@ class Caller:
     """Who is calling, and how things stood when the call arrived."""
 
     service: "Service"
+    database: Statements
     name: str
     may_write: bool
     may_erase: bool
@@ -33,17 +38,27 @@ class Caller:
     # An import leaves embedding to the indexer, which works beside it.
     waits_for_embedding: bool = True
 
-    @property
-    def database(self) -> Database:
-        return self.service.database
-
 
 class Service:
     def __init__(self, settings: Settings, url: str) -> None:
         self.settings = settings
+        # Commands and the indexer may take as long as they need. Requests may not.
         self.database = Database(url, settings)
+        self._limited = self.database.within(settings.statement_timeout)
+        self.replica: Replica | None = None
+        if settings.read_database_url:
+            standby = Database(libpq_url(settings.read_database_url), settings, standby=True)
+            self.replica = Replica(standby.within(settings.statement_timeout), self._limited, settings.read_max_lag)
         self.models = Models(self.database, settings)
         self.indexer = Indexer(self.database, self.models)
+
+    def database_to(self, act: Right, live_model_id: int | None) -> Statements:
+        if act == "erase":  # A limit would make a large scope impossible to erase.
+            return self.database
+        # A replica that has not seen a switch of model may lack the vectors to compare a query with.
+        if act == "read" and self.replica and self.replica.live_model_id == live_model_id:
+            return self.replica
+        return self._limited
 
     async def caller_with_key(self, key: str) -> Caller:
         if caller := await self._caller(agents.hash_key(key), None):
@@ -57,11 +72,12 @@ class Service:
         raise Unauthenticated(f"There is no agent {name}, or it was revoked. `pgrecall agent add {name}` makes one.")
 
     async def _caller(self, key_hash: bytes | None, name: str | None) -> Caller | None:
-        rows = await self.database.rows_after_restart(_AUTHENTICATE, key_hash=key_hash, name=name)
-        return Caller(self, *rows[0]) if rows else None
+        # Never the replica, so that a revoked key stops at once.
+        rows = await self._limited.rows_after_restart(_AUTHENTICATE, key_hash=key_hash, name=name)
+        return Caller(self, self.database, *rows[0]) if rows else None
 
     async def require_ready(self) -> None:
-        if reason := await schema.why_outdated(self.database):
+        if reason := await schema.why_outdated(self._limited):
             raise DatabaseUnavailable(reason)
 
     async def warm_up(self) -> None:
@@ -77,16 +93,30 @@ class Service:
 
     async def aclose(self) -> None:
         await self.database.close()
+        if self.replica:
+            await self.replica.close()
+
+    def indexing(self) -> AbstractAsyncContextManager[None]:
+        return _in_background(self.indexer.run())
 
     @asynccontextmanager
-    async def indexing(self) -> AsyncIterator[None]:
-        task = asyncio.create_task(self.indexer.run())
-        try:
+    async def serving(self) -> AsyncIterator[None]:
+        """The background work of a process that answers requests."""
+        async with self.indexing(), AsyncExitStack() as optional:
+            if self.replica:
+                await optional.enter_async_context(_in_background(self.replica.watch()))
             yield
-        finally:
-            task.cancel()
-            with suppress(asyncio.CancelledError):
-                await task
+
+
+@asynccontextmanager
+async def _in_background(work: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
+    task = asyncio.create_task(work)
+    try:
+        yield
+    finally:
+        task.cancel()
+        with suppress(asyncio.CancelledError):
+            await task
 
 
 @asynccontextmanager

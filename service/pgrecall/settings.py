@@ -33,6 +33,9 @@ class Settings(BaseSettings):
     database_url: SecretStr | None = None
     data_dir: Path = Field(default_factory=default_data_dir)
     pool_size: int = Field(default=8, ge=1)
+    statement_timeout: float = Field(default=30, ge=0, allow_inf_nan=False)
+    read_database_url: SecretStr | None = None
+    read_max_lag: float = Field(default=5, ge=1, le=3600)
 
     host: str = "127.0.0.1"
     port: int = Field(default=8000, ge=0, le=65535)
@@ -40,6 +43,11 @@ class Settings(BaseSettings):
     allowed_hosts: CommaList = ()
     allowed_origins: CommaList = ()
     rate_limit: int = Field(default=0, ge=0)
+    shutdown_timeout: int = Field(default=10, ge=0)
+
+    log_level: Annotated[Literal["info", "warning", "error"], BeforeValidator(str.lower)] = "info"
+    log_format: Annotated[Literal["auto", "json", "text"], BeforeValidator(str.lower)] = "auto"
+    metrics_key: SecretStr | None = None
 
     embedding: Literal["local", "openai", "none"] = "local"
     embedding_model: str | None = None

@@ -6,12 +6,14 @@ from contextlib import AbstractAsyncContextManager
 from litestar import Litestar, Router, get
 from litestar.config.cors import CORSConfig
 from litestar.datastructures import State
+from litestar.types import ASGIApp
 
-from pgrecall.api import docs, rest
+from pgrecall.api import docs, rest, scrape
 from pgrecall.api.failures import failure_response
 from pgrecall.api.guards import allowed_origins, require_known_site
 from pgrecall.api.limits import LARGEST_REQUEST, RateLimit
 from pgrecall.api.mcp import http as mcp
+from pgrecall.api.requests import observed
 from pgrecall.operations.catalogue import OPERATIONS
 from pgrecall.service import Service
 
@@ -27,14 +29,15 @@ async def readyz(state: State) -> dict[str, bool]:
     return {"ok": True}
 
 
-def create_app(service: Service, *lifespans: Callable[[Litestar], AbstractAsyncContextManager[None]]) -> Litestar:
-    handlers = [docs.specification, docs.page, mcp.route, *map(rest.route, OPERATIONS)]
+def create_app(service: Service, *lifespans: Callable[[Litestar], AbstractAsyncContextManager[None]]) -> ASGIApp:
+    handlers = [docs.specification, docs.page, scrape.route, mcp.route, *map(rest.route, OPERATIONS)]
     origins = allowed_origins(service.settings)
-    return Litestar(
+    cors = CORSConfig(allow_origins=origins, expose_headers=["Retry-After", "X-Request-ID"])
+    app = Litestar(
         # Probes go unguarded: an orchestrator calls them by names of its own.
         route_handlers=[healthz, readyz, Router("/", route_handlers=handlers, guards=[require_known_site])],
         lifespan=[*lifespans, mcp.lifespan],
-        cors_config=CORSConfig(allow_origins=origins, expose_headers=["Retry-After"]) if origins else None,
+        cors_config=cors if origins else None,
         exception_handlers={Exception: failure_response},
         state=State({"service": service, "rate_limit": RateLimit(service.settings.rate_limit)}),
         request_max_body_size=LARGEST_REQUEST,
@@ -42,3 +45,4 @@ def create_app(service: Service, *lifespans: Callable[[Litestar], AbstractAsyncC
         # Litestar's own would log exceptions' messages, which may quote memory.
         logging_config=None,
     )
+    return observed(app)

@@ -7,11 +7,13 @@ from litestar import MediaType, Request, Response
 from litestar.exceptions import HTTPException
 
 from pgrecall.api.limits import RequestTooLarge
+from pgrecall.api.requests import note_reply
 from pgrecall.errors import InvalidArgument, NotFound, PgrecallError, RateLimited, presentable
 
 
 def failure_response(_: Request[Any, Any, Any], error: Exception) -> Response[bytes]:
     failure = as_failure(error)
+    note_reply(failure.reply())
     status, headers = failure.status, {}
     if isinstance(error, HTTPException) and error.status_code == 405:
         status, headers = 405, error.headers or {}

@@ -8,6 +8,7 @@ from typing import Any
 from litestar.connection import ASGIConnection
 from litestar.handlers import BaseRouteHandler
 
+from pgrecall.api.requests import note_caller
 from pgrecall.errors import Forbidden, Unauthenticated
 from pgrecall.service import Caller, Service
 from pgrecall.settings import Settings
@@ -19,15 +20,20 @@ _LOOPBACK_NAMES = ("localhost", "*.localhost")
 
 async def admit(connection: Connection) -> Caller:
     """Checks the key, and counts the call against it."""
-    scheme, _, key = connection.headers.get("authorization", "").partition(" ")
-    if scheme.lower() != "bearer" or not key.strip():
+    if not (key := bearer_key(connection)):
         raise Unauthenticated(
             "Send an agent's key as `Authorization: Bearer KEY`. `pgrecall agent add NAME` makes one."
         )
     service: Service = connection.app.state.service
-    caller = await service.caller_with_key(key.strip())
+    caller = await service.caller_with_key(key)
+    note_caller(caller.name)
     connection.app.state.rate_limit.count(caller.name)
     return caller
+
+
+def bearer_key(connection: Connection) -> str:
+    scheme, _, key = connection.headers.get("authorization", "").partition(" ")
+    return key.strip() if scheme.lower() == "bearer" else ""
 
 
 async def require_known_site(connection: Connection, _: BaseRouteHandler) -> None:

@@ -7,6 +7,7 @@ from litestar import MediaType, Request, Response, post
 from litestar.handlers import HTTPRouteHandler
 
 from pgrecall.api.guards import admit
+from pgrecall.api.requests import note_reply
 from pgrecall.errors import InvalidArgument
 from pgrecall.operations.operation import Operation
 
@@ -16,6 +17,8 @@ def route(operation: Operation[Any, Any]) -> HTTPRouteHandler:
     async def handle(request: Request[Any, Any, Any]) -> Response[bytes]:
         caller = await admit(request)
         reply = await operation(caller, _decode(await request.body()))
+        if not reply.ok:
+            note_reply(reply.as_dict())
         return Response(reply.as_json().encode(), media_type=MediaType.JSON)
 
     return handle

@@ -1,6 +1,11 @@
 """Runs the application, in this process or in several."""
 
+import multiprocessing
+import os
+import signal
 import socket
+import sys
+import threading
 from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
 from functools import partial
@@ -8,9 +13,11 @@ from typing import Any
 
 import uvicorn
 from litestar import Litestar
+from litestar.types import ASGIApp
 from uvicorn.supervisors import Multiprocess
 
 from pgrecall.api.app import create_app
+from pgrecall.api.scrape import shared_counts
 from pgrecall.database.engine import database_url
 from pgrecall.errors import InvalidArgument
 from pgrecall.logs import configure_logging
@@ -33,31 +40,57 @@ def address(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
+def configure_logs(settings: Settings) -> None:
+    wanted = settings.log_format
+    configure_logging(settings.log_level, as_json=wanted == "json" or (wanted == "auto" and not sys.stderr.isatty()))
+
+
 async def serve(service: Service, listener: socket.socket) -> None:
-    async with service.indexing():
-        await uvicorn.Server(_config(create_app(service))).serve([listener])
+    server = uvicorn.Server(_config(create_app(service), service.settings))
+    # uvicorn raises the signal again once it has drained, which would end the process before its pool is closed.
+    signal.signal(signal.SIGTERM, server.handle_exit)
+    async with service.serving():
+        await server.serve([listener])
 
 
 def supervise(settings: Settings, listener: socket.socket) -> None:
     """Each worker has its own model, pool and indexer. One that dies is replaced."""
-    config = _config(
-        partial(_worker_app, settings), factory=True, workers=settings.workers, timeout_worker_healthcheck=60
+    options = {"factory": True, "workers": settings.workers, "timeout_worker_healthcheck": 60}
+    with shared_counts():
+        _Supervisor(_config(partial(_worker_app, settings), settings, **options), [listener]).run()
+
+
+class _Supervisor(Multiprocess):
+    def terminate_all(self) -> None:
+        # While any process holds the port, new callers would queue on it and never be answered.
+        for listener in self.sockets:
+            listener.close()
+        super().terminate_all()
+
+
+def _config(app: Any, settings: Settings, **options: Any) -> uvicorn.Config:
+    return uvicorn.Config(
+        app, log_config=None, access_log=False, timeout_graceful_shutdown=settings.shutdown_timeout, **options
     )
-    Multiprocess(config, [listener]).run()
 
 
-def _config(app: Any, **options: Any) -> uvicorn.Config:
-    return uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=10, **options)
-
-
-def _worker_app(settings: Settings) -> Litestar:
-    configure_logging()
+def _worker_app(settings: Settings) -> ASGIApp:
+    configure_logs(settings)
+    threading.Thread(target=_stop_with_supervisor, daemon=True).start()
     service = Service(settings, database_url(settings))
 
     @asynccontextmanager
     async def running(_: Litestar) -> AsyncIterator[None]:
         await service.warm_up()
-        async with aclosing(service), service.indexing():
+        async with aclosing(service), service.serving():
             yield
 
     return create_app(service, running)
+
+
+def _stop_with_supervisor() -> None:
+    """Workers that outlived a killed supervisor would keep its successor from the port."""
+    supervisor = multiprocessing.parent_process()
+    assert supervisor
+    supervisor.join()
+    os.kill(os.getpid(), signal.SIGTERM)

@@ -20,6 +20,7 @@ from pgrecall.settings import Settings, load_settings
 def command(demo: bool, **flags: Any) -> None:
     """Run the HTTP service and its background indexer."""
     settings = load_settings(**{name: value for name, value in flags.items() if value is not None})
+    server.configure_logs(settings)
     with server.listen(settings.host, settings.port) as listener, suppress(KeyboardInterrupt):
         uvloop.run(_start(settings, listener, demo))
         if settings.workers > 1:

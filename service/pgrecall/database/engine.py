@@ -1,18 +1,21 @@
 """Connections to Postgres, and its errors as ours."""
 
 import asyncio
+import copy
 import json
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
+from pydantic import SecretStr
 from sqlalchemy import Engine, NullPool, TextClause, create_engine, exc
 from sqlalchemy.ext.asyncio import create_async_engine
 
-from pgrecall import errors
+from pgrecall import errors, metrics
 from pgrecall.database.local import LocalServer
 from pgrecall.settings import Settings
 
@@ -21,26 +24,32 @@ _REFUSALS = {f"PR{kind.status}": kind for kind in (
     errors.InvalidArgument, errors.Unauthenticated, errors.Forbidden, errors.NotFound, errors.Conflict
 )}  # fmt: skip
 _MISSING_OBJECT = ("3F000", "42883", "42P01")
+# A server that vanishes without closing its connections is noticed in 20 s, where the system would take hours.
+_KEEPALIVES = {"keepalives_idle": 5, "keepalives_interval": 5, "keepalives_count": 3, "tcp_user_timeout": 20_000}
 
 
 def database_url(settings: Settings) -> str:
     """The configured database, or else the local one, which this starts."""
     if settings.database_url is None:
         return LocalServer(settings.data_dir).start()
-    return re.sub(r"^(postgres(?:ql)?)\+\w+://", r"\1://", settings.database_url.get_secret_value())
+    return libpq_url(settings.database_url)
 
 
-def _connection_options(url: str) -> dict[str, Any]:
+def libpq_url(configured: SecretStr) -> str:
+    return re.sub(r"^(postgres(?:ql)?)\+\w+://", r"\1://", configured.get_secret_value())
+
+
+def _connection_options(url: str, setting: str = "PGRECALL_DATABASE_URL") -> dict[str, Any]:
     # libpq reads the URL, so whatever works in psql works here.
     try:
         given = conninfo_to_dict(url)
     except psycopg.ProgrammingError:  # Its message may quote the password.
         raise errors.InvalidArgument(
-            "PGRECALL_DATABASE_URL is malformed. It should look like postgresql://user:password@host/database, "
+            f"{setting} is malformed. It should look like postgresql://user:password@host/database, "
             "with special characters percent-encoded."
         ) from None
+    defaults = {"connect_timeout": 3, "application_name": "pgrecall", **_KEEPALIVES}
     # Prepared statements are session state, which a transaction pooler may not keep.
-    defaults = {"connect_timeout": 3, "application_name": "pgrecall"}
     return {**defaults, **given, "client_encoding": "utf8", "prepare_threshold": None}
 
 
@@ -54,6 +63,7 @@ def explained_errors() -> Iterator[None]:
     try:
         yield
     except exc.TimeoutError as error:
+        metrics.TIMEOUTS.labels("pool").inc()
         raise errors.DatabaseUnavailable("Every database connection is busy. Try again shortly.") from error
     except exc.DBAPIError as error:
         cause = error.orig
@@ -64,18 +74,31 @@ def explained_errors() -> Iterator[None]:
         if cause.sqlstate in _MISSING_OBJECT:
             message = f"The database's schema does not match this pgrecall ({reason}). Run `pgrecall migrate`."
             raise errors.DatabaseUnavailable(message) from error
+        if isinstance(cause, psycopg.errors.LockNotAvailable):
+            metrics.TIMEOUTS.labels("lock").inc()
+            message = "Other work held a lock for longer than lock_timeout, so nothing was changed. Try again shortly."
+            raise errors.DatabaseUnavailable(message) from error
         unusable = (psycopg.errors.InsufficientPrivilege, psycopg.errors.ReadOnlySqlTransaction)
         if isinstance(cause, (psycopg.OperationalError, psycopg.InterfaceError, *unusable)):
             raise errors.DatabaseUnavailable(f"The database is unavailable: {reason}") from error
         raise
 
 
-class Database:
+class Statements(ABC):
+    @abstractmethod
+    async def rows(self, statement: TextClause, /, **parameters: object) -> Sequence[Any]: ...
+
+    async def value(self, statement: TextClause, /, **parameters: object) -> Any:
+        return (await self.rows(statement, **parameters))[0][0]
+
+
+class Database(Statements):
     """A pool on which each statement is its own transaction."""
 
-    def __init__(self, url: str, settings: Settings) -> None:
-        self._options = _connection_options(url)
-        self._local = LocalServer(settings.data_dir) if settings.database_url is None else None
+    def __init__(self, url: str, settings: Settings, *, standby: bool = False) -> None:
+        self._options = _connection_options(url, "PGRECALL_READ_DATABASE_URL" if standby else "PGRECALL_DATABASE_URL")
+        self._local = LocalServer(settings.data_dir) if settings.database_url is None and not standby else None
+        self._timeout: float | None = None
         self._engine = create_async_engine(
             "postgresql+psycopg://",
             async_creator=self._connect,
@@ -94,12 +117,25 @@ class Database:
         return await psycopg.AsyncConnection.connect(**self._options)
 
     async def rows(self, statement: TextClause, /, **parameters: object) -> Sequence[Any]:
-        with explained_errors():
-            async with self._engine.connect() as connection:
-                return (await connection.execute(statement, parameters)).all()
+        try:
+            with explained_errors():
+                async with asyncio.timeout(self._timeout), self._engine.connect() as connection:
+                    return (await connection.execute(statement, parameters)).all()
+        except TimeoutError:
+            metrics.TIMEOUTS.labels("statement").inc()
+            raise errors.DatabaseUnavailable(
+                f"The database did not answer within {self._timeout:g} s (PGRECALL_STATEMENT_TIMEOUT). Try again."
+            ) from None
 
-    async def value(self, statement: TextClause, /, **parameters: object) -> Any:
-        return (await self.rows(statement, **parameters))[0][0]
+    def within(self, seconds: float) -> "Database":
+        """The same pool, with a time limit on each statement. 0 sets none.
+
+        The clock runs here, and psycopg then has the server cancel. statement_timeout would not do: a transaction
+        pooler keeps no session settings, SET LOCAL costs a round trip, and neither helps if the server is stuck.
+        """
+        limited = copy.copy(self)
+        limited._timeout = seconds or None
+        return limited
 
     async def rows_after_restart(self, statement: TextClause, /, **parameters: object) -> Sequence[Any]:
         """For a read that opens a request: it absorbs connections that a restart left dead in the pool."""

@@ -2,16 +2,15 @@
 
 import inspect
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
-from typing import Any, Generic, Literal, TypeVar, get_args, get_type_hints
+from dataclasses import dataclass, replace
+from typing import Any, Generic, TypeVar, get_args, get_type_hints
 
 from pgrecall.operations.arguments import Arguments
 from pgrecall.operations.replies import Reply
-from pgrecall.service import Caller
+from pgrecall.service import Caller, Right
 
 A = TypeVar("A", bound=Arguments)
 R = TypeVar("R", bound=Reply)
-Right = Literal["read", "write", "erase"]
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,12 @@ class Operation(Generic[A, R]):
     run: Callable[[Caller, A], Awaitable[R]]
 
     async def __call__(self, caller: Caller, sent: object) -> R:
-        return await self.run(caller, self.arguments.parse(sent))
+        return await self.perform(caller, self.arguments.parse(sent))
+
+    async def perform(self, caller: Caller, arguments: A) -> R:
+        """Its right decides which server answers, and how long that may take."""
+        database = caller.service.database_to(self.right, caller.live_model_id)
+        return await self.run(replace(caller, database=database), arguments)
 
 
 def operation(right: Right, **example: Any) -> Callable[[Callable[[Caller, A], Awaitable[R]]], Operation[A, R]]:

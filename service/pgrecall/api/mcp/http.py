@@ -12,8 +12,7 @@ from pgrecall.api.guards import admit
 from pgrecall.api.limits import LARGEST_REQUEST
 from pgrecall.api.mcp import tools
 from pgrecall.api.mcp.server import Context, create_server
-from pgrecall.operations.operation import Right
-from pgrecall.service import Caller
+from pgrecall.service import Caller, Right
 
 
 @asynccontextmanager

@@ -10,9 +10,9 @@ from mcp.server import Server, ServerRequestContext
 from mcp.types import INTERNAL_ERROR, INVALID_REQUEST, CallToolRequestParams, CallToolResult, ListToolsResult
 
 from pgrecall.api.mcp import tools
+from pgrecall.api.requests import note_reply, note_tool
 from pgrecall.errors import presentable
-from pgrecall.operations.operation import Right
-from pgrecall.service import Caller
+from pgrecall.service import Caller, Right
 
 logger = logging.getLogger(__name__)
 
@@ -36,14 +36,18 @@ def create_server(
             return ListToolsResult(tools=tools.offered(await rights_of(context)))
         except Exception as error:
             failure = presentable(error)
+            note_reply(failure.reply())
             code = INVALID_REQUEST if failure.status < 500 else INTERNAL_ERROR
             raise MCPError(code, failure.message, failure.reply()) from None
 
     async def call_tool(context: Context, call: CallToolRequestParams) -> CallToolResult:
+        note_tool(call.name)
         try:
-            return tools.result(await tools.run(await caller_of(context), call.name, call.arguments or {}))
+            reply = await tools.run(await caller_of(context), call.name, call.arguments or {})
         except Exception as error:
-            return tools.result(presentable(error).reply())
+            reply = presentable(error).reply()
+        note_reply(reply)
+        return tools.result(reply)
 
     sdk_logger = logging.getLogger("mcp")
     sdk_logger.handlers, sdk_logger.propagate = [_PlaceOnly(logging.WARNING)], False

@@ -12,8 +12,7 @@ from pgrecall.api.limits import RateLimit
 from pgrecall.api.mcp import tools
 from pgrecall.api.mcp.server import Context, create_server
 from pgrecall.errors import Conflict, Unauthenticated, presentable
-from pgrecall.operations.operation import Right
-from pgrecall.service import Caller, Service, open_service
+from pgrecall.service import Caller, Right, Service, open_service
 from pgrecall.settings import Settings
 
 logger = logging.getLogger(__name__)
@@ -78,7 +77,7 @@ class _Session:
             await self._enrol(service)
             self._warming = asyncio.create_task(service.warm_up())
             attempt.callback(self._warming.cancel)
-            await attempt.enter_async_context(service.indexing())
+            await attempt.enter_async_context(service.serving())
             self._resources.push_async_exit(attempt.pop_all())
         return service
 

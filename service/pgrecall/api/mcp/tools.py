@@ -11,9 +11,8 @@ from pgrecall.api.limits import LARGEST_REQUEST, RequestTooLarge
 from pgrecall.api.mcp.schemas import plain_schema
 from pgrecall.errors import Forbidden, NotFound
 from pgrecall.operations.catalogue import OPERATIONS
-from pgrecall.operations.operation import Right
 from pgrecall.operations.replies import ErrorReply, Reply
-from pgrecall.service import Caller
+from pgrecall.service import Caller, Right
 
 # Clients cap a result at 25,000 tokens, and it holds the reply twice: as structured content, and escaped as text.
 _MOST_TOKENS = 10_000
@@ -41,7 +40,7 @@ async def run(caller: Caller, name: str, sent: dict[str, Any]) -> dict[str, Any]
         raise RequestTooLarge
     arguments = operation.arguments.parse(sent)
     lowered = {argument: min(getattr(arguments, argument), most) for argument, most in _ceilings(name).items()}
-    reply: dict[str, Any] = (await operation.run(caller, arguments.model_copy(update=lowered))).as_dict()
+    reply: dict[str, Any] = (await operation.perform(caller, arguments.model_copy(update=lowered))).as_dict()
     return reply
 
 
