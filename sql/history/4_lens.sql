@@ -21,10 +21,15 @@ BEGIN
     RETURN lens;
 END $$;
 
--- Only a read that looks back needs the history shelf.
-CREATE OR REPLACE FUNCTION shelves(lens lens) RETURNS shelf[] LANGUAGE sql STABLE PARALLEL SAFE
-RETURN CASE WHEN lens.include_history OR lens.as_of IS NOT NULL THEN '{notes,facts,history}'::shelf[]
-            ELSE '{notes,facts}'::shelf[] END;
+-- The shelves worth reading. Only a read that looks back needs history.
+CREATE OR REPLACE FUNCTION shelves(lens lens) RETURNS shelf[] LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN array_remove(ARRAY[
+        CASE WHEN (lens.kinds <@ '{fact}') IS NOT TRUE THEN 'notes' END,
+        CASE WHEN ('fact' = ANY (lens.kinds)) IS NOT FALSE
+              AND EXISTS (SELECT FROM facts WHERE scope_id = ANY (lens.scope_ids)) THEN 'facts' END,
+        CASE WHEN lens.include_history OR lens.as_of IS NOT NULL THEN 'history' END]::shelf[], NULL);
+END $$;
 
 CREATE OR REPLACE FUNCTION is_narrowed(lens lens) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN num_nonnulls(lens.as_of, lens.since, lens.until, lens.kinds, lens.writer_ids) > 0;

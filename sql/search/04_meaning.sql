@@ -3,12 +3,15 @@
 -- Filtering after the sort looks up only as many passages as it takes to fill the pool.
 CREATE OR REPLACE FUNCTION nearest_unlinked(query_vector halfvec, model integer, on_shelf shelf, lens lens, wanted integer)
 RETURNS candidate[] LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    -- Where every row will pass, the sort need keep only the best.
+    enough CONSTANT integer := CASE WHEN on_shelf = 'notes' AND NOT is_narrowed(lens) THEN wanted END;
 BEGIN
     RETURN ARRAY(
         SELECT as_candidate(p, NULL, NULL, -e.distance)
         FROM (SELECT scope_id, group_id, position, distance(embedding, query_vector) FROM embeddings
               WHERE model_id = model AND scope_id = ANY (lens.scope_ids) AND shelf = on_shelf AND NOT linked
-              ORDER BY distance, group_id DESC, position OFFSET 0) AS e,
+              ORDER BY distance, group_id DESC, position LIMIT enough) AS e,
              passage_at(e.scope_id, e.group_id, e.position) AS p
         WHERE may_match(p, lens)
         ORDER BY e.distance LIMIT wanted);

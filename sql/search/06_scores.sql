@@ -86,7 +86,7 @@ BEGIN
                    f.similarity, f.words, f.meaning, f.neighbours, f.session,
                    f.terms, f.terms_so_far, f.terms_around, p.length,
                    CASE WHEN question.reported_on @> p.session_date THEN w.said_then ELSE 0 END
-                       + CASE WHEN p.refers_to && question.periods AND refers_to(p, question.periods)
+                       + CASE WHEN (p.refers_to && question.periods) IS TRUE AND refers_to(p, question.periods)
                               THEN w.refers_to_then ELSE 0 END AS dates,
                    speaker_factor(p, question, w) AS by_speaker, turn_factor(p, question, w) AS by_turn
             FROM weights AS w, ranked AS f, passage_at(f.scope_id, f.group_id, f.position) AS p

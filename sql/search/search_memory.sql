@@ -8,7 +8,7 @@ CREATE OR REPLACE FUNCTION memory.search_memory(
 RETURNS SETOF memory.hit_line LANGUAGE plpgsql STABLE SECURITY DEFINER
 SET search_path = memory_private, pg_temp
 -- Planning would take longer than running, and a plan made while the tables were empty must still be good.
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_memoize = off SET jit = off
 AS $$
 DECLARE
     lens CONSTANT lens := lens_for(as_agent, scope, as_of, include_history, since, until, kinds, writers);
