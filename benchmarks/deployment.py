@@ -84,7 +84,8 @@ class Deployment:
     def __init__(self, name: str) -> None:
         inherited = {key: value for key, value in os.environ.items() if not key.startswith("PGRECALL_")}
         self.environment = {**inherited, "PGRECALL_DATA_DIR": str(CACHE / name)}
-        self.run("status")  # Starts and migrates the database, and gives it the default model.
+        self.run("migrate")
+        self.run("status")  # Gives a new database the default model.
         self.url = self.run("db", "url")
         self.sql = psycopg.connect(self.url, autocommit=True, options="-c search_path=memory_private,public")
         known = self.sql.execute("SELECT FROM agents WHERE name = 'bench'").rowcount

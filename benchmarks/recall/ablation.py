@@ -52,9 +52,7 @@ def changed_weights(deployment: Deployment, changes: Mapping[str, float]) -> Ite
         )
         deployment.sql.execute(sql.SQL("CREATE OR REPLACE VIEW weights AS SELECT ") + sql.SQL(", ").join(columns))
 
-    # If this run is killed, the next one finds the SQL out of date and restores it.
-    checksum = deployment.value("DELETE FROM installed_sql RETURNING checksum")
+    # If this run is killed, the next one's migration restores the view.
     install(usual | dict(changes))
     yield
     install(usual)
-    deployment.sql.execute("INSERT INTO installed_sql VALUES (%s)", [checksum])

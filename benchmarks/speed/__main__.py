@@ -2,7 +2,6 @@
 
 import argparse
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.conversations import Haystack, locomo, longmemeval
@@ -40,16 +39,7 @@ def main() -> None:
             if "facts" in options.only:
                 with_facts(client, names)
             if "import" in options.only:
-                searched = measures.search(client.another(), corpus.SIZES[1_000])
-                print_table("Import", measures.importing(client, chats[2:6], searched, queries, peer))
-                everything = {f"{h.scope}/{path}": turns for h in long_chats[:3] for path, turns in h.sessions.items()}
-                large = [turn | {"ref": None, "at": None} for turns in everything.values() for turn in turns]
-                replace(long_chats[0], scope="project:large-import", sessions={"chat": large}).save(client)
-                latencies({"meanwhile": searched}, queries)
-                print(
-                    f"\nPeak resident memory, with one call of {len(large)} long turns: {measures.peak_memory(client)} MB"
-                )
-                client.call("erase_scope", scope="project:large-import")
+                while_importing(client, queries, chats, long_chats, peer)
         if "throughput" in options.only:
             with deployment.serve("--workers", "2") as client:
                 print_table(
@@ -144,6 +134,18 @@ def with_facts(client: Client, names: dict[int, list[str]]) -> None:
         for size, scope in corpus.FACTS.items()
     ]
     print_table("Facts, in milliseconds", rows)
+
+
+def while_importing(
+    client: Client, queries: list[str], chats: list[Haystack], long_chats: list[Haystack], peer: Mem0 | None
+) -> None:
+    searched = measures.search(client.another(), corpus.SIZES[1_000])
+    print_table("Import", measures.importing(client, chats[2:6], searched, queries, peer))
+    large = [turn | {"ref": None} for haystack in long_chats[:4] for turn in haystack.turns()][:2000]
+    client.call("save_conversation", scope="project:large-import", path="chat", turns=large)
+    latencies({"meanwhile": searched}, queries)
+    print(f"\nPeak resident memory, after one call of {len(large)} long turns: {measures.peak_memory(client)} MB")
+    client.call("erase_scope", scope="project:large-import")
 
 
 def vector_step(deployment: Deployment, queries: list[str], subjects: list[str]) -> None:

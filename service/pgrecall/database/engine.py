@@ -5,8 +5,10 @@ import copy
 import json
 import re
 from abc import ABC, abstractmethod
+from collections import namedtuple
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import psycopg
@@ -84,6 +86,12 @@ def explained_errors() -> Iterator[None]:
         raise
 
 
+@cache
+def _row_type(columns: tuple[str, ...]) -> Any:
+    """A named tuple's fields are read several times faster than a Row's, and a search reads thousands."""
+    return namedtuple("Row", columns, rename=True)
+
+
 class Statements(ABC):
     @abstractmethod
     async def rows(self, statement: TextClause, /, **parameters: object) -> Sequence[Any]: ...
@@ -120,7 +128,8 @@ class Database(Statements):
         try:
             with explained_errors():
                 async with asyncio.timeout(self._timeout), self._engine.connect() as connection:
-                    return (await connection.execute(statement, parameters)).all()
+                    result = await connection.execute(statement, parameters)
+                    return list(map(_row_type(tuple(result.keys()))._make, result.all()))
         except TimeoutError:
             metrics.TIMEOUTS.labels("statement").inc()
             raise errors.DatabaseUnavailable(
