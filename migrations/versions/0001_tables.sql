@@ -187,6 +187,20 @@ CREATE TABLE conflicts (
 -- For a fact's open conflicts.
 CREATE INDEX conflicts_by_series ON conflicts (scope_id, series_id, settled_at);
 
+-- What an import saved. Importing again compares a file with this, not with what agents have done since.
+CREATE TABLE imported (
+    scope_id integer NOT NULL,
+    id       bigint NOT NULL,
+    -- A digest of the agent and of the folder, file or record that it came from.
+    origin   bytea NOT NULL,
+    -- An import retired it, so an import may restore it.
+    pruned   boolean NOT NULL DEFAULT false,
+    PRIMARY KEY (scope_id, id, origin),
+    FOREIGN KEY (scope_id, id) REFERENCES memories ON DELETE CASCADE
+);
+-- For all that came from one origin.
+CREATE INDEX imported_by_origin ON imported (scope_id, origin);
+
 CREATE TABLE changes (
     scope_id  integer NOT NULL REFERENCES scopes ON DELETE CASCADE,
     -- Counted on the scope's row, so it has no gaps and commits in order. A sequence has neither.

@@ -186,6 +186,14 @@ conflicts = _of_memory(
     *_optional(settled_at=Instant),
     Index("conflicts_by_series", "scope_id", "series_id", "settled_at"),
 )
+imported = Table(
+    "imported",
+    metadata,
+    *_required(scope_id=Integer, id=BigInteger, origin=LargeBinary, pruned=Boolean),
+    PrimaryKeyConstraint("scope_id", "id", "origin"),
+    _names_memory("id"),
+    Index("imported_by_origin", "scope_id", "origin"),
+)
 changes = Table(
     "changes",
     metadata,
