@@ -1,5 +1,4 @@
-from datetime import date
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from psycopg.types.json import Jsonb
 from pydantic import model_validator
@@ -8,9 +7,8 @@ from sqlalchemy import text
 from pgrecall.operations.arguments import Label, Statement
 from pgrecall.operations.moments import Moment, Zone, instant, local_day
 from pgrecall.operations.operation import operation
-from pgrecall.operations.writes import Action, Piece, WriteArguments, WriteReply, dates_in, index
+from pgrecall.operations.writes import Action, WriteArguments, WriteReply, entry_pieces, fact_pieces, index
 from pgrecall.service import Caller
-from pgrecall.text.passages import split_text
 
 _REMEMBER = text("""
     SELECT memory_private.remember(:agent, :scope, :subject, :predicate, :object, :statement, :via,
@@ -69,27 +67,15 @@ async def remember(caller: Caller, arguments: RememberArguments) -> RememberRepl
     values that coexist included ("likes tea", "likes jazz"), give a statement that makes sense alone. To correct
     an entry, document or turn, give the right statement and that hit's id as `replaces`. `at` back-dates. The
     reply's `action` is store, supersede, backfill (a later value is still current) or nochange."""
-    day = local_day(arguments.at, arguments.timezone)
-    outcome = await caller.database.value(
-        _REMEMBER,
-        **arguments.model_dump(exclude={"at"}),
-        agent=caller.name,
-        at=instant(arguments.at, arguments.timezone),
-        day=day,
-        pieces=Jsonb(_pieces(arguments, day)),
-    )
+    outcome = await caller.database.value(_REMEMBER, **statement_parameters(arguments), agent=caller.name)
     return RememberReply(**outcome, indexed=await index(caller, outcome))
 
 
-def _pieces(sent: RememberArguments, day: date) -> list[Piece]:
-    if sent.ended:
-        return []
-    if sent.predicate:
-        words = f"{sent.subject} {sent.predicate.replace('_', ' ')}: {sent.object}\n{sent.statement or ''}"
-        return [{"text": piece} for piece in split_text(words)]
-    # An entry is shown whole through its first passage, which therefore holds all its dates.
-    first, *rest = split_text(sent.statement or "")
-    return [
-        {"text": first, "dates": dates_in(sent.statement or "", day)},
-        *({"text": piece} for piece in rest),
-    ]
+def statement_parameters(sent: RememberArguments) -> dict[str, Any]:
+    day = local_day(sent.at, sent.timezone)
+    if sent.subject and sent.predicate:
+        pieces = fact_pieces(sent.subject, sent.predicate, sent.object, sent.statement)
+    else:
+        pieces = entry_pieces(sent.statement or "", day)
+    when = {"at": instant(sent.at, sent.timezone), "day": day}
+    return {**sent.model_dump(exclude={"at"}), **when, "pieces": Jsonb(pieces)}

@@ -61,12 +61,12 @@ async def save_conversation(caller: Caller, arguments: ConversationArguments) ->
         _SAVE_CONVERSATION,
         **arguments.model_dump(exclude={"turns"}),
         agent=caller.name,
-        turns=Jsonb(await asyncio.to_thread(_split_turns, arguments)),
+        turns=Jsonb(await asyncio.to_thread(split_turns, arguments)),
     )
     return ConversationReply(**outcome, indexed=await index(caller, outcome))
 
 
-def _split_turns(sent: ConversationArguments) -> list[dict[str, Any]]:
+def split_turns(sent: ConversationArguments) -> list[dict[str, Any]]:
     turns = []
     for turn in sent.turns:
         if turn.text:

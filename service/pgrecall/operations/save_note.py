@@ -1,5 +1,5 @@
 import asyncio
-from typing import Annotated
+from typing import Annotated, Any
 
 from psycopg.types.json import Jsonb
 from sqlalchemy import text
@@ -7,7 +7,7 @@ from sqlalchemy import text
 from pgrecall.operations.arguments import MIB, Label, NotePath, at_most_bytes
 from pgrecall.operations.moments import Day, Zone, instant
 from pgrecall.operations.operation import operation
-from pgrecall.operations.writes import Action, WriteArguments, WriteReply, index
+from pgrecall.operations.writes import Action, WriteArguments, WriteReply, document_pieces, index
 from pgrecall.service import Caller
 from pgrecall.text.markdown import parse_document
 
@@ -42,14 +42,17 @@ class NoteReply(WriteReply):
 async def save_note(caller: Caller, arguments: NoteArguments) -> NoteReply:
     """Save a Markdown document at a path. Saving the path again makes a new version and keeps the old one as
     history. To be sure that you overwrite nobody's edit, pass the id of the version you read as `if_current`."""
-    document = await asyncio.to_thread(parse_document, arguments.path, arguments.markdown, day=arguments.session_date)
-    outcome = await caller.database.value(
-        _SAVE_NOTE,
-        **arguments.model_dump(exclude={"session_date"}),
-        agent=caller.name,
-        title=document.title,
-        day=document.day,
-        day_begins=instant(document.day, arguments.timezone),
-        pieces=Jsonb([{"text": passage.text, "context": passage.context or None} for passage in document.passages]),
-    )
+    parameters = await asyncio.to_thread(note_parameters, arguments)
+    outcome = await caller.database.value(_SAVE_NOTE, **parameters, agent=caller.name)
     return NoteReply(**outcome, indexed=await index(caller, outcome))
+
+
+def note_parameters(sent: NoteArguments) -> dict[str, Any]:
+    document = parse_document(sent.path, sent.markdown, day=sent.session_date)
+    return {
+        **sent.model_dump(exclude={"session_date"}),
+        "title": document.title,
+        "day": document.day,
+        "day_begins": instant(document.day, sent.timezone),
+        "pieces": Jsonb(document_pieces(document)),
+    }
