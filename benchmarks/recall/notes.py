@@ -8,7 +8,7 @@ from typing import Any
 
 from benchmarks.deployment import Client, Deployment, embedder
 from pgrecall.models.embedder import as_halfvec
-from pgrecall.transfer.markdown_files import find_notes
+from pgrecall.transfer.files import find_notes
 
 VAULT = "project:vault"
 

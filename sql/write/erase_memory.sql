@@ -21,6 +21,7 @@ BEGIN
     DELETE FROM entries WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
     DELETE FROM documents WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
     DELETE FROM turns WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
+    DELETE FROM imported WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
     UPDATE memories SET erased_at = write.now WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
     -- A path is text too, and goes with the last thing stored at it.
     DELETE FROM paths AS p

@@ -1,3 +1,11 @@
+CREATE OR REPLACE FUNCTION fact_series(in_scope integer, its_subject text, its_predicate text)
+RETURNS bigint LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (SELECT m.series_id FROM facts AS f JOIN memories AS m USING (scope_id, id)
+            WHERE (f.scope_id, f.subject_key, f.predicate_key) = (in_scope, fold_key(its_subject), fold_key(its_predicate))
+            LIMIT 1);
+END $$;
+
 -- A NULL new_object ends the value.
 CREATE OR REPLACE FUNCTION remember_fact(
     write write, new_subject text, new_predicate text, new_object text, new_statement text, label text,
@@ -5,10 +13,7 @@ CREATE OR REPLACE FUNCTION remember_fact(
 RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
     instant CONSTANT timestamptz := coalesce(stated_at, write.now);
-    series CONSTANT bigint := (
-        SELECT m.series_id FROM facts AS f JOIN memories AS m USING (scope_id, id)
-        WHERE (f.scope_id, f.subject_key, f.predicate_key)
-            = (write.scope_id, fold_key(new_subject), fold_key(new_predicate)) LIMIT 1);
+    series CONSTANT bigint := fact_series(write.scope_id, new_subject, new_predicate);
     before memories := (SELECT m FROM value_at(write.scope_id, series, instant) AS m);
     old facts := (SELECT f FROM facts AS f WHERE (scope_id, id) = (write.scope_id, before.id));
     saved memories;

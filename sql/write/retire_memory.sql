@@ -31,6 +31,8 @@ BEGIN
                      WHERE (retired_at IS NOT NULL) <> retire ORDER BY id);
     UPDATE memories SET retired_at = CASE WHEN retire THEN write.now END
     WHERE scope_id = write.scope_id AND id = ANY (changed);
+    -- It is now an agent's decision, which no import undoes.
+    UPDATE imported SET pruned = false WHERE scope_id = write.scope_id AND id = ANY (changed) AND pruned;
     PERFORM refresh_passages(write.scope_id, ARRAY(SELECT id FROM versions_of(target, true)));
     PERFORM record_changes(write, action, changed);
     RETURN finish_write(write, outcome(target, CASE changed WHEN '{}' THEN 'nochange' ELSE action END)

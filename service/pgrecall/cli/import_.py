@@ -1,5 +1,10 @@
-from dataclasses import asdict
+import codecs
+import io
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager
+from dataclasses import replace
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import click
 from rich.progress import Progress
@@ -7,46 +12,117 @@ from rich.progress import Progress
 from pgrecall.cli.common import acting_as, agent_option, asynchronous, json_option
 from pgrecall.cli.embedding import follow_backlog, indexing_on_every_core
 from pgrecall.cli.terminal import print_json, progress_bars, say
-from pgrecall.errors import ModelUnavailable
+from pgrecall.errors import InvalidArgument, ModelUnavailable
+from pgrecall.operations.moments import zone_name
 from pgrecall.scopes import scope_name
 from pgrecall.service import Caller
-from pgrecall.transfer.markdown_files import find_notes
-from pgrecall.transfer.note_import import import_notes
+from pgrecall.transfer.destinations import Destination, Direct, remote
+from pgrecall.transfer.files import File, find_files
+from pgrecall.transfer.importer import Importer
+from pgrecall.transfer.report import Report
+from pgrecall.transfer.snapshots import is_snapshot, load_snapshot
+from pgrecall.transfer.times import Times
+
+
+def _codec(name: str) -> str:
+    io.TextIOWrapper(io.BytesIO(), name)  # Refuses a codec that is not for text.
+    return codecs.lookup(name).name.replace("utf-8-sig", "utf-8").replace("utf-8", "utf-8-sig")
+
+
+def _encoding(context: click.Context, parameter: click.Parameter, name: str) -> str:
+    try:
+        return _codec(name)
+    except LookupError:
+        raise click.BadParameter("must name a text encoding, such as cp1252 or utf-16.") from None
 
 
 @click.command("import")
 @click.argument("path", type=click.Path(exists=True, path_type=Path))
-@click.option("--scope", default="global", show_default=True, help="Where to put it.")
+@click.option("--scope", help="Where to put it. Of an export, the one scope to load.  [default: global]")
+@click.option("--dry-run", is_flag=True, help="Say what would happen, and change nothing.")
+@click.option("--prune", is_flag=True, help="Retire this folder's notes whose files are gone.")
+@click.option("--origin", metavar="PATH", help="Where the folder was first imported from, if it has moved.")
+@click.option("--timezone", type=zone_name, default="UTC", metavar="ZONE", help="Where the days in it are counted.")
+@click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read dates such as 01/02/2026.")
+@click.option("--encoding", default="utf-8", show_default=True, callback=_encoding, help="The files' text encoding.")
+@click.option("--url", envvar="PGRECALL_URL", show_envvar=True, metavar="URL", help="Send it to this service.")
+@click.option("--key", envvar="PGRECALL_KEY", show_envvar=True, metavar="KEY", help="The key for --url.")
 @agent_option
 @json_option
 @asynchronous
-async def command(path: Path, scope: str, agent: str, as_json: bool) -> None:
-    """Load a Markdown file, or a folder of them.
+async def command(
+    path: Path,
+    scope: str | None,
+    dry_run: bool,
+    prune: bool,
+    origin: str | None,
+    timezone: str,
+    date_order: str | None,
+    encoding: str,
+    url: str | None,
+    key: str | None,
+    agent: str,
+    as_json: bool,
+) -> None:
+    """Load a file, a folder or a zip.
 
-    Importing again changes nothing, and an edited file becomes a new version.
+    It reads Markdown, exports of ChatGPT, Claude and pgrecall, Claude Code logs, the MCP memory server's file, mem0's
+    get_all, and JSON Lines or CSV of facts and turns. Importing again adds only what is new.
     """
-    scope, notes = scope_name(scope), find_notes(path)
-    async with acting_as(agent) as caller:
-        with progress_bars() as progress:
-            saving = progress.add_task("Saving notes", total=len(notes))
-            async with indexing_on_every_core(caller.service):
-                report = await import_notes(caller, progress.track(notes, task_id=saving), scope)
-                await _finish_embedding(caller, progress, scope)
+    chosen = scope_name(scope) if scope else None
+    _check_options(path, prune, url, key)
+    files = [replace(file, encoding=encoding) for file in find_files(path)]
+    if not files and not prune:
+        raise InvalidArgument(f"{path} holds no Markdown, JSON or CSV files.")
+    snapshot = len(files) == 1 and is_snapshot(files[0])
+    origin = origin or str(path.resolve() if path.is_dir() or path.name != files[0].path else path.resolve().parent)
+    scopes, times = [chosen or "global"], Times(ZoneInfo(timezone), date_order)
+
+    with progress_bars() as progress:
+        async with (
+            remote(url, key.strip()) if url and key else _direct(agent, scopes, progress, dry_run) as destination
+        ):
+            importer = Importer(destination, scopes[0], ascii(origin), times, dry_run)
+            for file in _watched(files, progress) if snapshot else ():
+                scopes[:] = await load_snapshot(importer, file, chosen)
+            if not snapshot:
+                await importer.load(_watched(files, progress))
+            if prune:
+                await importer.prune(files)
+
+    report = importer.report
+    succeeded = report.succeeded or not report.skips
     if as_json:
-        print_json({"ok": report.succeeded, "scope": scope, **asdict(report), "skipped": len(report.skips)})
+        print_json({"ok": succeeded, "scope": ",".join(scopes), "dryRun": dry_run, **report.as_dict()})
     else:
-        for skip in report.skips:
-            say(f"Skipped {skip.file}: {skip.reason}", fg="yellow")
-        counts = f"{report.added} added, {report.updated} updated, {report.unchanged} unchanged"
-        say(f"{scope}: {counts}, {len(report.skips)} skipped.")
-    if not report.succeeded:
+        _show(report, ", ".join(scopes) or "An empty export", dry_run)
+    if not succeeded:
         raise click.exceptions.Exit(1)
+
+
+def _check_options(path: Path, prune: bool, url: str | None, key: str | None) -> None:
+    if prune and not path.is_dir():
+        raise click.UsageError("--prune takes a folder.")
+    if url and not (key and key.strip()):
+        raise click.UsageError("--url needs a key, in --key or PGRECALL_KEY.")
+    if not url and click.get_current_context().get_parameter_source("key") is click.ParameterSource.COMMANDLINE:
+        raise click.UsageError("--key is for --url. On the database itself, name an agent with --agent.")
+
+
+@asynccontextmanager
+async def _direct(agent: str, scopes: list[str], progress: Progress, dry_run: bool) -> AsyncIterator[Destination]:
+    """Embeds while the import saves, and then until its scopes are done."""
+    async with acting_as(agent, needs_model=not dry_run) as caller:
+        if dry_run or caller.service.models.configured is None:
+            yield Direct(caller)
+            return
+        async with indexing_on_every_core(caller.service):
+            yield Direct(caller)
+            await _finish_embedding(caller, progress, ",".join(scopes) or "global")
 
 
 async def _finish_embedding(caller: Caller, progress: Progress, scope: str) -> None:
     service = caller.service
-    if service.models.configured is None:
-        return
     try:
         await service.indexer.prepare()
         async for left in follow_backlog(caller, progress, scope, (await service.models.in_use())[0].id):
@@ -55,3 +131,28 @@ async def _finish_embedding(caller: Caller, progress: Progress, scope: str) -> N
         await service.indexer.prepare()
     except ModelUnavailable as error:
         say(f"Saved, and findable by words. Embedding is left for later: {error.message}", err=True, fg="yellow")
+
+
+def _watched(files: list[File], progress: Progress) -> Iterator[File]:
+    def show(position: int) -> None:
+        progress.update(bar, completed=-(-(done + position) // 1024))
+
+    done, bar = 0, progress.add_task("Reading (KiB)", total=-(-sum(file.size for file in files) // 1024))
+    for file in files:
+        yield replace(file, on_read=show)
+        done += file.size
+        show(0)
+
+
+def _show(report: Report, scope: str, dry_run: bool) -> None:
+    for skip in report.skips:
+        place = ", ".join(skip[key] for key in ("file", "where") if key in skip)
+        say(f"Skipped {place}: {skip['reason'].replace(skip['file'] + ' ', 'It ', 1)}", fg="yellow")
+    if unlisted := report.outcomes["skipped"] - len(report.skips):
+        say(f"Skipped {unlisted} more.", fg="yellow")
+    for path in report.pruned:
+        say(f"{'Would retire' if dry_run else 'Retired'} {path}")
+    counts = [f"{report.outcomes[name]} {name}" for name in ("added", "updated", "unchanged", "skipped")]
+    counts += [f"{len(report.pruned)} retired"] if report.pruned else []
+    turns = f" New turns: {report.turns}." if report.turns else ""
+    say(f"{scope}: {', '.join(counts)}.{turns}{' This was a dry run: nothing changed.' if dry_run else ''}")

@@ -17,6 +17,7 @@ _COMMANDS = {
     "remember": "remember",
     "status": "status",
     "import": "import_",
+    "export": "export",
     "reindex": "reindex",
     "relevance": "relevance",
     "agent": "agent",

@@ -4,6 +4,8 @@ from typing import Any
 
 from pgrecall.operations.erase_memory import erase_memory, erase_scope
 from pgrecall.operations.get_context import get_context
+from pgrecall.operations.import_records import import_records, prune_imported
+from pgrecall.operations.import_snapshot import import_snapshot
 from pgrecall.operations.list_memories import list_memories
 from pgrecall.operations.memory_status import memory_status
 from pgrecall.operations.operation import Operation
@@ -34,3 +36,6 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
     erase_memory,
     erase_scope,
 )
+
+# What `pgrecall import` calls. They are served over HTTP, and not offered to agents as tools.
+IMPORTS: tuple[Operation[Any, Any], ...] = (import_records, prune_imported, import_snapshot)

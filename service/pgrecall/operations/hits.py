@@ -7,6 +7,7 @@ from typing import Any
 
 from pgrecall.operations.filters import Kind
 from pgrecall.operations.replies import Instant, Part, SessionDate
+from pgrecall.text.hidden import revealed
 
 # A row of memory.hit_line.
 Line = Any
@@ -80,13 +81,13 @@ def hit_from(lines: list[Line], reason: str, text: str) -> Hit:
         scope=best.scope,
         note_path=best.note_path,
         note_id=best.note_id,
-        title=best.title,
+        title=best.title and revealed(best.title),
         source=best.source,
-        text=("[historical] " if best.historical else "") + text,
+        text=("[historical] " if best.historical else "") + revealed(text),
         historical=best.historical or None,
         replaced=corrected
         and Replaced(by=corrected.replaced_by, at=corrected.replaced_at, source=corrected.replaced_source),
-        writer_conflict=best.writer_conflict,
+        writer_conflict=best.writer_conflict and revealed(best.writer_conflict),
     )
 
 
@@ -113,7 +114,7 @@ def _hit(lines: list[Line], explain: bool) -> Hit:
     reason = "fact" if best.kind == "fact" else best.reason
     hit = hit_from(lines, reason, _text(lines) + (dates and f"\nDates: {dates}"))
     if best.kind == "fact":
-        hit.statement = best.text
+        hit.statement = best.text and revealed(best.text)
     if explain and best.kind == "conversation":
         hit.turns = _explain_turns(lines)
     if best.score_parts is not None:

@@ -32,7 +32,7 @@ def _zone_names() -> dict[str, str]:
     return {name.lower(): name for name in available_timezones() - {"localtime"}}
 
 
-def _zone_name(written: str) -> str:
+def zone_name(written: str) -> str:
     if name := _zone_names().get(written.strip().lower()):
         return name
     raise ValueError("must be an IANA time zone, such as Europe/Lisbon")
@@ -42,7 +42,7 @@ Moment = Annotated[date | datetime, PlainValidator(_parse), WithJsonSchema({"typ
 Day = Annotated[date, PlainValidator(_parse_day), WithJsonSchema({"type": "string"})]
 Zone = Annotated[
     str,
-    AfterValidator(_zone_name),
+    AfterValidator(zone_name),
     Field(description="IANA zone in which to read a time that has no offset."),
 ]
 

@@ -1,0 +1,69 @@
+import asyncio
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from pgrecall.cli.common import acting_as, agent_option, json_option
+from pgrecall.cli.terminal import print_json, say
+from pgrecall.database.engine import database_url
+from pgrecall.errors import InvalidArgument
+from pgrecall.scopes import scope_list
+from pgrecall.transfer.export import current_things, write_lines
+from pgrecall.transfer.markdown_export import write_folder
+
+
+@click.command("export")
+@click.argument("path", required=False, type=click.Path(path_type=Path, allow_dash=True))
+@click.option("--scope", default="*", show_default=True, help="A scope, a comma list, or * for all.")
+@click.option("--format", "form", type=click.Choice(["jsonl", "markdown"]), default="jsonl", show_default=True)
+@agent_option
+@json_option
+def command(path: Path | None, scope: str, form: str, agent: str, as_json: bool) -> None:
+    """Write a snapshot of memory to PATH, or to standard output.
+
+    JSON Lines holds all history, and `pgrecall import` loads it. Markdown is a new folder of what is current.
+    """
+    scope, path = scope_list(scope), None if str(path) == "-" else path
+    if not path and (form == "markdown" or as_json):
+        raise click.UsageError("Give a PATH to write to.")
+    url = asyncio.run(_ready_database(agent))
+    if not path:
+        count = write_lines(url, agent, scope, sys.stdout.buffer)
+    elif form == "markdown":
+        with _all_or_nothing(path, is_folder=True) as draft:
+            count = write_folder(current_things(url, agent, scope), draft)
+    else:
+        with _all_or_nothing(path, is_folder=False) as draft, draft.open("wb") as output:
+            count = write_lines(url, agent, scope, output)
+    if as_json:
+        print_json({"ok": True, "scope": scope, "path": str(path), "memories": count})
+    else:
+        say(f"Exported {count} memories{f' to {path}' if path else ''}.", err=True, fg=None if count else "yellow")
+
+
+async def _ready_database(agent: str) -> str:
+    async with acting_as(agent, needs_model=False) as caller:
+        return database_url(caller.service.settings)
+
+
+@contextmanager
+def _all_or_nothing(path: Path, *, is_folder: bool) -> Iterator[Path]:
+    """A failed export leaves an earlier one as it was. Only its owner may read the new one."""
+    try:
+        target = path.resolve()
+        if target.exists() and (not target.is_dir() or any(target.iterdir()) if is_folder else not target.is_file()):
+            raise InvalidArgument(f"{path} is in the way. Name {'a new or empty folder' if is_folder else 'a file'}.")
+        with tempfile.TemporaryDirectory(prefix=".pgrecall-", dir=target.parent) as beside:
+            draft = Path(beside, "export")
+            if is_folder:
+                draft.mkdir(0o700)
+            else:
+                draft.touch(0o600)
+            yield draft
+            draft.replace(target)
+    except OSError as error:
+        raise InvalidArgument(f"{path} cannot be written: {error.strerror}.") from error

@@ -1,0 +1,117 @@
+"""What `pgrecall import` sends, here or to a remote service."""
+
+import asyncio
+from typing import Annotated, Any, Literal
+
+from psycopg.types.json import Jsonb
+from pydantic import Field
+from pydantic_core import to_json
+from sqlalchemy import text
+
+from pgrecall.errors import Conflict, InvalidArgument, TooLarge
+from pgrecall.operations.arguments import KIB, Arguments, Label, Scope
+from pgrecall.operations.operation import operation
+from pgrecall.operations.remember import RememberArguments, statement_parameters
+from pgrecall.operations.replies import Part, Reply
+from pgrecall.operations.save_conversation import ConversationArguments, split_turns
+from pgrecall.operations.save_note import NoteArguments, note_parameters
+from pgrecall.service import Caller
+
+MOST_RECORDS = 100
+
+_IMPORT = text("SELECT memory_private.import_record(:agent, :scope, :origin, :sent, :dry_run)")
+_PRUNABLE = text("SELECT * FROM memory_private.prunable_paths(:agent, :scope, :origin, :keep)")
+_PRUNE = text("SELECT memory_private.prune_path(:agent, :scope, :origin, :path)")
+
+Origin = Annotated[str, Field(max_length=8 * KIB)]
+
+
+class ImportArguments(Arguments):
+    scope: Scope = "global"
+    dry_run: bool = False
+
+
+class RecordsArguments(ImportArguments):
+    records: Annotated[list[dict[str, Any]], Field(max_length=MOST_RECORDS)]
+    """Each is checked by itself, so that a bad one does not stop the rest."""
+
+
+class Record(Arguments):
+    operation: Literal["save_note", "save_conversation", "remember"]
+    arguments: dict[str, Any]
+    origin: Origin | None = None
+    """Where it came from: a note's folder, a fact's file, or an entry's own id."""
+    overtaken: bool = False
+    """A later record gives this fact another value for the same time."""
+    refs: list[Label] | None = None
+    """All the turns that the conversation's origin still has. Its others are retired."""
+
+
+class Result(Part):
+    outcome: Literal["added", "updated", "unchanged", "skipped"]
+    reason: str | None = None
+    turns: int | None = None
+    """How many were new."""
+    clashes: list[str] | None = None
+    """The refs of turns that are stored with other text."""
+
+
+class ImportReply(Reply):
+    results: list[Result]
+
+
+class PruneArguments(ImportArguments):
+    origin: Origin
+    keep: list[str]
+
+
+class PruneReply(Reply):
+    paths: list[str]
+
+
+@operation("write")
+async def import_records(caller: Caller, arguments: RecordsArguments) -> ImportReply:
+    """Save each record in a transaction of its own, unless it was imported before."""
+    asked = {"agent": caller.name, "scope": arguments.scope, "dry_run": arguments.dry_run}
+    prepared = await asyncio.to_thread(lambda: [_prepare(record) for record in arguments.records])
+    results = []
+    for each in prepared:
+        try:
+            results.append(
+                each if isinstance(each, Result) else Result(**await caller.database.value(_IMPORT, **asked, **each))
+            )
+        except (InvalidArgument, Conflict) as error:
+            results.append(Result(outcome="skipped", reason=error.message))
+    return ImportReply(results=results)
+
+
+@operation("write")
+async def prune_imported(caller: Caller, arguments: PruneArguments) -> PruneReply:
+    """Retire the notes that this agent imported from an origin, except those at the paths to keep."""
+    asked = {"agent": caller.name, "scope": arguments.scope, "origin": arguments.origin}
+    paths = [path for (path,) in await caller.database.rows(_PRUNABLE, **asked, keep=arguments.keep)]
+    for path in () if arguments.dry_run else paths:
+        await caller.database.value(_PRUNE, **asked, path=path)
+    return PruneReply(paths=paths)
+
+
+def _prepare(sent: dict[str, Any]) -> dict[str, Any] | Result:
+    try:
+        record = Record.parse(sent)
+        if unusable := record.arguments.keys() & {"scope", "request_id", "if_current", "replaces"}:
+            raise InvalidArgument(f"{min(unusable)} cannot be part of an imported record.")
+        parameters = _parameters(record) | {"overtaken": record.overtaken, "refs": record.refs}
+    except (InvalidArgument, TooLarge) as error:
+        return Result(outcome="skipped", reason=error.message)
+    written = to_json(parameters, fallback=lambda pieces: pieces.obj)
+    return {"origin": record.origin, "sent": Jsonb(written, dumps=bytes)}
+
+
+def _parameters(record: Record) -> dict[str, Any]:
+    match record.operation:
+        case "save_note":
+            return note_parameters(NoteArguments.parse(record.arguments))
+        case "remember":
+            return statement_parameters(RememberArguments.parse(record.arguments))
+    conversation = ConversationArguments.parse(record.arguments)
+    return {"path": conversation.path, "title": conversation.title, "turns": split_turns(conversation)}

@@ -1,0 +1,142 @@
+"""The lines of an export, and how an admin loads them. docs/export.md describes the format."""
+
+import asyncio
+from datetime import date
+from typing import Annotated, Any, Literal, Self
+
+from psycopg.types.json import Jsonb
+from pydantic import AwareDatetime, Field, model_validator
+from sqlalchemy import text
+
+from pgrecall.agents import agent_name
+from pgrecall.operations.arguments import MIB, Arguments, Label, NotePath, Scope, Statement, at_most_bytes, checked_by
+from pgrecall.operations.import_records import MOST_RECORDS, ImportArguments, ImportReply, Result
+from pgrecall.operations.moments import Day
+from pgrecall.operations.operation import operation
+from pgrecall.operations.writes import Piece, dated_pieces, document_pieces, entry_pieces, fact_pieces
+from pgrecall.service import Caller
+from pgrecall.text.markdown import parse_document
+
+_IMPORT = text("SELECT memory_private.import_snapshot(:agent, :scope, :writers, :lines, :dry_run)")
+# What a memory of each kind must have, and what else it may.
+_CONTENT = {
+    "fact": ({"subject", "predicate", "session_date"}, {"object", "text", "via"}),
+    "entry": ({"text", "session_date"}, {"via"}),
+    "document": ({"path", "text"}, {"title"}),
+    "conversation": ({"path"}, {"title"}),
+    "turn": ({"series", "speaker", "text", "session_date"}, {"ref", "gap"}),
+}
+_ERASABLE = {"subject", "predicate", "object", "text", "via", "path", "title", "speaker", "ref", "gap"}
+
+Id = Annotated[str, Field(pattern=r"^[0-9a-f]{20}$")]
+AgentName = Annotated[str, checked_by(agent_name)]
+
+
+class Writer(Arguments):
+    kind: Literal["agent"] = "agent"
+    name: AgentName
+    revoked_at: AwareDatetime | None = None
+
+
+class Overruled(Arguments):
+    replaced: Id
+    settled_at: AwareDatetime | None = None
+
+
+class Mark(Arguments):
+    origin: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
+    pruned: bool
+
+
+class Exported(Arguments):
+    kind: Literal["fact", "entry", "document", "conversation", "turn"]
+    id: Id
+    scope: Scope
+    series: Id | None = None
+    follows: Id | None = None
+    """The memory before it in its series. A file says this by the order of its lines."""
+    source: AgentName
+    at: AwareDatetime
+    saved_at: AwareDatetime
+    session_date: Day | None = None
+    retired_at: AwareDatetime | None = None
+    erased_at: AwareDatetime | None = None
+    path: NotePath | None = None
+    title: str | None = None
+    subject: Label | None = None
+    predicate: Label | None = None
+    object: Statement | None = None
+    speaker: Label | None = None
+    ref: Label | None = None
+    via: Label | None = None
+    text: Annotated[str, at_most_bytes(2 * MIB, "2 MiB")] | None = None
+    gap: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
+    corrects: Id | None = None
+    conflict: Overruled | None = None
+    imported: list[Mark] | None = None
+
+    @model_validator(mode="after")
+    def _fits_its_kind(self) -> Self:
+        needed, optional = (set(), set()) if self.erased_at else _CONTENT[self.kind]
+        if missing := needed - self.model_fields_set:
+            raise ValueError(f"This {self.kind} lacks its {min(missing)}")
+        if stray := (self.model_fields_set & _ERASABLE) - needed - optional:
+            raise ValueError(f"This {'erased ' if self.erased_at else ''}{self.kind} cannot have {min(stray)}")
+        if (self.series is None) != (self.follows is None) or (self.series and self.kind == "conversation"):
+            raise ValueError("Its series is wrong")
+        return self
+
+
+class SnapshotArguments(ImportArguments):
+    writers: list[Writer]
+    memories: Annotated[list[Exported], Field(max_length=MOST_RECORDS)]
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if {memory.source for memory in self.memories} - {writer.name for writer in self.writers}:
+            raise ValueError("writers must list every memory's source")
+        if any(memory.scope != self.scope for memory in self.memories):
+            raise ValueError("Every memory must be in the scope named")
+        return self
+
+
+@operation("write")
+async def import_snapshot(caller: Caller, arguments: SnapshotArguments) -> ImportReply:
+    """Add some of an export's memories, in one transaction. For admins."""
+    lines = await asyncio.to_thread(lambda: [_line(memory) for memory in arguments.memories])
+    obstacles = await caller.database.value(
+        _IMPORT,
+        agent=caller.name,
+        scope=arguments.scope,
+        writers=Jsonb([writer.model_dump(mode="json") for writer in arguments.writers]),
+        lines=Jsonb(lines),
+        dry_run=arguments.dry_run,
+    )
+    return ImportReply(results=[_result(obstacle) for obstacle in obstacles])
+
+
+def _result(obstacle: str | None) -> Result:
+    if obstacle in (None, "unchanged"):
+        return Result(outcome="unchanged" if obstacle else "added")
+    return Result(outcome="skipped", reason=obstacle)
+
+
+def _line(memory: Exported) -> dict[str, Any]:
+    line = memory.model_dump(mode="json", exclude_none=True, exclude={"session_date"})
+    if memory.kind == "document":
+        line.setdefault("title", "")
+    day = memory.session_date
+    return line | {"session_date": day and day.isoformat(), "pieces": [] if memory.erased_at else _pieces(memory)}
+
+
+def _pieces(memory: Exported) -> list[Piece]:
+    # Only a document can be undated, and its passages do not depend on its date.
+    words, day = memory.text or "", memory.session_date or date.min
+    match memory.kind:
+        case "fact":
+            return fact_pieces(memory.subject or "", memory.predicate or "", memory.object, memory.text)
+        case "entry":
+            return entry_pieces(words, day)
+        case "document":
+            return document_pieces(parse_document(memory.path or "", words, day=day))
+    return dated_pieces(words, day)

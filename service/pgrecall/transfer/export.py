@@ -1,0 +1,43 @@
+"""Streams a snapshot out of the database."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import IO, Any
+
+from sqlalchemy import TextClause, text
+
+from pgrecall.database.engine import blocking_engine, explained_errors
+
+_LINES = text("SELECT line FROM memory_private.export_lines(:agent, :scope) AS line")
+_CURRENT = text("SELECT * FROM memory_private.export_current(:agent, :scope)")
+# A row can be a document of 2 MiB.
+_ROWS_A_FETCH = 50
+_CONTROL = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+def write_lines(url: str, agent: str, scope: str, output: IO[bytes]) -> int:
+    """Returns how many memories it wrote. The last line counts the others, which exposes a file cut short."""
+    lines = memories = 0
+    for line in _rows(url, _LINES, agent, scope):
+        output.write(_encoded(line))
+        lines += "kind" in line
+        memories += "id" in line and "erased_at" not in line
+    output.write(_encoded({"kind": "end", "lines": lines}))
+    return memories
+
+
+def current_things(url: str, agent: str, scope: str) -> Iterator[dict[str, Any]]:
+    return _rows(url, _CURRENT, agent, scope)
+
+
+def _rows(url: str, statement: TextClause, agent: str, scope: str) -> Iterator[dict[str, Any]]:
+    with explained_errors(), blocking_engine(url).connect() as connection:
+        streaming = connection.execution_options(yield_per=_ROWS_A_FETCH)
+        yield from streaming.scalars(statement, {"agent": agent, "scope": scope})
+
+
+def _encoded(line: dict[str, Any]) -> bytes:
+    # Some readers end a line at U+2028, and a terminal obeys the other controls.
+    written = _CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(line, ensure_ascii=False))
+    return f"{written}\n".encode()

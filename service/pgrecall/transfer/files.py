@@ -1,0 +1,174 @@
+"""Finds the files to import, in a folder or a zip, and opens them as text."""
+
+import csv
+import io
+import lzma
+import os
+import stat
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from pgrecall.errors import InvalidArgument, TooLarge
+
+_MIB = 1024 * 1024
+_NOTE_SUFFIXES = (".md", ".markdown")
+_SUFFIXES = (*_NOTE_SUFFIXES, ".json", ".jsonl", ".ndjson", ".csv", ".tsv")
+_LARGEST_NOTE = 2 * _MIB
+_LARGEST_ENTRY = 4096 * _MIB
+# Exports pack about ten to one. Only a small entry may do much better.
+_TIGHTEST_PACKING, _SMALL_ENTRY = 200, 16 * _MIB
+# zipfile raises RuntimeError for an entry that is encrypted, or packed in a way that it does not know.
+_DAMAGED = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, csv.Error)
+
+
+@dataclass(frozen=True)
+class File:
+    path: str
+    size: int = 0
+    open_bytes: Callable[[], IO[bytes]] = io.BytesIO
+    refusal: str | None = None  # What the search found wrong. It waits for open(), so other files go on.
+    hides_others: bool = False  # A folder that could not be listed.
+    encoding: str = "utf-8-sig"
+    on_read: Callable[[int], object] = lambda position: None
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.path).suffix.lower()
+
+    @property
+    def is_note(self) -> bool:
+        return self.suffix in _NOTE_SUFFIXES
+
+    def unwatched(self) -> "File":
+        """For a look ahead, which should not move the progress bar."""
+        return replace(self, on_read=lambda position: None)
+
+    @contextmanager
+    def open(self, errors: str = "strict") -> Iterator[IO[str]]:
+        if self.refusal:
+            raise InvalidArgument(f"{self.path} {self.refusal}.")
+        try:
+            with self.open_bytes() as raw:
+                yield io.TextIOWrapper(io.BufferedReader(_Watched(raw, self.on_read)), self.encoding, errors)
+        except UnicodeError as error:
+            raise InvalidArgument(f"{self.path} {self.undecodable}") from error
+        except (OSError, *_DAMAGED) as error:
+            raise InvalidArgument(f"{self.path} cannot be read: {getattr(error, 'strerror', 0) or error}.") from error
+
+    @property
+    def undecodable(self) -> str:
+        name = self.encoding.removesuffix("-sig").upper()
+        return f"is not {name}. Save it as UTF-8, or name its encoding with --encoding."
+
+    def read(self) -> str:
+        """A note, whole."""
+        if self.size > _LARGEST_NOTE and not self.refusal:
+            raise TooLarge(f"{self.path} is over the document limit of 2 MiB. Split it into smaller notes.")
+        with self.open() as text:
+            return text.read()
+
+
+class _Watched(io.RawIOBase):
+    """Tells a progress bar how far reading has come."""
+
+    def __init__(self, raw: IO[bytes], on_read: Callable[[int], object]) -> None:
+        self._raw, self._on_read = raw, on_read
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
+        chunk = self._raw.read(len(buffer))
+        buffer[: len(chunk)] = chunk
+        self._on_read(self._raw.tell())
+        return len(chunk)
+
+
+def find_files(root: Path) -> list[File]:
+    """The one file, or a folder's or a zip's in order of path. Dot files and dot folders are left out."""
+    if root.is_dir():
+        files = _walk(root)
+    elif root.suffix.lower() == ".zip" or (root.is_file() and not root.suffix and zipfile.is_zipfile(root)):
+        files = _unzip(root)
+    else:
+        return [_on_disk(root.name, root)]
+    return sorted(files, key=lambda file: file.path)
+
+
+def find_notes(root: Path) -> list[File]:
+    return [file for file in find_files(root) if file.is_note or file.refusal]
+
+
+def _walk(root: Path) -> Iterator[File]:
+    real_root = root.resolve()
+    folders = [root]
+    while folders:
+        folder = folders.pop()
+        try:
+            with os.scandir(folder) as listing:
+                entries = [entry for entry in listing if not entry.name.startswith(".")]
+        except OSError as error:
+            refused = _refused(folder.relative_to(root).as_posix(), f"cannot be read: {error.strerror}")
+            yield replace(refused, hides_others=True)
+            continue
+        for entry in entries:
+            file = Path(entry.path)
+            path, suffix = file.relative_to(root).as_posix(), file.suffix.lower()
+            links_to_folder = entry.is_symlink() and os.path.isdir(file)  # noqa: PTH112 (Path's can raise)
+            if entry.is_dir(follow_symlinks=False):
+                folders.append(file)
+            elif suffix == ".zip":
+                yield _refused(path, "is a zip. Import it by itself")
+            elif not (suffix in _SUFFIXES or links_to_folder):
+                continue
+            elif not Path(os.path.realpath(file)).is_relative_to(real_root):
+                yield _refused(path, "is a symlink that leads out of the folder. Import its target instead")
+            elif not links_to_folder:  # A linked folder's files are found under their real paths.
+                yield _on_disk(path, file)
+
+
+def _on_disk(path: str, file: Path) -> File:
+    try:
+        status = file.stat()
+        path.encode()
+    except OSError as error:
+        return _refused(path, f"cannot be read: {error.strerror}")
+    except UnicodeEncodeError:
+        return _refused(path, "has a name that is not UTF-8. Rename it")
+    if not stat.S_ISREG(status.st_mode):
+        return _refused(path, "is not a regular file")
+    return File(path, status.st_size, lambda: file.open("rb"))
+
+
+def _unzip(root: Path) -> Iterator[File]:
+    """Entries are read in place, and zipfile never reads more of one than its stated size."""
+    try:
+        archive = zipfile.ZipFile(root)
+    except (OSError, ValueError, *_DAMAGED) as error:
+        raise InvalidArgument(f"{root.name} cannot be opened as a zip ({error}). It may be cut short.") from error
+    for entry in archive.infolist():
+        path = PurePosixPath(entry.filename.replace("\\", "/"))
+        file = File(str(path), entry.file_size, partial(archive.open, entry))
+        hidden = any(part == "__MACOSX" or (part.startswith(".") and part != "..") for part in path.parts)
+        if entry.is_dir() or hidden or file.suffix not in (*_SUFFIXES, ".zip"):
+            continue
+        if file.suffix == ".zip":
+            yield _refused(file.path, "is a zip within a zip. Unpack it, and import it by itself")
+        elif path.is_absolute() or ".." in path.parts or stat.S_ISLNK(entry.external_attr >> 16):
+            yield _refused(file.path, "is a symlink, or has a name that leads out of the zip")
+        elif entry.file_size > min(_LARGEST_ENTRY, max(_SMALL_ENTRY, _TIGHTEST_PACKING * entry.compress_size)):
+            limit = f"4 GiB, and {_TIGHTEST_PACKING} times its packed size"
+            refusal = f"is too large: it would unpack to {entry.file_size // _MIB} MiB, and the limits are {limit}"
+            yield replace(file, size=0, refusal=refusal)
+        else:
+            yield file
+
+
+def _refused(path: str, refusal: str) -> File:
+    return File(path.encode(errors="replace").decode(), refusal=refusal)

@@ -1,0 +1,38 @@
+"""One module a format. Each reads a file into items, and knows nothing of where they go."""
+
+from itertools import islice
+
+from pgrecall.errors import InvalidArgument
+from pgrecall.transfer.formats import chatgpt, claude, claude_code, markdown, mcp_memory, mem0, plain, tables
+from pgrecall.transfer.formats.source import Source
+from pgrecall.transfer.items import Found, Skip
+from pgrecall.transfer.json_values import values_in
+
+_JSON_FORMATS = (chatgpt, claude, claude_code, mcp_memory, mem0, plain)
+# A Claude Code log can open with many records that are not dialogue.
+_RECORDS_TRIED = 1000
+
+
+def read(source: Source) -> Found:
+    """Raises InvalidArgument or TooLarge if the file, or the rest of it, cannot be read."""
+    file = source.file
+    if file.is_note:
+        return markdown.read(source)
+    if file.suffix in (".csv", ".tsv"):
+        return plain.read(source, tables.rows_in)
+    first_skip = None
+    for value in islice(values_in(file.unwatched()), _RECORDS_TRIED):
+        if isinstance(value, Skip):
+            first_skip = first_skip or value
+        elif isinstance(record := value[1], dict):
+            if record.get("format") == "pgrecall-export":
+                raise InvalidArgument("It is an export of pgrecall. Import it by itself, as it was written.")
+            for each in _JSON_FORMATS:
+                if each.recognises(record):
+                    found: Found = each.read(source)
+                    return found
+    raise InvalidArgument(
+        f"No record in it can be imported. At {first_skip.where}: {first_skip.reason}"
+        if first_skip
+        else "It holds no conversations, memories, facts or turns in a format that pgrecall imports."
+    )

@@ -1,0 +1,99 @@
+"""Facts, entries and turns, one a line, in the fields that `remember` and `save_conversation` take."""
+
+import re
+from collections.abc import Callable, Iterator
+from decimal import Decimal
+from typing import Any
+
+from pgrecall.errors import InvalidArgument
+from pgrecall.scopes import scope_name
+from pgrecall.transfer.files import File
+from pgrecall.transfer.formats.source import Source, each_record
+from pgrecall.transfer.items import Conversation, Found, Refs, Skip, statement
+from pgrecall.transfer.json_values import Value, values_in
+
+Reader = Callable[[File], Iterator[Value | Skip]]
+
+_STATEMENT = ("subject", "predicate", "object", "statement", "ended", "via")
+_FIELDS = (*_STATEMENT, "at", "speaker", "text", "ref", "path", "title", "scope")
+_OTHER_NAMES = {
+    "value": "object",
+    "role": "speaker",
+    "content": "text",
+    "conversation": "path",
+    **dict.fromkeys(("date", "time", "timestamp", "session_date", "valid_from", "created_at"), "at"),
+}
+_OPEN_CONVERSATIONS = 100
+
+
+def column_name(written: str) -> str | None:
+    name = re.sub(r"[\s-]+", "_", written.strip().lower())
+    return name if name in _FIELDS else _OTHER_NAMES.get(name)
+
+
+def recognises(record: dict[str, Any]) -> bool:
+    names = set(map(column_name, record))
+    return "statement" in names or names >= {"subject", "predicate"} or names >= {"speaker", "text"}
+
+
+def read(source: Source, values: Reader = values_in) -> Found:
+    last_lines, refs = _last_lines(source, values), Refs()
+    conversations: dict[str, Conversation] = {}
+
+    def read_line(where: str, record: dict[str, Any]) -> Found:
+        line = _fields(source, record)
+        if "speaker" not in line and "text" not in line:
+            arguments = {name: line[name] for name in (*_STATEMENT, "at") if name in line}
+            if "subject" not in line:
+                yield statement(where, arguments)
+            else:
+                overtaken = last_lines.get(_key(line), where) != where
+                yield statement(where, arguments, origin=f"{source.origin}/{source.file.path}", overtaken=overtaken)
+            return
+        path = line.get("path") or source.file.path.removesuffix(source.file.suffix)
+        if path not in conversations and len(conversations) == _OPEN_CONVERSATIONS:
+            yield from conversations.pop(next(iter(conversations))).flush()
+        conversation = conversations.setdefault(path, Conversation(path, where=where))
+        conversation.title = line.get("title", conversation.title)
+        turn = {name: line.get(name) for name in ("speaker", "text", "at")}
+        yield from conversation.add({**turn, "ref": line.get("ref") or refs.of(path, *turn.values())}, where)
+
+    yield from each_record(values(source.file), read_line)
+    for conversation in conversations.values():
+        yield from conversation.flush()
+
+
+def _fields(source: Source, record: dict[str, Any]) -> dict[str, Any]:
+    """Other fields are the file's own business, and are left out."""
+    line: dict[str, Any] = {}
+    for written, value in record.items():
+        if (name := column_name(written)) and value is not None and str(value).strip():
+            if not isinstance(value, str | int | float | Decimal):
+                raise InvalidArgument(f"{name} must be text or a number.")
+            if name in line:
+                raise InvalidArgument(f"Two fields are both the {name}. Rename one.")
+            line[name] = str(value).lower() if isinstance(value, bool) else str(value)
+    # Quietly putting it elsewhere could show it to agents that should not read it.
+    if "scope" in line and scope_name(line["scope"]) != source.scope:
+        raise InvalidArgument(f"It is for {scope_name(line['scope'])}. Import it with that --scope.")
+    if "at" in line:
+        line["at"] = source.times.iso(line["at"])
+    return line
+
+
+def _key(line: dict[str, Any]) -> int:
+    return hash((line["subject"].strip().casefold(), line.get("predicate", "").strip().casefold(), line.get("at")))
+
+
+def _last_lines(source: Source, values: Reader) -> dict[int, str]:
+    """Where each fact gets its last value for each time. Without this, two values would take turns at every import."""
+    last: dict[int, str] = {}
+
+    def note(where: str, record: dict[str, Any]) -> Found:
+        if "subject" in (line := _fields(source, record)):
+            last[_key(line)] = where
+        yield from ()
+
+    for _ in each_record(values(source.file.unwatched()), note):
+        pass
+    return last

@@ -1,0 +1,67 @@
+"""A file that is being imported, and how its records are visited."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from pgrecall.errors import InvalidArgument
+from pgrecall.transfer.files import File
+from pgrecall.transfer.items import Found, Skip
+from pgrecall.transfer.json_values import Value
+from pgrecall.transfer.times import Times
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+@dataclass(frozen=True)
+class Source:
+    file: File
+    scope: str
+    origin: str
+    times: Times
+
+    @property
+    def stem(self) -> str:
+        return PurePosixPath(self.file.path).stem
+
+
+def each_record(values: Iterable[Value | Skip], read: Callable[[str, dict[str, Any]], Found]) -> Found:
+    """A record that `read` refuses is skipped, and the next is read."""
+    for value in values:
+        if isinstance(value, Skip):
+            yield value
+        elif not isinstance(value[1], dict):
+            yield Skip(value[0], "It is not a JSON object.")
+        else:
+            try:
+                yield from read(*value)
+            except InvalidArgument as error:
+                yield Skip(value[0], error.message)
+
+
+def shaped(model: type[Model], record: object) -> Model:
+    try:
+        return model.model_validate(record)
+    except ValidationError as error:
+        problem = error.errors(include_input=False)[0]
+        raise InvalidArgument(f"{'.'.join(str(step)[:60] for step in problem['loc'])}: {problem['msg']}.") from None
+
+
+def thread(leaf: str | None, parents: dict[str, str | None]) -> Iterator[str]:
+    """The messages that led to the leaf, first to last. Edits and retries left the other branches."""
+    path: dict[str, None] = {}
+    while leaf in parents and leaf not in path:
+        path[leaf] = None
+        leaf = parents[leaf]
+    return reversed(path)
+
+
+def text_blocks(content: object) -> str:
+    """Leaves out thinking, tool calls and their results."""
+    if not isinstance(content, list):
+        return content if isinstance(content, str) else ""
+    texts = (block.get("text") for block in content if isinstance(block, dict) and block.get("type") == "text")
+    return "\n\n".join(text for text in texts if isinstance(text, str) and text.strip())

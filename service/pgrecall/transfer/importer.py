@@ -1,0 +1,98 @@
+"""Reads files into records, and sends them in small batches."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from pydantic_core import to_json
+
+from pgrecall.errors import InvalidArgument, TooLarge
+from pgrecall.operations.import_records import MOST_RECORDS, import_records, prune_imported
+from pgrecall.transfer import formats
+from pgrecall.transfer.destinations import Destination
+from pgrecall.transfer.files import File
+from pgrecall.transfer.formats.source import Source
+from pgrecall.transfer.items import Item, Skip
+from pgrecall.transfer.report import Report
+from pgrecall.transfer.times import Times
+
+T = TypeVar("T")
+
+_BYTES_A_BATCH = 128 * 1024
+
+
+def batches(things: Iterable[T], content: Callable[[T], object]) -> Iterator[list[T]]:
+    """A large thing goes alone, so that it cannot take others past a request's limit."""
+    batch: list[T] = []
+    total = 0
+    for thing in things:
+        size = len(to_json(content(thing)))
+        if batch and (total + size > _BYTES_A_BATCH or len(batch) == MOST_RECORDS):
+            yield batch
+            batch, total = [], 0
+        batch.append(thing)
+        total += size
+    if batch:
+        yield batch
+
+
+async def off_the_loop(things: Iterator[list[T]]) -> AsyncIterator[list[T]]:
+    """Reading a large file must not hold up the indexer, which shares the event loop."""
+    while batch := await asyncio.to_thread(next, things, None):
+        yield batch
+
+
+@dataclass
+class Importer:
+    destination: Destination
+    scope: str
+    origin: str
+    times: Times
+    dry_run: bool
+    report: Report = field(default_factory=Report)
+
+    async def load(self, files: Iterable[File]) -> None:
+        found = (each for file in files for each in self._read(file))
+        async for batch in off_the_loop(batches(found, lambda each: getattr(each[1], "record", None))):
+            results = iter(await self._send([item.record for _, item in batch if isinstance(item, Item)]))
+            for path, item in batch:
+                if isinstance(item, Skip):
+                    self.report.skip(path, item.where, item.reason)
+                else:
+                    self._count(path, item, next(results))
+
+    async def prune(self, files: list[File]) -> None:
+        """A file that was skipped is still there, so its note stays."""
+        if hidden := [file.path for file in files if file.hides_others]:
+            self.report.skip(hidden[0], None, "Nothing was pruned, because the notes in it may still be there.")
+            return
+        asked = {"origin": self.origin, "keep": [file.path.strip() for file in files]}
+        self.report.pruned = (await self.destination.call(prune_imported, self._common() | asked))["paths"]
+
+    def _read(self, file: File) -> Iterator[tuple[str, Item | Skip]]:
+        try:
+            for found in formats.read(Source(file, self.scope, self.origin, self.times)):
+                yield file.path, found
+        except (InvalidArgument, TooLarge) as error:
+            yield file.path, Skip(None, error.message)
+
+    async def _send(self, records: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        if not records:
+            return []
+        try:
+            return list((await self.destination.call(import_records, self._common() | {"records": records}))["results"])
+        except TooLarge as error:
+            return [{"outcome": "skipped", "reason": error.message}] * len(records)
+
+    def _count(self, path: str, item: Item, result: dict[str, Any]) -> None:
+        if result["outcome"] == "skipped":
+            self.report.skip(path, item.where, result["reason"])
+            return
+        self.report.count(result["outcome"], item.record["arguments"]["path"] if "turns" in result else None)
+        self.report.turns += result.get("turns", 0)
+        for ref in result.get("clashes", ()):
+            self.report.skip(path, item.where, f"The turn {ref} is stored with other text, and turns never change.")
+
+    def _common(self) -> dict[str, Any]:
+        return {"scope": self.scope, "dry_run": self.dry_run}

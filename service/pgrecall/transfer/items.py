@@ -1,0 +1,89 @@
+"""What every format is read into."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from pgrecall.errors import InvalidArgument, TooLarge
+from pgrecall.operations.save_conversation import Turn
+
+# A scope's other writers wait for each part of a conversation, so parts are small.
+_TURNS_A_PART = 50
+_CHARACTERS_A_PART = 64 * 1024
+_LONGEST_TITLE = 512
+
+
+@dataclass(frozen=True)
+class Skip:
+    where: str | None
+    reason: str
+
+
+@dataclass(frozen=True)
+class Item:
+    """A record for `import_records`, and its place in its file."""
+
+    where: str | None
+    record: dict[str, Any]
+
+
+Found = Iterator[Item | Skip]
+
+
+def statement(where: str, arguments: dict[str, Any], **options: object) -> Item:
+    return Item(where, {"operation": "remember", "arguments": arguments, **options})
+
+
+@dataclass
+class Conversation:
+    """Gathers turns, and gives them out in parts. A bad turn is skipped by itself."""
+
+    path: str
+    title: str | None = None
+    where: str | None = None
+    options: dict[str, Any] = field(default_factory=dict)
+    _turns: list[dict[str, Any]] = field(default_factory=list)
+    _characters: int = 0
+
+    def add(self, turn: dict[str, Any], where: str | None = None) -> Found:
+        if isinstance(text := turn.get("text"), str):
+            turn = {**turn, "text": text.replace("\0", "\ufffd")}
+        try:
+            checked = Turn.parse(turn)
+        except (InvalidArgument, TooLarge) as error:
+            yield Skip(where or self.where, f"A turn of {self.path[:80]} was left out. {error.message}")
+            return
+        if checked.text:
+            if len(self._turns) == _TURNS_A_PART or self._characters > _CHARACTERS_A_PART:
+                yield from self.flush()
+            self._turns.append(turn)
+            self._characters += len(checked.text)
+
+    def flush(self) -> Found:
+        if self._turns:
+            title = self.title[:_LONGEST_TITLE] if isinstance(self.title, str) else None
+            arguments = {"path": self.path, "title": title, "turns": self._turns}
+            yield Item(self.where, {"operation": "save_conversation", "arguments": arguments, **self.options})
+            self._turns, self._characters = [], 0
+            self.options.pop("refs", None)
+
+    def whole(self, turns: Iterable[dict[str, Any]]) -> Found:
+        for turn in turns:
+            yield from self.add(turn)
+        if not self._turns:
+            yield Skip(self.where, f"{self.path[:80]} has no dialogue.")
+        yield from self.flush()
+
+
+class Refs:
+    """Names turns that have no id by their words, so that lines added around one do not make it new."""
+
+    def __init__(self) -> None:
+        self._seen: Counter[bytes] = Counter()
+
+    def of(self, *parts: object) -> str:
+        digest = hashlib.sha256(ascii(parts).encode()).digest()[:8]
+        self._seen[digest] += 1
+        return f"{digest.hex()}-{self._seen[digest]}"

@@ -1,0 +1,144 @@
+"""Streams the records of a file of JSON or JSON Lines, however large it is."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import IO, Any
+
+import ijson
+
+from pgrecall.errors import InvalidArgument, TooLarge
+from pgrecall.transfer.files import File
+from pgrecall.transfer.items import Skip
+
+# Where it is in its file, and what it holds.
+Value = tuple[str, Any]
+
+_LARGEST_RECORD = 64 * 1024 * 1024
+_TOO_LARGE = "It is over the limit of 64 MiB for one record."
+_CHUNK = 64 * 1024
+# An object with one of these lists stands for the records in it.
+_WRAPPERS = ("conversations", "results")
+_DEPTH = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
+_UNDECODED = re.compile(r"[\udc80-\udcff]")
+_SURROGATE_ESCAPE = re.compile(r"\\ud[89a-f]", re.IGNORECASE)
+_HALF_A_PAIR = re.compile(r"\\(?:\\|ud[89ab]..\\ud[c-f]..|(ud[89a-f][0-9a-f]{2}))", re.IGNORECASE)
+
+
+def values_in(file: File) -> Iterator[Value | Skip]:
+    return lines_in(file) if _has_a_value_a_line(file) else _streamed(file)
+
+
+def lines_in(file: File) -> Iterator[Value | Skip]:
+    with file.open(errors="surrogateescape") as text:
+        for number, line in enumerate(iter(lambda: text.readline(_LARGEST_RECORD), ""), 1):
+            where = f"line {number}"
+            if len(line) == _LARGEST_RECORD:
+                while line and not line.endswith("\n"):
+                    line = text.readline(_CHUNK)
+                yield Skip(where, _TOO_LARGE)
+            elif not line.isascii() and _UNDECODED.search(line):
+                yield Skip(where, f"It {file.undecodable}")
+            # Files that were joined keep their byte-order marks.
+            elif line := line.removeprefix("\ufeff").strip():
+                yield from _parsed(where, line)
+
+
+def _parsed(where: str, line: str) -> Iterator[Value | Skip]:
+    try:
+        value = json.loads(_mended(line), strict=False)
+    except (ValueError, RecursionError) as error:
+        yield Skip(where, f"It is not valid JSON: {getattr(error, 'msg', error)}.")
+        return
+    wrapped = [value[key] for key in _WRAPPERS if isinstance(value, dict) and isinstance(value.get(key), list)]
+    yield from ((where, each) for each in (wrapped[0] if wrapped else [value]))
+
+
+def _has_a_value_a_line(file: File) -> bool:
+    """The name alone does not say: the MCP memory server once kept JSON Lines in memory.json."""
+    with file.unwatched().open(errors="replace") as text:
+        first, _, rest = text.read(16 * _CHUNK).lstrip().partition("\n")
+    if "\0" in first:
+        raise InvalidArgument(f"{file.path} {file.undecodable}")
+    if first.startswith("[") or first.strip() == "{":
+        return False
+    return file.suffix in (".jsonl", ".ndjson") or (first.rstrip().endswith("}") and rest.lstrip().startswith("{"))
+
+
+def _mended(source: str) -> str:
+    """Exports cut text in the middle of an emoji. Neither the parser nor Postgres takes half of one."""
+    if not _SURROGATE_ESCAPE.search(source):
+        return source
+    return _HALF_A_PAIR.sub(lambda found: r"\ufffd" if found[1] else found[0], source)
+
+
+class _Feed:
+    """The file as the parser wants it, with a count of how much of it the current record has taken."""
+
+    def __init__(self, text: IO[str]) -> None:
+        self._text = text
+        self.in_record = self.in_token = 0
+
+    def read(self, size: int) -> bytes:
+        parts = [self._text.read(size)]
+        # An escape, or a pair of them, must not be split between chunks.
+        while "\\" in parts[-1][-12:] and len(parts) * 16 < _LARGEST_RECORD:
+            parts.append(self._text.read(16))
+        chunk = _mended("".join(parts)).encode()
+        self.in_record += len(chunk)
+        self.in_token += len(chunk)
+        if self.in_token > _LARGEST_RECORD:
+            raise TooLarge("It holds a string of over 64 MiB, and cannot be read beyond that.")
+        return chunk
+
+
+def _streamed(file: File) -> Iterator[Value | Skip]:
+    count = 0
+    with file.open() as text:
+        feed = _Feed(text)
+        try:
+            for value in _records(ijson.basic_parse(feed, multiple_values=True), feed):
+                count += 1
+                yield Skip(f"record {count}", _TOO_LARGE) if value is _TOO_LARGE else (f"record {count}", value)
+        except (ijson.JSONError, ValueError, ArithmeticError) as error:
+            if isinstance(error, UnicodeError):
+                raise
+            cause = str(error).partition("\n")[0].rstrip(".")
+            place = f" after record {count}" if count else ""
+            raise InvalidArgument(f"It is not valid JSON{place} ({cause}), and cannot be read further.") from error
+
+
+def _records(events: Iterator[tuple[str, Any]], feed: _Feed) -> Iterator[Any]:
+    """The items of a list, bare or wrapped, or else the one object."""
+
+    def items() -> Iterator[Any]:
+        while (event := next(events))[0] != "end_array":
+            yield _build(event, events, feed)
+
+    for name, _ in events:
+        if name == "start_array":
+            yield from items()
+        elif name == "start_map":
+            members: dict[str, Any] = {}
+            wrapped = False
+            while (key := next(events))[0] != "end_map":
+                if (event := next(events))[0] == "start_array" and key[1] in _WRAPPERS:
+                    wrapped = True
+                    yield from items()
+                else:
+                    members[key[1]] = _build(event, events, feed, starts_record=not members)
+            if not wrapped:
+                yield _TOO_LARGE if feed.in_record > _LARGEST_RECORD else members
+
+
+def _build(event: tuple[str, Any], events: Iterator[tuple[str, Any]], feed: _Feed, starts_record: bool = True) -> Any:
+    """One value. Past the limit it is read to its end and dropped, so that the next can be read."""
+    builder, depth = ijson.ObjectBuilder(), 0
+    feed.in_record *= not starts_record
+    while True:
+        feed.in_token = 0
+        if feed.in_record <= _LARGEST_RECORD:
+            builder.event(*event)
+        if not (depth := depth + _DEPTH.get(event[0], 0)):
+            return builder.value if feed.in_record <= _LARGEST_RECORD else _TOO_LARGE
+        event = next(events)

@@ -1,0 +1,80 @@
+"""Writes current memory as a folder for people to read."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from itertools import chain, count, groupby
+from pathlib import Path
+from typing import Any
+
+from pgrecall.operations.hits import fact_text
+from pgrecall.text.hidden import revealed
+
+Thing = dict[str, Any]
+
+_FOLDERS = {"document": "documents", "conversation": "conversations"}
+# What some file system refuses or reads as a path, and a leading dot, which hides a file or climbs out.
+_UNSAFE = re.compile(r'[\x00-\x1f\x7f-\x9f<>:"\\|?*]|^[. ]|[. ]$|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))', re.I)
+_LONGEST_NAME = 200  # bytes
+_MOST_FOLDERS = 12
+
+
+def write_folder(things: Iterable[Thing], folder: Path) -> int:
+    """Returns how many memories it wrote."""
+    taken: dict[str, bool] = {}
+    written = 0
+    for (scope, path), together in groupby(things, lambda thing: (thing["scope"], thing["note_path"])):
+        first = next(together)
+        inside = [_FOLDERS[first["kind"]]] if first["kind"] in _FOLDERS else []
+        file = folder / _unused([scope.replace(":", "-"), *inside, *_names(path or "facts")], taken)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with file.open("x", encoding="utf-8", newline="") as output:
+            if first["kind"] != "document":
+                output.write(f"# {_one_line(first['title'] or path or 'Facts')}\n\n")
+            for thing in chain([first], together):
+                output.writelines(_paragraphs(thing))
+                written += 1
+    return written
+
+
+def _paragraphs(thing: Thing) -> Iterator[str]:
+    signed = f"*({thing['source']}, {thing['session_date']})*"
+    match thing["kind"]:
+        case "document":
+            yield thing["text"]
+        case "turn":
+            yield f"**{_one_line(thing['speaker'])}** ({thing['at'][:19]}Z): {revealed(thing['text'])}\n\n"
+        case "entry":
+            yield f"- {_one_line(thing['text'])} {signed}\n"
+        case "fact":
+            yield f"- {_one_line(fact_text(thing['subject'], thing['predicate'], thing['object']))} {signed}\n"
+            yield from (f"  - {_one_line(thing[key])}\n" for key in ("text", "writer_conflict") if thing[key])
+    for fix in thing["corrections"]:
+        yield "\n\n" if thing["kind"] == "document" else ""
+        yield f"> Corrected by {fix['source']} on {fix['session_date']}: {_one_line(fix['text'])}\n\n"
+
+
+def _one_line(words: str) -> str:
+    return revealed(" ".join(words.split()))
+
+
+def _names(path: str) -> list[str]:
+    """A path is any text that an agent chose. These names stay inside the folder."""
+    parts = [part for part in path.split("/") if part] or ["_"]
+    parts[_MOST_FOLDERS:] = ["_".join(parts[_MOST_FOLDERS:])] if len(parts) > _MOST_FOLDERS else []
+    names = [part.encode()[:_LONGEST_NAME].decode(errors="ignore") for part in parts]
+    return [*names[:-1], names[-1] if re.search(r"(?i)\.(md|markdown)$", names[-1]) else f"{names[-1]}.md"]
+
+
+def _unused(names: list[str], taken: dict[str, bool]) -> Path:
+    """Numbers a name that is in use, even in another letter case. `taken` says whether each is a folder."""
+    path = Path()
+    for depth, name in enumerate(names, 1):
+        safe, is_folder = Path(_UNSAFE.sub("_", name)), depth < len(names)
+        for number in count(1):
+            tried = path / (safe if number == 1 else f"{safe.stem} ({number}){safe.suffix}")
+            key = unicodedata.normalize("NFC", str(tried)).casefold()
+            if key not in taken or (is_folder and taken[key]):
+                break
+        path, taken[key] = tried, is_folder
+    return path

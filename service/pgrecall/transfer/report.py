@@ -1,0 +1,39 @@
+"""What an import did, or would do."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+_MOST_SKIPS_LISTED = 10_000
+
+
+@dataclass
+class Report:
+    outcomes: Counter[str] = field(default_factory=Counter)
+    turns: int = 0
+    skips: list[dict[str, str]] = field(default_factory=list)
+    pruned: list[str] = field(default_factory=list)
+    _conversations: dict[str, str] = field(default_factory=dict)
+
+    def skip(self, file: str, where: str | None, reason: str) -> None:
+        self.outcomes["skipped"] += 1
+        if len(self.skips) < _MOST_SKIPS_LISTED:
+            self.skips.append({"file": file, **({"where": where} if where else {}), "reason": reason})
+
+    def count(self, outcome: str, conversation: str | None = None) -> None:
+        """A conversation counts once, in however many parts it was sent."""
+        if conversation:
+            before = self._conversations.get(conversation)
+            if before in ("added", "updated"):
+                return
+            self.outcomes["unchanged"] -= before == "unchanged"
+            outcome = self._conversations[conversation] = "updated" if before and outcome == "added" else outcome
+        self.outcomes[outcome] += 1
+
+    @property
+    def succeeded(self) -> bool:
+        return self.outcomes.total() > self.outcomes["skipped"] or bool(self.pruned)
+
+    def as_dict(self) -> dict[str, Any]:
+        counts = {name: self.outcomes[name] for name in ("added", "updated", "unchanged", "skipped")}
+        return {**counts, "turns": self.turns, "retired": len(self.pruned), "pruned": self.pruned, "skips": self.skips}

@@ -1,0 +1,117 @@
+"""Checks one of our own exports, and loads it."""
+
+import asyncio
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+from pgrecall.errors import InvalidArgument, TooLarge
+from pgrecall.operations.import_snapshot import Exported, Writer, import_snapshot
+from pgrecall.transfer.files import File
+from pgrecall.transfer.importer import Importer, batches, off_the_loop
+from pgrecall.transfer.items import Skip
+from pgrecall.transfer.json_values import lines_in
+
+FORMAT = "pgrecall-export"
+VERSION = 1
+
+# Its place in the file, the memory, and its writer.
+Line = tuple[str, dict[str, Any], dict[str, Any]]
+
+
+def is_snapshot(file: File) -> bool:
+    try:
+        with file.unwatched().open(errors="replace") as text:
+            return not file.is_note and f'"format":"{FORMAT}"' in "".join(text.readline(4096).split())
+    except InvalidArgument:
+        return False
+
+
+async def load_snapshot(importer: Importer, file: File, only_scope: str | None) -> list[str]:
+    """Returns the scopes. The whole file is checked first, so a damaged one changes nothing."""
+    scopes = await asyncio.to_thread(_checked_scopes, file)
+    if only_scope and only_scope not in scopes:
+        raise InvalidArgument(f"{file.path} holds nothing of {only_scope}. An export keeps its own scopes.")
+    wanted = (line for line in _lines(file) if only_scope in (None, line[1]["scope"]))
+    runs = (run for _, run in groupby(wanted, lambda line: line[1]["scope"]))
+    async for batch in off_the_loop(batch for run in runs for batch in batches(run, lambda line: line[1])):
+        arguments = {
+            "scope": batch[0][1]["scope"],
+            "writers": list({writer["name"]: writer for _, _, writer in batch}.values()),
+            "memories": [memory for _, memory, _ in batch],
+            "dry_run": importer.dry_run,
+        }
+        reply = await importer.destination.call(import_snapshot, arguments)
+        for (where, memory, _), result in zip(batch, reply["results"], strict=True):
+            if result["outcome"] == "skipped":
+                importer.report.skip(file.path, where, f"The {memory['kind']} {memory['id']}: {result['reason']}")
+            elif memory["kind"] == "turn":
+                importer.report.turns += result["outcome"] == "added" and "erased_at" not in memory
+            elif "erased_at" not in memory:
+                importer.report.count(result["outcome"])
+    return [only_scope] if only_scope else scopes
+
+
+def _checked_scopes(file: File) -> list[str]:
+    scopes: dict[str, None] = {}
+    for where, memory, _ in _lines(file.unwatched()):
+        try:
+            scopes[Exported.parse(memory).scope] = None
+        except (InvalidArgument, TooLarge) as error:
+            raise _damaged(file, where, error.message) from None
+    return list(scopes)
+
+
+def _lines(file: File) -> Iterator[Line]:
+    writers: dict[str, dict[str, Any]] = {}
+    latest: dict[str, object] = {}
+    records = _records(file)
+    for where, record in records:
+        if record.get("kind") == "agent":
+            try:
+                writers[Writer.parse(record).name] = record
+            except (InvalidArgument, TooLarge) as error:
+                raise _damaged(file, where, error.message) from None
+            continue
+        if not (writer := writers.get(str(record.get("source")))):
+            raise _damaged(file, where, "Its source is not among the agents above it.")
+        if isinstance(series := record.get("series"), str):
+            record["follows"], latest[series] = latest.get(series, series), record.get("id")
+        yield where, record, writer
+
+
+def _records(file: File) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The lines between the header and the end."""
+    count, end = -1, None
+    for value in lines_in(file):
+        if isinstance(value, Skip):
+            raise _damaged(file, str(value.where), f"{value.reason} The file may be cut short.")
+        where, record = value
+        if end or not isinstance(record, dict):
+            raise _damaged(file, where, "It is not a line of this export.")
+        if count < 0:
+            _require_known_version(file, record.get("version"))
+        elif record.get("kind") == "end":
+            end = record
+            continue
+        else:
+            yield where, record
+        count += 1
+    if not end:
+        raise InvalidArgument(f"{file.path} is cut short: its last line is missing. Nothing of it was imported.")
+    if end.get("lines") != count:
+        raise _damaged(file, "its end", f"It should have {end.get('lines')} lines of content, and has {count}.")
+
+
+def _require_known_version(file: File, version: object) -> None:
+    if type(version) is not int or version < 1:
+        raise _damaged(file, "line 1", "It names no version.")
+    if version > VERSION:
+        raise InvalidArgument(
+            f"{file.path} is in version {version} of the export format, and this pgrecall reads up to version "
+            f"{VERSION}. Upgrade pgrecall."
+        )
+
+
+def _damaged(file: File, where: str, reason: str) -> InvalidArgument:
+    return InvalidArgument(f"{file.path} is damaged at {where}. {reason} Nothing of it was imported.")

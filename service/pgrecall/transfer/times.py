@@ -1,0 +1,69 @@
+"""Times as files spell them, rewritten in ISO 8601."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
+from decimal import Decimal
+
+from dateutil import parser
+
+from pgrecall.errors import InvalidArgument
+
+_NUMBERS_ONLY = re.compile(r"(?<![\d:./-])(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
+_UNIX = re.compile(r"\d{9,13}(\.\d+)?")
+# Later than this in seconds is the year 5138, so it is milliseconds.
+_MOST_SECONDS = 10**11
+_UNLIKE_DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))  # noqa: DTZ001
+
+
+@dataclass(frozen=True)
+class Times:
+    zone: tzinfo = UTC
+    date_order: str | None = None
+
+    def iso(self, written: object) -> str | None:
+        """A time with no offset is in the zone. One in UTC is moved there, which decides its day."""
+        if written is None or not (text := str(written).strip()):
+            return None
+        try:
+            if _UNIX.fullmatch(text):
+                seconds = Decimal(text) / (1000 if Decimal(text) > _MOST_SECONDS else 1)
+                moment = datetime.fromtimestamp(float(seconds), UTC)
+            else:
+                moment = self._parse(text)
+            if moment.tzinfo is None:
+                return moment.replace(tzinfo=self.zone).isoformat()
+            return (moment if moment.utcoffset() else moment.astimezone(self.zone)).isoformat()
+        except (ValueError, ArithmeticError, OSError) as error:
+            raise InvalidArgument(f"{text[:60]!r} is not a usable date. Write it as YYYY-MM-DD.") from error
+
+    def _parse(self, text: str) -> datetime:
+        with suppress(ValueError):
+            return datetime.fromisoformat(text)
+        # dateutil reads GMT+2 as POSIX does, two hours west.
+        text = re.sub(r"(?:GMT|UTC)(?=[+-]\d)", "", text[:100])
+        text = _NUMBERS_ONLY.sub(lambda found: self._day(found).isoformat(), text, count=1)
+        if re.fullmatch(r"[\d.,]+", text) and text.count(".") != 2:
+            raise ValueError
+        # dateutil fills in what is missing, which two different defaults expose.
+        one, other = (parser.parse(text, default=default, tzinfos=_offset) for default in _UNLIKE_DEFAULTS)
+        if one != other:
+            raise ValueError
+        return one
+
+    def _day(self, found: re.Match[str]) -> date:
+        first, second = int(found[1]), int(found[3])
+        if not self.date_order and (len(found[4]) == 2 or (first != second and max(first, second) <= 12)):
+            raise InvalidArgument(
+                f"The date {found[0]} is ambiguous. Give --date-order dmy or mdy, or write YYYY-MM-DD."
+            )
+        day_first = self.date_order == "dmy" if self.date_order else first > 12
+        day, month = (first, second) if day_first else (second, first)
+        return date(parser.parserinfo().convertyear(int(found[4])), month, day)
+
+
+def _offset(name: str | None, seconds: int | None) -> tzinfo | None:
+    if name and seconds is None:
+        raise InvalidArgument(f"The time zone {name} is ambiguous. Write an offset, such as -05:00.")
+    return None if seconds is None else timezone(timedelta(seconds=seconds))

@@ -1,0 +1,69 @@
+-- An export is one statement of a STABLE function, so all of it is read from one snapshot, with no lock.
+
+-- How many places before a turn's first passage were left empty by erasure.
+CREATE OR REPLACE FUNCTION gap_before(turn memories) RETURNS integer LANGUAGE sql STABLE AS $$
+    SELECT nullif(first.position - 1 - coalesce((
+        SELECT max(position) FROM passages
+        WHERE (scope_id, group_id) = (first.scope_id, first.group_id) AND position < first.position), 0), 0)
+    FROM passages AS first WHERE (scope_id, memory_id) = (turn.scope_id, turn.id) AND is_first
+$$;
+
+-- Every memory in the order of saving, after a header and the writers. An erased one keeps its line, with
+-- no text, or it would make the value before it current.
+CREATE OR REPLACE FUNCTION export_lines(as_agent text, scope text) RETURNS SETOF json
+LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET timezone = 'UTC' SET jit = off AS $$
+DECLARE
+    scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), scope);
+BEGIN
+    RETURN NEXT json_build_object(
+        'format', 'pgrecall-export', 'version', 1, 'exported_at', statement_timestamp(),
+        'scopes', ARRAY(SELECT name FROM scopes WHERE id = ANY (scope_ids) ORDER BY id));
+
+    RETURN QUERY
+    SELECT json_strip_nulls(json_build_object('kind', 'agent', 'name', name, 'revoked_at', revoked_at))
+    FROM agents WHERE id IN (SELECT writer_id FROM memories WHERE scope_id = ANY (scope_ids)) ORDER BY id;
+
+    RETURN QUERY
+    SELECT json_strip_nulls(json_build_object(
+        'kind', m.kind, 'id', m.public_id, 'scope', (SELECT name FROM scopes WHERE id = m.scope_id),
+        'series', (SELECT public_id FROM memory_at(m.scope_id, m.series_id) WHERE id <> m.id),
+        'source', (SELECT name FROM agents WHERE id = m.writer_id),
+        'at', m.at, 'saved_at', m.saved_at, 'session_date', m.session_date,
+        'retired_at', m.retired_at, 'erased_at', m.erased_at,
+        'path', paths.path, 'title', coalesce(documents.title, paths.title),
+        'subject', facts.subject, 'predicate', facts.predicate, 'object', facts.object,
+        'speaker', turns.speaker, 'ref', turns.ref, 'via', coalesce(facts.via, entries.via),
+        'text', coalesce(facts.statement, entries.statement, documents.markdown, turns.text),
+        'gap', CASE m.kind WHEN 'turn' THEN gap_before(m) END,
+        'corrects', (SELECT wrong.public_id FROM corrections AS c, memory_at(c.scope_id, c.corrected_id) AS wrong
+                     WHERE (c.scope_id, c.series_id) = (m.scope_id, m.id)),
+        'conflict', (SELECT json_build_object('replaced', replaced.public_id, 'settled_at', c.settled_at)
+                     FROM conflicts AS c, memory_at(c.scope_id, c.replaced_id) AS replaced
+                     WHERE (c.scope_id, c.fact_id) = (m.scope_id, m.id)),
+        'imported', (SELECT json_agg(json_build_object('origin', encode(origin, 'hex'), 'pruned', pruned) ORDER BY origin)
+                     FROM imported WHERE (scope_id, id) = (m.scope_id, m.id) AND m.erased_at IS NULL)))
+    FROM memories AS m
+    LEFT JOIN facts USING (scope_id, id)
+    LEFT JOIN entries USING (scope_id, id)
+    LEFT JOIN documents USING (scope_id, id)
+    LEFT JOIN turns USING (scope_id, id)
+    LEFT JOIN paths ON (paths.scope_id, paths.series_id, paths.kind) = (m.scope_id, m.series_id, m.kind)
+                   AND m.erased_at IS NULL
+    WHERE m.scope_id = ANY (scope_ids) ORDER BY m.id;
+END $$;
+
+-- What is current, with each file's things together.
+CREATE OR REPLACE FUNCTION export_current(as_agent text, wanted_scope text) RETURNS SETOF jsonb
+LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET jit = off AS $$
+DECLARE
+    scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), wanted_scope);
+BEGIN
+    RETURN QUERY
+    SELECT described(thing) || jsonb_build_object('corrections', ARRAY(
+        SELECT described(fix)
+        FROM current_corrections(thing.scope_id, thing.memory_id, NULL) AS m, thing_at(m.scope_id, m.id) AS fix
+        ORDER BY m.id))
+    FROM things AS thing
+    WHERE scope_id = ANY (scope_ids) AND current AND (kind <> 'fact' OR object IS NOT NULL)
+    ORDER BY scope, note_path, fold(subject), fold(predicate), memory_id;
+END $$;
