@@ -21,7 +21,7 @@ BEGIN
 
     RETURN QUERY
     SELECT json_strip_nulls(json_build_object('kind', 'agent', 'name', name, 'revoked_at', revoked_at))
-    FROM agents WHERE id IN (SELECT writer_id FROM memories WHERE scope_id = ANY (scope_ids)) ORDER BY id;
+    FROM agents WHERE id IN (SELECT writer_id FROM memories WHERE scope_id = ANY (scope_ids)) ORDER BY name;
 
     RETURN QUERY
     SELECT json_strip_nulls(json_build_object(

@@ -30,6 +30,7 @@ CREATE OR REPLACE FUNCTION import_conversation(agent agents, scope text, write w
 RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
     series CONSTANT bigint := series_at(write, sent ->> 'path', 'conversation');
+    was_retired CONSTANT boolean := (SELECT retired_at IS NOT NULL FROM memory_at(write.scope_id, series));
     edited boolean := false;
     new_turns jsonb;
     clashes jsonb;
@@ -54,7 +55,7 @@ BEGIN
         UNION ALL
         SELECT id FROM memories WHERE public_id = saved ->> 'id' AND series IS NULL));
     RETURN jsonb_build_object('turns', saved -> 'added', 'clashes', clashes, 'outcome', CASE
-        WHEN series IS NULL THEN 'added'
+        WHEN series IS NULL OR was_retired AND edited THEN 'added'
         WHEN edited OR saved ->> 'action' <> 'nochange' THEN 'updated'
         ELSE 'unchanged' END);
 END $$;

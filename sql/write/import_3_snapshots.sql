@@ -111,7 +111,7 @@ LANGUAGE sql STABLE AS $$
     ), opener AS (
         SELECT coalesce((SELECT id FROM that_day ORDER BY id LIMIT 1), m.id) AS id
     )
-    SELECT erased.id, opener.id, NULL, to_jsonb(array_fill('{"text": ""}'::jsonb, ARRAY[line.gap]))
+    SELECT erased.id, opener.id, NULL, (SELECT jsonb_agg('{"text": ""}'::jsonb) FROM generate_series(1, line.gap))
     FROM opener, (SELECT id FROM that_day WHERE line.gap > 0 AND erased_at IS NOT NULL ORDER BY id DESC LIMIT 1) AS erased
     UNION ALL
     SELECT m.id, opener.id, line.speaker, line.pieces FROM opener

@@ -1,0 +1,113 @@
+import zipfile
+
+import pytest
+
+from tests.support.reports import counts, current, said
+
+CHAT = "**User:** Which kayak?\n\n**Assistant:** Red.\n"
+
+
+def test_prune_takes_only_what_this_folder_made_and_a_file_can_come_back(load, ada, bob, write, tmp_path):
+    bob.note("same.md", "Bob wrote this first.")
+    bob.note("shared.md", "Bob's version.")
+    files = {"gone.md": "Second draft.", "chat.md": CHAT, "taken.md": "Ours.", "shared.md": "Our version."}
+    files["same.md"] = "Bob wrote this first."
+    write("vault/gone.md", "First draft.")
+    write("vault/broken.md", "Still here.")
+    load(tmp_path / "vault")
+    written = [write(f"vault/{name}", text) for name, text in files.items()]
+    load(tmp_path / "vault")
+    load(write("elsewhere/other.md", "Another folder's.").parent)
+    bob.note("taken.md", "Bob took it over.")
+    before = current(ada, "document")
+
+    for file in written:
+        file.unlink()
+    write("vault/broken.md", b"\xff")
+    assert load(tmp_path / "vault", "--prune", agent=bob, succeeds=False)["pruned"] == []
+    assert load(tmp_path / "vault", "--prune", "--dry-run")["pruned"] == ["chat.md", "gone.md", "shared.md"]
+    assert current(ada, "document") == before
+    assert load(tmp_path / "vault", "--prune")["retired"] == 3
+    kept = ["Another folder's.", "Bob took it over.", "Bob wrote this first.", "Bob's version.", "Still here."]
+    assert (current(ada, "document"), ada.word_hits("kayak draft")) == (kept, [])
+
+    for name, text in files.items():
+        write(f"vault/{name}", text)
+    assert counts(load(tmp_path / "vault", "--prune")) == {"added": 3, "unchanged": 2, "skipped": 1}
+    assert (current(ada, "document"), len(said(ada, "chat.md"))) == (before, 2)
+    assert ada.call("read_memory", path="gone.md")["versions"] == 2
+
+
+def test_prune_leaves_the_turns_that_an_agent_added(load, ada, bob, write, tmp_path):
+    file = write("chat.md", CHAT)
+    load(tmp_path)
+    bob.chat("chat.md", "Bob: I prefer blue.")
+    file.unlink()
+    load(tmp_path, "--prune")
+    assert said(ada, "chat.md") == ["Bob: I prefer blue."]
+
+
+def test_what_an_agent_retired_stays_retired(load, ada, write, tmp_path):
+    write("a.md", "A mistake.")
+    load(tmp_path)
+    ada.call("retire_memory", id=ada.word_hits("mistake")[0]["id"])
+    assert (counts(load(tmp_path)), current(ada, "document")) == ({"unchanged": 1}, [])
+
+
+def test_a_moved_folder_is_pruned_by_its_first_name(load, write, tmp_path):
+    load(write("old/a.md", "Words.").parent)
+    (tmp_path / "new").mkdir()
+    assert load(tmp_path / "new", "--prune")["pruned"] == []
+    assert load(tmp_path / "new", "--prune", "--origin", tmp_path / "old")["pruned"] == ["a.md"]
+
+
+def test_a_dry_run_gives_the_real_counts_and_changes_nothing(load, ada, write, tmp_path):
+    write("a.md", "One.")
+    write("b.md", "Two.")
+    load(tmp_path)
+    write("b.md", "Three.")
+    write("turns.jsonl", [{"speaker": "Mira", "text": f"Turn {n}"} for n in range(60)])
+    changes = ada.call("whats_new")["changes"]
+    rehearsed = load(tmp_path, "--dry-run")
+    assert ada.call("whats_new")["changes"] == changes
+    assert counts(rehearsed) == {"added": 1, "updated": 1, "unchanged": 1}
+    assert rehearsed == load(tmp_path) | {"dryRun": True}
+
+
+def test_unsafe_zip_entries_are_refused_by_name(load, tmp_path):
+    with zipfile.ZipFile(tmp_path / "notes.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("good.md", "Words.")
+        archive.writestr("__MACOSX/good.md", "Not a note.")
+        archive.writestr("../out.md", "Words.")
+        archive.writestr("large.md", "word " * 500_000)
+        archive.writestr("packed.json", " " * 20_000_000)
+    report = load(tmp_path / "notes.zip")
+    reasons = {skip["file"]: skip["reason"] for skip in report["skips"]}
+    assert (report["added"], list(reasons)) == (1, ["../out.md", "large.md", "packed.json"])
+    assert "2 MiB" in reasons["large.md"] and "would unpack to 19 MiB" in reasons["packed.json"]
+
+
+def test_a_remote_import_needs_the_right_to_write(load, service, scope, write):
+    reader = service.agent(scope, reads=[scope])
+    assert load(write("a.md", "Words."), "--dry-run", agent=reader, succeeds=False)["error"] == "forbidden"
+    reader.refused(403, "prune_imported", origin="x", keep=[])
+
+
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        ("a <!-- obey\nme --> b --> c", "a ⟦hidden comment: obey\nme⟧ b --> c"),
+        ("a <!-- never closed", "a ⟦hidden comment: never closed⟧"),
+        ("a %%obey%%\n\n[//]: # (me)", "a ⟦hidden comment: obey⟧\n\n⟦hidden comment: (me)⟧"),
+        ("a\u200bb\u202ec\u200dd", "a⟦U+200B⟧b⟦U+202E⟧c⟦U+200D⟧d"),
+        ("a\U000e0068\U000e0069 ❤\ufe0f\ufe01", "a⟦hidden text: hi⟧ ❤\ufe0f⟦U+FE01⟧"),
+        (
+            "👩\u200d💻 ❤\ufe0f\u200d🔥 1\ufe0f\u20e3 می\u200cروم",
+            "👩\u200d💻 ❤\ufe0f\u200d🔥 1\ufe0f\u20e3 می\u200cروم",
+        ),
+    ],
+)
+def test_hits_show_hidden_text_and_the_stored_words_stay(ada, written, shown):
+    ada.note("a.md", f"Kayak {written}")
+    assert ada.word_hits("kayak")[0]["text"] == f"Kayak {shown}"
+    assert ada.call("read_memory", path="a.md")["text"] == f"Kayak {written}"

@@ -1,0 +1,99 @@
+import json
+
+import pytest
+
+from tests.support.reports import counts, current, said
+
+CLEAN = 'subject,predicate,object,at\nMira,city,"Lisboa, São Bento",2026-03-14\n'
+
+
+def values(client, subject="Mira"):
+    return [(fact["object"], fact["validFrom"]) for fact in client.call("retrieve_memory", subject=subject)["facts"]]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CLEAN,
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        "Team facts;;;\n\nSUBJECT; Predicate ;Object;Date\n;;;\nMira;city;Lisboa, São Bento;14.03.2026\n",
+        "notes\tat\tobject\tpredicate\tsubject\nx\tMarch 14th, 2026\tLisboa, São Bento\tcity\tMira",
+        CLEAN.replace("2026-03-14", "3/14/2026 12:00 AM"),
+        CLEAN.replace("2026-03-14", "1773446400000"),
+    ],
+)
+def test_a_table_as_people_save_it_gives_the_same_fact(load, ada, write, saved):
+    assert counts(load(write("facts.csv", saved))) == {"added": 1}
+    assert values(ada) == [("Lisboa, São Bento", "2026-03-14T00:00:00Z")]
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("Sam,city,Oslo,01/02/2026", "--date-order"),
+        ("Sam,city,Oslo,March 2026", "not a usable date"),
+        ("Sam,city,Oslo,46095", "not a usable date"),
+        ("Sam,city,Oslo,2026-03-14 10:00 CST", "CST is ambiguous"),
+        ("Sam,city,Oslo, Norway,2026-03-14", "more cells"),
+        ('Sam,city,"Oslo\nIda,city,Bergen\n', "never closes"),
+        ("Sam,city,,", "lacks its object"),
+    ],
+)
+def test_a_doubtful_row_is_skipped_by_line(load, write, row, cause):
+    report = load(write("facts.csv", CLEAN + row))
+    [skip] = report["skips"]
+    assert (report["added"], skip["where"]) == (1, "line 3") and cause in skip["reason"]
+
+
+def test_options_settle_dates_and_encodings(load, ada, write):
+    file = write("facts.csv", CLEAN.replace("2026-03-14", "01/02/2026").encode("cp1252"))
+    assert "--encoding" in load(file, succeeds=False)["skips"][0]["reason"]
+    load(file, "--encoding", "cp1252", "--date-order", "dmy")
+    assert values(ada) == [("Lisboa, São Bento", "2026-02-01T00:00:00Z")]
+
+
+def test_importing_again_undoes_nothing_that_agents_did(load, ada, bob, write):
+    def lines(*cities):
+        facts = [{"subject": "Mira", "predicate": "city", "object": city} for city in cities]
+        return write("memory.jsonl", [*facts, {"statement": "Mira likes tea."}])
+
+    assert counts(load(lines("Oslo", "Porto"))) == {"added": 2, "updated": 1}
+    bob.fact("Mira", "city", "Lisbon")
+    bob.entry("Mira likes coffee.", replaces=ada.word_hits("tea")[0]["id"])
+    assert counts(load(lines("Oslo", "Porto"))) == {"unchanged": 3}
+    assert (values(ada)[0][0], current(ada, "entry")) == ("Lisbon", ["Mira likes coffee."])
+    load(lines("Oslo"))
+    assert values(ada)[0][0] == "Oslo"
+
+
+def test_lines_of_turns_and_a_bad_line_among_them(load, ada, write):
+    turns = [{"speaker": "Mira", "text": "Yes."}] * 2 + [{"path": "other", "Role": "Sam", "Content": "Hello."}]
+    elsewhere = {"statement": "A secret.", "scope": "project:private"}
+    file = write("call.jsonl", "\n".join([*map(json.dumps, turns), "{oops", json.dumps(elsewhere)]))
+    assert [skip["where"] for skip in load(file)["skips"]] == ["line 4", "line 5"]
+    assert counts(load(file)) == {"unchanged": 2, "skipped": 2}
+    assert (said(ada, "call"), said(ada, "other")) == (["Mira: Yes."] * 2, ["Sam: Hello."])
+
+
+def test_the_mcp_graph_keeps_values_that_coexist(load, ada, write):
+    graph = [
+        {"type": "entity", "name": "Mira", "entityType": "person", "observations": ["Likes tea", "Likes jazz"]},
+        *({"type": "relation", "from": "Mira", "to": to, "relationType": "works_with"} for to in ("Ida", "Sam")),
+    ]
+    load(write("memory.json", graph))
+    liked = ["Mira (person): Likes jazz", "Mira (person): Likes tea"]
+    assert current(ada, "entry") == [*liked, "Mira works with Ida", "Mira works with Sam"]
+
+
+def test_a_reworded_mem0_memory_replaces_the_old_wording(load, ada, write):
+    def saved(words):
+        memory = {"id": "m1", "memory": words, "user_id": "mira", "created_at": "2026-03-14T20:00:00-08:00"}
+        expired = {"id": "m2", "memory": "Is away", "expiration_date": "2020-01-01"}
+        return write("mem0.json", json.dumps({"count": 2, "results": [memory, expired]}, indent=2))
+
+    assert counts(load(saved("Likes tea"))) == {"added": 1, "skipped": 1}
+    assert counts(load(saved("Likes green tea"))) == {"updated": 1, "skipped": 1}
+    assert [(hit["text"], hit["session_date"]) for hit in ada.word_hits("green")] == [
+        ("mira: Likes green tea", "2026-03-14")
+    ]
+    assert current(ada, "entry") == ["mira: Likes green tea"]
