@@ -99,7 +99,7 @@ def test_version_1_opens_and_resumes_and_joins_what_is_there(deployment, pgrecal
     [garage] = found("storage")
     assert garage["text"] == "Mira — kayak_storage: garage" and '"shed", saved by ada' in garage["writerConflict"]
     assert found("tea cocoa") == found("whenever") == []
-    assert [(hit["source"], "replaced" in hit) for hit in found("migrate")] == [("ada", False), ("bob", True)]
+    assert [(hit["source"], hit["replaced"]["source"]) for hit in found("migrate")] == [("bob", "ada")]
 
 
 @pytest.mark.parametrize(
