@@ -25,18 +25,26 @@ BEGIN
         ELSE 'unchanged' END);
 END $$;
 
+CREATE OR REPLACE FUNCTION unspaced(words text) RETURNS text LANGUAGE sql IMMUTABLE
+RETURN regexp_replace(normalize(words, NFKC), '\s+', '', 'g');
+
 -- `refs` names every turn that the origin still has, if it is a file that people edit.
 CREATE OR REPLACE FUNCTION import_conversation(agent agents, scope text, write write, its_origin bytea, sent jsonb)
 RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
     series CONSTANT bigint := series_at(write, sent ->> 'path', 'conversation');
-    was_retired CONSTANT boolean := (SELECT retired_at IS NOT NULL FROM memory_at(write.scope_id, series));
+    came_back boolean := false;
     edited boolean := false;
     new_turns jsonb;
     clashes jsonb;
     saved jsonb;
 BEGIN
     IF jsonb_typeof(sent -> 'refs') = 'array' THEN
+        -- Its file may come back in a folder that has moved.
+        PERFORM set_pruned(write, series, origin, ARRAY(
+            SELECT id FROM imported_in(write.scope_id, series, origin) WHERE kind = 'turn' AND retired_at IS NOT NULL))
+        FROM imported WHERE (scope_id, id) = (write.scope_id, series) AND pruned;
+        came_back := FOUND;
         edited := set_pruned(write, series, its_origin, ARRAY(
             SELECT id FROM imported_in(write.scope_id, series, its_origin) JOIN turns USING (scope_id, id)
             WHERE ref NOT IN (SELECT jsonb_array_elements_text(sent -> 'refs'))));
@@ -44,7 +52,8 @@ BEGIN
 
     -- One turn whose text has changed must not hold back the new ones.
     SELECT coalesce(jsonb_agg(turn ORDER BY place) FILTER (WHERE known.text IS NULL), '[]'),
-           jsonb_agg(turn -> 'ref') FILTER (WHERE known.text <> turn ->> 'text')
+           jsonb_agg(turn -> 'ref') FILTER (WHERE known.text <> turn ->> 'text'
+                                              AND unspaced(known.text) <> unspaced(turn ->> 'text'))
     INTO new_turns, clashes
     FROM jsonb_array_elements(sent -> 'turns') WITH ORDINALITY AS listed (turn, place)
     LEFT JOIN LATERAL (SELECT text FROM turns WHERE (scope_id, conversation_id, ref) = (write.scope_id, series, turn ->> 'ref')
@@ -55,7 +64,7 @@ BEGIN
         UNION ALL
         SELECT id FROM memories WHERE public_id = saved ->> 'id' AND series IS NULL));
     RETURN jsonb_build_object('turns', saved -> 'added', 'clashes', clashes, 'outcome', CASE
-        WHEN series IS NULL OR was_retired AND edited THEN 'added'
+        WHEN series IS NULL OR came_back THEN 'added'
         WHEN edited OR saved ->> 'action' <> 'nochange' THEN 'updated'
         ELSE 'unchanged' END);
 END $$;
@@ -70,8 +79,10 @@ DECLARE
 BEGIN
     IF NOT EXISTS (
         SELECT FROM (SELECT scope_id, id FROM imported_in(write.scope_id, series, its_origin)
-                     WHERE at = coalesce(stated_at, saved_at)
-                     ORDER BY id DESC LIMIT CASE WHEN NOT (sent -> 'overtaken')::boolean THEN 1 END) AS given
+                     WHERE kind = 'fact' AND at = coalesce(stated_at, saved_at)
+                       -- For the index.
+                       AND at BETWEEN coalesce(stated_at, '-infinity') AND coalesce(stated_at, 'infinity')
+                     ORDER BY at DESC, id DESC LIMIT CASE WHEN NOT (sent -> 'overtaken')::boolean THEN 1 END) AS given
         JOIN facts USING (scope_id, id)
         WHERE (object, statement) IS NOT DISTINCT FROM (sent ->> 'object', sent ->> 'statement'))
     THEN

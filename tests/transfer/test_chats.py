@@ -145,3 +145,5 @@ def test_an_edited_transcript_gains_and_loses_turns(load, ada, write):
     report = load(write("chat.md", "**User:** Which kayak?\n\n**Assistant:** The red.\n\n**User:** Thanks."))
     assert (counts(report), report["turns"]) == ({"updated": 1}, 2)
     assert said(ada, "chat.md") == ["User: Which kayak?", "Assistant: The red.", "User: Thanks."]
+    respaced = write("chat.md", "**User:** Which\u00a0kayak?  \n**Assistant:** The  red.\n**User:** Thanks.\n\n")
+    assert counts(load(respaced)) == {"unchanged": 1}

@@ -55,10 +55,11 @@ def test_what_an_agent_retired_stays_retired(load, ada, write, tmp_path):
 
 
 def test_a_moved_folder_is_pruned_by_its_first_name(load, write, tmp_path):
-    load(write("old/a.md", "Words.").parent)
+    load(write("old/a.md", CHAT).parent)
     (tmp_path / "new").mkdir()
     assert load(tmp_path / "new", "--prune")["pruned"] == []
     assert load(tmp_path / "new", "--prune", "--origin", tmp_path / "old")["pruned"] == ["a.md"]
+    assert counts(load(write("new/a.md", CHAT).parent)) == {"added": 1}
 
 
 def test_a_dry_run_gives_the_real_counts_and_changes_nothing(load, ada, write, tmp_path):

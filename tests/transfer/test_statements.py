@@ -75,6 +75,12 @@ def test_lines_of_turns_and_a_bad_line_among_them(load, ada, write):
     assert (said(ada, "call"), said(ada, "other")) == (["Mira: Yes."] * 2, ["Sam: Hello."])
 
 
+def test_a_turn_is_known_by_its_instant_however_that_is_spelled(load, write):
+    load(write("call.jsonl", [{"speaker": "Mira", "text": "Yes.", "at": "2026-03-14T10:00:00Z"}] * 2))
+    respelled = write("call.jsonl", [{"speaker": "Mira", "text": "Yes.", "at": "2026-03-14 15:30 +0530"}] * 3)
+    assert load(respelled)["turns"] == 1
+
+
 def test_the_mcp_graph_keeps_values_that_coexist(load, ada, write):
     graph = [
         {"type": "entity", "name": "Mira", "entityType": "person", "observations": ["Likes tea", "Likes jazz"]},

@@ -1,6 +1,8 @@
 """What every format is read into."""
 
 import hashlib
+import json
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -63,7 +65,7 @@ class Conversation:
 
     def flush(self) -> Found:
         if self._turns:
-            title = self.title[:_LONGEST_TITLE] if isinstance(self.title, str) else None
+            title = self.title and self.title[:_LONGEST_TITLE].replace("\0", "\ufffd")
             arguments = {"path": self.path, "title": title, "turns": self._turns}
             yield Item(self.where, {"operation": "save_conversation", "arguments": arguments, **self.options})
             self._turns, self._characters = [], 0
@@ -84,6 +86,8 @@ class Refs:
         self._seen: Counter[bytes] = Counter()
 
     def of(self, *parts: object) -> str:
-        digest = hashlib.sha256(ascii(parts).encode()).digest()[:8]
+        # Editors change white space and the form of accents unasked.
+        words = [unicodedata.normalize("NFC", str(part)).split() for part in parts]
+        digest = hashlib.sha256(json.dumps(words).encode()).digest()[:8]
         self._seen[digest] += 1
         return f"{digest.hex()}-{self._seen[digest]}"

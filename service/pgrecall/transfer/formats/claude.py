@@ -1,6 +1,6 @@
 """Claude.ai's conversations.json."""
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
@@ -19,7 +19,7 @@ class _Link(BaseModel):
 
 
 class _Message(_Link):
-    sender: str
+    sender: Literal["human", "assistant"]
     text: str | None = None
     content: Any = None
 
@@ -41,11 +41,11 @@ def read(source: Source) -> Found:
         turns, at, refs = [], source.times.iso(chat.created_at), Refs()
         for sent in _last_seen(chat.chat_messages):
             try:
-                if (message := shaped(_Message, sent)).sender in _SPEAKERS:
-                    words = text_blocks(message.content) or message.text
-                    at = source.times.iso(message.created_at) or at
-                    ref = message.uuid or refs.of(message.sender, words)
-                    turns.append({"speaker": _SPEAKERS[message.sender], "text": words, "at": at, "ref": ref})
+                message = shaped(_Message, sent)
+                words = text_blocks(message.content) or message.text
+                at = source.times.iso(message.created_at) or at
+                ref = message.uuid or refs.of(message.sender, words)
+                turns.append({"speaker": _SPEAKERS[message.sender], "text": words, "at": at, "ref": ref})
             except InvalidArgument as error:
                 yield Skip(where, f"A message was left out. {error.message}")
         yield from Conversation(f"claude/{chat.uuid}", chat.name, where).whole(turns)

@@ -1,7 +1,7 @@
 """Claude Code's session logs, less all that was not said by or to the person."""
 
 import re
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
@@ -20,7 +20,7 @@ _INJECTED = re.compile(
 
 
 class _Record(BaseModel):
-    type: str
+    type: Literal["user", "assistant"]
     uuid: str | None = None
     sessionId: str | None = None
     timestamp: str | None = None
@@ -36,7 +36,8 @@ def read(source: Source) -> Found:
     titles, seen, refs = _titles(source), set(), Refs()
 
     def read_line(where: str, sent: dict[str, Any]) -> Found:
-        if sent.get("type") not in ("user", "assistant") or any(map(sent.get, _NOT_DIALOGUE)):
+        has_speaker = isinstance(message := sent.get("message"), dict) and "role" in message
+        if not (has_speaker or sent.get("type") in ("user", "assistant")) or any(map(sent.get, _NOT_DIALOGUE)):
             return
         record = shaped(_Record, sent)
         words = text_blocks(record.message.get("content"))

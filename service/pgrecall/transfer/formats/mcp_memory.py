@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
+from pgrecall.errors import InvalidArgument
 from pgrecall.transfer.formats.source import Source, each_record, shaped
 from pgrecall.transfer.items import Found, statement
 from pgrecall.transfer.json_values import values_in
@@ -12,7 +13,7 @@ _VIA = "mcp-memory"
 
 
 class _Entity(BaseModel):
-    name: str
+    name: str = Field(min_length=1)
     entityType: str | None = None
     observations: list[str] | None = None
 
@@ -40,5 +41,7 @@ def _read_line(where: str, record: dict[str, Any]) -> Found:
     elif record.get("type") == "relation":
         relation = shaped(_Relation, record)
         sentences = [f"{relation.start} {relation.relationType.replace('_', ' ')} {relation.to}"]
+    elif record.keys() & {"observations", "relationType"}:
+        raise InvalidArgument("Its type is neither entity nor relation.")
     for sentence in sentences:
         yield statement(where, {"statement": sentence, "via": _VIA})

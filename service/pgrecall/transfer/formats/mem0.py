@@ -12,10 +12,10 @@ from pgrecall.transfer.json_values import values_in
 
 
 class _Memory(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
+    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
 
     id: str | None = None
-    memory: str = Field(pattern=r"\S")
+    memory: str = Field(min_length=1)
     user_id: str | None = None
     created_at: str | None = None
     updated_at: str | None = None

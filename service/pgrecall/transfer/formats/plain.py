@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator
+from datetime import datetime
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 from pgrecall.errors import InvalidArgument
@@ -40,6 +42,15 @@ def read(source: Source, values: Reader = values_in) -> Found:
     last_lines, refs = _last_lines(source, values), Refs()
     conversations: dict[str, Conversation] = {}
 
+    @lru_cache(_OPEN_CONVERSATIONS)
+    def refs_at(path: str, instant: float) -> Refs:
+        """Dated turns are counted among those of their instant, so a long file need not remember them all."""
+        return Refs()
+
+    def new_ref(path: str, turn: dict[str, Any]) -> str:
+        instant = turn["at"] and datetime.fromisoformat(turn["at"]).timestamp()
+        return (refs_at(path, instant) if instant else refs).of(path, turn["speaker"], turn["text"], instant)
+
     def read_line(where: str, record: dict[str, Any]) -> Found:
         line = _fields(source, record)
         if "speaker" not in line and "text" not in line:
@@ -50,13 +61,15 @@ def read(source: Source, values: Reader = values_in) -> Found:
                 overtaken = last_lines.get(_key(line), where) != where
                 yield statement(where, arguments, origin=f"{source.origin}/{source.file.path}", overtaken=overtaken)
             return
+        if "text" not in line:
+            raise InvalidArgument("This turn has no text.")
         path = line.get("path") or source.file.path.removesuffix(source.file.suffix)
         if path not in conversations and len(conversations) == _OPEN_CONVERSATIONS:
             yield from conversations.pop(next(iter(conversations))).flush()
         conversation = conversations.setdefault(path, Conversation(path, where=where))
         conversation.title = line.get("title", conversation.title)
         turn = {name: line.get(name) for name in ("speaker", "text", "at")}
-        yield from conversation.add({**turn, "ref": line.get("ref") or refs.of(path, *turn.values())}, where)
+        yield from conversation.add({**turn, "ref": line.get("ref") or new_ref(path, turn)}, where)
 
     yield from each_record(values(source.file), read_line)
     for conversation in conversations.values():
@@ -67,7 +80,7 @@ def _fields(source: Source, record: dict[str, Any]) -> dict[str, Any]:
     """Other fields are the file's own business, and are left out."""
     line: dict[str, Any] = {}
     for written, value in record.items():
-        if (name := column_name(written)) and value is not None and str(value).strip():
+        if (name := column_name(written)) and value is not None and (not isinstance(value, str) or value.strip()):
             if not isinstance(value, str | int | float | Decimal):
                 raise InvalidArgument(f"{name} must be text or a number.")
             if name in line:
