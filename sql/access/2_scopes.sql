@@ -17,6 +17,8 @@ DECLARE
 BEGIN
     IF scope = '*' THEN
         RETURN ARRAY(SELECT id FROM scopes WHERE may(agent, 'read', name) ORDER BY id);
+    ELSIF coalesce(scope, '') = '' THEN
+        PERFORM refuse(400, 'scope: name one, a comma list, or * for all that you may read.');
     END IF;
     names := ARRAY(SELECT scope_name(written) FROM string_to_table(scope, ',') AS written);
     PERFORM require(agent, 'read', name) FROM unnest(names) AS name;

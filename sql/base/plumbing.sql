@@ -13,3 +13,13 @@ BEGIN
         EXECUTE format('CREATE TYPE %s AS (%s)', name, attributes);
     END IF;
 END $$;
+
+-- COMMENT ON COLUMN for a whole view or type. Each line of `remarks` is a column's name, then its comment.
+CREATE OR REPLACE PROCEDURE comment_on_columns(relation regclass, remarks text) LANGUAGE plpgsql AS $$
+DECLARE
+    remark text[];
+BEGIN
+    FOR remark IN SELECT regexp_matches(remarks, '^ *(\w+) +(.*\S)', 'gn') LOOP
+        EXECUTE format('COMMENT ON COLUMN %s.%I IS %L', relation, remark[1], remark[2]);
+    END LOOP;
+END $$;

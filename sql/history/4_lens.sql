@@ -11,6 +11,7 @@ RETURNS lens LANGUAGE plpgsql STABLE AS $$
 DECLARE
     lens lens := ROW(readable_scopes(caller(as_agent), scope), as_of, include_history, since, until, NULL, NULL);
 BEGIN
+    PERFORM check_filters(as_of, since, until, kinds);
     IF kinds IS NOT NULL THEN
         -- A conversation is found through its turns.
         lens.kinds := (kinds || CASE WHEN 'conversation' = ANY (kinds) THEN ARRAY['turn'] END)::kind[];

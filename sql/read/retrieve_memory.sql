@@ -8,9 +8,13 @@ LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = memory_private, pg_te
 DECLARE
     scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), in_scope);
     instant CONSTANT timestamptz := cutoff('fact', as_of);
-    wanted_subject CONSTANT bytea := fold_key(about);
-    wanted_predicate CONSTANT bytea := fold_key(only_predicate);
+    wanted_subject CONSTANT bytea := fold_key(btrim(about));
+    wanted_predicate CONSTANT bytea := fold_key(btrim(only_predicate));
 BEGIN
+    PERFORM check_filters(as_of);
+    IF coalesce(about, '') = '' THEN
+        PERFORM refuse(400, 'about: name the subject whose facts you want.');
+    END IF;
     RETURN QUERY
     SELECT v.public_id, f.subject, f.predicate, f.object, f.statement, v.valid_from <= instant AND v.valid_to > instant,
            v.valid_from, nullif(v.valid_to, 'infinity'),

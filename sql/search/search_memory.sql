@@ -15,13 +15,17 @@ DECLARE
     model CONSTANT models := (
         SELECT m FROM models AS m WHERE query_vector IS NOT NULL AND coalesce(id = model_id, state = 'live'));
     pool_size CONSTANT integer := greatest(top_k, (SELECT pool FROM weights));
-    question CONSTANT question := read_question(query, periods, period_words, lens);
+    question CONSTANT question := read_question(checked_query(query, query_vector IS NOT NULL), periods, period_words, lens);
     bar CONSTANT float8 := coalesce(model.relevance_bar, relevance_bar(lens));
     on_shelf shelf;
     candidates candidate[];
     matches match[];
     seats seat[];
 BEGIN
+    PERFORM check_listing(top_k, ranked_by);
+    IF model_id IS NULL THEN
+        query_vector := checked_vector(query_vector, model);
+    END IF;
     FOREACH on_shelf IN ARRAY shelves(lens) LOOP
         candidates := candidates || best_by_words(question, on_shelf, lens, pool_size)
                                  || best_by_meaning(query_vector, model, on_shelf, lens, pool_size);

@@ -41,11 +41,13 @@ AS $$
 DECLARE
     quoted CONSTANT text := '["“„]([^"“”]+)["”“]';
     lens CONSTANT lens := lens_for(as_agent, scope, as_of, include_history, since, until, kinds, writers);
-    words CONSTANT query_term[] := weigh_terms(ARRAY(SELECT terms(regexp_replace(query, quoted, ' ', 'g'), true)), NULL, lens);
+    words CONSTANT query_term[] := weigh_terms(
+        ARRAY(SELECT terms(regexp_replace(checked_query(query), quoted, ' ', 'g'), true)), NULL, lens);
     usual_length CONSTANT float8 := mean_length(lens);
     phrases text[] := ARRAY(SELECT DISTINCT phrase[1] FROM regexp_matches(query, quoted, 'g') AS phrase);
     seats seat[];
 BEGIN
+    PERFORM check_listing(top_k);
     IF cardinality(words) = 0 AND cardinality(phrases) = 0 THEN
         phrases := ARRAY[query];
     END IF;

@@ -1,0 +1,67 @@
+CREATE OR REPLACE VIEW memory.facts WITH (security_barrier) AS
+SELECT m.public_id AS id, m.scope, f.subject, f.predicate, f.object, f.statement, m.source, f.via,
+       m.at AS valid_from, m.valid_to,
+       m.at <= statement_timestamp() AND m.holds_until > statement_timestamp() AS current,
+       m.session_date, m.saved_at
+FROM visible_memories AS m JOIN visible_facts AS f USING (scope_id, id)
+WHERE m.kind = 'fact' AND f.object IS NOT NULL;
+
+COMMENT ON VIEW memory.facts IS 'Every value that a fact has had or will have, and when it holds.';
+CALL comment_on_columns('memory.facts', $$
+    id            The value's id, as the API gives it.
+    scope         The scope that holds it.
+    subject       What the fact is about, spelled as it was saved.
+    predicate     Which of the subject's properties it gives.
+    object        The value.
+    statement     The sentence that it came from, if one was saved.
+    source        The agent that saved it.
+    via           The writer's label for where it came from.
+    valid_from    When it became true.
+    valid_to      When the next value, or an ending, takes over. NULL if nothing does.
+    current       Whether it holds now.
+    session_date  The calendar day of valid_from, where it was said.
+    saved_at      When it was saved.
+$$);
+
+CREATE OR REPLACE VIEW memory.current_facts WITH (security_barrier) AS
+SELECT id, scope, subject, predicate, object, statement, source, via, valid_from, session_date, saved_at
+FROM memory.facts WHERE current;
+
+COMMENT ON VIEW memory.current_facts IS 'The values that hold now: at most one for a scope, subject and predicate.';
+CALL comment_on_columns('memory.current_facts', $$
+    id            The value's id, as the API gives it.
+    scope         The scope that holds it.
+    subject       What the fact is about, spelled as it was saved.
+    predicate     Which of the subject's properties it gives.
+    object        The value.
+    statement     The sentence that it came from, if one was saved.
+    source        The agent that saved it.
+    via           The writer's label for where it came from.
+    valid_from    When it became true.
+    session_date  The calendar day of valid_from, where it was said.
+    saved_at      When it was saved.
+$$);
+
+CREATE OR REPLACE VIEW memory.changing_facts WITH (security_barrier) AS
+SELECT scope, min(subject COLLATE "C") COLLATE "default" AS subject, min(predicate COLLATE "C") COLLATE "default" AS predicate,
+       count(*) FILTER (WHERE changed) AS changes, count(DISTINCT object) AS distinct_values,
+       array_agg(DISTINCT source) AS sources, min(at) AS first_at, max(at) FILTER (WHERE changed) AS last_changed_at
+FROM (SELECT m.scope, m.series_id, m.source, m.at, f.subject, f.predicate, f.object,
+             f.object IS DISTINCT FROM lag(f.object, 1, f.object) OVER in_time AS changed
+      FROM visible_memories AS m JOIN visible_facts AS f USING (scope_id, id)
+      WHERE m.kind = 'fact'
+      WINDOW in_time AS (PARTITION BY m.scope, m.series_id ORDER BY m.at, m.id)) AS versions
+GROUP BY scope, series_id
+HAVING bool_or(changed);
+
+COMMENT ON VIEW memory.changing_facts IS 'The facts whose value has changed, and how often.';
+CALL comment_on_columns('memory.changing_facts', $$
+    scope            The scope that holds it.
+    subject          What the fact is about, in one of the spellings that were saved.
+    predicate        Which of the subject's properties it gives.
+    changes          How many times its value changed or ended. A repeated value is no change.
+    distinct_values  How many different values it has had.
+    sources          The agents that have saved it.
+    first_at         When its first value became true.
+    last_changed_at  When it last changed.
+$$);

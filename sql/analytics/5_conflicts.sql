@@ -1,0 +1,47 @@
+-- OFFSET 0 keeps a reader's conditions away from these joins, which do not test the scope of each table.
+CREATE OR REPLACE VIEW memory.conflicts WITH (security_barrier) AS
+SELECT c.id, s.scope, c.subject, c.predicate, c.object, c.source, c.replaced_id, c.replaced_object, c.replaced_source,
+       c.opened_at, c.closed_at
+FROM visible_scopes() AS s, LATERAL (
+    SELECT new.public_id AS id, old_fact.subject, old_fact.predicate,
+           (SELECT object FROM facts WHERE (scope_id, id) = (c.scope_id, c.fact_id)),
+           (SELECT name FROM agents WHERE id = new.writer_id) AS source,
+           old.public_id AS replaced_id, c.replaced_object, c.replaced_source, c.opened_at, c.closed_at
+    FROM writer_conflicts AS c
+    JOIN memories AS new ON (new.scope_id, new.id) = (c.scope_id, c.fact_id)
+    JOIN memories AS old ON (old.scope_id, old.id) = (c.scope_id, c.replaced_id)
+    JOIN facts AS old_fact ON (old_fact.scope_id, old_fact.id) = (c.scope_id, c.replaced_id)
+    WHERE c.scope_id = s.scope_id OFFSET 0) AS c;
+
+COMMENT ON VIEW memory.conflicts IS 'Each time that one agent replaced the value that another gave a fact.';
+CALL comment_on_columns('memory.conflicts', $$
+    id               The id of the newer value.
+    scope            The scope that holds the fact.
+    subject          What the fact is about.
+    predicate        Which of the subject's properties it gives.
+    object           The newer value. NULL if it was erased.
+    source           The agent that saved the newer value.
+    replaced_id      The id of the older value.
+    replaced_object  The older value.
+    replaced_source  The agent that was overruled.
+    opened_at        When the newer value became true.
+    closed_at        When the overruled agent saved the fact again, or was revoked. NULL while it is open.
+$$);
+
+CREATE OR REPLACE VIEW memory.open_conflicts WITH (security_barrier) AS
+SELECT id, scope, subject, predicate, object, source, replaced_id, replaced_object, replaced_source, opened_at
+FROM memory.conflicts WHERE closed_at IS NULL;
+
+COMMENT ON VIEW memory.open_conflicts IS 'The conflicts that the overruled agent has not answered, which the API shows as writerConflict.';
+CALL comment_on_columns('memory.open_conflicts', $$
+    id               The id of the newer value.
+    scope            The scope that holds the fact.
+    subject          What the fact is about.
+    predicate        Which of the subject's properties it gives.
+    object           The newer value. NULL if it was erased.
+    source           The agent that saved the newer value.
+    replaced_id      The id of the older value.
+    replaced_object  The older value.
+    replaced_source  The agent that was overruled.
+    opened_at        When the newer value became true.
+$$);

@@ -1,0 +1,40 @@
+CREATE OR REPLACE VIEW memory.changes WITH (security_barrier) AS
+SELECT s.scope, c.number, c.public_id AS id, c.kind::text, c.action,
+       (SELECT name FROM agents WHERE id = c.agent_id) AS source, c.at
+FROM visible_changes AS c JOIN visible_scopes() AS s USING (scope_id);
+
+COMMENT ON VIEW memory.changes IS 'The feed behind whats_new. It holds no content, and also names what was retired or erased.';
+CALL comment_on_columns('memory.changes', $$
+    scope   The scope that changed.
+    number  Counts the scope's changes from 1, in the order of their commits, with no gaps.
+    id      The id of what changed.
+    kind    fact, entry, document, conversation or turn.
+    action  store, supersede, backfill, append, retitle, retire, restore or erase.
+    source  The agent that made the change.
+    at      When it was made.
+$$);
+
+CREATE OR REPLACE VIEW memory.daily_activity WITH (security_barrier) AS
+SELECT s.scope, c.day, (SELECT name FROM agents WHERE id = c.agent_id) AS source,
+       c.changes, c.added, c.superseded, c.retired, c.restored, c.erased
+FROM (SELECT scope_id, (at AT TIME ZONE 'UTC')::date AS day, agent_id, count(*) AS changes,
+             count(*) FILTER (WHERE action IN ('store', 'backfill', 'append')) AS added,
+             count(*) FILTER (WHERE action = 'supersede') AS superseded,
+             count(*) FILTER (WHERE action = 'retire') AS retired,
+             count(*) FILTER (WHERE action = 'restore') AS restored,
+             count(*) FILTER (WHERE action = 'erase') AS erased
+      FROM visible_changes GROUP BY 1, 2, 3) AS c
+JOIN visible_scopes() AS s USING (scope_id);
+
+COMMENT ON VIEW memory.daily_activity IS 'What each agent changed in each scope, by day. Reads are not recorded.';
+CALL comment_on_columns('memory.daily_activity', $$
+    scope       The scope that changed.
+    day         The day of the changes, in UTC.
+    source      The agent that made them.
+    changes     All of them.
+    added       Those that stored something new. One call's turns count as one.
+    superseded  Those that replaced a value, an entry or a document.
+    retired     Those that retired something.
+    restored    Those that restored something.
+    erased      Those that erased something.
+$$);
