@@ -1,26 +1,69 @@
 -- The rows that the published views are made of: those in the scopes that the reader's agent may read.
 --
 -- Each published view is a security barrier, so a reader's own functions see only its finished rows. Plain
--- comparisons still pass the barrier and reach the indexes. That is why every table here has its own test of
--- the scope, beside any join: otherwise EXPLAIN ANALYZE would count the rows of all scopes that equal a guess.
--- A correlated subquery needs none, since it runs only for rows that passed.
+-- comparisons pass the barrier, which keeps a filtered view quick, but Postgres may run them before the test of
+-- the scope. A reader could then guess at another scope's text, and tell from EXPLAIN ANALYZE, or from whether a
+-- second condition ran, that the guess was right. Row-level security orders cheap conditions the same way.
 --
--- Row-level security would do the same, but needs analysts to hold rights on the tables, and a policy for the
--- service, under which conditions that are not leakproof lose their indexes.
+-- So every column that a reader can name goes through if_same, and is NULL outside the scope that it is joined to.
+-- The keys do not, and are never published.
 
-CREATE OR REPLACE VIEW visible AS
-SELECT array_agg(scope_id) AS scope_ids FROM visible_scopes();
-
-CREATE OR REPLACE VIEW visible_facts AS SELECT * FROM facts WHERE scope_id = ANY ((TABLE visible)::integer[]);
-CREATE OR REPLACE VIEW visible_entries AS SELECT * FROM entries WHERE scope_id = ANY ((TABLE visible)::integer[]);
-CREATE OR REPLACE VIEW visible_documents AS SELECT * FROM documents WHERE scope_id = ANY ((TABLE visible)::integer[]);
-CREATE OR REPLACE VIEW visible_turns AS SELECT * FROM turns WHERE scope_id = ANY ((TABLE visible)::integer[]);
-CREATE OR REPLACE VIEW visible_paths AS SELECT * FROM paths WHERE scope_id = ANY ((TABLE visible)::integer[]);
-CREATE OR REPLACE VIEW visible_changes AS SELECT * FROM changes WHERE scope_id = ANY ((TABLE visible)::integer[]);
+CREATE OR REPLACE FUNCTION if_same(scope_id integer, visible_id integer, value anyelement) RETURNS anyelement
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+    SELECT CASE WHEN scope_id OPERATOR(pg_catalog.=) visible_id THEN value END
+$$;
 
 CREATE OR REPLACE VIEW visible_memories AS
-SELECT m.scope_id, m.id, m.series_id, m.kind, m.public_id, s.scope,
-       (SELECT name FROM agents WHERE id = m.writer_id) AS source,
-       m.at, m.saved_at, m.session_date, nullif(m.valid_to, 'infinity') AS valid_to, m.valid_to AS holds_until
-FROM validity AS m JOIN visible_scopes() AS s USING (scope_id)
-WHERE m.scope_id = ANY ((TABLE visible)::integer[]) AND NOT m.retired AND m.erased_at IS NULL;
+SELECT s.scope_id, s.scope, m.id, m.series_id, m.kind,
+       if_same(m.scope_id, s.scope_id, m.public_id COLLATE "default") AS public_id,
+       (SELECT name FROM agents WHERE id = if_same(m.scope_id, s.scope_id, m.writer_id)) AS source,
+       if_same(m.scope_id, s.scope_id, m.at) AS at,
+       if_same(m.scope_id, s.scope_id, m.valid_to) AS valid_to,
+       if_same(m.scope_id, s.scope_id, m.saved_at) AS saved_at,
+       if_same(m.scope_id, s.scope_id, m.session_date) AS session_date
+FROM visible_scopes() AS s JOIN validity AS m USING (scope_id)
+WHERE NOT m.retired AND m.erased_at IS NULL;
+
+CREATE OR REPLACE VIEW visible_facts AS
+SELECT s.scope_id, f.id, f.object IS NULL AS is_ending,
+       if_same(f.scope_id, s.scope_id, f.subject) AS subject,
+       if_same(f.scope_id, s.scope_id, f.predicate) AS predicate,
+       if_same(f.scope_id, s.scope_id, f.object) AS object,
+       if_same(f.scope_id, s.scope_id, f.statement) AS statement,
+       if_same(f.scope_id, s.scope_id, f.via) AS via
+FROM visible_scopes() AS s JOIN facts AS f USING (scope_id);
+
+CREATE OR REPLACE VIEW visible_entries AS
+SELECT s.scope_id, e.id,
+       if_same(e.scope_id, s.scope_id, e.statement) AS statement,
+       if_same(e.scope_id, s.scope_id, e.via) AS via
+FROM visible_scopes() AS s JOIN entries AS e USING (scope_id);
+
+CREATE OR REPLACE VIEW visible_documents AS
+SELECT s.scope_id, d.id,
+       if_same(d.scope_id, s.scope_id, d.title) AS title,
+       if_same(d.scope_id, s.scope_id, d.markdown) AS markdown
+FROM visible_scopes() AS s JOIN documents AS d USING (scope_id);
+
+CREATE OR REPLACE VIEW visible_turns AS
+SELECT s.scope_id, t.id,
+       if_same(t.scope_id, s.scope_id, t.speaker) AS speaker,
+       if_same(t.scope_id, s.scope_id, t.text) AS text,
+       if_same(t.scope_id, s.scope_id, t.ref) AS ref
+FROM visible_scopes() AS s JOIN turns AS t USING (scope_id);
+
+CREATE OR REPLACE VIEW visible_paths AS
+SELECT s.scope_id, p.series_id, p.kind,
+       if_same(p.scope_id, s.scope_id, p.path) AS path,
+       if_same(p.scope_id, s.scope_id, p.title) AS title
+FROM visible_scopes() AS s JOIN paths AS p USING (scope_id);
+
+CREATE OR REPLACE VIEW visible_changes AS
+SELECT s.scope,
+       if_same(c.scope_id, s.scope_id, c.number) AS number,
+       if_same(c.scope_id, s.scope_id, c.public_id) AS public_id,
+       if_same(c.scope_id, s.scope_id, c.kind) AS kind,
+       if_same(c.scope_id, s.scope_id, c.action) AS action,
+       if_same(c.scope_id, s.scope_id, c.agent_id) AS agent_id,
+       if_same(c.scope_id, s.scope_id, c.at) AS at
+FROM visible_scopes() AS s JOIN changes AS c USING (scope_id);

@@ -1,10 +1,10 @@
 CREATE OR REPLACE VIEW memory.facts WITH (security_barrier) AS
 SELECT m.public_id AS id, m.scope, f.subject, f.predicate, f.object, f.statement, m.source, f.via,
-       m.at AS valid_from, m.valid_to,
-       m.at <= statement_timestamp() AND m.holds_until > statement_timestamp() AS current,
+       m.at AS valid_from, nullif(m.valid_to, 'infinity') AS valid_to,
+       m.at <= statement_timestamp() AND m.valid_to > statement_timestamp() AS current,
        m.session_date, m.saved_at
 FROM visible_memories AS m JOIN visible_facts AS f USING (scope_id, id)
-WHERE m.kind = 'fact' AND f.object IS NOT NULL;
+WHERE m.kind = 'fact' AND NOT f.is_ending;
 
 COMMENT ON VIEW memory.facts IS 'Every value that a fact has had or will have, and when it holds.';
 CALL comment_on_columns('memory.facts', $$

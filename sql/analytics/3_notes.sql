@@ -1,12 +1,12 @@
 CREATE OR REPLACE VIEW memory.notes WITH (security_barrier) AS
 SELECT m.public_id AS id, m.scope, 'entry'::text AS kind, daily_path(m.session_date) AS note_path, NULL::text AS title,
-       e.statement AS text, m.source, e.via, m.at AS valid_from, m.valid_to, m.valid_to IS NULL AS current,
-       m.session_date, m.saved_at
+       e.statement AS text, m.source, e.via, m.at AS valid_from, nullif(m.valid_to, 'infinity') AS valid_to,
+       m.valid_to = 'infinity' AS current, m.session_date, m.saved_at
 FROM visible_memories AS m JOIN visible_entries AS e USING (scope_id, id)
 WHERE m.kind = 'entry'
 UNION ALL
-SELECT m.public_id, m.scope, 'document', p.path, d.title, d.markdown, m.source, NULL, m.at, m.valid_to, m.valid_to IS NULL,
-       m.session_date, m.saved_at
+SELECT m.public_id, m.scope, 'document', p.path, d.title, d.markdown, m.source, NULL, m.at, nullif(m.valid_to, 'infinity'),
+       m.valid_to = 'infinity', m.session_date, m.saved_at
 FROM visible_memories AS m JOIN visible_documents AS d USING (scope_id, id) JOIN visible_paths AS p USING (scope_id, series_id)
 UNION ALL
 SELECT m.public_id, m.scope, 'conversation', p.path, p.title, NULL, m.source, NULL, m.at, NULL, true,

@@ -1,4 +1,4 @@
--- OFFSET 0 keeps a reader's conditions away from these joins, which do not test the scope of each table.
+-- OFFSET 0 keeps a reader's conditions away from these joins, whose columns do not go through if_same.
 CREATE OR REPLACE VIEW memory.conflicts WITH (security_barrier) AS
 SELECT c.id, s.scope, c.subject, c.predicate, c.object, c.source, c.replaced_id, c.replaced_object, c.replaced_source,
        c.opened_at, c.closed_at

@@ -1,7 +1,6 @@
 CREATE OR REPLACE VIEW memory.changes WITH (security_barrier) AS
-SELECT s.scope, c.number, c.public_id AS id, c.kind::text, c.action,
-       (SELECT name FROM agents WHERE id = c.agent_id) AS source, c.at
-FROM visible_changes AS c JOIN visible_scopes() AS s USING (scope_id);
+SELECT scope, number, public_id AS id, kind::text, action, (SELECT name FROM agents WHERE id = agent_id) AS source, at
+FROM visible_changes;
 
 COMMENT ON VIEW memory.changes IS 'The feed behind whats_new. It holds no content, and also names what was retired or erased.';
 CALL comment_on_columns('memory.changes', $$
@@ -15,16 +14,15 @@ CALL comment_on_columns('memory.changes', $$
 $$);
 
 CREATE OR REPLACE VIEW memory.daily_activity WITH (security_barrier) AS
-SELECT s.scope, c.day, (SELECT name FROM agents WHERE id = c.agent_id) AS source,
-       c.changes, c.added, c.superseded, c.retired, c.restored, c.erased
-FROM (SELECT scope_id, (at AT TIME ZONE 'UTC')::date AS day, agent_id, count(*) AS changes,
-             count(*) FILTER (WHERE action IN ('store', 'backfill', 'append')) AS added,
-             count(*) FILTER (WHERE action = 'supersede') AS superseded,
-             count(*) FILTER (WHERE action = 'retire') AS retired,
-             count(*) FILTER (WHERE action = 'restore') AS restored,
-             count(*) FILTER (WHERE action = 'erase') AS erased
-      FROM visible_changes GROUP BY 1, 2, 3) AS c
-JOIN visible_scopes() AS s USING (scope_id);
+SELECT scope, (at AT TIME ZONE 'UTC')::date AS day, (SELECT name FROM agents WHERE id = agent_id) AS source,
+       count(*) AS changes,
+       count(*) FILTER (WHERE action IN ('store', 'backfill', 'append')) AS added,
+       count(*) FILTER (WHERE action = 'supersede') AS superseded,
+       count(*) FILTER (WHERE action = 'retire') AS retired,
+       count(*) FILTER (WHERE action = 'restore') AS restored,
+       count(*) FILTER (WHERE action = 'erase') AS erased
+FROM visible_changes
+GROUP BY scope, day, agent_id;
 
 COMMENT ON VIEW memory.daily_activity IS 'What each agent changed in each scope, by day. Reads are not recorded.';
 CALL comment_on_columns('memory.daily_activity', $$

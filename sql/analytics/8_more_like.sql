@@ -32,17 +32,23 @@ BEGIN
     END IF;
 
     RETURN QUERY
-    SELECT (jsonb_populate_record(line, jsonb_build_object('hit', dense_rank() OVER (ORDER BY (line).hit)))).*
-    FROM (SELECT line
-          FROM memory.search_memory(
-              CASE WHEN centre IS NULL THEN words END, centre,
-              coalesce(more_like.scope, (SELECT name FROM scopes WHERE id = target.scope_id)),
-              -- Its own passages will take the first seats.
-              least(top_k + own_passages, 200), include_history, 'score', as_of, since, until, kinds, writers,
-              as_agent => as_agent) AS line
-          WHERE line.hit IS NOT NULL AND line.score IS NOT NULL AND target.public_id NOT IN (line.id, coalesce(line.note_id, ''))
-          ORDER BY line.score DESC, line.seat LIMIT top_k) AS others
-    ORDER BY (line).hit, (line).position;
+    WITH others AS (
+        SELECT line
+        FROM memory.search_memory(
+            CASE WHEN centre IS NULL THEN words END, centre,
+            coalesce(more_like.scope, (SELECT name FROM scopes WHERE id = target.scope_id)),
+            -- Its own passages will take the first seats.
+            least(top_k + own_passages, 200), include_history, 'score', as_of, since, until, kinds, writers,
+            as_agent => as_agent) AS line
+        WHERE line.hit IS NOT NULL AND line.score IS NOT NULL
+          AND target.public_id NOT IN (line.id, coalesce(line.note_id, ''))
+        ORDER BY line.score DESC, line.seat LIMIT top_k
+    ), placed AS (
+        -- A search puts facts first. Here the closest leads, whatever its kind.
+        SELECT line, dense_rank() OVER (ORDER BY (line).hit_score DESC, (line).hit) AS place FROM others
+    )
+    SELECT renumbered.* FROM placed, jsonb_populate_record(line, jsonb_build_object('hit', place)) AS renumbered
+    ORDER BY place, renumbered.position;
 END $$;
 COMMENT ON FUNCTION memory.more_like IS
     'Calls search_memory with the stored vector of a fact, entry, document, turn or conversation, or with its words if it has no vector. It leaves out that memory and session expansion. The scope defaults to the memory''s own.';

@@ -1,0 +1,42 @@
+"""One managed database: the demo, a story in a scope that the analyst may read, and one in a scope that it may not."""
+
+import pytest
+
+from tests.support.deployment import eventually
+from tests.support.roles import managed_database
+from tests.support.story import story_agents, tell_story
+
+
+@pytest.fixture(scope="package")
+def managed(cluster_url):
+    with managed_database(cluster_url) as managed:
+        yield managed
+
+
+@pytest.fixture(scope="package")
+def api(managed):
+    with managed.service.serve("--demo") as service:
+        eventually(lambda: "Try it" in service.output())
+        yield service
+        assert "Unexpected" not in service.output(), service.output()
+
+
+@pytest.fixture(scope="package")
+def writers(api):
+    return story_agents(api, "project:acme")
+
+
+@pytest.fixture(scope="package")
+def story(writers):
+    return tell_story(*writers)
+
+
+@pytest.fixture(scope="package")
+def secret(api):
+    return tell_story(*story_agents(api, "project:acme-corp", prefix="spy-"), word="walrus")
+
+
+@pytest.fixture(scope="package")
+def analyst(managed, story, secret):
+    with managed.analyst("ada") as analyst:
+        yield analyst
