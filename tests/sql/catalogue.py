@@ -18,13 +18,15 @@ Columns and arguments are only ever appended. [SQL for analysts](sql.md) explain
 """
 _RELATIONS = """
     SELECT relname, coalesce(obj_description(c.oid, 'pg_class'), obj_description(reltype, 'pg_type')), (
-        SELECT json_agg(ARRAY[attname::text, format_type(atttypid, atttypmod), col_description(attrelid, attnum)] ORDER BY attnum)
+        SELECT json_agg(ARRAY[attname::text, format_type(atttypid, atttypmod), col_description(attrelid, attnum)]
+                        ORDER BY attnum)
         FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0)
     FROM pg_class AS c WHERE relnamespace = 'memory'::regnamespace AND relkind = %s ORDER BY relname
 """
 _FUNCTIONS = """
     SELECT proname, obj_description(oid, 'pg_proc'), pg_get_function_result(oid), (
-        SELECT json_agg(ARRAY[proargnames[n], format_type(proargtypes[n - 1], NULL), pg_get_function_arg_default(oid, n)] ORDER BY n)
+        SELECT json_agg(ARRAY[proargnames[n], format_type(proargtypes[n - 1], NULL),
+                              pg_get_function_arg_default(oid, n)] ORDER BY n)
         FROM generate_series(1, pronargs) AS n)
     FROM pg_proc WHERE pronamespace = 'memory'::regnamespace ORDER BY proname
 """

@@ -147,10 +147,12 @@ def test_it_cannot_write_or_reach_anything_private(managed, analyst, views):
             analyst.sql(statement)
     ours = "IN ('memory'::regnamespace, 'memory_private'::regnamespace)"
     held = f"""
-        SELECT relnamespace::regnamespace::text, act FROM pg_class, unnest('{{SELECT,INSERT,UPDATE,DELETE,TRUNCATE}}'::text[]) AS act
+        SELECT relnamespace::regnamespace::text, act
+        FROM pg_class, unnest('{{SELECT,INSERT,UPDATE,DELETE,TRUNCATE}}'::text[]) AS act
         WHERE relnamespace {ours} AND relkind IN ('r', 'v') AND has_table_privilege(oid, act)
         UNION
-        SELECT proname, provolatile::text FROM pg_proc WHERE pronamespace {ours} AND has_function_privilege(oid, 'EXECUTE') AND provolatile = 'v'
+        SELECT proname, provolatile::text FROM pg_proc
+        WHERE pronamespace {ours} AND has_function_privilege(oid, 'EXECUTE') AND provolatile = 'v'
     """
     assert analyst.sql(held) == [("memory", "SELECT")]
     assert analyst.sql("SELECT * FROM pg_stats WHERE schemaname = 'memory_private'") == []

@@ -30,3 +30,19 @@ def tell_story(first, second, word="heron"):
 
 def story_agents(service, scope, prefix=""):
     return [service.agent(scope, f"{prefix}{name}", writes=[scope], erase=True) for name in ("ada", "bob")]
+
+
+def questions(ids):
+    """Reads that between them touch all of it."""
+    return [
+        ("search_memory", {"query": "pup gnawed couch", "ranked_by": "score", "top_k": 1}),
+        ("search_memory", {"query": "Where does Mira keep the kayak?", "include_history": True}),
+        ("search_text", {"query": "ferry", "include_history": True}),
+        ("get_context", {}),
+        ("retrieve_memory", {"subject": "mira", "include_history": True}),
+        ("retrieve_memory", {"subject": "mira", "as_of": "2026-03-20"}),
+        *(("read_memory", {"id": ids[name]}) for name in ("chat", "plan", "monday", "garage")),
+        ("list_memories", {"include_history": True}),
+        ("list_memories", {"retired": True}),
+        ("whats_new", {}),
+    ]

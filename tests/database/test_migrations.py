@@ -1,0 +1,167 @@
+"""`pgrecall migrate` on a database that an operator runs."""
+
+import shutil
+import subprocess
+from contextlib import ExitStack
+
+import psycopg
+import pytest
+
+from pgrecall.database import schema, scripts
+from pgrecall.errors import DatabaseUnavailable
+from tests.support.deployment import PGRECALL, Deployment, eventually, new_database
+from tests.support.roles import as_role, managed_database, new_role, psql, role_of
+
+INSTALLED = "SELECT * FROM memory_private.installed_sql, memory_private.alembic_version"
+
+
+class NextRelease(Deployment):
+    """Runs a copy of pgrecall that has one more revision, view and column."""
+
+    def __init__(self, url, folder):
+        super().__init__(url, embedding="none")
+        self.folder = folder
+
+    def environment(self, **settings):
+        return {**super().environment(**settings), "PYTHONPATH": str(self.folder)}
+
+
+@pytest.fixture(scope="module")
+def next_release(tmp_path_factory, request):
+    package, root = tmp_path_factory.mktemp("next") / "pgrecall", request.config.rootpath
+    for source, target in (("service/pgrecall", ""), ("sql", "sql"), ("migrations", "migrations")):
+        shutil.copytree(root / source, package / target)
+    (package / "migrations/versions/9000_labels.py").write_text(
+        f"from alembic import op\nrevision, down_revision = '9000', '{scripts.head_revision()}'\n"
+        "def upgrade(): op.execute('CREATE TABLE memory_private.labels (id serial)')\n"
+    )
+    (package / "sql/analytics/labels.sql").write_text("CREATE OR REPLACE VIEW memory.labels AS TABLE labels;")
+    facts = package / "sql/analytics/2_facts.sql"
+    facts.write_text(facts.read_text().replace("\nFROM memory.facts", ", 1 AS added\nFROM memory.facts"))
+    return lambda deployment: NextRelease(deployment.url, package.parent)
+
+
+@pytest.fixture
+def managed(cluster_url):
+    with managed_database(cluster_url) as managed:
+        yield managed
+
+
+def why_unready(service):
+    response = service.http.get("/readyz")
+    return response.json()["message"] if response.status_code == 503 else None
+
+
+def test_serve_waits_for_an_operator_to_migrate_and_readyz_says_why(cluster_url):
+    with new_role(Deployment(cluster_url)) as role, new_database(cluster_url) as database:
+        with as_role(database, role).serve(embedding="none") as service:
+            assert "no pgrecall schema yet" in why_unready(service)
+            assert database.sql("SELECT to_regnamespace('memory_private')") == [(None,)]
+            schema.migrate(database.url)
+            assert f"migrate --service-role {role}" in why_unready(service)
+            schema.migrate(database.url, service_role=role)
+            assert why_unready(service) is None
+
+            # As a release that changed only sql/ would leave it.
+            database.sql("UPDATE memory_private.installed_sql SET checksum = 'other', release = '0.0.9'")
+            assert "behind" in why_unready(service)
+            database.sql("UPDATE memory_private.installed_sql SET release = '10.0.0'")
+            assert "newer" in why_unready(service)
+        with pytest.raises(DatabaseUnavailable, match="newer than this pgrecall"):
+            schema.migrate(database.url)
+
+
+def test_an_upgrade_keeps_a_users_views_and_grants_and_extends_ours(managed, next_release):
+    managed.service.run("remember", "--subject", "Mira", "--predicate", "boat", "--object", "kayak", embedding="none")
+    with managed.analyst("operator") as analyst, next_release(managed.service).serve() as service:
+        managed.admin.sql(f"""
+            CREATE VIEW public.boats AS SELECT object FROM memory.current_facts;
+            CREATE VIEW public.kayaks AS SELECT * FROM memory.search_text('kayak');
+            GRANT SELECT ON public.boats, public.kayaks TO {role_of(analyst)};
+            REVOKE SELECT ON memory.turns FROM {role_of(analyst)}
+        """)
+        assert "behind" in why_unready(service)
+        next_release(managed.admin).run("migrate")
+        assert why_unready(service) is None
+
+        assert analyst.sql("SELECT boats.object, kayaks.subject FROM boats, kayaks") == [("kayak", "Mira")]
+        with pytest.raises(psycopg.errors.InsufficientPrivilege):
+            analyst.sql("TABLE memory.turns")
+        managed.service.sql("INSERT INTO memory_private.labels DEFAULT VALUES")
+        assert analyst.sql("SELECT labels.id, added FROM memory.labels, memory.current_facts") == [(1, 1)]
+
+    # A superuser ran it, yet the owner can run the next.
+    owners = "SELECT DISTINCT tableowner FROM pg_tables WHERE schemaname = 'memory_private'"
+    assert managed.admin.sql(owners) == [(role_of(managed.owner),)]
+    assert "newer than this pgrecall" in managed.owner.run("migrate", succeeds=False).stderr
+
+
+def test_the_printed_script_installs_upgrades_and_repeats_as_migrate_does(deployment, cluster_url, next_release):
+    nowhere = Deployment("postgresql:///nothing?host=/nonexistent")
+    with new_role(deployment) as role, new_database(cluster_url) as database:
+        script = nowhere.run("migrate", "--sql", "--service-role", role).stdout
+        for _ in range(2):
+            finished = psql(database, script)
+            assert (finished.returncode, finished.stdout, finished.stderr) == (0, "", "")
+            assert as_role(database, role).sql(INSTALLED) == deployment.sql(INSTALLED)
+
+        assert psql(database, next_release(nowhere).run("migrate", "--sql").stdout).returncode == 0
+        assert database.sql("SELECT version_num, (TABLE memory.labels) FROM memory_private.alembic_version") == [
+            ("9000", None)
+        ]
+        assert "newer than this pgrecall" in psql(database, script).stderr
+
+
+def test_migrators_that_start_together_all_succeed(empty_database):
+    ((name,),) = empty_database.sql("SELECT current_database()")
+    empty_database.sql(f"ALTER DATABASE {name} SET default_transaction_isolation = 'serializable'")
+    waiting = "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'"
+    with psycopg.connect(empty_database.url) as gate, ExitStack() as processes:
+        gate.execute("SELECT pg_advisory_xact_lock(hashtext('pgrecall migrate'))")
+        migrators = [
+            processes.enter_context(subprocess.Popen([*PGRECALL, "migrate"], env=empty_database.environment()))
+            for _ in range(3)
+        ]
+        try:
+            eventually(lambda: empty_database.sql(waiting) == [(3,)])
+        finally:
+            gate.rollback()
+    assert [migrator.returncode for migrator in migrators] == [0, 0, 0]
+    assert len(empty_database.sql(INSTALLED)) == 1
+
+
+def test_a_repeat_waits_for_no_reader_but_repairs_a_dropped_view(deployment):
+    with psycopg.connect(deployment.url) as reader:
+        reader.execute("TABLE memory.facts")
+        schema.migrate(deployment.url)
+    deployment.sql("DROP VIEW memory.sessions")
+    schema.migrate(deployment.url)
+    assert deployment.sql("TABLE memory.sessions") == []
+
+
+def test_a_migration_gives_way_to_an_open_transaction(deployment):
+    deployment.sql("UPDATE memory_private.installed_sql SET checksum = 'older'")
+    with psycopg.connect(deployment.url) as reader:
+        reader.execute("TABLE memory.facts")
+        with pytest.raises(DatabaseUnavailable, match=r"changed nothing.*An open transaction"):
+            schema.migrate(deployment.url)
+
+
+def test_a_migration_that_cannot_be_done_says_why_and_changes_nothing(cluster_url):
+    def fails(deployment, cause, **options):
+        with pytest.raises(DatabaseUnavailable, match=cause):
+            schema.migrate(deployment.url, **options)
+
+    with new_role(Deployment(cluster_url)) as role, new_database(cluster_url) as database:
+        plain = as_role(database, role)
+        fails(plain, "permission denied for database")
+        database.sql(f"GRANT CREATE ON DATABASE {database.sql('SELECT current_database()')[0][0]} TO {role}")
+        fails(plain, 'create extension "vector".*superuser')
+        database.sql("CREATE SCHEMA extensions; CREATE EXTENSION vector SCHEMA extensions")
+        fails(plain, f"GRANT USAGE ON SCHEMA extensions TO {role}")
+        fails(database, "no database role nobody", service_role="nobody")
+        assert database.sql("SELECT to_regnamespace('memory_private')") == [(None,)]
+        schema.migrate(database.url)
+        fails(plain, "does not own pgrecall's tables")
+    with new_database(cluster_url, "TEMPLATE template0 LOCALE_PROVIDER libc LOCALE 'C' ENCODING 'LATIN1'") as database:
+        fails(database, "encoding is LATIN1")
