@@ -134,9 +134,10 @@ def test_notes_with_labels_stay_documents_and_named_people_talk(load, ada, write
     write("options.md", "## A\n**Pros:** fast\n\n**Cons:** dear\n## B\n**Pros:** cheap\n\n**Cons:** slow\n")
     write("card.md", "**User:** mira\n**Host:** ferry\n")
     write("guide.md", "Write prompts with care. " * 20 + "\n\n**User:** Hello\n\n**Assistant:** Hi\n")
+    write("essay.md", "A dialogue on words.\n\n**P:** Why?\n**W:** So.\n**P:** And?\n**W:** Thus.\n")
     write("call.md", "**Mira:** Ready?\n**Sam:** No.\n**Mira:** Ready?\n**Sam:** Yes.\n")
     load(tmp_path)
-    assert len(ada.call("list_memories", kind="document")["items"]) == 3
+    assert len(ada.call("list_memories", kind="document")["items"]) == 4
     assert said(ada, "call.md") == ["Mira: Ready?", "Sam: No.", "Mira: Ready?", "Sam: Yes."]
 
 

@@ -24,16 +24,12 @@ from pgrecall.transfer.snapshots import is_snapshot, load_snapshot
 from pgrecall.transfer.times import Times
 
 
-def _codec(name: str) -> str:
-    io.TextIOWrapper(io.BytesIO(), name)  # Refuses a codec that is not for text.
-    return codecs.lookup(name).name.replace("utf-8-sig", "utf-8").replace("utf-8", "utf-8-sig")
-
-
 def _encoding(context: click.Context, parameter: click.Parameter, name: str) -> str:
     try:
-        return _codec(name)
+        io.TextIOWrapper(io.BytesIO(), name)  # Unlike codecs.lookup, it refuses a codec that is not for text.
     except LookupError:
         raise click.BadParameter("must name a text encoding, such as cp1252 or utf-16.") from None
+    return "utf-8-sig" if codecs.lookup(name).name == "utf-8" else name
 
 
 @click.command("import")
@@ -41,7 +37,9 @@ def _encoding(context: click.Context, parameter: click.Parameter, name: str) -> 
 @click.option("--scope", help="Where to put it. Of an export, the one scope to load.  [default: global]")
 @click.option("--dry-run", is_flag=True, help="Say what would happen, and change nothing.")
 @click.option("--prune", is_flag=True, help="Retire this folder's notes whose files are gone.")
-@click.option("--origin", metavar="PATH", help="Where the folder was first imported from, if it has moved.")
+@click.option(
+    "--origin", type=click.Path(path_type=Path), help="Where the folder was first imported from, if it has moved."
+)
 @click.option("--timezone", type=zone_name, default="UTC", metavar="ZONE", help="Where the days in it are counted.")
 @click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read dates such as 01/02/2026.")
 @click.option("--encoding", default="utf-8", show_default=True, callback=_encoding, help="The files' text encoding.")
@@ -55,7 +53,7 @@ async def command(
     scope: str | None,
     dry_run: bool,
     prune: bool,
-    origin: str | None,
+    origin: Path | None,
     timezone: str,
     date_order: str | None,
     encoding: str,
@@ -74,18 +72,15 @@ async def command(
     files = [replace(file, encoding=encoding) for file in find_files(path)]
     if not files and not prune:
         raise InvalidArgument(f"{path} holds no Markdown, JSON or CSV files.")
-    snapshot = len(files) == 1 and is_snapshot(files[0])
-    origin = origin or str(path.resolve() if path.is_dir() or path.name != files[0].path else path.resolve().parent)
     scopes, times = [chosen or "global"], Times(ZoneInfo(timezone), date_order)
 
     with progress_bars() as progress:
-        async with (
-            remote(url, key.strip()) if url and key else _direct(agent, scopes, progress, dry_run) as destination
-        ):
-            importer = Importer(destination, scopes[0], ascii(origin), times, dry_run)
-            for file in _watched(files, progress) if snapshot else ():
-                scopes[:] = await load_snapshot(importer, file, chosen)
-            if not snapshot:
+        connecting = remote(url, key.strip()) if url and key else _direct(agent, scopes, progress, dry_run)
+        async with connecting as destination:
+            importer = Importer(destination, scopes[0], _origin(path, origin), times, dry_run)
+            if len(files) == 1 and is_snapshot(files[0]):
+                scopes[:] = await load_snapshot(importer, next(_watched(files, progress)), chosen)
+            else:
                 await importer.load(_watched(files, progress))
             if prune:
                 await importer.prune(files)
@@ -107,6 +102,12 @@ def _check_options(path: Path, prune: bool, url: str | None, key: str | None) ->
         raise click.UsageError("--url needs a key, in --key or PGRECALL_KEY.")
     if not url and click.get_current_context().get_parameter_source("key") is click.ParameterSource.COMMANDLINE:
         raise click.UsageError("--key is for --url. On the database itself, name an agent with --agent.")
+
+
+def _origin(path: Path, moved_from: Path | None) -> str:
+    """A file's is its folder. It is written as a URI, because a path need not be text."""
+    whole = path if path.is_dir() or path.suffix.lower() == ".zip" else path.parent
+    return (moved_from or whole).resolve().as_uri()
 
 
 @asynccontextmanager

@@ -22,7 +22,7 @@ _BOLD_LABELS = [
     re.compile(rf"\*\*{_NAME}{_TIME}:\*\*", re.IGNORECASE),
     re.compile(rf"\*\*{_NAME}\*\*{_TIME}(?::(?!\d)|\s*$)", re.IGNORECASE),
 ]
-_FENCE = re.compile(r" {0,3}(`{3,}(?!.*`)|~{3,})")
+_FENCE = re.compile(r" {0,3}(`{3,}+(?!.*`)|~{3,})")
 _RULES = ("---", "***", "___")
 
 
@@ -49,7 +49,9 @@ def parse_transcript(name: str, markdown: str) -> Transcript | None:
     above = lines[: min(labels)]
     heading = next((line for line in above if line.startswith("# ")), "")
     preamble = _trimmed([line for line in above if line != heading or not line])
-    if len(preamble) > _LONGEST_PREAMBLE:
+    # Bold names alone are weak evidence: an essay written as a dialogue has them too, under its introduction.
+    has_model = any(label["name"].lower() in _MODELS for label in labels.values())
+    if len(preamble) > (_LONGEST_PREAMBLE if has_model else 0):
         return None
 
     turns = [Said(_PREAMBLE_SPEAKER, preamble)]

@@ -60,6 +60,10 @@ def _has_a_value_a_line(file: File) -> bool:
         first, _, rest = text.read(16 * _CHUNK).lstrip().partition("\n")
     if "\0" in first:
         raise InvalidArgument(f"{file.path} {file.undecodable}")
+    if not first:
+        raise InvalidArgument("The file is empty.")
+    if not first.startswith(("[", "{")) and file.suffix not in (".json", ".jsonl", ".ndjson"):
+        raise InvalidArgument("It is not JSON. Markdown must be named .md, and a table .csv or .tsv.")
     if first.startswith("[") or first.strip() == "{":
         return False
     return file.suffix in (".jsonl", ".ndjson") or (first.rstrip().endswith("}") and rest.lstrip().startswith("{"))

@@ -4,7 +4,6 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
-from decimal import Decimal
 
 from dateutil import parser
 
@@ -27,9 +26,8 @@ class Times:
         if written is None or not (text := str(written).strip()):
             return None
         try:
-            if _UNIX.fullmatch(text):
-                seconds = Decimal(text) / (1000 if Decimal(text) > _MOST_SECONDS else 1)
-                moment = datetime.fromtimestamp(float(seconds), UTC)
+            if isinstance(written, float) or _UNIX.fullmatch(text):
+                moment = datetime.fromtimestamp(float(text) / (1000 if float(text) > _MOST_SECONDS else 1), UTC)
             else:
                 moment = self._parse(text)
             if moment.tzinfo is None:
