@@ -3,7 +3,7 @@ BIN := .venv/bin
 DATA = $(if $(LOCOMO),--locomo '$(LOCOMO)') $(if $(LONGMEMEVAL),--longmemeval '$(LONGMEMEVAL)') \
 	$(if $(MEM0_PYTHON),--mem0-python '$(MEM0_PYTHON)')
 
-.PHONY: install run test bench-recall bench-speed
+.PHONY: install run test bench-recall bench-speed bench-faults
 
 install: .venv/.installed
 
@@ -21,6 +21,9 @@ bench-recall: install
 
 bench-speed: install
 	$(BIN)/python -m benchmarks.speed $(DATA) $(FLAGS)
+
+bench-faults: install
+	$(BIN)/python -m benchmarks.faults $(FLAGS)
 
 .venv/.installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \

@@ -46,6 +46,7 @@ def test_a_database_that_is_down_is_a_503_that_says_so(tmp_path):
         assert refusal["error"] == "database-unavailable"
         assert "No such file" in refusal["message"]
         assert (service.http.get("/healthz").status_code, service.http.get("/readyz").status_code) == (200, 503)
+        assert "pgrecall_database_up 0.0" in service.http.get("/metrics").text
 
 
 def test_neither_keys_nor_memory_reach_the_log(service, ada):
