@@ -17,7 +17,8 @@ RUN python -c 'import sys; from pgrecall.models.local import LocalEmbedder; Loca
 FROM base
 RUN useradd --uid 10001 --no-create-home pgrecall
 COPY --from=build /opt/pgrecall /opt/pgrecall
-ENV HF_HUB_OFFLINE=1 PGRECALL_HOST=0.0.0.0
+# An empty URL leaves the server to PGHOST and its like, where none at all would ask for the local database.
+ENV HF_HUB_OFFLINE=1 PGRECALL_HOST=0.0.0.0 PGRECALL_DATABASE_URL=postgresql://
 USER 10001
 EXPOSE 8000
 HEALTHCHECK --interval=10s --timeout=5s --start-period=30s \

@@ -1,25 +1,18 @@
 """Two services on one database, under load, and the three ways of breaking them."""
 
 import asyncio
-import os
-import re
-import subprocess
-import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, aclosing, contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import IO
 
-import httpx
 import psycopg
 
 from benchmarks.faults.load import Load, wait_until
 from benchmarks.faults.postgres import Postgres, postgres
-from pgrecall import agents
+from benchmarks.faults.services import Process, add_agents
 from pgrecall.database import schema
-from pgrecall.service import Service
-from pgrecall.settings import Settings
 
 # The service whose last word on a connection was a claim, and whose lease from that claim is still open.
 _EMBEDDING = """
@@ -46,35 +39,12 @@ class Findings:
     seconds_by_outcome: dict[str, list[float]]
 
 
-class _Process:
-    def __init__(self, url: str, name: str, log: IO[str]) -> None:
-        inherited = {key: value for key, value in os.environ.items() if not key.startswith("PGRECALL_")}
-        self._process = subprocess.Popen(
-            [sys.executable, "-m", "pgrecall", "serve", "--port", "0"],
-            env={**inherited, "PGRECALL_DATABASE_URL": f"{url}&application_name={name}"},
-            stdout=subprocess.PIPE,
-            stderr=log,
-            text=True,
-        )
-
-    def await_ready(self) -> None:
-        assert self._process.stdout
-        announced = re.search(r"http://127\.0\.0\.1:\d+", self._process.stdout.readline())
-        assert announced, "the service did not start"
-        self.address = announced[0]
-        httpx.get(f"{self.address}/readyz", timeout=60, trust_env=False).raise_for_status()
-
-    def kill(self) -> None:
-        with self._process:
-            self._process.kill()
-
-
 class Drill:
     """Each fault returns once it is mended and every agent writes again."""
 
     def __init__(self, server: Postgres, log: IO[str], cleanup: ExitStack) -> None:
         self._server, self._log, self._cleanup = server, log, cleanup
-        keys = asyncio.run(_add_agents(server.url))
+        keys = asyncio.run(add_agents(server.url, "ada", "bob", "cy", "di"))
         self._services = {name: self._start(name) for name in ("first", "second")}
         for service in self._services.values():
             service.await_ready()
@@ -117,8 +87,8 @@ class Drill:
         self.load.addresses.append(successor.address)
         self.load.await_writes()
 
-    def _start(self, name: str) -> _Process:
-        service = _Process(self._server.url, name, self._log)
+    def _start(self, name: str) -> Process:
+        service = Process(f"{self._server.url}&application_name={name}", self._log)
         self._cleanup.callback(service.kill)
         return service
 
@@ -128,9 +98,3 @@ def drill(log: IO[str]) -> Iterator[Drill]:
     with postgres() as server, ExitStack() as cleanup:
         schema.migrate(server.url)
         yield Drill(server, log, cleanup)
-
-
-async def _add_agents(url: str) -> dict[str, str]:
-    async with aclosing(Service(Settings(database_url=url), url)) as service:
-        names = ("ada", "bob", "cy", "di")
-        return {name: await agents.add_agent(service.database, name, writes=[f"project:{name}"]) for name in names}
