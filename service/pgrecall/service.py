@@ -5,7 +5,7 @@ import logging
 from collections.abc import AsyncIterator, Coroutine
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, aclosing, asynccontextmanager, suppress
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 from sqlalchemy import text
 
@@ -19,8 +19,6 @@ from pgrecall.indexing.models import Models
 from pgrecall.settings import Settings
 
 logger = logging.getLogger(__name__)
-
-Right = Literal["read", "write", "erase"]
 
 _AUTHENTICATE = text("SELECT * FROM memory_private.authenticate(:key_hash, :name)")
 
@@ -52,13 +50,9 @@ class Service:
         self.models = Models(self.database, settings)
         self.indexer = Indexer(self.database, self.models)
 
-    def database_to(self, act: Right, live_model_id: int | None) -> Statements:
-        if act == "erase":  # A limit would make a large scope impossible to erase.
-            return self.database
+    def database_for_reads(self, live_model_id: int | None) -> Statements:
         # A replica that has not seen a switch of model may lack the vectors to compare a query with.
-        if act == "read" and self.replica and self.replica.live_model_id == live_model_id:
-            return self.replica
-        return self._limited
+        return self.replica if self.replica and self.replica.live_model_id == live_model_id else self._limited
 
     async def caller_with_key(self, key: str) -> Caller:
         if caller := await self._caller(agents.hash_key(key), None):

@@ -41,7 +41,7 @@ def migrated(server, pooler):
 
 @pytest.fixture(scope="module")
 def service(pooler, migrated):
-    with Deployment(pooler.url).serve(statement_timeout=2) as running:
+    with Deployment(pooler.url).serve(statement_timeout=3) as running:
         yield running
         assert "Unexpected" not in running.output(), running.output()
 

@@ -97,3 +97,12 @@ def test_an_operators_lock_timeout_stands_and_other_scopes_go_on(deployment, sco
         assert metric(service, "pgrecall_database_timeouts_total", key="sesame", limit="lock") == 1
         for headers in ({}, {"Authorization": f"Bearer {ada.key}"}):
             assert service.http.get("/metrics", headers=headers).status_code == 401
+
+
+def test_a_write_has_the_time_limit_again_for_each_mib(deployment, scope):
+    with deployment.serve(statement_timeout=1) as service:
+        ada = service.agent(scope)
+        deployment.sql("INSERT INTO memory_private.scopes (name) VALUES (%s)", [scope])
+        with scope_locked(deployment.url, scope):
+            refusal = ada.refused(503, "save_note", path="long", markdown="kayak " * 200_000)
+        assert "within 2 s" in refusal["message"]

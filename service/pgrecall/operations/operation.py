@@ -3,14 +3,16 @@
 import inspect
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
-from typing import Any, Generic, TypeVar, get_args, get_type_hints
+from typing import Any, Generic, Literal, TypeVar, get_args, get_type_hints
 
-from pgrecall.operations.arguments import Arguments
+from pgrecall.database.engine import Statements
+from pgrecall.operations.arguments import MIB, Arguments
 from pgrecall.operations.replies import Reply
-from pgrecall.service import Caller, Right
+from pgrecall.service import Caller
 
 A = TypeVar("A", bound=Arguments)
 R = TypeVar("R", bound=Reply)
+Right = Literal["read", "write", "erase"]
 
 
 @dataclass(frozen=True)
@@ -27,9 +29,16 @@ class Operation(Generic[A, R]):
         return await self.perform(caller, self.arguments.parse(sent))
 
     async def perform(self, caller: Caller, arguments: A) -> R:
-        """Its right decides which server answers, and how long that may take."""
-        database = caller.service.database_to(self.right, caller.live_model_id)
-        return await self.run(replace(caller, database=database), arguments)
+        return await self.run(replace(caller, database=self._database(caller, arguments)), arguments)
+
+    def _database(self, caller: Caller, arguments: A) -> Statements:
+        """Which server answers, and how long it may take."""
+        service = caller.service
+        if self.right == "read":
+            return service.database_for_reads(caller.live_model_id)
+        if self.right == "write":  # The largest that is allowed must still fit, so each MiB earns the limit again.
+            return service.database.within(service.settings.statement_timeout * (1 + len(repr(arguments)) // MIB))
+        return service.database  # A limit would make a large scope impossible to erase.
 
 
 def operation(right: Right, **example: Any) -> Callable[[Callable[[Caller, A], Awaitable[R]]], Operation[A, R]]:

@@ -12,7 +12,8 @@ from pgrecall.api.guards import admit
 from pgrecall.api.limits import LARGEST_REQUEST
 from pgrecall.api.mcp import tools
 from pgrecall.api.mcp.server import Context, create_server
-from pgrecall.service import Caller, Right
+from pgrecall.operations.operation import Right
+from pgrecall.service import Caller
 
 
 @asynccontextmanager

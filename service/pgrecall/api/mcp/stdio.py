@@ -12,7 +12,8 @@ from pgrecall.api.limits import RateLimit
 from pgrecall.api.mcp import tools
 from pgrecall.api.mcp.server import Context, create_server
 from pgrecall.errors import Conflict, Unauthenticated, presentable
-from pgrecall.service import Caller, Right, Service, open_service
+from pgrecall.operations.operation import Right
+from pgrecall.service import Caller, Service, open_service
 from pgrecall.settings import Settings
 
 logger = logging.getLogger(__name__)
