@@ -7,7 +7,7 @@ SET LOCAL lock_timeout = 0;
 SET LOCAL client_min_messages = warning;
 -- Held by the transaction, not the session, so it works through a pooler.
 DO $$ BEGIN PERFORM pg_advisory_xact_lock(hashtext('pgrecall migrate')); END $$;
--- Readers queue behind a wait for a view, so one forgotten transaction would stop the service.
+-- Readers queue behind a wait for a lock, so one forgotten transaction would stop the service.
 SET LOCAL lock_timeout = '3s';
 
 DO $$

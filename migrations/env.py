@@ -14,6 +14,11 @@ _SQL_IS_INSTALLED = text("""
 """)
 
 
+def is_ours(name: str | None, kind: str, _: object) -> bool:
+    """What `alembic check` compares. HNSW graphs come and go with the data."""
+    return name == tables.SCHEMA if kind == "schema" else not (kind == "index" and str(name).startswith("graph_"))
+
+
 def configure(connection: Connection | None) -> MigrationContext:
     context.configure(
         connection=connection,
@@ -21,8 +26,8 @@ def configure(connection: Connection | None) -> MigrationContext:
         dialect_opts={"paramstyle": "named"},
         literal_binds=connection is None,
         target_metadata=tables.metadata,
-        # HNSW graphs come and go with the data.
-        include_name=lambda name, kind, _: not (kind == "index" and str(name).startswith("graph_")),
+        include_schemas=True,
+        include_name=is_ours,
         version_table_schema=tables.SCHEMA,
         transactional_ddl=not context.config.attributes.get("revisions_only"),
     )

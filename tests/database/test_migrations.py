@@ -2,6 +2,8 @@
 
 import shutil
 import subprocess
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import psycopg
@@ -137,6 +139,28 @@ def test_a_repeat_waits_for_no_reader_but_repairs_a_dropped_view(deployment):
     deployment.sql("DROP VIEW memory.sessions")
     schema.migrate(deployment.url)
     assert deployment.sql("TABLE memory.sessions") == []
+
+
+def test_views_are_replaced_under_load_with_no_deadlock(deployment):
+    done = threading.Event()
+
+    def read(query):
+        with psycopg.connect(deployment.url, autocommit=True) as connection:
+            while not done.wait(0.005):
+                connection.execute(query)
+
+    queries = (
+        "SELECT memory_private.list_memories(NULL, '*', NULL, NULL, false, false, NULL, 5)",
+        "TABLE memory.sessions",
+    )
+    with ThreadPoolExecutor() as pool:
+        readers = [pool.submit(read, query) for query in queries]
+        try:
+            deployment.sql("UPDATE memory_private.installed_sql SET checksum = 'older'")
+            schema.migrate(deployment.url)
+        finally:
+            done.set()
+    assert [reader.exception() for reader in readers] == [None, None]
 
 
 def test_a_migration_gives_way_to_an_open_transaction(deployment):

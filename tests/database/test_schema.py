@@ -1,27 +1,15 @@
 import subprocess
 import sys
 
-from alembic.autogenerate import compare_metadata
-from alembic.runtime.migration import MigrationContext
-
-from pgrecall.database import schema, tables
-from pgrecall.database.engine import blocking_engine
+from pgrecall.database import schema
 from tests.support.deployment import new_database
 
 
-def test_the_metadata_describes_the_migrated_tables(deployment):
-    options = {
-        "include_schemas": True,
-        "version_table_schema": tables.SCHEMA,
-        "include_name": lambda name, kind, _: kind != "schema" or name == tables.SCHEMA,
-    }
-    with blocking_engine(deployment.url).connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection, opts=options), tables.metadata) == []
-
-
-def test_plain_alembic_installs_everything(empty_database, request):
-    command = [sys.executable, "-m", "alembic", "upgrade", "head"]
-    subprocess.run(command, cwd=request.config.rootpath, env=empty_database.environment(), check=True)
+def test_plain_alembic_installs_everything_and_finds_the_metadata_true(empty_database, request):
+    empty_database.sql("CREATE TABLE public.not_ours ()")
+    for arguments in (["upgrade", "head"], ["check"]):
+        command = [sys.executable, "-m", "alembic", *arguments]
+        subprocess.run(command, cwd=request.config.rootpath, env=empty_database.environment(), check=True)
     assert empty_database.sql("SELECT * FROM memory.search_text('kayak')") == []
 
 

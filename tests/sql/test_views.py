@@ -2,6 +2,8 @@
 
 from datetime import UTC, date, datetime
 
+import pytest
+
 
 def at(month, day):
     return datetime(2026, month, day, tzinfo=UTC)
@@ -94,3 +96,18 @@ def test_a_retired_conversation_takes_its_turns_and_their_corrections_links_with
     cy.call("retire_memory", id=chat["id"])
     with managed.analyst(cy.name) as analyst:
         assert [analyst.sql(f"TABLE memory.{view}") for view in ("turns", "sessions", "supersessions")] == [[]] * 3
+
+
+@pytest.mark.parametrize(
+    "filtered",
+    ["current_facts WHERE subject", "notes WHERE note_path", "turns WHERE speaker", "sessions WHERE note_path"],
+)
+def test_a_comparison_is_made_before_the_rows_are_assembled(analyst, filtered):
+    ((explained,),) = analyst.sql(f"EXPLAIN (FORMAT JSON) SELECT * FROM memory.{filtered} = 'wanted'")
+
+    def filtering(node):
+        own = [node["Node Type"]] if any("wanted" in value for value in node.values() if isinstance(value, str)) else []
+        return own + [found for child in node.get("Plans", ()) for found in filtering(child)]
+
+    nodes = filtering(explained[0]["Plan"])
+    assert nodes and "Subquery Scan" not in nodes and "if_same" not in str(explained)

@@ -26,7 +26,7 @@ _INSTALLED = text("""
 """)
 
 _ADVICE: dict[type, str] = {
-    psycopg.errors.LockNotAvailable: "An open transaction is using pgrecall's views or tables. End it and try again.",
+    psycopg.errors.LockNotAvailable: "An open transaction or a dump is using pgrecall. Try again when it has ended.",
     psycopg.errors.DeadlockDetected: "Try again.",
 }
 _IF_DUE = """\

@@ -48,7 +48,7 @@ def before() -> str:
 
 def views_and_functions() -> str:
     files = (file for folder in _SQL_FOLDERS for file in sorted((_ROOT / "sql" / folder).glob("*.sql")))
-    return "\n".join([_SEARCH_PATH, *map(_read, files)])
+    return "\n".join([_SEARCH_PATH, _read(MIGRATIONS / "locks.sql"), *map(_read, files)])
 
 
 def after(service_role: str | None) -> str:
