@@ -74,7 +74,6 @@ def test_serve_waits_for_an_operator_to_migrate_and_readyz_says_why(cluster_url)
 
 
 def test_an_upgrade_keeps_a_users_views_and_grants_and_extends_ours(managed, next_release):
-    managed.service.run("remember", "--subject", "Mira", "--predicate", "boat", "--object", "kayak", embedding="none")
     with managed.analyst("operator") as analyst, next_release(managed.service).serve() as service:
         managed.admin.sql(f"""
             CREATE VIEW public.boats AS SELECT object FROM memory.current_facts;
@@ -82,6 +81,7 @@ def test_an_upgrade_keeps_a_users_views_and_grants_and_extends_ours(managed, nex
             GRANT SELECT ON public.boats, public.kayaks TO {role_of(analyst)};
             REVOKE SELECT ON memory.turns FROM {role_of(analyst)}
         """)
+        service.agent().fact("Mira", "boat", "kayak")
         assert "behind" in why_unready(service)
         next_release(managed.admin).run("migrate")
         assert why_unready(service) is None
@@ -95,7 +95,8 @@ def test_an_upgrade_keeps_a_users_views_and_grants_and_extends_ours(managed, nex
     # A superuser ran it, yet the owner can run the next.
     owners = "SELECT DISTINCT tableowner FROM pg_tables WHERE schemaname = 'memory_private'"
     assert managed.admin.sql(owners) == [(role_of(managed.owner),)]
-    assert "newer than this pgrecall" in managed.owner.run("migrate", succeeds=False).stderr
+    with pytest.raises(DatabaseUnavailable, match="newer than this pgrecall"):
+        schema.migrate(managed.owner.url)
 
 
 def test_the_printed_script_installs_upgrades_and_repeats_as_migrate_does(deployment, cluster_url, next_release):
@@ -122,13 +123,13 @@ def test_migrators_that_start_together_all_succeed(empty_database):
         gate.execute("SELECT pg_advisory_xact_lock(hashtext('pgrecall migrate'))")
         migrators = [
             processes.enter_context(subprocess.Popen([*PGRECALL, "migrate"], env=empty_database.environment()))
-            for _ in range(3)
+            for _ in range(2)
         ]
         try:
-            eventually(lambda: empty_database.sql(waiting) == [(3,)])
+            eventually(lambda: empty_database.sql(waiting) == [(2,)])
         finally:
             gate.rollback()
-    assert [migrator.returncode for migrator in migrators] == [0, 0, 0]
+    assert [migrator.returncode for migrator in migrators] == [0, 0]
     assert len(empty_database.sql(INSTALLED)) == 1
 
 

@@ -34,6 +34,8 @@ def record(server, folder):
     dump = subprocess.check_output([server.program("pg_dump"), *options, deployment.url], encoding="utf-8")
     # These lines need psql, or Postgres 17.
     dump = re.sub(r"(?m)^(\\(un)?restrict |SET transaction_timeout).*\n", "", dump)
+    # Some builds lack ICU. This is what the first revision gives them.
+    dump = dump.replace("(provider = icu, locale = 'und')", "(provider = libc, locale = 'C.UTF-8')")
     folder.mkdir(exist_ok=True)
     (folder / "database.sql.xz").write_bytes(lzma.compress(dump.encode()))
     answers = {"key": ada.key, "scope": ada.scope, "cursor": cursor, "ids": ids, "calls": calls}

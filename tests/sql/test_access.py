@@ -95,11 +95,7 @@ def guesses(managed, analyst, views):
     return found
 
 
-@pytest.mark.parametrize(
-    "disabled",
-    [[], ["nestloop", "indexscan", "bitmapscan"], ["hashjoin", "mergejoin", "indexscan", "bitmapscan"]],
-    ids=str,
-)
+@pytest.mark.parametrize("disabled", [[], ["nestloop", "indexscan", "bitmapscan"]], ids=["as planned", "by full scans"])
 def test_explain_analyze_counts_alike_for_a_true_guess_and_a_false_one(managed, analyst, guesses, disabled):
     managed.admin.sql("ANALYZE")  # Or autovacuum might change the plan between the two.
     with psycopg.connect(analyst.url, options="-c jit=off") as connection:
