@@ -259,10 +259,12 @@ CREATE TABLE passages (
     frequencies  smallint[] NOT NULL,
     PRIMARY KEY (scope_id, group_id, position)
 );
+-- Before the first ANALYZE, the planner takes any index that begins with scope_id to be as good as the key's.
+-- Being partial keeps each of these to the queries that it is for.
 -- For a memory's passages.
-CREATE INDEX passages_by_memory ON passages (scope_id, memory_id);
+CREATE INDEX passages_by_memory ON passages (scope_id, memory_id) WHERE memory_id IS NOT NULL;
 -- For what was said in a query's dates, and what refers to them.
-CREATE INDEX passages_by_date ON passages (scope_id, session_date);
+CREATE INDEX passages_by_date ON passages (scope_id, session_date) WHERE session_date IS NOT NULL;
 CREATE INDEX passages_by_reference ON passages (scope_id, lower(refers_to)) WHERE refers_to IS NOT NULL;
 
 -- BM25 reads this index alone. There is no foreign key, whose check would cost more than the row.
@@ -345,6 +347,18 @@ CREATE TABLE pending_embeddings (
 ) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 1000);
 -- For the indexer's next batch.
 CREATE INDEX pending_embeddings_by_turn ON pending_embeddings (model_id, due_at);
+
+-- A cached plan must suit the largest scope. Among thousands of small ones, the planner would expect a scope
+-- to hold a few rows, and scan all of a large one in place of looking up a key.
+DO $$
+DECLARE
+    scoped regclass;
+BEGIN
+    FOR scoped IN SELECT attrelid FROM pg_attribute JOIN pg_class ON pg_class.oid = attrelid
+                  WHERE relnamespace = 'memory_private'::regnamespace AND relkind = 'r' AND attname = 'scope_id' LOOP
+        EXECUTE format('ALTER TABLE %s ALTER scope_id SET (n_distinct = 1)', scoped);
+    END LOOP;
+END $$;
 
 -- ANALYZE would copy samples of these into pg_statistic, beyond the reach of erasure. No plan needs them.
 ALTER TABLE facts ALTER subject SET STATISTICS 0, ALTER predicate SET STATISTICS 0, ALTER object SET STATISTICS 0,

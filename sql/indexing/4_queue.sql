@@ -11,7 +11,8 @@ RETURN job.refusals >= 3;
 -- What one write left for the live model to embed, for its own request to finish.
 CREATE OR REPLACE FUNCTION jobs_of(in_scope integer, memory_ids bigint[], at_most integer)
 RETURNS TABLE (id bigint, text text, model_id integer)
-LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
+LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 BEGIN
     RETURN QUERY
     SELECT job.id, embedded_text(p), job.model_id
@@ -26,7 +27,8 @@ END $$;
 -- If the claimer dies, its jobs fall due again when the lease ends.
 CREATE OR REPLACE FUNCTION claim_jobs(model integer, at_most integer, lease interval)
 RETURNS TABLE (id bigint, text text)
-LANGUAGE plpgsql SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
+LANGUAGE plpgsql SET search_path = memory_private, pg_temp
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
     claimed bigint[] := ARRAY(
         SELECT job.id FROM pending_embeddings AS job WHERE model_id = model AND due_at <= now()
@@ -51,7 +53,8 @@ $$;
 -- Returns how many vectors it stored. A job whose passage was erased meanwhile is gone, and its vector is
 -- dropped. One whose passage is being changed is left until its lease ends.
 CREATE OR REPLACE FUNCTION finish_jobs(job_ids bigint[], vectors halfvec[])
-RETURNS bigint LANGUAGE plpgsql SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
+RETURNS bigint LANGUAGE plpgsql SET search_path = memory_private, pg_temp
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
     stored bigint;
 BEGIN

@@ -121,7 +121,8 @@ END $$;
 
 -- A dry run makes the real write and rolls it back, so it cannot disagree with one.
 CREATE OR REPLACE FUNCTION import_record(as_agent text, scope text, origin text, sent jsonb, dry_run boolean)
-RETURNS jsonb LANGUAGE plpgsql SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
+RETURNS jsonb LANGUAGE plpgsql SET search_path = memory_private, pg_temp
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
     agent CONSTANT agents := caller(as_agent);
     its_origin CONSTANT bytea := origin_digest(agent, origin);

@@ -139,7 +139,8 @@ END $$;
 
 -- Returns each line's obstacle, in order. It is for admins, because a line names its own writer.
 CREATE OR REPLACE FUNCTION import_snapshot(as_agent text, scope text, writers jsonb, lines jsonb, dry_run boolean)
-RETURNS text[] LANGUAGE plpgsql SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
+RETURNS text[] LANGUAGE plpgsql SET search_path = memory_private, pg_temp
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
     agent CONSTANT agents := caller(as_agent);
     write write;

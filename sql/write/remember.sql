@@ -1,7 +1,7 @@
 CREATE OR REPLACE FUNCTION fact_series(in_scope integer, its_subject text, its_predicate text)
 RETURNS bigint LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN (SELECT m.series_id FROM facts AS f JOIN memories AS m USING (scope_id, id)
+    RETURN (SELECT m.series_id FROM facts AS f, memory_at(f.scope_id, f.id) AS m
             WHERE (f.scope_id, f.subject_key, f.predicate_key) = (in_scope, fold_key(its_subject), fold_key(its_predicate))
             LIMIT 1);
 END $$;
@@ -104,7 +104,7 @@ BEGIN
     END IF;
 
     SELECT m.* INTO saved
-    FROM entries AS e JOIN memories AS m USING (scope_id, id) JOIN validity AS v USING (scope_id, id)
+    FROM entries AS e, memory_at(e.scope_id, e.id) AS m, validity_at(e.scope_id, e.id) AS v
     WHERE (e.scope_id, md5(e.statement), e.statement) = (write.scope_id, md5(new_statement), new_statement)
       AND (m.writer_id, m.session_date) = (write.writer_id, day) AND v.valid_to = 'infinity' AND NOT v.retired
       AND (replaces IS NULL OR m.id IN (SELECT id FROM current_corrections(write.scope_id, target.id, NULL)))
@@ -147,7 +147,8 @@ END $$;
 CREATE OR REPLACE FUNCTION remember(
     as_agent text, scope text, subject text, predicate text, object text, statement text, via text,
     at timestamptz, session_date date, replaces text, if_current text, request_id text, pieces jsonb)
-RETURNS jsonb LANGUAGE plpgsql SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
+RETURNS jsonb LANGUAGE plpgsql SET search_path = memory_private, pg_temp
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
     write CONSTANT write := begin_write(caller(as_agent), 'write', scope, 'remember', request_id);
     result CONSTANT jsonb := coalesce(write.earlier_outcome, finish_write(write, CASE
@@ -158,7 +159,7 @@ DECLARE
 BEGIN
     -- Looked up afresh, so that a repeated request cannot bring back erased words.
     RETURN result || jsonb_build_object('closed', (
-        SELECT coalesce(f.object, e.statement) FROM memories AS m
-        LEFT JOIN facts AS f USING (scope_id, id) LEFT JOIN entries AS e USING (scope_id, id)
-        WHERE m.public_id = result ->> 'closed_id'));
+        SELECT coalesce((SELECT f.object FROM facts AS f WHERE (f.scope_id, f.id) = (m.scope_id, m.id)),
+                        (SELECT e.statement FROM entries AS e WHERE (e.scope_id, e.id) = (m.scope_id, m.id)))
+        FROM memories AS m WHERE m.public_id = result ->> 'closed_id'));
 END $$;

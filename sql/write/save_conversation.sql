@@ -69,7 +69,8 @@ END $$;
 
 CREATE OR REPLACE FUNCTION save_conversation(
     as_agent text, scope text, note_path text, new_title text, sent jsonb, request_id text)
-RETURNS jsonb LANGUAGE plpgsql SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
+RETURNS jsonb LANGUAGE plpgsql SET search_path = memory_private, pg_temp
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
     write CONSTANT write := begin_write(caller(as_agent), 'write', scope, 'save_conversation', request_id);
     series bigint;

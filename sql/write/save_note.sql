@@ -2,7 +2,8 @@
 CREATE OR REPLACE FUNCTION save_note(
     as_agent text, scope text, note_path text, new_markdown text, new_title text, day date,
     day_begins timestamptz, if_current text, request_id text, pieces jsonb)
-RETURNS jsonb LANGUAGE plpgsql SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
+RETURNS jsonb LANGUAGE plpgsql SET search_path = memory_private, pg_temp
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
     write CONSTANT write := begin_write(caller(as_agent), 'write', scope, 'save_note', request_id);
     series bigint;

@@ -1,4 +1,4 @@
-"""One database with a large scope, a small one, and 44,000 passages in others."""
+"""One database with a large scope, a small one, 44,000 passages in ten others, and 3,000 scopes of one turn."""
 
 import numpy as np
 import psycopg
@@ -21,6 +21,16 @@ _FILL = """
     FROM generate_series(0, %(size)s - 1) AS n,
          format('%%s parcel p%%s', (%(topics)s::text[])[n %% 8 + 1], n) AS words,
          LATERAL (SELECT date '2025-01-01' + n / 20 AS day) AS said
+"""
+_TINY_SCOPES = """
+    SELECT memory_private.save_conversation('operator', 'project:tiny-' || n, 'chat', NULL,
+        '[{"speaker": "Sam", "text": "ferry", "session_date": "2025-01-01", "pieces": [{"text": "ferry"}]}]', NULL)
+    FROM generate_series(1, 3000) AS n
+"""
+_FACTS = """
+    SELECT memory_private.remember('operator', 'project:other-0', 'kayak ' || n / 5, 'colour', 'shade ' || n, NULL,
+                                   NULL, NULL, '2025-01-01', NULL, NULL, NULL, '[{"text": "kayak colour"}]')
+    FROM generate_series(1, 300) AS n
 """
 
 
@@ -52,6 +62,8 @@ def crowded(cluster_url):
         deployment.run("status")  # Gives the database its model.
         for scope, size in SIZES.items():
             deployment.sql(_FILL, {"scope": scope, "size": size, "topics": TOPICS})
+        deployment.sql(_TINY_SCOPES)
+        deployment.sql(_FACTS)
         scatter_vectors(deployment.url)
         with deployment.serve("--workers", "2") as service:
             linked = "SELECT count(*) FROM memory_private.embeddings WHERE linked"

@@ -76,16 +76,28 @@ def test_a_large_scope_walks_its_graph_and_caps_common_terms(connection, vector)
     [
         """SELECT remember(NULL, 'project:other-0', 'kayak', 'colour', gen_random_uuid()::text, NULL, NULL, NULL,
                            '2026-01-01', NULL, NULL, NULL, '[{"text": "kayak colour"}]')""",
+        """SELECT remember(NULL, 'project:other-0', NULL, NULL, NULL, gen_random_uuid()::text, NULL, NULL,
+                           '2026-01-01', NULL, NULL, NULL, '[{"text": "kayak colour"}]')""",
         """SELECT save_conversation(NULL, 'project:other-0', 'chat', NULL, '[{"speaker": "Sam", "text": "kayak",
                            "at": "2025-01-02", "session_date": "2025-01-02", "pieces": [{"text": "kayak"}]}]', NULL)""",
     ],
-    ids=["remember", "save_conversation"],
+    ids=["a fact", "an entry", "a turn"],
 )
 def test_a_write_reads_a_handful_of_rows_however_large_its_scope(connection, write):
     with connection.transaction(force_rollback=True):
-        for _ in range(8):  # Past the point where Postgres settles on a plan.
-            connection.execute(write)
+        connection.execute(write)
         assert 0 < max(rows_read(connection, write, None).values()) < 40
+
+
+def test_plans_made_on_empty_tables_still_look_up_by_key(deployment):
+    deployment.run("status")
+    fill = """SELECT remember(NULL, 'global', NULL, NULL, NULL, gen_random_uuid()::text, NULL, NULL, '2026-01-01',
+                              NULL, NULL, NULL, '[{"text": "kayak"}]') FROM generate_series(1, %s)"""
+    embed = "SELECT finish_jobs(array_agg(id), array_agg('[1]'::halfvec)) FROM claim_jobs(1, 2, '1 hour')"
+    with psycopg.connect(deployment.url, options="-c search_path=memory_private,public") as connection:
+        for statement, parameters in ((fill, [1]), (embed, None), (fill, [200])):
+            connection.execute(statement, parameters)
+        assert 0 < rows_read(connection, embed, None)["passages"] < 20
 
 
 @pytest.mark.parametrize("k", [50, 200])
