@@ -14,12 +14,15 @@ from benchmarks.faults.postgres import Postgres, postgres
 from benchmarks.faults.services import Process, add_agents
 from pgrecall.database import schema
 
-# The service whose last word on a connection was a claim, and whose lease from that claim is still open.
-_EMBEDDING = """
-    SELECT application_name FROM pg_stat_activity
-    WHERE state = 'idle' AND query LIKE 'SELECT * FROM memory_private.claim_jobs%' AND EXISTS (
-        SELECT FROM memory_private.pending_embeddings
-        WHERE due_at - interval '15 s' BETWEEN query_start - interval '20 ms' AND state_change)
+# Tells the drill which service has just claimed a batch.
+_ANNOUNCE_CLAIMS = """
+    CREATE FUNCTION announce_claim() RETURNS trigger LANGUAGE plpgsql AS $$
+    BEGIN
+        PERFORM pg_notify('claims', current_setting('application_name'));
+        RETURN NULL;
+    END $$;
+    CREATE TRIGGER announce_claim AFTER UPDATE OF due_at ON memory_private.pending_embeddings
+    FOR EACH ROW WHEN (NEW.due_at > now()) EXECUTE FUNCTION announce_claim()
 """
 _PENDING = "SELECT count(*) FROM memory_private.pending_embeddings"
 _WITHOUT_VECTOR = """
@@ -56,8 +59,9 @@ class Drill:
     def kill_indexer(self) -> None:
         """An indexer runs in each service, so this kills the one that is in the middle of a batch."""
         with psycopg.connect(self._server.url, autocommit=True) as watcher:
-            (name,) = wait_until(lambda: watcher.execute(_EMBEDDING).fetchone(), "an indexer took a batch")
-            self._replace(name)
+            watcher.execute("LISTEN claims")
+            claim, *_ = watcher.notifies(timeout=300, stop_after=1)
+        self._replace(claim.payload)
 
     def crash_postgres(self) -> None:
         self._server.crash()
@@ -97,4 +101,5 @@ class Drill:
 def drill(log: IO[str]) -> Iterator[Drill]:
     with postgres() as server, ExitStack() as cleanup:
         schema.migrate(server.url)
+        server.sql(_ANNOUNCE_CLAIMS)
         yield Drill(server, log, cleanup)

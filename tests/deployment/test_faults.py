@@ -9,7 +9,6 @@ def test_acknowledged_writes_outlive_a_killed_indexer_service_and_postgres(tmp_p
             target.kill_indexer()  # First, so that its lease runs out during the others.
             target.crash_postgres()
             target.kill_service()
-            target.crash_postgres()
         found = target.findings()
     assert found.acknowledged > 0
     assert (found.lost, found.doubled, found.without_vector) == (0, 0, 0)

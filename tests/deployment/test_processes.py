@@ -83,26 +83,17 @@ def test_stopping_finishes_what_it_can_and_cancels_the_rest_with_a_503(deploymen
         assert "Traceback" not in service.output()
 
 
-def test_an_operators_lock_timeout_stands_and_other_scopes_go_on(deployment, scope):
-    url = f"{deployment.url} options='-c lock_timeout=100ms'"
-    with deployment.serve(database_url=url, log_format="text", metrics_key="sesame") as service:
+def test_a_large_write_outlasts_the_statement_timeout_but_not_the_operators_lock_timeout(deployment, scope):
+    url = f"{deployment.url} options='-c lock_timeout=3100ms'"
+    with deployment.serve(database_url=url, statement_timeout=3, log_format="text", metrics_key="sesame") as service:
         ada = service.agent(scope, writes=[f"{scope}*"])
         ada.entry("The kayak is red.")
         with scope_locked(deployment.url, scope):
-            response = ada.send("remember", statement="The kayak is blue.")
+            response = ada.send("save_note", path="long", markdown="kayak " * 200_000)
             assert (response.status_code, "lock_timeout" in response.json()["message"]) == (503, True)
             assert len(ada.word_hits("kayak")) == 1
             ada.within(f"{scope}-other").entry("The paddle is green.")
-        assert f"WARNING [{response.headers['X-Request-ID']}] remember by {ada.name}: database-un" in service.output()
+        assert f"WARNING [{response.headers['X-Request-ID']}] save_note by {ada.name}: database-un" in service.output()
         assert metric(service, "pgrecall_database_timeouts_total", key="sesame", limit="lock") == 1
         for headers in ({}, {"Authorization": f"Bearer {ada.key}"}):
             assert service.http.get("/metrics", headers=headers).status_code == 401
-
-
-def test_a_write_has_the_time_limit_again_for_each_mib(deployment, scope):
-    with deployment.serve(statement_timeout=1) as service:
-        ada = service.agent(scope)
-        deployment.sql("INSERT INTO memory_private.scopes (name) VALUES (%s)", [scope])
-        with scope_locked(deployment.url, scope):
-            refusal = ada.refused(503, "save_note", path="long", markdown="kayak " * 200_000)
-        assert "within 2 s" in refusal["message"]
