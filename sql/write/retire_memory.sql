@@ -8,7 +8,7 @@ LANGUAGE sql STABLE AS $$
     SELECT * FROM memory_at(target.scope_id, target.id) WHERE erased_at IS NULL
 $$;
 
--- Serves retire_memory and restore_memory. Only a flag changes: the view `validity` does the rest.
+-- Only a flag changes: the view `validity` does the rest.
 CREATE OR REPLACE FUNCTION set_retired(
     as_agent text, target_id text, all_versions boolean, retire boolean, request_id text)
 RETURNS jsonb LANGUAGE plpgsql SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
@@ -38,3 +38,11 @@ BEGIN
     RETURN finish_write(write, outcome(target, CASE changed WHEN '{}' THEN 'nochange' ELSE action END)
                                || jsonb_build_object('count', cardinality(changed)));
 END $$;
+
+CREATE OR REPLACE FUNCTION retire_memory(as_agent text, id text, all_versions boolean, request_id text)
+RETURNS jsonb LANGUAGE sql
+RETURN set_retired(as_agent, id, all_versions, true, request_id);
+
+CREATE OR REPLACE FUNCTION restore_memory(as_agent text, id text, all_versions boolean, request_id text)
+RETURNS jsonb LANGUAGE sql
+RETURN set_retired(as_agent, id, all_versions, false, request_id);

@@ -9,7 +9,8 @@ from pgrecall.service import Caller
 
 EXAMPLE_ID = "849424b9e08186b1e906"
 
-_SET_RETIRED = text("SELECT memory_private.set_retired(:agent, :id, :all_versions, :retire, :request_id)")
+_RETIRE = text("SELECT memory_private.retire_memory(:agent, :id, :all_versions, :request_id)")
+_RESTORE = text("SELECT memory_private.restore_memory(:agent, :id, :all_versions, :request_id)")
 
 
 class Target(Arguments):
@@ -33,17 +34,11 @@ async def retire_memory(caller: Caller, arguments: Target) -> RetireReply:
     """Take back something that should not have been saved. It is hidden from every read, and what it superseded or
     replaced is current again. restore_memory undoes this. For something that was true and has changed, use remember
     instead."""
-    return await _set_retired(caller, arguments, retire=True)
+    return RetireReply(**await caller.database.value(_RETIRE, **arguments.model_dump(), agent=caller.name))
 
 
 @operation("write", id=EXAMPLE_ID)
 async def restore_memory(caller: Caller, arguments: Target) -> RetireReply:
     """Bring back something that was retired, in its old place in history. list_memories with `retired` gives the
     ids."""
-    return await _set_retired(caller, arguments, retire=False)
-
-
-async def _set_retired(caller: Caller, sent: Target, *, retire: bool) -> RetireReply:
-    return RetireReply(
-        **await caller.database.value(_SET_RETIRED, **sent.model_dump(), agent=caller.name, retire=retire)
-    )
+    return RetireReply(**await caller.database.value(_RESTORE, **arguments.model_dump(), agent=caller.name))
