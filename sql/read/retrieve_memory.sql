@@ -1,19 +1,37 @@
+CALL declare_type('memory.fact_value', $$
+    id text, subject text, predicate text, object text, statement text, current boolean,
+    valid_from timestamptz, valid_to timestamptz, source text, scope text, writer_conflict text
+$$);
+COMMENT ON TYPE memory.fact_value IS 'One value of a fact.';
+CALL comment_on_columns('memory.fact_value', $$
+    id               The value's id, as the API gives it.
+    subject          What the fact is about, spelled as it was saved.
+    predicate        Which of the subject's properties it gives.
+    object           The value.
+    statement        The sentence that it came from, if one was saved.
+    current          Whether it holds now, or at as_of.
+    valid_from       When it became true.
+    valid_to         When the next value, or an ending, takes over. NULL if nothing does.
+    source           The agent that saved it.
+    scope            The scope that holds it.
+    writer_conflict  The warning, if it replaced another agent's value and that agent has not answered.
+$$);
+
 CREATE OR REPLACE FUNCTION memory.retrieve_memory(
-    about text, only_predicate text DEFAULT NULL, in_scope text DEFAULT 'global', as_of timestamptz DEFAULT NULL,
+    subject text, predicate text DEFAULT NULL, scope text DEFAULT 'global', as_of timestamptz DEFAULT NULL,
     include_history boolean DEFAULT false, as_agent text DEFAULT NULL)
-RETURNS TABLE (id text, subject text, predicate text, object text, statement text, current boolean,
-               valid_from timestamptz, valid_to timestamptz, source text, scope text, writer_conflict text)
+RETURNS SETOF memory.fact_value
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
 #variable_conflict use_column
 DECLARE
-    scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), in_scope);
+    scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), scope);
     instant CONSTANT timestamptz := cutoff('fact', as_of);
-    wanted_subject CONSTANT bytea := fold_key(btrim(about));
-    wanted_predicate CONSTANT bytea := fold_key(btrim(only_predicate));
+    wanted_subject CONSTANT bytea := fold_key(btrim(subject));
+    wanted_predicate CONSTANT bytea := fold_key(btrim(predicate));
 BEGIN
     PERFORM check_filters(as_of);
-    IF coalesce(about, '') = '' THEN
-        PERFORM refuse(400, 'about: name the subject whose facts you want.');
+    IF coalesce(subject, '') = '' THEN
+        PERFORM refuse(400, 'subject: say whose facts you want.');
     END IF;
     RETURN QUERY
     SELECT v.public_id, f.subject, f.predicate, f.object, f.statement, v.valid_from <= instant AND v.valid_to > instant,
