@@ -33,8 +33,6 @@ class Caller:
     may_write: bool
     may_erase: bool
     live_model_id: int | None
-    # An import leaves embedding to the indexer, which works beside it.
-    waits_for_embedding: bool = True
 
 
 class Service:

@@ -50,6 +50,4 @@ def dates_in(words: str, said_on: date) -> list[dict[str, str]] | None:
 
 
 async def index(caller: Caller, outcome: dict[str, Any]) -> bool:
-    return caller.waits_for_embedding and await caller.service.indexer.index_write(
-        outcome["scope_id"], outcome["memory_ids"], caller.live_model_id
-    )
+    return await caller.service.indexer.index_write(outcome["scope_id"], outcome["memory_ids"], caller.live_model_id)
