@@ -15,7 +15,7 @@ from schemathesis.specs.openapi.checks import (
 )
 
 from pgrecall.database import schema
-from pgrecall.operations.catalogue import OPERATIONS
+from pgrecall.operations.catalogue import OVER_HTTP
 from tests.support.client import ids
 from tests.support.deployment import new_database
 
@@ -30,6 +30,7 @@ FORMS = {
         ({"statement": ""}, ("subject", "predicate", "object", "ended")),
     ],
     "read_memory": [({"id": ""}, ("path", "scope")), ({"path": "", "scope": ""}, ("id",))],
+    "import_snapshot": [({"scope": ""}, ())],
 }
 
 
@@ -74,6 +75,8 @@ def meaningful(admin, running, scope):
         admin.chat("trip", *(f"Mira: I paddled my kayak {n} days ago." for n in range(2, 14))),
     ]
     known = ids(saved + admin.call("read_memory", path="trip")["turns"])
+    when = {"at": MOMENTS[1], "saved_at": MOMENTS[1], "session_date": MOMENTS[0]}
+    exported = {"kind": "entry", "id": "0" * 20, "scope": scope, "source": other.name, "text": "A canoe.", **when}
     return {
         "scope": [scope, scope.upper()],
         "path": ["boats.md", "trip", "new.md"],
@@ -82,6 +85,8 @@ def meaningful(admin, running, scope):
         "since": ["0002-01-01", "2026-03-14"],
         "until": ["2026-03-14", "9998-12-31"],
         "cursor": [None],
+        "writers": [[{"name": other.name}]],
+        "memories": [[exported]],
         "if_current": [None, None, "none", known[3]],
         **dict.fromkeys(["id", "replaces"], known),
         **dict.fromkeys(["at", "as_of", "asked_at", "session_date"], MOMENTS),
@@ -103,7 +108,7 @@ def made_meaningful(body, operation, meaningful, choose):
     return {name: improve(name, value) for name, value in merged.items() if name not in dropped}
 
 
-@pytest.mark.parametrize("operation", OPERATIONS, ids=lambda operation: operation.name)
+@pytest.mark.parametrize("operation", OVER_HTTP, ids=lambda operation: operation.name)
 def test_generated_requests_get_documented_replies(running, specification, admin, session, meaningful, operation):
     endpoint = specification[f"/v1/{operation.name}"]["POST"]
     statuses, choose = Counter(), Random(1).choice

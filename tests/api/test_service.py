@@ -1,13 +1,13 @@
 import pytest
 
-from pgrecall.operations.catalogue import OPERATIONS
+from pgrecall.operations.catalogue import OPERATIONS, OVER_HTTP
 from tests.support.client import Client
 from tests.support.deployment import Deployment
 
 
 @pytest.mark.parametrize("headers", [{}, {"Authorization": "Bearer wrong"}, {"Authorization": "Basic abc"}])
 def test_every_operation_needs_a_key(service, headers):
-    for operation in OPERATIONS:
+    for operation in OVER_HTTP:
         response = service.http.post(f"/v1/{operation.name}", json=operation.example, headers=headers)
         assert (response.status_code, response.json()["error"]) == (401, "unauthenticated")
 
@@ -32,11 +32,11 @@ def test_openapi_describes_every_operation_with_an_example_that_works(service):
     admin = service.agent(admin=True)
     admin.within("project:demo").chat("chats/standup", "Ines: Good morning.")  # read_memory's example reads it.
     paths = service.http.get("/openapi.json").json()["paths"]
-    assert list(paths) == [f"/v1/{operation.name}" for operation in OPERATIONS]
-    for path, methods in paths.items():
-        example = methods["post"]["requestBody"]["content"]["application/json"]["example"]
+    assert list(paths) == [f"/v1/{operation.name}" for operation in OVER_HTTP]
+    for operation in OPERATIONS:
+        example = paths[f"/v1/{operation.name}"]["post"]["requestBody"]["content"]["application/json"]["example"]
         # An example's id names nothing here.
-        assert admin.post(path.removeprefix("/v1/"), example).status_code == (404 if "id" in example else 200)
+        assert admin.post(operation.name, example).status_code == (404 if "id" in example else 200)
     assert "search_memory" in service.http.get("/docs").text
 
 

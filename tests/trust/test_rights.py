@@ -2,17 +2,24 @@ import json
 
 import pytest
 
-from pgrecall.operations.catalogue import OPERATIONS
+from pgrecall.operations.catalogue import OVER_HTTP
 from tests.support.client import Client, texts
 from tests.support.deployment import unique
+
+IMPORT_EXAMPLES = {
+    "import_records": {"records": [{"operation": "remember", "arguments": {"statement": "Tea."}}]},
+    "prune_imported": {"origin": "/notes", "keep": []},
+    "import_snapshot": {"writers": [{"name": "newcomer"}], "memories": []},
+}
 
 
 def aimed(operation, scope, memory_id):
     """The operation's own example, pointed at a scope or at something in it."""
-    return {**operation.example, **({"id": memory_id} if "id" in operation.example else {"scope": scope})}
+    example = IMPORT_EXAMPLES.get(operation.name, operation.example)
+    return {**example, **({"id": memory_id} if "id" in example else {"scope": scope})}
 
 
-@pytest.mark.parametrize("operation", OPERATIONS, ids=lambda operation: operation.name)
+@pytest.mark.parametrize("operation", OVER_HTTP, ids=lambda operation: operation.name)
 def test_every_operation_refuses_a_key_that_lacks_the_right(service, ada, scope, operation):
     secret = ada.entry("The zeppelin leaves at noon.")["id"]
     feed = ada.call("whats_new")

@@ -14,7 +14,7 @@ from pgrecall.api.guards import allowed_origins, require_known_site
 from pgrecall.api.limits import LARGEST_REQUEST, RateLimit
 from pgrecall.api.mcp import http as mcp
 from pgrecall.api.requests import observed
-from pgrecall.operations.catalogue import IMPORTS, OPERATIONS
+from pgrecall.operations.catalogue import OVER_HTTP
 from pgrecall.service import Service
 
 
@@ -30,7 +30,7 @@ async def readyz(state: State) -> dict[str, bool]:
 
 
 def create_app(service: Service, *lifespans: Callable[[Litestar], AbstractAsyncContextManager[None]]) -> ASGIApp:
-    handlers = [docs.specification, docs.page, scrape.route, mcp.route, *map(rest.route, OPERATIONS + IMPORTS)]
+    handlers = [docs.specification, docs.page, scrape.route, mcp.route, *map(rest.route, OVER_HTTP)]
     origins = allowed_origins(service.settings)
     cors = CORSConfig(allow_origins=origins, expose_headers=["Retry-After", "X-Request-ID"])
     app = Litestar(

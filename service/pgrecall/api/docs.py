@@ -9,21 +9,22 @@ from litestar.openapi.plugins import SwaggerRenderPlugin
 from pydantic import BaseModel
 from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
-from pgrecall.operations.catalogue import OPERATIONS
+from pgrecall import errors
+from pgrecall.operations.catalogue import IMPORTS, OVER_HTTP
 from pgrecall.operations.operation import Operation
 from pgrecall.operations.replies import ErrorReply
 
 _REFERENCE = "#/components/schemas/{model}"
-_FAILURES = {
-    400: "invalid-argument",
-    401: "unauthenticated",
-    403: "forbidden",
-    404: "not-found",
-    409: "conflict",
-    413: "too-large",
-    429: "rate-limited",
-    503: "database-unavailable",
-}
+_FAILURES = (
+    errors.InvalidArgument,
+    errors.Unauthenticated,
+    errors.Forbidden,
+    errors.NotFound,
+    errors.Conflict,
+    errors.TooLarge,
+    errors.RateLimited,
+    errors.DatabaseUnavailable,
+)
 
 
 @get(["/openapi.json", "/schema/openapi.json"])
@@ -39,7 +40,7 @@ async def page(request: Request[Any, Any, Any]) -> bytes:
 @cache
 def _document() -> dict[str, Any]:
     models: list[tuple[type[BaseModel], JsonSchemaMode]] = [(ErrorReply, "serialization")]
-    for operation in OPERATIONS:
+    for operation in OVER_HTTP:
         models.append((operation.arguments, "validation"))
         models.extend((reply, "serialization") for reply in operation.replies)
     package = metadata("pgrecall")
@@ -47,7 +48,7 @@ def _document() -> dict[str, Any]:
         "openapi": "3.1.0",
         "info": {"title": "pgrecall", "version": package["Version"], "description": package["Summary"]},
         "security": [{"key": []}],
-        "paths": {f"/v1/{operation.name}": {"post": _describe(operation)} for operation in OPERATIONS},
+        "paths": {f"/v1/{operation.name}": {"post": _describe(operation)} for operation in OVER_HTTP},
         "components": {
             "securitySchemes": {"key": {"type": "http", "scheme": "bearer"}},
             "schemas": models_json_schema(models, ref_template=_REFERENCE)[1]["$defs"],
@@ -56,13 +57,15 @@ def _document() -> dict[str, Any]:
 
 
 def _describe(operation: Operation[Any, Any]) -> dict[str, Any]:
-    failures = {str(status): {"description": code, **_body(ErrorReply)} for status, code in _FAILURES.items()}
+    failures = {str(failure.status): {"description": failure.code, **_body(ErrorReply)} for failure in _FAILURES}
     failures["429"]["headers"] = {"Retry-After": {"description": "Seconds to wait.", "schema": {"type": "integer"}}}
+    # Only `pgrecall import` is expected to write an import's request.
+    tag, extras = ("import", {}) if operation in IMPORTS else (operation.right, {"example": operation.example})
     return {
         "operationId": operation.name,
-        "tags": [operation.right],
+        "tags": [tag],
         "description": operation.description,
-        "requestBody": _body(operation.arguments, example=operation.example),
+        "requestBody": _body(operation.arguments, **extras),
         "responses": {"200": {"description": "The answer", **_body(*operation.replies)}, **failures},
     }
 

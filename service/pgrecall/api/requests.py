@@ -14,12 +14,12 @@ from litestar.types import ASGIApp, HTTPScope, Message, Receive, Scope, Send
 from pgrecall import metrics
 from pgrecall.errors import DatabaseUnavailable
 from pgrecall.logs import Request, current_request
-from pgrecall.operations.catalogue import IMPORTS, OPERATIONS
+from pgrecall.operations.catalogue import OVER_HTTP
 
 logger = logging.getLogger(__name__)
 
 # A path is the caller's text, so only these names stand for it.
-_NAMES = {f"/v1/{operation.name}": operation.name for operation in OPERATIONS + IMPORTS} | {"/mcp": "mcp"}
+_NAMES = {f"/v1/{operation.name}": operation.name for operation in OVER_HTTP} | {"/mcp": "mcp"}
 _PROBES = ("/healthz", "/readyz", "/metrics")
 _PLAIN_ID = re.compile(rb"[\w.:-]{1,64}")
 

@@ -39,3 +39,5 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
 
 # What `pgrecall import` calls. They are served over HTTP, and not offered to agents as tools.
 IMPORTS: tuple[Operation[Any, Any], ...] = (import_records, prune_imported, import_snapshot)
+
+OVER_HTTP = OPERATIONS + IMPORTS
