@@ -3,6 +3,9 @@ import pytest
 from tests.support.client import ids, texts
 from tests.support.deployment import eventually, unique
 
+# They hold ids, kinds and times, and no content.
+OUTLIVE_ERASURE = {"memories", "changes", "requests", "conflicts", "corrections", "graphs"}
+
 
 @pytest.fixture
 def marker():
@@ -21,10 +24,14 @@ def tables_holding(deployment, marker):
     return {table for (table,) in tables if deployment.sql(f"SELECT EXISTS ({holds.format(table)})", spellings)[0][0]}
 
 
-def derived_rows(deployment, scope):
-    count = "SELECT count(*) FROM memory_private.{} JOIN memory_private.scopes s ON s.id = scope_id WHERE name = %s"
-    tables = ("passages", "postings", "embeddings", "pending_embeddings")
-    return [deployment.sql(count.format(table), [scope])[0][0] for table in tables]
+def tables_with_rows(deployment, scope):
+    """Read from the catalogue, so that erasure cannot overlook a new table."""
+    tables = deployment.sql(
+        "SELECT relname FROM pg_class JOIN pg_attribute ON attrelid = pg_class.oid"
+        " WHERE relnamespace = 'memory_private'::regnamespace AND relkind = 'r' AND attname = 'scope_id'"
+    )
+    row = "SELECT 1 FROM memory_private.{} JOIN memory_private.scopes s ON s.id = scope_id WHERE name = %s LIMIT 1"
+    return {table for (table,) in tables if deployment.sql(row.format(table), [scope])}
 
 
 def save_everywhere(ada, bob, marker):
@@ -33,7 +40,8 @@ def save_everywhere(ada, bob, marker):
     fact = bob.fact(marker, marker, f"{marker} two", request_id=marker)
     entry = ada.entry(f"{marker} was here yesterday.", via=marker)
     bob.entry(f"{marker} was not.", replaces=entry["id"], request_id=f"{marker} again")
-    ada.note(f"{marker}.md", f"# {marker}\n\n{marker}")
+    draft = {"path": f"{marker}.md", "markdown": f"# {marker}\n\n{marker}"}
+    ada.call("import_records", records=[{"operation": "save_note", "arguments": draft, "origin": marker}])
     note = ada.note(f"{marker}.md", f"# {marker}\n\n## {marker}\n\n{marker} again", request_id=marker)
     # Too many turns to embed at once, so that erasure races the indexer.
     turns = [{"speaker": marker, "text": f"{marker} {n} last week", "ref": f"{marker}{n}"} for n in range(200)]
@@ -49,7 +57,7 @@ def test_erased_text_is_in_no_table_even_if_it_was_being_embedded(service, ada, 
     later.chat("chat", *(f"Sam: Number {n}." for n in range(70)))
     eventually(lambda: not later.call("memory_status")["index"]["stale"])
     assert tables_holding(service.deployment, marker) == set()
-    assert derived_rows(service.deployment, scope) == [0, 0, 0, 0]
+    assert tables_with_rows(service.deployment, scope) <= OUTLIVE_ERASURE
     assert "closed" not in bob.fact(marker, marker, f"{marker} two", request_id=marker)
     assert ada.word_hits(marker, include_history=True) == []
 
@@ -62,9 +70,11 @@ def test_erasing_a_scope_counts_first_and_spares_its_neighbour(service, ada, bob
     assert ada.call("erase_scope", dry_run=True)["counts"] == counts
     holding = tables_holding(service.deployment, marker)
     assert {"memory_private.turns", "memory_private.postings"} <= holding and "pg_statistic" not in holding
+    assert "imported" in tables_with_rows(service.deployment, scope)
 
     assert ada.call("erase_scope")["counts"] == counts
     assert tables_holding(service.deployment, marker) == set()
+    assert tables_with_rows(service.deployment, scope) <= OUTLIVE_ERASURE
     assert [change["action"] for change in ada.call("whats_new")["changes"]].count("erase") == 7
     assert len(neighbour.hits("tea")) == 1
     assert ada.note(f"{marker}.md", "Afresh.")["action"] == "store"
