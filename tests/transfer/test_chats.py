@@ -148,3 +148,8 @@ def test_an_edited_transcript_gains_and_loses_turns(load, ada, write):
     assert said(ada, "chat.md") == ["User: Which kayak?", "Assistant: The red.", "User: Thanks."]
     respaced = write("chat.md", "**User:** Which\u00a0kayak?  \n**Assistant:** The  red.\n**User:** Thanks.\n\n")
     assert counts(load(respaced)) == {"unchanged": 1}
+
+
+def test_a_nul_in_a_title_costs_no_turn(load, ada, write):
+    load(write("conversations.json", json.dumps(chatgpt("tea", a=node("root", "user", "Tea?")) | {"title": "A\0"})))
+    assert ada.word_hits("tea")[0]["title"] == "A\ufffd"

@@ -2,6 +2,9 @@ import json
 
 import pytest
 
+from pgrecall.errors import DatabaseUnavailable
+from pgrecall.transfer import importer
+from pgrecall.transfer.destinations import Remote
 from tests.support.reports import counts, current, said
 
 CLEAN = 'subject,predicate,object,at\nMira,city,"Lisboa, São Bento",2026-03-14\n'
@@ -20,6 +23,7 @@ def values(client, subject="Mira"):
         "notes\tat\tobject\tpredicate\tsubject\nx\tMarch 14th, 2026\tLisboa, São Bento\tcity\tMira",
         CLEAN.replace("2026-03-14", "3/14/2026 12:00 AM"),
         CLEAN.replace("2026-03-14", "1773446400000"),
+        'subject,predicate,object,at,text\nMira,city,"Lisboa, São Bento",14 03 2026,"Two\n""lines""" \n',
     ],
 )
 def test_a_table_as_people_save_it_gives_the_same_fact(load, ada, write, saved):
@@ -31,6 +35,9 @@ def test_a_table_as_people_save_it_gives_the_same_fact(load, ada, write, saved):
     ("row", "cause"),
     [
         ("Sam,city,Oslo,01/02/2026", "--date-order"),
+        ("Sam,city,Oslo,01 02 2026", "--date-order"),
+        ("Sam,city,Oslo,202603141030", "not a usable date"),
+        ('Sam,city,"Oslo\nIda,city,"Bergen"\n', "lines up to 4"),
         ("Sam,city,Oslo,March 2026", "not a usable date"),
         ("Sam,city,Oslo,46095", "not a usable date"),
         ("Sam,city,Oslo,2026-03-14 10:00 CST", "CST is ambiguous"),
@@ -103,3 +110,47 @@ def test_a_reworded_mem0_memory_replaces_the_old_wording(load, ada, write):
         ("mira: Likes green tea", "2026-03-14")
     ]
     assert current(ada, "entry") == ["mira: Likes green tea"]
+
+
+@pytest.mark.parametrize("as_list", [True, False])
+def test_json_numbers_keep_their_digits_and_a_nan_costs_at_most_its_record(load, ada, write, as_list):
+    words = 'A "NaN" \\ is not -Infinity.'
+    lines = [
+        '{"subject": "Mira", "predicate": "height", "object": NaN}',
+        # The padding puts the rest of its string in another chunk.
+        json.dumps({"padding": "x" * 70_000 + words, "score": float("-inf"), "statement": words, "results": []}),
+        '{"subject": "Mira", "predicate": "version", "object": 1.10, "role": "admin"}',
+    ]
+    report = load(write("memory.json", f"[{','.join(lines)}]" if as_list else "\n".join(lines)))
+    assert counts(report) == {"added": 2, "skipped": 1} and "lacks its object" in report["skips"][0]["reason"]
+    assert (values(ada)[0][0], current(ada, "entry")) == ("1.10", [words])
+
+
+@pytest.mark.parametrize(
+    ("good", "bad"),
+    [
+        ({"type": "entity", "name": "Mira"}, {"type": "Entity", "name": "Sam", "observations": ["Likes tea"]}),
+        ({"memory": "Likes tea"}, {"id": "m2", "memory": None}),
+        ({"speaker": "Mira", "text": "Yes."}, {"speaker": "Sam", "text": " "}),
+        ({"type": "user", "message": {"content": "Yes."}}, {"type": "User", "message": {"role": "user"}}),
+    ],
+)
+def test_no_record_is_dropped_in_silence(load, write, good, bad):
+    report = load(write("memory.jsonl", [good, bad]))
+    assert (report["added"], [skip["where"] for skip in report["skips"]]) == (1, ["line 2"])
+
+
+def test_an_interrupted_import_resumes(load, ada, write, monkeypatch):
+    async def cut_after_one_call(self, operation, arguments):
+        monkeypatch.setattr(Remote, "call", call)
+        await call(self, operation, arguments)
+        raise DatabaseUnavailable("The reply was lost.")
+
+    call = Remote.call
+    monkeypatch.setattr(Remote, "call", cut_after_one_call)
+    monkeypatch.setattr(importer, "MOST_RECORDS", 1)
+    file = write("call.jsonl", [{"speaker": "Mira", "text": f"Turn {n % 7}"} for n in range(60)])
+    load(file, succeeds=False)
+    assert len(said(ada, "call")) == 50
+    assert load(file)["turns"] == 10
+    assert said(ada, "call") == [f"Mira: Turn {n % 7}" for n in range(60)]

@@ -19,6 +19,10 @@ from pgrecall.errors import InvalidArgument, TooLarge
 _MIB = 1024 * 1024
 _NOTE_SUFFIXES = (".md", ".markdown")
 _SUFFIXES = (*_NOTE_SUFFIXES, ".json", ".jsonl", ".ndjson", ".csv", ".tsv")
+_NOT_TEXT = {
+    **dict.fromkeys((".gz", ".tgz", ".bz2", ".xz", ".zst", ".tar", ".7z"), "is packed. Unpack it first"),
+    **dict.fromkeys((".xlsx", ".xls", ".ods", ".numbers"), "is a spreadsheet. Save it as CSV"),
+}
 _LARGEST_NOTE = 2 * _MIB
 _LARGEST_ENTRY = 4096 * _MIB
 # Exports pack about ten to one. Only a small entry may do much better.
@@ -96,6 +100,8 @@ def find_files(root: Path) -> list[File]:
         files = _walk(root)
     elif root.suffix.lower() == ".zip" or (root.is_file() and not root.suffix and zipfile.is_zipfile(root)):
         files = _unzip(root)
+    elif refusal := _NOT_TEXT.get(root.suffix.lower()):
+        return [_refused(root.name, refusal)]
     else:
         return [_on_disk(root.name, root)]
     return sorted(files, key=lambda file: file.path)

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import IO, Any
 
 import ijson
@@ -19,10 +20,15 @@ _TOO_LARGE = "It is over the limit of 64 MiB for one record."
 _CHUNK = 64 * 1024
 # An object with one of these lists stands for the records in it.
 _WRAPPERS = ("conversations", "results")
+# A line with one of these is itself a record, whatever lists it has.
+_OWN_FIELDS = {"statement", "subject", "speaker", "role", "memory"}
 _DEPTH = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 _UNDECODED = re.compile(r"[\udc80-\udcff]")
 _SURROGATE_ESCAPE = re.compile(r"\\ud[89a-f]", re.IGNORECASE)
 _HALF_A_PAIR = re.compile(r"\\(?:\\|ud[89ab]..\\ud[c-f]..|(ud[89a-f][0-9a-f]{2}))", re.IGNORECASE)
+_STRING_OR_NOT_A_NUMBER = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|NaN|-?Infinity', re.DOTALL)
+# An escape, a pair of them, NaN or -Infinity must not be split between chunks.
+_UNFINISHED = re.compile(r"[\\NI-]")
 
 
 def values_in(file: File) -> Iterator[Value | Skip]:
@@ -46,12 +52,13 @@ def lines_in(file: File) -> Iterator[Value | Skip]:
 
 def _parsed(where: str, line: str) -> Iterator[Value | Skip]:
     try:
-        value = json.loads(_mended(line), strict=False)
-    except (ValueError, RecursionError) as error:
+        value = json.loads(_mended(line), strict=False, parse_float=Decimal, parse_constant=lambda _: None)
+    except (ValueError, ArithmeticError, RecursionError) as error:
         yield Skip(where, f"It is not valid JSON: {getattr(error, 'msg', error)}.")
         return
     wrapped = [value[key] for key in _WRAPPERS if isinstance(value, dict) and isinstance(value.get(key), list)]
-    yield from ((where, each) for each in (wrapped[0] if wrapped else [value]))
+    is_wrapper = wrapped and _OWN_FIELDS.isdisjoint(map(str.lower, value))
+    yield from ((where, each) for each in (wrapped[0] if is_wrapper else [value]))
 
 
 def _has_a_value_a_line(file: File) -> bool:
@@ -81,19 +88,27 @@ class _Feed:
 
     def __init__(self, text: IO[str]) -> None:
         self._text = text
+        self._in_string = False
         self.in_record = self.in_token = 0
 
     def read(self, size: int) -> bytes:
         parts = [self._text.read(size)]
-        # An escape, or a pair of them, must not be split between chunks.
-        while "\\" in parts[-1][-12:] and len(parts) * 16 < _LARGEST_RECORD:
+        while _UNFINISHED.search(parts[-1][-12:]) and len(parts) * 16 < _LARGEST_RECORD:
             parts.append(self._text.read(16))
-        chunk = _mended("".join(parts)).encode()
+        chunk = _mended(self._with_nulls("".join(parts))).encode()
         self.in_record += len(chunk)
         self.in_token += len(chunk)
         if self.in_token > _LARGEST_RECORD:
             raise TooLarge("It holds a string of over 64 MiB, and cannot be read beyond that.")
         return chunk
+
+    def _with_nulls(self, chunk: str) -> str:
+        """Python and pandas write NaN for a missing number, and the parser could not go on after it."""
+        opening = '"' * self._in_string
+        self._in_string ^= chunk.replace("\\\\", "").replace('\\"', "").count('"') % 2 == 1
+        if "NaN" not in chunk and "Infinity" not in chunk:
+            return chunk
+        return _STRING_OR_NOT_A_NUMBER.sub(lambda found: found[1] or "null", opening + chunk).removeprefix(opening)
 
 
 def _streamed(file: File) -> Iterator[Value | Skip]:

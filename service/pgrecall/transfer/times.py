@@ -9,8 +9,9 @@ from dateutil import parser
 
 from pgrecall.errors import InvalidArgument
 
-_NUMBERS_ONLY = re.compile(r"(?<![\d:./-])(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
-_UNIX = re.compile(r"\d{9,13}(\.\d+)?")
+_NUMBERS_ONLY = re.compile(r"(?<![\d:./-])(\d\d?) ?([-/., ]) ?(\d\d?) ?\2 ?(\d{4}|\d\d(?!:))(?!\d)")
+# Twelve digits could as well be 202603141030.
+_UNIX = re.compile(r"(\d{9,10}|\d{13})(\.\d+)?")
 # Later than this in seconds is the year 5138, so it is milliseconds.
 _MOST_SECONDS = 10**11
 _UNLIKE_DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))  # noqa: DTZ001

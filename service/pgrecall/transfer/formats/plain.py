@@ -53,7 +53,7 @@ def read(source: Source, values: Reader = values_in) -> Found:
 
     def read_line(where: str, record: dict[str, Any]) -> Found:
         line = _fields(source, record)
-        if "speaker" not in line and "text" not in line:
+        if _is_statement(line):
             arguments = {name: line[name] for name in (*_STATEMENT, "at") if name in line}
             if "subject" not in line:
                 yield statement(where, arguments)
@@ -92,6 +92,12 @@ def _fields(source: Source, record: dict[str, Any]) -> dict[str, Any]:
     if "at" in line:
         line["at"] = source.times.iso(line["at"])
     return line
+
+
+def _is_statement(line: dict[str, Any]) -> bool:
+    """A table of facts can have a `role` or a `text` of its own."""
+    said = line.keys() & {"speaker", "text"}
+    return not said or line.keys() >= {"subject", "predicate"} or ("statement" in line and len(said) == 1)
 
 
 def _key(line: dict[str, Any]) -> int:
