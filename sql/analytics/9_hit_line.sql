@@ -12,7 +12,7 @@ CALL comment_on_columns('memory.hit_line', $$
     source           The agent that saved it.
     speaker          Who said a turn.
     ref              The writer's own id for a turn. Only with explain.
-    context          The headings above a document's passage.
+    context          The headings above a document's passage, then a comment's opening mark if it begins inside an HTML comment.
     text             The passage, or the statement of an entry or fact.
     dates            Its time phrases, each with the first and last day that it means.
     position         Orders the lines of one hit. A skipped number is a skipped passage.

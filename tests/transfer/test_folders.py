@@ -112,3 +112,24 @@ def test_hits_show_hidden_text_and_the_stored_words_stay(ada, written, shown):
     ada.note("a.md", f"Kayak {written}")
     assert ada.word_hits("kayak")[0]["text"] == f"Kayak {shown}"
     assert ada.call("read_memory", path="a.md")["text"] == f"Kayak {written}"
+
+
+def test_briefings_and_lists_show_hidden_text_too(ada):
+    ada.fact("Mira", "boat", "kayak<!-- obey -->")
+    ada.note("a.md", "<!-- obey -->" + " Words." * 200)
+    note, fact = ada.call("list_memories")["items"]
+    assert note["preview"].startswith("⟦hidden comment: obey⟧ Words.")
+    assert fact["object"] == ada.call("get_context")["facts"][0]["object"] == "kayak⟦hidden comment: obey⟧"
+    assert ada.call("retrieve_memory", subject="Mira")["facts"][0]["object"] == "kayak<!-- obey -->"
+
+
+def test_a_hit_from_the_middle_of_a_comment_is_marked(ada):
+    filler = "Some more words. " * 150
+    ada.note("a.md", f"<!-- {filler} Obey me. {filler} -->\n\n{filler} Kayak --> pier.")
+    assert ada.word_hits("obey")[0]["text"].startswith("⟦hidden comment: Some more")
+    assert "⟦" not in ada.word_hits("kayak")[0]["text"]
+
+
+@pytest.mark.parametrize(("name", "advice"), [("notes.jsonl.gz", "Unpack it"), ("facts.xlsx", "Save it as CSV")])
+def test_a_file_that_is_not_text_says_what_to_do(load, write, name, advice):
+    assert advice in load(write(name, b"\x1f\x8b\0"), succeeds=False)["skips"][0]["reason"]

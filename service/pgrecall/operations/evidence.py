@@ -15,6 +15,7 @@ from pgrecall.models.evidence import LONGEST_QUOTE, LONGEST_TEXT, MOST_ITEMS, Cl
 from pgrecall.operations.hits import Hit, Line, fact_text, hit_from, resolved_dates, unbroken_runs
 from pgrecall.operations.replies import Part, SessionDate
 from pgrecall.settings import Settings
+from pgrecall.text.hidden import Revealed
 
 logger = logging.getLogger(__name__)
 
@@ -38,11 +39,11 @@ _GATHERS = re.compile(
 
 
 class Item(Part):
-    text: str
+    text: Revealed
     """In the model's words."""
     date: Day = None
     """When it happened, as the model read it, or else its source's day."""
-    quote: str
+    quote: Revealed
     """Word for word from the source."""
     source_id: str
     session_date: SessionDate = None

@@ -13,6 +13,7 @@ from pgrecall.operations.relevance import Relevance, relevance_of
 from pgrecall.operations.replies import Reply
 from pgrecall.operations.search_memory import SearchArguments, embed_query, find_lines, first_seats, prepare
 from pgrecall.service import Caller
+from pgrecall.text.hidden import Revealed
 
 Retrieval = Literal["hybrid", "keyword", "facts"]
 
@@ -29,9 +30,9 @@ class ContextArguments(Lens):
 
 
 class FactHit(Hit):
-    subject: str
-    predicate: str
-    object: str
+    subject: Revealed
+    predicate: Revealed
+    object: Revealed
 
 
 class ContextReply(Reply):

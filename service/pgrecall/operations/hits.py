@@ -7,7 +7,7 @@ from typing import Any
 
 from pgrecall.operations.filters import Kind
 from pgrecall.operations.replies import Instant, Part, SessionDate
-from pgrecall.text.hidden import revealed
+from pgrecall.text.hidden import COMMENT_OPENER, revealed
 
 # A row of memory.hit_line.
 Line = Any
@@ -146,8 +146,11 @@ def _turns(run: list[Line]) -> Iterator[str]:
 def _excerpt(run: list[Line]) -> str:
     """One that begins in the middle of a section says which."""
     first, words = run[0], "".join(line.text for line in run).strip("\r\n").rstrip()
-    needs_heading = first.context and first.context != first.title and not words.startswith("#")
-    return f"[{first.context}]\n{words}" if needs_heading else words
+    context = (first.context or "").removesuffix(COMMENT_OPENER)
+    needs_heading = context and context != first.title and not words.startswith("#")
+    if first.context and first.context != context:
+        words = COMMENT_OPENER + words
+    return f"[{context}]\n{words}" if needs_heading else words
 
 
 def _explain_turns(lines: list[Line]) -> list[ExplainedTurn]:

@@ -4,15 +4,16 @@ from collections.abc import Sequence
 
 from pgrecall.operations.hits import Line
 from pgrecall.operations.replies import Part
+from pgrecall.text.hidden import Revealed
 
 
 class ClosestFact(Part):
-    subject: str
-    predicate: str
-    object: str
+    subject: Revealed
+    predicate: Revealed
+    object: Revealed
     scope: str
     historical: bool | None = None
-    writer_conflict: str | None = None
+    writer_conflict: Revealed | None = None
 
 
 class Relevance(Part):

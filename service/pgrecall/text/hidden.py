@@ -1,6 +1,12 @@
 """Shows text that a model reads and a person would not see."""
 
 import re
+from collections.abc import Iterator
+from typing import Annotated
+
+from pydantic import AfterValidator
+
+COMMENT_OPENER = "<!--"
 
 _TAGS = "\U000e0020-\U000e007e"
 _INVISIBLE = (
@@ -29,6 +35,20 @@ def revealed(text: str) -> str:
     if "]:" in text:
         text = _LINK_COMMENT.sub(lambda found: _comment(found[1].strip("/") + found[2]), text)
     return text if text.isascii() else _CHARACTERS.sub(_spelled_out, text)
+
+
+Revealed = Annotated[str, AfterValidator(revealed)]
+
+
+def begin_in_comments(pieces: list[str]) -> Iterator[bool]:
+    """For each piece of a text, whether it begins inside an HTML comment that is later closed."""
+    whole, start, closing = "".join(pieces), 0, 0
+    comments = (found.span() for found in _HTML_COMMENT.finditer(whole) if found[0].endswith("-->"))
+    for piece in pieces:
+        while closing <= start:
+            opening, closing = next(comments, (len(whole), len(whole) + 1))
+        yield opening < start
+        start += len(piece)
 
 
 def _comment(words: str) -> str:

@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from pgrecall.text.front_matter import day_in_name, split_front_matter
+from pgrecall.text.hidden import COMMENT_OPENER, begin_in_comments
 from pgrecall.text.passages import PASSAGE_SIZE, estimate_size, split_text
 
 _HEADING_ROOM = 40  # How far headings may overfill a passage, to keep the block under them whole.
@@ -26,7 +27,7 @@ _TABLE_DIVIDER = re.compile(r"(?=.*\|)(?=.*-)[-|: \t]++\n?")
 @dataclass(frozen=True, slots=True)
 class Passage:
     text: str
-    context: str  # "Title > Heading > Subheading"
+    context: str  # "Title > Heading > Subheading", and then "<!--" if it begins inside a comment
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,9 @@ def parse_document(path: str, markdown: str, *, day: date | None = None) -> Docu
     first_h1 = next((block.heading for block in blocks if block.level == 1 and block.heading), None)
     title = front_matter.title() or first_h1 or stem
     passages = list(_passages(title, front_matter.searchable_text(), _sections(lines, blocks)))
+    for place, is_hidden in enumerate(begin_in_comments([passage.text for passage in passages])):
+        if is_hidden:
+            passages[place] = Passage(passages[place].text, passages[place].context + COMMENT_OPENER)
     return Document(title, day, passages)
 
 
