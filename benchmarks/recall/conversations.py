@@ -66,7 +66,9 @@ def baselines(deployment: Deployment) -> dict[str, System]:
         )
 
     def vectors(haystack: Haystack, question: Question) -> Scores:
-        vector = as_halfvec(embedder().embed([question.text])[0])
+        # Turns are embedded without their speakers' names, so it is only fair that the query is too.
+        topic = deployment.value("SELECT topic FROM prepare_search(%s, %s, NULL)", question.text, haystack.scope)
+        vector = as_halfvec(embedder().embed([topic])[0])
         return by_sql(haystack, question, _VECTORS_ALONE, deployment.scope_id(haystack.scope), vector, vector)
 
     def bm25(haystack: Haystack, question: Question) -> Scores:

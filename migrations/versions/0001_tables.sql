@@ -264,7 +264,7 @@ CREATE TABLE passages (
 -- For a memory's passages.
 CREATE INDEX passages_by_memory ON passages (scope_id, memory_id) WHERE memory_id IS NOT NULL;
 -- For what was said in a query's dates, and what refers to them.
-CREATE INDEX passages_by_date ON passages (scope_id, session_date) WHERE session_date IS NOT NULL;
+CREATE INDEX passages_by_date ON passages (scope_id, session_date, position, group_id) WHERE session_date IS NOT NULL;
 CREATE INDEX passages_by_reference ON passages (scope_id, lower(refers_to)) WHERE refers_to IS NOT NULL;
 
 -- BM25 reads this index alone. There is no foreign key, whose check would cost more than the row.

@@ -18,6 +18,10 @@ WHERE new_value.retired_at IS NULL AND old_value.retired_at IS NULL;
 CREATE OR REPLACE FUNCTION writer_conflict(fact memories, as_of timestamptz)
 RETURNS text LANGUAGE plpgsql STABLE AS $$
 BEGIN
+    -- Most facts have none, and merely starting the join below costs ten times as much as this.
+    IF NOT EXISTS (SELECT FROM conflicts WHERE (scope_id, series_id) = (fact.scope_id, fact.series_id)) THEN
+        RETURN NULL;
+    END IF;
     RETURN (
         SELECT 'CONFLICT: ' || string_agg(
                    format('replaced "%s", saved by %s on %s',

@@ -1,8 +1,14 @@
 CREATE OR REPLACE FUNCTION memory_status(as_agent text, scope text) RETURNS jsonb
-LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp AS $$
+LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET jit = off AS $$
 DECLARE
     scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), scope);
     total CONSTANT bigint := (SELECT coalesce(sum(passage_count + history_count), 0) FROM scopes WHERE id = ANY (scope_ids));
+    -- Through `validity`, each of a million turns would look up its conversation.
+    turns CONSTANT bigint := (
+        SELECT count(*) FROM memories
+        WHERE scope_id = ANY (scope_ids) AND kind = 'turn' AND erased_at IS NULL AND retired_at IS NULL
+          AND series_id NOT IN (SELECT id FROM memories
+                                WHERE scope_id = ANY (scope_ids) AND kind = 'conversation' AND retired_at IS NOT NULL));
 BEGIN
     RETURN jsonb_build_object(
         'pending', pending_in(scope_ids),
@@ -17,10 +23,10 @@ BEGIN
                 'entries', count(*) FILTER (WHERE kind = 'entry'),
                 'documents', count(*) FILTER (WHERE kind = 'document'),
                 'conversations', count(*) FILTER (WHERE kind = 'conversation'),
-                'turns', count(*) FILTER (WHERE kind = 'turn'),
+                'turns', turns,
                 'passages', total)
             FROM validity AS m
-            WHERE scope_id = ANY (scope_ids) AND erased_at IS NULL AND NOT retired
+            WHERE scope_id = ANY (scope_ids) AND kind <> 'turn' AND erased_at IS NULL AND NOT retired
               AND valid_from <= cutoff(kind, NULL) AND valid_to > cutoff(kind, NULL)),
         'rebuild', (
             SELECT jsonb_build_object('model', spec ->> 'name', 'total', total, 'done', (

@@ -8,7 +8,7 @@ CREATE OR REPLACE VIEW weights AS SELECT
     80 AS lenders,
     150 AS finalists,
     -- Only this many of a common term's postings, the newest, put passages forward.
-    1000 AS postings_a_term,
+    3000 AS postings_a_term,
 
     -- BM25's k1 and b. Passages are already cut to a size, so length counts for less than is usual.
     1.2::float8 AS saturation,
@@ -42,7 +42,7 @@ CREATE OR REPLACE VIEW weights AS SELECT
     4 AS telling_length,
     0.15::float8 AS unseen_words,  -- A word that the scope has never held suggests a new topic, or a paraphrase.
     -- The bar is bar_growth * ln(passages), within these limits.
-    0.1::float8 AS bar_growth,
+    0.097::float8 AS bar_growth,
     0.3::float8 AS lowest_bar,
     0.9::float8 AS highest_bar,
 

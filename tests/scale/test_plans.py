@@ -71,6 +71,11 @@ def test_a_large_scope_walks_its_graph_and_caps_common_terms(connection, vector)
     assert read["postings"] <= 2000 and read["passages"] < 1200 and read["memories"] < 300
 
 
+def test_a_query_that_names_dates_reads_only_those_days(connection, vector):
+    dated = "SELECT * FROM memory.search_memory('kayak', %s, 'project:large', periods => '{[2025-10-01,2025-10-02)}')"
+    assert 0 < rows_read(connection, dated, [vector])["passages_by_date"] <= 8 * 20
+
+
 @pytest.mark.parametrize(
     "write",
     [

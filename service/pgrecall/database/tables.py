@@ -221,7 +221,14 @@ passages = Table(
     *_optional(session_date=Date, speaker=Text, refers_to=DATEMULTIRANGE, dates=JSONB, context=Text),
     PrimaryKeyConstraint("scope_id", "group_id", "position"),
     Index("passages_by_memory", "scope_id", "memory_id", postgresql_where=text("memory_id IS NOT NULL")),
-    Index("passages_by_date", "scope_id", "session_date", postgresql_where=text("session_date IS NOT NULL")),
+    Index(
+        "passages_by_date",
+        "scope_id",
+        "session_date",
+        "position",
+        "group_id",
+        postgresql_where=text("session_date IS NOT NULL"),
+    ),
     Index(
         "passages_by_reference", "scope_id", text("lower(refers_to)"), postgresql_where=text("refers_to IS NOT NULL")
     ),
