@@ -11,7 +11,7 @@ from benchmarks.speed.plot import write_plot
 from benchmarks.speed.timing import latencies
 from benchmarks.tables import print_table
 
-PARTS = ("sizes", "crowd", "facts", "vectors", "throughput", "import", "profile")
+PARTS = ("sizes", "crowd", "facts", "vectors", "cap", "throughput", "import", "profile")
 
 
 def main() -> None:
@@ -38,6 +38,8 @@ def main() -> None:
                 in_a_crowd(client, queries, chats)
             if "facts" in options.only:
                 with_facts(client, names)
+            if "cap" in options.only:
+                print_table("Recall among 100,000 passages", measures.cost_of_the_cap(client, deployment, chats[:5]))
             if "import" in options.only:
                 while_importing(client, queries, chats, long_chats, peer)
         if "throughput" in options.only:

@@ -8,13 +8,16 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
+from math import inf
 from pathlib import Path
 from statistics import fmean
 
 import psycopg
 
-from benchmarks.conversations import Haystack
+from benchmarks.conversations import Haystack, Question
 from benchmarks.deployment import Client, Deployment, Mem0, embedder
+from benchmarks.recall.ablation import changed_weights
+from benchmarks.speed.corpus import SIZES
 from benchmarks.speed.timing import Call, per_second
 from pgrecall.models.embedder import as_halfvec
 
@@ -62,6 +65,25 @@ def vector_recall(deployment: Deployment, queries: Sequence[str], scope: str, sh
         )
         shares.append(len(found & exact) / len(exact))
     return fmean(shares)
+
+
+def cost_of_the_cap(client: Client, deployment: Deployment, haystacks: list[Haystack]) -> list[Row]:
+    """These conversations are the scope's oldest, which is the worst case for a cap that keeps the newest."""
+
+    def seats_of_evidence(haystack: Haystack, question: Question) -> list[float]:
+        asked = {"query": question.text, "asked_at": question.asked_at, "explain": True, "max_tokens": 10**6}
+        hits = client.call("search_memory", scope=SIZES[100_000], **asked)["hits"]
+        own = (turn for hit in hits if hit["notePath"].startswith(f"{haystack.scope}/") for turn in hit["turns"])
+        seats = {turn["ref"]: turn["seat"] for turn in own if turn["matched"]}
+        return [seats.get(ref, inf) for ref in question.turns]
+
+    rows: list[Row] = []
+    for name, changes in (("capped", {}), ("every posting", {"postings_a_term": 10**9})):
+        with changed_weights(deployment, changes):
+            found = [seats_of_evidence(haystack, question) for haystack in haystacks for question in haystack.questions]
+        recall = {f"turn@{k}": 100 * fmean(fmean(seat <= k for seat in seats) for seats in found) for k in (10, 50)}
+        rows.append({"": name, **recall})
+    return rows
 
 
 @contextmanager

@@ -3,10 +3,10 @@
 CREATE OR REPLACE VIEW weights AS SELECT
     -- How many passages words, meaning and dates each put forward; how many of those are good enough to lend
     -- to their neighbours; and how many are then scored in full.
-    100 AS pool,
+    130 AS pool,
     50 AS date_pool,
-    80 AS lenders,
-    150 AS finalists,
+    90 AS lenders,
+    160 AS finalists,
     -- Only this many of a common term's postings, the newest, put passages forward.
     3000 AS postings_a_term,
 

@@ -22,9 +22,13 @@ END $$;
 CREATE OR REPLACE FUNCTION walk_graph(graph graphs, query_vector halfvec, dimensions integer, lens lens, wanted integer)
 RETURNS candidate[] LANGUAGE plpgsql STABLE SET enable_sort = off AS $$
 DECLARE
+    size CONSTANT bigint := (
+        SELECT CASE graph.shelf WHEN 'history' THEN history_count ELSE passage_count END FROM scopes WHERE id = graph.scope_id);
+    -- A larger graph needs a wider search for the same recall, and so does one whose rows may fail a filter.
+    width CONSTANT integer := greatest(wanted, 0.75 * sqrt(size)) * CASE WHEN is_narrowed(lens) THEN 2 ELSE 1 END;
     nearest candidate[];
 BEGIN
-    PERFORM set_config('hnsw.ef_search', least(wanted * 3 / 2, 1000)::text, true);
+    PERFORM set_config('hnsw.ef_search', least(width, 1000)::text, true);
     IF current_setting('hnsw.iterative_scan', true) IS NOT NULL THEN
         PERFORM set_config('hnsw.iterative_scan', 'relaxed_order', true);
     END IF;
