@@ -360,13 +360,19 @@ BEGIN
     END LOOP;
 END $$;
 
--- ANALYZE would copy samples of these into pg_statistic, beyond the reach of erasure. No plan needs them.
+-- ANALYZE would copy samples of these into pg_statistic, beyond the reach of erasure. Even a digest would confirm
+-- a guess. No plan needs them.
 ALTER TABLE facts ALTER subject SET STATISTICS 0, ALTER predicate SET STATISTICS 0, ALTER object SET STATISTICS 0,
-                  ALTER statement SET STATISTICS 0, ALTER via SET STATISTICS 0;
+                  ALTER statement SET STATISTICS 0, ALTER via SET STATISTICS 0,
+                  ALTER subject_key SET STATISTICS 0, ALTER predicate_key SET STATISTICS 0;
 ALTER TABLE entries ALTER statement SET STATISTICS 0, ALTER via SET STATISTICS 0;
+ALTER INDEX entries_by_words ALTER 2 SET STATISTICS 0;
+ALTER TABLE imported ALTER origin SET STATISTICS 0;
+ALTER TABLE requests ALTER digest SET STATISTICS 0;
 ALTER TABLE paths ALTER path SET STATISTICS 0, ALTER title SET STATISTICS 0;
 ALTER TABLE documents ALTER title SET STATISTICS 0, ALTER markdown SET STATISTICS 0;
-ALTER TABLE turns ALTER speaker SET STATISTICS 0, ALTER text SET STATISTICS 0, ALTER ref SET STATISTICS 0;
+ALTER TABLE turns ALTER speaker SET STATISTICS 0, ALTER text SET STATISTICS 0, ALTER ref SET STATISTICS 0,
+                  ALTER digest SET STATISTICS 0;
 ALTER TABLE passages ALTER speaker SET STATISTICS 0, ALTER dates SET STATISTICS 0, ALTER context SET STATISTICS 0,
                      ALTER text SET STATISTICS 0, ALTER terms SET STATISTICS 0;
 ALTER TABLE postings ALTER term SET STATISTICS 0;

@@ -144,3 +144,8 @@ BEGIN
         WHEN sent ->> 'subject' IS NOT NULL THEN import_fact(write, its_origin, sent)
         ELSE import_entry(write, its_origin, sent) END;
 END $$;
+
+-- A batch is refused before it is read, even if it turns out to hold nothing to save.
+CREATE OR REPLACE FUNCTION require_write(as_agent text, scope text) RETURNS void
+LANGUAGE sql STABLE SET search_path = memory_private, pg_temp
+RETURN require(caller(as_agent), 'write', scope_name(scope));

@@ -80,6 +80,14 @@ def test_erasing_a_scope_counts_first_and_spares_its_neighbour(service, ada, bob
     assert ada.note(f"{marker}.md", "Afresh.")["action"] == "store"
 
 
+def test_the_planner_samples_no_digest_of_what_was_saved(service, ada, bob, marker):
+    save_everywhere(ada, bob, marker)
+    service.deployment.sql("ANALYZE")
+    sampled = service.deployment.sql("SELECT tablename, attname FROM pg_stats WHERE schemaname = 'memory_private'")
+    digests = {"subject_key", "predicate_key", "md5", "digest", "origin"}
+    assert ("facts", "id") in sampled and digests.isdisjoint(column for _, column in sampled)
+
+
 @pytest.mark.parametrize("scope_sent", [{}, {"scope": ""}, {"scope": None}, {"scope": "*"}])
 def test_a_blank_never_widens_an_erase(service, scope_sent):
     assert service.agent(admin=True).post("erase_scope", scope_sent).status_code == 400

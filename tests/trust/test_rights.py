@@ -7,7 +7,7 @@ from tests.support.client import Client, texts
 from tests.support.deployment import unique
 
 IMPORT_EXAMPLES = {
-    "import_records": {"records": [{"operation": "remember", "arguments": {"statement": "Tea."}}]},
+    "import_records": {"records": []},
     "prune_imported": {"origin": "/notes", "keep": []},
     "import_snapshot": {"writers": [{"name": "newcomer"}], "memories": []},
 }

@@ -16,6 +16,7 @@ from litestar import Litestar
 from litestar.types import ASGIApp
 from uvicorn.supervisors import Multiprocess
 
+from pgrecall.allocator import return_freed_memory
 from pgrecall.api.app import create_app
 from pgrecall.api.scrape import shared_counts
 from pgrecall.database.engine import database_url
@@ -76,6 +77,7 @@ def _config(app: Any, settings: Settings, **options: Any) -> uvicorn.Config:
 
 def _worker_app(settings: Settings) -> ASGIApp:
     configure_logs(settings)
+    return_freed_memory()
     threading.Thread(target=_stop_with_supervisor, daemon=True).start()
     service = Service(settings, database_url(settings))
 

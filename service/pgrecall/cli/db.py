@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import click
 
@@ -34,7 +35,9 @@ async def psql(arguments: tuple[str, ...]) -> None:
     """Open psql on the database. ARGUMENTS go to psql, as in: pgrecall db psql -c 'SELECT 1'"""
     settings = load_settings()
     address = await _usable_url(settings)
-    os.execv(LocalServer(settings.data_dir).program("psql"), ["psql", "--dbname", address, *arguments])
+    # An outside database is no reason to download a Postgres.
+    installed = settings.database_url and shutil.which("psql")
+    os.execv(installed or LocalServer(settings.data_dir).program("psql"), ["psql", "--dbname", address, *arguments])
 
 
 @command.command()

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from pgrecall.allocator import return_freed_memory
 from pgrecall.cli.terminal import print_json, printable
 from pgrecall.errors import PgrecallError
 from pgrecall.logs import configure_logging
@@ -52,3 +53,4 @@ def main() -> None:
     `pgrecall serve --demo`.
     """
     configure_logging()
+    return_freed_memory()

@@ -20,6 +20,7 @@ from pgrecall.service import Caller
 MOST_RECORDS = 100
 
 _IMPORT = text("SELECT memory_private.import_record(:agent, :scope, :origin, :sent, :dry_run)")
+_REQUIRE_WRITE = text("SELECT memory_private.require_write(:agent, :scope)")
 _PRUNABLE = text("SELECT * FROM memory_private.prunable_paths(:agent, :scope, :origin, :keep)")
 _PRUNE = text("SELECT memory_private.prune_path(:agent, :scope, :origin, :path)")
 
@@ -73,6 +74,7 @@ class PruneReply(Reply):
 async def import_records(caller: Caller, arguments: RecordsArguments) -> ImportReply:
     """Save each record in a transaction of its own, unless it was imported before."""
     asked = {"agent": caller.name, "scope": arguments.scope, "dry_run": arguments.dry_run}
+    await caller.database.value(_REQUIRE_WRITE, **asked)
     prepared = await asyncio.to_thread(lambda: [_prepare(record) for record in arguments.records])
     results = []
     for each in prepared:
