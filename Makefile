@@ -14,7 +14,7 @@ test: install
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses=2 --dist=loadfile
 
 bench-recall: install
 	$(BIN)/python -m benchmarks.recall $(DATA) $(if $(VAULT),--vault '$(VAULT)') $(FLAGS)

@@ -1,18 +1,15 @@
-"""The peak memory and speed of `pgrecall import`, on generated ChatGPT exports: python -m benchmarks.importing"""
+"""The peak memory of `pgrecall import`, on a generated ChatGPT export: python -m benchmarks.importing"""
 
 import json
 import os
 import re
 import time
 import uuid
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from random import Random
 from typing import Any
 
-import click
-
-from benchmarks.deployment import CACHE, Deployment, embedder
+from benchmarks.deployment import CACHE, Deployment
 
 _SENTENCES = [
     " ".join(sentence.split())
@@ -60,8 +57,7 @@ def write_export(file: Path, turns: int, megabytes: int) -> None:
         output.write("]")
 
 
-def run_import(deployment: Deployment, turns: int, megabytes: int) -> tuple[str, float]:
-    """Returns its scope, and the seconds from its start until all was embedded."""
+def run_import(deployment: Deployment, turns: int, megabytes: int) -> None:
     file, scope = CACHE / "conversations.json", f"project:{uuid.uuid4().hex[:8]}"
     write_export(file, turns, megabytes)
     began = time.perf_counter()
@@ -73,30 +69,8 @@ def run_import(deployment: Deployment, turns: int, megabytes: int) -> tuple[str,
     peak = usage.ru_maxrss * 1024 / 10**6
     print(f"{file.stat().st_size / 10**6:.0f} MB, {turns} turns: {seconds:.1f} s, {peak:.0f} MB resident at most")
     file.unlink()
-    return scope, seconds
-
-
-def embed_alone(deployment: Deployment, scope: str) -> float:
-    passages = "SELECT array_agg(embedded_text(p)) FROM passages AS p WHERE scope_id = %s"
-    texts, model = deployment.value(passages, deployment.scope_id(scope)), embedder()
-    began = time.perf_counter()
-    with ThreadPoolExecutor(2) as pool:
-        list(pool.map(model.embed, (texts[0::2], texts[1::2])))
-    return time.perf_counter() - began
-
-
-@click.command()
-@click.argument("measure", type=click.Choice(["memory", "speed"]))
-@click.option("--turns", default=5000, show_default=True)
-def main(measure: str, turns: int) -> None:
-    with Deployment("importing") as deployment:
-        scope, seconds = run_import(deployment, turns, 500 if measure == "memory" else 0)
-        if measure == "speed":
-            alone = embed_alone(deployment, scope)
-            print(
-                f"The embedder alone, on two threads: {alone:.1f} s. The import ran at {alone / seconds:.0%} of that."
-            )
 
 
 if __name__ == "__main__":
-    main()
+    with Deployment("importing") as own:
+        run_import(own, turns=2000, megabytes=500)

@@ -8,7 +8,7 @@ from typing import Any
 
 from benchmarks.deployment import Client, Deployment, embedder
 from pgrecall.models.embedder import as_halfvec
-from pgrecall.transfer.files import find_notes
+from pgrecall.transfer.files import find_files
 
 VAULT = "project:vault"
 
@@ -27,7 +27,7 @@ Asked = dict[str, list[dict[str, Any]]]
 
 
 def save_vault(client: Client, folder: Path) -> Asked:
-    for note in find_notes(folder):
+    for note in (file for file in find_files(folder) if file.is_note):
         client.call("save_note", scope=VAULT, path=note.path, markdown=note.read())
     return {VAULT: json.loads((_QUESTIONS / "vault.json").read_bytes())}
 

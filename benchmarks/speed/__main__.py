@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.conversations import Haystack, locomo, longmemeval
 from benchmarks.deployment import Client, Deployment, Mem0
-from benchmarks.speed import corpus, measures
+from benchmarks.speed import corpus, loading, measures
 from benchmarks.speed.plot import write_plot
 from benchmarks.speed.timing import latencies
 from benchmarks.tables import print_table
@@ -19,7 +19,7 @@ def main() -> None:
     parser.add_argument("--locomo", type=Path, required=True, help="locomo10.json")
     parser.add_argument("--longmemeval", type=Path, required=True, help="LongMemEval-S, as .json or .json.gz")
     parser.add_argument("--mem0-python", help="the interpreter of an environment with mem0")
-    parser.add_argument("--million", action="store_true", help="also build a scope of a million passages (12 GB)")
+    parser.add_argument("--million", action="store_true", help="also build a scope of a million passages (7 GB)")
     parser.add_argument("--only", nargs="*", choices=PARTS, default=PARTS, help="with no names, only build the data")
     parser.add_argument("--plot", type=Path, help="where to write the plot of latency against size")
     options = parser.parse_args()
@@ -31,6 +31,8 @@ def main() -> None:
     with Deployment("speed") as deployment, ExitStack() as stack:
         build(deployment, chats + long_chats, names, million=options.million)
         peer = stack.enter_context(Mem0(options.mem0_python, deployment)) if options.mem0_python else None
+        # Before there is a service, whose indexer would help.
+        imported = loading.alone(deployment, chats, peer) if "import" in options.only else []
         with deployment.serve() as client:
             if "sizes" in options.only:
                 by_size(client, deployment, queries, peer, chats, options.plot)
@@ -41,7 +43,9 @@ def main() -> None:
             if "cap" in options.only:
                 print_table("Recall among 100,000 passages", measures.cost_of_the_cap(client, deployment, chats[:5]))
             if "import" in options.only:
-                while_importing(client, queries, chats, long_chats, peer)
+                searched = measures.search(client.another(), corpus.SIZES[1_000])
+                print_table("Import", [*imported, loading.while_searched(deployment, chats, searched, queries)])
+                print_table("The service's peak resident memory", loading.peak_memory(client, long_chats))
         if "throughput" in options.only:
             with deployment.serve("--workers", "2") as client:
                 print_table(
@@ -136,18 +140,6 @@ def with_facts(client: Client, names: dict[int, list[str]]) -> None:
         for size, scope in corpus.FACTS.items()
     ]
     print_table("Facts, in milliseconds", rows)
-
-
-def while_importing(
-    client: Client, queries: list[str], chats: list[Haystack], long_chats: list[Haystack], peer: Mem0 | None
-) -> None:
-    searched = measures.search(client.another(), corpus.SIZES[1_000])
-    print_table("Import", measures.importing(client, chats[2:6], searched, queries, peer))
-    large = [turn | {"ref": None} for haystack in long_chats[:4] for turn in haystack.turns()][:2000]
-    client.call("save_conversation", scope="project:large-import", path="chat", turns=large)
-    latencies({"meanwhile": searched}, queries)
-    print(f"\nPeak resident memory, after one call of {len(large)} long turns: {measures.peak_memory(client)} MB")
-    client.call("erase_scope", scope="project:large-import")
 
 
 def vector_step(deployment: Deployment, queries: list[str], subjects: list[str]) -> None:

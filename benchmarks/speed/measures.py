@@ -1,21 +1,18 @@
 """Each function measures one thing, and returns rows for a table."""
 
-import re
 import threading
-import time
 import uuid
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from math import inf
-from pathlib import Path
 from statistics import fmean
 
 import psycopg
 
 from benchmarks.conversations import Haystack, Question
-from benchmarks.deployment import Client, Deployment, Mem0, embedder
+from benchmarks.deployment import Client, Deployment, embedder
 from benchmarks.recall.ablation import changed_weights
 from benchmarks.speed.corpus import SIZES
 from benchmarks.speed.timing import Call, per_second
@@ -117,60 +114,6 @@ def throughput(client: Client, deployment: Deployment, scope: str, queries: Sequ
             per_second(calls, queries, 3)
             rows.append({"": name, "searches a second": per_second(calls, queries, 10)})
     return rows
-
-
-def importing(
-    client: Client, haystacks: list[Haystack], searched: Call, queries: Sequence[str], peer: Mem0 | None
-) -> list[Row]:
-    """Two clients save sessions until all is searchable by meaning. Then again, with a third searching."""
-    turns = [turn for haystack in haystacks for turn in haystack.turns()]
-
-    def load() -> float:
-        scope, began = f"project:import-{uuid.uuid4().hex[:8]}", time.perf_counter()
-
-        def save(haystack: Haystack) -> None:
-            own = client.another()
-            for path, session in haystack.sessions.items():
-                own.call("save_conversation", scope=scope, path=f"{haystack.scope}/{path}", turns=session)
-
-        with ThreadPoolExecutor(2) as pool:
-            list(pool.map(save, haystacks))
-        while client.another().call("memory_status", scope=scope)["index"]["stale"]:
-            time.sleep(0.1)
-        return len(turns) / (time.perf_counter() - began)
-
-    began = time.perf_counter()
-    with ThreadPoolExecutor(2) as pool:
-        list(pool.map(embedder().embed, ([turn["text"] for turn in turns[half::2]] for half in (0, 1))))
-    rows: list[Row] = [
-        {"": "the embedder alone, two threads", "turns a second": len(turns) / (time.perf_counter() - began)}
-    ]
-    rows.append({"": "pgrecall", "turns a second": load()})
-    with ThreadPoolExecutor(1) as pool:
-        loading, waits = pool.submit(load), []
-        while not loading.done():
-            began = time.perf_counter()
-            searched(queries[len(waits) % len(queries)])
-            waits.append(1000 * (time.perf_counter() - began))
-            time.sleep(0.05)
-    waits.sort()
-    during = {"search p50": waits[len(waits) // 2], "search p95": waits[len(waits) * 95 // 100]}
-    rows.append({"": "pgrecall, while searched", "turns a second": loading.result(), **during})
-    if peer:
-        sample = [{key: turn[key] for key in ("ref", "speaker", "text")} for turn in turns[:300]]
-        rows.append(
-            {
-                "": "mem0",
-                "turns a second": len(sample) / peer.ask("add", scope=uuid.uuid4().hex, turns=sample)["seconds"],
-            }
-        )
-    return rows
-
-
-def peak_memory(client: Client) -> int:
-    """The service's, in MB."""
-    found = re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{client.pid}/status").read_text())
-    return int(found[1]) // 1024 if found else 0
 
 
 def remember(client: Client, scope: str) -> Call:

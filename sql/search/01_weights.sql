@@ -43,7 +43,7 @@ CREATE OR REPLACE VIEW weights AS SELECT
     0.15::float8 AS unseen_words,  -- A word that the scope has never held suggests a new topic, or a paraphrase.
     -- The bar is bar_growth * ln(passages), within these limits.
     0.097::float8 AS bar_growth,
-    0.3::float8 AS lowest_bar,
+    0.35::float8 AS lowest_bar,
     0.9::float8 AS highest_bar,
 
     -- Session expansion: the longest turn that counts as short, and all that a reply may gain, in characters.

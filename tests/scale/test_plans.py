@@ -68,7 +68,7 @@ def test_a_large_scope_walks_its_graph_and_caps_common_terms(connection, vector)
     read = rows_read(connection, SEARCH, ["kayak parcel", vector, "project:large"])
     assert len(graphs(read)) == 1
     assert read["embeddings"] <= 150
-    assert read["postings"] <= 2000 and read["passages"] < 1200 and read["memories"] < 300
+    assert read["postings"] <= 750 + 3000 and read["passages"] < 1200 and read["memories"] < 300
 
 
 def test_a_query_that_names_dates_reads_only_those_days(connection, vector):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from pgrecall.errors import InvalidArgument, TooLarge
 from pgrecall.text.markdown import Passage, parse_document
-from pgrecall.transfer.files import find_notes
+from pgrecall.transfer.files import find_files
 
 PARAGRAPH = "Mira keeps her kayak in the garage behind the old house. " * 9 + "\n\n"
 FRAGMENTS = [PARAGRAPH, "\n", "\n" * 499, "a\n" * 498, "# H\n", "### H\n", "```\n", "- a\n", "  ", "> "]
@@ -112,9 +112,9 @@ def test_notes_are_found_in_order_and_decoded(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_bytes(b"\xef\xbb\xbfone\r\ntwo")
     (tmp_path / "a/loop").symlink_to(tmp_path)
-    notes = [(note.path, note.read()) for note in find_notes(tmp_path)]
+    notes = [(note.path, note.read()) for note in find_files(tmp_path)]
     assert notes == [("a/c.markdown", "one\ntwo"), ("b.MD", "one\ntwo")]
-    assert [note.path for note in find_notes(tmp_path / "a/c.markdown")] == ["c.markdown"]
+    assert [note.path for note in find_files(tmp_path / "a/c.markdown")] == ["c.markdown"]
 
 
 @pytest.mark.parametrize(
@@ -134,6 +134,6 @@ def test_a_bad_file_is_listed_and_refused_by_name(tmp_path, make, error, cause):
         (tmp_path / folder).mkdir()
     (tmp_path / "outside/private.md").write_text("Private.")
     make(tmp_path / "vault/bad.md")
-    [note] = find_notes(tmp_path / "vault")
+    [note] = find_files(tmp_path / "vault")
     with pytest.raises(error, match=f"bad.md .*{cause}"):
         note.read()

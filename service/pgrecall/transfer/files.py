@@ -107,10 +107,6 @@ def find_files(root: Path) -> list[File]:
     return sorted(files, key=lambda file: file.path)
 
 
-def find_notes(root: Path) -> list[File]:
-    return [file for file in find_files(root) if file.is_note or file.refusal]
-
-
 def _walk(root: Path) -> Iterator[File]:
     real_root = root.resolve()
     folders = [root]
