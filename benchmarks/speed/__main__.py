@@ -54,9 +54,8 @@ def main() -> None:
         if "vectors" in options.only:
             vector_step(deployment, queries[::8], names[100_000][::70])
         if "profile" in options.only:
-            timed = {
-                size: measures.time_in_sql(deployment, scope, queries[::3]) for size, scope in corpus.SIZES.items()
-            }
+            scopes = corpus.sized_scopes(deployment)
+            timed = {size: measures.time_in_sql(deployment, scope, queries[::3]) for size, scope in scopes.items()}
             print_table("Milliseconds in SQL", [{"passages": size, **steps} for size, steps in timed.items()])
 
 
@@ -86,7 +85,7 @@ def by_size(
     chats: list[Haystack],
     plot: Path | None,
 ) -> None:
-    scopes = corpus.SIZES | ({1_000_000: corpus.MILLION} if deployment.scope_id(corpus.MILLION) else {})
+    scopes = corpus.sized_scopes(deployment)
     calls = {f"{size}": measures.search(client, scope) for size, scope in scopes.items()}
     calls |= {f"floor {size}": measures.floor(deployment, scope) for size, scope in scopes.items()}
     if peer:
@@ -158,7 +157,7 @@ def vector_step(deployment: Deployment, queries: list[str], subjects: list[str])
         ),
     }
     if deployment.scope_id(corpus.MILLION):
-        shares["1,000,000 passages"] = measures.vector_recall(deployment, queries[::3], corpus.MILLION, "notes")
+        shares["1,000,000 passages"] = measures.vector_recall(deployment, queries, corpus.MILLION, "notes")
     print_table(
         "The vector step against an exact scan",
         [{"": name, "recall@50": f"{share:.3f}"} for name, share in shares.items()],

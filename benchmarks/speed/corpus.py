@@ -22,6 +22,10 @@ _VALUES = ("Priya", "Tomas", "Amara", "Dublin", "Oslo", "Go", "Rust", "Postgres"
 _REMEMBER = "SELECT remember('bench', %s, %s, %s, %s, NULL, NULL, %s, %s, NULL, NULL, NULL, %s)"
 
 
+def sized_scopes(deployment: Deployment) -> dict[int, str]:
+    return SIZES | ({1_000_000: MILLION} if deployment.scope_id(MILLION) else {})
+
+
 def fill(client: Client, deployment: Deployment, scope: str, size: int, haystacks: list[Haystack]) -> None:
     """Saves whole sessions, LoCoMo's first, until the scope has `size` passages."""
     if _passages(deployment, scope) >= size:

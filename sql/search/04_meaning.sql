@@ -25,7 +25,7 @@ DECLARE
     size CONSTANT bigint := (
         SELECT CASE graph.shelf WHEN 'history' THEN history_count ELSE passage_count END FROM scopes WHERE id = graph.scope_id);
     -- A larger graph needs a wider search for the same recall, and so does one whose rows may fail a filter.
-    width CONSTANT integer := greatest(wanted, 0.75 * sqrt(size)) * CASE WHEN is_narrowed(lens) THEN 2 ELSE 1 END;
+    width CONSTANT integer := greatest(wanted, size ^ 0.6 / 4) * CASE WHEN is_narrowed(lens) THEN 4 ELSE 1 END;
     nearest candidate[];
 BEGIN
     PERFORM set_config('hnsw.ef_search', least(width, 1000)::text, true);
