@@ -1,5 +1,7 @@
 """A remote embedding model, in good health and bad."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from pgrecall.database import schema
@@ -128,6 +130,17 @@ def test_a_vector_that_returns_after_its_text_was_erased_is_dropped(shared, remo
     remote.resume.set()
     catches_up(ada)
     assert ada.search("dog destroyed furniture")["relevance"]["relevant"] is False
+
+
+def test_a_write_is_indexed_even_if_the_background_indexer_gets_there_first(deployment, provider):
+    with deployment.serve(**provider.settings(), embedding_timeout=120) as service, ThreadPoolExecutor() as pool:
+        provider.stalls = lambda text: "puppy" in text and not provider.stalled.is_set()
+        writing = pool.submit(service.agent().entry, PUPPY)
+        try:
+            eventually(lambda: deployment.sql("SELECT 1 FROM memory_private.embeddings"))
+        finally:
+            provider.resume.set()
+        assert writing.result()["indexed"] is True
 
 
 def test_azure_gets_its_own_dialect(deployment, provider):

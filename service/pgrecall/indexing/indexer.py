@@ -18,6 +18,8 @@ from pgrecall.models.embedder import Embedder, as_halfvec_array
 logger = logging.getLogger(__name__)
 
 SMALL_WRITE = 64  # passages
+_ATTEMPTS = 4
+_SECONDS_BETWEEN_ATTEMPTS = 0.02
 _LOCAL_BATCH = 32
 _REMOTE_BATCH = 128
 # Short, because a write that moves one of these vectors waits for the batch.
@@ -55,13 +57,8 @@ class Indexer:
         """Whether these memories are searchable by meaning. They are committed, so nothing here may fail."""
         if self._models.configured and live_model_id:
             with suppress(PgrecallError):
-                jobs = await self._database.rows(
-                    _JOBS_OF, scope_id=scope_id, memory_ids=memory_ids, at_most=SMALL_WRITE + 1
-                )
-                if not jobs:
+                if await self._embed_now(scope_id, memory_ids):
                     return True
-                if len(jobs) <= SMALL_WRITE:
-                    return await self._embed(await self._models.embedder(jobs[0].model_id), jobs, urgent=True)
         self._work_arrived.set()
         return False
 
@@ -116,15 +113,29 @@ class Indexer:
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._work_arrived.wait(), _IDLE_SECONDS)
 
+    async def _embed_now(self, scope_id: int, memory_ids: list[int]) -> bool:
+        for _ in range(_ATTEMPTS):
+            jobs = await self._database.rows(
+                _JOBS_OF, scope_id=scope_id, memory_ids=memory_ids, at_most=SMALL_WRITE + 1
+            )
+            if not 0 < len(jobs) <= SMALL_WRITE:
+                return not jobs
+            stored, refused = await self._embed(await self._models.embedder(jobs[0].model_id), jobs, urgent=True)
+            if refused or stored == len(jobs):
+                return not refused
+            # The background indexer has finished some of them, or another transaction holds them for a moment.
+            await asyncio.sleep(_SECONDS_BETWEEN_ATTEMPTS)
+        return False
+
     async def _grow_graphs(self) -> bool:
         started = await self._database.value(_START_GRAPH)
         return bool(await self._database.value(_LINK, at_most=_LINK_BATCH) or started)
 
-    async def _embed(self, embedder: Embedder, jobs: Sequence[Any], *, urgent: bool) -> bool:
-        """Whether it stored a vector for each."""
+    async def _embed(self, embedder: Embedder, jobs: Sequence[Any], *, urgent: bool) -> tuple[int, int]:
+        """How many vectors it stored, and how many passages the model refused."""
         vectors = await embedder.embed_passages([job.text for job in jobs], urgent=urgent)
         made = {job.id: vector for job, vector in zip(jobs, vectors, strict=True) if vector is not None}
         stored: int = await self._database.value(_FINISH, ids=list(made), vectors=as_halfvec_array(made.values()))
         if refused := [job.id for job in jobs if job.id not in made]:
             await self._database.rows(_RELEASE, ids=refused, refused=True)
-        return stored == len(jobs)
+        return stored, len(refused)
