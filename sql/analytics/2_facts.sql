@@ -28,19 +28,7 @@ SELECT id, scope, subject, predicate, object, statement, source, via, valid_from
 FROM memory.facts WHERE current;
 
 COMMENT ON VIEW memory.current_facts IS 'The values that hold now: at most one for a scope, subject and predicate.';
-CALL comment_on_columns('memory.current_facts', $$
-    id            The value's id, as the API gives it.
-    scope         The scope that holds it.
-    subject       What the fact is about, spelled as it was saved.
-    predicate     Which of the subject's properties it gives.
-    object        The value.
-    statement     The sentence that it came from, if one was saved.
-    source        The agent that saved it.
-    via           The writer's label for where it came from.
-    valid_from    When it became true.
-    session_date  The calendar day of valid_from, where it was said.
-    saved_at      When it was saved.
-$$);
+CALL copy_column_comments('memory.current_facts', 'memory.facts');
 
 CREATE OR REPLACE VIEW memory.changing_facts WITH (security_barrier) AS
 SELECT scope, min(subject COLLATE "C") COLLATE "default" AS subject, min(predicate COLLATE "C") COLLATE "default" AS predicate,

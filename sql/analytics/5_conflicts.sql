@@ -33,15 +33,4 @@ SELECT id, scope, subject, predicate, object, source, replaced_id, replaced_obje
 FROM memory.conflicts WHERE closed_at IS NULL;
 
 COMMENT ON VIEW memory.open_conflicts IS 'The conflicts that the overruled agent has not answered, which the API shows as writerConflict.';
-CALL comment_on_columns('memory.open_conflicts', $$
-    id               The id of the newer value.
-    scope            The scope that holds the fact.
-    subject          What the fact is about.
-    predicate        Which of the subject's properties it gives.
-    object           The newer value. NULL if it was erased.
-    source           The agent that saved the newer value.
-    replaced_id      The id of the older value.
-    replaced_object  The older value.
-    replaced_source  The agent that was overruled.
-    opened_at        When the newer value became true.
-$$);
+CALL copy_column_comments('memory.open_conflicts', 'memory.conflicts');

@@ -23,3 +23,13 @@ BEGIN
         EXECUTE format('COMMENT ON COLUMN %s.%I IS %L', relation, remark[1], remark[2]);
     END LOOP;
 END $$;
+
+-- For a view that only filters another: its columns mean what they mean there.
+CREATE OR REPLACE PROCEDURE copy_column_comments(relation regclass, source regclass) LANGUAGE plpgsql AS $$
+DECLARE
+    remarks CONSTANT text := (
+        SELECT string_agg(attname || ' ' || col_description(source, attnum), E'\n') FROM pg_attribute
+        WHERE attrelid = source AND attname IN (SELECT attname FROM pg_attribute WHERE attrelid = relation));
+BEGIN
+    CALL comment_on_columns(relation, remarks);
+END $$;

@@ -54,10 +54,12 @@ class _Scrape:
 
 async def _gauges(service: Service) -> list[Metric]:
     gauges: list[Metric] = []
+    answered = False
     with suppress(DatabaseUnavailable):
         pending = await service.database.within(_SECONDS_FOR_THE_DATABASE).value(_PENDING)
+        answered = True
         gauges.append(GaugeMetricFamily("pgrecall_pending_embeddings", "Passages that await a vector.", pending))
-    gauges.append(GaugeMetricFamily("pgrecall_database_up", "Whether the database answered this scrape.", len(gauges)))
+    gauges.append(GaugeMetricFamily("pgrecall_database_up", "Whether the database answered this scrape.", answered))
     if replica := service.replica:
         gauges += [
             GaugeMetricFamily("pgrecall_replica_in_use", "Whether reads go to the replica.", replica.usable),

@@ -15,18 +15,18 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from pgrecall.errors import InvalidArgument, TooLarge
+from pgrecall.operations.arguments import MIB
 
-_MIB = 1024 * 1024
 _NOTE_SUFFIXES = (".md", ".markdown")
 _SUFFIXES = (*_NOTE_SUFFIXES, ".json", ".jsonl", ".ndjson", ".csv", ".tsv")
 _NOT_TEXT = {
     **dict.fromkeys((".gz", ".tgz", ".bz2", ".xz", ".zst", ".tar", ".7z"), "is packed. Unpack it first"),
     **dict.fromkeys((".xlsx", ".xls", ".ods", ".numbers"), "is a spreadsheet. Save it as CSV"),
 }
-_LARGEST_NOTE = 2 * _MIB
-_LARGEST_ENTRY = 4096 * _MIB
+_LARGEST_NOTE = 2 * MIB
+_LARGEST_ENTRY = 4096 * MIB
 # Exports pack about ten to one. Only a small entry may do much better.
-_TIGHTEST_PACKING, _SMALL_ENTRY = 200, 16 * _MIB
+_TIGHTEST_PACKING, _SMALL_ENTRY = 200, 16 * MIB
 # zipfile raises RuntimeError for an entry that is encrypted, or packed in a way that it does not know.
 _DAMAGED = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, csv.Error)
 
@@ -166,7 +166,7 @@ def _unzip(root: Path) -> Iterator[File]:
             yield _refused(file.path, "is a symlink, or has a name that leads out of the zip")
         elif entry.file_size > min(_LARGEST_ENTRY, max(_SMALL_ENTRY, _TIGHTEST_PACKING * entry.compress_size)):
             limit = f"4 GiB, and {_TIGHTEST_PACKING} times its packed size"
-            refusal = f"is too large: it would unpack to {entry.file_size // _MIB} MiB, and the limits are {limit}"
+            refusal = f"is too large: it would unpack to {entry.file_size // MIB} MiB, and the limits are {limit}"
             yield replace(file, size=0, refusal=refusal)
         else:
             yield file
