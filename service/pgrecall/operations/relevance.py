@@ -26,6 +26,10 @@ class Relevance(Part):
     """The closest match, if it is a fact that top_k left no room for."""
 
 
+def closest_fact(line: Line) -> ClosestFact:
+    return ClosestFact(**{**line._asdict(), "historical": line.historical or None})
+
+
 def relevance_of(kept: Sequence[Line], found: Sequence[Line]) -> Relevance:
     """`kept` is what remains of `found` once the reply fits its budget."""
     closest = next((line for line in kept if line.relevant), None)
@@ -36,5 +40,5 @@ def relevance_of(kept: Sequence[Line], found: Sequence[Line]) -> Relevance:
     elif closest is None:
         verdict.message = "Nothing on file closely matches." + (" These hits are only the nearest." if kept else "")
     elif closest.hit is None:
-        verdict.fact = ClosestFact(**{**closest._asdict(), "historical": closest.historical or None})
+        verdict.fact = closest_fact(closest)
     return verdict

@@ -15,7 +15,7 @@ from pgrecall.operations.filters import Filters
 from pgrecall.operations.hits import Hit, Line, hits_of
 from pgrecall.operations.moments import Moment, local_day
 from pgrecall.operations.operation import operation
-from pgrecall.operations.relevance import ClosestFact, Relevance, relevance_of
+from pgrecall.operations.relevance import Relevance, closest_fact, relevance_of
 from pgrecall.operations.replies import IndexState, Reply
 from pgrecall.service import Caller
 from pgrecall.text.time_phrases import query_periods
@@ -173,7 +173,7 @@ def _relevance_beside(items: list[Hit], staying: list[Line], kept: list[Line], f
     if not closest or any(line.relevant for line in staying):
         return verdict
     if (fact := closest[0]).kind == "fact":
-        verdict.fact = ClosestFact(**{**fact._asdict(), "historical": fact.historical or None})
+        verdict.fact = closest_fact(fact)
     elif {line.id for line in closest}.isdisjoint(item.id for item in items):
         verdict.relevant = False
         verdict.message = "Evidence items left no room for the closest match. Raise top_k to see it."
