@@ -1,4 +1,4 @@
-# docs/docker.md explains it.
+# docs/deployment.md explains it.
 name: pgrecall
 
 x-pgrecall: &pgrecall

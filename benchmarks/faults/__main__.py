@@ -1,4 +1,4 @@
-"""Kills services, indexers and Postgres under load, and checks what is left. docs/faults.md has the method."""
+"""Kills services, indexers and Postgres under load, and checks what is left. docs/benchmarks.md has the method."""
 
 import argparse
 import random

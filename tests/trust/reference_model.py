@@ -1,4 +1,4 @@
-"""One scope's memory as docs/api.md, docs/search.md and docs/erasure.md describe it, in plain lists.
+"""One scope's memory as docs/api.md and docs/search.md describe it, in plain lists.
 
 A write returns what its reply must hold. The caller gives a new memory its id, once the service has chosen one.
 """

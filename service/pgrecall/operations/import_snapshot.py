@@ -1,4 +1,4 @@
-"""The lines of an export, and how an admin loads them. docs/export.md describes the format."""
+"""The lines of an export, and how an admin loads them. docs/import-export.md describes the format."""
 
 import asyncio
 from datetime import date
