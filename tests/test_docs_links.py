@@ -1,0 +1,53 @@
+"""Every relative link in the README and docs/ leads to a file, and every anchor to a heading."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import pytest
+from markdown_it import MarkdownIt
+
+ROOT = Path(__file__).resolve().parents[1]
+README = ROOT / "README.md"
+DOCS = sorted((ROOT / "docs").glob("*.md"))
+
+
+def parse(page):
+    return MarkdownIt().enable("table").parse(page.read_text("utf-8"))
+
+
+def relative_links(page):
+    """The file and the anchor of each link and image."""
+    for block in parse(page):
+        for token in block.children or []:
+            if token.type in ("link_open", "image"):
+                url = urlsplit(token.attrs.get("href") or token.attrs["src"])
+                if not url.scheme:
+                    yield (page.parent / unquote(url.path or page.name)).resolve(), unquote(url.fragment)
+
+
+def anchors(page):
+    """The headings' anchors as GitHub spells them, which numbers repeats."""
+    seen = Counter()
+    for opening, heading in pairwise(parse(page)):
+        if opening.type == "heading_open":
+            text = "".join(token.content for token in heading.children)
+            anchor = re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-")
+            yield f"{anchor}-{seen[anchor]}" if seen[anchor] else anchor
+            seen[anchor] += 1
+
+
+@pytest.mark.parametrize("page", [README, *DOCS], ids=lambda page: page.name)
+def test_links_resolve(page):
+    broken = [
+        (file.name, anchor)
+        for file, anchor in relative_links(page)
+        if not file.exists() or (anchor and anchor not in anchors(file))
+    ]
+    assert broken == []
+
+
+def test_the_readme_links_to_every_page():
+    assert set(DOCS) <= {file for file, _ in relative_links(README)}
