@@ -14,7 +14,7 @@ _MAX_DEPTH = 32
 _NULLS = ("~", "null", "Null", "NULL")
 
 _BLOCK = re.compile(r"---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
-# Tells properties from prose between two rules: a key on the first line, or a well-known key on any.
+# Tells properties from prose between two horizontal rules: a key on the first line, or a well-known key on any.
 _DECLARED = re.compile(r"\A[\w-]+:\s|^(?:title|session_date|date|created|tags|aliases):", re.MULTILINE)
 
 # Template placeholders are rarely valid YAML, so they pass through the parser as private-use characters.
@@ -85,7 +85,7 @@ class FrontMatter:
 
 
 def split_front_matter(markdown: str) -> tuple[FrontMatter, str]:
-    """The front matter and the body. A note that merely opens with a rule is all body."""
+    """The front matter and the body. A note that merely opens with a horizontal rule is all body."""
     if block := _BLOCK.match(markdown):
         source, body = block[1], markdown[block.end() :]
         declared = _DECLARED.search(source)

@@ -13,10 +13,10 @@ _INVISIBLE = (
     "\u034f\u061c\u115f\u1160\u17b4\u17b5\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\u3164\ufe00-\ufe0f\ufeff"
     "\uffa0\ufff9-\ufffb\U0001d173-\U0001d17a\U000e0000-\U000e001f\U000e007f-\U000e0fff\u00ad"
 )
-_VISIBLE_ABROAD = rf"[^\x00-\u024f\s{_INVISIBLE}{_TAGS}]"
-# One joiner or selector at a time is how emoji, Persian and Indic scripts are spelled. A run carries data.
+_VISIBLE_NON_LATIN = rf"[^\x00-\u024f\s{_INVISIBLE}{_TAGS}]"
+# Emoji, Persian and Indic scripts need single joiners and selectors, so those stay. A run of them can hide data.
 _SPELLING = (
-    rf"(?<={_VISIBLE_ABROAD})(?:\ufe0f?[\u200c\u200d](?={_VISIBLE_ABROAD})|[\ufe00-\ufe0f\U000e0100-\U000e01ef])"
+    rf"(?<={_VISIBLE_NON_LATIN})(?:\ufe0f?[\u200c\u200d](?={_VISIBLE_NON_LATIN})|[\ufe00-\ufe0f\U000e0100-\U000e01ef])"
     r"|(?<=[©®])\ufe0f|(?<=[0-9#*])\ufe0f(?=\u20e3)|(?<=🏴)\U000e0067\U000e0062[\U000e0061-\U000e007a]{3}\U000e007f"
 )
 _CHARACTERS = re.compile(rf"(?=[{_INVISIBLE}{_TAGS}])(?:(?P<spelling>{_SPELLING})|(?P<tags>[{_TAGS}]+)|[{_INVISIBLE}])")

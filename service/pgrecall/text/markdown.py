@@ -47,7 +47,7 @@ class _Block:
 
 @dataclass(slots=True)
 class _Section:
-    trail: tuple[str, ...] = ()
+    breadcrumb: tuple[str, ...] = ()
     headings: list[str] = field(default_factory=list)
     blocks: list[list[str]] = field(default_factory=list)  # A list's items, or any other block whole.
 
@@ -84,7 +84,7 @@ def _passages(title: str, properties: str, sections: list[_Section]) -> Iterator
         texts = _pack("".join(section.headings), section.blocks)
         if trailing and section is sections[-1]:
             texts[-1:] = _with_headings(texts[-1], after="".join(trailing))
-        context = _context(title, section.trail)
+        context = _context(title, section.breadcrumb)
         yield from (Passage(text, context) for text in texts)
 
 
@@ -113,10 +113,10 @@ def _with_headings(text: str, *, before: str = "", after: str = "") -> list[str]
     return [joined] if fits else split_text(joined)
 
 
-def _context(title: str, trail: tuple[str, ...]) -> str:
-    """The trail, its longest names shortened until it fits. Bytes track word pieces across scripts."""
+def _context(title: str, breadcrumb: tuple[str, ...]) -> str:
+    """The breadcrumb, its longest names shortened until it fits. Bytes approximate word pieces in any script."""
     title = title[:_MAX_HEADING_LENGTH]
-    names = [name.encode() for name in (title, *(name for name in trail if name != title)) if name]
+    names = [name.encode() for name in (title, *(name for name in breadcrumb if name != title)) if name]
     longest = _CONTEXT_BYTES
     while sum(min(len(name), longest) + len(" > ") for name in names) > _CONTEXT_BYTES:
         longest -= 4
@@ -126,16 +126,16 @@ def _context(title: str, trail: tuple[str, ...]) -> str:
 def _sections(lines: list[str], blocks: list[_Block]) -> list[_Section]:
     """Every line lands in exactly one section, which is a run of headings and the text under them."""
     sections = [_Section()]
-    trail: dict[int, str] = {}
+    breadcrumb: dict[int, str] = {}
     for block, following in pairwise([*blocks, _Block(len(lines))]):
         text = "".join(lines[0 if block is blocks[0] else block.line : following.line])
         if block.level and sections[-1].blocks:
             sections.append(_Section())
         section = sections[-1]
         if block.level:
-            trail = {level: name for level, name in trail.items() if level < block.level}
-            trail[block.level] = block.heading
-            section.trail = tuple(trail.values())
+            breadcrumb = {level: name for level, name in breadcrumb.items() if level < block.level}
+            breadcrumb[block.level] = block.heading
+            section.breadcrumb = tuple(breadcrumb.values())
             section.headings.append(text)
         elif block.continues_list and section.blocks:
             section.blocks[-1].append(text)
@@ -170,7 +170,7 @@ def _find_blocks(lines: list[str]) -> list[_Block]:
 
 
 def _blocks_in(tokens: list[Token], window: list[str], offset: int) -> Iterator[_Block]:
-    """Top-level blocks and list items. Rules and blank space start none, so they go with their neighbour."""
+    """Top-level blocks and list items. Horizontal rules and blank lines belong to the adjacent block."""
     for index, token in enumerate(tokens):
         if not token.map or token.type == "hr":
             continue
@@ -190,5 +190,5 @@ def _blocks_in(tokens: list[Token], window: list[str], offset: int) -> Iterator[
 
 
 def _is_heading(name: str, first_line: str) -> bool:
-    """A rule right under a paragraph, table or quote is not meant as an underline."""
+    """A horizontal rule right under a paragraph, table or quote is not meant as an underline."""
     return len(name) <= _MAX_HEADING_LENGTH and "\n" not in name and not first_line.lstrip().startswith(">")

@@ -27,7 +27,7 @@ _RULES = ("---", "***", "___")
 
 
 @dataclass(frozen=True)
-class Said:
+class TranscriptTurn:
     speaker: str
     text: str
     time: str | None = None
@@ -37,7 +37,7 @@ class Said:
 class Transcript:
     title: str
     day: date | None
-    turns: list[Said]
+    turns: list[TranscriptTurn]
 
 
 def parse_transcript(name: str, markdown: str) -> Transcript | None:
@@ -54,15 +54,17 @@ def parse_transcript(name: str, markdown: str) -> Transcript | None:
     if len(preamble) > (_LONGEST_PREAMBLE if has_model else 0):
         return None
 
-    turns = [Said(_PREAMBLE_SPEAKER, preamble)]
+    turns = [TranscriptTurn(_PREAMBLE_SPEAKER, preamble)]
     for start, end in pairwise([*labels, len(lines)]):
         label = labels[start]
         turns.append(
-            Said(label["name"], _trimmed([lines[start][label.end() :], *lines[start + 1 : end]]), label["time"])
+            TranscriptTurn(
+                label["name"], _trimmed([lines[start][label.end() :], *lines[start + 1 : end]]), label["time"]
+            )
         )
     title = front_matter.title() or heading[2:].strip() or name
-    said = [turn for turn in turns if turn.text]
-    return Transcript(title, front_matter.day() or day_in_name(name), said) if len(said) > 1 else None
+    spoken = [turn for turn in turns if turn.text]
+    return Transcript(title, front_matter.day() or day_in_name(name), spoken) if len(spoken) > 1 else None
 
 
 def _outside_fences(lines: list[str]) -> Iterator[tuple[int, str]]:
@@ -87,7 +89,7 @@ def _bold_labels(prose: list[tuple[int, str]]) -> dict[int, re.Match[str]]:
     labels = {number: label for number, line in prose for form in _BOLD_LABELS if (label := form.match(line))}
     if roles := _between_person_and_model(labels):
         return roles
-    # Labels such as **Pros:** recur too, but under headings. People simply take turns.
+    # Labels such as **Pros:** also recur, but under several headings. A dialogue has one heading at most.
     speakers = Counter(label["name"] for label in labels.values())
     sections = sum(line.startswith("#") for _, line in prose)
     named = len(speakers) > 1 and all(name[0].isupper() for name in speakers)
@@ -103,7 +105,7 @@ def _between_person_and_model(labels: dict[int, re.Match[str]]) -> dict[int, re.
 
 
 def _trimmed(lines: list[str]) -> str:
-    """Without the rule that parts it from the next turn."""
+    """Without the horizontal rule that separates it from the next turn."""
     while lines and lines[-1].strip() in ("", *_RULES):
         lines.pop()
     return "\n".join(lines).strip()

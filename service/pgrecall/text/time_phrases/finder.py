@@ -6,7 +6,7 @@ from datetime import date
 
 from pgrecall.text.time_phrases.grammar import RULES
 from pgrecall.text.time_phrases.guards import is_plausible
-from pgrecall.text.time_phrases.moment import Moment
+from pgrecall.text.time_phrases.moment import PhraseContext
 from pgrecall.text.time_phrases.parser import Parser
 from pgrecall.text.time_phrases.periods import Form, Period
 from pgrecall.text.time_phrases.tense import Tenses
@@ -16,7 +16,8 @@ from pgrecall.text.time_phrases.vocabulary import ANCHORS, WORD_CLASSES
 _PARSER = Parser(WORD_CLASSES, RULES)
 _FIRST_WORDS = _PARSER.first_words("phrase")
 _WORDS_BEFORE_ANCHOR = 8
-_STORY_WORDS = 40
+# For this many words after a distant date, a bare weekday or month is taken to refer to that time.
+_NARRATIVE_WORDS = 40
 
 
 @dataclass(frozen=True)
@@ -55,25 +56,25 @@ def _starts(words: list[str]) -> Iterator[int]:
 
 
 def _scan(tokens: Tokens, today: date, *, is_query: bool) -> Iterator[TimePhrase]:
-    stop = story_until = 0
+    stop = narrative_until = 0
     tenses = Tenses(tokens)
     for start in _starts(tokens.words):
         if start < stop:
             continue
-        moment = Moment(today, is_query, tokens, tenses, start)
-        if (match := _PARSER.longest("phrase", moment)) is None:
+        context = PhraseContext(today, is_query, tokens, tenses, start)
+        if (match := _PARSER.longest("phrase", context)) is None:
             continue
         # A rejected match is skipped whole: "the last week of May" must not leave "last week" behind.
         stop, period = match
-        if not is_plausible(moment, stop, period):
+        if not is_plausible(context, stop, period):
             if period.form in (Form.WRITTEN, Form.BARE_YEAR):
-                story_until = stop + _STORY_WORDS
+                narrative_until = stop + _NARRATIVE_WORDS
             continue
-        # In "We were in Rome last year. On Friday we saw the Forum", Friday belongs to the story.
-        if period.form in (Form.BARE_DAY, Form.BARE_NAME) and start < story_until and not is_query:
+        # In "We were in Rome last year. On Friday we saw the Forum", Friday is not counted from today.
+        if period.form in (Form.BARE_DAY, Form.BARE_NAME) and start < narrative_until and not is_query:
             continue
         if _is_distant(period, today):
-            story_until = stop + _STORY_WORDS
+            narrative_until = stop + _NARRATIVE_WORDS
         if is_query and tokens.word(start - 1) == "since" and period.first <= today:
             yield TimePhrase(tokens.written(start - 1, stop), period.first, today)
         else:

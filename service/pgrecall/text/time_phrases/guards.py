@@ -1,6 +1,6 @@
 """Rejects a match that the words around it show to be no date, or not one counted from today."""
 
-from pgrecall.text.time_phrases.moment import Moment
+from pgrecall.text.time_phrases.moment import PhraseContext
 from pgrecall.text.time_phrases.periods import Form, Period
 from pgrecall.text.time_phrases.tense import SENTENCE_ENDS, Tense
 from pgrecall.text.time_phrases.tokens import Tokens
@@ -46,15 +46,15 @@ _CLAUSE_WORDS = 14
 _YEARS_AHEAD = 15
 
 
-def is_plausible(moment: Moment, stop: int, period: Period) -> bool:
-    tokens, start = moment.tokens, moment.start
+def is_plausible(context: PhraseContext, stop: int, period: Period) -> bool:
+    tokens, start = context.tokens, context.start
     if period.first > period.last:
         return False
     if start in tokens.inside_compound or stop in tokens.inside_compound:
         return False
-    if not moment.is_query and period.form in (Form.WRITTEN, Form.YEARLESS, Form.BARE_YEAR):
+    if not context.is_query and period.form in (Form.WRITTEN, Form.YEARLESS, Form.BARE_YEAR):
         return False
-    if not moment.is_query and period.form is Form.BARE_NAME and not _is_nearest_month(moment, stop, period):
+    if not context.is_query and period.form is Form.BARE_NAME and not _is_nearest_month(context, stop, period):
         return False
     return not (
         _is_place_in_a_sequence(tokens, start, stop)
@@ -62,25 +62,25 @@ def is_plausible(moment: Moment, stop: int, period: Period) -> bool:
         or _is_figure_of_speech(tokens, start, stop)
         or _is_title(tokens, start, stop)
         or _ends_in_an_ordinary_word(tokens, start, stop)
-    ) and _suits_its_form(moment, stop, period)
+    ) and _suits_its_form(context, stop, period)
 
 
-def _is_nearest_month(moment: Moment, stop: int, period: Period) -> bool:
+def _is_nearest_month(context: PhraseContext, stop: int, period: Period) -> bool:
     """As in "back in May" and "I'm going in May". "We married in May" could be any year."""
-    tokens, start = moment.tokens, moment.start
-    if period.unit != "month" or moment.word_before not in ("in", "since"):
+    tokens, start = context.tokens, context.start
+    if period.unit != "month" or context.word_before not in ("in", "since"):
         return False
     nearby = tokens.words[max(start - _CLAUSE_WORDS, 0) : stop + 3]
     if _SPEAKERS.isdisjoint(nearby) or not _OTHER_YEARS.isdisjoint(nearby):
         return False
-    if moment.tense is Tense.PAST:
-        return (moment.word_before == "since" or tokens.word(start - 2) == "back") and period.last < moment.today
-    is_ahead = moment.tense is Tense.FUTURE and moment.word_before == "in" and period.first > moment.today
+    if context.tense is Tense.PAST:
+        return (context.word_before == "since" or tokens.word(start - 2) == "back") and period.last < context.today
+    is_ahead = context.tense is Tense.FUTURE and context.word_before == "in" and period.first > context.today
     # "I'll be back in May" looks ahead; "the trip I'm describing, back in May" does not.
     return is_ahead and (tokens.word(start - 2) != "back" or tokens.word(start - 3) in _RETURNING)
 
 
-def _is_someones_place(tokens: Tokens, start: int, stop: int) -> bool:
+def _is_possessive_place_name(tokens: Tokens, start: int, stop: int) -> bool:
     """As in "we ate at Joe's last night"."""
     is_visited = not {"at", "from", "to"}.isdisjoint(tokens.words[max(start - 5, 0) : start - 3])
     return is_visited and tokens.word(stop) not in ("at", "in", "as", "on", "here", "there", "before", "'")
@@ -96,7 +96,7 @@ def _is_place_in_a_sequence(tokens: Tokens, start: int, stop: int) -> bool:
     if before == "her" and earlier in _TAKES_HER_AS_OBJECT:
         return after == "in" and earlier in ("with", "to", "from")
     if before == "s" and earlier == "'":
-        return tokens.word(start - 3) not in _CONTRACTS_IS and not _is_someones_place(tokens, start, stop)
+        return tokens.word(start - 3) not in _CONTRACTS_IS and not _is_possessive_place_name(tokens, start, stop)
     if before == "the" and tokens.word(start) in ("coming", "upcoming"):
         return False
     return before in _DETERMINERS or before == "second" or (before, earlier) == ("to", "second")
@@ -157,16 +157,16 @@ def _ends_in_an_ordinary_word(tokens: Tokens, start: int, stop: int) -> bool:
     return after.isalpha() and after not in _FOLLOWS_A_DATE
 
 
-def _suits_its_form(moment: Moment, stop: int, period: Period) -> bool:
-    tokens, start = moment.tokens, moment.start
+def _suits_its_form(context: PhraseContext, stop: int, period: Period) -> bool:
+    tokens, start = context.tokens, context.start
     first, before, after = tokens.word(start), tokens.word(start - 1), tokens.word(stop)
     match period.form:
         case Form.BARE_NAME:
-            return _is_month_or_season(tokens, start, stop) and not _has_unread_year(tokens, stop)
+            return _is_month_or_season(tokens, start, stop) and not _has_unparsed_year(tokens, stop)
         case Form.BARE_YEAR:
             is_cued = before in _DURING or before in ("year", "before", "after") or stop - start > 3
             is_quantity = after in _MEASURES or before in _NUMBERED_THINGS
-            return is_cued and not is_quantity and period.first.year <= moment.today.year + _YEARS_AHEAD
+            return is_cued and not is_quantity and period.first.year <= context.today.year + _YEARS_AHEAD
         case Form.BARE_DAY:
             if after in _OTHER_ORIGINS or before in _DETERMINERS or before in ("that", "one"):
                 return False
@@ -174,23 +174,23 @@ def _suits_its_form(moment: Moment, stop: int, period: Period) -> bool:
                 return False
             if before in ORDINALS or after in MONTHS or (after == "the" and tokens.word(stop + 1) in ORDINALS):
                 return False
-            if first in WEEKDAYS and moment.is_query:
+            if first in WEEKDAYS and context.is_query:
                 return before not in ("black", "good", "cyber", "easter")
-            return before in ("on", "over", "since", "until", "till", "by") or moment.is_query
+            return before in ("on", "over", "since", "until", "till", "by") or context.is_query
         case Form.ROLLING:
-            return after not in _OTHER_ORIGINS and _is_counted_from_today(moment, stop)
+            return after not in _OTHER_ORIGINS and _is_counted_from_today(context, stop)
         case Form.DELAY:
             # Otherwise it is a duration: "built in three weeks", "my first run in two years".
             is_record = not _RECORDS.isdisjoint(tokens.words[max(start - 5, 0) : start])
-            return moment.tense is Tense.FUTURE and after not in _OTHER_ORIGINS and not is_record
+            return context.tense is Tense.FUTURE and after not in _OTHER_ORIGINS and not is_record
         case Form.YEARLESS:
             is_modal = first == "may" and not tokens.is_capitalised(start) and before not in PREPOSITIONS
-            return after not in _MEASURES and not is_modal and not _has_unread_year(tokens, stop)
+            return after not in _MEASURES and not is_modal and not _has_unparsed_year(tokens, stop)
         case _:
             return True
 
 
-def _has_unread_year(tokens: Tokens, stop: int) -> bool:
+def _has_unparsed_year(tokens: Tokens, stop: int) -> bool:
     """As in "4 July 1776" and "June of nineteen ninety", which are not this year's."""
     position = stop + (tokens.word(stop) in (",", "of"))
     word = tokens.word(position)
@@ -209,9 +209,9 @@ def _is_month_or_season(tokens: Tokens, start: int, stop: int) -> bool:
     return before in PREPOSITIONS or (is_plain_month and before not in ("every", "each", "that"))
 
 
-def _is_counted_from_today(moment: Moment, stop: int) -> bool:
-    """A trip has "the last week" too, and batteries "last two weeks"."""
-    tokens, start = moment.tokens, moment.start
+def _is_counted_from_today(context: PhraseContext, stop: int) -> bool:
+    """Not so in "the last week we were there" or "batteries last two weeks"."""
+    tokens, start = context.tokens, context.start
     first, before, after = tokens.word(start), tokens.word(start - 1), tokens.word(stop)
     if first == "last":
         return before in PREPOSITIONS or before in ABSENCES or before in SENTENCE_ENDS

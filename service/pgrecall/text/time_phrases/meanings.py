@@ -3,7 +3,7 @@
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from pgrecall.text.time_phrases.moment import Cycle, Moment
+from pgrecall.text.time_phrases.moment import Cycle, PhraseContext
 from pgrecall.text.time_phrases.periods import (
     DAYS_IN,
     Form,
@@ -48,10 +48,10 @@ def _moved(day: date, length: Length, sign: int, *, furthest: bool) -> date:
     return day
 
 
-def two_amounts(moment: Moment, larger: Amount, smaller: Amount) -> Length | None:
+def two_amounts(context: PhraseContext, larger: Amount, smaller: Amount) -> Length | None:
     """In "I stayed a week two years ago" and "for a month, two weeks ago", the first is a duration."""
     descends = _UNITS_BY_SIZE.index(larger.unit) > _UNITS_BY_SIZE.index(smaller.unit)
-    return (larger, smaller) if descends and moment.word_before != "for" else None
+    return (larger, smaller) if descends and context.word_before != "for" else None
 
 
 def offset(origin: Period, length: Length, sign: int) -> Period | None:
@@ -71,9 +71,9 @@ def offset(origin: Period, length: Length, sign: int) -> Period | None:
     return Period(first, last, "day" if first == last else "span", origin.form)
 
 
-def anniversary(moment: Moment, length: Length, step: int) -> Period | None:
+def anniversary(context: PhraseContext, length: Length, step: int) -> Period | None:
     """Naming a day makes even a count of years exact: "two years ago today"."""
-    return offset(calendar_period(moment.today, "day", step), (*length, Amount(0, 0, "day")), -1)
+    return offset(calendar_period(context.today, "day", step), (*length, Amount(0, 0, "day")), -1)
 
 
 def stretch(origin: Period, length: Length, sign: int, form: Form) -> Period:
@@ -82,24 +82,24 @@ def stretch(origin: Period, length: Length, sign: int, form: Form) -> Period:
     return Period(first, last, form=form)
 
 
-def past(moment: Moment, length: Length) -> Period:
-    return stretch(one_day(moment.today), length, -1, Form.ROLLING)
+def past(context: PhraseContext, length: Length) -> Period:
+    return stretch(one_day(context.today), length, -1, Form.ROLLING)
 
 
-def ahead(moment: Moment, length: Length) -> Period | None:
-    if moment.tense is Tense.PAST:  # "I spent the next two days in bed"
+def ahead(context: PhraseContext, length: Length) -> Period | None:
+    if context.tense is Tense.PAST:  # "I spent the next two days in bed"
         return None
-    last = _moved(moment.today, length, 1, furthest=True)
-    return Period(moment.today + timedelta(1), last, form=Form.ROLLING)
+    last = _moved(context.today, length, 1, furthest=True)
+    return Period(context.today + timedelta(1), last, form=Form.ROLLING)
 
 
-def unit_ahead(moment: Moment, amount: Amount) -> Period | None:
+def unit_ahead(context: PhraseContext, amount: Amount) -> Period | None:
     """Plans "for the next month" start now, but "I'll leave the next week" follows some other event."""
-    is_stretch = moment.word_before in ("for", "over", "in", "within") and moment.tense is Tense.FUTURE
-    return ahead(moment, (amount,)) if is_stretch and (amount.unit, amount.high) != ("day", 1) else None
+    is_stretch = context.word_before in ("for", "over", "in", "within") and context.tense is Tense.FUTURE
+    return ahead(context, (amount,)) if is_stretch and (amount.unit, amount.high) != ("day", 1) else None
 
 
-def until_later(_: Moment, origin: Period, length: Length) -> Period:
+def until_later(_: PhraseContext, origin: Period, length: Length) -> Period:
     return stretch(origin, length, 1, origin.form)
 
 
@@ -114,73 +114,73 @@ def outer_part(period: Period, amount: Amount, sign: int) -> Period | None:
 
 
 def half_year(year: int, half: int) -> Period:
-    return months(year, 6 * half - 5, 6, "span").put_as(Form.WRITTEN)
+    return months(year, 6 * half - 5, 6, "span").with_form(Form.WRITTEN)
 
 
-def two_months(moment: Moment, one: int, other: int, year: Period) -> Period | None:
+def two_months(context: PhraseContext, one: int, other: int, year: Period) -> Period | None:
     """In "June and July 2023" the year belongs to both."""
-    end = name_beside_year(moment, (other, 1, "month"), year)
+    end = name_beside_year(context, (other, 1, "month"), year)
     if end is None or other != one % 12 + 1:
         return None
     return Period(shift(end.first, -1, "month"), end.last, form=end.form)
 
 
-def lasting(_: Moment, length: Length, origin: Period) -> Period | None:
+def lasting(_: PhraseContext, length: Length, origin: Period) -> Period | None:
     if origin.unit != "day":
         return None
     return Period(origin.first, _moved(origin.first, length, 1, furthest=True) - timedelta(1), form=origin.form)
 
 
-def delay(moment: Moment, length: Length) -> Period | None:
-    period = offset(one_day(moment.today), length, 1)
-    return period and period.put_as(Form.DELAY)
+def delay(context: PhraseContext, length: Length) -> Period | None:
+    period = offset(one_day(context.today), length, 1)
+    return period and period.with_form(Form.DELAY)
 
 
-def stepped_unit(moment: Moment, step: int, unit: str) -> Period:
+def stepped_unit(context: PhraseContext, step: int, unit: str) -> Period:
     if unit == "weekend" and step == 0:
-        return moment.this_weekly(moment.weekends())
-    return calendar_period(moment.today, unit, step)
+        return context.this_weekly(context.weekends())
+    return calendar_period(context.today, unit, step)
 
 
-def stepped_weekday(moment: Moment, step: int, weekday: int) -> Period:
-    cycle = moment.weekdays(weekday)
+def stepped_weekday(context: PhraseContext, step: int, weekday: int) -> Period:
+    cycle = context.weekdays(weekday)
     if step == 0:
-        return moment.this_weekly(cycle)
-    return moment.latest(cycle) if step < 0 else cycle(1)
+        return context.this_weekly(cycle)
+    return context.latest(cycle) if step < 0 else cycle(1)
 
 
-def stepped_yearly(moment: Moment, step: int, cycle: Cycle) -> Period:
-    return (moment.latest, moment.this_yearly, moment.coming)[step + 1](cycle)
+def stepped_yearly(context: PhraseContext, step: int, cycle: Cycle) -> Period:
+    return (context.latest, context.this_yearly, context.coming)[step + 1](cycle)
 
 
-def bare_weekly(moment: Moment, cycle: Cycle) -> Period | None:
-    period = moment.by_tense(cycle)
+def bare_weekly(context: PhraseContext, cycle: Cycle) -> Period | None:
+    period = context.by_tense(cycle)
     # Said on a Friday, "on Friday" may be today or a week away.
-    if not moment.is_query and (moment.tense is Tense.UNKNOWN or period == one_day(moment.today)):
+    if not context.is_query and (context.tense is Tense.UNKNOWN or period == one_day(context.today)):
         return None
-    return period.put_as(Form.BARE_DAY)
+    return period.with_form(Form.BARE_DAY)
 
 
-def until_today(moment: Moment, unit: str) -> Period | None:
-    first = calendar_period(moment.today, unit).first
-    return Period(first, moment.today) if first <= moment.today else None
+def until_today(context: PhraseContext, unit: str) -> Period | None:
+    first = calendar_period(context.today, unit).first
+    return Period(first, context.today) if first <= context.today else None
 
 
-def from_today(moment: Moment, unit: str) -> Period:
-    period = calendar_period(moment.today, unit)
-    return Period(max(period.first, moment.today), period.last)
+def from_today(context: PhraseContext, unit: str) -> Period:
+    period = calendar_period(context.today, unit)
+    return Period(max(period.first, context.today), period.last)
 
 
-def rest_of(moment: Moment, unit: str) -> Period | None:
+def rest_of(context: PhraseContext, unit: str) -> Period | None:
     """Without "this", a story in the past tense means some other week."""
-    return None if moment.tense is Tense.PAST else from_today(moment, unit)
+    return None if context.tense is Tense.PAST else from_today(context, unit)
 
 
 def written_day(year: int, month: int, day: int) -> Period:
-    return one_day(date(year, month, day)).put_as(Form.WRITTEN)
+    return one_day(date(year, month, day)).with_form(Form.WRITTEN)
 
 
-def figures_day(_: Moment, one: int, other: int, year: int) -> Period | None:
+def figures_day(_: PhraseContext, one: int, other: int, year: int) -> Period | None:
     """5/7/2023 is May or July depending on the writer, so it is not read."""
     if one != other and max(one, other) <= 12:
         return None
@@ -201,9 +201,9 @@ def weekdays_in(week: Period, first: int, last: int) -> Period | None:
     return Period(start, end, "day" if first == last else "span", week.form) if start <= end else None
 
 
-def ranked_weekday(_: Moment, rank: int, weekday: int, period: Period) -> Period | None:
+def ranked_weekday(_: PhraseContext, rank: int, weekday: int, period: Period) -> Period | None:
     day = nth_weekday(period, rank, weekday)
-    return one_day(day).put_as(definite(period).form) if period.first <= day <= period.last else None
+    return one_day(day).with_form(definite(period).form) if period.first <= day <= period.last else None
 
 
 def in_year(year: Period, month: int, length: int, unit: str) -> Period | None:
@@ -211,25 +211,25 @@ def in_year(year: Period, month: int, length: int, unit: str) -> Period | None:
     if year.unit != "year":
         return None
     is_winter = month + length > 13
-    return months(year.first.year - is_winter, month, length, unit).put_as(definite(year).form)
+    return months(year.first.year - is_winter, month, length, unit).with_form(definite(year).form)
 
 
-def name_beside_year(moment: Moment, yearly: tuple[int, int, str], year: Period) -> Period | None:
+def name_beside_year(context: PhraseContext, yearly: tuple[int, int, str], year: Period) -> Period | None:
     """Only "last year" is a date in "I met April last year" and "a bad fall last year"."""
-    is_cued = moment.word_before in PREPOSITIONS or moment.word_before in ABSENCES
-    is_doubtful = moment.tokens.word(moment.start) in _NOUNS_AND_NAMES and not is_cued
-    is_adjacent = year.form is Form.BARE_YEAR and moment.tokens.word(moment.start + 1) != "in"
+    is_cued = context.word_before in PREPOSITIONS or context.word_before in ABSENCES
+    is_doubtful = context.tokens.word(context.start) in _NOUNS_AND_NAMES and not is_cued
+    is_adjacent = year.form is Form.BARE_YEAR and context.tokens.word(context.start + 1) != "in"
     return None if is_doubtful and not is_adjacent else in_year(year, *yearly)
 
 
-def named_month(moment: Moment, month: int) -> Period:
-    return moment.by_tense(moment.yearly(month, 1, "month")).put_as(Form.BARE_NAME)
+def named_month(context: PhraseContext, month: int) -> Period:
+    return context.by_tense(context.yearly(month, 1, "month")).with_form(Form.BARE_NAME)
 
 
-def figures_beside_month(moment: Moment, days: tuple[int, int], month: Period) -> Period | None:
+def figures_beside_month(context: PhraseContext, days: tuple[int, int], month: Period) -> Period | None:
     """One is "away from 5 to 10 this month", but a team also "grew from 5 to 10 this month"."""
-    has_ordinal = any(word in ORDINALS for word in moment.tokens.words[moment.start : moment.start + 4])
-    are_days = month.form is not Form.RELATIVE or has_ordinal or moment.word_before in ABSENCES
+    has_ordinal = any(word in ORDINALS for word in context.tokens.words[context.start : context.start + 4])
+    are_days = month.form is not Form.RELATIVE or has_ordinal or context.word_before in ABSENCES
     return days_in(month, *days) if are_days else None
 
 
@@ -237,16 +237,16 @@ def days_up_to(first: int, end: Period) -> Period | None:
     return Period(end.last.replace(day=first), end.last, form=end.form) if first < end.last.day else None
 
 
-def early_or_late(moment: Moment, part: int, period: Period) -> Period | None:
+def early_or_late(context: PhraseContext, part: int, period: Period) -> Period | None:
     """Someone who "worked late last week" may have done so on Monday."""
-    if period.form is Form.RELATIVE and part != 1 and moment.word_before in _BEFORE_TIME_OF_DAY:
+    if period.form is Form.RELATIVE and part != 1 and context.word_before in _BEFORE_TIME_OF_DAY:
         return None
     return part_of(definite(period), part)
 
 
-def numbered_weekday(moment: Moment, weekday: int, number: int) -> Period | None:
+def numbered_weekday(context: PhraseContext, weekday: int, number: int) -> Period | None:
     """The "Friday the 15th" that lies within five weeks of today, if there is one."""
-    nearby = map(moment.weekdays(weekday), sorted(range(-5, 6), key=abs))
+    nearby = map(context.weekdays(weekday), sorted(range(-5, 6), key=abs))
     return next((day for day in nearby if day.first.day == number), None)
 
 
@@ -256,17 +256,17 @@ def day_in_year(year: Period, month: int, day: int) -> Period | None:
 
 
 def definite(period: Period) -> Period:
-    """Once part of a longer phrase, "May" is no name and "2019" no port."""
+    """Inside a longer phrase, "May" cannot be a person or "2019" a port number, so those guards are skipped."""
     if period.form is Form.BARE_NAME:
-        return period.put_as(Form.YEARLESS)
-    return period.put_as(Form.WRITTEN) if period.form is Form.BARE_YEAR else period
+        return period.with_form(Form.YEARLESS)
+    return period.with_form(Form.WRITTEN) if period.form is Form.BARE_YEAR else period
 
 
-def between(moment: Moment, start: Period, end: Period) -> Period | None:
+def between(context: PhraseContext, start: Period, end: Period) -> Period | None:
     forms = {start.form, end.form}
     if forms == {Form.RELATIVE}:
         # "Moved from next week to next month" names two dates, not the time between them.
-        is_range = moment.is_query or moment.today in (start.first, end.first)
+        is_range = context.is_query or context.today in (start.first, end.first)
         return Period(start.first, end.last) if is_range and start.first <= end.first else None
     first, last = start.first, end.last
     if start.form in _YEARLESS and end.form is not Form.BARE_DAY:
@@ -281,45 +281,45 @@ def between(moment: Moment, start: Period, end: Period) -> Period | None:
     elif first > last and end.form is Form.BARE_DAY:
         last = shift(last, 1, "week")
     form = Form.BARE_YEAR if forms == {Form.BARE_YEAR} else Form.WRITTEN
-    if any(side == one_day(moment.today) for side in (start, end)):  # "between now and 15 November"
+    if any(side == one_day(context.today) for side in (start, end)):  # "between now and 15 November"
         form = Form.RELATIVE
     return Period(first, last, form=form) if first <= last else None
 
 
-def between_unmarked(moment: Moment, start: Period, end: Period) -> Period | None:
+def between_unmarked(context: PhraseContext, start: Period, end: Period) -> Period | None:
     """With no "from" or "between", a dash is often just punctuation: "last week - today I rest"."""
-    is_dash = not {"till", "until", "through", "thru"} & set(moment.tokens.words[moment.start : moment.start + 8])
+    is_dash = not {"till", "until", "through", "thru"} & set(context.tokens.words[context.start : context.start + 8])
     if is_dash and (start.unit != end.unit or Form.RELATIVE in (start.form, end.form)):
         return None
-    return between(moment, start, end)
+    return between(context, start, end)
 
 
-def occurrences_ago(moment: Moment, count: tuple[int, int], cycle: Cycle) -> Period:
-    latest = moment.latest(cycle)
+def occurrences_ago(context: PhraseContext, count: tuple[int, int], cycle: Cycle) -> Period:
+    latest = context.latest(cycle)
     return Period(shift(latest.first, 1 - count[1], "week"), shift(latest.last, 1 - count[0], "week"))
 
 
-def occurrence_ahead(moment: Moment, count: int, cycle: Cycle) -> Period:
-    return one_day(shift(moment.coming(cycle).first, count - 1, "week"))
+def occurrence_ahead(context: PhraseContext, count: int, cycle: Cycle) -> Period:
+    return one_day(shift(context.coming(cycle).first, count - 1, "week"))
 
 
-def unit_beside(_: Moment, unit: str, sign: int, origin: Period) -> Period:
+def unit_beside(_: PhraseContext, unit: str, sign: int, origin: Period) -> Period:
     """The week before a day is the seven days before it; its weekend is the nearest one on that side."""
     day = origin.first
     if unit == "weekend":
         step = -1 if sign < 0 else int(day.weekday() >= 5)
-        return calendar_period(day, unit, step).put_as(origin.form)
+        return calendar_period(day, unit, step).with_form(origin.form)
     first, last = sorted((shift(day, sign, "day"), shift(day, sign, unit)))
     return Period(first, last, form=origin.form)
 
 
-def weekday_beside(_: Moment, weekday: int, sign: int, origin: Period) -> Period:
+def weekday_beside(_: PhraseContext, weekday: int, sign: int, origin: Period) -> Period:
     distance = (sign * (weekday - origin.first.weekday())) % 7 or 7
-    return one_day(shift(origin.first, sign * distance, "day")).put_as(origin.form)
+    return one_day(shift(origin.first, sign * distance, "day")).with_form(origin.form)
 
 
-def end_of_current(moment: Moment, unit: str) -> Period | None:
-    late = edge_of(calendar_period(moment.today, unit), 2)
-    if late is None or moment.tense is not Tense.FUTURE:
+def end_of_current(context: PhraseContext, unit: str) -> Period | None:
+    late = edge_of(calendar_period(context.today, unit), 2)
+    if late is None or context.tense is not Tense.FUTURE:
         return None
-    return Period(max(late.first, moment.today), late.last)
+    return Period(max(late.first, context.today), late.last)

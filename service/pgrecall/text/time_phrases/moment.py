@@ -1,4 +1,4 @@
-"""The day a phrase was said, and which Friday, May or summer a name means from there."""
+"""The context of a phrase, and which Friday, May or summer a name means in that context."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,13 +12,15 @@ from pgrecall.text.time_phrases.tokens import Tokens
 # A recurring period: gives its occurrence so many weeks or years from the present one.
 Cycle = Callable[[int], Period]
 
-# How far "this" stretches to agree with the tense, in days.
+# How many days away "this Friday" or "this May" may lie when the tense points to that occurrence.
 _THIS_WEEK_REACH = 3
 _THIS_YEAR_REACH = 240
 
 
 @dataclass
-class Moment:
+class PhraseContext:
+    """What a phrase is resolved against: the day it was said, the words around it, and their tense."""
+
     today: date
     is_query: bool
     tokens: Tokens

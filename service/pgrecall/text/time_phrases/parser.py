@@ -1,7 +1,7 @@
 """Compiles a table of patterns into tries and matches them against words.
 
 In a pattern, `a|b` is either word, `<name>` is a word class or a group of earlier rules, and a final `?`
-makes either optional. A rule's meaning is called with the moment and the value of each `<name>` that
+makes either optional. A rule's meaning is called with the context and the value of each `<name>` that
 matched, and returns None to decline. No group can refer to itself, so a match has a bounded length and
 cost, and a scan is linear in the text.
 """
@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from pgrecall.text.time_phrases.moment import Moment
+from pgrecall.text.time_phrases.moment import PhraseContext
 
 Meaning = Callable[..., object]
 Rules = Mapping[str, Sequence[tuple[str, Meaning]]]
@@ -38,8 +38,8 @@ class Parser:
     def first_words(self, name: str) -> frozenset[str]:
         return frozenset(self._word_classes.get(name) or self._groups[name].edges_by_word)
 
-    def longest(self, name: str, moment: Moment) -> Match | None:
-        return max(self._match(name, moment.start, moment, {}), key=lambda match: match[0], default=None)
+    def longest(self, name: str, context: PhraseContext) -> Match | None:
+        return max(self._match(name, context.start, context, {}), key=lambda match: match[0], default=None)
 
     def _add(self, node: _Node, elements: list[str], meaning: Meaning) -> None:
         if not elements:
@@ -56,16 +56,16 @@ class Parser:
                 node.edges_by_word.setdefault(word, []).append(edge)
         self._add(node.children[element], elements[1:], meaning)
 
-    def _match(self, name: str, start: int, moment: Moment, memo: _Memo) -> list[Match]:
+    def _match(self, name: str, start: int, context: PhraseContext, memo: _Memo) -> list[Match]:
         if (known := memo.get((name, start))) is not None:
             return known
-        words = moment.tokens.words
+        words = context.tokens.words
         matches: list[Match] = []
         paths: list[tuple[_Node, int, tuple[object, ...]]] = [(self._groups[name], start, ())]
         for node, position, values in paths:  # grows as it is walked
             for meaning in node.meanings:
                 try:
-                    value = meaning(moment, *values)
+                    value = meaning(context, *values)
                 except (ValueError, OverflowError):  # 30 February, or a day beyond the calendar
                     continue
                 if value is not None:
@@ -78,7 +78,7 @@ class Parser:
                 elif inner in self._word_classes:
                     paths.append((child, position + 1, (*values, self._word_classes[inner][words[position]])))
                 else:
-                    for stop, value in self._match(inner, position, moment, memo):
+                    for stop, value in self._match(inner, position, context, memo):
                         if child.meanings or (stop < len(words) and words[stop] in child.edges_by_word):
                             paths.append((child, stop, (*values, value)))
         memo[name, start] = matches

@@ -11,7 +11,7 @@ MONTHS_IN = {"month": 1, "quarter": 3, "year": 12, "decade": 120}
 
 
 class Form(Enum):
-    """How a period was put, which decides what the words around it must show."""
+    """How a period was worded. The guards ask for different surrounding words for each form."""
 
     RELATIVE = auto()  # "last week"
     WRITTEN = auto()  # "7 May 2023"
@@ -30,7 +30,7 @@ class Period:
     unit: str = "span"
     form: Form = Form.RELATIVE
 
-    def put_as(self, form: Form) -> "Period":
+    def with_form(self, form: Form) -> "Period":
         return Period(self.first, self.last, self.unit, form)
 
 
@@ -77,7 +77,7 @@ def part_of(period: Period, part: int) -> Period | None:
     elif period.unit == "month":
         low, high = ((0, 14), (9, 19), (15, period.last.day - 1))[part]
     elif period.unit == "year":
-        return months(period.first.year, 1 + 3 * part, 6, "span").put_as(period.form)
+        return months(period.first.year, 1 + 3 * part, 6, "span").with_form(period.form)
     elif period.unit in ("season", "quarter", "decade"):
         days = (period.last - period.first).days
         low, high = days * part // 4, days * (part + 2) // 4
@@ -90,7 +90,7 @@ def edge_of(period: Period, part: int) -> Period | None:
     """The beginning (0), middle (1) or end (2). June may be early in a year, but is not its beginning."""
     if period.unit != "year":
         return part_of(period, part)
-    return months(period.first.year, 1 + 4 * part, 4, "span").put_as(period.form)
+    return months(period.first.year, 1 + 4 * part, 4, "span").with_form(period.form)
 
 
 def nth_weekday(period: Period, rank: int, weekday: int) -> date:
@@ -106,7 +106,7 @@ def nth_part(period: Period, rank: int, unit: str) -> Period | None:
     if unit == "week" and period.unit == "year":
         year = period.first.year
         inside = date(year, 12, 28) if rank < 0 else date.fromisocalendar(year, rank, 1)
-        return calendar_period(inside, "week").put_as(period.form)
+        return calendar_period(inside, "week").with_form(period.form)
     if unit == "weekend":
         first = nth_weekday(period, rank, 5)
         last = first + timedelta(1)

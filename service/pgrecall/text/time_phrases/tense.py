@@ -12,7 +12,7 @@ class Tense(IntEnum):
     FUTURE = 1
 
 
-_REACH = 16
+_WINDOW_WORDS = 16
 SENTENCE_ENDS = frozenset(["", ".", "!", "?", ";", ":", "\n", "…"])
 _FUTURE = word_set("will ll shall gonna upcoming planning plans hoping due please")
 _FUTURE_PAIRS = {("let", "'"), ("t", "wait"), ("forward", "to"), ("see", "you"), ("plan", "to"), ("won", "'")}
@@ -43,13 +43,13 @@ class Tenses:
         self._of_word: dict[int, Tense | None] = {}
 
     def at(self, start: int) -> Tense:
-        """The nearest telling word of the sentence decides; one before the phrase outranks one after it."""
+        """The nearest word of the sentence that shows a tense decides; one before the phrase outranks one after it."""
         tokens, words, known = self._tokens, self._tokens.words, self._of_word
         before, preposition = tokens.word(start - 1), tokens.word(start) in ("in", "on")
         if (preposition and before in _BE) or (before == "on" and tokens.word(start - 2) in _BE):
             return Tense.FUTURE
-        behind = range(start - 1, max(start - _REACH, -1), -1)
-        for positions in (behind, range(start + 1, min(start + _REACH, len(words)))):
+        behind = range(start - 1, max(start - _WINDOW_WORDS, -1), -1)
+        for positions in (behind, range(start + 1, min(start + _WINDOW_WORDS, len(words)))):
             for position in positions:
                 if words[position] in SENTENCE_ENDS:
                     break
