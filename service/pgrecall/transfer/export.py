@@ -12,7 +12,7 @@ from pgrecall.database.engine import blocking_engine, explained_errors
 _LINES = text("SELECT line FROM memory_private.export_lines(:agent, :scope) AS line")
 _CURRENT = text("SELECT * FROM memory_private.export_current(:agent, :scope)")
 # A row can be a document of 2 MiB.
-_ROWS_A_FETCH = 50
+_ROWS_PER_FETCH = 50
 _CONTROL = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
@@ -33,7 +33,7 @@ def current_things(url: str, agent: str, scope: str) -> Iterator[dict[str, Any]]
 
 def _rows(url: str, statement: TextClause, agent: str, scope: str) -> Iterator[dict[str, Any]]:
     with explained_errors(), blocking_engine(url).connect() as connection:
-        streaming = connection.execution_options(yield_per=_ROWS_A_FETCH)
+        streaming = connection.execution_options(yield_per=_ROWS_PER_FETCH)
         yield from streaming.scalars(statement, {"agent": agent, "scope": scope})
 
 

@@ -25,8 +25,8 @@ _NOT_TEXT = {
 }
 _LARGEST_NOTE = 2 * MIB
 _LARGEST_ENTRY = 4096 * MIB
-# Exports pack about ten to one. Only a small entry may do much better.
-_TIGHTEST_PACKING, _SMALL_ENTRY = 200, 16 * MIB
+# Against zip bombs. Real exports compress about ten to one, and only small entries do much better.
+_MAX_COMPRESSION_RATIO, _SMALL_ENTRY = 200, 16 * MIB
 # zipfile raises RuntimeError for an entry that is encrypted, or packed in a way that it does not know.
 _DAMAGED = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, csv.Error)
 
@@ -36,8 +36,8 @@ class File:
     path: str
     size: int = 0
     open_bytes: Callable[[], IO[bytes]] = io.BytesIO
-    refusal: str | None = None  # What the search found wrong. It waits for open(), so other files go on.
-    hides_others: bool = False  # A folder that could not be listed.
+    refusal: str | None = None  # Why it cannot be imported. Raised by open(), so that other files still are.
+    is_unreadable_folder: bool = False
     encoding: str = "utf-8-sig"
     on_read: Callable[[int], object] = lambda position: None
 
@@ -49,7 +49,7 @@ class File:
     def is_note(self) -> bool:
         return self.suffix in _NOTE_SUFFIXES
 
-    def unwatched(self) -> "File":
+    def without_progress(self) -> "File":
         """For a look ahead, which should not move the progress bar."""
         return replace(self, on_read=lambda position: None)
 
@@ -59,7 +59,7 @@ class File:
             raise InvalidArgument(f"{self.path} {self.refusal}.")
         try:
             with self.open_bytes() as raw:
-                yield io.TextIOWrapper(io.BufferedReader(_Watched(raw, self.on_read)), self.encoding, errors)
+                yield io.TextIOWrapper(io.BufferedReader(_ProgressReader(raw, self.on_read)), self.encoding, errors)
         except UnicodeError as error:
             raise InvalidArgument(f"{self.path} {self.undecodable}") from error
         except (OSError, *_DAMAGED) as error:
@@ -78,7 +78,7 @@ class File:
             return text.read()
 
 
-class _Watched(io.RawIOBase):
+class _ProgressReader(io.RawIOBase):
     """Tells a progress bar how far reading has come."""
 
     def __init__(self, raw: IO[bytes], on_read: Callable[[int], object]) -> None:
@@ -117,7 +117,7 @@ def _walk(root: Path) -> Iterator[File]:
                 entries = [entry for entry in listing if not entry.name.startswith(".")]
         except OSError as error:
             refused = _refused(folder.relative_to(root).as_posix(), f"cannot be read: {error.strerror}")
-            yield replace(refused, hides_others=True)
+            yield replace(refused, is_unreadable_folder=True)
             continue
         for entry in entries:
             file = Path(entry.path)
@@ -164,8 +164,8 @@ def _unzip(root: Path) -> Iterator[File]:
             yield _refused(file.path, "is a zip within a zip. Unpack it, and import it by itself")
         elif path.is_absolute() or ".." in path.parts or stat.S_ISLNK(entry.external_attr >> 16):
             yield _refused(file.path, "is a symlink, or has a name that leads out of the zip")
-        elif entry.file_size > min(_LARGEST_ENTRY, max(_SMALL_ENTRY, _TIGHTEST_PACKING * entry.compress_size)):
-            limit = f"4 GiB, and {_TIGHTEST_PACKING} times its packed size"
+        elif entry.file_size > min(_LARGEST_ENTRY, max(_SMALL_ENTRY, _MAX_COMPRESSION_RATIO * entry.compress_size)):
+            limit = f"4 GiB, and {_MAX_COMPRESSION_RATIO} times its packed size"
             refusal = f"is too large: it would unpack to {entry.file_size // MIB} MiB, and the limits are {limit}"
             yield replace(file, size=0, refusal=refusal)
         else:

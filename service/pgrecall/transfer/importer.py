@@ -19,27 +19,27 @@ from pgrecall.transfer.times import Times
 
 T = TypeVar("T")
 
-_BYTES_A_BATCH = 128 * 1024
+_BYTES_PER_BATCH = 128 * 1024
 
 
-def batches(things: Iterable[T], content: Callable[[T], object]) -> Iterator[list[T]]:
-    """A large thing goes alone, so that it cannot take others past a request's limit."""
+def batches(values: Iterable[T], content: Callable[[T], object]) -> Iterator[list[T]]:
+    """A large value gets its own batch, so that others are not refused with it if it exceeds the request limit."""
     batch: list[T] = []
     total = 0
-    for thing in things:
-        size = len(to_json(content(thing)))
-        if batch and (total + size > _BYTES_A_BATCH or len(batch) == MOST_RECORDS):
+    for value in values:
+        size = len(to_json(content(value)))
+        if batch and (total + size > _BYTES_PER_BATCH or len(batch) == MOST_RECORDS):
             yield batch
             batch, total = [], 0
-        batch.append(thing)
+        batch.append(value)
         total += size
     if batch:
         yield batch
 
 
-async def off_the_loop(things: Iterator[list[T]]) -> AsyncIterator[list[T]]:
+async def read_in_thread(source: Iterator[list[T]]) -> AsyncIterator[list[T]]:
     """Reading a large file must not hold up the indexer, which shares the event loop."""
-    while batch := await asyncio.to_thread(next, things, None):
+    while batch := await asyncio.to_thread(next, source, None):
         yield batch
 
 
@@ -54,7 +54,7 @@ class Importer:
 
     async def load(self, files: Iterable[File]) -> None:
         found = (each for file in files for each in self._read(file))
-        async for batch in off_the_loop(batches(found, lambda each: getattr(each[1], "record", None))):
+        async for batch in read_in_thread(batches(found, lambda each: getattr(each[1], "record", None))):
             results = iter(await self._send([item.record for _, item in batch if isinstance(item, Item)]))
             for path, item in batch:
                 if isinstance(item, Skip):
@@ -64,8 +64,8 @@ class Importer:
 
     async def prune(self, files: list[File]) -> None:
         """A file that was skipped is still there, so its note stays."""
-        if hidden := [file.path for file in files if file.hides_others]:
-            self.report.skip(hidden[0], None, "Nothing was pruned, because the notes in it may still be there.")
+        if unreadable := [file.path for file in files if file.is_unreadable_folder]:
+            self.report.skip(unreadable[0], None, "Nothing was pruned, because the notes in it may still be there.")
             return
         asked = {"origin": self.origin, "keep": [file.path.strip() for file in files]}
         self.report.pruned = (await self.destination.call(prune_imported, self._common() | asked))["paths"]

@@ -12,8 +12,8 @@ from pgrecall.errors import InvalidArgument, TooLarge
 from pgrecall.operations.save_conversation import Turn
 
 # A scope's other writers wait for each part of a conversation, so parts are small.
-_TURNS_A_PART = 50
-_CHARACTERS_A_PART = 64 * 1024
+_TURNS_PER_PART = 50
+_CHARACTERS_PER_PART = 64 * 1024
 _LONGEST_TITLE = 512
 
 
@@ -58,7 +58,7 @@ class Conversation:
             yield Skip(where or self.where, f"A turn of {self.path[:80]} was left out. {error.message}")
             return
         if checked.text:
-            if len(self._turns) == _TURNS_A_PART or self._characters > _CHARACTERS_A_PART:
+            if len(self._turns) == _TURNS_PER_PART or self._characters > _CHARACTERS_PER_PART:
                 yield from self.flush()
             self._turns.append(turn)
             self._characters += len(checked.text)
@@ -80,7 +80,7 @@ class Conversation:
 
 
 class Refs:
-    """Names turns that have no id by their words, so that lines added around one do not make it new."""
+    """Gives a turn with no id a ref hashed from its text, so that it keeps the ref when lines are added around it."""
 
     def __init__(self) -> None:
         self._seen: Counter[bytes] = Counter()

@@ -25,14 +25,14 @@ _OWN_FIELDS = {"statement", "subject", "speaker", "role", "memory"}
 _DEPTH = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 _UNDECODED = re.compile(r"[\udc80-\udcff]")
 _SURROGATE_ESCAPE = re.compile(r"\\ud[89a-f]", re.IGNORECASE)
-_HALF_A_PAIR = re.compile(r"\\(?:\\|ud[89ab]..\\ud[c-f]..|(ud[89a-f][0-9a-f]{2}))", re.IGNORECASE)
+_LONE_SURROGATE = re.compile(r"\\(?:\\|ud[89ab]..\\ud[c-f]..|(ud[89a-f][0-9a-f]{2}))", re.IGNORECASE)
 _STRING_OR_NOT_A_NUMBER = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|NaN|-?Infinity', re.DOTALL)
 # An escape, a pair of them, NaN or -Infinity must not be split between chunks.
 _UNFINISHED = re.compile(r"[\\NI-]")
 
 
 def values_in(file: File) -> Iterator[Value | Skip]:
-    return lines_in(file) if _has_a_value_a_line(file) else _streamed(file)
+    return lines_in(file) if _is_json_lines(file) else _streamed(file)
 
 
 def lines_in(file: File) -> Iterator[Value | Skip]:
@@ -52,7 +52,9 @@ def lines_in(file: File) -> Iterator[Value | Skip]:
 
 def _parsed(where: str, line: str) -> Iterator[Value | Skip]:
     try:
-        value = json.loads(_mended(line), strict=False, parse_float=Decimal, parse_constant=lambda _: None)
+        value = json.loads(
+            _without_lone_surrogates(line), strict=False, parse_float=Decimal, parse_constant=lambda _: None
+        )
     except (ValueError, ArithmeticError, RecursionError) as error:
         yield Skip(where, f"It is not valid JSON: {getattr(error, 'msg', error)}.")
         return
@@ -61,9 +63,9 @@ def _parsed(where: str, line: str) -> Iterator[Value | Skip]:
     yield from ((where, each) for each in (wrapped[0] if is_wrapper else [value]))
 
 
-def _has_a_value_a_line(file: File) -> bool:
+def _is_json_lines(file: File) -> bool:
     """The name alone does not say: the MCP memory server once kept JSON Lines in memory.json."""
-    with file.unwatched().open(errors="replace") as text:
+    with file.without_progress().open(errors="replace") as text:
         first, _, rest = text.read(16 * _CHUNK).lstrip().partition("\n")
     if "\0" in first:
         raise InvalidArgument(f"{file.path} {file.undecodable}")
@@ -76,14 +78,14 @@ def _has_a_value_a_line(file: File) -> bool:
     return file.suffix in (".jsonl", ".ndjson") or (first.rstrip().endswith("}") and rest.lstrip().startswith("{"))
 
 
-def _mended(source: str) -> str:
-    """Exports cut text in the middle of an emoji. Neither the parser nor Postgres takes half of one."""
+def _without_lone_surrogates(source: str) -> str:
+    """Exports can cut an emoji in half, leaving a lone surrogate that the parser and Postgres both reject."""
     if not _SURROGATE_ESCAPE.search(source):
         return source
-    return _HALF_A_PAIR.sub(lambda found: r"\ufffd" if found[1] else found[0], source)
+    return _LONE_SURROGATE.sub(lambda found: r"\ufffd" if found[1] else found[0], source)
 
 
-class _Feed:
+class _ParserInput:
     """The file as the parser wants it, with a count of how much of it the current record has taken."""
 
     def __init__(self, text: IO[str]) -> None:
@@ -95,7 +97,7 @@ class _Feed:
         parts = [self._text.read(size)]
         while _UNFINISHED.search(parts[-1][-12:]) and len(parts) * 16 < _LARGEST_RECORD:
             parts.append(self._text.read(16))
-        chunk = _mended(self._with_nulls("".join(parts))).encode()
+        chunk = _without_lone_surrogates(self._with_nulls("".join(parts))).encode()
         self.in_record += len(chunk)
         self.in_token += len(chunk)
         if self.in_token > _LARGEST_RECORD:
@@ -114,7 +116,7 @@ class _Feed:
 def _streamed(file: File) -> Iterator[Value | Skip]:
     count = 0
     with file.open() as text:
-        feed = _Feed(text)
+        feed = _ParserInput(text)
         try:
             for value in _records(ijson.basic_parse(feed, multiple_values=True), feed):
                 count += 1
@@ -127,7 +129,7 @@ def _streamed(file: File) -> Iterator[Value | Skip]:
             raise InvalidArgument(f"It is not valid JSON{place} ({cause}), and cannot be read further.") from error
 
 
-def _records(events: Iterator[tuple[str, Any]], feed: _Feed) -> Iterator[Any]:
+def _records(events: Iterator[tuple[str, Any]], feed: _ParserInput) -> Iterator[Any]:
     """The items of a list, bare or wrapped, or else the one object."""
 
     def items() -> Iterator[Any]:
@@ -150,7 +152,9 @@ def _records(events: Iterator[tuple[str, Any]], feed: _Feed) -> Iterator[Any]:
                 yield _TOO_LARGE if feed.in_record > _LARGEST_RECORD else members
 
 
-def _build(event: tuple[str, Any], events: Iterator[tuple[str, Any]], feed: _Feed, starts_record: bool = True) -> Any:
+def _build(
+    event: tuple[str, Any], events: Iterator[tuple[str, Any]], feed: _ParserInput, starts_record: bool = True
+) -> Any:
     """One value. Past the limit it is read to its end and dropped, so that the next can be read."""
     builder, depth = ijson.ObjectBuilder(), 0
     feed.in_record *= not starts_record

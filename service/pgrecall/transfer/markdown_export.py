@@ -10,7 +10,7 @@ from typing import Any
 from pgrecall.operations.hits import fact_text
 from pgrecall.text.hidden import revealed
 
-Thing = dict[str, Any]
+Memory = dict[str, Any]
 
 _FOLDERS = {"document": "documents", "conversation": "conversations"}
 # What some file system refuses or reads as a path, and a leading dot, which hides a file or climbs out.
@@ -19,11 +19,11 @@ _LONGEST_NAME = 200  # bytes
 _MOST_FOLDERS = 12
 
 
-def write_folder(things: Iterable[Thing], folder: Path) -> int:
+def write_folder(memories: Iterable[Memory], folder: Path) -> int:
     """Returns how many memories it wrote."""
     taken: dict[str, bool] = {}
     written = 0
-    for (scope, path), together in groupby(things, lambda thing: (thing["scope"], thing["note_path"])):
+    for (scope, path), together in groupby(memories, lambda memory: (memory["scope"], memory["note_path"])):
         first = next(together)
         inside = [_FOLDERS[first["kind"]]] if first["kind"] in _FOLDERS else []
         file = folder / _unused([scope.replace(":", "-"), *inside, *_names(path or "facts")], taken)
@@ -31,27 +31,28 @@ def write_folder(things: Iterable[Thing], folder: Path) -> int:
         with file.open("x", encoding="utf-8", newline="") as output:
             if first["kind"] != "document":
                 output.write(f"# {_one_line(first['title'] or path or 'Facts')}\n\n")
-            for thing in chain([first], together):
-                output.writelines(_paragraphs(thing))
+            for memory in chain([first], together):
+                output.writelines(_paragraphs(memory))
                 written += 1
     return written
 
 
-def _paragraphs(thing: Thing) -> Iterator[str]:
-    signed = f"*({thing['source']}, {thing['session_date']})*"
-    match thing["kind"]:
+def _paragraphs(memory: Memory) -> Iterator[str]:
+    attribution = f"*({memory['source']}, {memory['session_date']})*"
+    match memory["kind"]:
         case "document":
-            yield thing["text"]
+            yield memory["text"]
         case "turn":
-            yield f"**{_one_line(thing['speaker'])}** ({thing['at'][:19]}Z): {revealed(thing['text'])}\n\n"
+            yield f"**{_one_line(memory['speaker'])}** ({memory['at'][:19]}Z): {revealed(memory['text'])}\n\n"
         case "entry":
-            yield f"- {_one_line(thing['text'])} {signed}\n"
+            yield f"- {_one_line(memory['text'])} {attribution}\n"
         case "fact":
-            yield f"- {_one_line(fact_text(thing['subject'], thing['predicate'], thing['object']))} {signed}\n"
-            yield from (f"  - {_one_line(thing[key])}\n" for key in ("text", "writer_conflict") if thing[key])
-    for fix in thing["corrections"]:
-        yield "\n\n" if thing["kind"] == "document" else ""
-        yield f"> Corrected by {fix['source']} on {fix['session_date']}: {_one_line(fix['text'])}\n\n"
+            yield f"- {_one_line(fact_text(memory['subject'], memory['predicate'], memory['object']))} {attribution}\n"
+            yield from (f"  - {_one_line(memory[key])}\n" for key in ("text", "writer_conflict") if memory[key])
+    for correction in memory["corrections"]:
+        yield "\n\n" if memory["kind"] == "document" else ""
+        source, day = correction["source"], correction["session_date"]
+        yield f"> Corrected by {source} on {day}: {_one_line(correction['text'])}\n\n"
 
 
 def _one_line(words: str) -> str:

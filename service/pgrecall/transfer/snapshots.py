@@ -8,7 +8,7 @@ from typing import Any
 from pgrecall.errors import InvalidArgument, TooLarge
 from pgrecall.operations.import_snapshot import Exported, Writer, import_snapshot
 from pgrecall.transfer.files import File
-from pgrecall.transfer.importer import Importer, batches, off_the_loop
+from pgrecall.transfer.importer import Importer, batches, read_in_thread
 from pgrecall.transfer.items import Skip
 from pgrecall.transfer.json_values import lines_in
 
@@ -21,7 +21,7 @@ Line = tuple[str, dict[str, Any], dict[str, Any]]
 
 def is_snapshot(file: File) -> bool:
     try:
-        with file.unwatched().open(errors="replace") as text:
+        with file.without_progress().open(errors="replace") as text:
             return not file.is_note and f'"format":"{FORMAT}"' in "".join(text.readline(4096).split())
     except InvalidArgument:
         return False
@@ -34,7 +34,7 @@ async def load_snapshot(importer: Importer, file: File, only_scope: str | None) 
         raise InvalidArgument(f"{file.path} holds nothing of {only_scope}. An export keeps its own scopes.")
     wanted = (line for line in _lines(file) if only_scope in (None, line[1]["scope"]))
     runs = (run for _, run in groupby(wanted, lambda line: line[1]["scope"]))
-    async for batch in off_the_loop(batch for run in runs for batch in batches(run, lambda line: line[1])):
+    async for batch in read_in_thread(batch for run in runs for batch in batches(run, lambda line: line[1])):
         arguments = {
             "scope": batch[0][1]["scope"],
             "writers": list({writer["name"]: writer for _, _, writer in batch}.values()),
@@ -54,7 +54,7 @@ async def load_snapshot(importer: Importer, file: File, only_scope: str | None) 
 
 def _checked_scopes(file: File) -> list[str]:
     scopes: dict[str, None] = {}
-    for where, memory, _ in _lines(file.unwatched()):
+    for where, memory, _ in _lines(file.without_progress()):
         try:
             scopes[Exported.parse(memory).scope] = None
         except (InvalidArgument, TooLarge) as error:

@@ -14,7 +14,7 @@ _NUMBERS_ONLY = re.compile(r"(?<![\d:./-])(\d\d?) ?([-/., ]) ?(\d\d?) ?\2 ?(\d{4
 _UNIX = re.compile(r"(\d{9,10}|\d{13})(\.\d+)?")
 # Later than this in seconds is the year 5138, so it is milliseconds.
 _MOST_SECONDS = 10**11
-_UNLIKE_DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))  # noqa: DTZ001
+_DIFFERENT_DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))  # noqa: DTZ001
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,8 @@ class Times:
         text = _NUMBERS_ONLY.sub(lambda found: self._day(found).isoformat(), text, count=1)
         if re.fullmatch(r"[\d.,]+", text) and text.count(".") != 2:
             raise ValueError
-        # dateutil fills in what is missing, which two different defaults expose.
-        one, other = (parser.parse(text, default=default, tzinfos=_offset) for default in _UNLIKE_DEFAULTS)
+        # dateutil fills missing fields from the default, so an incomplete date parses differently under two.
+        one, other = (parser.parse(text, default=default, tzinfos=_offset) for default in _DIFFERENT_DEFAULTS)
         if one != other:
             raise ValueError
         return one

@@ -21,7 +21,7 @@ def read(source: Source) -> Found:
     if file.suffix in (".csv", ".tsv"):
         return plain.read(source, tables.rows_in)
     first_skip = None
-    for value in islice(values_in(file.unwatched()), _RECORDS_TRIED):
+    for value in islice(values_in(file.without_progress()), _RECORDS_TRIED):
         if isinstance(value, Skip):
             first_skip = first_skip or value
         elif isinstance(record := value[1], dict):

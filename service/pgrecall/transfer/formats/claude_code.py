@@ -1,4 +1,4 @@
-"""Claude Code's session logs, less all that was not said by or to the person."""
+"""Claude Code's session logs, keeping only the dialogue with the user."""
 
 import re
 from typing import Any, Literal
@@ -60,9 +60,9 @@ def read(source: Source) -> Found:
 
 
 def _titles(source: Source) -> dict[str | None, str]:
-    """A title can come anywhere in the log, and the last stands. A summary names no session."""
+    """A title can come anywhere in the log, and the last one wins. A summary names no session."""
     titles: dict[str | None, str] = {}
-    for value in values_in(source.file.unwatched()):
+    for value in values_in(source.file.without_progress()):
         if not isinstance(value, Skip) and isinstance(record := value[1], dict):
             title = record.get("aiTitle") or (record.get("type") == "summary" and record.get("summary"))
             if isinstance(title, str) and isinstance(session := record.get("sessionId"), str | None):

@@ -77,7 +77,7 @@ def read(source: Source, values: Reader = values_in) -> Found:
 
 
 def _fields(source: Source, record: dict[str, Any]) -> dict[str, Any]:
-    """Other fields are the file's own business, and are left out."""
+    """Unknown fields are ignored."""
     line: dict[str, Any] = {}
     for written, value in record.items():
         if (name := column_name(written)) and value is not None and (not isinstance(value, str) or value.strip()):
@@ -105,7 +105,7 @@ def _key(line: dict[str, Any]) -> int:
 
 
 def _last_lines(source: Source, values: Reader) -> dict[int, str]:
-    """Where each fact gets its last value for each time. Without this, two values would take turns at every import."""
+    """The last line for each fact and time. Without it, an earlier line would flip the value at every import."""
     last: dict[int, str] = {}
 
     def note(where: str, record: dict[str, Any]) -> Found:
@@ -113,6 +113,6 @@ def _last_lines(source: Source, values: Reader) -> dict[int, str]:
             last[_key(line)] = where
         yield from ()
 
-    for _ in each_record(values(source.file.unwatched()), note):
+    for _ in each_record(values(source.file.without_progress()), note):
         pass
     return last
