@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 from pgrecall.database.local.folders import cache_dir
@@ -22,6 +23,11 @@ def program(name: str) -> Path:
 
 
 def _install(prefix: Path) -> None:
+    if find_spec("rattler") is None:  # The Docker image leaves it out.
+        raise DatabaseUnavailable(
+            "The local database needs the py-rattler package, which is not installed. Set "
+            "PGRECALL_DATABASE_URL to a Postgres that has pgvector, or run `pip install py-rattler`."
+        )
     print(f"Installing Postgres {MAJOR_VERSION} and pgvector from conda-forge into {prefix}", file=sys.stderr)
     installer = subprocess.run(
         [sys.executable, "-P", "-m", "pgrecall.database.local.installer", prefix],
