@@ -15,13 +15,13 @@ from pgrecall.models.spec import ModelSpec
 
 # Passages are a few hundred tokens, so this is far inside OpenAI's 2,048 inputs and 300,000 tokens.
 _LARGEST_BATCH = 128
-# What shrank the batch may have been one long text, or a passing fault.
+# The batch size grows back, since one long text or a transient error may have been what shrank it.
 _BATCHES_BEFORE_GROWING = 50
-_PATIENT_SECONDS = 30
-# After a timeout, callers in a hurry are refused at once for this long, so that they do not all wait too.
-_SECONDS_SHUNNED = 2
+_BACKGROUND_TIMEOUT_SECONDS = 30
+# After a timeout, urgent calls fail at once for this long, so that each does not wait for its own timeout.
+_COOLDOWN_SECONDS = 2
 # Servers report an input or a batch that is too large with any of these; llama.cpp uses 500.
-_MAY_BE_THE_INPUT = (400, 413, 422, 500)
+_INPUT_ERROR_STATUSES = (400, 413, 422, 500)
 _SHORTEST_TO_HALVE = 300
 
 
@@ -42,38 +42,38 @@ class RemoteBackend:
         self._urgent_seconds = urgent_seconds
         # The client backs off between its retries, and honours Retry-After.
         client = endpoint.connect(spec.base_url, api_key, spec.api_version)
-        self._patient = client.with_options(max_retries=2, timeout=_PATIENT_SECONDS)
-        self._hurried = client.with_options(max_retries=1)
-        self._batch = _LARGEST_BATCH
+        self._background_client = client.with_options(max_retries=2, timeout=_BACKGROUND_TIMEOUT_SECONDS)
+        self._urgent_client = client.with_options(max_retries=1)
+        self._batch_size = _LARGEST_BATCH
         self._successes = 0
-        self._shunned_until = 0.0
+        self._cooldown_until = 0.0
 
     async def vectors(self, texts: Sequence[str], *, urgent: bool) -> list[Vector | None]:
-        if urgent and time.monotonic() < self._shunned_until:
+        if urgent and time.monotonic() < self._cooldown_until:
             raise self._unavailable(TimeoutError())
         try:
             async with asyncio.timeout(self._urgent_seconds if urgent else None):
-                return await self._in_batches(self._hurried if urgent else self._patient, texts)
+                return await self._in_batches(self._urgent_client if urgent else self._background_client, texts)
         except (openai.OpenAIError, TimeoutError, ValueError) as error:
             if isinstance(error, TimeoutError):
-                self._shunned_until = time.monotonic() + _SECONDS_SHUNNED
+                self._cooldown_until = time.monotonic() + _COOLDOWN_SECONDS
             raise self._unavailable(error) from None
 
     async def _in_batches(self, client: openai.AsyncOpenAI, texts: Sequence[str]) -> list[Vector | None]:
         vectors: list[Vector | None] = []
-        while batch := texts[len(vectors) : len(vectors) + self._batch]:
-            vectors += await self._halving(client, batch)
+        while batch := texts[len(vectors) : len(vectors) + self._batch_size]:
+            vectors += await self._bisect_on_error(client, batch)
             self._successes += 1
             if self._successes % _BATCHES_BEFORE_GROWING == 0:
-                self._batch = min(2 * self._batch, _LARGEST_BATCH)
+                self._batch_size = min(2 * self._batch_size, _LARGEST_BATCH)
         return vectors
 
-    async def _halving(self, client: openai.AsyncOpenAI, texts: Sequence[str]) -> list[Vector | None]:
-        """Narrows a refusal down to the size of the batch, the length of a text, or a text itself."""
+    async def _bisect_on_error(self, client: openai.AsyncOpenAI, texts: Sequence[str]) -> list[Vector | None]:
+        """Retries a rejected batch in halves, and then a rejected text. A text that still fails gets None."""
         try:
             return await self._request(client, texts)
         except openai.APIStatusError as error:
-            if error.status_code not in _MAY_BE_THE_INPUT:
+            if error.status_code not in _INPUT_ERROR_STATUSES:
                 raise
         except openai.APITimeoutError:
             pass
@@ -83,12 +83,12 @@ class RemoteBackend:
             middle = len(texts) // 2
             vectors = await self._in_batches(client, texts[:middle]) + await self._in_batches(client, texts[middle:])
             if all(vector is not None for vector in vectors):
-                self._batch, self._successes = min(self._batch, middle), 0
+                self._batch_size, self._successes = min(self._batch_size, middle), 0
             return vectors
         if len(text := texts[0]) < _SHORTEST_TO_HALVE:
             return [None]
-        (first,), (second,) = [await self._halving(client, [half]) for half in _halves(text)]
-        return [None if first is None or second is None else _unit(first + second)]
+        (first,), (second,) = [await self._bisect_on_error(client, [half]) for half in _halves(text)]
+        return [None if first is None or second is None else _normalised(first + second)]
 
     async def _request(self, client: openai.AsyncOpenAI, texts: Sequence[str]) -> list[Vector | None]:
         response = await client.embeddings.with_raw_response.create(
@@ -101,7 +101,7 @@ class RemoteBackend:
         items = sorted(_Reply.model_validate_json(response.content).data, key=lambda item: item.index)
         if [item.index for item in items] != list(range(len(texts))):
             raise ValueError("not one vector for each input")
-        return [_unit(np.array(item.embedding, dtype=np.float32)) for item in items]
+        return [_normalised(np.array(item.embedding, dtype=np.float32)) for item in items]
 
     def _unavailable(self, error: Exception) -> ModelUnavailable:
         reason = endpoint.explain(error, self._spec.base_url)
@@ -112,6 +112,6 @@ def _halves(text: str) -> tuple[str, str]:
     return text[: len(text) // 2], text[len(text) // 2 :]
 
 
-def _unit(vector: Vector) -> Vector | None:
+def _normalised(vector: Vector) -> Vector | None:
     length = np.linalg.norm(vector)
     return vector / length if 0 < length < np.inf else None

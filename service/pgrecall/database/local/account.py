@@ -15,8 +15,8 @@ _DESCRIPTORS = Path("/proc/self/fd")
 
 def make_home(home: Path) -> None:
     """Create the one folder that belongs to the account."""
-    needs_way_through = is_root() and not _DESCRIPTORS.exists()
-    home.parent.mkdir(mode=0o711 if needs_way_through else 0o700, parents=True, exist_ok=True)
+    needs_traversal = is_root() and not _DESCRIPTORS.exists()
+    home.parent.mkdir(mode=0o711 if needs_traversal else 0o700, parents=True, exist_ok=True)
     home.mkdir(mode=0o700, exist_ok=True)
     if is_root() and home.stat().st_uid == 0:
         account = _unprivileged_account()
@@ -53,7 +53,7 @@ def run_as_owner(
     stdin: str = "",
     **options: Any,
 ) -> subprocess.CompletedProcess[bytes]:
-    """Run a command clear of the caller's environment, terminal and signals."""
+    """Run a command detached from the caller's environment, terminal and signals."""
     if is_root():
         owner = home.stat()
         options |= {"user": owner.st_uid, "group": owner.st_gid, "extra_groups": []}

@@ -14,7 +14,7 @@ from pgrecall.errors import DatabaseUnavailable
 
 SOCKET_NAME = f".s.PGSQL.{PORT}"
 
-# Short enough for a socket address, and free of all that a URL, a shell or libpq's host list would read.
+# Short enough for a socket address, with no character that is special in a URL, a shell or libpq's host list.
 _PLAIN_PATH = re.compile(r"[\w./-]{1,85}", re.ASCII)
 
 
@@ -59,7 +59,7 @@ def _host(home: Path) -> Path:
 
 
 def _alias(home: Path) -> Path:
-    """A plain name for `home`, in a folder where nobody else can point it at another server."""
+    """A short symlink to `home`, in a folder where nobody else can point it at another server."""
     name = hashlib.sha256(bytes(home)).hexdigest()[:16]
     folder = cache_dir() / "sockets"
     if not _PLAIN_PATH.fullmatch(str(folder / name)):

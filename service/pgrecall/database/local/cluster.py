@@ -14,10 +14,10 @@ from pathlib import Path
 from pgrecall.database.local import address
 from pgrecall.database.local.account import path_for_account, run_as_owner
 from pgrecall.database.local.programs import program
-from pgrecall.database.local.settings import DATABASE, GUARANTEES, ROLE, TUNING, as_options
+from pgrecall.database.local.settings import DATABASE, ENFORCED, ROLE, TUNING, as_options
 from pgrecall.errors import DatabaseUnavailable
 
-PATIENCE_SECONDS = 120
+TIMEOUT_SECONDS = 120
 
 _INITDB_OPTIONS = [
     f"--username={ROLE}",
@@ -28,7 +28,7 @@ _INITDB_OPTIONS = [
     "--locale-provider=builtin",
     "--builtin-locale=C.UTF-8",
     "--no-instructions",
-    *as_options(TUNING | GUARANTEES),
+    *as_options(TUNING | ENFORCED),
 ]
 
 # A busy backend outlives a killed postmaster. It is known by its program and its working directory,
@@ -56,13 +56,13 @@ class Cluster:
         self._wait(lambda: self.ready() or not address.listening(self.home), "finish starting or stopping")
         if self.ready():
             return
-        with self._vacated() as descriptor:
+        with self._exclusive_home() as descriptor:
             if not self.pgdata.exists():
                 self._create(descriptor)
-            # Nothing is alive, but Postgres would believe a zombie or a reused pid in these files.
+            # No server is running, but Postgres would refuse to start if these named a zombie or a reused pid.
             self.pid_file.unlink(missing_ok=True)
             (self.home / f"{address.SOCKET_NAME}.lock").unlink(missing_ok=True)
-            options = [f"--timeout={PATIENCE_SECONDS}", f"--options={shlex.join(as_options(GUARANTEES))}"]
+            options = [f"--timeout={TIMEOUT_SECONDS}", f"--options={shlex.join(as_options(ENFORCED))}"]
             self._run(descriptor, self.pgdata, "pg_ctl", "start", "--silent", *options)
 
     def stop(self) -> bool:
@@ -73,7 +73,7 @@ class Cluster:
             with suppress(ProcessLookupError):
                 os.kill(int(lines[0]), signal.SIGINT)  # Fast shutdown.
             self._wait(lambda: not address.listening(self.home), "stop")
-        with self._vacated():
+        with self._exclusive_home():
             return was_running
 
     def _create(self, descriptor: int) -> None:
@@ -88,19 +88,19 @@ class Cluster:
         os.fsync(descriptor)
 
     @contextmanager
-    def _vacated(self) -> Iterator[int]:
+    def _exclusive_home(self) -> Iterator[int]:
         """A locked descriptor of the home folder, once the last process of an earlier run has gone.
 
         Every Postgres process inherits the descriptor, so the lock lasts exactly as long as any is alive.
         """
         descriptor = os.open(self.home, os.O_RDONLY | os.O_DIRECTORY)
         try:
-            self._wait(lambda: self._lock_or_evict(descriptor), "end the processes of its last run")
+            self._wait(lambda: self._lock_or_quit_orphans(descriptor), "end the processes of its last run")
             yield descriptor
         finally:
             os.close(descriptor)
 
-    def _lock_or_evict(self, descriptor: int) -> bool:
+    def _lock_or_quit_orphans(self, descriptor: int) -> bool:
         with suppress(BlockingIOError):
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
             return True
@@ -133,10 +133,10 @@ class Cluster:
             return []
 
     def _wait(self, condition: Callable[[], bool], goal: str) -> None:
-        deadline = time.monotonic() + PATIENCE_SECONDS
+        deadline = time.monotonic() + TIMEOUT_SECONDS
         while not condition():
             if time.monotonic() > deadline:
                 raise DatabaseUnavailable(
-                    f"The local Postgres did not {goal} within {PATIENCE_SECONDS} s. See {self.log}."
+                    f"The local Postgres did not {goal} within {TIMEOUT_SECONDS} s. See {self.log}."
                 )
             time.sleep(0.05)

@@ -13,7 +13,7 @@ from pgrecall.database.local.programs import INSTALLED_MARK, MAJOR_VERSION
 
 
 async def install(prefix: Path) -> None:
-    # A prefix has its own path compiled in, so it is built in place and marked when whole.
+    # A prefix has its own path compiled in, so it is built in place and marked once complete.
     shutil.rmtree(prefix, ignore_errors=True)
     downloads = prefix / ".downloads"
     packages = await rattler.solve(

@@ -17,10 +17,10 @@ TUNING = {
 }
 
 # Also given on the command line at every start, where they outrank any file.
-GUARANTEES = {
+ENFORCED = {
     "listen_addresses": "",
     "port": str(PORT),
-    "unix_socket_directories": "..",  # Relative to the cluster, so short however deep that lies.
+    "unix_socket_directories": "..",  # Relative to the cluster, so it fits the limit on socket paths.
     "unix_socket_permissions": "0700",
     "fsync": "on",
     # An ERROR's own text can quote a value. For this setting LOG ranks above ERROR.
