@@ -1,4 +1,4 @@
-"""Switching models, and the relevance bar under each."""
+"""Switching models, and the relevance threshold under each."""
 
 import json
 import subprocess

@@ -1,4 +1,4 @@
-"""A remote embedding model, in good health and bad."""
+"""A remote embedding model, when it works and when it fails."""
 
 from concurrent.futures import ThreadPoolExecutor
 

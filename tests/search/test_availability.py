@@ -1,4 +1,4 @@
-"""Rules 1 and 11: when search by meaning answers, and what it admits to not having indexed."""
+"""When search by meaning is available, and how a reply reports text that is not yet embedded."""
 
 from tests.support.client import ids
 from tests.support.deployment import eventually

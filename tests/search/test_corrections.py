@@ -1,4 +1,4 @@
-"""Rule 9."""
+"""A corrected memory is marked, and its corrections are listed before it."""
 
 from tests.support.client import ids
 

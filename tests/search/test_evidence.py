@@ -1,4 +1,4 @@
-"""Rule 12, and rule 13's part on evidence: a chat model's pass over the matches."""
+"""The evidence pass: a chat model quotes from the matches, and its items share the reply's limits with the hits."""
 
 import json
 import subprocess

@@ -1,4 +1,4 @@
-"""Rules 6 and 7: facts among the hits, and the warning when agents disagree."""
+"""Facts among the hits, and the warning when agents disagree."""
 
 from tests.support.client import ids, texts
 

@@ -1,4 +1,4 @@
-"""Rule 8 and as_of: what is current, and what was."""
+"""Current and superseded values in search: by default, with history, and with as_of."""
 
 import pytest
 

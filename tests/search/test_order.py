@@ -1,4 +1,4 @@
-"""Rule 2: matches are chosen by score, and then listed."""
+"""Matches are filtered, chosen by score, and then listed in the order asked for."""
 
 import pytest
 

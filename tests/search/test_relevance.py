@@ -1,4 +1,4 @@
-"""Rule 10."""
+"""The relevance verdict: whether any match is close enough to the query."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""Rule 13 and max_tokens: who gets a seat, and who loses it first."""
+"""Which matches fit within top_k and max_tokens, and which are dropped first."""
 
 import math
 import random

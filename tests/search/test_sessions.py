@@ -1,4 +1,4 @@
-"""Rules 3, 4 and 5: how passages merge into hits, and what a hit's text holds."""
+"""How passages merge into hits, and what a hit's text holds."""
 
 import pytest
 
