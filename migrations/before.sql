@@ -53,3 +53,18 @@ LANGUAGE sql STABLE SET search_path = '' AS $$
           SELECT concat(relname, reloptions, pg_get_viewdef(oid)) FROM pg_class
           WHERE relnamespace IN (TABLE ours) AND relkind = 'v') AS objects (definition)
 $$;
+
+-- What sql/ makes in memory_private: everything there but the tables, their enums and this file's two functions.
+CREATE OR REPLACE FUNCTION memory_private.replaceable_objects()
+RETURNS TABLE (kind text, id oid, name name, identity text, owner oid, acl aclitem[])
+LANGUAGE sql STABLE SET search_path = '' AS $$
+    SELECT kind, id, name, identity, owner, acl
+    FROM (SELECT 'ROUTINE', oid, proname, oid::regprocedure::text, proowner, proacl, pronamespace, tableoid FROM pg_proc
+          WHERE proname NOT IN ('definitions_digest', 'replaceable_objects')
+          UNION ALL
+          SELECT CASE relkind WHEN 'v' THEN 'VIEW' ELSE 'TYPE' END, oid, relname, oid::regclass::text, relowner, relacl,
+                 relnamespace, tableoid
+          FROM pg_class WHERE relkind IN ('v', 'c')) AS objects (kind, id, name, identity, owner, acl, schema, catalogue)
+    WHERE schema = 'memory_private'::regnamespace
+      AND NOT EXISTS (SELECT FROM pg_depend WHERE (classid, objid, deptype) = (catalogue, id, 'e'))
+$$;

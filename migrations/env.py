@@ -8,9 +8,11 @@ from pgrecall.database import schema, scripts, tables
 from pgrecall.database.engine import blocking_engine, database_url
 from pgrecall.settings import load_settings
 
-_SQL_IS_INSTALLED = text("""
-    SELECT EXISTS (SELECT FROM memory_private.installed_sql
-                   WHERE checksum = :checksum AND definitions = memory_private.definitions_digest())
+_HAS_TABLES = text("SELECT to_regclass('memory_private.installed_sql') IS NOT NULL")
+_IS_CURRENT = text("""
+    SELECT EXISTS (SELECT FROM memory_private.installed_sql, memory_private.alembic_version
+                   WHERE (version_num, checksum) = (:revision, :checksum)
+                     AND definitions = memory_private.definitions_digest())
 """)
 
 
@@ -34,18 +36,26 @@ def configure(connection: Connection | None) -> MigrationContext:
     return context.get_context()
 
 
+def is_current(connection: Connection | None) -> bool:
+    installed = {"revision": scripts.head_revision(), "checksum": scripts.checksum()}
+    return bool(connection and connection.scalar(_HAS_TABLES) and connection.scalar(_IS_CURRENT, installed))
+
+
 def upgrade(connection: Connection | None) -> None:
     migration = configure(connection)
     # `alembic current` and `alembic revision` come through here too, with no destination.
     destination = migration.opts.get("destination_rev")
+    to_head = destination in ("head", "heads", scripts.head_revision())
     with context.begin_transaction():
         if destination:
             schema.run_script(migration, scripts.before())
+        # Replacing a view locks its readers out, so a migration with nothing to do replaces none.
+        if replacing := to_head and not is_current(connection):
+            schema.run_script(migration, scripts.teardown())
         context.run_migrations()
-        if destination in ("head", "heads", scripts.head_revision()):
-            # Replacing a view locks its readers out, so a migration with nothing to do replaces none.
-            if not (connection and connection.scalar(_SQL_IS_INSTALLED, {"checksum": scripts.checksum()})):
-                schema.run_script(migration, scripts.views_and_functions())
+        if replacing:
+            schema.run_script(migration, scripts.views_and_functions())
+        if to_head:
             schema.run_script(migration, scripts.after(context.config.attributes.get("service_role")))
 
 

@@ -19,7 +19,7 @@ PREDICATES = ("owner", "region", "language", "database", "status")
 NEIGHBOURS = 5_000
 
 _VALUES = ("Priya", "Tomas", "Amara", "Dublin", "Oslo", "Go", "Rust", "Postgres", "Redis", "Kafka", "stable", "paused")
-_REMEMBER = "SELECT remember('bench', %s, %s, %s, %s, NULL, NULL, %s, %s, NULL, NULL, NULL, %s)"
+_REMEMBER = "SELECT remember('bench', %s, %s)"
 
 
 def sized_scopes(deployment: Deployment) -> dict[int, str]:
@@ -63,8 +63,9 @@ def fill_facts(deployment: Deployment, scope: str, names: list[str]) -> None:
         with deployment.sql.transaction():
             for predicate in PREDICATES:
                 for month, value in enumerate(chance.sample(_VALUES, VALUES_A_FACT), 1):
-                    day, pieces = f"2025-{month:02}-01", Jsonb([{"text": f"{name} {predicate}: {value}"}])
-                    deployment.sql.execute(_REMEMBER, [scope, name, predicate, value, day, day, pieces])
+                    day, passages = f"2025-{month:02}-01", [{"text": f"{name} {predicate}: {value}"}]
+                    fact = {"subject": name, "predicate": predicate, "object": value, "passages": passages}
+                    deployment.sql.execute(_REMEMBER, [scope, Jsonb({**fact, "at": day, "session_date": day})])
     # Each value gets the real vector of its subject and predicate, plus noise.
     kept, noise, model = KeptVectors(), np.random.default_rng(0), deployment.value("SELECT id FROM leading_model")
     while jobs := deployment.sql.execute("SELECT * FROM claim_jobs(%s, 500, '0')", [model]).fetchall():
@@ -92,7 +93,7 @@ def fill_million(deployment: Deployment) -> None:
 
 def build_graphs(deployment: Deployment) -> None:
     """Builds in bulk the very indexes that a service would fill row by row, which takes hours at this size."""
-    for graph in deployment.sql.execute(_LARGE_SHELVES).fetchall():
+    for graph in deployment.sql.execute(_LARGE_PARTITIONS).fetchall():
         with deployment.sql.transaction():
             deployment.sql.execute("SET LOCAL maintenance_work_mem = '3GB'")
             deployment.sql.execute(_LINK_ALL, graph)
@@ -104,11 +105,11 @@ def _passages(deployment: Deployment, scope: str) -> int:
     return int(deployment.value("SELECT passage_count FROM scopes WHERE name = %s", scope) or 0)
 
 
-_LARGE_SHELVES = """
-    SELECT scope_id, model_id, shelf FROM embeddings GROUP BY 1, 2, 3 HAVING count(*) > 5000
+_LARGE_PARTITIONS = """
+    SELECT scope_id, model_id, partition FROM embeddings GROUP BY 1, 2, 3 HAVING count(*) > 5000
     EXCEPT SELECT * FROM graphs
 """
-_LINK_ALL = "UPDATE embeddings SET linked = true WHERE (scope_id, model_id, shelf) = (%s, %s, %s) AND NOT linked"
+_LINK_ALL = "UPDATE embeddings SET linked = true WHERE (scope_id, model_id, partition) = (%s, %s, %s) AND NOT linked"
 _NEW_GRAPH = "INSERT INTO graphs VALUES (%s, %s, %s) RETURNING graph_definition(graphs)"
 # Each copy's ids are shifted by a billion.
 _EACH_COPY = "generate_series(0, 9e9::bigint, 1e9::bigint) AS shift WHERE scope_id = %(source)s"
@@ -116,21 +117,23 @@ _TARGET = "(SELECT id FROM scopes WHERE name = %(name)s)"
 _COPIES = (
     """INSERT INTO scopes (name, passage_count, term_count)
        SELECT %(name)s, 10 * passage_count, 10 * term_count FROM scopes WHERE id = %(source)s""",
-    f"INSERT INTO vocabulary SELECT {_TARGET}, 10 * holders, term FROM vocabulary WHERE scope_id = %(source)s",
-    f"""INSERT INTO memories (scope_id, id, kind, series_id, writer_id, at, saved_at, session_date)
-        SELECT {_TARGET}, id + shift, kind, series_id + shift, writer_id, at, saved_at, session_date
+    f"""INSERT INTO vocabulary
+        SELECT {_TARGET}, 10 * document_frequency, term FROM vocabulary WHERE scope_id = %(source)s""",
+    f"""INSERT INTO memories (scope_id, id, public_id, kind, series_id, writer_id, at, saved_at, session_date)
+        SELECT {_TARGET}, id + shift, new_public_id(), kind, series_id + shift, writer_id, at, saved_at, session_date
         FROM memories, {_EACH_COPY} ORDER BY 2""",
     f"INSERT INTO paths SELECT {_TARGET}, series_id + shift, path || shift, kind, title FROM paths, {_EACH_COPY}",
-    f"""INSERT INTO passages (scope_id, group_id, position, memory_id, valid_from, valid_to, kind, shelf, writer_id,
-            session_date, is_first, is_last, asks, length, speaker, refers_to, dates, text, terms, frequencies)
-        SELECT {_TARGET}, group_id + shift, position, memory_id + shift, valid_from, valid_to, kind, shelf, writer_id,
-            session_date, is_first, is_last, asks, length, speaker, refers_to, dates, text, terms, frequencies
+    f"""INSERT INTO passages (scope_id, group_id, position, memory_id, valid_from, valid_to, kind, partition, writer_id,
+            session_date, is_first, is_last, has_question, length, speaker, refers_to, dates, text, terms, frequencies)
+        SELECT {_TARGET}, group_id + shift, position, memory_id + shift, valid_from, valid_to, kind, partition,
+            writer_id,
+            session_date, is_first, is_last, has_question, length, speaker, refers_to, dates, text, terms, frequencies
         FROM passages, {_EACH_COPY} ORDER BY 2, 3""",
-    f"""INSERT INTO postings (scope_id, shelf, term, group_id, position, frequency, length, is_turn)
-        SELECT {_TARGET}, shelf, term, group_id + shift, position, frequency, length, is_turn
+    f"""INSERT INTO postings (scope_id, partition, term, group_id, position, frequency, length, is_turn)
+        SELECT {_TARGET}, partition, term, group_id + shift, position, frequency, length, is_turn
         FROM postings, {_EACH_COPY} ORDER BY 3, 4, 5""",
-    f"""INSERT INTO embeddings (scope_id, model_id, group_id, position, shelf, linked, embedding)
-        SELECT {_TARGET}, model_id, group_id + shift, position, shelf, true, l2_normalize(embedding + (
+    f"""INSERT INTO embeddings (scope_id, model_id, group_id, position, partition, linked, embedding)
+        SELECT {_TARGET}, model_id, group_id + shift, position, partition, true, l2_normalize(embedding + (
             SELECT vector FROM noise WHERE id = hashtext(concat(group_id + shift, ' ', position)) & 4095))
         FROM embeddings, {_EACH_COPY}""",
 )

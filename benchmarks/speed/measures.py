@@ -21,17 +21,18 @@ from pgrecall.models.embedder import as_halfvec
 Row = dict[str, object]
 
 _BARE = "SELECT group_id, position FROM embeddings WHERE {rows} ORDER BY {key} <#> %s::halfvec LIMIT 50"
-_LENS = "lens_for(NULL, %(scope)s, %(as_of)s, false, %(since)s)"
+_FILTERS = "read_filters(NULL, %(scope)s, jsonb_build_object('as_of', %(as_of)s::text, 'since', %(since)s::text))"
 _NEAREST = f"""
     SELECT c.group_id, c.position
-    FROM models AS m, unnest(best_by_meaning(%(vector)s, m, %(shelf)s, {_LENS}, (SELECT pool FROM weights))) AS c
+    FROM models AS m,
+         unnest(best_by_meaning(%(vector)s, m, %(partition)s, {_FILTERS}, (SELECT pool_size FROM weights))) AS c
     ORDER BY similarity DESC LIMIT 50
 """
 # Adding zero keeps the graph out of it.
 _EXACT = f"""
-    SELECT group_id, position FROM {_LENS} AS lens,
+    SELECT group_id, position FROM {_FILTERS} AS filters,
          passages AS p JOIN embeddings AS e USING (scope_id, group_id, position)
-    WHERE scope_id = %(scope_id)s AND p.shelf = %(shelf)s AND may_match(p, lens)
+    WHERE scope_id = %(scope_id)s AND p.partition = %(partition)s AND may_match(p, filters)
     ORDER BY (embedding <#> %(vector)s::halfvec) + 0 LIMIT 50
 """
 
@@ -40,22 +41,24 @@ def search(client: Client, scope: str) -> Call:
     return lambda query: client.post("search_memory", query=query, scope=scope)
 
 
-def floor(deployment: Deployment, scope: str, shelf: str = "notes") -> Call:
+def floor(deployment: Deployment, scope: str, partition: str = "notes") -> Call:
     """Embeds the query in this process, and asks pgvector for the 50 nearest: by the graph, if the scope has one."""
     connection = psycopg.connect(deployment.url, autocommit=True, options="-c search_path=memory_private,public")
     connection.execute("SET hnsw.ef_search = 50; SET enable_seqscan = off")
     scope_id, model = deployment.scope_id(scope), deployment.value("SELECT id FROM leading_model")
-    graphed = deployment.value("SELECT EXISTS (SELECT FROM graphs WHERE (scope_id, shelf) = (%s, %s))", scope_id, shelf)
-    rows = f"model_id = {model} AND scope_id = {scope_id} AND shelf = '{shelf}' AND linked = {graphed}"
+    graphed = deployment.value(
+        "SELECT EXISTS (SELECT FROM graphs WHERE (scope_id, partition) = (%s, %s))", scope_id, partition
+    )
+    rows = f"model_id = {model} AND scope_id = {scope_id} AND partition = '{partition}' AND linked = {graphed}"
     statement = _BARE.format(rows=rows, key="embedding::halfvec(384)" if graphed else "embedding").encode()
     return lambda query: connection.execute(statement, [as_halfvec(embedder().embed([query])[0])]).fetchall()
 
 
-def vector_recall(deployment: Deployment, queries: Sequence[str], scope: str, shelf: str, **filters: str) -> float:
+def vector_recall(deployment: Deployment, queries: Sequence[str], scope: str, partition: str, **filters: str) -> float:
     shares = []
     for query in queries:
         vector = as_halfvec(embedder().embed([query])[0])
-        asked = {"vector": vector, "scope": scope, "scope_id": deployment.scope_id(scope), "shelf": shelf}
+        asked = {"vector": vector, "scope": scope, "scope_id": deployment.scope_id(scope), "partition": partition}
         found, exact = (
             set(deployment.sql.execute(statement, {"as_of": None, "since": None, **asked, **filters}, prepare=False))
             for statement in (_NEAREST, _EXACT)
@@ -75,7 +78,7 @@ def cost_of_the_cap(client: Client, deployment: Deployment, haystacks: list[Hays
         return [seats.get(ref, inf) for ref in question.turns]
 
     rows: list[Row] = []
-    for name, changes in (("capped", {}), ("every posting", {"postings_a_term": 10**9})):
+    for name, changes in (("capped", {}), ("every posting", {"postings_cap": 10**9})):
         with changed_weights(deployment, changes):
             found = [seats_of_evidence(haystack, question) for haystack in haystacks for question in haystack.questions]
         recall = {f"turn@{k}": 100 * fmean(fmean(seat <= k for seat in seats) for seats in found) for k in (10, 50)}
@@ -138,7 +141,9 @@ def time_in_sql(deployment: Deployment, scope: str, queries: Sequence[str]) -> d
         for _ in range(2):  # The first pass plans.
             for query in queries:
                 vector = as_halfvec(embedder().embed([query])[0])
-                deployment.sql.execute("SELECT count(*) FROM memory.search_memory(%s, %s, %s)", [query, vector, scope])
+                deployment.sql.execute(
+                    "SELECT count(*) FROM search_memory(NULL, %s, %s, %s, '{}')", [scope, query, vector]
+                )
             totals.append(
                 dict(deployment.sql.execute("SELECT funcname, total_time FROM pg_stat_xact_user_functions").fetchall())
             )
@@ -146,12 +151,12 @@ def time_in_sql(deployment: Deployment, scope: str, queries: Sequence[str]) -> d
         "read_question",
         "best_by_words",
         "best_by_meaning",
-        "with_all_their_words",
+        "with_uncapped_bm25",
         "score_matches",
-        "closest_match",
+        "with_closest",
         "assign_seats",
         "expand_sessions",
-        "hit_lines",
+        "hit_rows",
         "search_memory",
     )
     return {step: (totals[1][step] - totals[0][step]) / len(queries) for step in steps}

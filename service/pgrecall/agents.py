@@ -6,18 +6,17 @@ import secrets
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import text
-
+from pgrecall.database.calls import private_call
 from pgrecall.database.engine import Database
 from pgrecall.errors import InvalidArgument
 from pgrecall.scopes import scope_pattern
 
 OPERATOR = "operator"
 
-_ADD = text("SELECT memory_private.add_agent(:name, :key_hash, :reads, :writes, :erase, :admin)")
-_GRANT = text("SELECT memory_private.grant_rights(:name, :reads, :writes, :drops, :erase, :admin)")
-_REPLACE_KEY = text("SELECT memory_private.replace_key(:name, :key_hash)")
-_LIST = text("SELECT * FROM memory_private.agent_rights ORDER BY name")
+_ADD = private_call("SELECT memory_private.add_agent(:name, :key_hash, :reads, :writes, :erase, :admin)")
+_GRANT = private_call("SELECT memory_private.grant_rights(:name, :reads, :writes, :drops, :erase, :admin)")
+_REPLACE_KEY = private_call("SELECT memory_private.replace_key(:name, :key_hash)")
+_LIST = private_call("SELECT * FROM memory_private.agent_rights ORDER BY name")
 
 
 def hash_key(key: str) -> bytes:

@@ -7,20 +7,19 @@ from contextlib import AbstractAsyncContextManager, AsyncExitStack, aclosing, as
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import text
-
 from pgrecall import agents
 from pgrecall.database import schema
+from pgrecall.database.calls import private_call
 from pgrecall.database.engine import Database, Statements, database_url, libpq_url
 from pgrecall.database.replica import Replica
 from pgrecall.errors import DatabaseUnavailable, PgrecallError, Unauthenticated
+from pgrecall.indexing.embedders import Embedders
 from pgrecall.indexing.indexer import Indexer
-from pgrecall.indexing.models import Models
 from pgrecall.settings import Settings
 
 logger = logging.getLogger(__name__)
 
-_AUTHENTICATE = text("SELECT * FROM memory_private.authenticate(:key_hash, :name)")
+_AUTHENTICATE = private_call("SELECT * FROM memory_private.authenticate(:key_hash, :name)")
 
 
 @dataclass(frozen=True)
@@ -45,8 +44,8 @@ class Service:
         if settings.read_database_url:
             standby = Database(libpq_url(settings.read_database_url), settings, standby=True)
             self.replica = Replica(standby.within(settings.statement_timeout), self._limited, settings.read_max_lag)
-        self.models = Models(self.database, settings)
-        self.indexer = Indexer(self.database, self.models)
+        self.embedders = Embedders(self.database, settings)
+        self.indexer = Indexer(self.database, self.embedders)
 
     def database_for_reads(self, live_model_id: int | None) -> Statements:
         # A replica that has not seen a switch of model may lack the vectors to compare a query with.
@@ -76,10 +75,10 @@ class Service:
         """Loads the model. Without it, memory is still saved and found by its words."""
         try:
             await self.indexer.prepare()
-            for model in await self.models.in_use() if self.models.configured else ():
-                if model.state == "live" and (mismatch := self.models.mismatch(model.spec)):
+            for model in await self.embedders.in_use() if self.embedders.configured else ():
+                if model.state == "live" and (mismatch := self.embedders.mismatch(model.spec)):
                     logger.warning("%s", mismatch)
-                await self.models.embedder(model.id)
+                await self.embedders.embedder(model.id)
         except PgrecallError as error:
             logger.warning("%s", error.message)
 

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field, HttpUrl, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from pgrecall.database.local import default_data_dir
 from pgrecall.errors import InvalidArgument
+from pgrecall.folders import default_data_dir
 
 
 def _split(written: object) -> object:

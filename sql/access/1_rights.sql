@@ -1,11 +1,11 @@
 -- Who may do what. The API and analysts both come through these functions.
 
-CREATE OR REPLACE FUNCTION covers(pattern text, scope_name text) RETURNS boolean
+CREATE FUNCTION covers(pattern text, scope_name text) RETURNS boolean
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN pattern = scope_name OR (right(pattern, 1) = '*' AND starts_with(scope_name, left(pattern, -1)));
 
 -- The one rule.
-CREATE OR REPLACE FUNCTION may(agent agents, act text, scope_name text) RETURNS boolean
+CREATE FUNCTION may(agent agents, act text, scope_name text) RETURNS boolean
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN agent.is_admin OR (act <> 'erase' OR agent.may_erase) AND EXISTS (
@@ -13,7 +13,7 @@ BEGIN
         WHERE agent_id = agent.id AND covers(pattern, scope_name) AND (may_write OR act = 'read'));
 END $$;
 
-CREATE OR REPLACE FUNCTION require(agent agents, act text, scope_name text) RETURNS void
+CREATE FUNCTION require(agent agents, act text, scope_name text) RETURNS void
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     IF NOT may(agent, act, scope_name) THEN
@@ -23,7 +23,7 @@ BEGIN
 END $$;
 
 -- The agent that an analyst reads as: the role's own, or else that of a role whose rights it inherits.
-CREATE OR REPLACE FUNCTION agent_of(role name) RETURNS text LANGUAGE plpgsql STABLE AS $$
+CREATE FUNCTION agent_of(role name) RETURNS text LANGUAGE plpgsql STABLE AS $$
 DECLARE
     names CONSTANT text[] := coalesce(
         (SELECT array_agg(agent) FROM mapped_roles WHERE role_name = role),
@@ -39,7 +39,7 @@ END $$;
 
 -- The agent that a call acts as. It is an argument, not a setting, so nothing carries over on a pooled
 -- connection. Only a role that could already change agents' keys may choose one.
-CREATE OR REPLACE FUNCTION caller(as_agent text) RETURNS agents LANGUAGE plpgsql STABLE AS $$
+CREATE FUNCTION caller(as_agent text) RETURNS agents LANGUAGE plpgsql STABLE AS $$
 DECLARE
     -- current_user is the definer by now.
     calling_role CONSTANT name := coalesce(nullif(current_setting('role'), 'none'), session_user);

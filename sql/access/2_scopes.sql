@@ -1,4 +1,4 @@
-CREATE OR REPLACE FUNCTION scope_name(written text) RETURNS text LANGUAGE plpgsql IMMUTABLE AS $$
+CREATE FUNCTION scope_name(written text) RETURNS text LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
     name CONSTANT text := regexp_replace(lower(trim(written) COLLATE "C"), '^scope:', 'project:');
 BEGIN
@@ -10,7 +10,7 @@ END $$;
 
 -- The scopes behind a read's `scope`. Rights are checked by name, before any lookup, so the answer is
 -- the same whether or not a scope exists.
-CREATE OR REPLACE FUNCTION readable_scopes(agent agents, scope text) RETURNS integer[]
+CREATE FUNCTION readable_scopes(agent agents, scope text) RETURNS integer[]
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     names text[];
@@ -25,11 +25,11 @@ BEGIN
     RETURN ARRAY(SELECT id FROM scopes WHERE name = ANY (names) ORDER BY id);
 END $$;
 
-CREATE OR REPLACE FUNCTION refuse_unknown_id() RETURNS void LANGUAGE sql
+CREATE FUNCTION refuse_unknown_id() RETURNS void LANGUAGE sql
 RETURN refuse(404, 'Nothing that you may read has that id. It may have been retired or erased.');
 
 -- An id in a scope that the agent may not read is refused exactly like one that never existed.
-CREATE OR REPLACE FUNCTION readable_memory(agent agents, wanted text) RETURNS memories LANGUAGE plpgsql STABLE AS $$
+CREATE FUNCTION readable_memory(agent agents, wanted text) RETURNS memories LANGUAGE plpgsql STABLE AS $$
 DECLARE
     memory memories;
 BEGIN

@@ -3,7 +3,7 @@ INSERT INTO agents (name, is_admin)
 SELECT 'operator', true WHERE NOT EXISTS (SELECT FROM agents WHERE name = 'operator');
 
 -- A request's first call. It also reports the live model, which is how every process follows a switch.
-CREATE OR REPLACE FUNCTION authenticate(presented_hash bytea, trusted_name text)
+CREATE FUNCTION authenticate(presented_hash bytea, trusted_name text)
 RETURNS TABLE (name text, may_write boolean, may_erase boolean, live_model_id integer)
 LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp AS $$
 BEGIN
@@ -16,7 +16,7 @@ BEGIN
     WHERE (agent.key_hash = presented_hash OR agent.name = trusted_name) AND agent.revoked_at IS NULL;
 END $$;
 
-CREATE OR REPLACE FUNCTION agent_named(agent_name text) RETURNS integer LANGUAGE plpgsql AS $$
+CREATE FUNCTION agent_named(agent_name text) RETURNS integer LANGUAGE plpgsql AS $$
 DECLARE
     agent agents;
 BEGIN
@@ -32,7 +32,7 @@ BEGIN
 END $$;
 
 -- Takes away `drops`, then adds the rest. A NULL flag stays as it is.
-CREATE OR REPLACE FUNCTION grant_rights(
+CREATE FUNCTION grant_rights(
     agent_name text, reads text[], writes text[], drops text[], erases boolean, admin boolean)
 RETURNS void LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
 DECLARE
@@ -52,7 +52,7 @@ BEGIN
     ON CONFLICT (agent_id, pattern) DO UPDATE SET may_write = grants.may_write OR excluded.may_write;
 END $$;
 
-CREATE OR REPLACE FUNCTION add_agent(
+CREATE FUNCTION add_agent(
     agent_name text, new_hash bytea, reads text[], writes text[], erases boolean, admin boolean)
 RETURNS void LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
 BEGIN
@@ -64,7 +64,7 @@ BEGIN
 END $$;
 
 -- With no new key, it revokes the agent. What it saved stays, under its name.
-CREATE OR REPLACE FUNCTION replace_key(agent_name text, new_hash bytea)
+CREATE FUNCTION replace_key(agent_name text, new_hash bytea)
 RETURNS void LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
 DECLARE
     agent CONSTANT integer := agent_named(agent_name);
@@ -72,7 +72,7 @@ BEGIN
     UPDATE agents SET key_hash = new_hash, revoked_at = CASE WHEN new_hash IS NULL THEN now() END WHERE id = agent;
 END $$;
 
-CREATE OR REPLACE VIEW agent_rights AS
+CREATE VIEW agent_rights AS
 SELECT name,
        ARRAY(SELECT pattern FROM grants WHERE agent_id = agents.id AND NOT may_write ORDER BY 1) AS read,
        ARRAY(SELECT pattern FROM grants WHERE agent_id = agents.id AND may_write ORDER BY 1) AS write,

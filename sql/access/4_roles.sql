@@ -1,7 +1,7 @@
 -- What database roles are granted. Default privileges extend each grant to what later releases add.
 
 -- The scopes that the published views show to whoever is asking.
-CREATE OR REPLACE FUNCTION visible_scopes() RETURNS TABLE (scope_id integer, scope text)
+CREATE FUNCTION visible_scopes() RETURNS TABLE (scope_id integer, scope text)
 LANGUAGE plpgsql STABLE SECURITY DEFINER ROWS 5 SET search_path = memory_private, pg_temp AS $$
 DECLARE
     scope_ids CONSTANT integer[] := readable_scopes(caller(NULL), '*');
@@ -12,18 +12,20 @@ END $$;
 -- A row of `analysts` names its role, because an OID would not survive a dump. It counts only while that
 -- role holds the grant that came with it. Postgres drops no role that still holds one, so a new role of the
 -- same name starts with nothing.
-CREATE OR REPLACE VIEW mapped_roles AS
+CREATE VIEW mapped_roles AS
 SELECT role.oid AS role_id, analysts.role_name, agents.name AS agent, agents.revoked_at IS NOT NULL AS revoked
 FROM analysts
 JOIN agents ON agents.id = analysts.agent_id
 JOIN pg_roles AS role ON role.rolname = analysts.role_name
-WHERE role.oid IN (SELECT grantee FROM pg_proc, aclexplode(proacl) WHERE oid = 'visible_scopes()'::regprocedure);
+-- By name, because a snapshot from before a migration does not see the function's new OID.
+WHERE role.oid IN (SELECT grantee FROM pg_proc, aclexplode(proacl)
+                   WHERE (proname, pronamespace) = ('visible_scopes', 'memory_private'::regnamespace));
 
-CREATE OR REPLACE FUNCTION owning_role() RETURNS regrole LANGUAGE sql STABLE
+CREATE FUNCTION owning_role() RETURNS regrole LANGUAGE sql STABLE
 RETURN (SELECT relowner::regrole FROM pg_class WHERE oid = 'agents'::regclass);
 
 -- A GRANT by anyone but the owner only warns, and two at once fail on the catalogue's row.
-CREATE OR REPLACE FUNCTION begin_granting() RETURNS void LANGUAGE plpgsql AS $$
+CREATE FUNCTION begin_granting() RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     IF NOT pg_has_role(owning_role(), 'USAGE') THEN
         PERFORM refuse(403, format('Only %s, which owns pgrecall''s tables, can give or take a role''s access.', owning_role()));
@@ -31,7 +33,7 @@ BEGIN
     PERFORM pg_advisory_xact_lock(hashtext('pgrecall migrate'));
 END $$;
 
-CREATE OR REPLACE FUNCTION role_named(wanted text) RETURNS regrole LANGUAGE plpgsql STABLE AS $$
+CREATE FUNCTION role_named(wanted text) RETURNS regrole LANGUAGE plpgsql STABLE AS $$
 DECLARE
     role CONSTANT regrole := (SELECT oid FROM pg_roles WHERE rolname = wanted);
 BEGIN
@@ -42,7 +44,7 @@ BEGIN
 END $$;
 
 -- The service changes rows, and no definition. The functions that make and drop HNSW graphs run as the owner.
-CREATE OR REPLACE PROCEDURE admit_service(wanted text) LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
+CREATE PROCEDURE admit_service(wanted text) LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
 DECLARE
     role CONSTANT regrole := role_named(wanted);
 BEGIN
@@ -63,12 +65,12 @@ BEGIN
         ALTER DEFAULT PRIVILEGES FOR ROLE %2$s IN SCHEMA memory_private GRANT SELECT, INSERT, UPDATE, DELETE ON TABLES TO %1$s;
         ALTER DEFAULT PRIVILEGES FOR ROLE %2$s IN SCHEMA memory_private GRANT USAGE ON SEQUENCES TO %1$s;
         $sql$, role, owning_role());
-    -- Or a row left by a dropped role of this name would come back to life.
+    -- Or a row left by a dropped role of this name would apply again.
     DELETE FROM analysts WHERE role_name = wanted;
 END $$;
 
 -- An analyst gets no use of memory_private. A view calls its functions with the reader's rights, hence those four.
-CREATE OR REPLACE FUNCTION set_analyst_grants(role regrole, granted boolean) RETURNS void LANGUAGE plpgsql AS $$
+CREATE FUNCTION set_analyst_grants(role regrole, granted boolean) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     EXECUTE format(
         $sql$
@@ -82,7 +84,7 @@ BEGIN
         CASE WHEN granted THEN 'GRANT' ELSE 'REVOKE' END, CASE WHEN granted THEN 'TO ' ELSE 'FROM ' END || role, owning_role());
 END $$;
 
-CREATE OR REPLACE FUNCTION add_analyst(wanted text, agent_name text) RETURNS void
+CREATE FUNCTION add_analyst(wanted text, agent_name text) RETURNS void
 LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
 DECLARE
     role CONSTANT regrole := role_named(wanted);
@@ -99,7 +101,7 @@ BEGIN
     PERFORM set_analyst_grants(role, true);
 END $$;
 
-CREATE OR REPLACE FUNCTION remove_analyst(wanted text) RETURNS void
+CREATE FUNCTION remove_analyst(wanted text) RETURNS void
 LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
 BEGIN
     PERFORM begin_granting();

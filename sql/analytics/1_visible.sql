@@ -8,12 +8,12 @@
 -- So every column that a reader can name goes through if_same, and is NULL outside the scope that it is joined to.
 -- The keys do not, and are never published.
 
-CREATE OR REPLACE FUNCTION if_same(scope_id integer, visible_id integer, value anyelement) RETURNS anyelement
+CREATE FUNCTION if_same(scope_id integer, visible_id integer, value anyelement) RETURNS anyelement
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
     SELECT CASE WHEN scope_id OPERATOR(pg_catalog.=) visible_id THEN value END
 $$;
 
-CREATE OR REPLACE VIEW visible_memories AS
+CREATE VIEW visible_memories AS
 SELECT s.scope_id, s.scope, m.id, m.series_id, m.kind,
        if_same(m.scope_id, s.scope_id, m.public_id COLLATE "default") AS public_id,
        (SELECT name FROM agents WHERE id = if_same(m.scope_id, s.scope_id, m.writer_id)) AS source,
@@ -24,7 +24,7 @@ SELECT s.scope_id, s.scope, m.id, m.series_id, m.kind,
 FROM visible_scopes() AS s JOIN validity AS m USING (scope_id)
 WHERE NOT m.retired AND m.erased_at IS NULL;
 
-CREATE OR REPLACE VIEW visible_facts AS
+CREATE VIEW visible_facts AS
 SELECT s.scope_id, f.id, f.object IS NULL AS is_ending,
        if_same(f.scope_id, s.scope_id, f.subject) AS subject,
        if_same(f.scope_id, s.scope_id, f.predicate) AS predicate,
@@ -33,32 +33,32 @@ SELECT s.scope_id, f.id, f.object IS NULL AS is_ending,
        if_same(f.scope_id, s.scope_id, f.via) AS via
 FROM visible_scopes() AS s JOIN facts AS f USING (scope_id);
 
-CREATE OR REPLACE VIEW visible_entries AS
+CREATE VIEW visible_entries AS
 SELECT s.scope_id, e.id,
        if_same(e.scope_id, s.scope_id, e.statement) AS statement,
        if_same(e.scope_id, s.scope_id, e.via) AS via
 FROM visible_scopes() AS s JOIN entries AS e USING (scope_id);
 
-CREATE OR REPLACE VIEW visible_documents AS
+CREATE VIEW visible_documents AS
 SELECT s.scope_id, d.id,
        if_same(d.scope_id, s.scope_id, d.title) AS title,
        if_same(d.scope_id, s.scope_id, d.markdown) AS markdown
 FROM visible_scopes() AS s JOIN documents AS d USING (scope_id);
 
-CREATE OR REPLACE VIEW visible_turns AS
+CREATE VIEW visible_turns AS
 SELECT s.scope_id, t.id,
        if_same(t.scope_id, s.scope_id, t.speaker) AS speaker,
        if_same(t.scope_id, s.scope_id, t.text) AS text,
        if_same(t.scope_id, s.scope_id, t.ref) AS ref
 FROM visible_scopes() AS s JOIN turns AS t USING (scope_id);
 
-CREATE OR REPLACE VIEW visible_paths AS
+CREATE VIEW visible_paths AS
 SELECT s.scope_id, p.series_id, p.kind,
        if_same(p.scope_id, s.scope_id, p.path) AS path,
        if_same(p.scope_id, s.scope_id, p.title) AS title
 FROM visible_scopes() AS s JOIN paths AS p USING (scope_id);
 
-CREATE OR REPLACE VIEW visible_changes AS
+CREATE VIEW visible_changes AS
 SELECT s.scope,
        if_same(c.scope_id, s.scope_id, c.number) AS number,
        if_same(c.scope_id, s.scope_id, c.public_id) AS public_id,

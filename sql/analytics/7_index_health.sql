@@ -20,7 +20,7 @@ CALL comment_on_columns('memory.index_health', $$
     scope              The scope.
     model              The embedding model that serves, or the first while it is being built. NULL if there is none.
     dimensions         The length of that model's vectors.
-    passages           The scope's searchable pieces, history included. All can be found by their words.
+    passages           The scope's passages, history included. All can be found by their words.
     embedded           Those that have the model's vector.
     in_graph           Those that are in an HNSW graph. The rest are scanned exactly.
     pending            Those that await a vector.

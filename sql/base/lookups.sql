@@ -1,15 +1,15 @@
 -- Lookups by key. LIMIT stops the planner from turning a few of these into a scan of the whole scope.
 
-CREATE OR REPLACE FUNCTION memory_at(in_scope integer, memory_id bigint)
+CREATE FUNCTION memory_at(in_scope integer, memory_id bigint)
 RETURNS SETOF memories LANGUAGE sql STABLE AS $$
     SELECT * FROM memories WHERE (scope_id, id) = (in_scope, memory_id) LIMIT 1
 $$;
 
-CREATE OR REPLACE FUNCTION passage_at(in_scope integer, in_group bigint, place integer)
+CREATE FUNCTION passage_at(in_scope integer, in_group bigint, place integer)
 RETURNS SETOF passages LANGUAGE sql STABLE AS $$
     SELECT * FROM passages WHERE (scope_id, group_id, position) = (in_scope, in_group, place) LIMIT 1
 $$;
 
 -- An entry's notePath.
-CREATE OR REPLACE FUNCTION daily_path(day date) RETURNS text LANGUAGE sql STABLE PARALLEL SAFE
+CREATE FUNCTION daily_path(day date) RETURNS text LANGUAGE sql STABLE PARALLEL SAFE
 RETURN 'daily/' || to_char(day::timestamp, 'YYYY-MM-DD');

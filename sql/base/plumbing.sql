@@ -1,21 +1,39 @@
 -- Errors meant for the caller have the SQLSTATE 'PR' + their HTTP status. The server logs them, so a
 -- message never quotes memory.
-CREATE OR REPLACE FUNCTION refuse(status integer, message text, details jsonb DEFAULT '{}')
+CREATE FUNCTION refuse(status integer, message text, details jsonb DEFAULT '{}')
 RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     RAISE USING ERRCODE = 'PR' || status, MESSAGE = message, DETAIL = details;
 END $$;
 
--- CREATE TYPE has no OR REPLACE. A revision that changes a type's shape drops it first.
-CREATE OR REPLACE PROCEDURE declare_type(name text, attributes text) LANGUAGE plpgsql AS $$
+-- For a published type, which cannot be dropped. Like CREATE OR REPLACE VIEW, it appends, and refuses any other change.
+CREATE PROCEDURE create_or_extend_type(name text, attributes text) LANGUAGE plpgsql AS $$
+DECLARE
+    field record;
 BEGIN
     IF to_regtype(name) IS NULL THEN
-        EXECUTE format('CREATE TYPE %s AS (%s)', name, attributes);
+        EXECUTE format('CREATE TYPE %s AS ()', name);
     END IF;
+    EXECUTE format('CREATE TYPE wanted_shape AS (%s)', attributes);
+    FOR field IN
+        WITH fields AS (
+            SELECT attrelid, attnum, format('%I %s', attname, format_type(atttypid, atttypmod)) AS declared
+            FROM pg_attribute WHERE attrelid IN (to_regclass(name), to_regclass('wanted_shape')))
+        SELECT old.declared AS had, new.declared AS wanted
+        FROM (SELECT * FROM fields WHERE attrelid = to_regclass(name)) AS old
+        FULL JOIN (SELECT * FROM fields WHERE attrelid <> to_regclass(name)) AS new USING (attnum)
+        WHERE old.declared IS DISTINCT FROM new.declared ORDER BY attnum
+    LOOP
+        IF field.had IS NOT NULL THEN
+            RAISE 'The type % is published, so its field % cannot change. Append a new one.', name, field.had;
+        END IF;
+        EXECUTE format('ALTER TYPE %s ADD ATTRIBUTE %s', name, field.wanted);
+    END LOOP;
+    DROP TYPE wanted_shape;
 END $$;
 
 -- COMMENT ON COLUMN for a whole view or type. Each line of `remarks` is a column's name, then its comment.
-CREATE OR REPLACE PROCEDURE comment_on_columns(relation regclass, remarks text) LANGUAGE plpgsql AS $$
+CREATE PROCEDURE comment_on_columns(relation regclass, remarks text) LANGUAGE plpgsql AS $$
 DECLARE
     remark text[];
 BEGIN
@@ -25,7 +43,7 @@ BEGIN
 END $$;
 
 -- For a view that only filters another: its columns mean what they mean there.
-CREATE OR REPLACE PROCEDURE copy_column_comments(relation regclass, source regclass) LANGUAGE plpgsql AS $$
+CREATE PROCEDURE copy_column_comments(relation regclass, source regclass) LANGUAGE plpgsql AS $$
 DECLARE
     remarks CONSTANT text := (
         SELECT string_agg(attname || ' ' || col_description(source, attnum), E'\n') FROM pg_attribute

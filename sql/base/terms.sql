@@ -1,14 +1,14 @@
 -- How text becomes the terms that BM25 counts.
 
 -- casefold() needs Postgres 18. These two letters are what lower() leaves unfolded in everyday text.
-CREATE OR REPLACE FUNCTION fold(words text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
+CREATE FUNCTION fold(words text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN replace(replace(normalize(lower(normalize(words, NFKC) COLLATE letters), NFKC), 'ß', 'ss'), 'ς', 'σ');
 
-CREATE OR REPLACE FUNCTION fold_key(words text) RETURNS bytea LANGUAGE sql STABLE PARALLEL SAFE
+CREATE FUNCTION fold_key(words text) RETURNS bytea LANGUAGE sql STABLE PARALLEL SAFE
 RETURN sha256(convert_to(fold(words), 'UTF8'));
 
 -- Also drops accents, so that cafe finds café.
-CREATE OR REPLACE FUNCTION plain(words text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
+CREATE FUNCTION plain(words text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE
     WHEN octet_length(words) = length(words) THEN lower(words COLLATE "C")
     ELSE normalize(regexp_replace(normalize(fold(words), NFD), '[\u0300-\u036f\u00ad\u200b]', '', 'g'), NFC)
@@ -16,11 +16,11 @@ END;
 
 -- Counting each turn under its speaker tells a search who speaks in a scope, and leaves erasure nothing
 -- more to find. No word's term begins with @. A role is not a name.
-CREATE OR REPLACE FUNCTION speaker_term(speaker text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
+CREATE FUNCTION speaker_term(speaker text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE WHEN lower(speaker COLLATE "C") <> ALL ('{user,assistant,system,human,ai,me,you,i}') THEN '@' || speaker END;
 
 -- to_tsvector would miss app.py in src/app.py, coffee in tea/coffee, and any word in unspaced text.
-CREATE OR REPLACE FUNCTION terms(words text, for_query boolean DEFAULT false)
+CREATE FUNCTION terms(words text, for_query boolean DEFAULT false)
 RETURNS SETOF text LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE ROWS 20 AS $$
 DECLARE
     -- Thai, Lao, Myanmar, Khmer, kana, Han and Hangul.

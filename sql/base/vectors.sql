@@ -1,17 +1,17 @@
 -- Vectors have unit length, so the inner product orders them as the cosine would, for less work.
 -- The body is bound here, once, which keeps pgvector's schema off every function's search_path.
-CREATE OR REPLACE FUNCTION distance(a halfvec, b halfvec) RETURNS double precision
+CREATE FUNCTION distance(a halfvec, b halfvec) RETURNS double precision
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN a <#> b;
 
-CREATE OR REPLACE FUNCTION dimensions_of(v halfvec) RETURNS integer LANGUAGE sql IMMUTABLE PARALLEL SAFE
+CREATE FUNCTION dimensions_of(v halfvec) RETURNS integer LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN vector_dims(v);
 
-CREATE OR REPLACE FUNCTION at_unit_length(v halfvec) RETURNS halfvec LANGUAGE sql IMMUTABLE PARALLEL SAFE
+CREATE FUNCTION at_unit_length(v halfvec) RETURNS halfvec LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN l2_normalize(v);
 
 -- A vector from psql, made fit to compare with the model's. The service names the model that made its own.
-CREATE OR REPLACE FUNCTION checked_vector(v halfvec, model models) RETURNS halfvec LANGUAGE plpgsql STABLE AS $$
+CREATE FUNCTION checked_vector(v halfvec, model models) RETURNS halfvec LANGUAGE plpgsql STABLE AS $$
 BEGIN
     IF v IS NULL THEN
         RETURN NULL;

@@ -5,7 +5,7 @@
 -- row is passed over, which makes what it superseded current again. An erased row is not.
 --
 -- The subqueries are correlated because lead() would read a whole scope to answer for one row.
-CREATE OR REPLACE VIEW validity AS
+CREATE VIEW validity AS
 SELECT m.*,
        m.at AS valid_from,
        coalesce(CASE
@@ -21,21 +21,29 @@ SELECT m.*,
        END, 'infinity') AS valid_to,
        m.retired_at IS NOT NULL OR m.kind = 'turn' AND (
            SELECT conversation.retired_at IS NOT NULL FROM memories AS conversation
-           WHERE (conversation.scope_id, conversation.id) = (m.scope_id, m.series_id)) AS retired
+           WHERE (conversation.scope_id, conversation.id) = (m.scope_id, m.series_id)) AS retired,
+       -- It has or once had a correction. A search looks for the current one only where this is true.
+       CASE m.kind
+           WHEN 'fact' THEN false
+           WHEN 'entry' THEN EXISTS (
+               SELECT FROM memories AS later
+               WHERE (later.scope_id, later.series_id) = (m.scope_id, m.series_id) AND later.id > m.id OFFSET 0)
+           ELSE EXISTS (SELECT FROM corrections WHERE (scope_id, corrected_id) = (m.scope_id, m.id) OFFSET 0)
+       END AS corrected
 FROM memories AS m;
 
-CREATE OR REPLACE FUNCTION validity_at(in_scope integer, wanted bigint) RETURNS SETOF validity LANGUAGE sql STABLE AS $$
+CREATE FUNCTION validity_at(in_scope integer, wanted bigint) RETURNS SETOF validity LANGUAGE sql STABLE AS $$
     SELECT * FROM validity WHERE (scope_id, id) = (in_scope, wanted) LIMIT 1
 $$;
 
 -- The instant at which a read judges what is current. With no as_of every note counts, whatever its
 -- date, but a value that only becomes true next month does not hold yet.
-CREATE OR REPLACE FUNCTION cutoff(of_kind kind, as_of timestamptz) RETURNS timestamptz
+CREATE FUNCTION cutoff(of_kind kind, as_of timestamptz) RETURNS timestamptz
 LANGUAGE sql STABLE PARALLEL SAFE
 RETURN coalesce(as_of, CASE of_kind WHEN 'fact' THEN statement_timestamp() ELSE '10000-01-02Z' END);
 
 -- The row of a fact's series that holds at an instant. It may be an ending, or erased.
-CREATE OR REPLACE FUNCTION value_at(in_scope integer, series bigint, instant timestamptz)
+CREATE FUNCTION value_at(in_scope integer, series bigint, instant timestamptz)
 RETURNS SETOF memories LANGUAGE sql STABLE AS $$
     SELECT * FROM memories
     WHERE (scope_id, series_id) = (in_scope, series) AND kind = 'fact' AND at <= instant AND retired_at IS NULL
@@ -43,7 +51,7 @@ RETURNS SETOF memories LANGUAGE sql STABLE AS $$
 $$;
 
 -- The newest of a series of documents or entries. It may be erased.
-CREATE OR REPLACE FUNCTION latest_version(in_scope integer, series bigint, as_of timestamptz DEFAULT NULL)
+CREATE FUNCTION latest_version(in_scope integer, series bigint, as_of timestamptz DEFAULT NULL)
 RETURNS SETOF memories LANGUAGE sql STABLE AS $$
     SELECT * FROM memories
     WHERE (scope_id, series_id) = (in_scope, series) AND at <= cutoff('entry', as_of) AND retired_at IS NULL

@@ -1,6 +1,6 @@
 -- The entries that now stand as corrections of a memory: the end of its own series if it is an entry,
 -- else the end of each series that corrects it.
-CREATE OR REPLACE FUNCTION current_corrections(in_scope integer, corrected bigint, as_of timestamptz)
+CREATE FUNCTION current_corrections(in_scope integer, corrected bigint, as_of timestamptz)
 RETURNS SETOF memories LANGUAGE sql STABLE AS $$
     SELECT newest.*
     FROM (SELECT series_id FROM memories WHERE (scope_id, id) = (in_scope, corrected) AND kind = 'entry'

@@ -1,6 +1,6 @@
 -- Each time that a fact's value replaced another agent's. A conflict closes when that agent saves the
 -- fact again or is revoked, and lapses if either value is retired or the replaced one is erased.
-CREATE OR REPLACE VIEW writer_conflicts AS
+CREATE VIEW writer_conflicts AS
 SELECT c.scope_id, c.series_id, c.fact_id, c.replaced_id, c.settled_at,
        new_value.at AS opened_at,
        least(c.settled_at, overruled.revoked_at) AS closed_at,
@@ -15,7 +15,7 @@ JOIN agents AS overruled ON overruled.id = old_value.writer_id
 WHERE new_value.retired_at IS NULL AND old_value.retired_at IS NULL;
 
 -- The warning on a fact. Later values carry it too, or an agent could hide a conflict by saving twice.
-CREATE OR REPLACE FUNCTION writer_conflict(fact memories, as_of timestamptz)
+CREATE FUNCTION writer_conflict(fact memories, as_of timestamptz)
 RETURNS text LANGUAGE plpgsql STABLE AS $$
 BEGIN
     -- Most facts have none, and merely starting the join below costs ten times as much as this.

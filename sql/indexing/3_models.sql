@@ -2,14 +2,14 @@
 
 -- A write holds this while it queues its passages, and a change to the set of models waits for it. So a
 -- passage is queued for a new model either by its own write or by queue_older_passages.
-CREATE OR REPLACE FUNCTION hold_models() RETURNS void LANGUAGE sql
+CREATE FUNCTION hold_models() RETURNS void LANGUAGE sql
 RETURN pg_advisory_xact_lock_shared('models'::regclass::oid::bigint);
 
-CREATE OR REPLACE FUNCTION lock_models() RETURNS void LANGUAGE sql
+CREATE FUNCTION lock_models() RETURNS void LANGUAGE sql
 RETURN pg_advisory_xact_lock('models'::regclass::oid::bigint);
 
 -- Sets a model on its way, in place of any other that is. With only_if_first, it yields to any model at all.
-CREATE OR REPLACE FUNCTION add_model(
+CREATE FUNCTION add_model(
     its_spec jsonb, its_fingerprint float8[], unrelated float8, related float8, only_if_first boolean)
 RETURNS integer LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
 DECLARE
@@ -25,7 +25,7 @@ BEGIN
     RETURN added;
 END $$;
 
-CREATE OR REPLACE FUNCTION cancel_rebuild() RETURNS boolean
+CREATE FUNCTION cancel_rebuild() RETURNS boolean
 LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
 BEGIN
     UPDATE models SET state = 'replaced', state_since = now() WHERE state IN ('new', 'building');
@@ -33,7 +33,7 @@ BEGIN
 END $$;
 
 -- Returns whether any passage had neither a vector nor a job.
-CREATE OR REPLACE FUNCTION queue_older_passages(model integer) RETURNS boolean LANGUAGE plpgsql AS $$
+CREATE FUNCTION queue_older_passages(model integer) RETURNS boolean LANGUAGE plpgsql AS $$
 BEGIN
     INSERT INTO pending_embeddings (scope_id, model_id, group_id, position)
     SELECT scope_id, model, group_id, position FROM passages AS p
@@ -48,7 +48,7 @@ BEGIN
 END $$;
 
 -- Takes a model that is on its way one step further, if it is ready. True if it did.
-CREATE OR REPLACE FUNCTION advance_model() RETURNS boolean
+CREATE FUNCTION advance_model() RETURNS boolean
 LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
 DECLARE
     model models;
@@ -80,7 +80,7 @@ BEGIN
 END $$;
 
 -- Deletes a batch of what a replaced model left, once searches that began with it are over. True if it did.
-CREATE OR REPLACE FUNCTION sweep_replaced_model() RETURNS boolean
+CREATE FUNCTION sweep_replaced_model() RETURNS boolean
 LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
 DECLARE
     model CONSTANT integer := (
@@ -101,13 +101,13 @@ BEGIN
     RETURN model IS NOT NULL;
 END $$;
 
-CREATE OR REPLACE FUNCTION set_relevance_bar(bar float8) RETURNS void
+CREATE FUNCTION set_relevance_bar(bar float8) RETURNS void
 LANGUAGE sql SET search_path = memory_private, pg_temp AS $$
     UPDATE models SET relevance_bar = bar WHERE state = 'live'
 $$;
 
 -- For a server that has moved.
-CREATE OR REPLACE FUNCTION relocate_model(model integer, its_spec jsonb) RETURNS void
+CREATE FUNCTION relocate_model(model integer, its_spec jsonb) RETURNS void
 LANGUAGE sql SET search_path = memory_private, pg_temp AS $$
     UPDATE models SET spec = its_spec WHERE id = model
 $$;

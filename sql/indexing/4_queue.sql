@@ -1,15 +1,12 @@
 -- The queue of passages that await a vector. Nothing here takes a scope's lock or waits for a row, so
 -- indexing neither slows writers nor deadlocks with an erasure.
 
-CREATE OR REPLACE FUNCTION embedded_text(p passages) RETURNS text LANGUAGE sql STABLE PARALLEL SAFE
-RETURN concat_ws(E'\n', p.context, btrim(p.text, E' \n\r\t'));
-
 -- A passage that the model keeps refusing is still retried now and then, but nothing waits for it.
-CREATE OR REPLACE FUNCTION given_up(job pending_embeddings) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE
+CREATE FUNCTION given_up(job pending_embeddings) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN job.refusals >= 3;
 
 -- What one write left for the live model to embed, for its own request to finish.
-CREATE OR REPLACE FUNCTION jobs_of(in_scope integer, memory_ids bigint[], at_most integer)
+CREATE FUNCTION jobs_of(in_scope integer, memory_ids bigint[], at_most integer)
 RETURNS TABLE (id bigint, text text, model_id integer)
 LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
@@ -25,7 +22,7 @@ BEGIN
 END $$;
 
 -- If the claimer dies, its jobs fall due again when the lease ends.
-CREATE OR REPLACE FUNCTION claim_jobs(model integer, at_most integer, lease interval)
+CREATE FUNCTION claim_jobs(model integer, at_most integer, lease interval)
 RETURNS TABLE (id bigint, text text)
 LANGUAGE plpgsql SET search_path = memory_private, pg_temp
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
@@ -42,7 +39,7 @@ BEGIN
 END $$;
 
 -- Hands jobs back. After an outage they are due at once; a refused one waits longer each time.
-CREATE OR REPLACE FUNCTION release_jobs(job_ids bigint[], refused boolean)
+CREATE FUNCTION release_jobs(job_ids bigint[], refused boolean)
 RETURNS void LANGUAGE sql SET search_path = memory_private, pg_temp AS $$
     UPDATE pending_embeddings
     SET refusals = refusals + refused::integer,
@@ -52,7 +49,7 @@ $$;
 
 -- Returns how many vectors it stored. A job whose passage was erased meanwhile is gone, and its vector is
 -- dropped. One whose passage is being changed is left until its lease ends.
-CREATE OR REPLACE FUNCTION finish_jobs(job_ids bigint[], vectors halfvec[])
+CREATE FUNCTION finish_jobs(job_ids bigint[], vectors halfvec[])
 RETURNS bigint LANGUAGE plpgsql SET search_path = memory_private, pg_temp
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
@@ -61,33 +58,33 @@ BEGIN
     -- A crash that loses the vectors also brings their jobs back.
     SET LOCAL synchronous_commit = off;
     WITH held AS (
-        SELECT job.id, p.shelf, vectors[array_position(job_ids, job.id)] AS vector
+        SELECT job.id, p.partition, vectors[array_position(job_ids, job.id)] AS vector
         FROM (SELECT * FROM pending_embeddings WHERE id = ANY (job_ids) FOR UPDATE SKIP LOCKED) AS job,
-             LATERAL (SELECT shelf FROM passages
+             LATERAL (SELECT partition FROM passages
                       WHERE (scope_id, group_id, position) = (job.scope_id, job.group_id, job.position)
                       FOR SHARE SKIP LOCKED) AS p
     ), finished AS (
         DELETE FROM pending_embeddings AS job USING held WHERE job.id = held.id AND job.id = ANY (job_ids)
-        RETURNING job.scope_id, job.model_id, job.group_id, job.position, held.shelf, held.vector
+        RETURNING job.scope_id, job.model_id, job.group_id, job.position, held.partition, held.vector
     )
-    INSERT INTO embeddings (scope_id, model_id, group_id, position, shelf, embedding)
+    INSERT INTO embeddings (scope_id, model_id, group_id, position, partition, embedding)
     SELECT * FROM finished ON CONFLICT DO NOTHING;
     GET DIAGNOSTICS stored = ROW_COUNT;
     RETURN stored;
 END $$;
 
 -- The live model, or the first one while it is being built.
-CREATE OR REPLACE VIEW leading_model AS
+CREATE VIEW leading_model AS
 SELECT id FROM models WHERE state <> 'replaced' ORDER BY state = 'live' DESC LIMIT 1;
 
-CREATE OR REPLACE FUNCTION pending_in(scope_ids integer[]) RETURNS bigint LANGUAGE plpgsql STABLE AS $$
+CREATE FUNCTION pending_in(scope_ids integer[]) RETURNS bigint LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN (SELECT count(*) FROM pending_embeddings
             WHERE scope_id = ANY (scope_ids) AND model_id = (SELECT id FROM leading_model));
 END $$;
 
 -- How many passages are still worth waiting for, for a progress bar.
-CREATE OR REPLACE FUNCTION backlog(scope text, as_agent text, model integer DEFAULT NULL) RETURNS bigint
+CREATE FUNCTION backlog(scope text, as_agent text, model integer DEFAULT NULL) RETURNS bigint
 LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp AS $$
 DECLARE
     scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), scope);

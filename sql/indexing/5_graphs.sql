@@ -1,46 +1,46 @@
--- A large shelf gets an HNSW graph of its own: in an index shared with other scopes, a small scope's
+-- A large partition gets an HNSW graph of its own: in an index shared with other scopes, a small scope's
 -- recall fell as low as 0.12 while full pages still came back.
 --
--- The graph is a partial index on the shelf's `linked` vectors. It is created empty, which takes a moment
+-- The graph is a partial index on the partition's `linked` vectors. It is created empty, which takes a moment
 -- and needs no CONCURRENTLY, and vectors are then linked into it in the background. A search takes the
 -- nearest from the graph and scans the rest exactly, so it is right at every stage, and no write waits
 -- for HNSW.
 
-CREATE OR REPLACE FUNCTION graph_name(model integer, in_scope integer, on_shelf shelf) RETURNS text
+CREATE FUNCTION graph_name(model integer, in_scope integer, in_partition index_partition) RETURNS text
 LANGUAGE sql STABLE PARALLEL SAFE
-RETURN format('graph_%s_%s_%s', model, in_scope, on_shelf);
+RETURN format('graph_%s_%s_%s', model, in_scope, in_partition);
 
 -- An index is used only for the very expression and predicate that it was made with, so both come from here.
 -- HNSW takes 4,000 dimensions; a wider model is searched by its first ones, and then rescored.
-CREATE OR REPLACE FUNCTION graph_key(vector_name text, dimensions integer) RETURNS text LANGUAGE sql STABLE AS $$
+CREATE FUNCTION graph_key(vector_name text, dimensions integer) RETURNS text LANGUAGE sql STABLE AS $$
     SELECT CASE WHEN dimensions <= 4000 THEN format('%s::%s.halfvec(%s)', vector_name, home, dimensions)
                 ELSE format('%2$s.subvector(%1$s, 1, 4000)::%2$s.halfvec(4000)', vector_name, home) END
     FROM (SELECT extnamespace::regnamespace AS home FROM pg_extension WHERE extname = 'vector') AS pgvector
 $$;
 
-CREATE OR REPLACE FUNCTION graph_rows(graph graphs) RETURNS text LANGUAGE sql STABLE PARALLEL SAFE
-RETURN format('model_id = %s AND scope_id = %s AND shelf = %L AND linked', graph.model_id, graph.scope_id, graph.shelf);
+CREATE FUNCTION graph_rows(graph graphs) RETURNS text LANGUAGE sql STABLE PARALLEL SAFE
+RETURN format('model_id = %s AND scope_id = %s AND partition = %L AND linked', graph.model_id, graph.scope_id, graph.partition);
 
-CREATE OR REPLACE FUNCTION graph_definition(graph graphs) RETURNS text LANGUAGE sql STABLE AS $$
+CREATE FUNCTION graph_definition(graph graphs) RETURNS text LANGUAGE sql STABLE AS $$
     SELECT format('CREATE INDEX %I ON memory_private.embeddings USING hnsw ((%s) %s.halfvec_ip_ops) WHERE %s',
-                  graph_name(graph.model_id, graph.scope_id, graph.shelf), graph_key('embedding', cardinality(fingerprint)),
+                  graph_name(graph.model_id, graph.scope_id, graph.partition), graph_key('embedding', cardinality(fingerprint)),
                   (SELECT extnamespace::regnamespace FROM pg_extension WHERE extname = 'vector'), graph_rows(graph))
     FROM models WHERE id = graph.model_id
 $$;
 
--- Starts a graph for one shelf that has outgrown the exact scan. True if it did.
-CREATE OR REPLACE FUNCTION start_graph() RETURNS boolean LANGUAGE plpgsql SECURITY DEFINER
+-- Starts a graph for one partition that has outgrown the exact scan. True if it did.
+CREATE FUNCTION start_graph() RETURNS boolean LANGUAGE plpgsql SECURITY DEFINER
 SET search_path = memory_private, pg_temp SET enable_seqscan = off SET lock_timeout = '200ms' AS $$
 DECLARE
     -- An exact scan of this many takes about as long as a walk through a graph.
     large CONSTANT integer := 5000;
     graph graphs;
 BEGIN
-    SELECT m.id, s.id, on_shelf INTO graph.model_id, graph.scope_id, graph.shelf
-    FROM scopes AS s, models AS m, unnest(enum_range(NULL::shelf)) AS on_shelf
-    WHERE CASE on_shelf WHEN 'history' THEN s.history_count ELSE s.passage_count END > large AND m.state <> 'replaced'
-      AND NOT EXISTS (SELECT FROM graphs WHERE (model_id, scope_id, shelf) = (m.id, s.id, on_shelf))
-      AND EXISTS (SELECT FROM embeddings WHERE (model_id, scope_id, shelf) = (m.id, s.id, on_shelf) OFFSET large)
+    SELECT m.id, s.id, in_partition INTO graph.model_id, graph.scope_id, graph.partition
+    FROM scopes AS s, models AS m, unnest(enum_range(NULL::index_partition)) AS in_partition
+    WHERE CASE in_partition WHEN 'history' THEN s.history_count ELSE s.passage_count END > large AND m.state <> 'replaced'
+      AND NOT EXISTS (SELECT FROM graphs WHERE (model_id, scope_id, partition) = (m.id, s.id, in_partition))
+      AND EXISTS (SELECT FROM embeddings WHERE (model_id, scope_id, partition) = (m.id, s.id, in_partition) OFFSET large)
     LIMIT 1;
     IF NOT FOUND THEN
         RETURN false;
@@ -56,30 +56,30 @@ EXCEPTION WHEN lock_not_available THEN
 END $$;
 
 -- Links a batch of vectors into their graph, and returns how many.
-CREATE OR REPLACE FUNCTION link_vectors(at_most integer) RETURNS bigint
+CREATE FUNCTION link_vectors(at_most integer) RETURNS bigint
 LANGUAGE plpgsql SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
 DECLARE
     done bigint;
 BEGIN
     SET LOCAL synchronous_commit = off;
     UPDATE embeddings SET linked = true WHERE ctid = ANY (ARRAY(
-        SELECT loose.place FROM graphs AS g JOIN models AS m ON m.id = g.model_id, LATERAL (
+        SELECT waiting.place FROM graphs AS g JOIN models AS m ON m.id = g.model_id, LATERAL (
             SELECT ctid AS place FROM embeddings
-            WHERE (model_id, scope_id, shelf) = (g.model_id, g.scope_id, g.shelf) AND NOT linked
-            LIMIT at_most FOR NO KEY UPDATE SKIP LOCKED) AS loose
+            WHERE (model_id, scope_id, partition) = (g.model_id, g.scope_id, g.partition) AND NOT linked
+            LIMIT at_most FOR NO KEY UPDATE SKIP LOCKED) AS waiting
         WHERE m.state <> 'replaced' LIMIT at_most));
     GET DIAGNOSTICS done = ROW_COUNT;
     RETURN done;
 END $$;
 
 -- False if the table was too busy.
-CREATE OR REPLACE FUNCTION drop_graphs(model integer) RETURNS boolean LANGUAGE plpgsql SECURITY DEFINER
+CREATE FUNCTION drop_graphs(model integer) RETURNS boolean LANGUAGE plpgsql SECURITY DEFINER
 SET search_path = memory_private, pg_temp SET lock_timeout = '200ms' AS $$
 DECLARE
     graph graphs;
 BEGIN
     FOR graph IN DELETE FROM graphs WHERE model_id = model RETURNING * LOOP
-        EXECUTE format('DROP INDEX IF EXISTS %I', graph_name(graph.model_id, graph.scope_id, graph.shelf));
+        EXECUTE format('DROP INDEX IF EXISTS %I', graph_name(graph.model_id, graph.scope_id, graph.partition));
     END LOOP;
     RETURN true;
 EXCEPTION WHEN lock_not_available THEN
@@ -87,8 +87,8 @@ EXCEPTION WHEN lock_not_available THEN
 END $$;
 
 -- Whether a graph is so far behind that searches would be slow. A switch of model waits until none is.
-CREATE OR REPLACE FUNCTION unlinked(model integer) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+CREATE FUNCTION unlinked(model integer) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN EXISTS (SELECT FROM graphs AS g WHERE g.model_id = model AND EXISTS (
-        SELECT FROM embeddings WHERE (model_id, scope_id, shelf) = (model, g.scope_id, g.shelf) AND NOT linked OFFSET 5000));
+        SELECT FROM embeddings WHERE (model_id, scope_id, partition) = (model, g.scope_id, g.partition) AND NOT linked OFFSET 5000));
 END $$;

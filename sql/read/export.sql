@@ -1,16 +1,8 @@
 -- An export is one statement of a STABLE function, so all of it is read from one snapshot, with no lock.
 
--- How many places before a turn's first passage were left empty by erasure.
-CREATE OR REPLACE FUNCTION gap_before(turn memories) RETURNS integer LANGUAGE sql STABLE AS $$
-    SELECT nullif(first.position - 1 - coalesce((
-        SELECT max(position) FROM passages
-        WHERE (scope_id, group_id) = (first.scope_id, first.group_id) AND position < first.position), 0), 0)
-    FROM passages AS first WHERE (scope_id, memory_id) = (turn.scope_id, turn.id) AND is_first
-$$;
-
 -- Every memory in the order of saving, after a header and the writers. An erased one keeps its line, with
 -- no text, or it would make the value before it current.
-CREATE OR REPLACE FUNCTION export_lines(as_agent text, scope text) RETURNS SETOF json
+CREATE FUNCTION export_lines(as_agent text, scope text) RETURNS SETOF json
 LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET timezone = 'UTC' SET jit = off AS $$
 DECLARE
     scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), scope);
@@ -34,7 +26,7 @@ BEGIN
         'subject', facts.subject, 'predicate', facts.predicate, 'object', facts.object,
         'speaker', turns.speaker, 'ref', turns.ref, 'via', coalesce(facts.via, entries.via),
         'text', coalesce(facts.statement, entries.statement, documents.markdown, turns.text),
-        'gap', CASE m.kind WHEN 'turn' THEN gap_before(m) END,
+        'gap', CASE m.kind WHEN 'turn' THEN nullif(gap_before(m.scope_id, m.id), 0) END,
         'corrects', (SELECT wrong.public_id FROM corrections AS c, memory_at(c.scope_id, c.corrected_id) AS wrong
                      WHERE (c.scope_id, c.series_id) = (m.scope_id, m.id)),
         'conflict', (SELECT json_build_object('replaced', replaced.public_id, 'settled_at', c.settled_at)
@@ -52,18 +44,18 @@ BEGIN
     WHERE m.scope_id = ANY (scope_ids) ORDER BY m.id;
 END $$;
 
--- What is current, with each file's things together.
-CREATE OR REPLACE FUNCTION export_current(as_agent text, wanted_scope text) RETURNS SETOF jsonb
+-- What is current, with each file's memories together.
+CREATE FUNCTION export_current(as_agent text, wanted_scope text) RETURNS SETOF jsonb
 LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET jit = off AS $$
 DECLARE
     scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), wanted_scope);
 BEGIN
     RETURN QUERY
-    SELECT described(thing) || jsonb_build_object('corrections', ARRAY(
+    SELECT described(memory) || jsonb_build_object('corrections', ARRAY(
         SELECT described(fix)
-        FROM current_corrections(thing.scope_id, thing.memory_id, NULL) AS m, thing_at(m.scope_id, m.id) AS fix
+        FROM current_corrections(memory.scope_id, memory.memory_id, NULL) AS m, details_at(m.scope_id, m.id) AS fix
         ORDER BY m.id))
-    FROM things AS thing
+    FROM memory_details AS memory
     WHERE scope_id = ANY (scope_ids) AND current AND (kind <> 'fact' OR object IS NOT NULL)
     ORDER BY scope, note_path, fold(subject), fold(predicate), memory_id;
 END $$;

@@ -1,28 +1,27 @@
 -- Newest first. The cursor is the last item's id: a number would tell how much other scopes have saved.
-CREATE OR REPLACE FUNCTION list_memories(
-    as_agent text, scope text, kinds text[], writers text[], only_retired boolean, include_history boolean,
-    after text, at_most integer)
+CREATE FUNCTION list_memories(
+    as_agent text, scope text, given_filters jsonb, only_retired boolean, after text, at_most integer)
 RETURNS SETOF jsonb LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
 DECLARE
-    lens CONSTANT lens := lens_for(as_agent, scope, NULL, include_history, NULL, NULL, kinds, writers);
+    filters CONSTANT filters := read_filters(as_agent, scope, given_filters);
     before CONSTANT bigint := coalesce(page_start(caller(as_agent), after), 9223372036854775807);
 BEGIN
     RETURN QUERY
-    SELECT described(thing, 500)
-    FROM (SELECT m.* FROM unnest(lens.scope_ids) AS in_scope, LATERAL (
+    SELECT described(memory, 500)
+    FROM (SELECT m.* FROM unnest(filters.scope_ids) AS in_scope, LATERAL (
               SELECT scope_id, id FROM validity
               WHERE scope_id = in_scope AND id < before AND erased_at IS NULL
-                AND (lens.kinds IS NULL OR kind = ANY (lens.kinds))
-                AND (lens.writer_ids IS NULL OR writer_id = ANY (lens.writer_ids))
+                AND (filters.kinds IS NULL OR kind = ANY (filters.kinds))
+                AND (filters.writer_ids IS NULL OR writer_id = ANY (filters.writer_ids))
                 -- A conversation stands for its turns, except one that was retired by itself.
                 AND CASE WHEN only_retired THEN retired_at IS NOT NULL
                          WHEN kind = 'turn' OR retired_at IS NOT NULL THEN false
-                         WHEN include_history THEN true
+                         WHEN filters.include_history THEN true
                          ELSE valid_to > cutoff(kind, NULL) AND NOT EXISTS (
                              SELECT FROM facts WHERE (scope_id, id) = (in_scope, validity.id) AND object IS NULL OFFSET 0)
                     END
               ORDER BY id DESC LIMIT at_most) AS m
           ORDER BY m.id DESC LIMIT at_most) AS page,
-         thing_at(page.scope_id, page.id) AS thing
+         details_at(page.scope_id, page.id) AS memory
     ORDER BY page.id DESC;
 END $$;

@@ -1,4 +1,4 @@
-CREATE OR REPLACE FUNCTION memory_status(as_agent text, scope text) RETURNS jsonb
+CREATE FUNCTION memory_status(as_agent text, scope text) RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET jit = off AS $$
 DECLARE
     scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), scope);
@@ -28,6 +28,9 @@ BEGIN
             FROM validity AS m
             WHERE scope_id = ANY (scope_ids) AND kind <> 'turn' AND erased_at IS NULL AND NOT retired
               AND valid_from <= cutoff(kind, NULL) AND valid_to > cutoff(kind, NULL)),
+        'text_rebuild', (
+            SELECT jsonb_build_object('scopes', count(*)) FROM text_rebuilds
+            WHERE scope_id = ANY (scope_ids) AND done_through < last_id HAVING count(*) > 0),
         'rebuild', (
             SELECT jsonb_build_object('model', spec ->> 'name', 'total', total, 'done', (
                 SELECT count(*) FROM embeddings WHERE model_id = models.id AND scope_id = ANY (scope_ids)))

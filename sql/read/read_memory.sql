@@ -1,19 +1,19 @@
 -- A page of a conversation's turns or a day's entries starts after the id in `after`.
-CREATE OR REPLACE FUNCTION page_start(agent agents, after text) RETURNS bigint LANGUAGE plpgsql STABLE AS $$
+CREATE FUNCTION page_start(agent agents, after text) RETURNS bigint LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN CASE WHEN after IS NOT NULL THEN (readable_memory(agent, after)).id END;
 EXCEPTION WHEN SQLSTATE 'PR404' THEN
     PERFORM refuse(400, 'cursor: that is not a nextCursor from this operation.');
 END $$;
 
-CREATE OR REPLACE FUNCTION with_corrections(thing things) RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
+CREATE FUNCTION with_corrections(memory memory_details) RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN described(thing) || jsonb_build_object('corrections', (
+    RETURN described(memory) || jsonb_build_object('corrections', (
         SELECT jsonb_agg(described(fix, 500) ORDER BY fix.at DESC, fix.memory_id DESC)
-        FROM current_corrections(thing.scope_id, thing.memory_id, NULL) AS m, thing_at(m.scope_id, m.id) AS fix));
+        FROM current_corrections(memory.scope_id, memory.memory_id, NULL) AS m, details_at(m.scope_id, m.id) AS fix));
 END $$;
 
-CREATE OR REPLACE FUNCTION read_day(in_scope integer, day text, after bigint, at_most integer) RETURNS jsonb
+CREATE FUNCTION read_day(in_scope integer, day text, after bigint, at_most integer) RETURNS jsonb
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     page jsonb;
@@ -22,12 +22,12 @@ BEGIN
     FROM (SELECT id FROM memories
           WHERE scope_id = in_scope AND kind = 'entry' AND session_date = day::date AND id > coalesce(after, 0)
             AND retired_at IS NULL AND erased_at IS NULL
-          ORDER BY id LIMIT at_most) AS m, thing_at(in_scope, m.id) AS entry;
+          ORDER BY id LIMIT at_most) AS m, details_at(in_scope, m.id) AS entry;
     RETURN CASE WHEN page IS NOT NULL THEN jsonb_build_object(
         'kind', 'entry', 'scope', page -> 0 -> 'scope', 'note_path', 'daily/' || day, 'entries', page) END;
 END $$;
 
-CREATE OR REPLACE FUNCTION read_memory(
+CREATE FUNCTION read_memory(
     as_agent text, wanted_id text, scope text, wanted_path text, after text, at_most integer)
 RETURNS jsonb LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
 DECLARE
@@ -36,7 +36,7 @@ DECLARE
     start CONSTANT bigint := page_start(agent, after);
     in_scope integer;
     target memories;
-    thing things;
+    memory memory_details;
     entries jsonb;
 BEGIN
     IF wanted_id IS NOT NULL THEN
@@ -53,32 +53,32 @@ BEGIN
         WHERE (p.scope_id, p.path) = (in_scope, wanted_path);
     END IF;
 
-    SELECT * INTO thing FROM thing_at(target.scope_id, target.id) WHERE NOT retired;
+    SELECT * INTO memory FROM details_at(target.scope_id, target.id) WHERE NOT retired;
     IF entries IS NOT NULL THEN
         RETURN entries;
-    ELSIF thing.id IS NULL AND wanted_id IS NOT NULL THEN
+    ELSIF memory.id IS NULL AND wanted_id IS NOT NULL THEN
         PERFORM refuse_unknown_id();
-    ELSIF thing.id IS NULL THEN
+    ELSIF memory.id IS NULL THEN
         PERFORM refuse(404, 'Nothing is at that path in this scope. list_memories shows what there is.');
     END IF;
 
-    RETURN with_corrections(thing) || CASE thing.kind
+    RETURN with_corrections(memory) || CASE memory.kind
         WHEN 'turn' THEN '{}'
         WHEN 'conversation' THEN jsonb_build_object('turns', ARRAY(
             SELECT with_corrections(turn)
             FROM (SELECT id FROM memories
-                  WHERE (scope_id, series_id) = (thing.scope_id, thing.series_id) AND id > coalesce(start, series_id)
+                  WHERE (scope_id, series_id) = (memory.scope_id, memory.series_id) AND id > coalesce(start, series_id)
                     AND retired_at IS NULL AND erased_at IS NULL
-                  ORDER BY id LIMIT at_most) AS m, thing_at(thing.scope_id, m.id) AS turn
+                  ORDER BY id LIMIT at_most) AS m, details_at(memory.scope_id, m.id) AS turn
             ORDER BY m.id))
         ELSE jsonb_build_object(
             'corrects', (SELECT m.public_id FROM corrections AS c, memory_at(c.scope_id, c.corrected_id) AS m
-                         WHERE (c.scope_id, c.series_id) = (thing.scope_id, thing.series_id) AND m.erased_at IS NULL),
+                         WHERE (c.scope_id, c.series_id) = (memory.scope_id, memory.series_id) AND m.erased_at IS NULL),
             'history', ARRAY(
                 SELECT described(version, 200)
                 FROM (SELECT id, row_number() OVER (ORDER BY CASE kind WHEN 'fact' THEN at END DESC, id DESC) AS age
                       FROM versions_of(target, true) WHERE retired_at IS NULL ORDER BY age LIMIT 25) AS m,
-                     thing_at(thing.scope_id, m.id) AS version
+                     details_at(memory.scope_id, m.id) AS version
                 ORDER BY age),
             'versions', (SELECT count(*) FROM versions_of(target, true) WHERE retired_at IS NULL))
     END;

@@ -1,4 +1,4 @@
-CALL declare_type('memory.fact_value', $$
+CALL create_or_extend_type('memory.fact_value', $$
     id text, subject text, predicate text, object text, statement text, current boolean,
     valid_from timestamptz, valid_to timestamptz, source text, scope text, writer_conflict text
 $$);
@@ -24,12 +24,17 @@ RETURNS SETOF memory.fact_value
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
 #variable_conflict use_column
 DECLARE
-    scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), scope);
-    instant CONSTANT timestamptz := cutoff('fact', as_of);
-    wanted_subject CONSTANT bytea := fold_key(btrim(subject));
-    wanted_predicate CONSTANT bytea := fold_key(btrim(predicate));
+    scope_ids integer[];
+    instant timestamptz;
+    wanted_subject bytea;
+    wanted_predicate bytea;
 BEGIN
-    PERFORM check_filters(as_of);
+    PERFORM FROM agents LIMIT 0;  -- Waits out a migration.
+    scope_ids := readable_scopes(caller(as_agent), scope);
+    PERFORM check_as_of(as_of);
+    instant := cutoff('fact', as_of);
+    wanted_subject := fold_key(btrim(subject));
+    wanted_predicate := fold_key(btrim(predicate));
     IF coalesce(subject, '') = '' THEN
         PERFORM refuse(400, 'subject: say whose facts you want.');
     END IF;
@@ -48,31 +53,31 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION memory.retrieve_memory IS 'A subject''s facts, now or as of an instant, by predicate and then oldest first.';
 
-CREATE OR REPLACE FUNCTION letter_pairs(words text) RETURNS SETOF text LANGUAGE sql IMMUTABLE AS $$
+CREATE FUNCTION letter_pairs(words text) RETURNS SETOF text LANGUAGE sql IMMUTABLE AS $$
     SELECT DISTINCT substr(padded, start, 2)
     FROM concat(' ', plain(words), ' ') AS padded, generate_series(1, length(padded) - 1) AS start
 $$;
 
 -- Subjects spelled like one that is unknown. It compares those of the newest facts, and of facts with a
 -- word that begins the same way, so its cost does not grow with the scope.
-CREATE OR REPLACE FUNCTION closest_subjects(as_agent text, scope text, about text, as_of timestamptz) RETURNS text[]
+CREATE FUNCTION closest_subjects(as_agent text, scope text, about text, as_of timestamptz) RETURNS text[]
 LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
 DECLARE
-    lens CONSTANT lens := lens_for(as_agent, scope, as_of, false);
+    filters CONSTANT filters := read_filters(as_agent, scope, jsonb_build_object('as_of', as_of));
     wanted CONSTANT text[] := ARRAY(SELECT letter_pairs(about));
 BEGIN
     RETURN ARRAY(
         WITH alike AS (
-            (SELECT scope_id, id FROM facts WHERE scope_id = ANY (lens.scope_ids) ORDER BY scope_id DESC, id DESC LIMIT 500)
+            (SELECT scope_id, id FROM facts WHERE scope_id = ANY (filters.scope_ids) ORDER BY scope_id DESC, id DESC LIMIT 500)
             UNION
             SELECT p.* FROM (SELECT DISTINCT left(term, 3) COLLATE "C" AS start FROM terms(about, true) AS term LIMIT 5) AS word, LATERAL (
                 SELECT scope_id, group_id FROM postings
-                WHERE scope_id = ANY (lens.scope_ids) AND shelf = 'facts'
+                WHERE scope_id = ANY (filters.scope_ids) AND partition = 'facts'
                   AND term BETWEEN word.start AND word.start || chr(1114111) LIMIT 200) AS p
         ), subjects AS (
             SELECT DISTINCT ON (f.subject_key) f.subject
             FROM alike JOIN facts AS f USING (scope_id, id), passage_at(f.scope_id, f.id, 1) AS p
-            WHERE may_show(p, lens)
+            WHERE may_show(p, filters)
         )
         SELECT subject FROM subjects, LATERAL (
             SELECT 2.0 * count(*) FILTER (WHERE pair = ANY (wanted)) / (count(*) + cardinality(wanted)) AS likeness

@@ -1,5 +1,5 @@
 -- `seen` maps a scope's name to the last change that the caller has had.
-CREATE OR REPLACE FUNCTION whats_new(as_agent text, wanted_scope text, seen jsonb, at_most integer)
+CREATE FUNCTION whats_new(as_agent text, wanted_scope text, seen jsonb, at_most integer)
 RETURNS TABLE (scope text, number bigint, id text, kind text, action text, source text, at timestamptz)
 LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
 DECLARE
@@ -17,7 +17,7 @@ BEGIN
     LIMIT at_most;
 END $$;
 
-CREATE OR REPLACE FUNCTION last_changes(as_agent text, scope text) RETURNS jsonb
+CREATE FUNCTION last_changes(as_agent text, scope text) RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp AS $$
 DECLARE
     scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), scope);

@@ -1,4 +1,5 @@
--- Every write is one call: begin_write, the work, finish_write.
+-- Every write is one call: begin_write, the work, finish_write. The saving operations take their arguments as one
+-- jsonb object, `sent`, and each is stored in the column of its name.
 --
 -- begin_write updates the scope's row, which lines up that scope's writers. With sixteen writers of
 -- back-dated values, stored ranges under an exclusion constraint failed 64 of 162 writes, 40 by deadlock;
@@ -6,13 +7,13 @@
 --
 -- The frequent writes force generic plans: planning each statement afresh more than doubled their time.
 
-CALL declare_type('write', $$
+CREATE TYPE write AS (
     scope_id integer, writer_id integer, now timestamptz, request bytea,
     -- Set if this request was answered before.
     earlier_outcome jsonb
-$$);
+);
 
-CREATE OR REPLACE FUNCTION begin_write(agent agents, act text, scope text, operation text, request_id text)
+CREATE FUNCTION begin_write(agent agents, act text, scope text, operation text, request_id text)
 RETURNS write LANGUAGE plpgsql AS $$
 DECLARE
     wanted CONSTANT text := scope_name(scope);
@@ -36,20 +37,60 @@ BEGIN
     RETURN write;
 END $$;
 
-CREATE OR REPLACE FUNCTION add_memory(write write, of_kind kind, series bigint, holds_from timestamptz, day date)
-RETURNS memories LANGUAGE plpgsql AS $$
+-- Shorter than a UUID, because agents pay for every token of it.
+CREATE FUNCTION new_public_id() RETURNS text LANGUAGE sql VOLATILE
+RETURN left(md5(gen_random_uuid()::text), 20);
+
+CREATE FUNCTION add_content(m memories, sent jsonb) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
-    new_id CONSTANT bigint := nextval('memories_id_seq');
-    added memories;
+    columns CONSTANT jsonb := sent - '{passages,turns}'::text[] || jsonb_build_object('scope_id', m.scope_id, 'id', m.id);
+    fact facts;
+    turn turns;
 BEGIN
-    INSERT INTO memories (scope_id, id, kind, series_id, writer_id, at, saved_at, session_date)
-    VALUES (write.scope_id, new_id, of_kind, coalesce(series, new_id), write.writer_id,
-            coalesce(holds_from, write.now), write.now, day)
-    RETURNING * INTO added;
-    RETURN added;
+    CASE m.kind
+    WHEN 'fact' THEN
+        fact := jsonb_populate_record(NULL::facts, columns);
+        fact.subject_key := fold_key(fact.subject);
+        fact.predicate_key := fold_key(fact.predicate);
+        INSERT INTO facts VALUES (fact.*);
+    WHEN 'entry' THEN
+        INSERT INTO entries SELECT * FROM jsonb_populate_record(NULL::entries, columns);
+    WHEN 'turn' THEN
+        turn := jsonb_populate_record(NULL::turns, columns);
+        turn.conversation_id := m.series_id;
+        -- A turn that was given no time took the time of saving.
+        turn.digest := turn_digest(turn.speaker, turn.text, nullif(m.at, m.saved_at));
+        INSERT INTO turns VALUES (turn.*);
+    ELSE
+        INSERT INTO paths (scope_id, series_id, path, kind, title)
+        VALUES (m.scope_id, m.series_id, sent ->> 'path', m.kind, CASE m.kind WHEN 'conversation' THEN sent ->> 'title' END)
+        ON CONFLICT (scope_id, series_id) DO NOTHING;
+        INSERT INTO documents SELECT * FROM jsonb_populate_record(NULL::documents, columns) WHERE m.kind = 'document';
+    END CASE;
 END $$;
 
-CREATE OR REPLACE FUNCTION record_changes(write write, action text, memory_ids bigint[])
+-- Stores a memory with its content and passages. A NULL series opens a new one, and a NULL `at` is now.
+CREATE FUNCTION add_memory(write write, of_kind kind, series bigint, sent jsonb) RETURNS memories LANGUAGE plpgsql AS $$
+DECLARE
+    m memories := jsonb_populate_record(NULL::memories, sent);
+BEGIN
+    m.scope_id := write.scope_id;
+    m.id := nextval('memories_id_seq');
+    m.public_id := new_public_id();
+    m.kind := of_kind;
+    m.series_id := coalesce(series, m.id);
+    m.writer_id := write.writer_id;
+    m.at := coalesce(m.at, write.now);
+    m.saved_at := write.now;
+    INSERT INTO memories VALUES (m.*);
+    PERFORM add_content(m, sent);
+    IF sent ? 'passages' THEN
+        PERFORM add_passages(m.scope_id, ARRAY[(m.id, sent -> 'passages', 0)::split_memory]);
+    END IF;
+    RETURN m;
+END $$;
+
+CREATE FUNCTION record_changes(write write, action text, memory_ids bigint[])
 RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     WITH counter AS (
@@ -63,12 +104,12 @@ BEGIN
 END $$;
 
 -- `memory_ids` tells the service which passages to embed before it answers.
-CREATE OR REPLACE FUNCTION outcome(saved memories, action text, closed_id text DEFAULT NULL)
+CREATE FUNCTION outcome(saved memories, action text, closed_id text DEFAULT NULL)
 RETURNS jsonb LANGUAGE sql STABLE
 RETURN jsonb_build_object('id', saved.public_id, 'kind', saved.kind, 'action', action, 'closed_id', closed_id,
                           'scope_id', saved.scope_id, 'memory_ids', array_remove(ARRAY[saved.id], NULL));
 
-CREATE OR REPLACE FUNCTION finish_write(write write, result jsonb) RETURNS jsonb LANGUAGE plpgsql AS $$
+CREATE FUNCTION finish_write(write write, result jsonb) RETURNS jsonb LANGUAGE plpgsql AS $$
 BEGIN
     IF write.request IS NOT NULL THEN
         INSERT INTO requests (scope_id, digest, outcome) VALUES (write.scope_id, write.request, result);
@@ -76,7 +117,7 @@ BEGIN
     RETURN result;
 END $$;
 
-CREATE OR REPLACE FUNCTION require_current(if_current text, current_id text) RETURNS void LANGUAGE plpgsql AS $$
+CREATE FUNCTION require_current(if_current text, current_id text) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     IF if_current <> coalesce(current_id, 'none') THEN
         PERFORM refuse(409, format('if_current does not hold: %s. Read it again before you save.',
@@ -86,7 +127,7 @@ BEGIN
 END $$;
 
 -- The series at a path, or NULL if the path is free.
-CREATE OR REPLACE FUNCTION series_at(write write, wanted text, of_kind kind) RETURNS bigint LANGUAGE plpgsql AS $$
+CREATE FUNCTION series_at(write write, wanted text, of_kind kind) RETURNS bigint LANGUAGE plpgsql AS $$
 DECLARE
     taken paths;
 BEGIN

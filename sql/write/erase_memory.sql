@@ -1,7 +1,7 @@
 -- Erasure deletes content and all that was derived from it. Nothing else holds a copy: conflicts, stored
 -- outcomes and the feed refer to text by id.
 
-CREATE OR REPLACE FUNCTION tally(in_scope integer, memory_ids bigint[]) RETURNS jsonb LANGUAGE sql STABLE AS $$
+CREATE FUNCTION tally(in_scope integer, memory_ids bigint[]) RETURNS jsonb LANGUAGE sql STABLE AS $$
     SELECT jsonb_build_object('erased', count(*), 'counts', jsonb_build_object(
         'facts', count(*) FILTER (WHERE kind = 'fact'),
         'entries', count(*) FILTER (WHERE kind = 'entry'),
@@ -11,7 +11,7 @@ CREATE OR REPLACE FUNCTION tally(in_scope integer, memory_ids bigint[]) RETURNS 
     FROM memories WHERE scope_id = in_scope AND id = ANY (memory_ids)
 $$;
 
-CREATE OR REPLACE FUNCTION erase(write write, memory_ids bigint[]) RETURNS void LANGUAGE plpgsql AS $$
+CREATE FUNCTION erase(write write, memory_ids bigint[]) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     touched_series CONSTANT bigint[] := ARRAY(
         SELECT DISTINCT series_id FROM memories WHERE scope_id = write.scope_id AND id = ANY (memory_ids));
@@ -37,41 +37,41 @@ BEGIN
         ORDER BY id));
 END $$;
 
-CREATE OR REPLACE FUNCTION erase_memory(as_agent text, target_id text, all_versions boolean, request_id text)
+CREATE FUNCTION erase_memory(as_agent text, target_id text, all_versions boolean, request_id text)
 RETURNS jsonb LANGUAGE plpgsql SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
 DECLARE
     agent CONSTANT agents := caller(as_agent);
     target CONSTANT memories := readable_memory(agent, target_id);
     write CONSTANT write := begin_write(
         agent, 'erase', (SELECT name FROM scopes WHERE id = target.scope_id), 'erase_memory', request_id);
-    doomed bigint[];
+    erasing bigint[];
 BEGIN
     IF write.earlier_outcome IS NOT NULL THEN
         RETURN write.earlier_outcome;
     END IF;
-    doomed := ARRAY(SELECT id FROM versions_of(target, all_versions OR target.kind = 'conversation'));
-    IF doomed = '{}' THEN
+    erasing := ARRAY(SELECT id FROM versions_of(target, all_versions OR target.kind = 'conversation'));
+    IF erasing = '{}' THEN
         PERFORM refuse_unknown_id();
     END IF;
-    PERFORM erase(write, doomed);
-    RETURN finish_write(write, outcome(target, 'erase') || tally(write.scope_id, doomed) || jsonb_build_object(
+    PERFORM erase(write, erasing);
+    RETURN finish_write(write, outcome(target, 'erase') || tally(write.scope_id, erasing) || jsonb_build_object(
         'remaining', ARRAY(
             SELECT public_id FROM versions_of(target, true)
             UNION ALL
             SELECT m.public_id FROM corrections AS c JOIN memories AS m USING (scope_id, series_id)
-            WHERE c.scope_id = write.scope_id AND c.corrected_id = ANY (doomed) AND m.erased_at IS NULL
+            WHERE c.scope_id = write.scope_id AND c.corrected_id = ANY (erasing) AND m.erased_at IS NULL
             LIMIT 100)));
 END $$;
 
-CREATE OR REPLACE FUNCTION unerased_in(in_scope integer) RETURNS bigint[] LANGUAGE sql STABLE
+CREATE FUNCTION unerased_in(in_scope integer) RETURNS bigint[] LANGUAGE sql STABLE
 RETURN ARRAY(SELECT id FROM memories WHERE scope_id = in_scope AND erased_at IS NULL);
 
-CREATE OR REPLACE FUNCTION erase_scope(as_agent text, scope text, dry_run boolean, request_id text)
+CREATE FUNCTION erase_scope(as_agent text, scope text, dry_run boolean, request_id text)
 RETURNS jsonb LANGUAGE plpgsql SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
 DECLARE
     agent CONSTANT agents := caller(as_agent);
     write write;
-    doomed bigint[];
+    erasing bigint[];
 BEGIN
     IF dry_run THEN
         PERFORM require(agent, 'erase', scope_name(scope));
@@ -82,7 +82,7 @@ BEGIN
     IF write.earlier_outcome IS NOT NULL THEN
         RETURN write.earlier_outcome;
     END IF;
-    doomed := unerased_in(write.scope_id);
-    PERFORM erase(write, doomed);
-    RETURN finish_write(write, tally(write.scope_id, doomed));
+    erasing := unerased_in(write.scope_id);
+    PERFORM erase(write, erasing);
+    RETURN finish_write(write, tally(write.scope_id, erasing));
 END $$;

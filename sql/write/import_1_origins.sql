@@ -1,16 +1,16 @@
 -- An origin is the folder, file or record that something was imported from. Two agents' folders are
 -- different origins, even if they have the same name.
-CREATE OR REPLACE FUNCTION origin_digest(agent agents, origin text) RETURNS bytea LANGUAGE sql STABLE
+CREATE FUNCTION origin_digest(agent agents, origin text) RETURNS bytea LANGUAGE sql STABLE
 RETURN sha256(convert_to(agent.name || ' ' || origin, 'UTF8'));
 
-CREATE OR REPLACE FUNCTION mark_imported(write write, its_origin bytea, memory_ids bigint[])
+CREATE FUNCTION mark_imported(write write, its_origin bytea, memory_ids bigint[])
 RETURNS void LANGUAGE sql AS $$
     INSERT INTO imported (scope_id, id, origin)
     SELECT write.scope_id, id, its_origin FROM unnest(memory_ids) AS id WHERE its_origin IS NOT NULL
     ON CONFLICT DO NOTHING
 $$;
 
-CREATE OR REPLACE FUNCTION imported_in(in_scope integer, series bigint, its_origin bytea)
+CREATE FUNCTION imported_in(in_scope integer, series bigint, its_origin bytea)
 RETURNS SETOF memories LANGUAGE sql STABLE AS $$
     SELECT * FROM memories AS m
     WHERE (scope_id, series_id) = (in_scope, series) AND erased_at IS NULL
@@ -19,7 +19,7 @@ $$;
 
 -- Retires these of what an origin put in a series, and restores any other that it had retired. What an
 -- agent retired stays so. True if anything changed.
-CREATE OR REPLACE FUNCTION set_pruned(write write, series bigint, its_origin bytea, gone bigint[])
+CREATE FUNCTION set_pruned(write write, series bigint, its_origin bytea, gone bigint[])
 RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
     leaving bigint[];
@@ -45,7 +45,7 @@ BEGIN
 END $$;
 
 -- The notes that an origin keeps alive, other than those at `kept` paths.
-CREATE OR REPLACE FUNCTION prunable_paths(as_agent text, scope text, origin_name text, kept text[])
+CREATE FUNCTION prunable_paths(as_agent text, scope text, origin_name text, kept text[])
 RETURNS SETOF text LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp AS $$
 DECLARE
     agent CONSTANT agents := caller(as_agent);
@@ -63,7 +63,7 @@ BEGIN
     EXCEPT SELECT unnest(kept) ORDER BY 1;
 END $$;
 
-CREATE OR REPLACE FUNCTION prune_path(as_agent text, scope text, origin_name text, note_path text)
+CREATE FUNCTION prune_path(as_agent text, scope text, origin_name text, note_path text)
 RETURNS boolean LANGUAGE plpgsql SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
 DECLARE
     agent CONSTANT agents := caller(as_agent);

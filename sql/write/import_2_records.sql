@@ -1,7 +1,7 @@
 -- The ordinary writes, made safe to repeat: a record that was imported before is left alone, even if an
 -- agent has since replaced or retired it. Each returns `added`, `updated` or `unchanged` as its outcome.
 
-CREATE OR REPLACE FUNCTION import_document(agent agents, scope text, write write, its_origin bytea, sent jsonb)
+CREATE FUNCTION import_document(agent agents, scope text, write write, its_origin bytea, sent jsonb)
 RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
     series CONSTANT bigint := series_at(write, sent ->> 'path', 'document');
@@ -12,8 +12,7 @@ BEGIN
         SELECT markdown FROM documents
         WHERE (scope_id, id) = (write.scope_id, (SELECT max(id) FROM imported_in(write.scope_id, series, its_origin))))
     THEN
-        saved := save_note(agent.name, scope, sent ->> 'path', sent ->> 'markdown', sent ->> 'title',
-                           (sent ->> 'day')::date, (sent ->> 'day_begins')::timestamptz, NULL, NULL, sent -> 'pieces');
+        saved := save_note(agent.name, scope, sent);
     END IF;
     -- A version that was already there is somebody else's, and pruning must not take it.
     IF saved ->> 'action' <> 'nochange' THEN
@@ -25,11 +24,11 @@ BEGIN
         ELSE 'unchanged' END);
 END $$;
 
-CREATE OR REPLACE FUNCTION unspaced(words text) RETURNS text LANGUAGE sql IMMUTABLE
+CREATE FUNCTION unspaced(words text) RETURNS text LANGUAGE sql IMMUTABLE
 RETURN regexp_replace(normalize(words, NFKC), '\s+', '', 'g');
 
 -- `refs` names every turn that the origin still has, if it is a file that people edit.
-CREATE OR REPLACE FUNCTION import_conversation(agent agents, scope text, write write, its_origin bytea, sent jsonb)
+CREATE FUNCTION import_conversation(agent agents, scope text, write write, its_origin bytea, sent jsonb)
 RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
     series CONSTANT bigint := series_at(write, sent ->> 'path', 'conversation');
@@ -58,7 +57,7 @@ BEGIN
     FROM jsonb_array_elements(sent -> 'turns') WITH ORDINALITY AS listed (turn, place)
     LEFT JOIN LATERAL (SELECT text FROM turns WHERE (scope_id, conversation_id, ref) = (write.scope_id, series, turn ->> 'ref')
                        LIMIT 1) AS known ON true;
-    saved := save_conversation(agent.name, scope, sent ->> 'path', sent ->> 'title', new_turns, NULL);
+    saved := save_conversation(agent.name, scope, sent || jsonb_build_object('turns', new_turns));
     PERFORM mark_imported(write, its_origin, ARRAY(
         SELECT jsonb_array_elements_text(saved -> 'memory_ids')::bigint WHERE (saved ->> 'added')::integer > 0
         UNION ALL
@@ -70,8 +69,8 @@ BEGIN
 END $$;
 
 -- A value is a repeat if it is the last that its origin gave for that time. One that a later line of the
--- same file has `overtaken` is a repeat if its origin ever gave it.
-CREATE OR REPLACE FUNCTION import_fact(write write, its_origin bytea, sent jsonb) RETURNS jsonb LANGUAGE plpgsql AS $$
+-- same file replaces, marked `replaced_in_file`, is a repeat if its origin ever gave it.
+CREATE FUNCTION import_fact(write write, its_origin bytea, sent jsonb) RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
     stated_at CONSTANT timestamptz := sent ->> 'at';
     series CONSTANT bigint := fact_series(write.scope_id, sent ->> 'subject', sent ->> 'predicate');
@@ -82,12 +81,11 @@ BEGIN
                      WHERE kind = 'fact' AND at = coalesce(stated_at, saved_at)
                        -- For the index.
                        AND at BETWEEN coalesce(stated_at, '-infinity') AND coalesce(stated_at, 'infinity')
-                     ORDER BY at DESC, id DESC LIMIT CASE WHEN NOT (sent -> 'overtaken')::boolean THEN 1 END) AS given
+                     ORDER BY at DESC, id DESC LIMIT CASE WHEN NOT (sent -> 'replaced_in_file')::boolean THEN 1 END) AS given
         JOIN facts USING (scope_id, id)
         WHERE (object, statement) IS NOT DISTINCT FROM (sent ->> 'object', sent ->> 'statement'))
     THEN
-        saved := remember_fact(write, sent ->> 'subject', sent ->> 'predicate', sent ->> 'object', sent ->> 'statement',
-                               sent ->> 'via', stated_at, (sent ->> 'day')::date, NULL, sent -> 'pieces');
+        saved := remember_fact(write, sent);
         PERFORM mark_imported(write, its_origin, ARRAY(SELECT jsonb_array_elements_text(saved -> 'memory_ids')::bigint));
     END IF;
     RETURN jsonb_build_object('outcome', CASE coalesce(saved ->> 'action', 'nochange')
@@ -95,7 +93,7 @@ BEGIN
 END $$;
 
 -- An entry's origin is one record with an id of its own, so other words from it are a rewording.
-CREATE OR REPLACE FUNCTION import_entry(write write, its_origin bytea, sent jsonb) RETURNS jsonb LANGUAGE plpgsql AS $$
+CREATE FUNCTION import_entry(write write, its_origin bytea, sent jsonb) RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
     words CONSTANT text := sent ->> 'statement';
     stated_at CONSTANT timestamptz := sent ->> 'at';
@@ -111,8 +109,7 @@ BEGIN
         FROM imported AS mark, memory_at(mark.scope_id, mark.id) AS m, latest_version(m.scope_id, m.series_id) AS newest
         WHERE (mark.scope_id, mark.origin) = (write.scope_id, its_origin) AND m.kind = 'entry' AND newest.erased_at IS NULL
         ORDER BY newest.id DESC LIMIT 1;
-        saved := remember_entry(write, words, sent ->> 'via', stated_at, (sent ->> 'day')::date, reworded, NULL,
-                                sent -> 'pieces');
+        saved := remember_entry(write, sent || jsonb_build_object('replaces', reworded));
         PERFORM mark_imported(write, its_origin, ARRAY[(saved #>> '{memory_ids,0}')::bigint]);
     END IF;
     RETURN jsonb_build_object('outcome', CASE saved ->> 'action'
@@ -120,7 +117,7 @@ BEGIN
 END $$;
 
 -- A dry run makes the real write and rolls it back, so it cannot disagree with one.
-CREATE OR REPLACE FUNCTION import_record(as_agent text, scope text, origin text, sent jsonb, dry_run boolean)
+CREATE FUNCTION import_record(as_agent text, scope text, origin text, sent jsonb, dry_run boolean)
 RETURNS jsonb LANGUAGE plpgsql SET search_path = memory_private, pg_temp
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
@@ -146,6 +143,6 @@ BEGIN
 END $$;
 
 -- A batch is refused before it is read, even if it turns out to hold nothing to save.
-CREATE OR REPLACE FUNCTION require_write(as_agent text, scope text) RETURNS void
+CREATE FUNCTION require_write(as_agent text, scope text) RETURNS void
 LANGUAGE sql STABLE SET search_path = memory_private, pg_temp
 RETURN require(caller(as_agent), 'write', scope_name(scope));

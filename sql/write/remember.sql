@@ -1,4 +1,4 @@
-CREATE OR REPLACE FUNCTION fact_series(in_scope integer, its_subject text, its_predicate text)
+CREATE FUNCTION fact_series(in_scope integer, its_subject text, its_predicate text)
 RETURNS bigint LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN (SELECT m.series_id FROM facts AS f, memory_at(f.scope_id, f.id) AS m
@@ -6,14 +6,14 @@ BEGIN
             LIMIT 1);
 END $$;
 
--- A NULL new_object ends the value.
-CREATE OR REPLACE FUNCTION remember_fact(
-    write write, new_subject text, new_predicate text, new_object text, new_statement text, label text,
-    stated_at timestamptz, day date, if_current text, pieces jsonb)
-RETURNS jsonb LANGUAGE plpgsql AS $$
+-- With no object, it ends the value.
+CREATE FUNCTION remember_fact(write write, sent jsonb) RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
+    new CONSTANT facts := jsonb_populate_record(NULL::facts, sent);
+    stated_at CONSTANT timestamptz := sent ->> 'at';
+    if_current CONSTANT text := sent ->> 'if_current';
     instant CONSTANT timestamptz := coalesce(stated_at, write.now);
-    series CONSTANT bigint := fact_series(write.scope_id, new_subject, new_predicate);
+    series CONSTANT bigint := fact_series(write.scope_id, new.subject, new.predicate);
     before memories := (SELECT m FROM value_at(write.scope_id, series, instant) AS m);
     old facts := (SELECT f FROM facts AS f WHERE (scope_id, id) = (write.scope_id, before.id));
     saved memories;
@@ -39,26 +39,22 @@ BEGIN
     END IF;
 
     -- A repeat at a new explicit time is kept: a value that arrives later may fall between the two.
-    IF old.object IS NOT DISTINCT FROM new_object
-       AND (new_statement IS NULL OR new_statement = old.statement)
+    IF old.object IS NOT DISTINCT FROM new.object
+       AND (new.statement IS NULL OR new.statement = old.statement)
        AND (stated_at IS NULL OR stated_at = before.at AND old.id IS NOT NULL)
     THEN
         before.kind := 'fact';
         RETURN outcome(before, 'nochange') || CASE WHEN old.id IS NULL THEN '{"id": null}' ELSE '{}' END::jsonb;
     END IF;
 
-    saved := add_memory(write, 'fact', series, instant, day);
-    INSERT INTO facts (scope_id, id, subject, predicate, object, statement, via, subject_key, predicate_key)
-    VALUES (write.scope_id, saved.id, new_subject, new_predicate, new_object, new_statement, label,
-            fold_key(new_subject), fold_key(new_predicate));
-    PERFORM add_passages(write.scope_id, ARRAY[(saved.id, saved.id, NULL, pieces)::split_memory]);
+    saved := add_memory(write, 'fact', series, sent);
     PERFORM refresh_passages(write.scope_id, ARRAY[before.id]);
 
     action := CASE
         WHEN (SELECT at FROM value_at(write.scope_id, series, write.now)) > instant THEN 'backfill'
         WHEN old.object IS NOT NULL THEN 'supersede'
         ELSE 'store' END;
-    IF action = 'supersede' AND before.writer_id <> write.writer_id AND old.object <> new_object
+    IF action = 'supersede' AND before.writer_id <> write.writer_id AND old.object <> new.object
        AND NOT answers_conflict
     THEN
         INSERT INTO conflicts (scope_id, series_id, fact_id, replaced_id)
@@ -69,7 +65,7 @@ BEGIN
 END $$;
 
 -- What `replaces` names, if an entry may replace it.
-CREATE OR REPLACE FUNCTION replaceable(write write, replaces text) RETURNS validity LANGUAGE plpgsql AS $$
+CREATE FUNCTION replaceable(write write, replaces text) RETURNS validity LANGUAGE plpgsql AS $$
 DECLARE
     target validity;
 BEGIN
@@ -86,15 +82,15 @@ BEGIN
     RETURN target;
 END $$;
 
-CREATE OR REPLACE FUNCTION remember_entry(
-    write write, new_statement text, label text, stated_at timestamptz, day date, replaces text,
-    if_current text, pieces jsonb)
-RETURNS jsonb LANGUAGE plpgsql AS $$
+CREATE FUNCTION remember_entry(write write, sent jsonb) RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
+    words CONSTANT text := sent ->> 'statement';
+    day CONSTANT date := sent ->> 'session_date';
+    replaces CONSTANT text := sent ->> 'replaces';
+    if_current CONSTANT text := sent ->> 'if_current';
     target validity;
     newest memories;
     saved memories;
-    corrected bigint[] := '{}';
     action text := 'store';
 BEGIN
     IF replaces IS NOT NULL THEN
@@ -105,7 +101,7 @@ BEGIN
 
     SELECT m.* INTO saved
     FROM entries AS e, memory_at(e.scope_id, e.id) AS m, validity_at(e.scope_id, e.id) AS v
-    WHERE (e.scope_id, md5(e.statement), e.statement) = (write.scope_id, md5(new_statement), new_statement)
+    WHERE (e.scope_id, md5(e.statement), e.statement) = (write.scope_id, md5(words), words)
       AND (m.writer_id, m.session_date) = (write.writer_id, day) AND v.valid_to = 'infinity' AND NOT v.retired
       AND (replaces IS NULL OR m.id IN (SELECT id FROM current_corrections(write.scope_id, target.id, NULL)))
     LIMIT 1;
@@ -126,36 +122,27 @@ BEGIN
         END IF;
         action := 'supersede';
     END IF;
-    saved := add_memory(write, 'entry', CASE target.kind WHEN 'entry' THEN target.series_id END, stated_at, day);
-    INSERT INTO entries (scope_id, id, statement, via) VALUES (write.scope_id, saved.id, new_statement, label);
-    PERFORM add_passages(write.scope_id, ARRAY[(saved.id, saved.id, NULL, pieces)::split_memory]);
+    saved := add_memory(write, 'entry', CASE target.kind WHEN 'entry' THEN target.series_id END, sent);
 
     IF target.kind = 'entry' THEN
         -- It replaces every earlier rewording, even a retired one, and if back-dated can shorten any of them.
-        corrected := ARRAY(
-            SELECT id FROM memories WHERE (scope_id, series_id) = (write.scope_id, target.series_id) AND id < saved.id);
-        PERFORM refresh_passages(write.scope_id, corrected);
+        PERFORM refresh_passages(write.scope_id, ARRAY(
+            SELECT id FROM memories WHERE (scope_id, series_id) = (write.scope_id, target.series_id) AND id < saved.id));
     ELSIF replaces IS NOT NULL THEN
         INSERT INTO corrections (scope_id, series_id, corrected_id) VALUES (write.scope_id, saved.id, target.id);
-        corrected := ARRAY[target.id];
+        PERFORM refresh_passages(write.scope_id, ARRAY[target.id]);
     END IF;
-    UPDATE passages SET amended = true WHERE scope_id = write.scope_id AND memory_id = ANY (corrected) AND NOT amended;
     PERFORM record_changes(write, action, ARRAY[saved.id]);
     RETURN outcome(saved, action, CASE action WHEN 'supersede' THEN replaces END);
 END $$;
 
-CREATE OR REPLACE FUNCTION remember(
-    as_agent text, scope text, subject text, predicate text, object text, statement text, via text,
-    at timestamptz, session_date date, replaces text, if_current text, request_id text, pieces jsonb)
+CREATE FUNCTION remember(as_agent text, scope text, sent jsonb)
 RETURNS jsonb LANGUAGE plpgsql SET search_path = memory_private, pg_temp
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
-    write CONSTANT write := begin_write(caller(as_agent), 'write', scope, 'remember', request_id);
+    write CONSTANT write := begin_write(caller(as_agent), 'write', scope, 'remember', sent ->> 'request_id');
     result CONSTANT jsonb := coalesce(write.earlier_outcome, finish_write(write, CASE
-        WHEN subject IS NULL
-        THEN remember_entry(write, statement, via, at, session_date, replaces, if_current, pieces)
-        ELSE remember_fact(write, subject, predicate, object, statement, via, at, session_date, if_current, pieces)
-    END));
+        WHEN sent ->> 'subject' IS NULL THEN remember_entry(write, sent) ELSE remember_fact(write, sent) END));
 BEGIN
     -- Looked up afresh, so that a repeated request cannot bring back erased words.
     RETURN result || jsonb_build_object('closed', (

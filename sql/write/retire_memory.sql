@@ -1,5 +1,5 @@
 -- The memories that an id stands for. A turn has no versions: its series is its conversation.
-CREATE OR REPLACE FUNCTION versions_of(target memories, all_versions boolean) RETURNS SETOF memories
+CREATE FUNCTION versions_of(target memories, all_versions boolean) RETURNS SETOF memories
 LANGUAGE sql STABLE AS $$
     SELECT * FROM memories
     WHERE (scope_id, series_id) = (target.scope_id, target.series_id) AND erased_at IS NULL
@@ -9,7 +9,7 @@ LANGUAGE sql STABLE AS $$
 $$;
 
 -- Only a flag changes: the view `validity` does the rest.
-CREATE OR REPLACE FUNCTION set_retired(
+CREATE FUNCTION set_retired(
     as_agent text, target_id text, all_versions boolean, retire boolean, request_id text)
 RETURNS jsonb LANGUAGE plpgsql SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
 DECLARE
@@ -39,10 +39,10 @@ BEGIN
                                || jsonb_build_object('count', cardinality(changed)));
 END $$;
 
-CREATE OR REPLACE FUNCTION retire_memory(as_agent text, id text, all_versions boolean, request_id text)
+CREATE FUNCTION retire_memory(as_agent text, id text, all_versions boolean, request_id text)
 RETURNS jsonb LANGUAGE sql
 RETURN set_retired(as_agent, id, all_versions, true, request_id);
 
-CREATE OR REPLACE FUNCTION restore_memory(as_agent text, id text, all_versions boolean, request_id text)
+CREATE FUNCTION restore_memory(as_agent text, id text, all_versions boolean, request_id text)
 RETURNS jsonb LANGUAGE sql
 RETURN set_retired(as_agent, id, all_versions, false, request_id);

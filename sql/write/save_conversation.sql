@@ -1,12 +1,12 @@
-CALL declare_type('sent_turn', 'speaker text, text text, at timestamptz, session_date date, ref text, pieces jsonb');
+CREATE TYPE sent_turn AS (speaker text, text text, at timestamptz, session_date date, ref text, passages jsonb);
 
-CREATE OR REPLACE FUNCTION turn_digest(speaker text, words text, at timestamptz) RETURNS bytea
+CREATE FUNCTION turn_digest(speaker text, words text, at timestamptz) RETURNS bytea
 LANGUAGE sql STABLE
 RETURN sha256(convert_to(extract(epoch FROM at) || ' ' || length(speaker) || ' ' || speaker || words, 'UTF8'));
 
 -- The turns that the conversation does not have yet. One is a repeat by its ref; with no ref, by its
 -- speaker, text and explicit time.
-CREATE OR REPLACE FUNCTION unseen_turns(in_scope integer, conversation bigint, sent jsonb)
+CREATE FUNCTION unseen_turns(in_scope integer, conversation bigint, sent jsonb)
 RETURNS sent_turn[] LANGUAGE plpgsql AS $$
 DECLARE
     unseen sent_turn[];
@@ -29,7 +29,7 @@ BEGIN
         FROM numbered
         WINDOW same_ref AS (PARTITION BY ref ORDER BY ordinality), same_digest AS (PARTITION BY digest ORDER BY ordinality)
     )
-    SELECT array_agg((speaker, text, at, session_date, ref, pieces)::sent_turn ORDER BY ordinality)
+    SELECT array_agg((speaker, text, at, session_date, ref, passages)::sent_turn ORDER BY ordinality)
                FILTER (WHERE NOT repeats),
            min(ref) FILTER (WHERE clashes)
     INTO unseen, clashing_ref FROM judged;
@@ -41,7 +41,7 @@ BEGIN
     RETURN coalesce(unseen, '{}');
 END $$;
 
-CREATE OR REPLACE FUNCTION append_turns(write write, conversation bigint, unseen sent_turn[])
+CREATE FUNCTION append_turns(write write, conversation bigint, unseen sent_turn[])
 RETURNS bigint[] LANGUAGE plpgsql AS $$
 DECLARE
     ids CONSTANT bigint[] := ARRAY(SELECT nextval('memories_id_seq') FROM unnest(unseen));
@@ -49,30 +49,25 @@ BEGIN
     WITH turn AS (
         SELECT ids[ordinality] AS id, * FROM unnest(unseen) WITH ORDINALITY
     ), identified AS (
-        INSERT INTO memories (scope_id, id, kind, series_id, writer_id, at, saved_at, session_date)
-        SELECT write.scope_id, id, 'turn', conversation, write.writer_id, coalesce(at, write.now), write.now, session_date
+        INSERT INTO memories (scope_id, id, public_id, kind, series_id, writer_id, at, saved_at, session_date)
+        SELECT write.scope_id, id, new_public_id(), 'turn', conversation, write.writer_id, coalesce(at, write.now), write.now,
+               session_date
         FROM turn
     )
     INSERT INTO turns (scope_id, id, conversation_id, speaker, text, ref, digest)
     SELECT write.scope_id, id, conversation, speaker, text, ref, turn_digest(speaker, text, at) FROM turn;
 
-    -- The turns of one day join the group that the day's first turn opened.
     PERFORM add_passages(write.scope_id, ARRAY(
-        SELECT (ids[turn.ordinality], opener.id, turn.speaker, turn.pieces)::split_memory
-        FROM unnest(unseen) WITH ORDINALITY AS turn,
-             LATERAL (SELECT id FROM memories AS m
-                      WHERE (m.scope_id, m.series_id, m.session_date) = (write.scope_id, conversation, turn.session_date)
-                        AND m.kind = 'turn'
-                      ORDER BY id LIMIT 1) AS opener));
+        SELECT (ids[ordinality], passages, 0)::split_memory FROM unnest(unseen) WITH ORDINALITY));
     RETURN ids;
 END $$;
 
-CREATE OR REPLACE FUNCTION save_conversation(
-    as_agent text, scope text, note_path text, new_title text, sent jsonb, request_id text)
+CREATE FUNCTION save_conversation(as_agent text, scope text, sent jsonb)
 RETURNS jsonb LANGUAGE plpgsql SET search_path = memory_private, pg_temp
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
-    write CONSTANT write := begin_write(caller(as_agent), 'write', scope, 'save_conversation', request_id);
+    write CONSTANT write := begin_write(caller(as_agent), 'write', scope, 'save_conversation', sent ->> 'request_id');
+    new_title CONSTANT text := sent ->> 'title';
     series bigint;
     conversation memories;
     unseen sent_turn[];
@@ -82,13 +77,12 @@ BEGIN
     IF write.earlier_outcome IS NOT NULL THEN
         RETURN write.earlier_outcome;
     END IF;
-    series := series_at(write, note_path, 'conversation');
-    unseen := unseen_turns(write.scope_id, series, sent);
+    series := series_at(write, sent ->> 'path', 'conversation');
+    unseen := unseen_turns(write.scope_id, series, sent -> 'turns');
 
     IF series IS NULL THEN
-        conversation := add_memory(write, 'conversation', NULL, (unseen[1]).at, (unseen[1]).session_date);
-        INSERT INTO paths (scope_id, series_id, path, kind, title)
-        VALUES (write.scope_id, conversation.id, note_path, 'conversation', new_title);
+        conversation := add_memory(write, 'conversation', NULL, sent - 'turns' || jsonb_build_object(
+            'at', (unseen[1]).at, 'session_date', (unseen[1]).session_date));
         action := 'store';
     ELSE
         SELECT * INTO conversation FROM memories WHERE (scope_id, id) = (write.scope_id, series);
@@ -110,5 +104,5 @@ BEGIN
         -- A retry learns whether the turns that it sent before are indexed by now.
         'memory_ids', CASE WHEN cardinality(added) > 0 THEN added ELSE ARRAY(
             SELECT id FROM memories WHERE (scope_id, series_id) = (write.scope_id, series)
-            ORDER BY id DESC LIMIT jsonb_array_length(sent)) END));
+            ORDER BY id DESC LIMIT jsonb_array_length(sent -> 'turns')) END));
 END $$;

@@ -110,6 +110,13 @@ def bystander(server):
             process.kill()
 
 
+def test_a_missing_installer_package_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(programs, "cache_dir", lambda: tmp_path)
+    monkeypatch.setitem(sys.modules, "rattler", None)
+    with pytest.raises(DatabaseUnavailable, match=r"py-rattler.*PGRECALL_DATABASE_URL"):
+        LocalServer(tmp_path).program("psql")
+
+
 def test_racing_first_runs_share_one_server_that_outlives_them(server, first_run):
     assert server.running()
     assert first_run == [server.start()] * 3

@@ -16,13 +16,13 @@ GRAPHS = "SELECT indexname FROM pg_indexes WHERE indexdef LIKE '%USING hnsw%'"
 # Just enough passages for a graph. Embedding them would take a while, so each gets one of the story's vectors.
 FILL = """
     SET LOCAL search_path = memory_private;
-    SELECT save_conversation('operator', 'project:large', 'chat', NULL, jsonb_agg(jsonb_build_object(
-        'speaker', 'Sam', 'text', 'parcel', 'session_date', date '2025-01-01' + n / 20,
-        'pieces', '[{"text": "parcel"}]'::jsonb)), NULL)
+    SELECT save_conversation('operator', 'project:large', jsonb_build_object('path', 'chat', 'turns', jsonb_agg(
+        jsonb_build_object('speaker', 'Sam', 'text', 'parcel', 'session_date', date '2025-01-01' + n / 20,
+        'passages', '[{"text": "parcel"}]'::jsonb))))
     FROM generate_series(0, 5000) AS n;
     WITH jobs AS (DELETE FROM pending_embeddings RETURNING *),
          known AS (SELECT array_agg(embedding) AS vectors FROM embeddings)
-    INSERT INTO embeddings (scope_id, model_id, group_id, position, shelf, embedding)
+    INSERT INTO embeddings (scope_id, model_id, group_id, position, partition, embedding)
     SELECT scope_id, model_id, group_id, position, 'notes', vectors[1 + id % 10] FROM jobs, known
 """
 

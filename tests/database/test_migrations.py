@@ -1,6 +1,5 @@
 """`pgrecall migrate` on a database that an operator runs."""
 
-import shutil
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -9,38 +8,23 @@ from contextlib import ExitStack
 import psycopg
 import pytest
 
-from pgrecall.database import schema, scripts
+from pgrecall.database import schema
+from pgrecall.database.calls import private_call
 from pgrecall.errors import DatabaseUnavailable
 from tests.support.deployment import PGRECALL, Deployment, eventually, new_database
+from tests.support.next_release import NextRelease
 from tests.support.roles import as_role, managed_database, new_role, psql, role_of
 
 INSTALLED = "SELECT * FROM memory_private.installed_sql, memory_private.alembic_version"
 
 
-class NextRelease(Deployment):
-    """Runs a copy of pgrecall that has one more revision, view and column."""
-
-    def __init__(self, url, folder):
-        super().__init__(url, embedding="none")
-        self.folder = folder
-
-    def environment(self, **settings):
-        return {**super().environment(**settings), "PYTHONPATH": str(self.folder)}
-
-
 @pytest.fixture(scope="module")
-def next_release(tmp_path_factory, request):
-    package, root = tmp_path_factory.mktemp("next") / "pgrecall", request.config.rootpath
-    for source, target in (("service/pgrecall", ""), ("sql", "sql"), ("migrations", "migrations")):
-        shutil.copytree(root / source, package / target)
-    (package / "migrations/versions/9000_labels.py").write_text(
-        f"from alembic import op\nrevision, down_revision = '9000', '{scripts.head_revision()}'\n"
-        "def upgrade(): op.execute('CREATE TABLE memory_private.labels (id serial)')\n"
-    )
-    (package / "sql/analytics/labels.sql").write_text("CREATE OR REPLACE VIEW memory.labels AS TABLE labels;")
-    facts = package / "sql/analytics/2_facts.sql"
-    facts.write_text(facts.read_text().replace("\nFROM memory.facts", ", 1 AS added\nFROM memory.facts"))
-    return lambda deployment: NextRelease(deployment.url, package.parent)
+def next_release(tmp_path_factory):
+    """Has one more revision, view and column."""
+    release = NextRelease(tmp_path_factory.mktemp("next"), "CREATE TABLE memory_private.labels (id serial)")
+    (release.package / "sql/analytics/labels.sql").write_text("CREATE OR REPLACE VIEW memory.labels AS TABLE labels;")
+    release.edit("sql/analytics/2_facts.sql", "\nFROM memory.facts", ", 1 AS added\nFROM memory.facts")
+    return lambda deployment: release.on(deployment, embedding="none")
 
 
 @pytest.fixture
@@ -142,26 +126,34 @@ def test_a_repeat_waits_for_no_reader_but_repairs_a_dropped_view(deployment):
     assert deployment.sql("TABLE memory.sessions") == []
 
 
-def test_views_are_replaced_under_load_with_no_deadlock(deployment):
+def test_calls_pause_for_a_migration_and_then_go_on(managed):
     done = threading.Event()
 
-    def read(query):
+    def read(deployment, query):
         with psycopg.connect(deployment.url, autocommit=True) as connection:
             while not done.wait(0.005):
                 connection.execute(query)
 
-    queries = (
-        "SELECT memory_private.list_memories(NULL, '*', NULL, NULL, false, false, NULL, 5)",
-        "TABLE memory.sessions",
-    )
-    with ThreadPoolExecutor() as pool:
-        readers = [pool.submit(read, query) for query in queries]
+    service_call = private_call("SELECT memory_private.list_memories(NULL, '*', '{}', false, NULL, 5)").text
+    published = ("search_memory('kayak')", "matches('kayak')", "retrieve_memory('Mira')", "sessions")
+    with managed.analyst("operator") as analyst, ThreadPoolExecutor(5) as pool:
+        readers = [pool.submit(read, analyst, f"SELECT * FROM memory.{source}") for source in published]
+        readers.append(pool.submit(read, managed.service, service_call))
         try:
-            deployment.sql("UPDATE memory_private.installed_sql SET checksum = 'older'")
-            schema.migrate(deployment.url)
+            for _ in range(2):
+                managed.owner.sql("UPDATE memory_private.installed_sql SET checksum = 'older'")
+                schema.migrate(managed.owner.url)
         finally:
             done.set()
-    assert [reader.exception() for reader in readers] == [None, None]
+    assert [reader.exception() for reader in readers] == [None] * 5
+
+
+def test_an_object_built_on_a_private_one_stops_a_migration_and_is_named(deployment):
+    deployment.sql("CREATE VIEW public.peek AS SELECT valid_to FROM memory_private.validity")
+    deployment.sql("UPDATE memory_private.installed_sql SET checksum = 'older'")
+    with pytest.raises(DatabaseUnavailable, match=r"changed nothing.*view peek depends on"):
+        schema.migrate(deployment.url)
+    assert deployment.sql("SELECT FROM public.peek, memory.facts") == []
 
 
 def test_a_migration_gives_way_to_an_open_transaction(deployment):

@@ -62,7 +62,7 @@ def test_the_replica_answers_every_read_a_search_of_a_graph_included(primary, se
     primary.sql("""
         SET search_path = memory_private, public;
         DO $$ DECLARE graph graphs; BEGIN
-            INSERT INTO graphs SELECT DISTINCT model_id, scope_id, shelf FROM embeddings RETURNING * INTO graph;
+            INSERT INTO graphs SELECT DISTINCT model_id, scope_id, partition FROM embeddings RETURNING * INTO graph;
             EXECUTE graph_definition(graph);
             UPDATE embeddings SET linked = true;
         END $$""")

@@ -1,8 +1,4 @@
-"""This release opens each recorded release's database, and answers as that one did.
-
-If the tables or a function's shape changed and the version is not yet released, run `python -m tests.releases.record`.
-If it is released, the change needs a revision.
-"""
+"""This release opens each recorded release's database, and answers as that one did."""
 
 import json
 import lzma
@@ -13,7 +9,8 @@ import pytest
 from pgrecall.database import schema, scripts
 from tests.releases.record import RETRY
 from tests.support.client import Client, ids
-from tests.support.deployment import new_database
+from tests.support.deployment import Deployment, new_database
+from tests.support.roles import as_role, new_role
 
 RELEASES = sorted(answers.parent for answers in Path(__file__).parent.glob("*/answers.json"))
 # Ranking may be tuned, but what was the best hit must still be found.
@@ -25,6 +22,36 @@ SHAPE = """
     UNION ALL
     SELECT oid::regprocedure::text, NULL, NULL FROM pg_proc WHERE pronamespace::regnamespace::text LIKE 'memory%'
 """
+
+
+# What users build on the published schema, of each sort that Postgres binds or resolves differently.
+OWN_OBJECTS = """
+    CREATE SCHEMA own;
+    CREATE VIEW own.notes AS SELECT * FROM memory.notes;
+    CREATE VIEW own.ferries AS SELECT * FROM memory.search_text('ferry', '*');
+    CREATE VIEW own.kayaks AS SELECT * FROM memory.search_memory('kayak', scope => '*', top_k => 3);
+    CREATE MATERIALIZED VIEW own.sessions AS SELECT * FROM memory.sessions;
+    CREATE TABLE own.kept_hits (line memory.hit_line);
+    CREATE FUNCTION own.bound(words text) RETURNS SETOF memory.hit_line
+        BEGIN ATOMIC SELECT * FROM memory.search_text(words, '*'); END;
+    CREATE FUNCTION own.late(who text) RETURNS SETOF memory.fact_value LANGUAGE plpgsql
+        AS $$ BEGIN RETURN QUERY SELECT * FROM memory.retrieve_memory(who, NULL, '*'); END $$;
+    INSERT INTO own.kept_hits SELECT line FROM own.bound('ferry') AS line;
+    GRANT USAGE ON SCHEMA own TO PUBLIC;
+    GRANT SELECT ON ALL TABLES IN SCHEMA own TO PUBLIC
+"""
+OWN_SOURCES = ("notes", "ferries", "kayaks", "bound('kayak')", "late('Mira')")
+GRANTS = """
+    SELECT name, grantee::regrole::text, privilege_type, is_grantable
+    FROM (SELECT relnamespace, relname, relacl FROM pg_class UNION ALL SELECT pronamespace, proname, proacl FROM pg_proc)
+         AS objects (schema, name, acl), aclexplode(acl)
+    WHERE schema::regnamespace::text LIKE 'memory%' AND grantee <> current_user::regrole
+"""
+NAMES = "SELECT relname FROM pg_class UNION SELECT proname FROM pg_proc"
+
+
+def restore(release, database):
+    database.sql(lzma.decompress((release / "database.sql.xz").read_bytes()).decode())
 
 
 def as_before(now, then):
@@ -48,9 +75,9 @@ def test_this_release_is_recorded():
 def test_a_releases_database_opens_and_answers_as_it_did(cluster_url, deployment, release):
     recorded = json.loads((release / "answers.json").read_text("utf-8"))
     with new_database(cluster_url) as old:
-        old.sql(lzma.decompress((release / "database.sql.xz").read_bytes()).decode())
+        restore(release, old)
         schema.migrate(old.url)
-        assert set(old.sql(SHAPE)) == set(deployment.sql(SHAPE)), __doc__
+        assert set(old.sql(SHAPE)) == set(deployment.sql(SHAPE))
         assert old.sql("TABLE public.storage") == [("heron garage",)]
 
         with old.serve() as service:
@@ -68,3 +95,33 @@ def test_a_releases_database_opens_and_answers_as_it_did(cluster_url, deployment
             assert ids(ada.call("whats_new", cursor=recorded["cursor"])["changes"]) == [moved["id"]]
             ada.call("erase_scope")
         assert old.sql("SELECT count(*) FROM memory_private.postings") == [(0,)]
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
+def test_users_objects_grants_and_revocations_survive_an_upgrade(cluster_url, release):
+    cluster = Deployment(cluster_url)
+    with new_role(cluster) as dana, new_role(cluster) as service, new_database(cluster_url) as old:
+        restore(release, old)
+        old.sql(f"""
+            REVOKE ALL ON ALL ROUTINES IN SCHEMA memory, memory_private FROM PUBLIC;
+            CALL memory_private.admit_service('{service}');
+            SELECT memory_private.add_analyst('{dana}', 'ada');
+            REVOKE EXECUTE ON FUNCTION memory_private.erase_scope FROM {service};
+            REVOKE SELECT ON memory.changes FROM {dana};
+            GRANT SELECT ON memory.facts, memory_private.agent_rights TO {dana} WITH GRANT OPTION;
+            {OWN_OBJECTS}
+        """)
+
+        def answers():
+            return [as_role(old, dana).sql(f"SELECT id FROM own.{source} ORDER BY id") for source in OWN_SOURCES]
+
+        before, grants, names = answers(), set(old.sql(GRANTS)), set(old.sql(NAMES))
+        schema.migrate(old.url)
+        assert answers() == before and all(before)
+        old.sql("REFRESH MATERIALIZED VIEW own.sessions")
+        assert old.sql("SELECT (line).id FROM own.kept_hits") == old.sql("SELECT id FROM own.bound('ferry')")
+        names &= set(old.sql(NAMES))
+        assert {grant for grant in grants ^ set(old.sql(GRANTS)) if grant[:1] in names} == set()
+
+        with as_role(old, service).serve() as running:
+            assert running.agent("project:acme").hits("kayak")

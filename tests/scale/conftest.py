@@ -15,21 +15,23 @@ SIZES = {"project:small": 100, "project:large": 6000} | {f"project:other-{n}": 4
 
 # Twenty turns a day. One turn in eight is on each topic, and each has a number of its own.
 _FILL = """
-    SELECT memory_private.save_conversation('operator', %(scope)s, 'chat', NULL, jsonb_agg(jsonb_build_object(
+    SELECT memory_private.save_conversation('operator', %(scope)s, jsonb_build_object(
+        'path', 'chat', 'turns', jsonb_agg(jsonb_build_object(
         'speaker', 'Sam', 'text', words, 'at', day, 'session_date', day,
-        'pieces', jsonb_build_array(jsonb_build_object('text', words))) ORDER BY n), NULL)
+        'passages', jsonb_build_array(jsonb_build_object('text', words))) ORDER BY n)))
     FROM generate_series(0, %(size)s - 1) AS n,
          format('%%s parcel p%%s', (%(topics)s::text[])[n %% 8 + 1], n) AS words,
          LATERAL (SELECT date '2025-01-01' + n / 20 AS day) AS said
 """
 _TINY_SCOPES = """
-    SELECT memory_private.save_conversation('operator', 'project:tiny-' || n, 'chat', NULL,
-        '[{"speaker": "Sam", "text": "ferry", "session_date": "2025-01-01", "pieces": [{"text": "ferry"}]}]', NULL)
+    SELECT memory_private.save_conversation('operator', 'project:tiny-' || n, '{"path": "chat", "turns":
+        [{"speaker": "Sam", "text": "ferry", "session_date": "2025-01-01", "passages": [{"text": "ferry"}]}]}')
     FROM generate_series(1, 3000) AS n
 """
 _FACTS = """
-    SELECT memory_private.remember('operator', 'project:other-0', 'kayak ' || n / 5, 'colour', 'shade ' || n, NULL,
-                                   NULL, NULL, '2025-01-01', NULL, NULL, NULL, '[{"text": "kayak colour"}]')
+    SELECT memory_private.remember('operator', 'project:other-0', jsonb_build_object(
+        'subject', 'kayak ' || n / 5, 'predicate', 'colour', 'object', 'shade ' || n, 'session_date', '2025-01-01',
+        'passages', '[{"text": "kayak colour"}]'::jsonb))
     FROM generate_series(1, 300) AS n
 """
 
@@ -47,7 +49,7 @@ def scatter_vectors(url):
             " WHERE (j.scope_id, j.group_id, j.position) = (p.scope_id, p.group_id, p.position)"
             " RETURNING j.scope_id, model_id, j.group_id, j.position, split_part(text, ' ', 1)"
         ).fetchall()
-        columns = "scope_id, model_id, group_id, position, shelf, embedding"
+        columns = "scope_id, model_id, group_id, position, partition, embedding"
         with connection.cursor().copy(f"COPY embeddings ({columns}) FROM STDIN (FORMAT BINARY)") as copy:
             copy.set_types(["int4", "int4", "int8", "int4", "text", "halfvec"])
             for *key, topic in sorted(jobs):

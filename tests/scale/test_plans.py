@@ -12,7 +12,8 @@ from pgrecall.models.local import LocalEmbedder
 SEARCH = "SELECT * FROM memory.search_memory(%s, %s, %s)"
 NEAREST = """
     SELECT c.group_id, c.position FROM models AS m,
-         unnest(best_by_meaning(%(vector)s, m, 'notes', lens_for(NULL, %(scope)s, NULL, false, %(since)s), %(k)s)) AS c
+         read_filters(NULL, %(scope)s, jsonb_build_object('since', %(since)s::date)) AS filters,
+         unnest(best_by_meaning(%(vector)s, m, 'notes', filters, %(k)s)) AS c
 """
 EXACT = """
     SELECT group_id, position FROM embeddings JOIN passages USING (scope_id, group_id, position)
@@ -76,28 +77,29 @@ def test_a_query_that_names_dates_reads_only_those_days(connection, vector):
     assert 0 < rows_read(connection, dated, [vector])["passages_by_date"] <= 8 * 20
 
 
+SAID = {"session_date": "2025-01-02", "passages": [{"text": "kayak colour"}]}
+
+
 @pytest.mark.parametrize(
-    "write",
+    ("operation", "sent"),
     [
-        """SELECT remember(NULL, 'project:other-0', 'kayak', 'colour', gen_random_uuid()::text, NULL, NULL, NULL,
-                           '2026-01-01', NULL, NULL, NULL, '[{"text": "kayak colour"}]')""",
-        """SELECT remember(NULL, 'project:other-0', NULL, NULL, NULL, gen_random_uuid()::text, NULL, NULL,
-                           '2026-01-01', NULL, NULL, NULL, '[{"text": "kayak colour"}]')""",
-        """SELECT save_conversation(NULL, 'project:other-0', 'chat', NULL, '[{"speaker": "Sam", "text": "kayak",
-                           "at": "2025-01-02", "session_date": "2025-01-02", "pieces": [{"text": "kayak"}]}]', NULL)""",
+        ("remember", lambda words: {"subject": "kayak", "predicate": "colour", "object": words, **SAID}),
+        ("remember", lambda words: {"statement": words, **SAID}),
+        ("save_conversation", lambda words: {"path": "chat", "turns": [{"speaker": "Sam", "text": words, **SAID}]}),
     ],
     ids=["a fact", "an entry", "a turn"],
 )
-def test_a_write_reads_a_handful_of_rows_however_large_its_scope(connection, write):
+def test_a_write_reads_a_handful_of_rows_however_large_its_scope(connection, operation, sent):
+    write = f"SELECT {operation}(NULL, 'project:other-0', %s)"
     with connection.transaction(force_rollback=True):
-        connection.execute(write)
-        assert 0 < max(rows_read(connection, write, None).values()) < 40
+        connection.execute(write, [json.dumps(sent("red"))])
+        assert 0 < max(rows_read(connection, write, [json.dumps(sent("blue"))]).values()) < 40
 
 
 def test_plans_made_on_empty_tables_still_look_up_by_key(deployment):
     deployment.run("status")
-    fill = """SELECT remember(NULL, 'global', NULL, NULL, NULL, gen_random_uuid()::text, NULL, NULL, '2026-01-01',
-                              NULL, NULL, NULL, '[{"text": "kayak"}]') FROM generate_series(1, %s)"""
+    fill = f"""SELECT remember(NULL, 'global', '{json.dumps(SAID)}' || jsonb_build_object('statement', random()::text))
+               FROM generate_series(1, %s)"""
     embed = "SELECT finish_jobs(array_agg(id), array_agg('[1]'::halfvec)) FROM claim_jobs(1, 2, '1 hour')"
     with psycopg.connect(deployment.url, options="-c search_path=memory_private,public") as connection:
         for statement, parameters in ((fill, [1]), (embed, None), (fill, [200])):

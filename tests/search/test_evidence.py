@@ -8,8 +8,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from pgrecall.operations.evidence import calls_for_evidence
-from pgrecall.operations.search_memory import _relevance_beside
+from pgrecall.search.evidence import calls_for_evidence
+from pgrecall.search.relevance import relevance_beside_evidence
 from pgrecall.text.tokens import count_tokens
 from tests.support.client import Client, ids
 from tests.support.fake_chat import claim, claiming, completion, fake_chat, quoting_every_source
@@ -252,13 +252,19 @@ def test_no_connection_is_held_during_the_call(service, mira, chat):
             service.deployment.sql("""
                 SELECT count(*) FROM pg_stat_activity
                 WHERE datname = current_database() AND state <> 'idle' AND pid <> pg_backend_pid()
-                  AND query LIKE '%memory.search_memory%'""")
+                  AND query LIKE '%memory_private.present_found%'""")
         )
         return quoting_every_source(request)
 
     chat.answer = look
     assert mira.search(COUNT)["evidence"]["state"] == "ok"
     assert held == [[(0,)]]
+
+
+def test_what_is_erased_while_the_model_reads_is_not_among_the_hits(mira, ada, chat):
+    kept, erased = buy_kayaks(mira, 2)
+    chat.answer = lambda _: ada.call("erase_memory", id=erased) and claims_about(kept, 1)
+    assert ids(mira.hits(COUNT)) == [kept, kept]
 
 
 def test_items_take_the_room_left_and_then_push_out_the_last_hits(mira, chat):
@@ -296,7 +302,7 @@ def test_a_closest_note_that_is_pushed_out_counts_only_if_an_item_quotes_it(quot
     # Stand-ins, because ranking seldom seats a note below the bar ahead of one that reaches it.
     first = SimpleNamespace(id="first", hit=1, kind="entry", similarity=0.1, relevant=False)
     closest = SimpleNamespace(id="closest", hit=2, kind="entry", similarity=0.8, relevant=True)
-    verdict = _relevance_beside([SimpleNamespace(id=quoted)], [first], [first, closest], [first, closest])
+    verdict = relevance_beside_evidence({quoted}, [first], [first], [first, closest])
     assert (verdict.relevant, verdict.message is None) == (relevant, relevant)
 
 

@@ -13,6 +13,8 @@ from tests.support.roles import as_role, create_role, drop_role, new_role, role_
 CALLS = {
     "search_text": "search_text('kayak ferry', {scope}, include_history => true{more})",
     "search_memory": "search_memory('kayak ferry', scope => {scope}, include_history => true{more})",
+    "search": "search('kayak ferry', {scope}{more})",
+    "matches": "matches('kayak ferry', {scope}{more})",
     "retrieve_memory": "retrieve_memory('Mira', scope => {scope}, include_history => true{more})",
     "more_like": "more_like('{id}', {scope}{more})",
 }

@@ -50,13 +50,33 @@ def test_more_like_takes_any_kind_and_leaves_it_out(analyst, story, name):
 
 
 def test_more_like_goes_by_words_where_there_is_no_vector(deployment):
-    pieces = "jsonb_build_array(jsonb_build_object('text', %(words)s::text))"
-    remember = f"""SELECT memory_private.remember(NULL, 'global', NULL, NULL, NULL, %(words)s, NULL, NULL, current_date,
-                                                  NULL, NULL, NULL, {pieces}) ->> 'id'"""
-    red, _, blue = (deployment.sql(remember, {"words": words})[0][0] for words in ("Red kayak.", "Tea.", "Blue kayak."))
+    with deployment.serve(embedding="none") as service:
+        ada = service.agent()
+        red, _, blue = (ada.entry(words)["id"] for words in ("Red kayak.", "Tea.", "Blue kayak."))
     assert deployment.sql("SELECT id FROM memory.more_like(%s)", [red]) == [(blue,)]
     with pytest.raises(psycopg.Error, match="no embedding model is serving"):
         deployment.sql("SELECT * FROM memory.search_memory('kayak', '[1,0]')")
+
+
+def test_matches_are_the_apis_ranking_with_a_column_for_each_signal(analyst, writers, vector):
+    rows = analyst.sql(
+        """SELECT id, score, (words + meaning + neighbours + session + coverage + dates) * speaker_factor * turn_factor
+           FROM memory.matches(%s, 'project:acme', query_vector => %s) WHERE NOT historical ORDER BY rank""",
+        [QUESTION, str(vector.tolist())],
+    )
+    assert all(score == total for _, score, total in rows)
+    scores = {id_: round(score, 4) for id_, score, _ in reversed(rows)}
+    hits = [hit for hit in writers[0].hits(QUESTION) if hit["reason"] != "correction"]
+    assert len(hits) > 3 and rows[0][0] == max(hits, key=lambda hit: hit["score"])["id"]
+    assert all(hit["score"] >= scores[hit["id"]] for hit in hits)
+    assert max(hit["score"] for hit in hits) == max(scores.values())
+
+
+def test_one_entry_point_takes_every_filter_as_json(analyst, story):
+    options = '{"kinds": ["entry"], "writers": ["ada"], "until": "2026-03-06", "include_history": true}'
+    assert hit_ids(analyst, "search('ferry', 'project:acme', %s)", [options]) == [story["monday"]]
+    by_words = hit_ids(analyst, """search('ferry kayak', '*', '{"words_only": true}')""")
+    assert by_words == hit_ids(analyst, "search_text('ferry kayak', '*')") != []
 
 
 def test_facts_as_of_an_instant_are_the_apis(analyst, writers):
@@ -89,6 +109,9 @@ def test_facts_as_of_an_instant_are_the_apis(analyst, writers):
         ("search_memory('a', scope => '*', as_of => 'infinity')", "as_of"),
         ("search_memory('a', '[1,2,3]', '*')", "has 3 dimensions, .* have 384"),
         (f"search_memory('a', '{[0] * 384}', '*')", "all zeros"),
+        ("""search('a', '*', '{"sinse": "2026-01-01"}')""", "options: .* since"),
+        ("""search('a', '*', '{"scope_ids": [1, 2, 3]}')""", "options: "),
+        ("matches('a', '*', '[]')", "options: give a JSON object"),
         ("retrieve_memory(NULL, scope => '*')", "subject"),
         ("retrieve_memory('Mira', scope => NULL)", "scope"),
         ("more_like(NULL)", "has that id"),

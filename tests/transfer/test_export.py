@@ -12,7 +12,7 @@ from tests.support.reports import counts
 # Written by the first release. Never change it: every later release must open it.
 VERSION_1 = Path(__file__).with_name("export-version-1.jsonl")
 QUERIES = ["Where does Mira keep her kayak?", "how do we deploy", "the ferry ticket price", "what does Sam drink"]
-LENSES = [{}, {"include_history": True}, {"as_of": "2026-02-15"}, {"as_of": "2026-03-14"}]
+TIMES = [{}, {"include_history": True}, {"as_of": "2026-02-15"}, {"as_of": "2026-03-14"}]
 
 
 def save_some_of_everything(ada, bob):
@@ -49,8 +49,8 @@ def answers(client):
     eventually(lambda: not client.call("memory_status")["index"]["stale"])
     asked = {"asked_at": "2026-04-01", "explain": True}
     return [
-        *(client.search(query, **lens, **asked) for query in QUERIES for lens in LENSES),
-        *(client.word_hits(query, **lens) for query in QUERIES for lens in LENSES),
+        *(client.search(query, **when, **asked) for query in QUERIES for when in TIMES),
+        *(client.word_hits(query, **when) for query in QUERIES for when in TIMES),
         *(client.call("list_memories", **which) for which in ({"include_history": True}, {"retired": True})),
         *(client.call("read_memory", path=path) for path in ("trip", "deploy.md")),
         *(client.call("retrieve_memory", subject=name, include_history=True) for name in ("Mira", "Sam", "ferry")),

@@ -118,13 +118,13 @@ class Game:
     def check_reads(self):
         near_a_change = self.random.choice(TIMES) + timedelta(microseconds=self.random.choice([-1, 0, 1]))
         for as_of in (None, self.random.choice([near_a_change, self.random.choice(self.moments)])):
-            lens = {"as_of": as_of, "include_history": self.random.random() < 0.5}
-            self.check_facts(**lens)
-            self.check_hits(self.random.choice(["search_memory", "search_text"]), **lens)
+            when = {"as_of": as_of, "include_history": self.random.random() < 0.5}
+            self.check_facts(**when)
+            self.check_hits(self.random.choice(["search_memory", "search_text"]), **when)
 
     def check_facts(self, as_of, include_history):
-        lens = {"as_of": as_of, "include_history": include_history}
-        facts = self.send("retrieve_memory", {"subject": WORD, **lens}).json()["facts"]
+        when = {"as_of": as_of, "include_history": include_history}
+        facts = self.send("retrieve_memory", {"subject": WORD, **when}).json()["facts"]
         # With no as_of, history also lists the values that are yet to hold.
         visible = self.model.visible(as_of or (TIMES[-1] if include_history else None), include_history)
         expected = {memory.id: memory for memory in visible if memory.kind == "fact"}
@@ -143,8 +143,8 @@ class Game:
         return instant if instant in (None, *TIMES) else sum(moment < instant for moment in self.moments)
 
     def check_hits(self, operation, as_of, include_history):
-        lens = {"as_of": as_of, "include_history": include_history}
-        hits = self.send(operation, {"query": WORD, "top_k": 200, **lens}).json()["hits"]
+        when = {"as_of": as_of, "include_history": include_history}
+        hits = self.send(operation, {"query": WORD, "top_k": 200, **when}).json()["hits"]
         unfound = {memory.id: memory for memory in self.model.visible(as_of, include_history)}
         listed = []
         for hit in hits:

@@ -10,9 +10,9 @@ from pydantic import BaseModel
 from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
 from pgrecall import errors
+from pgrecall.contract.operation import Operation
+from pgrecall.contract.replies import ErrorReply
 from pgrecall.operations.catalogue import IMPORTS, OVER_HTTP
-from pgrecall.operations.operation import Operation
-from pgrecall.operations.replies import ErrorReply
 
 _REFERENCE = "#/components/schemas/{model}"
 _FAILURES = (

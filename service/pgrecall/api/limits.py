@@ -5,8 +5,8 @@ import time
 from collections import OrderedDict
 from dataclasses import dataclass
 
+from pgrecall.contract.arguments import MIB
 from pgrecall.errors import RateLimited, TooLarge
-from pgrecall.operations.arguments import MIB
 
 LARGEST_REQUEST = 8 * MIB
 

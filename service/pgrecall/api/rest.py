@@ -8,8 +8,8 @@ from litestar.handlers import HTTPRouteHandler
 
 from pgrecall.api.guards import admit
 from pgrecall.api.requests import note_reply
+from pgrecall.contract.operation import Operation
 from pgrecall.errors import InvalidArgument
-from pgrecall.operations.operation import Operation
 
 
 def route(operation: Operation[Any, Any]) -> HTTPRouteHandler:

@@ -6,11 +6,13 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
 from rich.progress import Progress
-from sqlalchemy import text
 
+from pgrecall.cli.terminal import say
+from pgrecall.database.calls import private_call
+from pgrecall.errors import ModelUnavailable
 from pgrecall.service import Caller, Service
 
-_BACKLOG = text("SELECT memory_private.backlog(:scope, :agent, :model)")
+_BACKLOG = private_call("SELECT memory_private.backlog(:scope, :agent, :model)")
 _MOST_WORKERS = 4
 
 
@@ -34,5 +36,18 @@ async def follow_backlog(caller: Caller, progress: Progress, scope: str, model_i
         yield left
         stalled_polls = stalled_polls + 1 if left >= before else 0
         if stalled_polls % 20 == 19:
-            await (await caller.service.models.embedder(model_id)).check(urgent=False)
+            await (await caller.service.embedders.embedder(model_id)).check(urgent=False)
         await asyncio.sleep(0.25)
+
+
+async def finish_embedding(caller: Caller, progress: Progress, scope: str) -> None:
+    """Waits for the running indexers to empty these scopes' queue."""
+    service = caller.service
+    try:
+        await service.indexer.prepare()
+        async for left in follow_backlog(caller, progress, scope, (await service.embedders.in_use())[0].id):
+            if not left:
+                break
+        await service.indexer.prepare()
+    except ModelUnavailable as error:
+        say(f"Saved, and findable by words. Embedding is left for later: {error.message}", err=True, fg="yellow")

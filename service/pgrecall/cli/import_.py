@@ -10,12 +10,11 @@ import click
 from rich.progress import Progress
 
 from pgrecall.cli.common import acting_as, agent_option, asynchronous, json_option
-from pgrecall.cli.embedding import follow_backlog, indexing_on_every_core
+from pgrecall.cli.embedding import finish_embedding, indexing_on_every_core
 from pgrecall.cli.terminal import print_json, progress_bars, say
-from pgrecall.errors import InvalidArgument, ModelUnavailable
-from pgrecall.operations.moments import zone_name
+from pgrecall.contract.times import zone_name
+from pgrecall.errors import InvalidArgument
 from pgrecall.scopes import scope_name
-from pgrecall.service import Caller
 from pgrecall.transfer.destinations import Destination, Direct, remote
 from pgrecall.transfer.files import File, find_files
 from pgrecall.transfer.importer import Importer
@@ -114,24 +113,12 @@ def _origin(path: Path, moved_from: Path | None) -> str:
 async def _direct(agent: str, scopes: list[str], progress: Progress, dry_run: bool) -> AsyncIterator[Destination]:
     """Embeds while the import saves, and then until its scopes are done."""
     async with acting_as(agent, needs_model=not dry_run) as caller:
-        if dry_run or caller.service.models.configured is None:
+        if dry_run or caller.service.embedders.configured is None:
             yield Direct(caller)
             return
         async with indexing_on_every_core(caller.service):
             yield Direct(caller)
-            await _finish_embedding(caller, progress, ",".join(scopes) or "global")
-
-
-async def _finish_embedding(caller: Caller, progress: Progress, scope: str) -> None:
-    service = caller.service
-    try:
-        await service.indexer.prepare()
-        async for left in follow_backlog(caller, progress, scope, (await service.models.in_use())[0].id):
-            if not left:
-                break
-        await service.indexer.prepare()
-    except ModelUnavailable as error:
-        say(f"Saved, and findable by words. Embedding is left for later: {error.message}", err=True, fg="yellow")
+            await finish_embedding(caller, progress, ",".join(scopes) or "global")
 
 
 def _watched(files: list[File], progress: Progress) -> Iterator[File]:

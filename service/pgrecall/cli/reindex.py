@@ -4,12 +4,14 @@ import click
 
 from pgrecall.agents import OPERATOR
 from pgrecall.cli.common import asynchronous, json_option, ready_service
-from pgrecall.cli.embedding import follow_backlog, indexing_on_every_core
+from pgrecall.cli.embedding import finish_embedding, follow_backlog, indexing_on_every_core
 from pgrecall.cli.terminal import print_json, progress_bars, say
 from pgrecall.errors import Conflict, InvalidArgument, ModelUnavailable
-from pgrecall.indexing.models import Model
-from pgrecall.indexing.rebuild import begin_rebuild, cancel_rebuild
+from pgrecall.indexing.embedders import Model
+from pgrecall.indexing.model_switch import begin_rebuild, cancel_rebuild
+from pgrecall.indexing.text_rebuild import queue_text_rebuild, rebuild_text_batch, text_rebuild_backlog
 from pgrecall.models.spec import ModelSpec
+from pgrecall.scopes import scope_list
 from pgrecall.service import Service
 from pgrecall.settings import load_settings
 
@@ -23,12 +25,14 @@ from pgrecall.settings import load_settings
 @click.option("--dimensions", "embedding_dimensions", type=int, help="Ask a remote model for shorter vectors.")
 @click.option("--query-prefix", "embedding_query_prefix", help="For models that need one, such as 'query: '.")
 @click.option("--passage-prefix", "embedding_passage_prefix", help="Likewise, such as 'passage: '.")
-@click.option("--force", is_flag=True, help="Rebuild even if this model is already live.")
+@click.option("--text", is_flag=True, help="Instead, rebuild passages, postings and dates from the stored text.")
+@click.option("--scope", help="With --text: a scope, or a comma list.  [default: all]")
+@click.option("--force", is_flag=True, help="Rebuild even if this model is already live. With --text, start afresh.")
 @click.option("--cancel", is_flag=True, help="Abandon the rebuild in progress.")
 @json_option
 @asynchronous
-async def command(force: bool, cancel: bool, as_json: bool, **flags: Any) -> None:
-    """Switch the embedding model, with no downtime.
+async def command(text: bool, scope: str | None, force: bool, cancel: bool, as_json: bool, **flags: Any) -> None:
+    """Switch the embedding model, or rebuild the text index, with no downtime.
 
     The new index is built beside the old one, which serves until one switch that every running process follows.
     Run it again to resume. Flags override the PGRECALL_EMBEDDING* settings; with neither, the model stays the same.
@@ -36,13 +40,20 @@ async def command(force: bool, cancel: bool, as_json: bool, **flags: Any) -> Non
     chosen = {name: value for name, value in flags.items() if value is not None}
     if "embedding_base_url" in chosen:
         chosen.setdefault("embedding", "openai")
+    if text and (chosen or cancel):
+        raise InvalidArgument("--text takes only --scope and --force. Run it apart from a change of model.")
+    if scope and not text:
+        raise InvalidArgument("--scope needs --text: one embedding model serves every scope.")
     result: dict[str, object]
     async with ready_service(load_settings(**chosen)) as service:
-        if cancel:
+        if text:
+            memories = await _rebuild_text(service, scope_list(scope or "*"), restart=force)
+            result, message = {"memories": memories}, f"Rebuilt the text index of {memories:,} memories."
+        elif cancel:
             cancelled = await cancel_rebuild(service.database)
             result, message = {"cancelled": cancelled}, "Cancelled." if cancelled else "No rebuild was in progress."
         else:
-            model_id = await begin_rebuild(service.database, service.models, await _wanted(service), force=force)
+            model_id = await begin_rebuild(service.database, service.embedders, await _wanted(service), force=force)
             live = await _await_switch(service, model_id)
             result = {"model": live.spec.name, "dimensions": len(live.fingerprint)}
             message = f"{live.spec.name} is live, with {len(live.fingerprint)} dimensions."
@@ -52,13 +63,28 @@ async def command(force: bool, cancel: bool, as_json: bool, **flags: Any) -> Non
         say(message)
 
 
+async def _rebuild_text(service: Service, scope: str, *, restart: bool) -> int:
+    """Returns how many memories were left to do. Running services take a share of them."""
+    await queue_text_rebuild(service.database, OPERATOR, scope, restart=restart)
+    memories = await text_rebuild_backlog(service.database)
+    with progress_bars() as progress:
+        bar = progress.add_task("Rebuilding text", total=memories)
+        while (done := await rebuild_text_batch(service.database)) is not None:
+            progress.advance(bar, done)
+        progress.update(bar, completed=memories)
+        if service.embedders.configured:
+            async with indexing_on_every_core(service):
+                await finish_embedding(await service.caller_named(OPERATOR), progress, scope)
+    return memories
+
+
 async def _wanted(service: Service) -> ModelSpec:
-    if service.models.configured is None:
+    if service.embedders.configured is None:
         raise InvalidArgument("PGRECALL_EMBEDDING is none. Name a model's place with --embedding local or openai.")
     # The default model is nobody's choice, so it must not undo an earlier switch.
     chosen = service.settings.model_fields_set & {"embedding", "embedding_model"}
-    in_use = await service.models.in_use()
-    return in_use[-1].spec if in_use and not chosen else service.models.configured
+    in_use = await service.embedders.in_use()
+    return in_use[-1].spec if in_use and not chosen else service.embedders.configured
 
 
 async def _await_switch(service: Service, model_id: int) -> Model:
@@ -68,7 +94,7 @@ async def _await_switch(service: Service, model_id: int) -> Model:
             async with indexing_on_every_core(service):
                 async for _ in follow_backlog(caller, progress, "*", model_id):
                     await service.indexer.prepare()
-                    model = next((model for model in await service.models.in_use() if model.id == model_id), None)
+                    model = next((model for model in await service.embedders.in_use() if model.id == model_id), None)
                     if model is None:
                         break
                     if model.state == "live":

@@ -1,12 +1,12 @@
 import click
-from sqlalchemy import text
 
 from pgrecall.cli.common import asynchronous, json_option, ready_service
 from pgrecall.cli.terminal import print_json, say
+from pgrecall.database.calls import private_call
 from pgrecall.errors import NotFound
 
-_SET_BAR = text("SELECT memory_private.set_relevance_bar(:bar)")
-_CALIBRATION = text("""
+_SET_BAR = private_call("SELECT memory_private.set_relevance_bar(:bar)")
+_CALIBRATION = private_call("""
     SELECT spec ->> 'name' AS model, unrelated_similarity AS unrelated, related_similarity AS related,
            relevance_bar AS bar
     FROM memory_private.models WHERE state = 'live'

@@ -20,6 +20,8 @@ async def command(scope: str, agent: str, as_json: bool) -> None:
     say(f"Index              {f'{status.index.pending} passages to embed' if status.index.stale else 'up to date'}")
     if rebuild := status.rebuild:
         say(f"Building           {rebuild.model}: {rebuild.done} of {rebuild.total} passages")
+    if status.text_rebuild:
+        say(f"Rebuilding text    {status.text_rebuild.scopes} scopes to go")
     say(f"Scopes             {', '.join(status.scopes) or 'none yet'}")
     say(f"Stored             {', '.join(f'{name} {count:,}' for name, count in status.counts)}")
     for warning in status.warnings or ():

@@ -28,6 +28,7 @@ _INSTALLED = text("""
 _ADVICE: dict[type, str] = {
     psycopg.errors.LockNotAvailable: "An open transaction or a dump is using pgrecall. Try again when it has ended.",
     psycopg.errors.DeadlockDetected: "Try again.",
+    psycopg.errors.DependentObjectsStillExist: "Drop that object, or build it on the schema memory instead.",
 }
 _IF_DUE = """\
 DO $if_due$ BEGIN IF {condition} THEN EXECUTE $revision$
@@ -67,7 +68,7 @@ def migration_script(service_role: str | None = None) -> str:
             else "to_regclass('memory_private.alembic_version') IS NULL"
         )
         steps.append(_IF_DUE.format(condition=condition, statements=statements.getvalue()))
-    body = [scripts.before(), *steps, scripts.views_and_functions(), scripts.after(service_role)]
+    body = [scripts.before(), scripts.teardown(), *steps, scripts.views_and_functions(), scripts.after(service_role)]
     return "\n".join(["SET client_encoding = 'UTF8';\nBEGIN;", *body, "COMMIT;\n"])
 
 

@@ -12,8 +12,21 @@ _PACKAGE = Path(__file__).parents[1]
 # A wheel carries both folders inside the package; a checkout has them at its top.
 _ROOT = _PACKAGE if (_PACKAGE / "sql").is_dir() else _PACKAGE.parents[1]
 MIGRATIONS = _ROOT / "migrations"
-# Each builds on those before it. Within a folder, files apply in the order of their names.
-_SQL_FOLDERS = ("base", "access", "history", "indexing", "write", "search", "read", "analytics")
+# Each builds on those before it. The files of one pattern apply in the order of their names.
+_SQL_FILES = (
+    "base/*",
+    "access/*",
+    "history/*",
+    "indexing/*",
+    "write/*",
+    "search/weights",
+    "search/options",
+    "search/rank/*",
+    "search/present/*",
+    "search/search",
+    "read/*",
+    "analytics/*",
+)
 
 _SEARCH_PATH = """\
 DO $$ BEGIN
@@ -46,9 +59,13 @@ def before() -> str:
     return f"{settings}\n{_read(MIGRATIONS / 'before.sql')}"
 
 
+def teardown() -> str:
+    return _read(MIGRATIONS / "teardown.sql")
+
+
 def views_and_functions() -> str:
-    files = (file for folder in _SQL_FOLDERS for file in sorted((_ROOT / "sql" / folder).glob("*.sql")))
-    return "\n".join([_SEARCH_PATH, _read(MIGRATIONS / "locks.sql"), *map(_read, files)])
+    files = (file for pattern in _SQL_FILES for file in sorted((_ROOT / "sql").glob(f"{pattern}.sql")))
+    return "\n".join([_SEARCH_PATH, *map(_read, files), _read(MIGRATIONS / "grants.sql")])
 
 
 def after(service_role: str | None) -> str:

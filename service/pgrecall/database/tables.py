@@ -32,7 +32,7 @@ metadata = MetaData(schema=SCHEMA)
 Instant = DateTime(timezone=True)
 Bytewise = Text(collation="C")
 Kind = Enum("fact", "entry", "document", "conversation", "turn", name="kind", schema=SCHEMA)
-Shelf = Enum("notes", "facts", "history", name="shelf", schema=SCHEMA)
+Partition = Enum("notes", "facts", "history", name="index_partition", schema=SCHEMA)
 
 
 def _required(**types: Any) -> list[Column[Any]]:
@@ -215,9 +215,9 @@ passages = Table(
     metadata,
     _scope(),
     *_required(group_id=BigInteger, position=Integer, memory_id=BigInteger, kind=Kind, writer_id=Integer),
-    *_required(valid_from=Instant, valid_to=Instant, retired=Boolean, amended=Boolean),
+    *_required(valid_from=Instant, valid_to=Instant, retired=Boolean, corrected=Boolean),
     *_required(is_first=Boolean, is_last=Boolean, length=Integer, text=Text, terms=ARRAY(Bytewise)),
-    *_required(shelf=Shelf, asks=Boolean, frequencies=ARRAY(SmallInteger)),
+    *_required(partition=Partition, has_question=Boolean, frequencies=ARRAY(SmallInteger)),
     *_optional(session_date=Date, speaker=Text, refers_to=DATEMULTIRANGE, dates=JSONB, context=Text),
     PrimaryKeyConstraint("scope_id", "group_id", "position"),
     Index("passages_by_memory", "scope_id", "memory_id", postgresql_where=text("memory_id IS NOT NULL")),
@@ -237,13 +237,13 @@ postings = Table(
     "postings",
     metadata,
     *_required(scope_id=Integer, term=Bytewise, group_id=BigInteger, position=Integer),
-    *_required(frequency=SmallInteger, length=SmallInteger, shelf=Shelf, is_turn=Boolean),
-    PrimaryKeyConstraint("scope_id", "shelf", "term", "group_id", "position"),
+    *_required(frequency=SmallInteger, length=SmallInteger, partition=Partition, is_turn=Boolean),
+    PrimaryKeyConstraint("scope_id", "partition", "term", "group_id", "position"),
 )
 vocabulary = Table(
     "vocabulary",
     metadata,
-    *_required(scope_id=Integer, term=Bytewise, holders=Integer),
+    *_required(scope_id=Integer, term=Bytewise, document_frequency=Integer),
     PrimaryKeyConstraint("scope_id", "term"),
 )
 models = Table(
@@ -262,18 +262,26 @@ models = Table(
 )
 embeddings = _of_passage_and_model(
     "embeddings",
-    *_required(shelf=Shelf, linked=Boolean, embedding=HALFVEC),
-    Index("embeddings_by_scope", "model_id", "scope_id", "shelf", "linked"),
+    *_required(partition=Partition, linked=Boolean, embedding=HALFVEC),
+    Index("embeddings_by_scope", "model_id", "scope_id", "partition", "linked"),
 )
 graphs = Table(
     "graphs",
     metadata,
-    *_required(scope_id=Integer, model_id=Integer, shelf=Shelf),
-    PrimaryKeyConstraint("scope_id", "model_id", "shelf"),
+    *_required(scope_id=Integer, model_id=Integer, partition=Partition),
+    PrimaryKeyConstraint("scope_id", "model_id", "partition"),
 )
 pending_embeddings = _of_passage_and_model(
     "pending_embeddings",
     *_required(id=BigInteger, queued_at=Instant, due_at=Instant, refusals=Integer),
     UniqueConstraint("id"),
     Index("pending_embeddings_by_turn", "model_id", "due_at"),
+)
+text_rebuilds = Table(
+    "text_rebuilds",
+    metadata,
+    _scope(),
+    *_required(done_through=BigInteger, last_id=BigInteger),
+    PrimaryKeyConstraint("scope_id"),
+    Index("text_rebuilds_unfinished", "scope_id", postgresql_where=text("done_through < last_id")),
 )

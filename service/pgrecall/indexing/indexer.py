@@ -1,17 +1,17 @@
-"""Embeds queued passages: a small write's in its own request, and all others in the background."""
+"""Works off the index's queues: a small write's passages in its own request, and all else in the background."""
 
 import asyncio
 import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import timedelta
-from typing import Any
+from typing import Protocol
 
-from sqlalchemy import text
-
+from pgrecall.database.calls import private_call
 from pgrecall.database.engine import Database
 from pgrecall.errors import ModelUnavailable, PgrecallError
-from pgrecall.indexing.models import Models
+from pgrecall.indexing.embedders import Embedders
+from pgrecall.indexing.text_rebuild import rebuild_text_batch
 from pgrecall.logs import log_unexpected
 from pgrecall.models.embedder import Embedder, as_halfvec_array
 
@@ -29,33 +29,38 @@ _LEASE = timedelta(seconds=15)
 _IDLE_SECONDS = 1
 _LONGEST_PAUSE = 8
 
-_JOBS_OF = text("SELECT * FROM memory_private.jobs_of(:scope_id, :memory_ids, :at_most)")
-_CLAIM = text("SELECT * FROM memory_private.claim_jobs(:model, :at_most, :lease)")
-_FINISH = text("SELECT memory_private.finish_jobs(:ids, :vectors)")
-_RELEASE = text("SELECT memory_private.release_jobs(:ids, :refused)")
-_ADVANCE = text("SELECT memory_private.advance_model()")
-_START_GRAPH = text("SELECT memory_private.start_graph()")
-_LINK = text("SELECT memory_private.link_vectors(:at_most)")
-_SWEEP = text("SELECT memory_private.sweep_replaced_model()")
+_JOBS_OF = private_call("SELECT * FROM memory_private.jobs_of(:scope_id, :memory_ids, :at_most)")
+_CLAIM = private_call("SELECT * FROM memory_private.claim_jobs(:model, :at_most, :lease)")
+_FINISH = private_call("SELECT memory_private.finish_jobs(:ids, :vectors)")
+_RELEASE = private_call("SELECT memory_private.release_jobs(:ids, :refused)")
+_ADVANCE = private_call("SELECT memory_private.advance_model()")
+_START_GRAPH = private_call("SELECT memory_private.start_graph()")
+_LINK = private_call("SELECT memory_private.link_vectors(:at_most)")
+_SWEEP = private_call("SELECT memory_private.sweep_replaced_model()")
+
+
+class _Job(Protocol):
+    id: int
+    text: str
 
 
 class Indexer:
-    def __init__(self, database: Database, models: Models) -> None:
+    def __init__(self, database: Database, embedders: Embedders) -> None:
         self._database = database
-        self._models = models
+        self._embedders = embedders
         self._work_arrived = asyncio.Event()
 
     async def prepare(self) -> None:
         """Gives a new database its model, and switches to one that is ready."""
-        if configured := self._models.configured:
-            if not await self._models.in_use():
-                await self._models.add(configured, only_if_first=True)
+        if configured := self._embedders.configured:
+            if not await self._embedders.in_use():
+                await self._embedders.add(configured, only_if_first=True)
             while await self._database.value(_ADVANCE):
                 pass
 
     async def index_write(self, scope_id: int, memory_ids: list[int], live_model_id: int | None) -> bool:
         """Whether these memories are searchable by meaning. They are committed, so nothing here may fail."""
-        if self._models.configured and live_model_id:
+        if self._embedders.configured and live_model_id:
             with suppress(PgrecallError):
                 if await self._embed_now(scope_id, memory_ids):
                     return True
@@ -64,7 +69,7 @@ class Indexer:
 
     async def embed_batch(self, model_id: int) -> int:
         """Returns how many passages it took on."""
-        embedder = await self._models.embedder(model_id)
+        embedder = await self._embedders.embedder(model_id)
         at_most = _REMOTE_BATCH if embedder.remote else _LOCAL_BATCH
         if jobs := await self._database.rows(_CLAIM, model=model_id, at_most=at_most, lease=_LEASE):
             try:
@@ -75,11 +80,21 @@ class Indexer:
         return len(jobs)
 
     async def step(self) -> bool:
+        """One batch of each kind of work. Returns whether there was any."""
+        rebuilt = await rebuild_text_batch(self._database) is not None
+        try:
+            return await self._embedding_step() or rebuilt
+        except ModelUnavailable:
+            if not rebuilt:
+                raise
+            return True
+
+    async def _embedding_step(self) -> bool:
         """One batch of work for each model. One model's outage is raised only when no other has work."""
-        if self._models.configured is None:
+        if self._embedders.configured is None:
             return False
         worked, outage = False, None
-        models = await self._models.all()
+        models = await self._embedders.all()
         for model in models:
             try:
                 replaced = model.state == "replaced"
@@ -120,7 +135,7 @@ class Indexer:
             )
             if not 0 < len(jobs) <= SMALL_WRITE:
                 return not jobs
-            stored, refused = await self._embed(await self._models.embedder(jobs[0].model_id), jobs, urgent=True)
+            stored, refused = await self._embed(await self._embedders.embedder(jobs[0].model_id), jobs, urgent=True)
             if refused or stored == len(jobs):
                 return not refused
             # The background indexer has finished some of them, or another transaction holds them for a moment.
@@ -131,7 +146,7 @@ class Indexer:
         started = await self._database.value(_START_GRAPH)
         return bool(await self._database.value(_LINK, at_most=_LINK_BATCH) or started)
 
-    async def _embed(self, embedder: Embedder, jobs: Sequence[Any], *, urgent: bool) -> tuple[int, int]:
+    async def _embed(self, embedder: Embedder, jobs: Sequence[_Job], *, urgent: bool) -> tuple[int, int]:
         """How many vectors it stored, and how many passages the model refused."""
         vectors = await embedder.embed_passages([job.text for job in jobs], urgent=urgent)
         made = {job.id: vector for job, vector in zip(jobs, vectors, strict=True) if vector is not None}

@@ -1,1 +1,1 @@
-"""The operations: each declared once, and served over REST and the command line."""
+"""The operations, a module for each: declared once, and served over REST, MCP and the command line."""

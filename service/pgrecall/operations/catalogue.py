@@ -2,13 +2,13 @@
 
 from typing import Any
 
+from pgrecall.contract.operation import Operation
 from pgrecall.operations.erase_memory import erase_memory, erase_scope
 from pgrecall.operations.get_context import get_context
 from pgrecall.operations.import_records import import_records, prune_imported
 from pgrecall.operations.import_snapshot import import_snapshot
 from pgrecall.operations.list_memories import list_memories
 from pgrecall.operations.memory_status import memory_status
-from pgrecall.operations.operation import Operation
 from pgrecall.operations.read_memory import read_memory
 from pgrecall.operations.remember import remember
 from pgrecall.operations.retire_memory import restore_memory, retire_memory

@@ -1,13 +1,12 @@
-from sqlalchemy import text
-
-from pgrecall.operations.arguments import Arguments, RequestId, Scope
-from pgrecall.operations.operation import operation
-from pgrecall.operations.replies import KindCounts, Reply
+from pgrecall.contract.arguments import Arguments, RequestId, Scope
+from pgrecall.contract.operation import operation
+from pgrecall.contract.replies import KindCounts, Reply
+from pgrecall.database.calls import private_call
 from pgrecall.operations.retire_memory import EXAMPLE_ID, Target
 from pgrecall.service import Caller
 
-_ERASE_MEMORY = text("SELECT memory_private.erase_memory(:agent, :id, :all_versions, :request_id)")
-_ERASE_SCOPE = text("SELECT memory_private.erase_scope(:agent, :scope, :dry_run, :request_id)")
+_ERASE_MEMORY = private_call("SELECT memory_private.erase_memory(:agent, :id, :all_versions, :request_id)")
+_ERASE_SCOPE = private_call("SELECT memory_private.erase_scope(:agent, :scope, :dry_run, :request_id)")
 
 
 class Erased(Reply):

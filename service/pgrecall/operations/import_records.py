@@ -3,26 +3,24 @@
 import asyncio
 from typing import Annotated, Any, Literal
 
-from psycopg.types.json import Jsonb
 from pydantic import Field
-from pydantic_core import to_json
-from sqlalchemy import text
 
+from pgrecall.contract.arguments import KIB, Arguments, Label, Scope
+from pgrecall.contract.operation import operation
+from pgrecall.contract.replies import Part, Reply
+from pgrecall.database.calls import as_jsonb, private_call
 from pgrecall.errors import Conflict, InvalidArgument, TooLarge
-from pgrecall.operations.arguments import KIB, Arguments, Label, Scope
-from pgrecall.operations.operation import operation
 from pgrecall.operations.remember import RememberArguments, statement_parameters
-from pgrecall.operations.replies import Part, Reply
-from pgrecall.operations.save_conversation import ConversationArguments, split_turns
+from pgrecall.operations.save_conversation import ConversationArguments, conversation_parameters
 from pgrecall.operations.save_note import NoteArguments, note_parameters
 from pgrecall.service import Caller
 
 MOST_RECORDS = 100
 
-_IMPORT = text("SELECT memory_private.import_record(:agent, :scope, :origin, :sent, :dry_run)")
-_REQUIRE_WRITE = text("SELECT memory_private.require_write(:agent, :scope)")
-_PRUNABLE = text("SELECT * FROM memory_private.prunable_paths(:agent, :scope, :origin, :keep)")
-_PRUNE = text("SELECT memory_private.prune_path(:agent, :scope, :origin, :path)")
+_IMPORT = private_call("SELECT memory_private.import_record(:agent, :scope, :origin, :sent, :dry_run)")
+_REQUIRE_WRITE = private_call("SELECT memory_private.require_write(:agent, :scope)")
+_PRUNABLE = private_call("SELECT * FROM memory_private.prunable_paths(:agent, :scope, :origin, :keep)")
+_PRUNE = private_call("SELECT memory_private.prune_path(:agent, :scope, :origin, :path)")
 
 Origin = Annotated[str, Field(max_length=8 * KIB)]
 
@@ -102,11 +100,10 @@ def _prepare(sent: dict[str, Any]) -> dict[str, Any] | Result:
         record = Record.parse(sent)
         if unusable := record.arguments.keys() & {"scope", "request_id", "if_current", "replaces"}:
             raise InvalidArgument(f"{min(unusable)} cannot be part of an imported record.")
-        parameters = _parameters(record) | {"overtaken": record.overtaken, "refs": record.refs}
+        parameters = _parameters(record) | {"replaced_in_file": record.overtaken, "refs": record.refs}
     except (InvalidArgument, TooLarge) as error:
         return Result(outcome="skipped", reason=error.message)
-    written = to_json(parameters, fallback=lambda pieces: pieces.obj)
-    return {"origin": record.origin, "sent": Jsonb(written, dumps=bytes)}
+    return {"origin": record.origin, "sent": as_jsonb(parameters)}
 
 
 def _parameters(record: Record) -> dict[str, Any]:
@@ -115,5 +112,4 @@ def _parameters(record: Record) -> dict[str, Any]:
             return note_parameters(NoteArguments.parse(record.arguments))
         case "remember":
             return statement_parameters(RememberArguments.parse(record.arguments))
-    conversation = ConversationArguments.parse(record.arguments)
-    return {"path": conversation.path, "title": conversation.title, "turns": split_turns(conversation)}
+    return conversation_parameters(ConversationArguments.parse(record.arguments))

@@ -1,23 +1,20 @@
 """The lines of an export, and how an admin loads them. docs/import-export.md describes the format."""
 
 import asyncio
-from datetime import date
 from typing import Annotated, Any, Literal, Self
 
-from psycopg.types.json import Jsonb
 from pydantic import AwareDatetime, Field, model_validator
-from sqlalchemy import text
 
 from pgrecall.agents import agent_name
-from pgrecall.operations.arguments import MIB, Arguments, Label, NotePath, Scope, Statement, at_most_bytes, checked_by
+from pgrecall.contract.arguments import MIB, Arguments, Label, NotePath, Scope, Statement, at_most_bytes, checked_by
+from pgrecall.contract.operation import operation
+from pgrecall.contract.times import Day
+from pgrecall.database.calls import as_jsonb, private_call
+from pgrecall.indexing.passages import passages_of
 from pgrecall.operations.import_records import MOST_RECORDS, ImportArguments, ImportReply, Result
-from pgrecall.operations.moments import Day
-from pgrecall.operations.operation import operation
-from pgrecall.operations.writes import Piece, dated_pieces, document_pieces, entry_pieces, fact_pieces
 from pgrecall.service import Caller
-from pgrecall.text.markdown import parse_document
 
-_IMPORT = text("SELECT memory_private.import_snapshot(:agent, :scope, :writers, :lines, :dry_run)")
+_IMPORT = private_call("SELECT memory_private.import_snapshot(:agent, :scope, :writers, :lines, :dry_run)")
 # What a memory of each kind must have, and what else it may.
 _CONTENT = {
     "fact": ({"subject", "predicate", "session_date"}, {"object", "text", "via"}),
@@ -104,39 +101,25 @@ class SnapshotArguments(ImportArguments):
 async def import_snapshot(caller: Caller, arguments: SnapshotArguments) -> ImportReply:
     """Add some of an export's memories, in one transaction. For admins."""
     lines = await asyncio.to_thread(lambda: [_line(memory) for memory in arguments.memories])
-    obstacles = await caller.database.value(
+    reasons = await caller.database.value(
         _IMPORT,
         agent=caller.name,
         scope=arguments.scope,
-        writers=Jsonb([writer.model_dump(mode="json") for writer in arguments.writers]),
-        lines=Jsonb(lines),
+        writers=as_jsonb([writer.model_dump(mode="json") for writer in arguments.writers]),
+        lines=as_jsonb(lines),
         dry_run=arguments.dry_run,
     )
-    return ImportReply(results=[_result(obstacle) for obstacle in obstacles])
+    return ImportReply(results=[_result(reason) for reason in reasons])
 
 
-def _result(obstacle: str | None) -> Result:
-    if obstacle in (None, "unchanged"):
-        return Result(outcome="unchanged" if obstacle else "added")
-    return Result(outcome="skipped", reason=obstacle)
+def _result(reason: str | None) -> Result:
+    if reason in (None, "unchanged"):
+        return Result(outcome="unchanged" if reason else "added")
+    return Result(outcome="skipped", reason=reason)
 
 
 def _line(memory: Exported) -> dict[str, Any]:
     line = memory.model_dump(mode="json", exclude_none=True, exclude={"session_date"})
     if memory.kind == "document":
         line.setdefault("title", "")
-    day = memory.session_date
-    return line | {"session_date": day and day.isoformat(), "pieces": [] if memory.erased_at else _pieces(memory)}
-
-
-def _pieces(memory: Exported) -> list[Piece]:
-    # Only a document can be undated, and its passages do not depend on its date.
-    words, day = memory.text or "", memory.session_date or date.min
-    match memory.kind:
-        case "fact":
-            return fact_pieces(memory.subject or "", memory.predicate or "", memory.object, memory.text)
-        case "entry":
-            return entry_pieces(words, day)
-        case "document":
-            return document_pieces(parse_document(memory.path or "", words, day=day))
-    return dated_pieces(words, day)
+    return line | {"session_date": memory.session_date, "passages": [] if memory.erased_at else passages_of(memory)}

@@ -1,21 +1,20 @@
 from typing import Annotated, Any
 
 from pydantic import Field
-from sqlalchemy import text
 
-from pgrecall.operations.arguments import Arguments, Label, MaxTokens, OneOrMore, Scopes
-from pgrecall.operations.budget import DEFAULT_MAX_TOKENS, largest_that_fits
-from pgrecall.operations.filters import Kind
-from pgrecall.operations.operation import operation
-from pgrecall.operations.replies import Reply
-from pgrecall.operations.things import Thing
+from pgrecall.contract.arguments import Arguments, Label, MaxTokens, OneOrMore, Scopes
+from pgrecall.contract.budget import DEFAULT_MAX_TOKENS, largest_that_fits
+from pgrecall.contract.filters import Kind
+from pgrecall.contract.operation import operation
+from pgrecall.contract.replies import Reply
+from pgrecall.contract.stored import StoredMemory
+from pgrecall.database.calls import as_jsonb, private_call
 from pgrecall.service import Caller
 from pgrecall.text.hidden import revealed
 
-_LIST = text("""
-    SELECT * FROM memory_private.list_memories(:agent, :scope, :kind, :writer, :retired, :include_history,
-                                               :cursor, :at_most)
-""")
+_LIST = private_call(
+    "SELECT * FROM memory_private.list_memories(:agent, :scope, :filters, :retired, :cursor, :at_most)"
+)
 _WORDS = ("title", "subject", "predicate", "object", "writer_conflict", "text", "preview")
 
 
@@ -34,7 +33,7 @@ class ListArguments(Arguments):
 
 
 class ListReply(Reply):
-    items: list[Thing]
+    items: list[StoredMemory]
     next_cursor: str | None = None
     """Present while there is more."""
 
@@ -43,8 +42,13 @@ class ListReply(Reply):
 async def list_memories(caller: Caller, arguments: ListArguments) -> ListReply:
     """Browse a scope's current facts, entries, documents and conversations, most recently saved first. With
     `retired`, lists what was retired and can be restored. To find something, search instead."""
-    rows = await caller.database.rows(_LIST, **arguments.model_dump(), agent=caller.name, at_most=arguments.limit + 1)
-    items = [_shown(thing) for (thing,) in rows]
+    filters = as_jsonb(
+        {"kinds": arguments.kind, "writers": arguments.writer, "include_history": arguments.include_history}
+    )
+    rows = await caller.database.rows(
+        _LIST, **arguments.model_dump(), filters=filters, agent=caller.name, at_most=arguments.limit + 1
+    )
+    items = [_shown(memory) for (memory,) in rows]
 
     def reply_keeping(count: int) -> ListReply:
         return ListReply(items=items[:count], next_cursor=items[count - 1].id if count < len(items) else None)
@@ -52,5 +56,5 @@ async def list_memories(caller: Caller, arguments: ListArguments) -> ListReply:
     return largest_that_fits(reply_keeping, min(len(items), arguments.limit), arguments.max_tokens, at_least=1)
 
 
-def _shown(thing: dict[str, Any]) -> Thing:
-    return Thing(**thing | {name: revealed(thing[name]) for name in _WORDS if thing.get(name)})
+def _shown(memory: dict[str, Any]) -> StoredMemory:
+    return StoredMemory(**memory | {name: revealed(memory[name]) for name in _WORDS if memory.get(name)})

@@ -1,12 +1,11 @@
-from sqlalchemy import text
-
+from pgrecall.contract.arguments import Arguments, Scopes
+from pgrecall.contract.operation import operation
+from pgrecall.contract.replies import IndexState, KindCounts, Part, Reply
+from pgrecall.database.calls import private_call
 from pgrecall.errors import ModelUnavailable
-from pgrecall.operations.arguments import Arguments, Scopes
-from pgrecall.operations.operation import operation
-from pgrecall.operations.replies import IndexState, KindCounts, Part, Reply
 from pgrecall.service import Caller
 
-_STATUS = text("SELECT memory_private.memory_status(:agent, :scope)")
+_STATUS = private_call("SELECT memory_private.memory_status(:agent, :scope)")
 # Earlier releases can corrupt an HNSW index while vacuuming it.
 _SOUND_PGVECTOR = (0, 8, 4)
 
@@ -26,6 +25,11 @@ class Rebuild(Part):
     total: int
 
 
+class TextRebuild(Part):
+    scopes: int
+    """How many are not yet done. They can be searched meanwhile."""
+
+
 class StatusReply(Reply):
     agent: str
     semantic: bool
@@ -37,6 +41,7 @@ class StatusReply(Reply):
     dimensions: int | None = None
     index: IndexState
     rebuild: Rebuild | None = None
+    text_rebuild: TextRebuild | None = None
     scopes: list[str]
     counts: Counts
     """Of current memory that you may read."""
@@ -48,16 +53,16 @@ async def memory_status(caller: Caller, arguments: StatusArguments) -> StatusRep
     """Whether search by meaning works now (`semantic`) and if not why, how much awaits embedding, and which scopes
     and how much memory you may read."""
     status = await caller.database.value(_STATUS, agent=caller.name, scope=arguments.scope)
-    models = caller.service.models
-    in_use = {model.state: model for model in await models.in_use()}
+    embedders = caller.service.embedders
+    in_use = {model.state: model for model in await embedders.in_use()}
     live = in_use.get("live")
     try:
-        await models.check_live(live.id if live else None)
+        await embedders.check_live(live.id if live else None)
         problem = None
     except ModelUnavailable as error:
         problem = error.message
 
-    warnings = [mismatch] if live and (mismatch := models.mismatch(live.spec)) else []
+    warnings = [mismatch] if live and (mismatch := embedders.mismatch(live.spec)) else []
     if status["refused"]:
         warnings.append(f"The model refuses {status['refused']} passages. They are found by their words, and retried.")
     if tuple(int(number) for number in status["pgvector"].split(".")) < _SOUND_PGVECTOR:

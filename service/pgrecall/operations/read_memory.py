@@ -1,17 +1,17 @@
 from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
-from sqlalchemy import text
 
+from pgrecall.contract.arguments import Arguments, Label, MaxTokens, Scope
+from pgrecall.contract.budget import DEFAULT_MAX_TOKENS, largest_that_fits
+from pgrecall.contract.operation import operation
+from pgrecall.contract.replies import Instant, Part, Reply
+from pgrecall.contract.stored import StoredMemory
+from pgrecall.database.calls import private_call
 from pgrecall.errors import InvalidArgument
-from pgrecall.operations.arguments import Arguments, Label, MaxTokens, Scope
-from pgrecall.operations.budget import DEFAULT_MAX_TOKENS, largest_that_fits
-from pgrecall.operations.operation import operation
-from pgrecall.operations.replies import Instant, Part, Reply
-from pgrecall.operations.things import Thing
 from pgrecall.service import Caller
 
-_READ = text("SELECT memory_private.read_memory(:agent, :id, :scope, :path, :after, :at_most)")
+_READ = private_call("SELECT memory_private.read_memory(:agent, :id, :scope, :path, :after, :at_most)")
 _CHARACTERS_A_PART = 500
 # Bounds what is tried for one page. Text with longer tokens than this just gets shorter pages.
 _CHARACTERS_A_TOKEN = 8
@@ -44,18 +44,18 @@ class Said(Part):
     text: str
     at: Instant
     source: str
-    corrections: list[Thing] | None = None
+    corrections: list[StoredMemory] | None = None
 
 
-class ReadReply(Thing, Reply):
+class ReadReply(StoredMemory, Reply):
     turns: list[Said] | None = None
     entries: list[Said] | None = None
     """For the path daily/<date>."""
     corrects: str | None = None
     """The document version or turn that this entry corrects."""
-    corrections: list[Thing] | None = None
+    corrections: list[StoredMemory] | None = None
     """The current entries that correct it, newest first."""
-    history: list[Thing] | None = None
+    history: list[StoredMemory] | None = None
     """Its 25 newest versions, this one included."""
     versions: int | None = None
     next_cursor: str | None = None

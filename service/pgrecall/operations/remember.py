@@ -1,19 +1,16 @@
 from typing import Any, Literal, Self
 
-from psycopg.types.json import Jsonb
 from pydantic import model_validator
-from sqlalchemy import text
 
-from pgrecall.operations.arguments import Label, Statement
-from pgrecall.operations.moments import Moment, Zone, instant, local_day
-from pgrecall.operations.operation import operation
-from pgrecall.operations.writes import Action, WriteArguments, WriteReply, entry_pieces, fact_pieces, index
+from pgrecall.contract.arguments import Label, Statement
+from pgrecall.contract.operation import operation
+from pgrecall.contract.times import Moment, Zone, instant, local_day
+from pgrecall.contract.writes import Action, WriteArguments, WriteReply, index
+from pgrecall.database.calls import as_jsonb, private_call
+from pgrecall.indexing.passages import entry_passages, fact_passages
 from pgrecall.service import Caller
 
-_REMEMBER = text("""
-    SELECT memory_private.remember(:agent, :scope, :subject, :predicate, :object, :statement, :via,
-                                   :at, :day, :replaces, :if_current, :request_id, :pieces)
-""")
+_REMEMBER = private_call("SELECT memory_private.remember(:agent, :scope, :sent)")
 
 
 class RememberArguments(WriteArguments):
@@ -67,15 +64,19 @@ async def remember(caller: Caller, arguments: RememberArguments) -> RememberRepl
     values that coexist included ("likes tea", "likes jazz"), give a statement that makes sense alone. To correct
     an entry, document or turn, give the right statement and that hit's id as `replaces`. `at` back-dates. The
     reply's `action` is store, supersede, backfill (a later value is still current) or nochange."""
-    outcome = await caller.database.value(_REMEMBER, **statement_parameters(arguments), agent=caller.name)
+    sent = as_jsonb(statement_parameters(arguments))
+    outcome = await caller.database.value(_REMEMBER, agent=caller.name, scope=arguments.scope, sent=sent)
     return RememberReply(**outcome, indexed=await index(caller, outcome))
 
 
 def statement_parameters(sent: RememberArguments) -> dict[str, Any]:
     day = local_day(sent.at, sent.timezone)
     if sent.subject and sent.predicate:
-        pieces = fact_pieces(sent.subject, sent.predicate, sent.object, sent.statement)
+        passages = fact_passages(sent.subject, sent.predicate, sent.object, sent.statement)
     else:
-        pieces = entry_pieces(sent.statement or "", day)
-    when = {"at": instant(sent.at, sent.timezone), "day": day}
-    return {**sent.model_dump(exclude={"at"}), **when, "pieces": Jsonb(pieces)}
+        passages = entry_passages(sent.statement or "", day)
+    return sent.model_dump(exclude={"at"}) | {
+        "at": instant(sent.at, sent.timezone),
+        "session_date": day,
+        "passages": passages,
+    }

@@ -1,16 +1,15 @@
 from typing import Literal
 
-from sqlalchemy import text
-
-from pgrecall.operations.arguments import Arguments, Label, RequestId
-from pgrecall.operations.operation import operation
-from pgrecall.operations.replies import Reply
+from pgrecall.contract.arguments import Arguments, Label, RequestId
+from pgrecall.contract.operation import operation
+from pgrecall.contract.replies import Reply
+from pgrecall.database.calls import private_call
 from pgrecall.service import Caller
 
 EXAMPLE_ID = "849424b9e08186b1e906"
 
-_RETIRE = text("SELECT memory_private.retire_memory(:agent, :id, :all_versions, :request_id)")
-_RESTORE = text("SELECT memory_private.restore_memory(:agent, :id, :all_versions, :request_id)")
+_RETIRE = private_call("SELECT memory_private.retire_memory(:agent, :id, :all_versions, :request_id)")
+_RESTORE = private_call("SELECT memory_private.restore_memory(:agent, :id, :all_versions, :request_id)")
 
 
 class Target(Arguments):

@@ -1,18 +1,21 @@
-from sqlalchemy import text
-
-from pgrecall.operations.arguments import Label, MaxTokens
-from pgrecall.operations.budget import DEFAULT_MAX_TOKENS, largest_that_fits
-from pgrecall.operations.filters import Lens
-from pgrecall.operations.operation import operation
-from pgrecall.operations.replies import Instant, Part, Reply
+from pgrecall.contract.arguments import Label, MaxTokens
+from pgrecall.contract.budget import DEFAULT_MAX_TOKENS, largest_that_fits
+from pgrecall.contract.filters import HistoryArguments
+from pgrecall.contract.operation import operation
+from pgrecall.contract.replies import Instant, Part, Reply
+from pgrecall.database.calls import private_call
 from pgrecall.service import Caller
 
-_RETRIEVE = text("SELECT * FROM memory.retrieve_memory(:subject, :predicate, :scope, :as_of, :include_history, :agent)")
-_KNOWN = text("SELECT EXISTS (SELECT FROM memory.retrieve_memory(:subject, NULL, :scope, :as_of, true, :agent))")
-_CLOSEST = text("SELECT memory_private.closest_subjects(:agent, :scope, :subject, :as_of)")
+_RETRIEVE = private_call(
+    "SELECT * FROM memory.retrieve_memory(:subject, :predicate, :scope, :as_of, :include_history, :agent)"
+)
+_KNOWN = private_call(
+    "SELECT EXISTS (SELECT FROM memory.retrieve_memory(:subject, NULL, :scope, :as_of, true, :agent))"
+)
+_CLOSEST = private_call("SELECT memory_private.closest_subjects(:agent, :scope, :subject, :as_of)")
 
 
-class RetrieveArguments(Lens):
+class RetrieveArguments(HistoryArguments):
     subject: Label
     predicate: Label | None = None
     max_tokens: MaxTokens = DEFAULT_MAX_TOKENS
@@ -46,7 +49,7 @@ async def retrieve_memory(caller: Caller, arguments: RetrieveArguments) -> Retri
     """Look up a subject's facts by its exact name, in any letter case: the current values, those `as_of` a time, or
     with `include_history` all of them, oldest first. For an unknown subject, `known` is false and `closestSubjects`
     has similar names. `writerConflict` means that a value overwrote another agent's."""
-    sent = {**arguments.parameters(), "subject": arguments.subject, "agent": caller.name}
+    sent = {**arguments.filters(), "scope": arguments.scope, "subject": arguments.subject, "agent": caller.name}
     facts = [
         Fact(**row._asdict()) for row in await caller.database.rows(_RETRIEVE, **sent, predicate=arguments.predicate)
     ]

@@ -1,20 +1,20 @@
 import asyncio
 from typing import Annotated, Any, Literal
 
-from psycopg.types.json import Jsonb
 from pydantic import BeforeValidator, Field
 from pydantic_core import from_json
-from sqlalchemy import text
 
-from pgrecall.operations.arguments import KIB, Arguments, Label, NotePath, at_most_bytes
-from pgrecall.operations.moments import Moment, Zone, instant, local_day
-from pgrecall.operations.operation import operation
-from pgrecall.operations.writes import WriteArguments, WriteReply, dated_pieces, index
+from pgrecall.contract.arguments import KIB, Arguments, Label, NotePath, at_most_bytes
+from pgrecall.contract.operation import operation
+from pgrecall.contract.times import Moment, Zone, instant, local_day
+from pgrecall.contract.writes import WriteArguments, WriteReply, index
+from pgrecall.database.calls import as_jsonb, private_call
+from pgrecall.indexing.passages import turn_passages
 from pgrecall.service import Caller
 
 MOST_TURNS = 2000
 
-_SAVE_CONVERSATION = text("SELECT memory_private.save_conversation(:agent, :scope, :path, :title, :turns, :request_id)")
+_SAVE_CONVERSATION = private_call("SELECT memory_private.save_conversation(:agent, :scope, :sent)")
 
 
 class Turn(Arguments):
@@ -57,13 +57,13 @@ async def save_conversation(caller: Caller, arguments: ConversationArguments) ->
     """Append turns to the conversation at a path, word for word. Give each turn its `at`, so that phrases like
     "last Friday" resolve to the right day. A turn with a known `ref`, or with no ref and the same speaker, text
     and `at`, is not added twice, so you may send a growing transcript whole."""
-    outcome = await caller.database.value(
-        _SAVE_CONVERSATION,
-        **arguments.model_dump(exclude={"turns"}),
-        agent=caller.name,
-        turns=Jsonb(await asyncio.to_thread(split_turns, arguments)),
-    )
+    sent = as_jsonb(await asyncio.to_thread(conversation_parameters, arguments))
+    outcome = await caller.database.value(_SAVE_CONVERSATION, agent=caller.name, scope=arguments.scope, sent=sent)
     return ConversationReply(**outcome, indexed=await index(caller, outcome))
+
+
+def conversation_parameters(sent: ConversationArguments) -> dict[str, Any]:
+    return sent.model_dump(exclude={"turns"}) | {"turns": split_turns(sent)}
 
 
 def split_turns(sent: ConversationArguments) -> list[dict[str, Any]]:
@@ -71,6 +71,6 @@ def split_turns(sent: ConversationArguments) -> list[dict[str, Any]]:
     for turn in sent.turns:
         if turn.text:
             at, day = instant(turn.at, sent.timezone), local_day(turn.at, sent.timezone)
-            when = {"at": at and at.isoformat(), "session_date": day.isoformat()}
-            turns.append({**turn.model_dump(exclude={"at"}), **when, "pieces": dated_pieces(turn.text, day)})
+            when = {"at": at, "session_date": day}
+            turns.append({**turn.model_dump(exclude={"at"}), **when, "passages": turn_passages(turn.text, day)})
     return turns

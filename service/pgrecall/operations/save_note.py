@@ -1,20 +1,16 @@
 import asyncio
 from typing import Annotated, Any
 
-from psycopg.types.json import Jsonb
-from sqlalchemy import text
-
-from pgrecall.operations.arguments import MIB, Label, NotePath, at_most_bytes
-from pgrecall.operations.moments import Day, Zone, instant
-from pgrecall.operations.operation import operation
-from pgrecall.operations.writes import Action, WriteArguments, WriteReply, document_pieces, index
+from pgrecall.contract.arguments import MIB, Label, NotePath, at_most_bytes
+from pgrecall.contract.operation import operation
+from pgrecall.contract.times import Day, Zone, instant
+from pgrecall.contract.writes import Action, WriteArguments, WriteReply, index
+from pgrecall.database.calls import as_jsonb, private_call
+from pgrecall.indexing.passages import document_passages
 from pgrecall.service import Caller
 from pgrecall.text.markdown import parse_document
 
-_SAVE_NOTE = text("""
-    SELECT memory_private.save_note(:agent, :scope, :path, :markdown, :title, :day, :day_begins,
-                                    :if_current, :request_id, :pieces)
-""")
+_SAVE_NOTE = private_call("SELECT memory_private.save_note(:agent, :scope, :sent)")
 
 
 class NoteArguments(WriteArguments):
@@ -42,8 +38,8 @@ class NoteReply(WriteReply):
 async def save_note(caller: Caller, arguments: NoteArguments) -> NoteReply:
     """Save a Markdown document at a path. Saving the path again makes a new version and keeps the old one as
     history. To be sure that you overwrite nobody's edit, pass the id of the version you read as `if_current`."""
-    parameters = await asyncio.to_thread(note_parameters, arguments)
-    outcome = await caller.database.value(_SAVE_NOTE, **parameters, agent=caller.name)
+    sent = as_jsonb(await asyncio.to_thread(note_parameters, arguments))
+    outcome = await caller.database.value(_SAVE_NOTE, agent=caller.name, scope=arguments.scope, sent=sent)
     return NoteReply(**outcome, indexed=await index(caller, outcome))
 
 
@@ -52,7 +48,7 @@ def note_parameters(sent: NoteArguments) -> dict[str, Any]:
     return {
         **sent.model_dump(exclude={"session_date"}),
         "title": document.title,
-        "day": document.day,
-        "day_begins": instant(document.day, sent.timezone),
-        "pieces": Jsonb(document_pieces(document)),
+        "session_date": document.day,
+        "at": instant(document.day, sent.timezone),
+        "passages": document_passages(document),
     }

@@ -3,16 +3,16 @@ from typing import Annotated
 
 from psycopg.types.json import Jsonb
 from pydantic import Field, TypeAdapter
-from sqlalchemy import text
 
+from pgrecall.contract.arguments import Arguments, Scopes
+from pgrecall.contract.operation import operation
+from pgrecall.contract.replies import Instant, Part, Reply
+from pgrecall.database.calls import private_call
 from pgrecall.errors import InvalidArgument
-from pgrecall.operations.arguments import Arguments, Scopes
-from pgrecall.operations.operation import operation
-from pgrecall.operations.replies import Instant, Part, Reply
 from pgrecall.service import Caller
 
-_WHATS_NEW = text("SELECT * FROM memory_private.whats_new(:agent, :scope, :seen, :at_most)")
-_LAST_CHANGES = text("SELECT memory_private.last_changes(:agent, :scope)")
+_WHATS_NEW = private_call("SELECT * FROM memory_private.whats_new(:agent, :scope, :seen, :at_most)")
+_LAST_CHANGES = private_call("SELECT memory_private.last_changes(:agent, :scope)")
 # What a cursor holds: for each scope, the last change that was returned.
 _SEEN = TypeAdapter(dict[Annotated[str, Field(pattern=r"^[a-z0-9:._-]+$")], Annotated[int, Field(ge=0, lt=2**63)]])
 

@@ -9,7 +9,7 @@ from typing import Any, Protocol
 import httpx
 
 from pgrecall import errors
-from pgrecall.operations.operation import Operation
+from pgrecall.contract.operation import Operation
 from pgrecall.service import Caller
 
 _REFUSALS = {kind.code: kind for kind in (

@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterator
 from typing import IO, Any
 
-from sqlalchemy import TextClause, text
+from sqlalchemy import TextClause
 
+from pgrecall.database.calls import private_call
 from pgrecall.database.engine import blocking_engine, explained_errors
 
-_LINES = text("SELECT line FROM memory_private.export_lines(:agent, :scope) AS line")
-_CURRENT = text("SELECT * FROM memory_private.export_current(:agent, :scope)")
+_LINES = private_call("SELECT line FROM memory_private.export_lines(:agent, :scope) AS line")
+_CURRENT = private_call("SELECT * FROM memory_private.export_current(:agent, :scope)")
 # A row can be a document of 2 MiB.
 _ROWS_PER_FETCH = 50
 _CONTROL = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")

@@ -14,8 +14,8 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from pgrecall.contract.arguments import MIB
 from pgrecall.errors import InvalidArgument, TooLarge
-from pgrecall.operations.arguments import MIB
 
 _NOTE_SUFFIXES = (".md", ".markdown")
 _SUFFIXES = (*_NOTE_SUFFIXES, ".json", ".jsonl", ".ndjson", ".csv", ".tsv")

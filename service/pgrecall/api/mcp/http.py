@@ -12,7 +12,7 @@ from pgrecall.api.guards import admit
 from pgrecall.api.limits import LARGEST_REQUEST
 from pgrecall.api.mcp import tools
 from pgrecall.api.mcp.server import Context, create_server
-from pgrecall.operations.operation import Right
+from pgrecall.contract.operation import Right
 from pgrecall.service import Caller
 
 

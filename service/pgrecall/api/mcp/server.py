@@ -11,8 +11,8 @@ from mcp.types import INTERNAL_ERROR, INVALID_REQUEST, CallToolRequestParams, Ca
 
 from pgrecall.api.mcp import tools
 from pgrecall.api.requests import note_reply, note_tool
+from pgrecall.contract.operation import Right
 from pgrecall.errors import presentable
-from pgrecall.operations.operation import Right
 from pgrecall.service import Caller
 
 logger = logging.getLogger(__name__)

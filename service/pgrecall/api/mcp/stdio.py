@@ -11,8 +11,8 @@ from pgrecall import agents
 from pgrecall.api.limits import RateLimit
 from pgrecall.api.mcp import tools
 from pgrecall.api.mcp.server import Context, create_server
+from pgrecall.contract.operation import Right
 from pgrecall.errors import Conflict, Unauthenticated, presentable
-from pgrecall.operations.operation import Right
 from pgrecall.service import Caller, Service, open_service
 from pgrecall.settings import Settings
 

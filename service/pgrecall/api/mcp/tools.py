@@ -9,10 +9,10 @@ from pydantic_core import to_json
 
 from pgrecall.api.limits import LARGEST_REQUEST, RequestTooLarge
 from pgrecall.api.mcp.schemas import plain_schema
+from pgrecall.contract.operation import Right
+from pgrecall.contract.replies import ErrorReply, Reply
 from pgrecall.errors import Forbidden, NotFound
 from pgrecall.operations.catalogue import OPERATIONS
-from pgrecall.operations.operation import Right
-from pgrecall.operations.replies import ErrorReply, Reply
 from pgrecall.service import Caller
 
 # Clients cap a result at 25,000 tokens, and it holds the reply twice: as structured content, and escaped as text.

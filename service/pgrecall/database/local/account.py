@@ -7,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from pgrecall.database.local.folders import is_root
 from pgrecall.errors import DatabaseUnavailable
+from pgrecall.folders import is_root
 
 _DESCRIPTORS = Path("/proc/self/fd")
 

@@ -8,9 +8,9 @@ import stat
 from contextlib import suppress
 from pathlib import Path
 
-from pgrecall.database.local.folders import cache_dir
 from pgrecall.database.local.settings import DATABASE, PORT, ROLE
 from pgrecall.errors import DatabaseUnavailable
+from pgrecall.folders import cache_dir
 
 SOCKET_NAME = f".s.PGSQL.{PORT}"
 

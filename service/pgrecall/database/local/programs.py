@@ -5,8 +5,8 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-from pgrecall.database.local.folders import cache_dir
 from pgrecall.errors import DatabaseUnavailable
+from pgrecall.folders import cache_dir
 
 MAJOR_VERSION = 18
 INSTALLED_MARK = ".installed"

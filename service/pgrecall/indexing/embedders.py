@@ -1,0 +1,140 @@
+"""The embedders of this process. The database says which model is live; the settings only choose the first."""
+
+import asyncio
+import time
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from psycopg.types.json import Jsonb
+
+from pgrecall.database.calls import private_call
+from pgrecall.database.engine import Database
+from pgrecall.errors import InvalidArgument, ModelUnavailable
+from pgrecall.models.calibration import calibrate
+from pgrecall.models.embedder import Backend, Embedder, LocalBackend, Vector
+from pgrecall.models.spec import ModelSpec
+from pgrecall.settings import Settings
+
+_ALL = private_call("SELECT id, spec, state, fingerprint FROM memory_private.models ORDER BY id")
+_ADD = private_call("SELECT memory_private.add_model(:spec, :fingerprint, :unrelated, :related, :only_if_first)")
+_SECONDS_BETWEEN_LOADS = 30
+_MOST_DIMENSIONS = 16_000  # Of a halfvec.
+
+
+class Rebuilding(ModelUnavailable):
+    code = "semantic-rebuilding"
+
+
+@dataclass(frozen=True)
+class Model:
+    id: int
+    spec: ModelSpec
+    state: Literal["new", "building", "live", "replaced"]
+    fingerprint: Vector
+
+
+class Embedders:
+    def __init__(self, database: Database, settings: Settings) -> None:
+        self.configured = ModelSpec.configured(settings)
+        self._database = database
+        self._settings = settings
+        self._known: dict[int, Model] = {}
+        self._loaded: dict[tuple[int, ModelSpec], Embedder] = {}
+        self._loads: dict[ModelSpec, tuple[asyncio.Task[Backend], float]] = {}
+
+    async def all(self) -> list[Model]:
+        rows = await self._database.rows_after_restart(_ALL)
+        self._known = {
+            row.id: Model(row.id, ModelSpec(**row.spec), row.state, np.array(row.fingerprint, dtype=np.float32))
+            for row in rows
+        }
+        if self._known:  # Frees the memory of models that are gone.
+            specs = {model.spec for model in self._known.values()}
+            self._loaded = {key: kept for key, kept in self._loaded.items() if key[0] in self._known}
+            self._loads = {spec: load for spec, load in self._loads.items() if spec in specs}
+        return list(self._known.values())
+
+    async def in_use(self) -> list[Model]:
+        """The live model, and the one on its way."""
+        return [model for model in await self.all() if model.state != "replaced"]
+
+    async def add(self, spec: ModelSpec, *, only_if_first: bool = False) -> int | None:
+        """Tries and calibrates the model before the database hears of it."""
+        embedder = Embedder(spec, await self._backend(spec), fingerprint=None)
+        fingerprint = await embedder.check(urgent=False)
+        if len(fingerprint) > _MOST_DIMENSIONS:
+            raise InvalidArgument(f"{spec.name} has {len(fingerprint)} dimensions; pgvector holds {_MOST_DIMENSIONS}.")
+        added: int | None = await self._database.value(
+            _ADD,
+            spec=Jsonb(spec.model_dump()),
+            fingerprint=fingerprint.tolist(),
+            only_if_first=only_if_first,
+            **(await calibrate(embedder))._asdict(),
+        )
+        return added
+
+    async def embedder(self, model_id: int) -> Embedder:
+        if model_id not in self._known:
+            await self.all()
+        if not (model := self._known.get(model_id)):
+            raise ModelUnavailable("The embedding model was just switched. Try again.")
+        if (key := (model_id, model.spec)) not in self._loaded:
+            self._loaded[key] = Embedder(model.spec, await self._backend(model.spec), model.fingerprint)
+        return self._loaded[key]
+
+    async def embed_query(self, live_model_id: int | None, query: str) -> Vector:
+        """Raises ModelUnavailable, saying why, unless this process can search by meaning."""
+        try:
+            return await (await self._live_embedder(live_model_id)).embed_query(query)
+        except ModelUnavailable as error:
+            raise await self._refusal(error) from None
+
+    async def check_live(self, live_model_id: int | None) -> None:
+        """Raises what embed_query would."""
+        try:
+            await (await self._live_embedder(live_model_id)).check()
+        except ModelUnavailable as error:
+            raise await self._refusal(error) from None
+
+    def mismatch(self, live: ModelSpec) -> str | None:
+        if not (self.configured and (differences := self.configured.differences(live))):
+            return None
+        return (
+            f"This process is configured for {self.configured.name}, but the database's live model is {live.name} "
+            f"(they differ in {', '.join(differences)}), so it uses the database's. "
+            "Change the settings to match, or switch with `pgrecall reindex`."
+        )
+
+    async def _live_embedder(self, live_model_id: int | None) -> Embedder:
+        if self.configured is None:
+            raise ModelUnavailable("No embedding model is configured (PGRECALL_EMBEDDING is none).")
+        if live_model_id is None:
+            # Says why, if it is the model's fault that there is no index.
+            await Embedder(self.configured, await self._backend(self.configured), fingerprint=None).check()
+            raise Rebuilding("The first index is still being built; memory_status shows how far it is.")
+        return await self.embedder(live_model_id)
+
+    async def _refusal(self, error: ModelUnavailable) -> ModelUnavailable:
+        if self.configured and len(await self.in_use()) > 1:
+            return Rebuilding(f"A new index is being built, and the old one cannot serve. {error.message}")
+        return error
+
+    async def _backend(self, spec: ModelSpec) -> Backend:
+        """Callers share one load. A failed one is remembered for a while, so that refusals are quick."""
+        load, began = self._loads.get(spec, (None, 0.0))
+        if load is None or (load.done() and load.exception() and time.monotonic() - began > _SECONDS_BETWEEN_LOADS):
+            load = asyncio.create_task(asyncio.to_thread(self._load, spec))
+            self._loads[spec] = load, time.monotonic()
+        return await asyncio.shield(load)
+
+    def _load(self, spec: ModelSpec) -> Backend:
+        if spec.provider == "local":
+            return LocalBackend(spec.name)
+        from pgrecall.models.remote import RemoteBackend  # openai is large, and most deployments never need it.
+
+        if self.configured and not self.configured.differences(spec):
+            spec = self.configured  # This process may reach the same model at another address.
+        # A key is for one server, and must not follow a switch to another.
+        key = self._settings.embedding_api_key if spec.base_url == self._settings.embedding_base_url else None
+        return RemoteBackend(spec, key, self._settings.embedding_timeout)

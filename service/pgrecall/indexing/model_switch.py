@@ -1,0 +1,38 @@
+"""Decides what `pgrecall reindex` has to do. The indexer does it, in any process."""
+
+from psycopg.types.json import Jsonb
+
+from pgrecall.database.calls import private_call
+from pgrecall.database.engine import Database
+from pgrecall.indexing.embedders import Embedders, Model
+from pgrecall.models.embedder import ModelChanged
+from pgrecall.models.spec import ModelSpec
+
+_CANCEL = private_call("SELECT memory_private.cancel_rebuild()")
+_RELOCATE = private_call("SELECT memory_private.relocate_model(:model, :spec)")
+
+
+async def begin_rebuild(database: Database, embedders: Embedders, wanted: ModelSpec, *, force: bool) -> int:
+    """The id of a model that is `wanted`: the live one, the one on its way, or else a new one."""
+    for model in reversed(await embedders.in_use()) if not force else ():
+        if not model.spec.differences(wanted) and await _still_matches(embedders, model):
+            if model.spec != wanted:
+                await database.rows(_RELOCATE, model=model.id, spec=Jsonb(wanted.model_dump()))
+            if model.state == "live":
+                await cancel_rebuild(database)
+            return model.id
+    added = await embedders.add(wanted)
+    assert added is not None
+    return added
+
+
+async def cancel_rebuild(database: Database) -> bool:
+    return bool(await database.value(_CANCEL))
+
+
+async def _still_matches(embedders: Embedders, model: Model) -> bool:
+    try:
+        await (await embedders.embedder(model.id)).check(urgent=False)
+    except ModelChanged:
+        return False
+    return True

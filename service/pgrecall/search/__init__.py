@@ -1,0 +1,1 @@
+"""What the searching operations share: the calls to SQL, and writing out what it found."""

@@ -1,0 +1,156 @@
+"""Writes out the hits that SQL chose, grouped and ordered."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from pgrecall.contract.filters import Kind
+from pgrecall.contract.replies import Instant, Part, SessionDate
+from pgrecall.search.rows import HitRow, best_of, joined_text
+from pgrecall.text.hidden import COMMENT_OPENER, revealed
+
+_GAP = "…"
+# strftime would follow the process's locale.
+_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+
+
+class Replaced(Part):
+    by: str
+    at: Instant
+    source: str
+
+
+class ExplainedTurn(Part):
+    id: str
+    ref: str | None = None
+    score: float | None = None
+    seat: int | None = None
+    """The place of its best passage among the matches."""
+    matched: bool
+    """False for a turn that session expansion added."""
+
+
+class Hit(Part):
+    id: str
+    """For a conversation, its best turn's."""
+    kind: Kind
+    reason: str
+    score: float | None = None
+    """Higher is closer. Comparable only within one reply."""
+    session_date: SessionDate = None
+    scope: str
+    note_path: str | None = None
+    note_id: str | None = None
+    """The conversation's id."""
+    title: str | None = None
+    source: str
+    """The agent that saved it."""
+    text: str
+    statement: str | None = None
+    """The sentence that a fact came from."""
+    historical: bool | None = None
+    replaced: Replaced | None = None
+    """Its newest correction."""
+    writer_conflict: str | None = None
+    """This value replaced another agent's, and that agent has not answered."""
+    turns: list[ExplainedTurn] | None = None
+    score_parts: dict[str, float] | None = None
+
+
+def hits_of(rows: Sequence[HitRow], *, explain: bool = False) -> list[Hit]:
+    return [_hit(list(own), explain) for number, own in groupby(rows, lambda row: row.hit) if number]
+
+
+def fact_text(subject: str | None, predicate: str | None, value: str | None) -> str:
+    return f"{subject} — {predicate}: {value}"
+
+
+def hit_from(rows: list[HitRow], reason: str, text: str) -> Hit:
+    """A hit with this text, that says where the rows came from and what became of them."""
+    best = best_of(rows)
+    corrections = (
+        Replaced(by=row.replaced_by, at=row.replaced_at, source=row.replaced_source)
+        for row in rows
+        if row.replaced_by and row.replaced_at and row.replaced_source
+    )
+    return Hit(
+        id=best.id,
+        kind=best.kind,
+        reason=reason,
+        score=best.hit_score and round(best.hit_score, 4),
+        session_date=best.session_date,
+        scope=best.scope,
+        note_path=best.note_path,
+        note_id=best.note_id,
+        title=best.title and revealed(best.title),
+        source=best.source,
+        text=("[historical] " if best.historical else "") + revealed(text),
+        historical=best.historical or None,
+        replaced=max(corrections, key=lambda correction: correction.at, default=None),
+        writer_conflict=best.writer_conflict and revealed(best.writer_conflict),
+    )
+
+
+def unbroken_runs(rows: list[HitRow]) -> Iterator[list[HitRow]]:
+    for _, run in groupby(enumerate(rows), lambda numbered: numbered[1].position - numbered[0]):
+        yield [row for _, row in run]
+
+
+def resolved_dates(rows: list[HitRow]) -> str:
+    resolved = dict.fromkeys(
+        f'"{" ".join(found["phrase"].split())}" = ' + " to ".join(dict.fromkeys((found["first"], found["last"])))
+        for row in rows
+        for found in row.dates or ()
+    )
+    return "; ".join(resolved)
+
+
+def _hit(rows: list[HitRow], explain: bool) -> Hit:
+    best, dates = best_of(rows), resolved_dates(rows)
+    reason = "fact" if best.kind == "fact" else best.reason or ""
+    hit = hit_from(rows, reason, _text(rows) + (dates and f"\nDates: {dates}"))
+    if best.kind == "fact":
+        hit.statement = best.text and revealed(best.text)
+    if explain and best.kind == "conversation":
+        hit.turns = _explain_turns(rows)
+    if best.score_parts is not None:
+        hit.score_parts = {name: round(part, 4) for name, part in best.score_parts.items()}
+    return hit
+
+
+def _text(rows: list[HitRow]) -> str:
+    first = rows[0]
+    match first.kind:
+        case "fact":
+            return fact_text(first.subject, first.predicate, first.object)
+        case "conversation" if day := first.session_date:
+            runs = ("\n".join(_turns(run)) for run in unbroken_runs(rows))
+            return f"[{_WEEKDAYS[day.weekday()]} {day}]\n" + f"\n{_GAP}\n".join(runs)
+        case "document":
+            return f"\n\n{_GAP}\n\n".join(_excerpt(run) for run in unbroken_runs(rows))
+    return str(first.text)
+
+
+def _turns(run: list[HitRow]) -> Iterator[str]:
+    for _, passages in groupby(run, lambda row: row.id):
+        turn = list(passages)
+        words = joined_text(turn).strip()
+        yield f"{turn[0].speaker}: {'' if turn[0].is_first else _GAP}{words}{'' if turn[-1].is_last else _GAP}"
+
+
+def _excerpt(run: list[HitRow]) -> str:
+    """One that begins in the middle of a section says which."""
+    first, words = run[0], joined_text(run).strip("\r\n").rstrip()
+    context = (first.context or "").removesuffix(COMMENT_OPENER)
+    needs_heading = context and context != first.title and not words.startswith("#")
+    if first.context and first.context != context:
+        words = COMMENT_OPENER + words
+    return f"[{context}]\n{words}" if needs_heading else words
+
+
+def _explain_turns(rows: list[HitRow]) -> list[ExplainedTurn]:
+    turns = []
+    for (turn_id, ref), passages in groupby(rows, lambda row: (row.id, row.ref)):
+        best = best_of(list(passages))
+        score, seat = (None, None) if best.score is None else (round(best.score, 4), best.seat)
+        turns.append(ExplainedTurn(id=turn_id, ref=ref, score=score, seat=seat, matched=seat is not None))
+    return turns

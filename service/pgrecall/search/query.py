@@ -1,0 +1,62 @@
+"""Runs a search in SQL: whole, or as its two halves with room for a step between them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import Self
+
+from pgrecall.contract.replies import IndexState
+from pgrecall.database.calls import as_jsonb, private_call
+from pgrecall.models.embedder import as_halfvec
+from pgrecall.search.rows import HitRow
+from pgrecall.service import Caller
+from pgrecall.text.time_phrases import query_periods
+
+# A row of SQL's type `match`.
+Match = dict[str, object]
+
+_PREPARE = private_call("SELECT * FROM memory_private.prepare_search(:query, :scope, :agent)")
+_SEARCH = private_call("SELECT * FROM memory_private.search_memory(:agent, :scope, :query, :vector, :options)")
+_RANK = private_call("SELECT to_jsonb(memory_private.find_matches(:agent, :scope, :query, :vector, :options))")
+_PRESENT = private_call("SELECT * FROM memory_private.present_found(:agent, :scope, :matches, :options)")
+
+
+@dataclass(frozen=True)
+class Search:
+    caller: Caller
+    scope: str
+    query: str
+    options: dict[str, object]
+    topic: str
+    """The query without its speakers' names, which is what is embedded."""
+    index: IndexState
+    vector: str | None = None
+
+    @classmethod
+    async def prepare(cls, caller: Caller, scope: str, query: str, asked_on: date, options: dict[str, object]) -> Self:
+        ((topic, pending),) = await caller.database.rows(_PREPARE, query=query, scope=scope, agent=caller.name)
+        periods = query_periods(query, asked_on)
+        ranges = ",".join(f"[{period.first},{period.last}]" for period in periods)
+        dates = {"periods": f"{{{ranges}}}", "period_words": " ".join(period.phrase for period in periods)}
+        index = IndexState(stale=pending > 0, pending=pending or None)
+        return cls(caller, scope, query, {**options, **dates, "model_id": caller.live_model_id}, topic, index)
+
+    async def embedded(self) -> Self:
+        """Raises ModelUnavailable. Without it, a search goes by words alone."""
+        vector = await self.caller.service.embedders.embed_query(self.caller.live_model_id, self.topic)
+        return replace(self, vector=as_halfvec(vector))
+
+    async def run(self) -> Sequence[HitRow]:
+        return await self.caller.database.rows(_SEARCH, **self._parameters())
+
+    async def rank(self) -> list[Match]:
+        matches: list[Match] = await self.caller.database.value(_RANK, **self._parameters())
+        return matches
+
+    async def present(self, matches: list[Match], *, evidence_items: int = 0) -> Sequence[HitRow]:
+        parameters = self._parameters(evidence_items=evidence_items)
+        return await self.caller.database.rows(_PRESENT, **parameters, matches=as_jsonb(matches))
+
+    def _parameters(self, **options: object) -> dict[str, object]:
+        asked = {"agent": self.caller.name, "scope": self.scope, "query": self.query, "vector": self.vector}
+        return {**asked, "options": as_jsonb(self.options | options)}

@@ -1,0 +1,57 @@
+CALL create_or_extend_type('memory.match', $$
+    rank integer, score float8,
+    words float8, meaning float8, neighbours float8, session float8, coverage float8, dates float8,
+    speaker_factor float8, turn_factor float8,
+    similarity float8, closeness float8, bar float8, relevant boolean,
+    id text, kind text, scope text, note_path text, session_date date, position integer, speaker text, text text,
+    historical boolean
+$$);
+COMMENT ON TYPE memory.match IS 'A scored passage, before seats are given out and passages merge into hits.';
+CALL comment_on_columns('memory.match', $$
+    rank            Its place by score, from 1.
+    score           The sum of the next six columns, times the two after them.
+    words           BM25, where about 1 is every word of the query.
+    meaning         The cosine, from 0 at the last candidate to 1 at the nearest.
+    neighbours      A share of the best match within two passages of it.
+    session         A share of the best match of its day or note.
+    coverage        For the share of the query's words found in and around it.
+    dates           For being said in the query's dates, or referring to them.
+    speaker_factor  Less than 1 if the query names another speaker.
+    turn_factor     For a turn's length, place and role.
+    similarity      The cosine between its vector and the query's.
+    closeness       How well it matches, on a scale that is the same for every search.
+    bar             The closeness that counts as relevant.
+    relevant        Whether it is the match that makes the reply relevant.
+    id              The id of the fact, entry, document version or turn.
+    kind            fact, entry, document or turn.
+    scope           The scope that holds it.
+    note_path       The note's path. NULL for a fact.
+    session_date    The calendar day where it was said.
+    position        Its place among the passages of its day or note.
+    speaker         Who said a turn.
+    text            The passage.
+    historical      Whether it has been superseded. A replaced entry always matches, so that its correction is found.
+$$);
+
+CREATE OR REPLACE FUNCTION memory.matches(
+    query text, scope text DEFAULT 'global', options jsonb DEFAULT '{}', query_vector halfvec DEFAULT NULL,
+    as_agent text DEFAULT NULL)
+RETURNS SETOF memory.match LANGUAGE plpgsql STABLE SECURITY DEFINER
+SET search_path = memory_private, pg_temp SET enable_seqscan = off SET jit = off AS $$
+BEGIN
+    PERFORM FROM agents LIMIT 0;  -- Waits out a migration.
+    IF (checked_options(options) ->> 'words_only')::boolean THEN
+        PERFORM refuse(400, 'options: a search by words only has one signal, which search_text gives as its score.');
+    END IF;
+    RETURN QUERY
+    SELECT m.ordinality::integer, m.score,
+           m.words, m.meaning, m.neighbours, m.session, m.coverage, m.dates, m.speaker_factor, m.turn_factor,
+           m.similarity, (m.explanation -> 'closeness')::float8, (m.explanation -> 'bar')::float8, m.is_closest,
+           d.id, m.kind::text, d.scope, d.note_path, p.session_date, p.position, p.speaker, p.text,
+           p.valid_to <= cutoff(p.kind, (options ->> 'as_of')::timestamptz)
+    FROM unnest(find_matches(as_agent, scope, query, query_vector, options || '{"explain": true}')) WITH ORDINALITY AS m,
+         passage_at(m.scope_id, m.group_id, m.position) AS p, details_at(m.scope_id, m.memory_id) AS d
+    ORDER BY m.ordinality;
+END $$;
+COMMENT ON FUNCTION memory.matches IS
+    'The ranking behind search and search_memory, with a column for each signal. It takes the same arguments as search.';

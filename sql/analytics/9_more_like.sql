@@ -1,0 +1,58 @@
+-- The middle of these memories' passages, or NULL if none has a vector yet.
+CREATE FUNCTION mean_vector(in_scope integer, memory_ids bigint[]) RETURNS halfvec LANGUAGE sql STABLE
+RETURN (SELECT avg(e.embedding) FROM passages AS p JOIN embeddings AS e USING (scope_id, group_id, position)
+        WHERE p.scope_id = in_scope AND p.memory_id = ANY (memory_ids)
+          AND e.model_id = (SELECT id FROM models WHERE state = 'live'));
+
+CREATE OR REPLACE FUNCTION memory.more_like(
+    id text, scope text DEFAULT NULL, top_k integer DEFAULT 10, include_history boolean DEFAULT false,
+    as_of timestamptz DEFAULT NULL, since date DEFAULT NULL, until date DEFAULT NULL,
+    kinds text[] DEFAULT NULL, writers text[] DEFAULT NULL, as_agent text DEFAULT NULL)
+RETURNS SETOF memory.hit_line LANGUAGE plpgsql STABLE SECURITY DEFINER
+SET search_path = memory_private, pg_temp SET enable_seqscan = off SET jit = off AS $$
+#variable_conflict use_column
+DECLARE
+    target memories;
+    own_ids bigint[];
+    centre embeddings.embedding%TYPE;
+    own_passages integer;
+    words text;
+BEGIN
+    PERFORM FROM agents LIMIT 0;  -- Waits out a migration.
+    target := readable_memory(caller(as_agent), more_like.id);
+    PERFORM check_top_k(top_k);
+    -- A conversation stands for its turns.
+    own_ids := ARRAY(
+        SELECT v.id FROM versions_of(target, target.kind = 'conversation') AS m, validity_at(m.scope_id, m.id) AS v
+        WHERE NOT v.retired);
+    centre := mean_vector(target.scope_id, own_ids);
+    IF own_ids = '{}' THEN
+        PERFORM refuse_unknown_id();
+    END IF;
+    SELECT count(*), left(string_agg(text, ' ' ORDER BY group_id, position), 2000) INTO own_passages, words
+    FROM passages WHERE scope_id = target.scope_id AND memory_id = ANY (own_ids);
+    IF centre IS NULL AND coalesce(words, '') !~ '\S' THEN
+        RETURN;
+    END IF;
+
+    RETURN QUERY
+    WITH others AS (
+        SELECT line
+        FROM memory.search_memory(
+            CASE WHEN centre IS NULL THEN words END, centre,
+            coalesce(more_like.scope, (SELECT name FROM scopes WHERE id = target.scope_id)),
+            -- Its own passages will take the first seats.
+            least(top_k + own_passages, 200), include_history, 'score', as_of, since, until, kinds, writers,
+            as_agent => as_agent) AS line
+        WHERE line.hit IS NOT NULL AND line.score IS NOT NULL
+          AND target.public_id NOT IN (line.id, coalesce(line.note_id, ''))
+        ORDER BY line.score DESC, line.seat LIMIT top_k
+    ), placed AS (
+        -- A search puts facts first. Here the closest leads, whatever its kind.
+        SELECT line, dense_rank() OVER (ORDER BY (line).hit_score DESC, (line).hit) AS place FROM others
+    )
+    SELECT renumbered.* FROM placed, jsonb_populate_record(line, jsonb_build_object('hit', place)) AS renumbered
+    ORDER BY place, renumbered.position;
+END $$;
+COMMENT ON FUNCTION memory.more_like IS
+    'Calls search_memory with the stored vector of a fact, entry, document, turn or conversation, or with its words if it has no vector. It leaves out that memory and session expansion. The scope defaults to the memory''s own.';

@@ -1,0 +1,63 @@
+-- What one read may see. A new filter is a field here, named as its argument is, and a condition in may_match.
+CREATE TYPE filters AS (
+    scope_ids integer[], include_history boolean,
+    -- Whether any of the fields below is set. NULL filters nothing.
+    narrowed boolean,
+    as_of timestamptz, since date, until date, kinds kind[], writer_ids integer[]
+);
+
+-- It also checks the caller's rights.
+CREATE FUNCTION read_filters(as_agent text, scope text, given jsonb) RETURNS filters LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), scope);
+    filters filters;
+BEGIN
+    IF NOT nullif(given -> 'kinds', 'null') <@ '["fact", "entry", "document", "conversation"]' THEN
+        PERFORM refuse(400, 'kinds: each must be fact, entry, document or conversation.');
+    END IF;
+    filters := jsonb_populate_record(NULL::filters, given - '{scope_ids,include_history,narrowed,writer_ids}'::text[]);
+    PERFORM check_as_of(filters.as_of);
+    IF filters.since > filters.until THEN
+        PERFORM refuse(400, 'since is later than until, so nothing could match.');
+    END IF;
+    -- A conversation is found through its turns.
+    IF 'conversation' = ANY (filters.kinds) THEN
+        filters.kinds := filters.kinds || 'turn'::kind;
+    END IF;
+    IF given -> 'writers' <> 'null' THEN
+        filters.writer_ids := ARRAY(SELECT id FROM agents WHERE given -> 'writers' ? name);
+    END IF;
+    filters.narrowed := NOT (filters IS NULL);
+    filters.scope_ids := scope_ids;
+    filters.include_history := coalesce((given ->> 'include_history')::boolean, false);
+    RETURN filters;
+END $$;
+
+-- Passages are indexed in three partitions: current notes, current facts and history. This gives those worth reading.
+CREATE FUNCTION partitions_read(filters filters) RETURNS index_partition[] LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN array_remove(ARRAY[
+        CASE WHEN (filters.kinds <@ '{fact}') IS NOT TRUE THEN 'notes' END,
+        CASE WHEN ('fact' = ANY (filters.kinds)) IS NOT FALSE
+              AND EXISTS (SELECT FROM facts WHERE scope_id = ANY (filters.scope_ids)) THEN 'facts' END,
+        CASE WHEN filters.include_history OR filters.as_of IS NOT NULL THEN 'history' END]::index_partition[], NULL);
+END $$;
+
+CREATE FUNCTION is_historical(passage passages, filters filters) RETURNS boolean
+LANGUAGE sql STABLE PARALLEL SAFE
+RETURN passage.valid_to <= cutoff(passage.kind, filters.as_of);
+
+-- A replaced entry is not shown, but it may match, because that is one way to find its correction.
+CREATE FUNCTION may_match(passage passages, filters filters) RETURNS boolean
+LANGUAGE sql STABLE PARALLEL SAFE
+RETURN NOT passage.retired
+   AND passage.valid_from <= cutoff(passage.kind, filters.as_of)
+   AND (filters.include_history OR passage.kind = 'entry' OR NOT is_historical(passage, filters))
+   AND (filters.since IS NULL OR passage.session_date >= filters.since)
+   AND (filters.until IS NULL OR passage.session_date <= filters.until)
+   AND (filters.kinds IS NULL OR passage.kind = ANY (filters.kinds))
+   AND (filters.writer_ids IS NULL OR passage.writer_id = ANY (filters.writer_ids));
+
+CREATE FUNCTION may_show(passage passages, filters filters) RETURNS boolean
+LANGUAGE sql STABLE PARALLEL SAFE
+RETURN may_match(passage, filters) AND (filters.include_history OR NOT is_historical(passage, filters));

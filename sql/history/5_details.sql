@@ -1,0 +1,36 @@
+-- Every memory that is not erased, with its content, whatever its kind.
+CREATE VIEW memory_details AS
+SELECT m.scope_id, m.id AS memory_id, m.series_id, m.writer_id,
+       m.public_id AS id, m.kind,
+       (SELECT name FROM scopes WHERE id = m.scope_id) AS scope,
+       (SELECT name FROM agents WHERE id = m.writer_id) AS source,
+       m.at, m.saved_at, m.session_date, nullif(m.valid_to, 'infinity') AS valid_to, m.retired,
+       NOT m.retired AND m.valid_from <= cutoff(m.kind, NULL) AND m.valid_to > cutoff(m.kind, NULL) AS current,
+       CASE m.kind WHEN 'entry' THEN daily_path(m.session_date) ELSE paths.path END AS note_path,
+       CASE m.kind WHEN 'turn' THEN (SELECT public_id FROM memory_at(m.scope_id, m.series_id)) END AS note_id,
+       coalesce(documents.title, paths.title) AS title,
+       coalesce(facts.statement, entries.statement, documents.markdown, turns.text) AS text,
+       facts.subject, facts.predicate, facts.object, turns.speaker, turns.ref,
+       coalesce(facts.via, entries.via) AS via,
+       CASE m.kind WHEN 'fact' THEN (SELECT writer_conflict(fact, NULL) FROM memory_at(m.scope_id, m.id) AS fact) END
+           AS writer_conflict
+FROM validity AS m
+LEFT JOIN facts USING (scope_id, id)
+LEFT JOIN entries USING (scope_id, id)
+LEFT JOIN documents USING (scope_id, id)
+LEFT JOIN turns USING (scope_id, id)
+LEFT JOIN paths USING (scope_id, series_id)
+WHERE m.erased_at IS NULL;
+
+CREATE FUNCTION details_at(in_scope integer, wanted bigint) RETURNS SETOF memory_details LANGUAGE sql STABLE AS $$
+    SELECT * FROM memory_details WHERE (scope_id, memory_id) = (in_scope, wanted) LIMIT 1
+$$;
+
+-- A memory as replies carry it, with at most `longest` characters of its text.
+CREATE FUNCTION described(memory memory_details, longest integer DEFAULT NULL) RETURNS jsonb
+LANGUAGE plpgsql STABLE SET timezone = 'UTC' AS $$
+BEGIN
+    RETURN CASE WHEN length(memory.text) > longest
+        THEN to_jsonb(memory) - 'text' || jsonb_build_object('preview', left(memory.text, longest))
+        ELSE to_jsonb(memory) END;
+END $$;

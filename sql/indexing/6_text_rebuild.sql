@@ -1,0 +1,131 @@
+-- Derives passages, postings and dates again from what was said, a batch at a time. The service cuts the text between
+-- two calls, and holds no lock meanwhile. Each batch commits with its scope's progress, so a kill loses nothing.
+
+-- Scopes that an unfinished rebuild already covers keep their progress, unless it is restarted.
+CREATE FUNCTION queue_text_rebuild(as_agent text, scope text, restart boolean) RETURNS void
+LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
+DECLARE
+    scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), scope);
+BEGIN
+    DELETE FROM text_rebuilds
+    WHERE scope_id = ANY (scope_ids)
+      AND (restart OR NOT EXISTS (SELECT FROM text_rebuilds WHERE scope_id = ANY (scope_ids) AND done_through < last_id));
+    INSERT INTO text_rebuilds (scope_id) SELECT unnest(scope_ids) ON CONFLICT DO NOTHING;
+END $$;
+
+-- How many memories are still to do, for a progress bar.
+CREATE FUNCTION text_rebuild_backlog() RETURNS bigint LANGUAGE sql STABLE SET search_path = memory_private, pg_temp
+RETURN (SELECT count(*) FROM text_rebuilds AS r JOIN memories AS m USING (scope_id)
+        WHERE done_through < last_id AND m.id > done_through AND m.id <= last_id);
+
+-- The next memories of one scope, or NULL if no rebuild is due. A batch ends with the text that passes `characters`.
+CREATE FUNCTION next_text_batch(at_most integer, characters integer) RETURNS jsonb
+LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET enable_seqscan = off SET jit = off AS $$
+DECLARE
+    rebuild CONSTANT text_rebuilds := (SELECT r FROM text_rebuilds AS r WHERE done_through < last_id ORDER BY scope_id LIMIT 1);
+    through bigint := rebuild.last_id;
+    memory record;
+    texts jsonb[] := '{}';
+BEGIN
+    IF rebuild.scope_id IS NULL THEN
+        RETURN NULL;
+    END IF;
+    FOR memory IN
+        SELECT d.memory_id, d.kind, d.session_date, d.note_path AS path, d.subject, d.predicate, d.object, d.text
+        FROM (SELECT id FROM memories
+              WHERE scope_id = rebuild.scope_id AND id > rebuild.done_through AND id <= rebuild.last_id
+                AND kind <> 'conversation' AND erased_at IS NULL ORDER BY id LIMIT at_most) AS m,
+             details_at(rebuild.scope_id, m.id) AS d
+        ORDER BY m.id
+    LOOP
+        texts := texts || to_jsonb(memory);
+        characters := characters - length(concat(memory.object, memory.text));
+        IF characters <= 0 OR cardinality(texts) = at_most THEN
+            through := memory.memory_id;
+            EXIT;
+        END IF;
+    END LOOP;
+    RETURN jsonb_build_object('scope_id', rebuild.scope_id, 'after', rebuild.done_through, 'through', through, 'memories', texts);
+END $$;
+
+-- If a turn now has more or fewer passages, the rest of its day must move. These are those turns, cut as they are.
+CREATE FUNCTION displaced_turns(in_scope integer, old passages[], new passages[]) RETURNS split_memory[]
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN ARRAY(
+        WITH before AS (SELECT group_id, max(position) AS last_position FROM unnest(old) WHERE kind = 'turn' GROUP BY group_id),
+             after AS (SELECT group_id, max(position) AS last_position, max(memory_id) AS last_id FROM unnest(new) GROUP BY group_id)
+        SELECT (p.memory_id,
+                jsonb_agg(jsonb_build_object('text', p.text, 'context', p.context, 'dates', p.dates) ORDER BY p.position),
+                gap_before(in_scope, p.memory_id))::split_memory
+        FROM after LEFT JOIN before USING (group_id), LATERAL (
+            SELECT * FROM passages WHERE (scope_id, group_id) = (in_scope, after.group_id) OFFSET 0) AS p
+        WHERE after.last_position IS DISTINCT FROM before.last_position AND p.memory_id > after.last_id
+        GROUP BY p.memory_id);
+END $$;
+
+CREATE FUNCTION stored_passages(in_scope integer, split split_memory[]) RETURNS passages[] LANGUAGE sql STABLE
+RETURN ARRAY(SELECT stored.p FROM unnest(split) AS s, LATERAL (
+    SELECT p FROM passages AS p WHERE (scope_id, memory_id) = (in_scope, s.memory_id) OFFSET 0) AS stored);
+
+-- A passage with the same text in the same place is updated, so its vector stays in its HNSW graph. One that only
+-- moved takes its vector along. Only new text is embedded.
+CREATE FUNCTION replace_passages(in_scope integer, old passages[], new passages[]) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    arriving CONSTANT passages[] := ARRAY(
+        SELECT n FROM unnest(new) AS n LEFT JOIN passage_at(in_scope, n.group_id, n.position) AS o ON true
+        WHERE (embedded_text(o), o.partition) IS DISTINCT FROM (embedded_text(n), n.partition));
+    vectors CONSTANT embeddings[] := ARRAY(
+        WITH known AS MATERIALIZED (
+            SELECT DISTINCT ON (1, 2) o.group_id, md5(embedded_text(o)) AS digest, o.position FROM unnest(old) AS o)
+        SELECT ROW(in_scope, e.model_id, n.group_id, n.position, n.partition, false, e.embedding)::embeddings
+        FROM unnest(arriving) AS n JOIN known ON (known.group_id, known.digest) = (n.group_id, md5(embedded_text(n))), LATERAL (
+            SELECT * FROM embeddings WHERE (scope_id, group_id, position) = (in_scope, known.group_id, known.position)
+            OFFSET 0) AS e);
+BEGIN
+    PERFORM remove_postings(in_scope, old);
+    DELETE FROM passages WHERE ctid = ANY (ARRAY(
+        SELECT (SELECT ctid FROM passages WHERE (scope_id, group_id, position) = (in_scope, gone.group_id, gone.position))
+        FROM (SELECT group_id, position FROM unnest(old) EXCEPT SELECT group_id, position FROM unnest(new)
+              UNION SELECT group_id, position FROM unnest(arriving)) AS gone));
+    INSERT INTO passages SELECT * FROM unnest(new)
+    ON CONFLICT (scope_id, group_id, position) DO UPDATE
+    SET (memory_id, valid_from, valid_to, writer_id, retired, corrected, is_first, is_last, has_question, length, speaker,
+         refers_to, dates, context, text, terms, frequencies)
+      = (excluded.memory_id, excluded.valid_from, excluded.valid_to, excluded.writer_id, excluded.retired, excluded.corrected,
+         excluded.is_first, excluded.is_last, excluded.has_question, excluded.length, excluded.speaker,
+         excluded.refers_to, excluded.dates, excluded.context, excluded.text, excluded.terms, excluded.frequencies);
+    PERFORM add_postings(in_scope, new);
+    INSERT INTO embeddings SELECT * FROM unnest(vectors);
+    PERFORM queue_embeddings(in_scope, arriving);
+END $$;
+
+-- `cut` is [{memory_id, passages}] for the batch that next_text_batch gave. It changes nothing if another process
+-- finished that batch first, and leaves out whatever was erased meanwhile.
+CREATE FUNCTION finish_text_batch(in_scope integer, after bigint, through bigint, cut jsonb) RETURNS void
+LANGUAGE plpgsql SET search_path = memory_private, pg_temp
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+DECLARE
+    split split_memory[];
+    displaced split_memory[];
+    old passages[];
+    new passages[];
+BEGIN
+    UPDATE scopes SET last_change = last_change WHERE id = in_scope;
+    UPDATE text_rebuilds SET done_through = through WHERE (scope_id, done_through) = (in_scope, after);
+    IF NOT FOUND THEN
+        RETURN;
+    END IF;
+    split := ARRAY(
+        SELECT (m.id, s.passages, gap_before(in_scope, m.id))::split_memory
+        FROM jsonb_populate_recordset(NULL::split_memory, cut) AS s, memory_at(in_scope, s.memory_id) AS m
+        WHERE m.erased_at IS NULL);
+    old := stored_passages(in_scope, split);
+    new := derive_passages(in_scope, split);
+    displaced := displaced_turns(in_scope, old, new);
+    IF cardinality(displaced) > 0 THEN
+        old := old || stored_passages(in_scope, displaced);
+        new := derive_passages(in_scope, split || displaced);
+    END IF;
+    PERFORM replace_passages(in_scope, old, new);
+END $$;

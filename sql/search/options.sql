@@ -1,0 +1,21 @@
+-- A search's arguments other than its filters, which are in sql/history/4_filters.sql. Both come in one jsonb object.
+CREATE TYPE options AS (
+    top_k integer, ranked_by text, explain boolean,
+    -- The days that the query's time phrases mean, and those phrases. They are read outside Postgres.
+    periods datemultirange, period_words text,
+    -- The model that made the query's vector. If NULL, the live one is assumed and the vector is checked.
+    model_id integer,
+    -- How many items of the evidence pass need a place among the top_k hits.
+    evidence_items integer
+);
+
+CREATE FUNCTION read_options(given jsonb) RETURNS options LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    options CONSTANT options := jsonb_populate_record(ROW(50, 'session_date', false, '{}', '', NULL, 0)::options, given);
+BEGIN
+    PERFORM check_top_k(options.top_k);
+    IF (options.ranked_by IN ('session_date', 'score')) IS NOT TRUE THEN
+        PERFORM refuse(400, 'ranked_by: it must be session_date or score.');
+    END IF;
+    RETURN options;
+END $$;

@@ -1,0 +1,76 @@
+-- Merges seats into hits, one for each fact, entry, document version, or day of a conversation, and puts them in order.
+
+-- One seat of one hit. The fields that analysts also get are described in sql/analytics/8_search.sql.
+CREATE TYPE hit_row AS (
+    hit integer, hit_score float8, seat integer,
+    kind text, scope text, note_path text, note_id text, title text, session_date date,
+    id text, source text, speaker text, ref text, context text, text text, dates jsonb,
+    position integer, is_first boolean, is_last boolean,
+    subject text, predicate text, object text, writer_conflict text,
+    historical boolean, replaced_by text, replaced_at timestamptz, replaced_source text,
+    score float8, reason text, similarity float8, score_parts jsonb, relevant boolean,
+    is_best_note boolean
+);
+
+CREATE FUNCTION hit_rows(seats seat[], filters filters, by_date boolean, facts_first boolean, explain boolean)
+RETURNS SETOF hit_row LANGUAGE plpgsql STABLE AS $$
+#variable_conflict use_column
+BEGIN
+    RETURN QUERY
+    WITH merged AS MATERIALIZED (
+        SELECT scope_id, group_id, kind, max(score) AS score, min(number) AS best_seat
+        FROM unnest(seats) GROUP BY scope_id, group_id, kind
+    ), corrects AS (
+        SELECT unnest(correction_ids) AS correction_id, group_id AS corrected_id
+        FROM unnest(seats) WHERE correction_ids IS NOT NULL
+    ), described AS (
+        -- A correction takes the score of the hit that it corrects, if that is higher.
+        SELECT hit.scope_id, hit.group_id, hit.best_seat, m.session_date, m.series_id,
+               facts_first AND hit.kind = 'fact' AS leads,
+               greatest(hit.score, (SELECT max(wrong.score) FROM corrects JOIN merged AS wrong
+                                    ON wrong.group_id = corrected_id WHERE correction_id = hit.group_id)) AS score
+        FROM merged AS hit, memory_at(hit.scope_id, hit.group_id) AS m
+    ), placed AS MATERIALIZED (
+        SELECT *, row_number() OVER (
+            ORDER BY best_seat IS NULL, leads DESC,
+                     CASE WHEN by_date AND NOT leads THEN session_date END DESC NULLS LAST,
+                     score DESC, best_seat) AS place
+        FROM described
+    ), hits AS MATERIALIZED (
+        -- A correction moves up to just before the first hit that it corrects, and no further.
+        SELECT hit.*, note.*, (SELECT name FROM scopes WHERE id = hit.scope_id) AS scope,
+               row_number() OVER (
+                   ORDER BY least(hit.place, (SELECT min(wrong.place) - 0.5::float8 FROM corrects JOIN placed AS wrong
+                                              ON wrong.group_id = corrected_id WHERE correction_id = hit.group_id)),
+                            hit.place)::integer AS number
+        FROM placed AS hit LEFT JOIN LATERAL (
+            SELECT path,
+                   CASE kind WHEN 'conversation' THEN title
+                       ELSE (SELECT title FROM documents WHERE (scope_id, id) = (hit.scope_id, hit.group_id)) END AS title,
+                   CASE kind WHEN 'conversation' THEN (SELECT public_id FROM memory_at(scope_id, series_id)) END AS note_id
+            FROM paths WHERE (scope_id, series_id) = (hit.scope_id, hit.series_id) LIMIT 1) AS note ON true
+    )
+    SELECT CASE WHEN s.number IS NOT NULL THEN hit.number END, hit.score, s.number,
+           CASE s.kind WHEN 'turn' THEN 'conversation' ELSE s.kind::text END, hit.scope,
+           CASE s.kind WHEN 'entry' THEN daily_path(hit.session_date) ELSE hit.path END,
+           hit.note_id, hit.title, hit.session_date,
+           m.public_id, (SELECT name FROM agents WHERE id = m.writer_id), p.speaker,
+           CASE WHEN explain THEN (SELECT ref FROM turns WHERE (scope_id, id) = (m.scope_id, m.id)) END,
+           p.context,
+           CASE s.kind WHEN 'fact' THEN fact.statement
+                       WHEN 'entry' THEN (SELECT statement FROM entries WHERE (scope_id, id) = (m.scope_id, m.id))
+                       ELSE p.text END,
+           p.dates, p.position, p.is_first, p.is_last,
+           fact.subject, fact.predicate, fact.object,
+           CASE s.kind WHEN 'fact' THEN writer_conflict(m, filters.as_of) END,
+           is_historical(p, filters), fix.public_id, fix.at, (SELECT name FROM agents WHERE id = fix.writer_id),
+           s.score, s.reason, s.similarity, s.explanation, s.relevant, s.is_best_note
+    FROM unnest(seats) AS s
+    JOIN hits AS hit USING (group_id)
+    CROSS JOIN passage_at(s.scope_id, s.group_id, s.position) AS p
+    CROSS JOIN memory_at(s.scope_id, s.memory_id) AS m
+    LEFT JOIN LATERAL (SELECT * FROM facts WHERE s.kind = 'fact' AND (scope_id, id) = (m.scope_id, m.id) LIMIT 1) AS fact
+        ON true
+    LEFT JOIN memory_at(s.scope_id, s.correction_ids[1]) AS fix ON true
+    ORDER BY hit.number, s.position;
+END $$;

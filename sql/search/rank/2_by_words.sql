@@ -1,0 +1,81 @@
+-- Candidates by words: the passages with the best BM25.
+
+-- A passage that words, meaning or dates put forward. One that several did is listed once for each.
+CREATE TYPE candidate AS (
+    scope_id integer, group_id bigint, position integer, kind kind, has_question boolean,
+    -- It is the whole of a fact, entry or document, so it has no neighbours.
+    standalone boolean,
+    -- By words: its BM25, and the set of the query's terms that it holds.
+    bm25 float8, terms bigint,
+    -- By meaning: its cosine.
+    similarity float8
+);
+
+CREATE FUNCTION as_candidate(p passages, bm25 float8, terms bigint, similarity float8)
+RETURNS candidate LANGUAGE sql STABLE PARALLEL SAFE
+RETURN ROW(p.scope_id, p.group_id, p.position, p.kind, p.has_question, p.kind <> 'turn' AND p.is_first AND p.is_last,
+           bm25, terms, similarity)::candidate;
+
+CREATE FUNCTION mean_length(filters filters) RETURNS float8 LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (SELECT greatest(1, sum(term_count)::float8) / greatest(1, sum(passage_count)::float8)
+            FROM scopes WHERE id = ANY (filters.scope_ids));
+END $$;
+
+-- What one term adds to a passage's BM25: less than its IDF, however often it occurs.
+CREATE FUNCTION term_score(idf float8, frequency smallint, length integer, mean_length float8, w weights)
+RETURNS float8 LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN idf * frequency / (frequency + w.bm25_k1 * (1 - w.bm25_b + w.bm25_b * length / mean_length));
+
+-- The passages of one partition that hold any of the terms, best first, from each term's newest postings.
+CREATE FUNCTION bm25(asked query_term[], in_partition index_partition, filters filters, mean_length float8, cap bigint)
+RETURNS TABLE (scope_id integer, group_id bigint, "position" integer, score float8, terms bigint, term_count bigint)
+LANGUAGE sql STABLE AS $$
+    SELECT p.scope_id, p.group_id, p.position,
+           sum(term_score(t.idf, p.frequency, p.length, mean_length, w)), bit_or(t.bit), count(*)
+    FROM weights AS w, unnest(asked) AS t, unnest(filters.scope_ids) AS in_scope, LATERAL (
+        SELECT * FROM postings
+        WHERE (scope_id, partition, term) = (in_scope, in_partition, t.term COLLATE "C")
+        ORDER BY group_id DESC LIMIT cap) AS p
+    -- Outside a conversation, a speaker's name is a word like any other.
+    WHERE t.bit <> 0 OR NOT p.is_turn
+    GROUP BY p.scope_id, p.group_id, p.position
+    ORDER BY 4 DESC, p.group_id DESC, p.position
+$$;
+
+-- Filtering after the sort looks up only as many passages as it takes to fill the pool.
+CREATE FUNCTION best_by_words(question question, in_partition index_partition, filters filters, wanted integer)
+RETURNS candidate[] LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    average_length CONSTANT float8 := mean_length(filters);
+    -- The newest postings might all fail a filter.
+    cap CONSTANT bigint := (SELECT postings_cap FROM weights WHERE NOT filters.narrowed);
+BEGIN
+    RETURN ARRAY(
+        SELECT as_candidate(p, b.score, b.terms, NULL)
+        FROM bm25(question.terms, in_partition, filters, average_length, cap) AS b,
+             passage_at(b.scope_id, b.group_id, b.position) AS p
+        WHERE may_match(p, filters)
+        ORDER BY b.score DESC LIMIT wanted);
+END $$;
+
+-- postings_cap may have left a common term out of a candidate's BM25. If so, this scores each from its own terms.
+CREATE FUNCTION with_uncapped_bm25(candidates candidate[], question question, filters filters)
+RETURNS candidate[] LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    average_length float8;
+BEGIN
+    IF filters.narrowed OR NOT EXISTS (SELECT FROM weights, unnest(question.terms) WHERE document_frequency > postings_cap) THEN
+        RETURN candidates;
+    END IF;
+    average_length := mean_length(filters);
+    RETURN ARRAY(
+        SELECT as_candidate(p, CASE WHEN c.similarity IS NOT NULL OR c.bm25 IS NOT NULL THEN words.score END,
+                            words.terms, c.similarity)
+        FROM unnest(candidates) AS c, passage_at(c.scope_id, c.group_id, c.position) AS p, LATERAL (
+            SELECT sum(term_score(t.idf, p.frequencies[array_position(p.terms, t.term COLLATE "C")], p.length, average_length, w))
+                       AS score,
+                   bit_or(t.bit) AS terms
+            FROM weights AS w, unnest(question.terms) AS t
+            WHERE t.term COLLATE "C" = ANY (p.terms) AND (t.bit <> 0 OR p.kind <> 'turn')) AS words);
+END $$;

@@ -1,0 +1,79 @@
+-- One function for each signal. The planner inlines them all.
+--
+--   score = (words + meaning + neighbours + session + coverage + dates) * speaker_factor * turn_factor
+
+-- BM25, scaled so that a passage that holds every term once gets about 1.
+CREATE FUNCTION words_signal(bm25 float8, question question, w weights) RETURNS float8
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN coalesce(w.words_weight * bm25 / (question.total_idf * w.full_words_match), 0);
+
+-- The cosines of one search that count as 0 and 1 are `zero` and `zero + spread`.
+CREATE TYPE meaning_scale AS (zero float8, spread float8);
+
+-- The scale runs from the last candidate of the pool to the nearest. Where none stands out it stays wide, so that
+-- noise is not magnified into a match.
+CREATE FUNCTION meaning_scale_of(candidates candidate[], model models, pool_size integer) RETURNS meaning_scale
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    cosines CONSTANT float8[] := ARRAY(SELECT similarity FROM unnest(candidates) WHERE similarity IS NOT NULL ORDER BY 1 DESC);
+    zero CONSTANT float8 := coalesce(cosines[pool_size], least(model.unrelated_similarity, cosines[cardinality(cosines)]));
+BEGIN
+    RETURN ROW(zero, greatest(cosines[1] - zero, (model.related_similarity - model.unrelated_similarity)
+                                                 * (SELECT least_meaning_spread FROM weights)));
+END $$;
+
+-- The cosine on that scale. It is 0 for a passage that meaning did not put forward.
+CREATE FUNCTION meaning_signal(similarity float8, scale meaning_scale, w weights) RETURNS float8
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN greatest(0, w.meaning_weight * (similarity - scale.zero) / scale.spread);
+
+-- What a candidate with this words + meaning gives the passage `step` places after it, or before it if negative.
+CREATE FUNCTION neighbour_signal(own_score float8, step integer, of_kind kind, has_question boolean, w weights)
+RETURNS float8 LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN own_score * CASE WHEN step = 1 AND has_question THEN w.neighbour_answer
+                        WHEN step = 2 AND of_kind = 'turn' THEN w.neighbour_same_speaker
+                        ELSE w.neighbour_other END;
+
+-- From the best words + meaning in the passage's group, its own included: its day of a conversation, or its note.
+CREATE FUNCTION session_signal(best_in_group float8, w weights) RETURNS float8
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN w.session_weight * best_in_group;
+
+-- The share of the query's IDF found in the passage and its neighbours. `terms_so_far` leaves out those after it.
+-- It returns a set because only then is a function with a FROM inlined.
+CREATE FUNCTION coverage_signal(terms_so_far bigint, terms_around bigint, question question, w weights)
+RETURNS TABLE (coverage float8) LANGUAGE sql STABLE AS $$
+    SELECT w.coverage_weight
+           * coalesce(sum(CASE bit & terms_so_far WHEN 0 THEN idf * w.coverage_later ELSE idf END) / question.total_idf, 0)
+    FROM unnest(question.terms) WHERE bit & terms_around <> 0
+$$;
+
+-- Whether one of the passage's time phrases overlaps the query's dates, and is not much longer than they are.
+CREATE FUNCTION refers_to(p passages, periods datemultirange, longest integer) RETURNS boolean
+LANGUAGE sql STABLE PARALLEL SAFE
+RETURN EXISTS (SELECT FROM unnest(p.refers_to) AS days
+               WHERE days && periods AND upper(days) - lower(days) <= greatest(longest, upper(periods) - lower(periods)));
+
+-- The passage was said in the query's dates or soon after, or refers to them, or both.
+CREATE FUNCTION dates_signal(p passages, question question, w weights) RETURNS float8
+LANGUAGE sql STABLE PARALLEL SAFE
+RETURN CASE WHEN question.reported_on @> p.session_date THEN w.said_then_weight ELSE 0 END
+     + CASE WHEN (p.refers_to && question.periods) IS TRUE AND refers_to(p, question.periods, w.longest_reference)
+            THEN w.refers_to_then_weight ELSE 0 END;
+
+-- Less than 1 if the query names a speaker, and this is someone else's turn, or a note that does not name them.
+CREATE FUNCTION speaker_factor(p passages, question question, w weights) RETURNS float8
+LANGUAGE sql STABLE PARALLEL SAFE
+RETURN CASE
+    WHEN question.speaker IS NULL OR p.speaker = question.speaker THEN 1
+    WHEN p.kind <> 'turn' AND strpos(plain(p.text), plain(question.speaker)) > 0 THEN 1
+    ELSE w.other_speaker END;
+
+-- Less for a short turn, more for the first of a day, and less for the assistant's if the query is about "me".
+CREATE FUNCTION turn_factor(p passages, question question, w weights) RETURNS float8
+LANGUAGE sql STABLE PARALLEL SAFE
+RETURN CASE WHEN p.kind <> 'turn' THEN 1 ELSE
+    (w.empty_turn + (1 - w.empty_turn) * least(p.length, w.full_turn_length) / w.full_turn_length)
+    * CASE p.position WHEN 1 THEN w.opening_turn ELSE 1 END
+    * CASE WHEN question.about_me AND lower(p.speaker COLLATE "C") = 'assistant' THEN w.assistant_about_me ELSE 1 END
+END;

@@ -1,0 +1,112 @@
+-- Turns candidates into scored matches, in three steps that are inlined into one plan. Words and meaning are fused
+-- by score, because fusing by rank would lose how much better the best match is.
+
+CREATE TYPE match AS (
+    scope_id integer, group_id bigint, position integer, memory_id bigint, kind kind,
+    -- False for a replaced entry, which matches only so that its correction is found.
+    shown boolean,
+    corrected boolean,
+    score float8, reason text,
+    words float8, meaning float8, neighbours float8, session float8, coverage float8, dates float8,
+    speaker_factor float8, turn_factor float8,
+    -- What relevance is judged by: its cosine, the set of the query's terms that it holds, and its length in terms.
+    similarity float8, terms bigint, length integer,
+    -- Set afterwards, in 7_relevance.sql.
+    is_closest boolean, explanation jsonb
+);
+
+-- Step 1: one row for each candidate passage, with the signals that need nothing but that passage.
+CREATE FUNCTION own_scores(candidates candidate[], question question, scale meaning_scale)
+RETURNS TABLE (scope_id integer, group_id bigint, "position" integer, kind kind, has_question boolean, standalone boolean,
+               similarity float8, terms bigint, by_dates boolean, words float8, meaning float8)
+LANGUAGE sql STABLE AS $$
+    SELECT scope_id, group_id, position, kind, has_question, standalone, similarity, terms, by_dates,
+           words_signal(bm25, question, w), meaning_signal(similarity, scale, w)
+    FROM weights AS w, (
+        SELECT scope_id, group_id, position, kind, has_question, standalone,
+               max(bm25) AS bm25, max(similarity) AS similarity, coalesce(bit_or(terms), 0) AS terms,
+               bool_or(similarity IS NULL AND bm25 IS NULL) AS by_dates
+        FROM unnest(candidates) GROUP BY 1, 2, 3, 4, 5, 6) AS merged
+$$;
+
+-- Step 2: adds the signals that come from other passages. The neighbours of the better candidates join them here,
+-- even if they match nothing themselves. No table is read: a passage's key says where it stands.
+CREATE FUNCTION scores_in_context(candidates candidate[], question question, scale meaning_scale)
+RETURNS TABLE (scope_id integer, group_id bigint, "position" integer, always_finalist boolean, similarity float8,
+               words float8, meaning float8, neighbours float8, session float8,
+               terms bigint, terms_so_far bigint, terms_around bigint)
+LANGUAGE sql STABLE AS $$
+    WITH own AS MATERIALIZED (
+        SELECT * FROM own_scores(candidates, question, scale)
+    ), contributions AS (
+        -- To itself. Facts have seats of their own, and a match by dates earns its score only in step 3.
+        SELECT scope_id, group_id, position, kind = 'fact' OR by_dates AS always_finalist, similarity, words, meaning,
+               standalone::integer * w.neighbour_standalone * (words + meaning) AS neighbours,
+               terms, terms AS terms_so_far, terms AS terms_around
+        FROM weights AS w, own
+        UNION ALL
+        -- To the two passages on either side.
+        SELECT scope_id, group_id, position + step, false, NULL, 0, 0,
+               neighbour_signal(words + meaning, step, kind, has_question, w),
+               0, CASE WHEN step > 0 THEN terms ELSE 0 END, terms
+        FROM weights AS w, unnest('{-2,-1,1,2}'::integer[]) AS step, (
+            SELECT * FROM own WHERE NOT standalone ORDER BY words + meaning DESC, group_id DESC, position
+            LIMIT (SELECT neighbour_sources FROM weights)) AS source
+        WHERE position + step > 0
+    )
+    SELECT scope_id, group_id, position, always_finalist, similarity, words, meaning, neighbours,
+           session_signal(max(words + meaning) OVER (PARTITION BY group_id), w), terms, terms_so_far, terms_around
+    FROM weights AS w, (
+        -- The best neighbour counts, not their sum, or a run of weak matches would beat one good one.
+        SELECT scope_id, group_id, position, bool_or(always_finalist) AS always_finalist, max(similarity) AS similarity,
+               max(words) AS words, max(meaning) AS meaning, max(neighbours) AS neighbours,
+               bit_or(terms) AS terms, bit_or(terms_so_far) AS terms_so_far, bit_or(terms_around) AS terms_around
+        FROM contributions GROUP BY group_id, position, scope_id) AS merged
+$$;
+
+-- Step 3: reads the passages of the best so far, the finalists, and adds the remaining signals. Best first.
+CREATE FUNCTION score_matches(candidates candidate[], question question, model models, filters filters, pool integer)
+RETURNS match[] LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    scale CONSTANT meaning_scale := meaning_scale_of(candidates, model, pool);
+    terms_but_dates CONSTANT bigint := (SELECT bit_or(bit) & ~question.date_terms FROM unnest(question.terms));
+BEGIN
+    RETURN ARRAY(
+        WITH so_far AS (
+            SELECT *, row_number() OVER (ORDER BY words + meaning + neighbours + session DESC,
+                                                  similarity DESC NULLS LAST, group_id DESC, position) AS place
+            FROM scores_in_context(candidates, question, scale)
+        ), finalist AS MATERIALIZED (
+            SELECT f.*, p.memory_id, p.kind, may_show(p, filters) AS shown, p.corrected, p.length,
+                   dates_signal(p, question, w) AS dates,
+                   speaker_factor(p, question, w), turn_factor(p, question, w)
+            FROM weights AS w, so_far AS f, passage_at(f.scope_id, f.group_id, f.position) AS p
+            WHERE (f.always_finalist OR f.place <= w.finalists * pool / w.pool_size) AND may_match(p, filters)
+        )
+        SELECT (scope_id, group_id, position, memory_id, kind, shown, corrected, score,
+                CASE WHEN words > 0 AND similarity IS NOT NULL THEN 'semantic+keyword'
+                     WHEN words > 0 THEN 'keyword'
+                     WHEN similarity IS NOT NULL THEN 'semantic'
+                     WHEN neighbours > 0 THEN 'neighbour' ELSE 'date' END,
+                words, meaning, neighbours, session, coverage, dates, speaker_factor, turn_factor,
+                similarity, terms | date_terms, length, false, NULL)::match
+        FROM weights AS w, finalist,
+             -- A passage of the right dates counts as holding the terms that spell them ("July"), provided that
+             -- something else of the query is around it, or that the query has nothing else.
+             LATERAL (SELECT CASE WHEN dates > 0 AND (terms_but_dates = 0 OR terms_but_dates & terms_around <> 0)
+                                  THEN question.date_terms ELSE 0 END AS date_terms) AS implied,
+             coverage_signal(terms_so_far | date_terms, terms_around | date_terms, question, w),
+             LATERAL (SELECT (words + meaning + neighbours + session + coverage + dates)
+                             * speaker_factor * turn_factor AS score) AS total
+        ORDER BY score DESC, similarity DESC NULLS LAST, group_id DESC, position);
+END $$;
+
+-- A match that was chosen some other way, and has no signals.
+CREATE FUNCTION as_match(p passages, score float8, reason text) RETURNS match LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+    m match;
+BEGIN
+    SELECT p.scope_id, p.group_id, p.position, p.memory_id, p.kind, true, p.corrected, score, reason
+    INTO m.scope_id, m.group_id, m.position, m.memory_id, m.kind, m.shown, m.corrected, m.score, m.reason;
+    RETURN m;
+END $$;

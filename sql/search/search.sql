@@ -1,0 +1,59 @@
+-- Start here. A search has two halves:
+--
+--   rank/     gives scored matches, best first.   rank/8_rank.sql is its outline, and rank/5_signals.sql the score.
+--   present/  turns matches into hits.            present/5_present.sql is its outline.
+--
+-- A passage is what is indexed and scored: a fact, an entry, a turn, a section of a document, or part of a long one.
+-- Its group is the passages that merge with it into one hit: a fact, an entry, a version of a document, or one day
+-- of a conversation. Its position is its place in that group.
+--
+-- The service calls these, and so do the published functions in sql/analytics/8_search.sql. `given` holds the filters
+-- and options. They force generic plans, since planning would take longer than running, and forbid sequential scans,
+-- since a plan made while the tables were empty must still be good.
+
+CREATE FUNCTION search_memory(as_agent text, scope text, query text, query_vector halfvec, given jsonb)
+RETURNS SETOF hit_row LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_memoize = off SET jit = off AS $$
+DECLARE
+    filters CONSTANT filters := read_filters(as_agent, scope, given);
+    options CONSTANT options := read_options(given);
+    matches CONSTANT match[] := rank_matches(query, query_vector, filters, options);
+BEGIN
+    RETURN QUERY SELECT * FROM present_matches(matches, filters, options);
+END $$;
+
+-- The first half alone, for a caller that steps in between the two.
+CREATE FUNCTION find_matches(as_agent text, scope text, query text, query_vector halfvec, given jsonb)
+RETURNS match[] LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_memoize = off SET jit = off AS $$
+BEGIN
+    RETURN rank_matches(query, query_vector, read_filters(as_agent, scope, given), read_options(given));
+END $$;
+
+-- The second half alone. Memory may have changed since the first, so each match is checked again.
+CREATE FUNCTION present_found(as_agent text, scope text, found_matches jsonb, given jsonb)
+RETURNS SETOF hit_row LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_memoize = off SET jit = off AS $$
+DECLARE
+    filters CONSTANT filters := read_filters(as_agent, scope, given);
+    matches CONSTANT match[] := ARRAY(
+        SELECT jsonb_populate_record(
+                   NULL::match, listed || jsonb_build_object('shown', may_show(p, filters), 'corrected', p.corrected))
+        FROM jsonb_array_elements(found_matches) WITH ORDINALITY AS matches (listed, place),
+             jsonb_populate_record(NULL::match, listed) AS m, passage_at(m.scope_id, m.group_id, m.position) AS p
+        WHERE p.scope_id = ANY (filters.scope_ids) AND p.memory_id = m.memory_id AND may_match(p, filters)
+        ORDER BY place);
+BEGIN
+    RETURN QUERY SELECT * FROM present_matches(matches, filters, read_options(given));
+END $$;
+
+CREATE FUNCTION search_text(as_agent text, scope text, query text, given jsonb)
+RETURNS SETOF hit_row LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+DECLARE
+    filters CONSTANT filters := read_filters(as_agent, scope, given);
+    matches CONSTANT match[] := rank_by_keywords(query, filters, (read_options(given)).top_k);
+BEGIN
+    RETURN QUERY
+    SELECT * FROM hit_rows(seats_in_order(matches, filters), filters, by_date => false, facts_first => false, explain => false);
+END $$;

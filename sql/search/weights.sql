@@ -1,0 +1,66 @@
+-- Every number that a search depends on. The planner folds them in as constants.
+CREATE VIEW weights AS SELECT
+    ------------------------------------------------------------------------------------ Candidates
+    130 AS pool_size,  -- By words, and again by meaning, in each partition. A larger top_k raises it.
+    50 AS date_pool_size,
+    90 AS neighbour_sources,  -- The best of them, whose neighbours become candidates too.
+    160 AS finalists,  -- The best of all those, which are scored in full. It rises with the pool.
+
+    -- Limits on work in a large scope.
+    3000 AS postings_cap,  -- Of each term, the newest. A search with a filter has no cap.
+    2000 AS date_scan_cap,  -- Passages for each period that the query names.
+    20000 AS phrase_scan_cap,  -- The newest passages, for a quoted phrase of stop words.
+    -- HNSW's ef_search is passages ^ graph_width_power / graph_width_divisor: a larger graph needs a wider search.
+    0.6::float8 AS graph_width_power,
+    4 AS graph_width_divisor,
+    4 AS filtered_graph_widening,
+
+    ------------------------------------------------------------- Signals that are added to the score
+    1::float8 AS words_weight,
+    1.2::float8 AS bm25_k1,
+    0.5::float8 AS bm25_b,  -- Less than the usual 0.75, because passages are already cut to a size.
+    0.5::float8 AS full_words_match,  -- The share of the query's IDF that counts as 1: about every term, once.
+
+    1::float8 AS meaning_weight,
+    0.5::float8 AS least_meaning_spread,  -- Of the model's gap between unrelated and related texts.
+
+    -- The share of a passage's words + meaning that a neighbour gets.
+    0.75::float8 AS neighbour_answer,  -- The turn after a question, which often repeats no word of it.
+    0.5::float8 AS neighbour_same_speaker,  -- Two turns on, usually the same speaker on the same subject.
+    0.25::float8 AS neighbour_other,  -- Any other within two places.
+    0.5::float8 AS neighbour_standalone,  -- A note of one passage has none, and gets this share of its own.
+
+    0.5::float8 AS session_weight,
+
+    2::float8 AS coverage_weight,
+    0.5::float8 AS coverage_later,  -- What a term counts for if it is only in the passages after.
+
+    2::float8 AS said_then_weight,
+    7 AS days_to_report,  -- What happened on a day is often told in the week after.
+    1::float8 AS refers_to_then_weight,
+    31 AS longest_reference,  -- In days. "Last year" overlaps every date of that year, and says little about any.
+
+    ------------------------------------------------------------------ Factors that multiply the sum
+    0.7::float8 AS other_speaker,
+    0.6::float8 AS assistant_about_me,  -- What is true of "me" is in the user's turns.
+    1.2::float8 AS opening_turn,  -- People open with their news.
+    0.8::float8 AS empty_turn,  -- "Wow, a kayak!" tells little. It rises to 1 at full_turn_length terms.
+    20 AS full_turn_length,
+
+    ------------------------------------------------------------------------------------- Relevance
+    5 AS judged,  -- The best notes, and as many of the best facts.
+    2::float8 AS shared_idf_power,  -- The rare word is the subject: sharing only common ones means little.
+    0.6::float8 AS turn_cosine,  -- Chat resembles any question in form.
+    4 AS full_cosine_length,  -- A passage of fewer terms lies near everything.
+    0.5::float8 AS missing_cosine,  -- With no vector, this share of the shared words stands in.
+    0.15::float8 AS unseen_words,  -- A word that the scope has never held suggests a new topic, or a paraphrase.
+    -- The bar is bar_growth * ln(passages), within these limits.
+    0.097::float8 AS bar_growth,
+    0.35::float8 AS lowest_bar,
+    0.9::float8 AS highest_bar,
+
+    ------------------------------------------------------------------------------------ Presenting
+    5 AS seats_per_fact,  -- One seat in this many goes to a fact ahead of the other notes.
+    8 AS expansion_reach,  -- Turns on either side of the first seat. Each later seat reaches one less, down to 1.
+    300 AS expansion_turn_length,  -- In characters, the longest turn that is added,
+    3000 AS expansion_budget;  -- and all that a reply may gain.

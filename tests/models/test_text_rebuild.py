@@ -1,0 +1,116 @@
+"""`pgrecall reindex --text`, and a rebuild that a migration queues."""
+
+import json
+import subprocess
+
+import psycopg
+import pytest
+
+from tests.support.client import ids
+from tests.support.deployment import PGRECALL, eventually
+from tests.support.next_release import NextRelease
+from tests.support.observing import scope_locked
+from tests.support.story import story_agents, tell_story
+
+SCOPE = "project:acme"
+DERIVED = ("passages", "postings", "vocabulary", "embeddings", "scopes")
+QUEUE = "INSERT INTO memory_private.text_rebuilds (scope_id) SELECT id FROM memory_private.scopes"
+LONG = " ".join(f"Sentence number {number} is about the harbour." for number in range(14))
+
+
+def derived(deployment):
+    return {table: sorted(deployment.sql(f"SELECT t::text FROM memory_private.{table} AS t")) for table in DERIVED}
+
+
+def with_gaps(ada):
+    """A day whose first and fourth turns are erased, and whose third is long."""
+    chat = ada.chat("gaps", "Sam: swordfish", "Mira: A kayak?", f"Sam: {LONG}", "Mira: swordfish", "Sam: Yesterday.")
+    for turn in ada.call("read_memory", id=chat["id"])["turns"][::3]:
+        ada.call("erase_memory", id=turn["id"])
+    return chat["id"]
+
+
+@pytest.fixture
+def running(deployment):
+    with deployment.serve() as service:
+        yield service
+        assert "Unexpected" not in service.output(), service.output()
+
+
+def test_it_mends_postings_and_dates_and_leaves_everything_as_it_was(deployment, running):
+    ada, bob = story_agents(running, SCOPE)
+    tell_story(ada, bob)
+    with_gaps(ada)
+    before, reply = derived(deployment), ada.search("kayak yesterday", include_history=True, explain=True)
+    deployment.sql("DELETE FROM memory_private.postings; UPDATE memory_private.passages SET dates = NULL")
+    assert ada.word_hits("kayak") == []
+
+    assert json.loads(deployment.run("reindex", "--text", "--json").stdout)["ok"]
+    assert derived(deployment) == before
+    assert ada.search("kayak yesterday", include_history=True, explain=True) == reply
+    assert "textRebuild" not in ada.call("memory_status")
+
+
+def test_a_migration_queues_it_and_the_service_cuts_the_text_anew(deployment, tmp_path):
+    with deployment.serve() as service:
+        ada, _ = story_agents(service, SCOPE)
+        with_gaps(ada)
+        ada.chat("gaps", *(f"Sam: Remark {number}." for number in range(120)))  # More than one batch.
+        ada.note("harbour.md", LONG)
+        eventually(lambda: not ada.call("memory_status")["index"]["stale"])
+    release = NextRelease(tmp_path, QUEUE)
+    release.edit("text/passages.py", "PASSAGE_SIZE = 214", "PASSAGE_SIZE = 110")
+    upgraded = release.on(deployment)
+    upgraded.run("migrate")
+    # Nothing is embedded from here on, so a vector that is present was kept.
+    with upgraded.serve(embedding="none") as service:
+        ada = service.agent(SCOPE)
+        eventually(lambda: "textRebuild" not in ada.call("memory_status"))
+        assert ada.call("memory_status")["index"]["pending"] == 4
+        assert ada.word_hits("remark 119", top_k=1)[0]["text"].endswith("Sam: Remark 119.")
+    positions = deployment.sql("SELECT position FROM memory.turns ORDER BY position")
+    assert [position for (position,) in positions] == [2, 3, 6, *range(7, 127)]
+    assert deployment.sql("SELECT count(*) FROM memory_private.embeddings") == [(122,)]
+
+
+def test_text_erased_while_it_is_being_cut_stays_erased(deployment):
+    for words in ("The password is swordfish.", "The kayak is red."):
+        deployment.run("remember", words, embedding="none")
+    ((secret,),) = deployment.sql("SELECT id FROM memory.search_text('swordfish')")
+    waiting = "SELECT FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY (pg_blocking_pids(pid))"
+    with psycopg.connect(deployment.url) as eraser:
+        eraser.execute("SELECT memory_private.erase_memory(NULL, %s, false, NULL)", [secret])
+        with subprocess.Popen(
+            [*PGRECALL, "reindex", "--text"], env=deployment.environment(embedding="none")
+        ) as rebuild:
+            try:
+                eventually(lambda: eraser.execute(waiting).rowcount)
+            finally:
+                eraser.commit()
+    assert rebuild.returncode == 0
+    assert "swordfish" not in str(derived(deployment)) and "kayak" in str(derived(deployment))
+
+
+def test_it_resumes_after_a_kill(deployment):
+    with deployment.serve(embedding="none") as service:
+        for scope, count in (("project:first", 3), ("project:second", 2)):
+            saved = [service.agent(scope).entry(f"Kayak {number}.") for number in range(count)]
+    deployment.sql(QUEUE)
+    with scope_locked(deployment.url, "project:second") as waiters:
+        with subprocess.Popen(
+            [*PGRECALL, "reindex", "--text"], env=deployment.environment(embedding="none")
+        ) as rebuild:
+            try:
+                eventually(waiters)
+            finally:
+                rebuild.kill()
+        deployment.sql("SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity"
+                       " WHERE datname = current_database() AND application_name = 'pgrecall'")  # fmt: skip
+
+    def run(*arguments):
+        return json.loads(deployment.run(*arguments, "--json", embedding="none").stdout)
+
+    assert run("status")["textRebuild"] == {"scopes": 1}
+    assert run("reindex", "--text")["memories"] == 2
+    assert set(ids(run("search", "--text", "kayak", "--scope", "project:second")["hits"])) == set(ids(saved))
+    assert run("reindex", "--text", "--scope", "project:first")["memories"] == 3
