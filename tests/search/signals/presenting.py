@@ -1,0 +1,37 @@
+"""Which matches get a seat, and which turns come with them."""
+
+from tests.support.signals import at_length, comes_back, fails_with
+
+
+@fails_with(expansion_turn_length=10_000)
+def expansion_leaves_out_a_long_turn(ada):
+    ada.chat("chat", "Mira: I bought a kayak.", *at_length("Sam: That reminds me of my uncle."))
+    return lambda: not comes_back("uncle", ada, "kayak", top_k=1)
+
+
+@fails_with(expansion_turn_length=0, expansion_budget=0)
+def expansion_adds_a_short_turn(ada):
+    ada.chat("chat", "Mira: I bought a kayak.", "Sam: So did my uncle.")
+    return lambda: comes_back("uncle", ada, "kayak", top_k=1)
+
+
+@fails_with(expansion_budget=1_000_000)
+def expansion_stops_when_its_budget_is_spent(ada):
+    chatter = [f"Sam: Remark {n}. " + "The quarterly figures were discussed at length. " * 6 for n in range(14)]
+    ada.chat("chat", *chatter[:7], "Mira: I bought a kayak.", *chatter[7:])
+    return lambda: not comes_back("Remark 0.", ada, "kayak", top_k=1)
+
+
+@fails_with(expansion_reach=0)
+def expansion_reaches_several_turns_from_the_best_match(ada):
+    ada.chat("chat", "Mira: I bought a kayak.", "Sam: Really?", "Mira: Yes.", "Sam: So did my uncle.")
+    return lambda: comes_back("uncle", ada, "kayak", top_k=1)
+
+
+@fails_with(seats_per_fact=1000)
+def facts_get_a_share_of_the_seats_though_notes_could_fill_them_all(ada):
+    ada.fact("kayak", "colour", "green")
+    ada.fact("kayak", "length", "five metres")
+    for number in range(10):
+        ada.entry(f"A kayak is stored in shed {number}.")
+    return lambda: sum(hit["kind"] == "fact" for hit in ada.hits("Where is the kayak stored?", top_k=10)) == 2

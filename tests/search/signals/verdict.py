@@ -1,0 +1,68 @@
+"""Whether anything matches closely."""
+
+from tests.support.signals import at_length, crowd, fails_with, is_relevant
+
+
+@fails_with(judged=1)
+def a_close_match_counts_though_another_scores_higher(ada):
+    ada.entry("Our puppy chewed through the sofa and ruined the armchair.", at="2026-01-05")
+    ada.entry("Yesterday the tax return was sent.", at="2026-03-11")
+    return lambda: is_relevant(ada, "Which dog destroyed the furniture on 10 March 2026?")
+
+
+@fails_with(turn_cosine=1)
+def chat_that_only_resembles_the_question_is_not_relevant(ada):
+    ada.chat("chat", "Sam: What did you cook for dinner last night?")
+    return lambda: not is_relevant(ada, "What did you buy at the market?")
+
+
+@fails_with(full_cosine_length=1)
+def a_note_of_one_word_is_not_relevant_to_everything_near_it(ada):
+    ada.entry("Food.")
+    return lambda: not is_relevant(ada, "Where is the fridge?")
+
+
+@fails_with(unseen_words=0)
+def a_question_in_words_that_were_never_saved_needs_a_closer_match(ada):
+    ada.entry("We paddled a kayak around the lake.")
+    return lambda: not is_relevant(ada, "How deep is the harbour?")
+
+
+@fails_with(lowest_bar=0)
+def a_loose_match_is_not_relevant_even_in_a_tiny_scope(ada):
+    ada.entry("We paddled a kayak around the lake.")
+    return lambda: not is_relevant(ada, "Is the bridge closed?")
+
+
+@fails_with(bar_growth=0)
+def a_loose_match_is_not_relevant_among_many_passages(ada):
+    ada.entry("We paddled a kayak around the lake.")
+    crowd(ada, (f"Sam: Build {n} passed." for n in range(300)))
+    return lambda: not is_relevant(ada, "Where can I go skiing?")
+
+
+@fails_with(highest_bar=100)
+def a_close_match_is_relevant_however_large_the_scope(ada, service):
+    ada.entry("Our puppy chewed through the sofa.")
+    # The limit takes effect past ten thousand passages, which would take too long to embed.
+    service.deployment.sql("UPDATE memory_private.scopes SET passage_count = 1e8 WHERE name = %s", [ada.scope])
+    return lambda: is_relevant(ada, "Which dog destroyed the furniture?")
+
+
+@fails_with(shared_idf_power=1)
+def sharing_only_the_common_words_is_not_relevant(ada):
+    for number, subject in enumerate(["budget", "roadmap", "hiring plan", "office"]):
+        ada.chat(f"chat{number}", *at_length(f"Sam: The team had a new idea about the {subject}."))
+    ada.chat("greetings", "Sam: Hello.")
+    return lambda: not is_relevant(ada, "the team's new idea about zeppelins")
+
+
+@fails_with(missing_cosine=0)
+def words_stand_in_for_meaning_until_a_note_is_embedded(ada, service):
+    for statement in ("The zeppelin is late.", "The hangar is locked.", "The pilot is ill."):
+        ada.entry(statement)
+    service.deployment.sql(
+        "DELETE FROM memory_private.embeddings USING memory_private.scopes WHERE scope_id = id AND name = %s",
+        [ada.scope],
+    )
+    return lambda: is_relevant(ada, "Is the zeppelin's pilot in the hangar?")

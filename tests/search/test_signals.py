@@ -1,0 +1,45 @@
+"""Every weight decides something that an agent sees. The scenarios are in signals/."""
+
+from inspect import signature
+
+import pytest
+
+from pgrecall.database import schema
+from tests.search.signals import dates, matching, presenting, surroundings, turns, verdict
+from tests.support.deployment import new_database
+from tests.support.signals import cases, changed_weight, weight_types
+
+CASES = cases(matching, surroundings, dates, turns, verdict, presenting)
+# These only bound the work that a search does.
+WORK_LIMITS = {
+    "pool_size",
+    "neighbour_sources",
+    "finalists",
+    "postings_cap",
+    "date_scan_cap",
+    "phrase_scan_cap",
+    "graph_width_power",
+    "graph_width_divisor",
+    "filtered_graph_widening",
+}
+
+
+@pytest.fixture(scope="module")
+def service(cluster_url):
+    """Not the shared one, because weights hold for a whole database."""
+    with new_database(cluster_url) as deployment:
+        schema.migrate(deployment.url)
+        with deployment.serve() as running:
+            yield running
+
+
+@pytest.mark.parametrize(("scenario", "weight", "neutral"), CASES)
+def test_a_scenario_holds_until_its_weight_is_neutralised(request, service, scenario, weight, neutral):
+    holds = scenario(*map(request.getfixturevalue, signature(scenario).parameters))
+    assert holds(), "it fails with the shipped weights"
+    with changed_weight(service.deployment, weight, neutral):
+        assert not holds(), f"it does not depend on {weight}"
+
+
+def test_every_weight_has_a_scenario_or_only_limits_work(service):
+    assert set(weight_types(service.deployment)) == {weight for _, weight, _ in CASES} | WORK_LIMITS

@@ -1,0 +1,84 @@
+"""Scenarios that depend on a ranking weight, and a way to change that weight.
+
+A scenario takes fixtures, as a test does. It saves a few memories, and returns a function that searches them and says
+whether the reply is as it should be.
+"""
+
+from contextlib import contextmanager
+
+from psycopg import sql
+
+from .client import texts
+from .deployment import eventually
+
+_ASIDE = (
+    " Anyway, sorry to go on for so long, you know how I get once I have started, and I suppose that there is more to"
+    " be said on either side, though perhaps none of it matters very much in the end, and I would rather leave the rest"
+    " until we have both had a proper chance to think it all over quietly, if that seems fair enough."
+)
+
+
+def fails_with(**neutral_values):
+    """Marks a scenario that must fail when any one of these weights takes the value given."""
+
+    def mark(scenario):
+        scenario.neutral_values = neutral_values
+        return scenario
+
+    return mark
+
+
+def cases(*modules):
+    """(scenario, weight, neutral value) for every mark in the modules."""
+    return [
+        (scenario, weight, neutral)
+        for module in modules
+        for scenario in vars(module).values()
+        for weight, neutral in getattr(scenario, "neutral_values", {}).items()
+    ]
+
+
+def at_length(*lines):
+    """Turns too long for session expansion, which come back only if they win a seat."""
+    return [line + _ASIDE for line in lines]
+
+
+def crowd(agent, lines):
+    """Saves a chat too long to be embedded at once, and waits until it has been."""
+    agent.chat("crowd", *lines, at="2026-01-05T10:00:00Z")
+    eventually(lambda: not agent.call("memory_status")["index"]["stale"])
+
+
+def comes_back(words, agent, query, **arguments):
+    return any(words in text for text in texts(agent.hits(query, **arguments)))
+
+
+def comes_first(words, agent, query, **arguments):
+    return words in agent.hits(query, ranked_by="score", **arguments)[0]["text"]
+
+
+def is_relevant(agent, query):
+    return agent.search(query)["relevance"]["relevant"]
+
+
+def weight_types(deployment):
+    return dict(
+        deployment.sql(
+            "SELECT attname, atttypid::regtype::text FROM pg_attribute"
+            " WHERE attrelid = 'memory_private.weights'::regclass ORDER BY attnum"
+        )
+    )
+
+
+@contextmanager
+def changed_weight(deployment, weight, value):
+    types = weight_types(deployment)
+    ((shipped,),) = deployment.sql("SELECT pg_get_viewdef('memory_private.weights')")
+    changed = sql.SQL("{}::{} AS {}").format(value, sql.SQL(types[weight]), sql.Identifier(weight))
+    columns = sql.SQL(", ").join(changed if name == weight else sql.Identifier(name) for name in types)
+    replace = "CREATE OR REPLACE VIEW memory_private.weights AS "
+    deployment.sql(f"{replace} SELECT {columns.as_string()} FROM ({shipped.rstrip(';')}) AS shipped")
+    try:
+        yield
+    finally:
+        deployment.sql(replace + shipped)
