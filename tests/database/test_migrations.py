@@ -153,7 +153,7 @@ def test_an_object_built_on_a_private_one_stops_a_migration_and_is_named(deploym
     deployment.sql("UPDATE memory_private.installed_sql SET checksum = 'older'")
     with pytest.raises(DatabaseUnavailable, match=r"changed nothing.*view peek depends on"):
         schema.migrate(deployment.url)
-    assert deployment.sql("SELECT FROM public.peek, memory.facts") == []
+    assert deployment.sql("SELECT * FROM public.peek, memory.facts") == []
 
 
 def test_a_migration_gives_way_to_an_open_transaction(deployment):

@@ -12,7 +12,7 @@ OWN_VIEW = "CREATE VIEW public.own AS SELECT hit.* FROM memory.notes, memory.sea
 
 def test_a_column_with_a_filter_a_weight_and_a_field_take_a_few_edits(deployment, cluster_url, tmp_path):
     release = NextRelease(
-        tmp_path, "ALTER TABLE memory_private.memories ADD priority integer, ALTER at TYPE timestamptz(6)"
+        tmp_path, "ALTER TABLE memory_private.memories ADD priority integer, ALTER erased_at TYPE timestamptz(6)"
     )
     argument = "    priority: int | None = None\n"
     # The column: saved by every write, read, exported and imported.
@@ -53,7 +53,7 @@ def test_a_column_with_a_filter_a_weight_and_a_field_take_a_few_edits(deployment
         urgent = [ada.entry("A kayak leaks.", priority=1), ada.note("kayak.md", "Mend the kayak.", priority=1)]
         assert set(ids(ada.word_hits("kayak", priority=1))) == set(ids(urgent))
         assert ada.call("read_memory", id=urgent[1]["id"])["priority"] == 1
-    assert len(deployment.sql("""SELECT FROM memory.search('kayak', options => '{"priority": 1}')""")) == 2
+    assert len(deployment.sql("""SELECT id FROM memory.search('kayak', options => '{"priority": 1}')""")) == 2
 
     upgraded.run("export", tmp_path / "all.jsonl")
     with new_database(cluster_url) as empty:

@@ -43,8 +43,8 @@ OWN_OBJECTS = """
 OWN_SOURCES = ("notes", "ferries", "kayaks", "bound('kayak')", "late('Mira')")
 GRANTS = """
     SELECT name, grantee::regrole::text, privilege_type, is_grantable
-    FROM (SELECT relnamespace, relname, relacl FROM pg_class UNION ALL SELECT pronamespace, proname, proacl FROM pg_proc)
-         AS objects (schema, name, acl), aclexplode(acl)
+    FROM (SELECT relnamespace, relname, relacl FROM pg_class
+          UNION ALL SELECT pronamespace, proname, proacl FROM pg_proc) AS objects (schema, name, acl), aclexplode(acl)
     WHERE schema::regnamespace::text LIKE 'memory%' AND grantee <> current_user::regrole
 """
 NAMES = "SELECT relname FROM pg_class UNION SELECT proname FROM pg_proc"
