@@ -14,7 +14,8 @@ BEGIN
         BEGIN
             FOR statement IN
                 -- LOCK on a view would also lock every table under it.
-                SELECT format(CASE relkind WHEN 'v' THEN 'ALTER VIEW %s OWNER TO CURRENT_USER' ELSE 'LOCK %s' END, oid::regclass)
+                SELECT format(CASE relkind WHEN 'v' THEN 'ALTER VIEW %s OWNER TO CURRENT_USER' ELSE 'LOCK %s' END,
+                              oid::regclass)
                 FROM pg_class
                 WHERE relnamespace IN (to_regnamespace('memory'), 'memory_private'::regnamespace)
                   AND pg_get_userbyid(relowner) = current_user AND (relkind = 'v' OR oid = to_regclass('memory_private.agents'))

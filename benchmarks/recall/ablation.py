@@ -18,10 +18,10 @@ _WITHOUT: dict[str, dict[str, float]] = {
     "`coverage`": {"coverage_weight": 0},
     "`dates`: said then": {"said_then_weight": 0},
     "`dates`: both": {"said_then_weight": 0, "refers_to_then_weight": 0, "date_pool_size": 0},
-    "`speaker_factor`": {"other_speaker": 1},
-    "`turn_factor`: short turns": {"empty_turn": 1},
-    "`turn_factor`: opening turns": {"opening_turn": 1},
-    "`turn_factor`: the assistant's": {"assistant_about_me": 1},
+    "`speaker_factor`": {"other_speaker_factor": 1},
+    "`turn_factor`: short turns": {"empty_turn_factor": 1},
+    "`turn_factor`: opening turns": {"opening_turn_factor": 1},
+    "`turn_factor`: the assistant's": {"assistant_about_me_factor": 1},
 }
 _SHOWN = {"LoCoMo": ("turn@10", "turn@50", "any@5"), "LongMemEval": ("turn@10", "all@5")}
 

@@ -9,7 +9,8 @@ BEGIN
         INSERT INTO vocabulary (scope_id, term, document_frequency)
         SELECT in_scope, term, sign * count(*) FROM unnest(changed) AS p, unnest(p.terms) AS term
         WHERE p.partition <> 'history' GROUP BY term
-        ON CONFLICT (scope_id, term) DO UPDATE SET document_frequency = vocabulary.document_frequency + excluded.document_frequency
+        ON CONFLICT (scope_id, term)
+        DO UPDATE SET document_frequency = vocabulary.document_frequency + excluded.document_frequency
         RETURNING ctid, document_frequency
     )
     SELECT array_agg(ctid) INTO unused FROM counted WHERE document_frequency = 0;

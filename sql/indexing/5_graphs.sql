@@ -90,5 +90,6 @@ END $$;
 CREATE FUNCTION unlinked(model integer) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN EXISTS (SELECT FROM graphs AS g WHERE g.model_id = model AND EXISTS (
-        SELECT FROM embeddings WHERE (model_id, scope_id, partition) = (model, g.scope_id, g.partition) AND NOT linked OFFSET 5000));
+        SELECT FROM embeddings
+        WHERE (model_id, scope_id, partition) = (model, g.scope_id, g.partition) AND NOT linked OFFSET 5000));
 END $$;

@@ -45,7 +45,8 @@ BEGIN
             EXIT;
         END IF;
     END LOOP;
-    RETURN jsonb_build_object('scope_id', rebuild.scope_id, 'after', rebuild.done_through, 'through', through, 'memories', texts);
+    RETURN jsonb_build_object(
+        'scope_id', rebuild.scope_id, 'after', rebuild.done_through, 'through', through, 'memories', texts);
 END $$;
 
 -- If a turn now has more or fewer passages, the rest of its day must move. These are those turns, cut as they are.
@@ -54,7 +55,8 @@ LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN ARRAY(
         WITH before AS (SELECT group_id, max(position) AS last_position FROM unnest(old) WHERE kind = 'turn' GROUP BY group_id),
-             after AS (SELECT group_id, max(position) AS last_position, max(memory_id) AS last_id FROM unnest(new) GROUP BY group_id)
+             after AS (SELECT group_id, max(position) AS last_position, max(memory_id) AS last_id
+                       FROM unnest(new) GROUP BY group_id)
         SELECT (p.memory_id,
                 jsonb_agg(jsonb_build_object('text', p.text, 'context', p.context, 'dates', p.dates) ORDER BY p.position),
                 gap_before(in_scope, p.memory_id))::split_memory

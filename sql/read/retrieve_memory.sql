@@ -70,7 +70,8 @@ BEGIN
         WITH alike AS (
             (SELECT scope_id, id FROM facts WHERE scope_id = ANY (filters.scope_ids) ORDER BY scope_id DESC, id DESC LIMIT 500)
             UNION
-            SELECT p.* FROM (SELECT DISTINCT left(term, 3) COLLATE "C" AS start FROM terms(about, true) AS term LIMIT 5) AS word, LATERAL (
+            SELECT p.*
+            FROM (SELECT DISTINCT left(term, 3) COLLATE "C" AS start FROM terms(about, true) AS term LIMIT 5) AS word, LATERAL (
                 SELECT scope_id, group_id FROM postings
                 WHERE scope_id = ANY (filters.scope_ids) AND partition = 'facts'
                   AND term BETWEEN word.start AND word.start || chr(1114111) LIMIT 200) AS p

@@ -1,11 +1,14 @@
 -- A search's arguments other than its filters, which are in sql/history/4_filters.sql. Both come in one jsonb object.
 CREATE TYPE options AS (
-    top_k integer, ranked_by text, explain boolean,
+    top_k integer,
+    -- Only the order in which hits are listed. They are always chosen by score.
+    ranked_by text,
+    explain boolean,
     -- The days that the query's time phrases mean, and those phrases. They are read outside Postgres.
     periods datemultirange, period_words text,
     -- The model that made the query's vector. If NULL, the live one is assumed and the vector is checked.
     model_id integer,
-    -- How many items of the evidence pass need a place among the top_k hits.
+    -- How many of the top_k hits to reserve for the evidence pass, in which a chat model picks items out of the matches.
     evidence_items integer
 );
 

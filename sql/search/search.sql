@@ -3,9 +3,11 @@
 --   rank/     gives scored matches, best first.   rank/8_rank.sql is its outline, and rank/5_signals.sql the score.
 --   present/  turns matches into hits.            present/5_present.sql is its outline.
 --
+-- Memory is facts, and notes: entries, documents and conversations. A correction is an entry that replaces or amends a note.
 -- A passage is what is indexed and scored: a fact, an entry, a turn, a section of a document, or part of a long one.
 -- Its group is the passages that merge with it into one hit: a fact, an entry, a version of a document, or one day
--- of a conversation. Its position is its place in that group.
+-- of a conversation. Its position is its place in that group. Current notes, current facts and history are indexed
+-- apart, as three partitions of each scope.
 --
 -- The service calls these, and so do the published functions in sql/analytics/8_search.sql. `given` holds the filters
 -- and options. They force generic plans, since planning would take longer than running, and forbid sequential scans,

@@ -1,4 +1,4 @@
--- Every number that a search depends on. The planner folds them in as constants.
+-- Every tunable number of a search. The planner folds them in as constants.
 CREATE VIEW weights AS SELECT
     ------------------------------------------------------------------------------------ Candidates
     130 AS pool_size,  -- By words, and again by meaning, in each partition. A larger top_k raises it.
@@ -19,16 +19,16 @@ CREATE VIEW weights AS SELECT
     1::float8 AS words_weight,
     1.2::float8 AS bm25_k1,
     0.5::float8 AS bm25_b,  -- Less than the usual 0.75, because passages are already cut to a size.
-    0.5::float8 AS full_words_match,  -- The share of the query's IDF that counts as 1: about every term, once.
+    0.5::float8 AS full_words_match,  -- BM25 is divided by this times the query's IDF, so each term once gives about 1.
 
     1::float8 AS meaning_weight,
-    0.5::float8 AS least_meaning_spread,  -- Of the model's gap between unrelated and related texts.
+    0.5::float8 AS least_meaning_spread,  -- The narrowest scale, as a share of the model's related - unrelated cosine.
 
     -- The share of a passage's words + meaning that a neighbour gets.
     0.75::float8 AS neighbour_answer,  -- The turn after a question, which often repeats no word of it.
     0.5::float8 AS neighbour_same_speaker,  -- Two turns on, usually the same speaker on the same subject.
     0.25::float8 AS neighbour_other,  -- Any other within two places.
-    0.5::float8 AS neighbour_standalone,  -- A note of one passage has none, and gets this share of its own.
+    0.5::float8 AS neighbour_standalone,  -- A one-passage fact, entry or document has no neighbours, and gets this of its own.
 
     0.5::float8 AS session_weight,
 
@@ -41,20 +41,20 @@ CREATE VIEW weights AS SELECT
     31 AS longest_reference,  -- In days. "Last year" overlaps every date of that year, and says little about any.
 
     ------------------------------------------------------------------ Factors that multiply the sum
-    0.7::float8 AS other_speaker,
-    0.6::float8 AS assistant_about_me,  -- What is true of "me" is in the user's turns.
-    1.2::float8 AS opening_turn,  -- People open with their news.
-    0.8::float8 AS empty_turn,  -- "Wow, a kayak!" tells little. It rises to 1 at full_turn_length terms.
+    0.7::float8 AS other_speaker_factor,
+    0.6::float8 AS assistant_about_me_factor,  -- What is true of "me" is in the user's turns.
+    1.2::float8 AS opening_turn_factor,  -- People open with their news.
+    0.8::float8 AS empty_turn_factor,  -- "Wow, a kayak!" tells little. It rises to 1 at full_turn_length terms.
     20 AS full_turn_length,
 
     ------------------------------------------------------------------------------------- Relevance
-    5 AS judged,  -- The best notes, and as many of the best facts.
+    5 AS matches_judged,  -- The best notes, and as many of the best facts.
     2::float8 AS shared_idf_power,  -- The rare word is the subject: sharing only common ones means little.
-    0.6::float8 AS turn_cosine,  -- Chat resembles any question in form.
-    4 AS full_cosine_length,  -- A passage of fewer terms lies near everything.
+    0.6::float8 AS turn_cosine_factor,  -- Discounts a turn's cosine, because chat resembles any question in form.
+    4 AS full_cosine_length,  -- Discounts the cosine of a passage of fewer terms, which is near most queries.
     0.5::float8 AS missing_cosine,  -- With no vector, this share of the shared words stands in.
-    0.15::float8 AS unseen_words,  -- A word that the scope has never held suggests a new topic, or a paraphrase.
-    -- The bar is bar_growth * ln(passages), within these limits.
+    0.15::float8 AS unseen_words_penalty,  -- A word that the scope has never held suggests a new topic, or a paraphrase.
+    -- The bar is bar_growth * ln(1 + passages), within these limits, unless an operator has fixed it for the model.
     0.097::float8 AS bar_growth,
     0.35::float8 AS lowest_bar,
     0.9::float8 AS highest_bar,

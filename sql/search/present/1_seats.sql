@@ -5,11 +5,11 @@
 --   4. the other facts
 
 CREATE TYPE seat AS (
-    -- NULL for the closest match, if it is a fact that got none.
+    -- NULL for a fact that got no seat, and is kept only because it makes the reply relevant.
     number integer,
     scope_id integer, group_id bigint, position integer, memory_id bigint, kind kind,
     score float8, similarity float8, reason text, explanation jsonb,
-    -- It is the closest match, or corrects it.
+    -- It makes the reply relevant, or corrects the match that does.
     relevant boolean,
     -- It is in tier 1.
     is_best_note boolean,
@@ -32,7 +32,7 @@ END $$;
 CREATE FUNCTION assign_seats(matches match[], filters filters, top_k integer) RETURNS seat[]
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    closest CONSTANT match := (SELECT m FROM unnest(matches) AS m WHERE m.is_closest LIMIT 1);
+    closest CONSTANT match := (SELECT m FROM unnest(matches) AS m WHERE m.makes_relevant LIMIT 1);
     -- The notes before this place fill every seat, so later ones need no work.
     cutoff_place CONSTANT bigint := (
         SELECT ordinality FROM unnest(matches) WITH ORDINALITY

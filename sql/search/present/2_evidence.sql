@@ -1,5 +1,5 @@
--- Leaves at most `room` hits, so that the evidence pass's items fit within top_k. Hits go from the last seat, but never
--- the best note's or its corrections'.
+-- Leaves at most `room` hits, so that the evidence pass's items fit within top_k. Hits go from the last seat, but those
+-- of the best note and its corrections stay even if they exceed it.
 CREATE FUNCTION within_room(seats seat[], room integer) RETURNS seat[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
     best_groups CONSTANT bigint[] := ARRAY(SELECT group_id FROM unnest(seats) WHERE is_best_note);

@@ -73,8 +73,8 @@ BEGIN
         SELECT as_candidate(p, CASE WHEN c.similarity IS NOT NULL OR c.bm25 IS NOT NULL THEN words.score END,
                             words.terms, c.similarity)
         FROM unnest(candidates) AS c, passage_at(c.scope_id, c.group_id, c.position) AS p, LATERAL (
-            SELECT sum(term_score(t.idf, p.frequencies[array_position(p.terms, t.term COLLATE "C")], p.length, average_length, w))
-                       AS score,
+            SELECT sum(term_score(t.idf, p.frequencies[array_position(p.terms, t.term COLLATE "C")], p.length,
+                                  average_length, w)) AS score,
                    bit_or(t.bit) AS terms
             FROM weights AS w, unnest(question.terms) AS t
             WHERE t.term COLLATE "C" = ANY (p.terms) AND (t.bit <> 0 OR p.kind <> 'turn')) AS words);

@@ -1,8 +1,9 @@
 -- Candidates by meaning: the passages of one partition that are nearest to the query's vector, and pass the filters.
--- A small partition is scanned exactly. A large one has an HNSW graph, and only vectors not yet linked into it are.
+-- A small partition is scanned exactly. A large one has an HNSW graph; its vectors not yet in the graph are scanned.
 
 -- Filtering after the sort looks up only as many passages as it takes to fill the pool.
-CREATE FUNCTION nearest_by_scan(query_vector halfvec, model integer, in_partition index_partition, filters filters, wanted integer)
+CREATE FUNCTION nearest_by_scan(
+    query_vector halfvec, model integer, in_partition index_partition, filters filters, wanted integer)
 RETURNS candidate[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
     -- Where every row will pass, the sort need keep only the best.
@@ -24,7 +25,8 @@ CREATE FUNCTION nearest_in_graph(graph graphs, query_vector halfvec, dimensions 
 RETURNS candidate[] LANGUAGE plpgsql STABLE SET enable_sort = off AS $$
 DECLARE
     size CONSTANT bigint := (
-        SELECT CASE graph.partition WHEN 'history' THEN history_count ELSE passage_count END FROM scopes WHERE id = graph.scope_id);
+        SELECT CASE graph.partition WHEN 'history' THEN history_count ELSE passage_count END
+        FROM scopes WHERE id = graph.scope_id);
     width CONSTANT integer := (
         SELECT greatest(wanted, size ^ graph_width_power / graph_width_divisor)
                * CASE WHEN filters.narrowed THEN filtered_graph_widening ELSE 1 END
@@ -63,15 +65,17 @@ BEGIN
         ORDER BY e.distance, p.group_id DESC, p.position LIMIT wanted);
 END $$;
 
-CREATE FUNCTION best_by_meaning(query_vector halfvec, model models, in_partition index_partition, filters filters, wanted integer)
+CREATE FUNCTION best_by_meaning(
+    query_vector halfvec, model models, in_partition index_partition, filters filters, wanted integer)
 RETURNS candidate[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
     nearest candidate[] := nearest_by_scan(query_vector, model.id, in_partition, filters, wanted);
     graph graphs;
     from_graph candidate[];
 BEGIN
-    FOR graph IN SELECT * FROM graphs WHERE model_id = model.id AND scope_id = ANY (filters.scope_ids) AND partition = in_partition LOOP
-        from_graph := nearest_in_graph(graph, query_vector, cardinality(model.fingerprint), filters, wanted);
+    FOR graph IN SELECT * FROM graphs
+                 WHERE model_id = model.id AND scope_id = ANY (filters.scope_ids) AND partition = in_partition LOOP
+        from_graph := nearest_in_graph(graph, query_vector, dimensions_of(query_vector), filters, wanted);
         IF cardinality(from_graph) < wanted THEN
             from_graph := nearest_by_filter(graph, query_vector, filters, wanted);
         END IF;

@@ -39,12 +39,12 @@ CREATE FUNCTION session_signal(best_in_group float8, w weights) RETURNS float8
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN w.session_weight * best_in_group;
 
--- The share of the query's IDF found in the passage and its neighbours. `terms_so_far` leaves out those after it.
+-- The share of the query's IDF found in the passage and its neighbours. `terms_up_to_here` leaves out those after it.
 -- It returns a set because only then is a function with a FROM inlined.
-CREATE FUNCTION coverage_signal(terms_so_far bigint, terms_around bigint, question question, w weights)
+CREATE FUNCTION coverage_signal(terms_up_to_here bigint, terms_around bigint, question question, w weights)
 RETURNS TABLE (coverage float8) LANGUAGE sql STABLE AS $$
     SELECT w.coverage_weight
-           * coalesce(sum(CASE bit & terms_so_far WHEN 0 THEN idf * w.coverage_later ELSE idf END) / question.total_idf, 0)
+           * coalesce(sum(CASE bit & terms_up_to_here WHEN 0 THEN idf * w.coverage_later ELSE idf END) / question.total_idf, 0)
     FROM unnest(question.terms) WHERE bit & terms_around <> 0
 $$;
 
@@ -67,13 +67,13 @@ LANGUAGE sql STABLE PARALLEL SAFE
 RETURN CASE
     WHEN question.speaker IS NULL OR p.speaker = question.speaker THEN 1
     WHEN p.kind <> 'turn' AND strpos(plain(p.text), plain(question.speaker)) > 0 THEN 1
-    ELSE w.other_speaker END;
+    ELSE w.other_speaker_factor END;
 
 -- Less for a short turn, more for the first of a day, and less for the assistant's if the query is about "me".
 CREATE FUNCTION turn_factor(p passages, question question, w weights) RETURNS float8
 LANGUAGE sql STABLE PARALLEL SAFE
 RETURN CASE WHEN p.kind <> 'turn' THEN 1 ELSE
-    (w.empty_turn + (1 - w.empty_turn) * least(p.length, w.full_turn_length) / w.full_turn_length)
-    * CASE p.position WHEN 1 THEN w.opening_turn ELSE 1 END
-    * CASE WHEN question.about_me AND lower(p.speaker COLLATE "C") = 'assistant' THEN w.assistant_about_me ELSE 1 END
+    (w.empty_turn_factor + (1 - w.empty_turn_factor) * least(p.length, w.full_turn_length) / w.full_turn_length)
+    * CASE p.position WHEN 1 THEN w.opening_turn_factor ELSE 1 END
+    * CASE WHEN question.about_me AND lower(p.speaker COLLATE "C") = 'assistant' THEN w.assistant_about_me_factor ELSE 1 END
 END;

@@ -12,7 +12,7 @@ CREATE TYPE match AS (
     -- What relevance is judged by: its cosine, the set of the query's terms that it holds, and its length in terms.
     similarity float8, terms bigint, length integer,
     -- Set afterwards, in 7_relevance.sql.
-    is_closest boolean, explanation jsonb
+    makes_relevant boolean, explanation jsonb
 );
 
 -- Step 1: one row for each candidate passage, with the signals that need nothing but that passage.
@@ -34,7 +34,7 @@ $$;
 CREATE FUNCTION scores_in_context(candidates candidate[], question question, scale meaning_scale)
 RETURNS TABLE (scope_id integer, group_id bigint, "position" integer, always_finalist boolean, similarity float8,
                words float8, meaning float8, neighbours float8, session float8,
-               terms bigint, terms_so_far bigint, terms_around bigint)
+               terms bigint, terms_up_to_here bigint, terms_around bigint)
 LANGUAGE sql STABLE AS $$
     WITH own AS MATERIALIZED (
         SELECT * FROM own_scores(candidates, question, scale)
@@ -42,7 +42,7 @@ LANGUAGE sql STABLE AS $$
         -- To itself. Facts have seats of their own, and a match by dates earns its score only in step 3.
         SELECT scope_id, group_id, position, kind = 'fact' OR by_dates AS always_finalist, similarity, words, meaning,
                standalone::integer * w.neighbour_standalone * (words + meaning) AS neighbours,
-               terms, terms AS terms_so_far, terms AS terms_around
+               terms, terms AS terms_up_to_here, terms AS terms_around
         FROM weights AS w, own
         UNION ALL
         -- To the two passages on either side.
@@ -55,12 +55,12 @@ LANGUAGE sql STABLE AS $$
         WHERE position + step > 0
     )
     SELECT scope_id, group_id, position, always_finalist, similarity, words, meaning, neighbours,
-           session_signal(max(words + meaning) OVER (PARTITION BY group_id), w), terms, terms_so_far, terms_around
+           session_signal(max(words + meaning) OVER (PARTITION BY group_id), w), terms, terms_up_to_here, terms_around
     FROM weights AS w, (
         -- The best neighbour counts, not their sum, or a run of weak matches would beat one good one.
         SELECT scope_id, group_id, position, bool_or(always_finalist) AS always_finalist, max(similarity) AS similarity,
                max(words) AS words, max(meaning) AS meaning, max(neighbours) AS neighbours,
-               bit_or(terms) AS terms, bit_or(terms_so_far) AS terms_so_far, bit_or(terms_around) AS terms_around
+               bit_or(terms) AS terms, bit_or(terms_up_to_here) AS terms_up_to_here, bit_or(terms_around) AS terms_around
         FROM contributions GROUP BY group_id, position, scope_id) AS merged
 $$;
 
@@ -72,7 +72,7 @@ DECLARE
     terms_but_dates CONSTANT bigint := (SELECT bit_or(bit) & ~question.date_terms FROM unnest(question.terms));
 BEGIN
     RETURN ARRAY(
-        WITH so_far AS (
+        WITH preliminary AS (
             SELECT *, row_number() OVER (ORDER BY words + meaning + neighbours + session DESC,
                                                   similarity DESC NULLS LAST, group_id DESC, position) AS place
             FROM scores_in_context(candidates, question, scale)
@@ -80,7 +80,7 @@ BEGIN
             SELECT f.*, p.memory_id, p.kind, may_show(p, filters) AS shown, p.corrected, p.length,
                    dates_signal(p, question, w) AS dates,
                    speaker_factor(p, question, w), turn_factor(p, question, w)
-            FROM weights AS w, so_far AS f, passage_at(f.scope_id, f.group_id, f.position) AS p
+            FROM weights AS w, preliminary AS f, passage_at(f.scope_id, f.group_id, f.position) AS p
             WHERE (f.always_finalist OR f.place <= w.finalists * pool / w.pool_size) AND may_match(p, filters)
         )
         SELECT (scope_id, group_id, position, memory_id, kind, shown, corrected, score,
@@ -95,7 +95,7 @@ BEGIN
              -- something else of the query is around it, or that the query has nothing else.
              LATERAL (SELECT CASE WHEN dates > 0 AND (terms_but_dates = 0 OR terms_but_dates & terms_around <> 0)
                                   THEN question.date_terms ELSE 0 END AS date_terms) AS implied,
-             coverage_signal(terms_so_far | date_terms, terms_around | date_terms, question, w),
+             coverage_signal(terms_up_to_here | date_terms, terms_around | date_terms, question, w),
              LATERAL (SELECT (words + meaning + neighbours + session + coverage + dates)
                              * speaker_factor * turn_factor AS score) AS total
         ORDER BY score DESC, similarity DESC NULLS LAST, group_id DESC, position);

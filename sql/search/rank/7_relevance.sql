@@ -1,20 +1,21 @@
 -- Whether anything closely matches. A score only compares the matches of one search, so this uses a second measure,
--- closeness, which is absolute. It never changes their order.
+-- closeness, which is absolute. It drops weak facts, and never changes the order of what stays.
 
 -- The cosine, on a scale where the model's unrelated texts are 0 and its related ones 1, less in chat and short text.
 CREATE FUNCTION calibrated_cosine(m match, model models, w weights) RETURNS float8
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN (m.similarity - model.unrelated_similarity) / (model.related_similarity - model.unrelated_similarity)
-       * CASE m.kind WHEN 'turn' THEN w.turn_cosine ELSE 1 END
+       * CASE m.kind WHEN 'turn' THEN w.turn_cosine_factor ELSE 1 END
        * least(m.length + 1, w.full_cosine_length) / w.full_cosine_length;
 
--- The share of the query that the match holds, plus its cosine, less the share that nothing in the scopes holds.
+-- speaker_factor * (the share of the query that the match holds + its cosine) - a penalty for the share that
+-- nothing in the scopes holds. Shares are of IDF.
 CREATE FUNCTION closeness(m match, question question, model models) RETURNS float8
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN (
         SELECT m.speaker_factor * (shared + greatest(0, coalesce(calibrated_cosine(m, model, w), shared * w.missing_cosine)))
-               - w.unseen_words * unseen
+               - w.unseen_words_penalty * unseen
         FROM weights AS w, (
             SELECT coalesce(sum(idf ^ shared_idf_power) FILTER (WHERE bit & m.terms <> 0) / sum(idf ^ shared_idf_power), 0)
                        AS shared,
@@ -27,7 +28,8 @@ END $$;
 CREATE FUNCTION relevance_bar(filters filters) RETURNS float8 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN (SELECT least(highest_bar, greatest(lowest_bar, bar_growth * ln(1 + passages)))
-            FROM weights, (SELECT sum(passage_count)::float8 AS passages FROM scopes WHERE id = ANY (filters.scope_ids)) AS size);
+            FROM weights,
+                 (SELECT sum(passage_count)::float8 AS passages FROM scopes WHERE id = ANY (filters.scope_ids)) AS size);
 END $$;
 
 -- A fact must share a word with the query or reach the bar, because facts are seated ahead of most notes. A replaced
@@ -61,7 +63,7 @@ BEGIN
     RETURN m;
 END $$;
 
--- Sets is_closest on the match that makes the reply relevant, if there is one. Of the best few notes, it takes the
+-- Sets makes_relevant on the match that makes the reply relevant, if there is one. Of the best few notes, it takes the
 -- first that reaches the bar, and likewise of the facts. Of those two, the closer wins.
 CREATE FUNCTION with_closest(matches match[], question question, query_vector halfvec, model models, bar float8)
 RETURNS match[] LANGUAGE plpgsql STABLE AS $$
@@ -70,24 +72,25 @@ DECLARE
     place integer;
     m match;
     its_closeness float8;
+    to_beat float8 := bar;
     closest match;
     closest_place integer;
 BEGIN
     FOREACH of_facts IN ARRAY '{false,true}'::boolean[] LOOP
         FOR place IN SELECT ordinality FROM unnest(matches) WITH ORDINALITY WHERE (kind = 'fact') = of_facts
-                     LIMIT (SELECT judged FROM weights) LOOP
+                     LIMIT (SELECT matches_judged FROM weights) LOOP
             m := with_similarity(matches[place], query_vector, model);
             its_closeness := closeness(m, question, model);
-            IF its_closeness >= bar THEN
+            IF its_closeness >= to_beat THEN
                 closest := m;
                 closest_place := place;
-                bar := its_closeness;
+                to_beat := its_closeness;
                 EXIT;
             END IF;
         END LOOP;
     END LOOP;
     IF closest_place IS NOT NULL THEN
-        closest.is_closest := true;
+        closest.makes_relevant := true;
         matches[closest_place] := closest;
     END IF;
     RETURN matches;

@@ -53,7 +53,8 @@ BEGIN
         SELECT matched.*
         FROM (SELECT scope_id, group_id, position, sum(score) AS score
               FROM (SELECT scope_id, group_id, position, score
-                    FROM unnest(partitions_read(filters)) AS in_partition, bm25(words, in_partition, filters, average_length, NULL)
+                    FROM unnest(partitions_read(filters)) AS in_partition,
+                         bm25(words, in_partition, filters, average_length, NULL)
                     UNION ALL
                     SELECT holding.* FROM unnest(phrases) AS phrase, phrase_matches(phrase, filters) AS holding) AS either
               GROUP BY 1, 2, 3 ORDER BY score DESC, group_id DESC, position OFFSET 0) AS scored,

@@ -3,28 +3,28 @@
 from tests.support.signals import comes_first, fails_with
 
 
-@fails_with(other_speaker=1)
+@fails_with(other_speaker_factor=1)
 def the_speaker_whom_the_query_names_comes_first(ada):
     ada.chat("one", "Mira: I keep my kayak in the garage, next to the bikes, the ladder and the lawnmower.")
     ada.chat("two", "Sam: My kayak is stored in the shed.")
     return lambda: comes_first("garage", ada, "Where is Mira's kayak?")
 
 
-@fails_with(assistant_about_me=1)
+@fails_with(assistant_about_me_factor=1)
 def a_question_about_me_is_answered_from_the_users_turn(ada):
     ada.chat("one", "user: After work I cycled to the shop for a tent, boots and a kayak.")
     ada.chat("two", "assistant: A touring kayak is a good first kayak for most people.")
     return lambda: comes_first("cycled", ada, "Which kayak do I have?")
 
 
-@fails_with(opening_turn=1)
+@fails_with(opening_turn_factor=1)
 def the_turn_that_opens_a_session_comes_first(ada):
     ada.chat("one", "Mira: Big news, my bonus came, so I got a kayak.")
     ada.chat("two", "Sam: Hello.", "Mira: I paddle my kayak, a sea kayak, on the lake.")
     return lambda: comes_first("Big news", ada, "kayak")
 
 
-@fails_with(empty_turn=1, full_turn_length=1)
+@fails_with(empty_turn_factor=1, full_turn_length=1)
 def a_turn_that_says_something_beats_an_exclamation(ada):
     ada.chat("one", "Sam: Wow, a kayak!")
     ada.chat(

@@ -3,14 +3,14 @@
 from tests.support.signals import at_length, crowd, fails_with, is_relevant
 
 
-@fails_with(judged=1)
+@fails_with(matches_judged=1)
 def a_close_match_counts_though_another_scores_higher(ada):
     ada.entry("Our puppy chewed through the sofa and ruined the armchair.", at="2026-01-05")
     ada.entry("Yesterday the tax return was sent.", at="2026-03-11")
     return lambda: is_relevant(ada, "Which dog destroyed the furniture on 10 March 2026?")
 
 
-@fails_with(turn_cosine=1)
+@fails_with(turn_cosine_factor=1)
 def chat_that_only_resembles_the_question_is_not_relevant(ada):
     ada.chat("chat", "Sam: What did you cook for dinner last night?")
     return lambda: not is_relevant(ada, "What did you buy at the market?")
@@ -22,7 +22,7 @@ def a_note_of_one_word_is_not_relevant_to_everything_near_it(ada):
     return lambda: not is_relevant(ada, "Where is the fridge?")
 
 
-@fails_with(unseen_words=0)
+@fails_with(unseen_words_penalty=0)
 def a_question_in_words_that_were_never_saved_needs_a_closer_match(ada):
     ada.entry("We paddled a kayak around the lake.")
     return lambda: not is_relevant(ada, "How deep is the harbour?")
