@@ -20,9 +20,11 @@ BEGIN
 END $$;
 
 -- The statement is built because a partial index serves only a literal predicate. From pgvector 0.8 the
--- scan goes on until enough rows have passed the filters, up to hnsw.max_scan_tuples.
+-- scan goes on until enough rows have passed the filters, up to hnsw.max_scan_tuples. It runs as the owner
+-- because the statement names pgvector's schema, which the service's role may not have the use of.
 CREATE FUNCTION nearest_in_graph(graph graphs, query_vector halfvec, dimensions integer, filters filters, wanted integer)
-RETURNS candidate[] LANGUAGE plpgsql STABLE SET enable_sort = off AS $$
+RETURNS candidate[] LANGUAGE plpgsql STABLE SECURITY DEFINER
+SET search_path = memory_private, pg_temp SET enable_sort = off AS $$
 DECLARE
     size CONSTANT bigint := (
         SELECT CASE graph.partition WHEN 'history' THEN history_count ELSE passage_count END
