@@ -20,3 +20,14 @@ CREATE TABLE text_rebuilds (
 );
 -- For the next batch.
 CREATE INDEX text_rebuilds_unfinished ON text_rebuilds (scope_id) WHERE done_through < last_id;
+
+-- The part of a whats_new cursor that is too long to carry: the last change seen in each of many scopes. It holds no text.
+CREATE TABLE feed_positions (
+    id       text PRIMARY KEY,
+    agent_id integer NOT NULL REFERENCES agents,
+    -- Of `seen`, so that an agent stores the same position once.
+    digest   bytea NOT NULL,
+    seen     jsonb NOT NULL,
+    used_at  timestamptz NOT NULL DEFAULT now(),
+    UNIQUE (agent_id, digest)
+);

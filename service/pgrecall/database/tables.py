@@ -202,6 +202,14 @@ changes = Table(
     *_required(number=BigInteger, public_id=Text, kind=Kind, action=Text, at=Instant),
     PrimaryKeyConstraint("scope_id", "number"),
 )
+feed_positions = Table(
+    "feed_positions",
+    metadata,
+    _agent("agent_id"),
+    *_required(id=Text, digest=LargeBinary, seen=JSONB, used_at=Instant),
+    PrimaryKeyConstraint("id"),
+    UniqueConstraint("agent_id", "digest"),
+)
 requests = Table(
     "requests",
     metadata,
