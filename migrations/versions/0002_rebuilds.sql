@@ -31,3 +31,28 @@ CREATE TABLE feed_positions (
     used_at  timestamptz NOT NULL DEFAULT now(),
     UNIQUE (agent_id, digest)
 );
+
+-- A passage that a document's earlier version also has is a copy. It names its original, and has no text, terms,
+-- partition, postings or vector of its own. So an edit costs about what it changed.
+ALTER TABLE passages ADD original_group bigint, ADD original_position integer,
+                     ALTER text DROP NOT NULL, ALTER partition DROP NOT NULL;
+-- For an original's copies, or just the current one.
+CREATE INDEX passages_by_original ON passages (scope_id, original_group, original_position, valid_to)
+    WHERE original_group IS NOT NULL;
+
+-- For the versions and rewordings that were given a time of their own, which may be out of order.
+CREATE INDEX memories_dated ON memories (scope_id, series_id, id) INCLUDE (at)
+    WHERE kind IN ('entry', 'document') AND at <> saved_at;
+
+-- For a path in either Unicode form. Two that differ only so may already be stored, so it is not unique.
+CREATE INDEX paths_by_normal_form ON paths (scope_id, normalize(path));
+ALTER INDEX paths_by_normal_form ALTER 2 SET STATISTICS 0;
+
+-- `content` is a digest of what was sent. It is NULL if that was erased, or sent before this revision.
+ALTER TABLE requests ADD content bytea, ADD saved_at timestamptz NOT NULL DEFAULT now();
+ALTER TABLE requests ALTER content SET STATISTICS 0;
+-- For those past their retention.
+CREATE INDEX requests_by_age ON requests (scope_id, saved_at);
+
+-- Terms now include paths and the parts of identifiers, and more time phrases are read.
+INSERT INTO text_rebuilds (scope_id) SELECT id FROM scopes;

@@ -47,7 +47,7 @@ BEGIN
     SELECT m.ordinality::integer, m.score,
            m.words, m.meaning, m.neighbours, m.session, m.coverage, m.dates, m.speaker_factor, m.turn_factor,
            m.similarity, (m.explanation -> 'closeness')::float8, (m.explanation -> 'bar')::float8, m.makes_relevant,
-           d.id, m.kind::text, d.scope, d.note_path, p.session_date, p.position, p.speaker, p.text,
+           d.id, m.kind::text, d.scope, d.note_path, p.session_date, p.position, p.speaker, text_of(p),
            p.valid_to <= cutoff(p.kind, (options ->> 'as_of')::timestamptz)
     FROM unnest(find_matches(as_agent, scope, query, query_vector, options || '{"explain": true}')) WITH ORDINALITY AS m,
          passage_at(m.scope_id, m.group_id, m.position) AS p, details_at(m.scope_id, m.memory_id) AS d

@@ -1,7 +1,8 @@
 -- The middle of these memories' passages, or NULL if none has a vector yet.
 CREATE FUNCTION mean_vector(in_scope integer, memory_ids bigint[]) RETURNS halfvec LANGUAGE sql STABLE
-RETURN (SELECT avg(e.embedding) FROM passages AS p JOIN embeddings AS e USING (scope_id, group_id, position)
+RETURN (SELECT avg(e.embedding) FROM passages AS p, original_of(p) AS o, embeddings AS e
         WHERE p.scope_id = in_scope AND p.memory_id = ANY (memory_ids)
+          AND (e.scope_id, e.group_id, e.position) = (o.scope_id, o.group_id, o.position)
           AND e.model_id = (SELECT id FROM models WHERE state = 'live'));
 
 CREATE OR REPLACE FUNCTION memory.more_like(
@@ -29,8 +30,8 @@ BEGIN
     IF own_ids = '{}' THEN
         PERFORM refuse_unknown_id();
     END IF;
-    SELECT count(*), left(string_agg(text, ' ' ORDER BY group_id, position), 2000) INTO own_passages, words
-    FROM passages WHERE scope_id = target.scope_id AND memory_id = ANY (own_ids);
+    SELECT count(*), left(string_agg(text_of(p), ' ' ORDER BY group_id, position), 2000) INTO own_passages, words
+    FROM passages AS p WHERE scope_id = target.scope_id AND memory_id = ANY (own_ids);
     IF centre IS NULL AND coalesce(words, '') !~ '\S' THEN
         RETURN;
     END IF;

@@ -10,6 +10,11 @@ RETURNS SETOF passages LANGUAGE sql STABLE AS $$
     SELECT * FROM passages WHERE (scope_id, group_id, position) = (in_scope, in_group, place) LIMIT 1
 $$;
 
+-- A path matches in either Unicode form: macOS writes é as two characters.
+CREATE FUNCTION path_at(in_scope integer, wanted text) RETURNS SETOF paths LANGUAGE sql STABLE AS $$
+    SELECT * FROM paths WHERE (scope_id, normalize(path)) = (in_scope, normalize(wanted)) ORDER BY path = wanted DESC LIMIT 1
+$$;
+
 -- An entry's notePath.
 CREATE FUNCTION daily_path(day date) RETURNS text LANGUAGE sql STABLE PARALLEL SAFE
 RETURN 'daily/' || to_char(day::timestamp, 'YYYY-MM-DD');

@@ -14,10 +14,18 @@ SELECT m.*,
                WHERE (later.scope_id, later.series_id) = (m.scope_id, m.series_id) AND later.kind = 'fact'
                  AND (later.at, later.id) > (m.at, m.id) AND later.retired_at IS NULL
                ORDER BY later.at, later.id LIMIT 1)
-           WHEN m.kind IN ('entry', 'document') THEN (
-               SELECT min(later.at) FROM memories AS later
-               WHERE (later.scope_id, later.series_id) = (m.scope_id, m.series_id)
-                 AND later.id > m.id AND later.retired_at IS NULL)
+           -- The earliest time of any later version. Those with no time of their own are in order, so the first
+           -- stands for them all. If it is before this one's own time, this one never held.
+           WHEN m.kind IN ('entry', 'document') THEN greatest(m.at, least(
+               (SELECT later.at FROM memories AS later
+                WHERE (later.scope_id, later.series_id) = (m.scope_id, m.series_id)
+                  AND later.id > m.id AND later.retired_at IS NULL AND later.at = later.saved_at
+                ORDER BY later.id LIMIT 1),
+               (SELECT min(later.at) FROM memories AS later
+                WHERE (later.scope_id, later.series_id) = (m.scope_id, m.series_id)
+                  AND later.id > m.id AND later.retired_at IS NULL
+                  AND later.kind IN ('entry', 'document') AND later.at <> later.saved_at),
+               'infinity'))
        END, 'infinity') AS valid_to,
        m.retired_at IS NOT NULL OR m.kind = 'turn' AND (
            SELECT conversation.retired_at IS NOT NULL FROM memories AS conversation
@@ -57,3 +65,26 @@ RETURNS SETOF memories LANGUAGE sql STABLE AS $$
     WHERE (scope_id, series_id) = (in_scope, series) AND at <= cutoff('entry', as_of) AND retired_at IS NULL
     ORDER BY id DESC LIMIT 1
 $$;
+
+-- The memories whose validity depends on whether this one is there and not retired, itself included.
+CREATE FUNCTION affected_by(m memories) RETURNS SETOF bigint LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN NEXT m.id;
+    IF m.kind = 'fact' THEN
+        RETURN QUERY
+        SELECT id FROM memories
+        WHERE (scope_id, series_id) = (m.scope_id, m.series_id) AND kind = 'fact' AND (at, id) < (m.at, m.id)
+          AND retired_at IS NULL
+        ORDER BY at DESC, id DESC LIMIT 1;
+    ELSIF m.kind = 'conversation' THEN
+        RETURN QUERY SELECT id FROM memories WHERE (scope_id, series_id) = (m.scope_id, m.id) AND id > m.id;
+    ELSIF m.kind <> 'turn' THEN
+        -- Versions before one that is no later than this end by then anyway.
+        RETURN QUERY
+        SELECT id FROM memories
+        WHERE (scope_id, series_id) = (m.scope_id, m.series_id) AND id < m.id AND id >= coalesce((
+            SELECT id FROM memories
+            WHERE (scope_id, series_id) = (m.scope_id, m.series_id) AND id < m.id AND at <= m.at AND retired_at IS NULL
+            ORDER BY id DESC LIMIT 1), 0);
+    END IF;
+END $$;

@@ -1,4 +1,5 @@
--- The index of words. The caller holds the scope's lock, so its counts are exact.
+-- Keeps postings, their counts and the queue of vectors in step with passages. The caller holds the scope's lock,
+-- so its counts are exact.
 
 CREATE FUNCTION count_passages(in_scope integer, changed passages[], sign integer)
 RETURNS void LANGUAGE plpgsql AS $$
@@ -43,4 +44,61 @@ BEGIN
                 WHERE (scope_id, partition, term, group_id, position) = (in_scope, p.partition, word, p.group_id, p.position))
         FROM unnest(removed) AS p, unnest(p.terms) AS word));
     PERFORM count_passages(in_scope, removed, -1);
+END $$;
+
+-- Queues each original for every model whose vector it lacks.
+CREATE FUNCTION queue_embeddings(in_scope integer, added passages[]) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM hold_models();
+    INSERT INTO pending_embeddings (scope_id, model_id, group_id, position)
+    SELECT in_scope, models.id, p.group_id, p.position FROM unnest(added) AS p, models
+    WHERE p.original_group IS NULL AND models.state <> 'replaced' AND NOT EXISTS (
+        SELECT FROM embeddings WHERE (scope_id, group_id, position, model_id) = (in_scope, p.group_id, p.position, models.id)
+        OFFSET 0);
+END $$;
+
+-- A replaced entry stays among the notes, where it leads to its correction. A value with a successor
+-- dated in the future stays among the facts, where the filters hide it once that day comes.
+CREATE FUNCTION partition_for(of_kind kind, retired boolean, valid_to timestamptz) RETURNS index_partition
+LANGUAGE sql VOLATILE
+RETURN CASE
+    WHEN retired OR of_kind = 'document' AND valid_to < 'infinity' THEN 'history'
+    WHEN of_kind <> 'fact' THEN 'notes'
+    WHEN valid_to <= clock_timestamp() THEN 'history'
+    ELSE 'facts' END::index_partition;
+
+-- Moves the postings and vectors of these passages, or of their originals, to where they now belong. An original
+-- stays among the notes while a copy of it is current.
+CREATE FUNCTION repartition(in_scope integer, touched passages[]) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    moved_from passages[];
+    moved_to passages[];
+    moved passages;
+BEGIN
+    WITH due AS MATERIALIZED (
+        SELECT stored.place, stored.passage, CASE
+            WHEN (passage).kind = 'document' AND EXISTS (
+                SELECT FROM passages
+                WHERE (scope_id, original_group, original_position, valid_to) = (in_scope, key.group_id, key.position, 'infinity')
+                  AND NOT retired OFFSET 0)
+            THEN 'notes' ELSE partition_for((passage).kind, (passage).retired, (passage).valid_to) END AS partition
+        FROM (SELECT DISTINCT coalesce(original_group, group_id), coalesce(original_position, position)
+              FROM unnest(touched)) AS key (group_id, position), LATERAL (
+            SELECT ctid AS place, p AS passage FROM passages AS p
+            WHERE (scope_id, group_id, position) = (in_scope, key.group_id, key.position) OFFSET 0) AS stored
+    ), updated AS (
+        UPDATE passages AS p SET partition = due.partition
+        FROM due WHERE p.ctid = due.place AND due.partition <> (due.passage).partition
+        RETURNING due.passage AS before, p AS after
+    )
+    SELECT array_agg(before), array_agg(after) INTO moved_from, moved_to FROM updated;
+
+    IF moved_to IS NOT NULL THEN
+        PERFORM remove_postings(in_scope, moved_from);
+        PERFORM add_postings(in_scope, moved_to);
+        FOREACH moved IN ARRAY moved_to LOOP
+            UPDATE embeddings SET partition = moved.partition, linked = false
+            WHERE (scope_id, group_id, position) = (in_scope, moved.group_id, moved.position);
+        END LOOP;
+    END IF;
 END $$;

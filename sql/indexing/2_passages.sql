@@ -8,15 +8,6 @@ CREATE TYPE split_memory AS (
     gap integer
 );
 
--- A replaced entry stays among the notes, where it leads to its correction. A value with a successor
--- dated in the future stays among the facts, where the filters hide it once that day comes.
-CREATE FUNCTION partition_for(m validity) RETURNS index_partition LANGUAGE sql VOLATILE
-RETURN CASE
-    WHEN m.retired OR m.kind = 'document' AND m.valid_to < 'infinity' THEN 'history'
-    WHEN m.kind <> 'fact' THEN 'notes'
-    WHEN m.valid_to <= clock_timestamp() THEN 'history'
-    ELSE 'facts' END::index_partition;
-
 CREATE FUNCTION embedded_text(p passages) RETURNS text LANGUAGE sql STABLE PARALLEL SAFE
 RETURN concat_ws(E'\n', p.context, btrim(p.text, E' \n\r\t'));
 
@@ -34,9 +25,11 @@ BEGIN
     RETURN ARRAY(
         WITH memory AS MATERIALIZED (
             SELECT m.id, m.kind, m.writer_id, m.session_date, m.valid_from, m.valid_to, m.retired, m.corrected,
-                   partition_for(m) AS partition, s.passages AS cut, jsonb_array_length(s.passages) AS count, s.gap,
+                   partition_for(m.kind, m.retired, m.valid_to) AS partition,
+                   s.passages AS cut, jsonb_array_length(s.passages) AS count, s.gap,
                    CASE m.kind WHEN 'turn' THEN (SELECT speaker FROM turns WHERE (scope_id, id) = (in_scope, m.id)) END
                        AS speaker,
+                   (SELECT path FROM paths WHERE (scope_id, series_id) = (in_scope, m.series_id) AND m.kind <> 'fact') AS path,
                    -- The turns of one day join the group that the day's first turn opened.
                    CASE m.kind WHEN 'turn' THEN (
                        SELECT id FROM memories AS opener
@@ -60,86 +53,92 @@ BEGIN
                    m.kind = 'turn' AND strpos(cut.text, '?') > 0, coalesce(words.length, 0), m.speaker,
                    (SELECT range_agg(daterange(first, last, '[]'))
                     FROM jsonb_to_recordset(cut.dates) AS phrase (first date, last date)),
-                   cut.dates, cut.context, cut.text, coalesce(words.terms, '{}'), coalesce(words.frequencies, '{}'))::passages
+                   cut.dates, cut.context, cut.text, coalesce(words.terms, '{}'), coalesce(words.frequencies, '{}'),
+                   NULL, NULL)::passages
         FROM placed AS m,
              ROWS FROM (jsonb_to_recordset(m.cut) AS (text text, context text, dates jsonb))
                  WITH ORDINALITY AS cut (text, context, dates, number),
              LATERAL (
-                 SELECT sum(frequency) AS length, array_agg(term) AS terms, array_agg(least(frequency, 32767)) AS frequencies
-                 FROM (SELECT term COLLATE "C", count(*) AS frequency
-                       FROM terms(concat_ws(' ', cut.context, cut.text)) AS term GROUP BY 1
+                 SELECT sum(in_text) AS length, array_agg(term) AS terms, array_agg(least(frequency, 32767)) AS frequencies
+                 FROM (SELECT term COLLATE "C", sum(counted) AS in_text, greatest(sum(counted), 1) AS frequency
+                       FROM (SELECT terms(concat_ws(E'\n', cut.context, cut.text)), 1
+                             UNION ALL
+                             -- A path makes no passage longer. A conversation's is only on the turn that opens each day.
+                             SELECT path_terms(m.path, whole => m.before + cut.number = 1), 0
+                             WHERE m.kind = 'document' OR m.kind = 'turn' AND m.before + cut.number = 1
+                            ) AS found (term, counted)
+                       GROUP BY 1
                        UNION ALL
-                       SELECT term, 0 FROM speaker_term(m.speaker) AS term WHERE term IS NOT NULL) AS tally) AS words);
+                       SELECT term, 0, 0 FROM speaker_term(m.speaker) AS term WHERE term IS NOT NULL) AS tally) AS words);
 END $$;
 
--- Queues each for every model whose vector it lacks.
-CREATE FUNCTION queue_embeddings(in_scope integer, added passages[]) RETURNS void LANGUAGE plpgsql AS $$
-BEGIN
-    PERFORM hold_models();
-    INSERT INTO pending_embeddings (scope_id, model_id, group_id, position)
-    SELECT in_scope, models.id, p.group_id, p.position FROM unnest(added) AS p, models
-    WHERE models.state <> 'replaced' AND NOT EXISTS (
-        SELECT FROM embeddings WHERE (scope_id, group_id, position, model_id) = (in_scope, p.group_id, p.position, models.id)
-        OFFSET 0);
-END $$;
+-- Each later version of a document must be indexed by itself, after the one before. The rest can go together.
+CREATE FUNCTION in_indexing_order(in_scope integer, split split_memory[]) RETURNS SETOF split_memory[]
+LANGUAGE sql STABLE AS $$
+    SELECT array_agg(s)
+    FROM unnest(split) AS s, memory_at(in_scope, s.memory_id) AS m,
+         LATERAL (SELECT CASE WHEN m.kind = 'document' AND m.id <> m.series_id THEN m.id ELSE 0 END) AS step (number)
+    GROUP BY step.number ORDER BY step.number
+$$;
 
 CREATE FUNCTION add_passages(in_scope integer, split split_memory[]) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
-    added CONSTANT passages[] := derive_passages(in_scope, split);
+    added CONSTANT passages[] := with_copies(in_scope, derive_passages(in_scope, split));
 BEGIN
     INSERT INTO passages SELECT * FROM unnest(added);
     PERFORM add_postings(in_scope, added);
     PERFORM queue_embeddings(in_scope, added);
+    IF (added[1]).kind = 'document' THEN
+        PERFORM repartition(in_scope, added);
+    END IF;
 END $$;
 
 -- Copies the view `validity` onto the passages of memories for which it may have changed.
 CREATE FUNCTION refresh_passages(in_scope integer, memory_ids bigint[])
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
-    moved_from passages[];
-    moved_to passages[];
-    moved passages;
+    changed passages[];
 BEGIN
     WITH stale AS MATERIALIZED (
-        SELECT was.place, was.passage, v.valid_to, v.retired, v.corrected, v.partition
-        FROM unnest(memory_ids) AS changed, LATERAL (
-            SELECT valid_to, retired, corrected, partition_for(m) AS partition FROM validity_at(in_scope, changed) AS m
-            OFFSET 0) AS v, LATERAL (
-            SELECT ctid AS place, p AS passage FROM passages AS p
-            WHERE (scope_id, memory_id) = (in_scope, changed)
-              AND (valid_to, retired, corrected) <> (v.valid_to, v.retired, v.corrected)
+        SELECT was.place, v.*
+        FROM unnest(memory_ids) AS wanted, LATERAL (
+            -- A retired memory's end does not matter until it is restored.
+            SELECT CASE WHEN NOT retired THEN valid_to END AS valid_to, retired, corrected
+            FROM validity WHERE (scope_id, id) = (in_scope, wanted) OFFSET 0) AS v, LATERAL (
+            SELECT ctid AS place FROM passages
+            WHERE (scope_id, memory_id) = (in_scope, wanted)
+              AND (valid_to <> v.valid_to OR retired <> v.retired OR corrected <> v.corrected)
             OFFSET 0) AS was
     ), refreshed AS (
         UPDATE passages AS p
-        SET (valid_to, retired, corrected, partition) = (stale.valid_to, stale.retired, stale.corrected, stale.partition)
+        SET (valid_to, retired, corrected) = (coalesce(stale.valid_to, p.valid_to), stale.retired, stale.corrected)
         FROM stale WHERE p.ctid = stale.place
-        RETURNING stale.passage AS before, p AS after
+        RETURNING p AS passage
     )
-    SELECT array_agg(before), array_agg(after) INTO moved_from, moved_to
-    FROM refreshed WHERE (before).partition <> (after).partition;
-
-    IF moved_to IS NOT NULL THEN
-        PERFORM remove_postings(in_scope, moved_from);
-        PERFORM add_postings(in_scope, moved_to);
-        FOREACH moved IN ARRAY moved_to LOOP
-            UPDATE embeddings SET partition = moved.partition, linked = false
-            WHERE (scope_id, group_id, position) = (in_scope, moved.group_id, moved.position);
-        END LOOP;
+    SELECT array_agg(passage) INTO changed FROM refreshed;
+    IF changed IS NOT NULL THEN
+        PERFORM repartition(in_scope, changed);
     END IF;
 END $$;
 
 -- Their vectors and queued jobs follow by foreign key.
 CREATE FUNCTION drop_passages(in_scope integer, memory_ids bigint[]) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
+    -- Copies are newer than their originals, so few of them are left to take one's place.
+    newest_first CONSTANT bigint[] := ARRAY(SELECT unnest(memory_ids) ORDER BY 1 DESC);
+    slice bigint[];
     dropped passages[];
 BEGIN
     -- In slices, because an array holds at most 1 GB.
     FOR start IN 1..cardinality(memory_ids) BY 100 LOOP
+        slice := newest_first[start:start + 99];
+        PERFORM promote_copies(in_scope, ARRAY(
+            SELECT p FROM passages AS p WHERE scope_id = in_scope AND memory_id = ANY (slice) AND kind = 'document'), slice);
         WITH deleted AS (
-            DELETE FROM passages WHERE scope_id = in_scope AND memory_id = ANY (memory_ids[start:start + 99])
-            RETURNING passages AS passage
+            DELETE FROM passages WHERE scope_id = in_scope AND memory_id = ANY (slice) RETURNING passages AS passage
         )
         SELECT array_agg(passage) INTO dropped FROM deleted;
         PERFORM remove_postings(in_scope, dropped);
+        PERFORM repartition(in_scope, dropped);
     END LOOP;
 END $$;

@@ -37,7 +37,8 @@ CREATE FUNCTION queue_older_passages(model integer) RETURNS boolean LANGUAGE plp
 BEGIN
     INSERT INTO pending_embeddings (scope_id, model_id, group_id, position)
     SELECT scope_id, model, group_id, position FROM passages AS p
-    WHERE NOT EXISTS (SELECT FROM embeddings AS e
+    WHERE original_group IS NULL
+      AND NOT EXISTS (SELECT FROM embeddings AS e
                       WHERE (e.scope_id, e.group_id, e.position, e.model_id) = (p.scope_id, p.group_id, p.position, model))
       AND NOT EXISTS (SELECT FROM pending_embeddings AS j
                       WHERE (j.scope_id, j.group_id, j.position, j.model_id) = (p.scope_id, p.group_id, p.position, model))

@@ -74,32 +74,48 @@ RETURN ARRAY(SELECT stored.p FROM unnest(split) AS s, LATERAL (
 -- moved takes its vector along. Only new text is embedded.
 CREATE FUNCTION replace_passages(in_scope integer, old passages[], new passages[]) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
-    arriving CONSTANT passages[] := ARRAY(
-        SELECT n FROM unnest(new) AS n LEFT JOIN passage_at(in_scope, n.group_id, n.position) AS o ON true
-        WHERE (embedded_text(o), o.partition) IS DISTINCT FROM (embedded_text(n), n.partition));
-    vectors CONSTANT embeddings[] := ARRAY(
-        WITH known AS MATERIALIZED (
-            SELECT DISTINCT ON (1, 2) o.group_id, md5(embedded_text(o)) AS digest, o.position FROM unnest(old) AS o)
-        SELECT ROW(in_scope, e.model_id, n.group_id, n.position, n.partition, false, e.embedding)::embeddings
-        FROM unnest(arriving) AS n JOIN known ON (known.group_id, known.digest) = (n.group_id, md5(embedded_text(n))), LATERAL (
-            SELECT * FROM embeddings WHERE (scope_id, group_id, position) = (in_scope, known.group_id, known.position)
-            OFFSET 0) AS e);
+    arriving passages[];
+    leaving passages[];
+    vectors embeddings[];
+    stored passages[];
 BEGIN
+    SELECT array_agg(n) FILTER (WHERE n.position > 0), array_agg(o) FILTER (WHERE o.position > 0) INTO arriving, leaving
+    FROM unnest(old) AS o FULL JOIN unnest(new) AS n USING (group_id, position)
+    WHERE (content_digest(o), o.original_group, o.original_position)
+          IS DISTINCT FROM (content_digest(n), n.original_group, n.original_position);
+    vectors := ARRAY(
+        WITH known AS (
+            SELECT DISTINCT ON (1, 2) l.group_id, md5(embedded_text(o)) AS digest, o.group_id AS from_group, o.position
+            FROM unnest(leaving) AS l, original_of(l) AS o
+        ), paired AS MATERIALIZED (
+            SELECT n.group_id, n.position, n.partition, known.from_group, known.position AS from_position
+            FROM unnest(arriving) AS n FULL JOIN known ON (known.group_id, known.digest) = (n.group_id, md5(embedded_text(n)))
+        )
+        SELECT ROW(in_scope, e.model_id, n.group_id, n.position, n.partition, false, e.embedding)::embeddings
+        FROM paired AS n, LATERAL (
+            SELECT * FROM embeddings WHERE (scope_id, group_id, position) = (in_scope, from_group, from_position) OFFSET 0) AS e
+        WHERE n.partition IS NOT NULL);
+
+    PERFORM promote_copies(in_scope, leaving, '{}');
     PERFORM remove_postings(in_scope, old);
     DELETE FROM passages WHERE ctid = ANY (ARRAY(
-        SELECT (SELECT ctid FROM passages WHERE (scope_id, group_id, position) = (in_scope, gone.group_id, gone.position))
-        FROM (SELECT group_id, position FROM unnest(old) EXCEPT SELECT group_id, position FROM unnest(new)
-              UNION SELECT group_id, position FROM unnest(arriving)) AS gone));
-    INSERT INTO passages SELECT * FROM unnest(new)
-    ON CONFLICT (scope_id, group_id, position) DO UPDATE
-    SET (memory_id, valid_from, valid_to, writer_id, retired, corrected, is_first, is_last, has_question, length, speaker,
-         refers_to, dates, context, text, terms, frequencies)
-      = (excluded.memory_id, excluded.valid_from, excluded.valid_to, excluded.writer_id, excluded.retired, excluded.corrected,
-         excluded.is_first, excluded.is_last, excluded.has_question, excluded.length, excluded.speaker,
-         excluded.refers_to, excluded.dates, excluded.context, excluded.text, excluded.terms, excluded.frequencies);
-    PERFORM add_postings(in_scope, new);
+        SELECT (SELECT ctid FROM passages WHERE (scope_id, group_id, position) = (in_scope, l.group_id, l.position))
+        FROM unnest(leaving) AS l));
+    WITH written AS (
+        INSERT INTO passages SELECT * FROM unnest(new)
+        ON CONFLICT (scope_id, group_id, position) DO UPDATE
+        SET (memory_id, valid_from, valid_to, writer_id, retired, corrected, is_last, has_question, length, speaker,
+             refers_to, dates, terms, frequencies)
+          = (excluded.memory_id, excluded.valid_from, excluded.valid_to, excluded.writer_id, excluded.retired,
+             excluded.corrected, excluded.is_last, excluded.has_question, excluded.length, excluded.speaker,
+             excluded.refers_to, excluded.dates, excluded.terms, excluded.frequencies)
+        RETURNING passages AS passage
+    )
+    SELECT array_agg(passage) INTO stored FROM written;
+    PERFORM add_postings(in_scope, stored);
     INSERT INTO embeddings SELECT * FROM unnest(vectors);
     PERFORM queue_embeddings(in_scope, arriving);
+    PERFORM repartition(in_scope, stored || leaving);
 END $$;
 
 -- `cut` is [{memory_id, passages}] for the batch that next_text_batch gave. It changes nothing if another process
@@ -109,6 +125,7 @@ LANGUAGE plpgsql SET search_path = memory_private, pg_temp
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
 DECLARE
     split split_memory[];
+    part split_memory[];
     displaced split_memory[];
     old passages[];
     new passages[];
@@ -122,12 +139,14 @@ BEGIN
         SELECT (m.id, s.passages, gap_before(in_scope, m.id))::split_memory
         FROM jsonb_populate_recordset(NULL::split_memory, cut) AS s, memory_at(in_scope, s.memory_id) AS m
         WHERE m.erased_at IS NULL);
-    old := stored_passages(in_scope, split);
-    new := derive_passages(in_scope, split);
-    displaced := displaced_turns(in_scope, old, new);
-    IF cardinality(displaced) > 0 THEN
-        old := old || stored_passages(in_scope, displaced);
-        new := derive_passages(in_scope, split || displaced);
-    END IF;
-    PERFORM replace_passages(in_scope, old, new);
+    FOR part IN SELECT * FROM in_indexing_order(in_scope, split) LOOP
+        old := stored_passages(in_scope, part);
+        new := derive_passages(in_scope, part);
+        displaced := displaced_turns(in_scope, old, new);
+        IF cardinality(displaced) > 0 THEN
+            old := old || stored_passages(in_scope, displaced);
+            new := derive_passages(in_scope, part || displaced);
+        END IF;
+        PERFORM replace_passages(in_scope, old, with_copies(in_scope, new));
+    END LOOP;
 END $$;

@@ -46,11 +46,10 @@ BEGIN
         IF pg_input_is_valid(day, 'date') THEN
             entries := read_day(in_scope, day, start, at_most);
         END IF;
-        SELECT m.* INTO target FROM paths AS p, LATERAL (
+        SELECT m.* INTO target FROM path_at(in_scope, wanted_path) AS p, LATERAL (
             SELECT * FROM memory_at(p.scope_id, p.series_id) WHERE p.kind = 'conversation'
             UNION ALL
-            SELECT * FROM latest_version(p.scope_id, p.series_id) WHERE p.kind = 'document') AS m
-        WHERE (p.scope_id, p.path) = (in_scope, wanted_path);
+            SELECT * FROM latest_version(p.scope_id, p.series_id) WHERE p.kind = 'document') AS m;
     END IF;
 
     SELECT * INTO memory FROM details_at(target.scope_id, target.id) WHERE NOT retired;

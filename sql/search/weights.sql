@@ -37,6 +37,7 @@ CREATE VIEW weights AS SELECT
 
     2::float8 AS said_then_weight,
     7 AS days_to_report,  -- What happened on a day is often told in the week after.
+    0.5::float8 AS said_after_share,  -- Of said_then_weight, in that week. Only chat, where people catch up, gets it all.
     1::float8 AS refers_to_then_weight,
     31 AS longest_reference,  -- In days. "Last year" overlaps every date of that year, and says little about any.
 

@@ -8,16 +8,21 @@
 -- The frequent writes force generic plans: planning each statement afresh more than doubled their time.
 
 CREATE TYPE write AS (
-    scope_id integer, writer_id integer, now timestamptz, request bytea,
+    scope_id integer, writer_id integer, now timestamptz,
+    -- Digests of its request_id, and of what was sent with it.
+    request bytea, content bytea,
     -- Set if this request was answered before.
     earlier_outcome jsonb
 );
 
-CREATE FUNCTION begin_write(agent agents, act text, scope text, operation text, request_id text)
+CREATE FUNCTION begin_write(
+    agent agents, act text, scope text, operation text, request_id text, content text DEFAULT '')
 RETURNS write LANGUAGE plpgsql AS $$
 DECLARE
     wanted CONSTANT text := scope_name(scope);
+    retention CONSTANT interval := '30 days';
     write write;
+    earlier requests;
 BEGIN
     PERFORM require(agent, act, wanted);
     -- Set here, for this transaction, it holds through any pooler. An operator's own limit stands.
@@ -32,8 +37,23 @@ BEGIN
     -- Read under the lock. now() is when the wait began, and would misorder writers.
     write.now := clock_timestamp();
     write.writer_id := agent.id;
+    IF request_id IS NULL THEN
+        RETURN write;
+    END IF;
+
     write.request := sha256(convert_to(agent.id || ' ' || operation || ' ' || request_id, 'UTF8'));
-    write.earlier_outcome := (SELECT outcome FROM requests WHERE (scope_id, digest) = (write.scope_id, write.request));
+    write.content := sha256(write.request || convert_to(content, 'UTF8'));
+    SELECT * INTO earlier FROM requests WHERE (scope_id, digest) = (write.scope_id, write.request);
+    IF earlier.saved_at < write.now - retention THEN
+        DELETE FROM requests WHERE (scope_id, digest) = (write.scope_id, write.request);
+    ELSIF earlier.content <> write.content THEN
+        PERFORM refuse(409, 'That request_id was already used with other arguments, so nothing was done. Send a new one.');
+    ELSE
+        write.earlier_outcome := earlier.outcome;
+    END IF;
+    -- Each request clears more than it adds.
+    DELETE FROM requests WHERE ctid = ANY (ARRAY(
+        SELECT ctid FROM requests WHERE scope_id = write.scope_id AND saved_at < write.now - retention LIMIT 100));
     RETURN write;
 END $$;
 
@@ -112,7 +132,8 @@ RETURN jsonb_build_object('id', saved.public_id, 'kind', saved.kind, 'action', a
 CREATE FUNCTION finish_write(write write, result jsonb) RETURNS jsonb LANGUAGE plpgsql AS $$
 BEGIN
     IF write.request IS NOT NULL THEN
-        INSERT INTO requests (scope_id, digest, outcome) VALUES (write.scope_id, write.request, result);
+        INSERT INTO requests (scope_id, digest, content, outcome, saved_at)
+        VALUES (write.scope_id, write.request, write.content, result, write.now);
     END IF;
     RETURN result;
 END $$;
@@ -131,7 +152,7 @@ CREATE FUNCTION series_at(write write, wanted text, of_kind kind) RETURNS bigint
 DECLARE
     taken paths;
 BEGIN
-    SELECT * INTO taken FROM paths WHERE (scope_id, path) = (write.scope_id, wanted);
+    SELECT * INTO taken FROM path_at(write.scope_id, wanted);
     IF taken.kind <> of_kind THEN
         PERFORM refuse(409, format('That path holds a %s, and a path holds one kind. Choose another for this %s.',
                                    taken.kind, of_kind));

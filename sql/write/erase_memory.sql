@@ -23,6 +23,10 @@ BEGIN
     DELETE FROM turns WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
     DELETE FROM imported WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
     UPDATE memories SET erased_at = write.now WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
+    -- A digest would confirm a guess at the text. A request that changed nothing names its memory too.
+    UPDATE requests SET content = NULL WHERE ctid = ANY (ARRAY(
+        SELECT r.ctid FROM requests AS r, jsonb_array_elements_text(r.outcome -> 'memory_ids') AS named
+        WHERE r.scope_id = write.scope_id AND r.content IS NOT NULL AND named::bigint IN (SELECT unnest(memory_ids))));
     -- A path is text too, and goes with the last thing stored at it.
     DELETE FROM paths AS p
     WHERE scope_id = write.scope_id AND series_id = ANY (touched_series)
@@ -43,7 +47,8 @@ DECLARE
     agent CONSTANT agents := caller(as_agent);
     target CONSTANT memories := readable_memory(agent, target_id);
     write CONSTANT write := begin_write(
-        agent, 'erase', (SELECT name FROM scopes WHERE id = target.scope_id), 'erase_memory', request_id);
+        agent, 'erase', (SELECT name FROM scopes WHERE id = target.scope_id), 'erase_memory', request_id,
+        concat_ws(' ', target_id, all_versions));
     erasing bigint[];
 BEGIN
     IF write.earlier_outcome IS NOT NULL THEN

@@ -125,9 +125,7 @@ BEGIN
     saved := add_memory(write, 'entry', CASE target.kind WHEN 'entry' THEN target.series_id END, sent);
 
     IF target.kind = 'entry' THEN
-        -- It replaces every earlier rewording, even a retired one, and if back-dated can shorten any of them.
-        PERFORM refresh_passages(write.scope_id, ARRAY(
-            SELECT id FROM memories WHERE (scope_id, series_id) = (write.scope_id, target.series_id) AND id < saved.id));
+        PERFORM refresh_passages(write.scope_id, ARRAY(SELECT affected_by(saved)));
     ELSIF replaces IS NOT NULL THEN
         INSERT INTO corrections (scope_id, series_id, corrected_id) VALUES (write.scope_id, saved.id, target.id);
         PERFORM refresh_passages(write.scope_id, ARRAY[target.id]);
@@ -140,7 +138,8 @@ CREATE FUNCTION remember(as_agent text, scope text, sent jsonb)
 RETURNS jsonb LANGUAGE plpgsql SET search_path = memory_private, pg_temp
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
-    write CONSTANT write := begin_write(caller(as_agent), 'write', scope, 'remember', sent ->> 'request_id');
+    write CONSTANT write := begin_write(
+        caller(as_agent), 'write', scope, 'remember', sent ->> 'request_id', sent ->> 'request_digest');
     result CONSTANT jsonb := coalesce(write.earlier_outcome, finish_write(write, CASE
         WHEN sent ->> 'subject' IS NULL THEN remember_entry(write, sent) ELSE remember_fact(write, sent) END));
 BEGIN

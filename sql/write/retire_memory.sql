@@ -17,7 +17,8 @@ DECLARE
     target CONSTANT memories := readable_memory(agent, target_id);
     action CONSTANT text := CASE WHEN retire THEN 'retire' ELSE 'restore' END;
     write CONSTANT write := begin_write(
-        agent, 'write', (SELECT name FROM scopes WHERE id = target.scope_id), action, request_id);
+        agent, 'write', (SELECT name FROM scopes WHERE id = target.scope_id), action, request_id,
+        concat_ws(' ', target_id, all_versions));
     changed bigint[];
 BEGIN
     IF write.earlier_outcome IS NOT NULL THEN
@@ -33,7 +34,9 @@ BEGIN
     WHERE scope_id = write.scope_id AND id = ANY (changed);
     -- It is now an agent's decision, which no import undoes.
     UPDATE imported SET pruned = false WHERE scope_id = write.scope_id AND id = ANY (changed) AND pruned;
-    PERFORM refresh_passages(write.scope_id, ARRAY(SELECT id FROM versions_of(target, true)));
+    PERFORM refresh_passages(write.scope_id, CASE
+        WHEN all_versions THEN ARRAY(SELECT id FROM versions_of(target, true))
+        ELSE ARRAY(SELECT affected_by(target)) END);
     PERFORM record_changes(write, action, changed);
     RETURN finish_write(write, outcome(target, CASE changed WHEN '{}' THEN 'nochange' ELSE action END)
                                || jsonb_build_object('count', cardinality(changed)));

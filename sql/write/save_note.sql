@@ -2,7 +2,8 @@ CREATE FUNCTION save_note(as_agent text, scope text, sent jsonb)
 RETURNS jsonb LANGUAGE plpgsql SET search_path = memory_private, pg_temp
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
-    write CONSTANT write := begin_write(caller(as_agent), 'write', scope, 'save_note', sent ->> 'request_id');
+    write CONSTANT write := begin_write(
+        caller(as_agent), 'write', scope, 'save_note', sent ->> 'request_id', sent ->> 'request_digest');
     series bigint;
     before memories;
     old documents;
@@ -22,7 +23,7 @@ BEGIN
 
     -- `at` is the start of the document's date. Only its first version counts from then.
     saved := add_memory(write, 'document', series, CASE WHEN series IS NULL THEN sent ELSE sent - 'at' END);
-    PERFORM refresh_passages(write.scope_id, ARRAY[before.id]);
+    PERFORM refresh_passages(write.scope_id, ARRAY(SELECT affected_by(saved)));
 
     action := CASE WHEN old.id IS NULL THEN 'store' ELSE 'supersede' END;
     PERFORM record_changes(write, action, ARRAY[saved.id]);

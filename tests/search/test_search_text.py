@@ -22,6 +22,21 @@ from tests.support.client import ids, texts
         ("明日は東京タワーに行きます", "明日は大阪に行きます", "タワー"),
         ("ฉันชอบกินข้าวผัดมาก", "ฉันไปโรงเรียน", "ข้าวผัด"),
         ("मुझे किताब पसंद है", "मुझे चाय पसंद है", "किताब"),
+        ("Call reloadTimelines after a sync.", "Call reload after a sync.", "Timelines"),
+        ("Call reloadTimelines after a sync.", "Reload all of the timelines.", "reload_timelines"),
+        ("Set max_retry_count in there.", "The retry count has a max.", "maxRetryCount"),
+        ("Pass --dry-run to it.", "It ran dry, so run.", "dryrun"),
+        ("The HTTPServer class is gone.", "The HTTP client is gone.", "http server"),
+        ("قرأت الكِتَابَ أمس", "قرأت المجلة أمس", "الكتاب"),
+        ("سافرت إلى مصر", "سافرت من مصر", "الي"),
+        ("שָׁלוֹם לכולם", "תודה לכולם", "שלום"),
+        ("ज़रूर आना", "कल आना", "जरूर"),
+        ("She lives in Łódź.", "She lives in Lund.", "lodz"),
+        ("Søren is in Đà Nẵng.", "Sara is in Hue.", "soren"),
+        ("Cæsar ate an œuf.", "Cato ate a fig.", "caesar"),
+        ("Will is our designer.", "We will ship it, and who knows when.", "who is Will"),
+        ("Ask An about the invoice.", "Send an invoice.", "what about An"),
+        ("The IT desk opens at nine.", "Well, it opens at ten.", "IT"),
         ("To be or not to be, he asked.", "Not to go or to be late.", "to be or not to be"),
         ("Plain <|endoftext|> text; DROP TABLE x; -- 100%", "Plain words.", "<|endoftext|> %"),
     ],
@@ -55,3 +70,17 @@ def test_history_is_left_out_unless_asked_for(ada):
     ada.entry("The standup is at ten.", replaces=ada.entry("The standup is at nine.")["id"])
     assert texts(ada.word_hits("standup")) == ["The standup is at ten."]
     assert texts(ada.word_hits("nine", include_history=True)) == ["[historical] The standup is at nine."]
+
+
+def test_a_long_entry_leaves_seats_for_the_others(ada):
+    ada.entry("The kayak needs another repair. " * 240)
+    for number in range(3):
+        ada.entry(f"Remark {number} is about many things, and one of them might be some kayak or other.")
+    assert len(ada.word_hits("kayak repair", top_k=3)) == 3
+
+
+def test_many_phrases_of_stop_words_are_each_found(ada):
+    wanted = [ada.entry("It was not to be."), ada.entry("There it is again.")]
+    ada.entry("To be is not it.")
+    query = " ".join(['"not to be"', '"there it is"', *(f'"{"the " * count}"' for count in range(2, 25))])
+    assert set(ids(ada.word_hits(query))) == set(ids(wanted))

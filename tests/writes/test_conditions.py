@@ -48,3 +48,31 @@ def test_a_conflict_never_offers_an_erased_version_as_current(ada):
     for target, condition in ((entry, None), (entry, entry["id"]), (note, note["id"])):
         refusal = ada.refused(409, "remember", statement="It is green.", replaces=target["id"], if_current=condition)
         assert "currentId" not in refusal
+
+
+def test_a_request_id_sent_again_with_other_content_is_a_conflict(ada):
+    saved, other = ada.entry("Tea at four.", request_id="once"), ada.entry("Coffee.")
+    ada.note("tea.md", "Green.", request_id="once")
+    ada.chat("chat", "Sam: Tea?", request_id="once")
+    ada.call("retire_memory", id=saved["id"], request_id="once")
+    for operation, sent in (
+        ("remember", {"statement": "Tea at five."}),
+        ("remember", {"statement": "Tea at four.", "at": "2026-01-01"}),
+        ("save_note", {"path": "tea.md", "markdown": "Black."}),
+        ("save_conversation", {"path": "chat", "turns": [{"speaker": "Sam", "text": "Cake?"}]}),
+        ("retire_memory", {"id": other["id"]}),
+    ):
+        assert "request_id" in ada.refused(409, operation, request_id="once", **sent)["message"]
+    assert ada.entry("Tea at four.", request_id="once", timezone="UTC", via=None)["id"] == saved["id"]
+
+
+def test_requests_are_forgotten_after_thirty_days_and_their_digests_on_erasure(service, ada):
+    mine = "memory_private.requests WHERE scope_id = (SELECT id FROM memory_private.scopes WHERE name = %s)"
+    for name in ("one", "two"):
+        ada.entry(f"Tea {name}.", request_id=name)
+    aged = mine.replace(" WHERE", " SET saved_at = saved_at - interval '31 days' WHERE", 1)
+    service.deployment.sql(f"UPDATE {aged}", [ada.scope])
+    saved = ada.entry("Coffee.", request_id="one")
+    assert saved["action"] == "store"
+    ada.call("erase_memory", id=saved["id"])
+    assert service.deployment.sql(f"SELECT content FROM {mine}", [ada.scope]) == [(None,)]

@@ -1,6 +1,10 @@
 """What the three saving operations share."""
 
+from hashlib import sha256
 from typing import Any, Literal
+
+from pydantic import computed_field
+from pydantic_core import to_json
 
 from pgrecall.contract.arguments import Arguments, RequestId, Scope
 from pgrecall.contract.replies import Reply
@@ -12,6 +16,15 @@ Action = Literal["store", "supersede", "backfill", "nochange"]
 class WriteArguments(Arguments):
     scope: Scope = "global"
     request_id: RequestId = None
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def request_digest(self) -> str | None:
+        """Tells a retry from another write with the same request_id. Defaults are left out, as releases add them."""
+        if self.request_id is None:
+            return None
+        given = {name: value for name, value in self if value != type(self).model_fields[name].default}
+        return sha256(to_json(dict(sorted(given.items())), exclude_none=True)).hexdigest()
 
 
 class WriteReply(Reply):

@@ -119,6 +119,14 @@ memories = Table(
     Index(
         "memories_by_date", "scope_id", "kind", "session_date", "id", postgresql_where=text("kind IN ('fact', 'entry')")
     ),
+    Index(
+        "memories_dated",
+        "scope_id",
+        "series_id",
+        "id",
+        postgresql_include=["at"],
+        postgresql_where=text("kind IN ('entry', 'document') AND at <> saved_at"),
+    ),
     Index("memories_by_series", "scope_id", "series_id", "id"),
     Index(
         "memories_by_day",
@@ -149,6 +157,7 @@ paths = _of_memory(
     *_required(path=Text, kind=Kind),
     *_optional(title=Text),
     UniqueConstraint("scope_id", "path"),
+    Index("paths_by_normal_form", "scope_id", text("NORMALIZE(path)")),
 )
 documents = _of_memory("documents", "id", *_required(title=Text, markdown=Text))
 turns = _of_memory(
@@ -214,7 +223,9 @@ requests = Table(
     "requests",
     metadata,
     _scope(),
-    *_required(digest=LargeBinary, outcome=JSONB),
+    *_required(digest=LargeBinary, outcome=JSONB, saved_at=Instant),
+    *_optional(content=LargeBinary),
+    Index("requests_by_age", "scope_id", "saved_at"),
     PrimaryKeyConstraint("scope_id", "digest"),
 )
 
@@ -224,10 +235,19 @@ passages = Table(
     _scope(),
     *_required(group_id=BigInteger, position=Integer, memory_id=BigInteger, kind=Kind, writer_id=Integer),
     *_required(valid_from=Instant, valid_to=Instant, retired=Boolean, corrected=Boolean),
-    *_required(is_first=Boolean, is_last=Boolean, length=Integer, text=Text, terms=ARRAY(Bytewise)),
-    *_required(partition=Partition, has_question=Boolean, frequencies=ARRAY(SmallInteger)),
+    *_required(is_first=Boolean, is_last=Boolean, length=Integer, terms=ARRAY(Bytewise)),
+    *_required(has_question=Boolean, frequencies=ARRAY(SmallInteger)),
+    *_optional(text=Text, partition=Partition, original_group=BigInteger, original_position=Integer),
     *_optional(session_date=Date, speaker=Text, refers_to=DATEMULTIRANGE, dates=JSONB, context=Text),
     PrimaryKeyConstraint("scope_id", "group_id", "position"),
+    Index(
+        "passages_by_original",
+        "scope_id",
+        "original_group",
+        "original_position",
+        "valid_to",
+        postgresql_where=text("original_group IS NOT NULL"),
+    ),
     Index("passages_by_memory", "scope_id", "memory_id", postgresql_where=text("memory_id IS NOT NULL")),
     Index(
         "passages_by_date",

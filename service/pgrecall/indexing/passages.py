@@ -46,8 +46,10 @@ def passages_of(memory: StoredText) -> list[Passage]:
 
 
 def fact_passages(subject: str, predicate: str, value: str | None, statement: str | None) -> list[Passage]:
-    """A fact that ends a value has none."""
-    words = f"{subject} {predicate.replace('_', ' ')}: {value}\n{statement or ''}" if value else ""
+    """A fact that ends a value has none, unless a statement says why."""
+    if not (value or statement):
+        return []
+    words = f"{subject} {predicate.replace('_', ' ')}: {value or 'ended'}\n{statement or ''}"
     return [{"text": part} for part in split_text(words)]
 
 

@@ -15,7 +15,7 @@ from pgrecall.text.time_phrases import query_periods
 # A row of SQL's type `match`.
 Match = dict[str, object]
 
-_PREPARE = private_call("SELECT * FROM memory_private.prepare_search(:query, :scope, :agent)")
+_PREPARE = private_call("SELECT * FROM memory_private.prepare_search(:query, :scope, :agent, :period_words)")
 _SEARCH = private_call("SELECT * FROM memory_private.search_memory(:agent, :scope, :query, :vector, :options)")
 _RANK = private_call("SELECT to_jsonb(memory_private.find_matches(:agent, :scope, :query, :vector, :options))")
 _PRESENT = private_call("SELECT * FROM memory_private.present_found(:agent, :scope, :matches, :options)")
@@ -34,10 +34,10 @@ class Search:
 
     @classmethod
     async def prepare(cls, caller: Caller, scope: str, query: str, asked_on: date, options: dict[str, object]) -> Self:
-        ((topic, pending),) = await caller.database.rows(_PREPARE, query=query, scope=scope, agent=caller.name)
         periods = query_periods(query, asked_on)
         ranges = ",".join(f"[{period.first},{period.last}]" for period in periods)
         dates = {"periods": f"{{{ranges}}}", "period_words": " ".join(period.phrase for period in periods)}
+        ((topic, pending),) = await caller.database.rows(_PREPARE, query=query, scope=scope, agent=caller.name, **dates)
         index = IndexState(stale=pending > 0, pending=pending or None)
         return cls(caller, scope, query, {**options, **dates, "model_id": caller.live_model_id}, topic, index)
 

@@ -59,7 +59,7 @@ BEGIN
            p.context,
            CASE s.kind WHEN 'fact' THEN fact.statement
                        WHEN 'entry' THEN (SELECT statement FROM entries WHERE (scope_id, id) = (m.scope_id, m.id))
-                       ELSE p.text END,
+                       ELSE text_of(p) END,
            p.dates, p.position, p.is_first, p.is_last,
            fact.subject, fact.predicate, fact.object,
            CASE s.kind WHEN 'fact' THEN writer_conflict(m, filters.as_of) END,

@@ -31,47 +31,19 @@ BEGIN
                       WHERE scope_id = ANY (filters.scope_ids) AND term = asked.term) AS tally);
 END $$;
 
--- The speakers of these scopes whom a query names, in its order. A capital tells Mark from "mark".
-CREATE FUNCTION named_speakers(query text, scope_ids integer[])
-RETURNS TABLE (written text, speaker text) LANGUAGE plpgsql STABLE ROWS 1 AS $$
-DECLARE
-    words CONSTANT text[] := regexp_split_to_array(query COLLATE letters, '[^\w-]+');
-BEGIN
-    RETURN QUERY
-    SELECT name, spelled
-    FROM generate_series(1, cardinality(words)) AS start, generate_series(1, 3) AS width,
-         array_to_string(words[start:start + width - 1], ' ') AS name,
-         LATERAL (VALUES (name), (nullif(lower(name), name)),
-                         (CASE WHEN query = lower(query) THEN initcap(name) END)) AS spellings (spelled)
-    WHERE spelled <> '' AND (width = 1 OR words[start + width - 1] ~ '^[[:upper:][:digit:]]')
-      AND EXISTS (SELECT FROM vocabulary WHERE scope_id = ANY (scope_ids) AND term = speaker_term(spelled) OFFSET 0)
-    ORDER BY start, width DESC;
-END $$;
-
--- The query without its speakers' names. Turns mostly hold a name when they address that person, so
--- matching on it would find the wrong half of a conversation.
-CREATE FUNCTION without_names(query text, names text[]) RETURNS text LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    rest CONSTANT text := regexp_replace(
-        query COLLATE letters, '\s*\m(?:' || array_to_string(names, '|') || ')\M(?:[''’]s\M)?', '', 'g');
-BEGIN
-    RETURN CASE WHEN cardinality(names) > 0 AND EXISTS (SELECT FROM terms(rest)) THEN btrim(rest) ELSE query END;
-END $$;
-
 CREATE FUNCTION read_question(query text, periods datemultirange, period_words text, filters filters)
 RETURNS question LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    -- Stems that frame a question without saying what it is about.
-    framing CONSTANT text[] :=
-        '{kind,type,sort,mani,much,would,could,might,mention,say,tell,remind,rememb,recal,pleas,previous,convers,chat}';
     question question;
     names text[];
     words text[];
 BEGIN
     SELECT array_agg(written), (array_agg(speaker))[1] INTO names, question.speaker
-    FROM named_speakers(query, filters.scope_ids);
-    SELECT coalesce(array_agg(term) FILTER (WHERE term <> ALL (framing)), array_agg(term)) INTO words
-    FROM terms(without_names(query, names), for_query => true) AS term;
+    FROM named_speakers(query, period_words, filters.scope_ids);
+    words := ARRAY(SELECT terms(without_names(without_framing(query), names), for_query => true));
+    IF cardinality(words) = 0 THEN
+        words := ARRAY(SELECT terms(query, for_query => true));
+    END IF;
 
     question.terms := weigh_terms(words, ARRAY(SELECT terms(name, true) FROM unnest(names) AS name), filters);
     question.total_idf := (SELECT sum(idf) FROM unnest(question.terms) WHERE bit <> 0);
@@ -89,12 +61,13 @@ BEGIN
 END $$;
 
 -- What the service needs before it embeds a query. It also checks the caller's rights.
-CREATE FUNCTION prepare_search(query text, scope text, as_agent text, OUT topic text, OUT pending bigint)
+CREATE FUNCTION prepare_search(
+    query text, scope text, as_agent text, period_words text DEFAULT '', OUT topic text, OUT pending bigint)
 LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
 DECLARE
     scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), scope);
 BEGIN
-    topic := without_names(query, ARRAY(SELECT written FROM named_speakers(query, scope_ids)));
+    topic := without_names(query, ARRAY(SELECT written FROM named_speakers(query, period_words, scope_ids)));
     pending := pending_in(scope_ids);
 END $$;

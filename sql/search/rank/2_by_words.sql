@@ -54,7 +54,7 @@ BEGIN
     RETURN ARRAY(
         SELECT as_candidate(p, b.score, b.terms, NULL)
         FROM bm25(question.terms, in_partition, filters, average_length, cap) AS b,
-             passage_at(b.scope_id, b.group_id, b.position) AS p
+             passages_indexed_at(b.scope_id, b.group_id, b.position, filters) AS p
         WHERE may_match(p, filters)
         ORDER BY b.score DESC LIMIT wanted);
 END $$;
@@ -72,10 +72,13 @@ BEGIN
     RETURN ARRAY(
         SELECT as_candidate(p, CASE WHEN c.similarity IS NOT NULL OR c.bm25 IS NOT NULL THEN words.score END,
                             words.terms, c.similarity)
-        FROM unnest(candidates) AS c, passage_at(c.scope_id, c.group_id, c.position) AS p, LATERAL (
-            SELECT sum(term_score(t.idf, p.frequencies[array_position(p.terms, t.term COLLATE "C")], p.length,
-                                  average_length, w)) AS score,
+        FROM unnest(candidates) AS c CROSS JOIN passage_at(c.scope_id, c.group_id, c.position) AS p
+        LEFT JOIN passage_at(p.scope_id, p.original_group, p.original_position) AS original ON true, LATERAL (
+            SELECT sum(term_score(t.idf, frequencies[array_position(held, t.term COLLATE "C")], p.length, average_length, w))
+                       AS score,
                    bit_or(t.bit) AS terms
-            FROM weights AS w, unnest(question.terms) AS t
-            WHERE t.term COLLATE "C" = ANY (p.terms) AND (t.bit <> 0 OR p.kind <> 'turn')) AS words);
+            FROM weights AS w, unnest(question.terms) AS t,
+                 (SELECT coalesce(original.terms, p.terms), coalesce(original.frequencies, p.frequencies))
+                     AS own (held, frequencies)
+            WHERE t.term COLLATE "C" = ANY (held) AND (t.bit <> 0 OR p.kind <> 'turn')) AS words);
 END $$;

@@ -14,7 +14,7 @@ BEGIN
         FROM (SELECT scope_id, group_id, position, distance(embedding, query_vector) FROM embeddings
               WHERE model_id = model AND scope_id = ANY (filters.scope_ids) AND partition = in_partition AND NOT linked
               ORDER BY distance, group_id DESC, position LIMIT enough) AS e,
-             passage_at(e.scope_id, e.group_id, e.position) AS p
+             passages_indexed_at(e.scope_id, e.group_id, e.position, filters) AS p
         WHERE may_match(p, filters)
         ORDER BY e.distance LIMIT wanted);
 END $$;
@@ -45,7 +45,7 @@ BEGIN
         SELECT ARRAY(
             SELECT as_candidate(p, NULL, NULL, -distance(e.embedding, $1))
             FROM (SELECT * FROM embeddings WHERE %s ORDER BY distance(%s, %s) OFFSET 0) AS e,
-                 passage_at(e.scope_id, e.group_id, e.position) AS p
+                 passages_indexed_at(e.scope_id, e.group_id, e.position, $2) AS p
             WHERE may_match(p, $2) LIMIT $3)
         $sql$,
         graph_rows(graph), graph_key('embedding', dimensions), graph_key('$1', dimensions))
@@ -61,9 +61,10 @@ BEGIN
         SELECT as_candidate(p, NULL, NULL, -e.distance)
         FROM passages AS p, LATERAL (
             SELECT distance(embedding, query_vector) FROM embeddings
-            WHERE (scope_id, group_id, position, model_id) = (p.scope_id, p.group_id, p.position, graph.model_id)
-              AND linked LIMIT 1) AS e
-        WHERE (p.scope_id, p.partition) = (graph.scope_id, graph.partition) AND may_match(p, filters)
+            WHERE (scope_id, group_id, position, model_id) = (p.scope_id, coalesce(p.original_group, p.group_id),
+                                                              coalesce(p.original_position, p.position), graph.model_id)
+              AND linked AND partition = graph.partition LIMIT 1) AS e
+        WHERE p.scope_id = graph.scope_id AND (p.partition = graph.partition) IS NOT FALSE AND may_match(p, filters)
         ORDER BY e.distance, p.group_id DESC, p.position LIMIT wanted);
 END $$;
 

@@ -54,10 +54,19 @@ LANGUAGE sql STABLE PARALLEL SAFE
 RETURN EXISTS (SELECT FROM unnest(p.refers_to) AS days
                WHERE days && periods AND upper(days) - lower(days) <= greatest(longest, upper(periods) - lower(periods)));
 
+CREATE FUNCTION is_about_dates(p passages, question question, w weights) RETURNS boolean
+LANGUAGE sql STABLE PARALLEL SAFE
+RETURN (question.periods @> p.session_date) IS TRUE
+    OR (p.refers_to && question.periods) IS TRUE AND refers_to(p, question.periods, w.longest_reference);
+
 -- The passage was said in the query's dates or soon after, or refers to them, or both.
 CREATE FUNCTION dates_signal(p passages, question question, w weights) RETURNS float8
 LANGUAGE sql STABLE PARALLEL SAFE
-RETURN CASE WHEN question.reported_on @> p.session_date THEN w.said_then_weight ELSE 0 END
+RETURN w.said_then_weight * CASE
+           WHEN question.periods @> p.session_date THEN 1
+           WHEN (question.reported_on @> p.session_date) IS NOT TRUE THEN 0
+           WHEN p.kind = 'turn' OR is_about_dates(p, question, w) THEN 1
+           ELSE w.said_after_share END
      + CASE WHEN (p.refers_to && question.periods) IS TRUE AND refers_to(p, question.periods, w.longest_reference)
             THEN w.refers_to_then_weight ELSE 0 END;
 
@@ -65,8 +74,8 @@ RETURN CASE WHEN question.reported_on @> p.session_date THEN w.said_then_weight 
 CREATE FUNCTION speaker_factor(p passages, question question, w weights) RETURNS float8
 LANGUAGE sql STABLE PARALLEL SAFE
 RETURN CASE
-    WHEN question.speaker IS NULL OR p.speaker = question.speaker THEN 1
-    WHEN p.kind <> 'turn' AND strpos(plain(p.text), plain(question.speaker)) > 0 THEN 1
+    WHEN question.speaker IS NULL OR normalize(p.speaker) = question.speaker THEN 1
+    WHEN p.kind <> 'turn' AND strpos(spaced(text_of(p)), spaced(question.speaker)) > 0 THEN 1
     ELSE w.other_speaker_factor END;
 
 -- Less for a short turn, more for the first of a day, and less for the assistant's if the query is about "me".

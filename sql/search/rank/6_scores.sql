@@ -78,7 +78,7 @@ BEGIN
             FROM scores_in_context(candidates, question, scale)
         ), finalist AS MATERIALIZED (
             SELECT f.*, p.memory_id, p.kind, may_show(p, filters) AS shown, p.corrected, p.length,
-                   dates_signal(p, question, w) AS dates,
+                   dates_signal(p, question, w) AS dates, is_about_dates(p, question, w) AS about_dates,
                    speaker_factor(p, question, w), turn_factor(p, question, w)
             FROM weights AS w, preliminary AS f, passage_at(f.scope_id, f.group_id, f.position) AS p
             WHERE (f.always_finalist OR f.place <= w.finalists * pool / w.pool_size) AND may_match(p, filters)
@@ -89,11 +89,11 @@ BEGIN
                      WHEN similarity IS NOT NULL THEN 'semantic'
                      WHEN neighbours > 0 THEN 'neighbour' ELSE 'date' END,
                 words, meaning, neighbours, session, coverage, dates, speaker_factor, turn_factor,
-                similarity, terms | date_terms, length, false, NULL)::match
+                similarity, terms | CASE WHEN about_dates THEN question.date_terms ELSE date_terms END, length, false, NULL)::match
         FROM weights AS w, finalist,
-             -- A passage of the right dates counts as holding the terms that spell them ("July"), provided that
-             -- something else of the query is around it, or that the query has nothing else.
-             LATERAL (SELECT CASE WHEN dates > 0 AND (terms_but_dates = 0 OR terms_but_dates & terms_around <> 0)
+             -- A passage of the right dates counts as holding the terms that spell them ("July"). If the query has other
+             -- terms, one of them must be around it, and then the days after will do as well.
+             LATERAL (SELECT CASE WHEN terms_but_dates = 0 AND about_dates OR dates > 0 AND terms_but_dates & terms_around <> 0
                                   THEN question.date_terms ELSE 0 END AS date_terms) AS implied,
              coverage_signal(terms_up_to_here | date_terms, terms_around | date_terms, question, w),
              LATERAL (SELECT (words + meaning + neighbours + session + coverage + dates)

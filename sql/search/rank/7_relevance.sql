@@ -57,8 +57,10 @@ CREATE FUNCTION with_similarity(m match, query_vector halfvec, model models) RET
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     IF m.similarity IS NULL THEN
-        m.similarity := (SELECT -distance(embedding, query_vector) FROM embeddings
-                         WHERE (scope_id, group_id, position, model_id) = (m.scope_id, m.group_id, m.position, model.id));
+        SELECT -distance(embedding, query_vector) INTO m.similarity
+        FROM passage_at(m.scope_id, m.group_id, m.position) AS p, embeddings AS e
+        WHERE (e.scope_id, e.group_id, e.position, e.model_id)
+            = (p.scope_id, coalesce(p.original_group, p.group_id), coalesce(p.original_position, p.position), model.id);
     END IF;
     RETURN m;
 END $$;

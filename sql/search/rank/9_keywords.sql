@@ -1,35 +1,44 @@
 -- The ranking of search_text: BM25 and quoted phrases, with none of the other signals.
 
--- Text as bare words between single spaces, so that a phrase is found by strpos, on word boundaries.
--- Each character of an unspaced script counts as a word.
-CREATE FUNCTION spaced(words text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN regexp_replace(
-    ' ' || regexp_replace(plain(words) COLLATE letters, '[\u0e00-\u17ff\u3040-\ud7af]', ' \& ', 'g') || ' ',
-    '\W+', ' ', 'g');
+-- The terms that any passage with the phrase must have, whatever its capitals and punctuation there.
+CREATE FUNCTION phrase_terms(phrase text) RETURNS SETOF text LANGUAGE sql IMMUTABLE AS $$
+    SELECT term FROM terms(regexp_replace(plain(phrase), '[_./:@\\-]', ' ', 'g'), for_query => true) AS term
+    WHERE term NOT IN (SELECT stop_words_as_names(plain(phrase)))
+$$;
 
--- The passages that hold a phrase word for word.
-CREATE FUNCTION phrase_matches(phrase text, filters filters)
+-- The passages that hold these phrases word for word, in their text, headings or path. However many phrases there are,
+-- each passage is read once.
+CREATE FUNCTION phrase_matches(phrases text[], filters filters)
 RETURNS TABLE (scope_id integer, group_id bigint, "position" integer, score float8) LANGUAGE plpgsql STABLE AS $$
 #variable_conflict use_column
 DECLARE
-    asked CONSTANT query_term[] := weigh_terms(ARRAY(SELECT terms(phrase, true)), NULL, filters);
     average_length CONSTANT float8 := mean_length(filters);
-    wanted CONSTANT text := spaced(phrase);
+    -- Stop words have no postings, so a phrase of nothing else is looked for in the newest passages.
+    unindexed CONSTANT text[] := ARRAY(
+        SELECT spaced(phrase) FROM unnest(phrases) AS phrase WHERE NOT EXISTS (SELECT FROM phrase_terms(phrase)) EXCEPT SELECT ' ');
 BEGIN
-    IF cardinality(asked) > 0 THEN
-        RETURN QUERY
-        SELECT b.scope_id, b.group_id, b.position, b.score
-        FROM unnest(partitions_read(filters)) AS in_partition, bm25(asked, in_partition, filters, average_length, NULL) AS b,
-             passage_at(b.scope_id, b.group_id, b.position) AS p
-        WHERE b.term_count = cardinality(asked) AND strpos(spaced(p.text), wanted) > 0;
-    ELSIF wanted <> ' ' THEN
-        -- Stop words have no postings, so a phrase of nothing else is looked for in the newest passages.
-        RETURN QUERY
-        SELECT p.scope_id, p.group_id, p.position, 1::float8
-        FROM (SELECT * FROM passages WHERE scope_id = ANY (filters.scope_ids)
-              ORDER BY scope_id DESC, group_id DESC LIMIT (SELECT phrase_scan_cap FROM weights)) AS p
-        WHERE strpos(spaced(p.text), wanted) > 0;
-    END IF;
+    RETURN QUERY
+    WITH possible AS (
+        SELECT b.scope_id, b.group_id, b.position, array_agg(wanted) AS wanted, array_agg(b.score) AS scores
+        FROM unnest(phrases) AS phrase, spaced(phrase) AS wanted,
+             LATERAL (SELECT weigh_terms(ARRAY(SELECT phrase_terms(phrase)), NULL, filters) AS terms OFFSET 0) AS asked,
+             unnest(partitions_read(filters)) AS in_partition, bm25(asked.terms, in_partition, filters, average_length, NULL) AS b
+        WHERE b.term_count = cardinality(asked.terms) GROUP BY 1, 2, 3
+        UNION ALL
+        (SELECT newest.*, unindexed, '{}'
+         FROM weights AS w, unnest(filters.scope_ids) AS in_scope, LATERAL (
+             SELECT scope_id, group_id, position FROM passages
+             WHERE scope_id = in_scope AND original_group IS NULL ORDER BY group_id DESC LIMIT w.phrase_scan_cap) AS newest
+         WHERE cardinality(unindexed) > 0 ORDER BY group_id DESC LIMIT (SELECT phrase_scan_cap FROM weights))
+    )
+    SELECT possible.scope_id, possible.group_id, possible.position, coalesce(each.score, 1)
+    FROM possible, LATERAL (
+        SELECT spaced(concat_ws(' ', CASE p.kind WHEN 'document' THEN (
+                   SELECT path FROM memory_at(p.scope_id, p.memory_id) JOIN paths USING (scope_id, series_id)) END,
+                   p.context, p.text)) AS words
+        FROM passage_at(possible.scope_id, possible.group_id, possible.position) AS p OFFSET 0) AS passage,
+        unnest(possible.wanted, possible.scores) AS each (wanted, score)
+    WHERE strpos(passage.words, each.wanted) > 0;
 END $$;
 
 -- The best top_k, each of which can be shown and takes a seat of its own.
@@ -56,9 +65,10 @@ BEGIN
                     FROM unnest(partitions_read(filters)) AS in_partition,
                          bm25(words, in_partition, filters, average_length, NULL)
                     UNION ALL
-                    SELECT holding.* FROM unnest(phrases) AS phrase, phrase_matches(phrase, filters) AS holding) AS either
+                    SELECT * FROM phrase_matches(phrases, filters) WHERE cardinality(phrases) > 0) AS either
               GROUP BY 1, 2, 3 ORDER BY score DESC, group_id DESC, position OFFSET 0) AS scored,
-             passage_at(scored.scope_id, scored.group_id, scored.position) AS p, as_match(p, scored.score, 'keyword') AS matched
+             passages_indexed_at(scored.scope_id, scored.group_id, scored.position, filters) AS p,
+             as_match(p, scored.score, 'keyword') AS matched
         WHERE may_show(p, filters)
     LOOP
         CONTINUE WHEN m.group_id = ANY (shown_whole);

@@ -43,3 +43,10 @@ def a_year_is_too_vague_to_refer_to_one_day(ada):
     ada.entry("We discussed the budget and the new office last year.", at="2027-04-20")
     ada.entry("We discussed the budget.", at="2027-04-20")
     return lambda: not comes_first("office", ada, "budget discussion on 10 March 2026")
+
+
+@fails_with(said_after_share=1)
+def the_day_itself_beats_the_days_after(ada):
+    ada.entry("We deployed the billing service to the new cluster.", at="2026-07-25")
+    ada.entry("We deployed billing.", at="2026-07-26")
+    return lambda: comes_first("cluster", ada, "billing deployment on 25 July 2026")
