@@ -55,6 +55,7 @@ CREATE VIEW weights AS SELECT
     4 AS full_cosine_length,  -- Discounts the cosine of a passage of fewer terms, which is near most queries.
     0.5::float8 AS missing_cosine,  -- With no vector, this share of the shared words stands in.
     0.15::float8 AS unseen_words_penalty,  -- A word that the scope has never held suggests a new topic, or a paraphrase.
+    1 AS date_query_terms,  -- With this few terms beside its dates ("decided on 4 May"), a date's match is enough.
     -- The bar is bar_growth * ln(1 + passages), within these limits, unless an operator has fixed it for the model.
     0.097::float8 AS bar_growth,
     0.35::float8 AS lowest_bar,

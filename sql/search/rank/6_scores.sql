@@ -89,7 +89,10 @@ BEGIN
                      WHEN similarity IS NOT NULL THEN 'semantic'
                      WHEN neighbours > 0 THEN 'neighbour' ELSE 'date' END,
                 words, meaning, neighbours, session, coverage, dates, speaker_factor, turn_factor,
-                similarity, terms | CASE WHEN about_dates THEN question.date_terms ELSE date_terms END, length, false, NULL)::match
+                similarity,
+                terms | CASE WHEN about_dates AND bit_count(terms_but_dates::bit(64)) <= w.date_query_terms
+                             THEN question.date_terms ELSE date_terms END,
+                length, false, NULL)::match
         FROM weights AS w, finalist,
              -- A passage of the right dates counts as holding the terms that spell them ("July"). If the query has other
              -- terms, one of them must be around it, and then the days after will do as well.
