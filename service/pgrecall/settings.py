@@ -64,6 +64,7 @@ class Settings(BaseSettings):
     evidence_base_url: BaseUrl | None = None
     evidence_api_key: SecretStr | None = None
     evidence_api_version: str | None = None
+    evidence_input_tokens: int = Field(default=6500, ge=1000)
     evidence_timeout: float = Field(default=20, gt=0)
 
 

@@ -48,7 +48,7 @@ def test_requests_carry_the_key_and_prefixes_and_replies_may_come_in_any_order(r
     assert {f"passage: {PUPPY}", "query: dog destroyed furniture"} <= set(remote.inputs())
     path, headers, body = remote.requests[-1]
     assert (path, headers["Authorization"]) == ("/v1/embeddings", "Bearer sk-secret")
-    assert set(body) == {"model", "input", "encoding_format"}
+    assert set(body) == {"model", "input"}
     assert ada.call("memory_status")["dimensions"] == 512
 
 

@@ -13,6 +13,7 @@ from pgrecall.search.relevance import relevance_beside_evidence
 from pgrecall.text.tokens import count_tokens
 from tests.support.client import Client, ids
 from tests.support.fake_chat import claim, claiming, completion, fake_chat, quoting_every_source
+from tests.support.fake_vendors import Vendor, ollama
 
 KEY = "sk-evidence-secret"
 COUNT = "How many kayaks did Mira buy?"
@@ -318,3 +319,17 @@ def test_the_whole_reply_fits_max_tokens_and_the_first_note_goes_last(mira):
         assert best in ids(notes)
         assert len(items) == len(reply["hits"]) - len(notes)
         assert len(items) == 6 or len(notes) == 1
+
+
+def test_a_short_context_window_is_noticed_and_the_setting_fits_it(service, ada):
+    for number in range(8):
+        ada.entry(f"Mira bought kayak {number}. " + f"It is model {number} and floats well. " * 40)
+    with Vendor(ollama(2048)) as server:
+        model = {"evidence_model": "reader", "evidence_base_url": f"{server.origin}/v1"}
+        with service.deployment.serve(**model) as running:
+            cut = through(running, ada).search(COUNT)["evidence"]
+        with service.deployment.serve(**model, evidence_input_tokens=1500) as running:
+            fitted = through(running, ada).search(COUNT)["evidence"]
+    assert cut["state"] == "failed" and "PGRECALL_EVIDENCE_INPUT_TOKENS" in cut["reason"]
+    assert fitted["state"] == "ok" and fitted["unread"]
+    assert sum(count_tokens(message["content"]) for message in server.requests[-1][2]["messages"]) <= 1500

@@ -4,7 +4,7 @@ import json
 import logging
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
@@ -12,11 +12,12 @@ from typing import Literal
 
 from pgrecall.contract.replies import Part, SessionDate
 from pgrecall.errors import ModelUnavailable
-from pgrecall.models.evidence import LONGEST_QUOTE, LONGEST_TEXT, MOST_ITEMS, Claim, find_claims
+from pgrecall.models.evidence import LONGEST_QUOTE, LONGEST_TEXT, MOST_ITEMS, Claim, find_claims, tokens_for_data
 from pgrecall.search.hits import Hit, fact_text, hit_from, resolved_dates, unbroken_runs
 from pgrecall.search.rows import HitRow, first_seats, joined_text
 from pgrecall.settings import Settings
 from pgrecall.text.hidden import Revealed
+from pgrecall.text.tokens import count_tokens
 
 logger = logging.getLogger(__name__)
 
@@ -25,7 +26,6 @@ Day = date | None
 # The rows of each turn, entry, fact or document version, by its id.
 Sources = dict[str, list[HitRow]]
 
-_MOST_CHARACTERS_SENT = 24_000
 _GATHERS = re.compile(
     r"""\b(?:
         how\ (?:many|much|often) | (?:the|what)\ number\ of | count
@@ -93,12 +93,17 @@ def why_skipped(settings: Settings, wanted: bool | None, query: str) -> Findings
 
 
 async def gather_evidence(settings: Settings, query: str, asked_on: date, rows: Sequence[HitRow]) -> Findings:
-    if not (settings.evidence_model and (sources := _sources_that_fit(rows))):
+    if not (settings.evidence_model and (seated := [row for row in rows if row.seat])):
         return Findings(Evidence(state="not-applied"))
 
-    data = _as_json({"question": query, "asked_on": asked_on, "sources": _described(sources)})
+    def as_data(sources: Sources) -> str:
+        return _as_json({"question": query, "asked_on": asked_on, "sources": _described(sources)})
+
+    room = tokens_for_data(settings)
+    if not (sources := _sources_that_fit(seated, lambda sources: count_tokens(as_data(sources)) <= room)):
+        return Findings(Evidence(state="failed", reason="the best match does not fit PGRECALL_EVIDENCE_INPUT_TOKENS"))
     try:
-        claims = await find_claims(settings, settings.evidence_model, data)
+        claims = await find_claims(settings, settings.evidence_model, as_data(sources))
     except ModelUnavailable as error:
         logger.warning("The evidence pass failed: %s.", error.message)
         return Findings(Evidence(state="failed", reason=error.message))
@@ -113,9 +118,8 @@ async def gather_evidence(settings: Settings, query: str, asked_on: date, rows: 
     )
 
 
-def _sources_that_fit(rows: Sequence[HitRow]) -> Sources:
+def _sources_that_fit(seated: Sequence[HitRow], fits: Callable[[Sources], bool]) -> Sources:
     """Seats are taken in order, so the best matches go, and none without its correction."""
-    seated = [row for row in rows if row.seat]
 
     def sources_of_first(count: int) -> Sources:
         sources: Sources = {}
@@ -124,7 +128,7 @@ def _sources_that_fit(rows: Sequence[HitRow]) -> Sources:
         return sources
 
     def overflows(count: int) -> bool:
-        return len(_as_json(_described(sources_of_first(count)))) > _MOST_CHARACTERS_SENT
+        return not fits(sources_of_first(count))
 
     return sources_of_first(bisect_left(range(1, len(seated) + 1), True, key=overflows))
 
