@@ -4,12 +4,12 @@ from functools import cache
 from importlib.metadata import metadata
 from typing import Any
 
-from litestar import MediaType, Request, get
-from litestar.openapi.plugins import SwaggerRenderPlugin
+from litestar import MediaType, get
 from pydantic import BaseModel
 from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
 from pgrecall import errors
+from pgrecall.api import docs_page
 from pgrecall.contract.operation import Operation
 from pgrecall.contract.replies import ErrorReply
 from pgrecall.operations.catalogue import IMPORTS, OVER_HTTP
@@ -32,9 +32,13 @@ async def specification() -> dict[str, Any]:
     return _document()
 
 
-@get(["/", "/docs", "/schema"], media_type=MediaType.HTML)
-async def page(request: Request[Any, Any, Any]) -> bytes:
-    return SwaggerRenderPlugin().render(request, _document())
+@get(
+    ["/", "/docs", "/schema"],
+    media_type=MediaType.HTML,
+    response_headers={"Content-Security-Policy": docs_page.CONTENT_SECURITY_POLICY},
+)
+async def page() -> str:
+    return docs_page.render(_document())
 
 
 @cache
