@@ -7,11 +7,13 @@ from litestar import MediaType, Request, Response
 from litestar.exceptions import HTTPException
 
 from pgrecall.api.limits import RequestTooLarge
-from pgrecall.api.requests import note_reply
+from pgrecall.api.requests import DISCONNECTED_STATUS, caller_hung_up, note_reply
 from pgrecall.errors import InvalidArgument, NotFound, PgrecallError, RateLimited, presentable
 
 
 def failure_response(_: Request[Any, Any, Any], error: Exception) -> Response[bytes]:
+    if isinstance(error, HTTPException) and caller_hung_up():
+        return Response(b"", status_code=DISCONNECTED_STATUS)
     failure = as_failure(error)
     note_reply(failure.reply())
     status, headers = failure.status, {}

@@ -9,7 +9,7 @@ import time
 from collections.abc import Mapping
 
 from litestar.enums import ScopeType
-from litestar.types import ASGIApp, HTTPScope, Message, Receive, Scope, Send
+from litestar.types import ASGIApp, HTTPScope, Message, Receive, ReceiveMessage, Scope, Send
 
 from pgrecall import metrics
 from pgrecall.errors import DatabaseUnavailable
@@ -21,6 +21,9 @@ logger = logging.getLogger(__name__)
 # A path is the caller's text, so only these names stand for it.
 _NAMES = {f"/v1/{operation.name}": operation.name for operation in OVER_HTTP} | {"/mcp": "mcp"}
 _PROBES = ("/healthz", "/readyz", "/metrics")
+# As nginx logs a caller that left before its answer.
+DISCONNECTED_STATUS = 499
+_DISCONNECTED = "disconnected"
 _PLAIN_ID = re.compile(rb"[\w.:-]{1,64}")
 
 
@@ -33,6 +36,12 @@ def observed(app: ASGIApp) -> ASGIApp:
         began, status, path = time.perf_counter(), 0, scope["path"].rstrip("/")
         request = Request(_id_of(scope), _NAMES.get(path, "other"))
 
+        async def receive_noting_hang_up() -> ReceiveMessage:
+            message = await receive()
+            if message["type"] == "http.disconnect" and not status:
+                request.outcome = _DISCONNECTED
+            return message
+
         async def send_with_id(message: Message) -> None:
             nonlocal status
             if message["type"] == "http.response.start":
@@ -42,7 +51,7 @@ def observed(app: ASGIApp) -> ASGIApp:
 
         token = current_request.set(request)
         try:
-            await app(scope, receive, send_with_id)
+            await app(scope, receive_noting_hang_up, send_with_id)
         except asyncio.CancelledError:
             if status:
                 raise
@@ -52,6 +61,11 @@ def observed(app: ASGIApp) -> ASGIApp:
             current_request.reset(token)
 
     return observe
+
+
+def caller_hung_up() -> bool:
+    request = current_request.get()
+    return request is not None and request.outcome == _DISCONNECTED
 
 
 def note_caller(agent: str) -> None:
