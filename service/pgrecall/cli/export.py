@@ -28,11 +28,12 @@ def command(path: Path | None, scope: str, form: str, agent: str, as_json: bool)
     JSON Lines holds all history, and `pgrecall import` loads it. Markdown is a new folder of what is current.
     """
     scope, path = scope_list(scope), None if str(path) == "-" else path
-    if not path and (form == "markdown" or as_json):
+    if not path and (form == "markdown" or as_json or sys.stdout is None):
         raise click.UsageError("Give a PATH to write to.")
     url = asyncio.run(_ready_database(agent))
     if not path:
         count = write_lines(url, agent, scope, sys.stdout.buffer)
+        sys.stdout.buffer.flush()  # A full disk must show before success is reported.
     elif form == "markdown":
         with _all_or_nothing(path, is_folder=True) as draft:
             count = write_folder(current_things(url, agent, scope), draft)

@@ -1,12 +1,16 @@
 """The `pgrecall` command."""
 
+import errno
+import os
+import sys
+from contextlib import suppress
 from importlib import import_module
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
 from pgrecall.allocator import return_freed_memory
-from pgrecall.cli.terminal import print_json, printable
+from pgrecall.cli.terminal import print_json, printable, say
 from pgrecall.errors import PgrecallError
 from pgrecall.logs import configure_logging
 
@@ -29,6 +33,18 @@ _COMMANDS = {
 
 
 class _Commands(click.Group):
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        """Click itself ends quietly at a closed pipe, but leaves other failures of the system to a traceback."""
+        try:
+            return super().main(*args, **kwargs)
+        except (OSError, ExceptionGroup) as raised:
+            error: Exception = raised
+            while isinstance(error, ExceptionGroup):  # From the tasks that serve MCP.
+                error = error.exceptions[0]
+            if not isinstance(error, OSError):
+                raise
+            _exit_for(error)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 
@@ -42,6 +58,18 @@ class _Commands(click.Group):
             if ctx.meta.get("json"):
                 print_json(error.reply())
             raise click.ClickException(printable(error.message)) from None
+
+
+def _exit_for(error: OSError) -> NoReturn:
+    if error.errno != errno.EPIPE:
+        is_write = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EBADF)
+        subject = error.filename or ("The output cannot be written" if is_write else "The system refused")
+        with suppress(OSError):
+            say(f"Error: {subject}: {error.strerror or error}.", err=True)
+    # Python would try the unwritten output again as it exits, and complain.
+    for descriptor in (1, 2):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+    sys.exit(1)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
