@@ -1,3 +1,4 @@
+import os
 import shutil
 import socket
 from concurrent.futures import ThreadPoolExecutor
@@ -88,3 +89,16 @@ def test_a_failed_download_names_the_cause(monkeypatch, capsys):
         LocalEmbedder("example/absent")
     printed = capsys.readouterr()
     assert (printed.out, "Downloading" in printed.err) == ("", True)
+
+
+@pytest.mark.parametrize("file", ["tokenizer.json", "onnx/model_quantized.onnx"])
+@pytest.mark.parametrize("size", [0, 100_000])
+def test_a_truncated_cached_file_says_what_to_delete(embedder, tmp_path, monkeypatch, file, size):
+    snapshot = Path(huggingface_hub.try_to_load_from_cache(MODEL, "tokenizer.json")).parent
+    copy = tmp_path / snapshot.parents[1].name
+    shutil.copytree(snapshot.parents[1], copy, ignore=shutil.ignore_patterns("blobs"))
+    os.truncate(copy / "snapshots" / snapshot.name / file, size)
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
+    with pytest.raises(ModelUnavailable) as raised:
+        LocalEmbedder(MODEL)
+    assert f"Delete the folder {copy} " in raised.value.message and "PGRECALL_" not in raised.value.message

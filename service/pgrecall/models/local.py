@@ -23,6 +23,10 @@ _POOLING_CONFIG = "1_Pooling/config.json"
 _WINDOW_CONFIG = "sentence_bert_config.json"
 # ONNX exports often leave their window out. Tokenizers state what fits, not what was trained on.
 _DEFAULT_WINDOW = 256
+_CHOOSE_ANOTHER = (
+    "Set PGRECALL_EMBEDDING_MODEL to a Hugging Face model that this machine can download, "
+    f"or to a folder holding {_TOKENIZER} and model.onnx."
+)
 
 
 class LocalEmbedder:
@@ -31,6 +35,9 @@ class LocalEmbedder:
     def __init__(self, name: str, *, threads: int = 1) -> None:
         try:
             folder, weights = _in_folder(name) or _in_cache(name) or _download(name)
+        except Exception as error:  # The hub's errors share no narrower base class.
+            raise _unavailable(name, error, _CHOOSE_ANOTHER) from error
+        try:
             self._tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER)).compile()
             self._session = _open_session(folder / weights, threads)
             self._input_names = [node.name for node in self._session.get_inputs()]
@@ -39,12 +46,8 @@ class LocalEmbedder:
             window = _read_config(folder / _WINDOW_CONFIG).get("max_seq_length") or _DEFAULT_WINDOW
             self._window: int = window - len(self._opening) - len(self._closing)
             self.dimensions = len(self._embed_text(""))
-        except Exception as error:  # The three libraries share no narrower base class.
-            raise ModelUnavailable(
-                f"The embedding model {name!r} could not be loaded: {str(error).rstrip('.')}. Set "
-                "PGRECALL_EMBEDDING_MODEL to a Hugging Face model that this machine can download, "
-                f"or to a folder holding {_TOKENIZER} and model.onnx."
-            ) from error
+        except Exception as error:  # Nor do those of the tokenizer and the runtime.
+            raise _unavailable(name, error, _how_to_repair(name, folder)) from error
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """One unit-length row per text. It blocks, and may be called from any thread."""
@@ -78,6 +81,20 @@ class LocalEmbedder:
         bare, marked = self._encode("a", markers=False), self._encode("a", markers=True)
         start = marked.index(bare[0])
         return marked[:start], marked[start + len(bare) :]
+
+
+def _unavailable(name: str, error: Exception, advice: str) -> ModelUnavailable:
+    return ModelUnavailable(f"The embedding model {name!r} could not be loaded: {str(error).rstrip('.')}. {advice}")
+
+
+def _how_to_repair(name: str, folder: Path) -> str:
+    if Path(name).expanduser().is_dir():
+        return f"A file in {folder} is damaged, or is not an embedding model's. Copy the model there again."
+    # The cache keeps a model's files in <repository>/snapshots/<revision>.
+    return (
+        f"Its cached copy may be damaged or cut short. Delete the folder {folder.parents[1]} and start again, "
+        "and it will be downloaded afresh."
+    )
 
 
 def _in_folder(name: str) -> tuple[Path, str] | None:
