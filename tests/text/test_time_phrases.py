@@ -76,6 +76,65 @@ RELATIVE = rows("""
     It will ship [in three business days] = 2026-03-18
     I'm away [from 5 to 10 next month] = 2026-04-05 2026-04-10
     I will rest [between now and 2 April] = 2026-03-14 2026-04-02
+    [the 15th of next month] = 2026-04-15
+    It is due on [the 15th of the next month] = 2026-04-15
+    I paid on [the 3rd of this past month] = 2026-02-03
+    I paid on [the 2nd last month] = 2026-02-02
+    [next month on the 3rd] = 2026-04-03
+    [the last day of last month] = 2026-02-28
+    [next year on March 3] = 2027-03-03
+    [last May 5] = 2025-05-05
+    I'll pay on [the 27th] = 2026-03-27
+    I paid on [the 27th] = 2026-02-27
+    I'll go on [Monday 23rd] = 2026-03-23
+    [next Friday, March 20] = 2026-03-20
+    I'll go on [Fri] = 2026-03-20
+    I left [Tuesday] night = 2026-03-10
+    [Friday morning next week] = 2026-03-20
+    [the Friday before last] = 2026-03-06
+    I'll go [a week on Friday] = 2026-03-27
+    [this time next week] = 2026-03-21
+    [later next week] = 2026-03-19 2026-03-22
+    I'm away [next Monday to Friday] = 2026-03-16 2026-03-20
+    [next working week] = 2026-03-16 2026-03-20
+    [the week beginning next Monday] = 2026-03-16 2026-03-22
+    [next wk] = 2026-03-16 2026-03-22
+    [20 minutes ago] = 2026-03-14
+    [ten hours ago] = 2026-03-13 2026-03-14
+    [48 hours ago] = 2026-03-12
+    [one business day ago] = 2026-03-13
+    [the next three working days] = 2026-03-16 2026-03-18
+    [two summers ago] = 2024-06-01 2024-08-31
+    [H1 next year] = 2027-01-01 2027-06-30
+    [year to date] = 2026-01-01 2026-03-14
+    I'm out [from 3pm today to 5pm tomorrow] = 2026-03-14 2026-03-15
+""")
+
+HOLIDAYS = rows("""
+    [last Christmas] = 2025-12-25
+    [last Christmas Eve] = 2025-12-24
+    [two Christmases ago] = 2024-12-25
+    [the Easter before last] = 2024-03-31
+    [next New Year’s Eve] = 2026-12-31
+    I'll be home for [Christmas] = 2026-12-25
+    He proposed on [Valentine's Day] = 2026-02-14
+    I'll be out on [St. Patrick's Day] = 2026-03-17
+    I'm off [this Good Friday] = 2026-04-03
+    [Easter of next year] = 2027-03-28
+    [last year at Halloween] = 2025-10-31
+    [next Mother's Day] = 2026-05-10
+    [last Martin Luther King Jr. Day] = 2026-01-19
+    [next Black Friday] = 2026-11-27
+    [the day after last Thanksgiving] = 2025-11-28
+    I'll fly [two days before Christmas] = 2026-12-23
+    I'll be away [the week of Thanksgiving] = 2026-11-23 2026-11-29
+    [next Thanksgiving weekend] = 2026-11-26 2026-11-29
+    [next Labor Day weekend] = 2026-09-05 2026-09-07
+    [next Easter weekend] = 2026-04-03 2026-04-06
+    [last Chinese New Year] = 2026-02-17
+    [last Diwali] = 2025-10-20
+    [Eid al-Fitr last year] = 2025-03-30
+    [last Hanukkah] = 2025-12-15 2025-12-22
 """)
 
 LOOK_LONGER_THAN_THEY_ARE = rows("""
@@ -84,6 +143,10 @@ LOOK_LONGER_THAN_THEY_ARE = rows("""
     I built this [last year] = 2025-01-01 2025-12-31
     We grew from 5 to 10 [this month] = 2026-03-01 2026-03-31
     between Thursday and [Sunday this past weekend] = 2026-03-08
+    I came 2nd [last month] = 2026-02-01 2026-02-28
+    [Last month] the 3rd floor flooded = 2026-02-01 2026-02-28
+    We watched Independence Day [last year] = 2025-01-01 2025-12-31
+    I met Eid [last year] = 2025-01-01 2025-12-31
     I worked late [last week] = 2026-03-02 2026-03-08
     Classes end [next month] = 2026-04-01 2026-04-30
     I stayed a week [two years ago] = 2024-01-01 2024-12-31
@@ -133,11 +196,45 @@ WRITTEN = rows("""
     [the last two weeks of March 2021] = 2021-03-18 2021-03-31
     [the beginning of 2023] = 2023-01-01 2023-04-30
     invoices in [June and July 2023] = 2023-06-01 2023-07-31
+    [Thanksgiving 2018] = 2018-11-22
+    what did I get for [Christmas]? = 2025-12-25
+    what happened on [4/22] = 2025-04-22
+    [22/04/23] = 2023-04-22
+    [12-Mar-23] = 2023-03-12
+    [Oct-2] = 2025-10-02
+    [Dec '22] = 2022-12-01 2022-12-31
+    [2016 June] = 2016-06-01 2016-06-30
+    [June of nineteen ninety] = 1990-06-01 1990-06-30
+    [2023H2] = 2023-07-01 2023-12-31
+    music in [the 90s] = 1990-01-01 1999-12-31
+    [week 5 of 2023] = 2023-01-30 2023-02-05
+    [2023-W10] = 2023-03-06 2023-03-12
+    [the last Friday of the month] = 2026-03-27
     what changed [since January] = 2026-01-01 2026-03-14
 """)
 
 NO_DATE = rows("""
     may I come in
+    we bought a Christmas tree
+    I found this Easter egg
+    Valentine said so
+    we spoke on Black Friday deals in general
+    I flew from Christmas Island
+    I love Halloween
+    we always skied at Easter
+    what does he watch during Thanksgiving?
+    we sang Last Christmas
+    my last Christmas with her
+    I had a good Friday
+    Diwali 2050
+    it fell on the 3rd floor
+    I scored 4/22
+    it will be on 24/7
+    what is DEC-12
+    week 3 of the course
+    our best week to date
+    it cooks in 5 minutes
+    we left on the 1st of the next month
     May I ask
     this may help
     step 2 may fail
@@ -181,13 +278,13 @@ NO_DATE = rows("""
 """)
 
 
-@pytest.mark.parametrize("row", RELATIVE + LOOK_LONGER_THAN_THEY_ARE)
+@pytest.mark.parametrize("row", RELATIVE + HOLIDAYS + LOOK_LONGER_THAN_THEY_ARE)
 def test_stored_text_resolves_relative_phrases(row):
     text, expected = expected_in(row)
     assert resolve_phrases(text, SATURDAY) == expected
 
 
-@pytest.mark.parametrize("row", RELATIVE + WRITTEN)
+@pytest.mark.parametrize("row", RELATIVE + HOLIDAYS + WRITTEN)
 def test_queries_resolve_relative_phrases_and_written_dates(row):
     text, expected = expected_in(row)
     assert query_periods(text, SATURDAY) == expected
@@ -228,6 +325,25 @@ def test_a_stored_month_after_since_is_the_latest_one():
 )
 def test_a_stored_month_that_could_be_in_any_year_is_left_alone(text):
     assert resolve_phrases(text, SATURDAY) == []
+
+
+@pytest.mark.parametrize("text", ["We married on Halloween", "As a kid I skated on Valentine's Day"])
+def test_a_stored_holiday_that_could_be_in_any_year_is_left_alone(text):
+    assert resolve_phrases(text, SATURDAY) == []
+
+
+def test_a_stored_day_of_another_month_is_left_alone():
+    assert resolve_phrases("We left on 5 May and came back on the 9th", SATURDAY) == []
+
+
+def test_a_holiday_can_fall_twice_in_a_year():
+    last, coming = resolve_phrases("last Eid, and next Eid", date(2033, 6, 1))
+    assert [(each.first.year, each.first.month) for each in (last, coming)] == [(2033, 1), (2033, 12)]
+
+
+def test_a_holiday_can_run_into_the_next_year():
+    [found] = resolve_phrases("last Hanukkah", date(2025, 6, 1))
+    assert (found.first, found.last) == (date(2024, 12, 26), date(2025, 1, 2))
 
 
 def test_a_stored_weekday_needs_a_tense():

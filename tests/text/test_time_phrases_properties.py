@@ -1,10 +1,12 @@
 from datetime import date, timedelta
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pgrecall.text.time_phrases import query_periods, resolve_phrases
 from pgrecall.text.time_phrases.grammar import RULES
+from pgrecall.text.time_phrases.holiday_dates import HOLIDAYS
 from pgrecall.text.time_phrases.vocabulary import WORD_CLASSES
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=200)
@@ -51,6 +53,23 @@ def test_code_is_never_read(phrase, day):
 def test_a_count_of_days_is_exact(count, day):
     [found] = resolve_phrases(f"{count} days ago", day)
     assert found.first == found.last == day - timedelta(count)
+
+
+@seeded
+@given(modern_day)
+def test_the_15th_of_next_month_is_one_day(day):
+    [found] = resolve_phrases("the 15th of next month", day)
+    assert found.first == found.last == (day.replace(day=1) + timedelta(31)).replace(day=15)
+
+
+@pytest.mark.parametrize("pattern", HOLIDAYS)
+def test_every_holiday_lies_within_a_year_behind_and_ahead(pattern):
+    """Also fails if the library renames a holiday."""
+    name = " ".join(element.split("|")[0] for element in pattern.split() if not element.endswith("?"))
+    for day in (date(year, year % 12 + 1, 15) for year in range(2010, 2034)):
+        last, coming = resolve_phrases(f"last {name}, and next {name}", day)
+        assert (last.phrase, coming.phrase) == (f"last {name}", f"next {name}")
+        assert day - timedelta(390) < last.last < day < coming.first < day + timedelta(390)
 
 
 @seeded

@@ -1,11 +1,13 @@
 """Rejects a match that the words around it show to be no date, or not one counted from today."""
 
+from pgrecall.text.time_phrases.holiday_dates import HOLIDAY_WORDS
 from pgrecall.text.time_phrases.moment import PhraseContext
 from pgrecall.text.time_phrases.periods import Form, Period
 from pgrecall.text.time_phrases.tense import SENTENCE_ENDS, Tense
 from pgrecall.text.time_phrases.tokens import Tokens
 from pgrecall.text.time_phrases.vocabulary import (
     ABSENCES,
+    DAY_PARTS,
     MONTHS,
     NEAR_DAYS,
     NUMBERS,
@@ -15,6 +17,7 @@ from pgrecall.text.time_phrases.vocabulary import (
     UNITS,
     WEEKDAYS,
     WORD_CLASSES,
+    can_follow_a_date,
     word_set,
 )
 
@@ -42,6 +45,11 @@ _HABITS = word_set("mornings afternoons evenings nights")
 _SPEAKERS = word_set("i we my our")
 _OTHER_YEARS = word_set("year years ago born every each usually always")
 _RETURNING = word_set("be m am re are come coming go going fly flying move moving")
+_BEFORE_A_HOLIDAY = (PREPOSITIONS | ABSENCES | word_set("at back home spent spend")) - word_set("of within")
+_NAMES_A_WEEKDAY = word_set("black good cyber easter palm ash holy maundy shrove fat whit")
+_ANY_YEAR = word_set("in during throughout for around")
+_CHILDHOOD = word_set("kid kids child childhood young younger once")
+_RECENT_DAYS = 60
 _CLAUSE_WORDS = 14
 _YEARS_AHEAD = 15
 
@@ -140,6 +148,8 @@ def _is_figure_of_speech(tokens: Tokens, start: int, stop: int) -> bool:
 def _is_title(tokens: Tokens, start: int, stop: int) -> bool:
     """A capital in mid-sentence, as in "we watched The Day After Tomorrow"."""
     last, before = tokens.word(stop - 1), tokens.word(start - 1)
+    if stop - start > 1 and tokens.word(stop - 2) in HOLIDAY_WORDS:  # "Labor Day"
+        return False
     is_common_noun = last in NEAR_DAYS or last in UNITS or last == "night"
     is_quoted_alone = before in ('"', "“") and tokens.word(stop) in ('"', "”")
     return is_common_noun and tokens.is_capitalised(stop - 1) and (before.isalpha() or is_quoted_alone)
@@ -175,8 +185,12 @@ def _suits_its_form(context: PhraseContext, stop: int, period: Period) -> bool:
             if before in ORDINALS or after in MONTHS or (after == "the" and tokens.word(stop + 1) in ORDINALS):
                 return False
             if first in WEEKDAYS and context.is_query:
-                return before not in ("black", "good", "cyber", "easter")
+                return before not in _NAMES_A_WEEKDAY
+            if after in DAY_PARTS and before not in _NAMES_A_WEEKDAY and can_follow_a_date(tokens.word(stop + 1)):
+                return before not in ("of", "like")
             return before in ("on", "over", "since", "until", "till", "by") or context.is_query
+        case Form.HOLIDAY:
+            return _is_one_years_holiday(context, stop, period)
         case Form.ROLLING:
             return after not in _OTHER_ORIGINS and _is_counted_from_today(context, stop)
         case Form.DELAY:
@@ -188,6 +202,25 @@ def _suits_its_form(context: PhraseContext, stop: int, period: Period) -> bool:
             return after not in _MEASURES and not is_modal and not _has_unparsed_year(tokens, stop)
         case _:
             return True
+
+
+def _is_one_years_holiday(context: PhraseContext, stop: int, period: Period) -> bool:
+    """Not so in "I love Christmas" or "we always ski at Easter". "We married on Halloween" could be any year."""
+    tokens, start = context.tokens, context.start
+    is_counted_from = not {"before", "after", "from", "of"}.isdisjoint(tokens.words[start:stop])
+    if not is_counted_from and context.word_before not in _BEFORE_A_HOLIDAY:
+        return False
+    nearby = tokens.words[max(start - _CLAUSE_WORDS, 0) : start] + tokens.words[stop : stop + 4]
+    if not _OTHER_YEARS.isdisjoint(nearby) or _has_unparsed_year(tokens, stop):
+        return False
+    if context.is_query and context.tense is Tense.UNKNOWN:
+        # "What does he watch during Thanksgiving?" asks about every year's.
+        is_general = context.word_before in _ANY_YEAR or "do" in nearby or "does" in nearby
+        return "did" in nearby or not is_general
+    if context.is_query or context.tense is Tense.FUTURE:
+        return True
+    is_recent = (context.today - period.last).days <= _RECENT_DAYS
+    return context.tense is Tense.PAST and is_recent and _CHILDHOOD.isdisjoint(nearby)
 
 
 def _has_unparsed_year(tokens: Tokens, stop: int) -> bool:

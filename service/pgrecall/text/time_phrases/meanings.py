@@ -8,6 +8,7 @@ from pgrecall.text.time_phrases.periods import (
     DAYS_IN,
     Form,
     Period,
+    add_working_days,
     calendar_period,
     edge_of,
     months,
@@ -17,7 +18,7 @@ from pgrecall.text.time_phrases.periods import (
     shift,
 )
 from pgrecall.text.time_phrases.tense import Tense
-from pgrecall.text.time_phrases.vocabulary import ABSENCES, ORDINALS, PREPOSITIONS, word_set
+from pgrecall.text.time_phrases.vocabulary import ABSENCES, MONTHS, ORDINALS, PREPOSITIONS, UNITS, word_set
 
 
 class Amount(NamedTuple):
@@ -36,6 +37,12 @@ _YEARLESS = (Form.YEARLESS, Form.BARE_NAME)
 _HALF_MONTH = timedelta(15)
 _UNITS_BY_SIZE = ("day", "week", "fortnight", "month", "year", "decade")
 _NOUNS_AND_NAMES = word_set("april may june march jan fall spring")
+_BEFORE_A_DAY = ABSENCES | word_set("on by until till since from before after back due")
+_SAME_DAY_MINUTES = 180
+_MINUTES_IN_A_DAY = 1440
+# Lower numbers mostly count the weeks of a course or a project.
+_FIRST_PLAIN_WEEK = 14
+_WORDS_AFTER_A_MONTH = 40
 _BEFORE_TIME_OF_DAY = word_set(
     "am is are was were m re be been up home work worked working stay stayed staying ran running arrived "
     "left leave leaving came slept too so very bit really"
@@ -247,7 +254,9 @@ def early_or_late(context: PhraseContext, part: int, period: Period) -> Period |
 def numbered_weekday(context: PhraseContext, weekday: int, number: int) -> Period | None:
     """The "Friday the 15th" that lies within five weeks of today, if there is one."""
     nearby = map(context.weekdays(weekday), sorted(range(-5, 6), key=abs))
-    return next((day for day in nearby if day.first.day == number), None)
+    fitting = [day for day in nearby if day.first.day == number]
+    in_tense = [day for day in fitting if (day.first - context.today).days * context.tense >= 0]
+    return next(iter(in_tense or fitting), None)
 
 
 def day_in_year(year: Period, month: int, day: int) -> Period | None:
@@ -323,3 +332,128 @@ def end_of_current(context: PhraseContext, unit: str) -> Period | None:
     if late is None or context.tense is not Tense.FUTURE:
         return None
     return Period(max(late.first, context.today), late.last)
+
+
+def day_of_month(context: PhraseContext, day: int) -> Period | None:
+    """As in "on the 27th", unless a month was named: "we left on 5 May and came back on the 9th"."""
+    earlier = context.tokens.words[max(context.start - _WORDS_AFTER_A_MONTH, 0) : context.start]
+    if not context.ends_a_date or "month" in earlier or not MONTHS.keys().isdisjoint(earlier):
+        return None
+    if not context.is_query and context.tense is Tense.UNKNOWN:
+        return None
+    return context.by_tense(context.days_of_month(day)).with_form(Form.BARE_DAY)
+
+
+def cued(context: PhraseContext, period: Period | None) -> Period | None:
+    """For words that are a date only after "on" or the like: "on 4/22", but not "scored 4/22"."""
+    is_cued = context.word_before in _BEFORE_A_DAY or context.tokens.word(context.start) in ("from", "between")
+    return period if is_cued and context.ends_a_date else None
+
+
+def day_beside_month(context: PhraseContext, day: int, month: Period) -> Period | None:
+    """A date in "on the 2nd last month", but not in "I came 2nd last month"."""
+    has_article = context.tokens.word(context.start) == "the" and context.word_before != "for"
+    is_cued = has_article or context.word_before in _BEFORE_A_DAY
+    return days_in(month, day, day) if is_cued and context.word_after not in ("'", "of") else None
+
+
+def day_after_month(context: PhraseContext, month: Period, day: int) -> Period | None:
+    """Not in "last month the 3rd floor flooded"."""
+    return days_in(month, day, day) if context.ends_a_date and month.form is Form.RELATIVE else None
+
+
+def in_this_unit(context: PhraseContext, unit: str) -> Period:
+    """In stored text, "the 1st of the month" is as likely to be every month's, so it counts as yearless."""
+    return calendar_period(context.today, unit).with_form(Form.YEARLESS)
+
+
+def day_said_twice(_: PhraseContext, day: Period, month_and_day: tuple[int, int]) -> Period | None:
+    """As in "tomorrow, 15 March"."""
+    return day if (day.first.month, day.first.day) == month_and_day and day.unit == "day" else None
+
+
+def figures_month_and_day(_: PhraseContext, one: int, other: int) -> tuple[int, int] | None:
+    """5/7 is May or July depending on the writer, and 24/7 is no date."""
+    return None if max(one, other) <= 12 or (one, other) == (24, 7) else (min(one, other), max(one, other))
+
+
+def joined_month_and_day(context: PhraseContext, month: int, day: int) -> tuple[int, int] | None:
+    """Oct-2 is a date, but DEC-12 is more often a ticket."""
+    return None if context.tokens.written(context.stop - 3, context.stop - 2).isupper() else (month, day)
+
+
+def yearless_day(context: PhraseContext, month_and_day: tuple[int, int]) -> Period:
+    return context.by_tense(context.anniversaries(*month_and_day)).with_form(Form.YEARLESS)
+
+
+def iso_week(year: Period, number: int) -> Period | None:
+    if year.unit != "year":
+        return None
+    return calendar_period(date.fromisocalendar(year.first.year, number, 1), "week").with_form(definite(year).form)
+
+
+def plain_week(context: PhraseContext, number: int) -> Period | None:
+    is_calendar_week = number >= _FIRST_PLAIN_WEEK or context.tokens.word(context.start) == "calendar"
+    return iso_week(in_this_unit(context, "year"), number) if is_calendar_week and context.ends_a_date else None
+
+
+def working_week(context: PhraseContext, step: int) -> Period | None:
+    return weekdays_in(calendar_period(context.today, "week", step), 0, 4)
+
+
+def working_days(context: PhraseContext, count: int) -> Period:
+    """So many working days after today, or before it if the count is negative."""
+    first, last = sorted(add_working_days(context.today, n) for n in (1 if count > 0 else -1, count))
+    return Period(first, last, form=Form.ROLLING)
+
+
+def minutes_away(context: PhraseContext, minutes: int, sign: int, form: Form) -> Period:
+    """The time of day is not known, so more than a few hours may end on either of two days."""
+    whole, rest = divmod(minutes, _MINUTES_IN_A_DAY)
+    first, last = sorted(context.today + timedelta(sign * n) for n in (whole, whole + (rest > _SAME_DAY_MINUTES)))
+    return Period(first, last, form=form)
+
+
+def minutes_from_now(context: PhraseContext, minutes: int, sign: int) -> Period:
+    end = minutes_away(context, minutes, sign, Form.ROLLING)
+    return Period(min(end.first, context.today), max(end.last, context.today), form=end.form)
+
+
+def seasons_ago(context: PhraseContext, count: int, month: int) -> Period:
+    return months(context.latest(context.yearly(month, 3, "season")).first.year + 1 - count, month, 3, "season")
+
+
+def stepped_day(context: PhraseContext, step: int, month_and_day: tuple[int, int]) -> Period | None:
+    """As in "last May 5", but not "the last 5 May"."""
+    is_month_first = context.tokens.word(context.start + 1) in MONTHS
+    return stepped_yearly(context, step, context.anniversaries(*month_and_day)) if is_month_first else None
+
+
+def whole_unit(context: PhraseContext, step: int, unit: str) -> Period | None:
+    """In a story, "the next month" follows some other event, as does "the last month of the war"."""
+    is_in_a_story = step > 0 and context.tense is Tense.PAST
+    return (
+        None if is_in_a_story or context.word_after in ("of", "we", "i") else calendar_period(context.today, unit, step)
+    )
+
+
+def unit_to_date(context: PhraseContext, unit: str) -> Period | None:
+    """Not in "our best week to date"."""
+    is_described = context.word_before == "a" or context.word_before.endswith("st")
+    return None if is_described else until_today(context, unit)
+
+
+def half_of_stepped(context: PhraseContext, part: int, unit: str) -> Period | None:
+    """As in "later next week", but not "I left earlier last week"."""
+    if context.word_before in _BEFORE_TIME_OF_DAY or context.word_before in UNITS:
+        return None
+    step = -1 if context.tokens.word(context.stop - 2) == "last" else 1
+    return part_of(calendar_period(context.today, unit, step), part)
+
+
+def stepped_weekdays(context: PhraseContext, step: int, first: int, last: int) -> Period | None:
+    """A range in "away next Monday to Friday", but not in "moved from next Monday to Friday"."""
+    if first >= last or context.word_before not in ABSENCES:
+        return None
+    start = stepped_weekday(context, step, first).first
+    return Period(start, start + timedelta(last - first))

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
 
-from pgrecall.text.time_phrases.periods import Period, calendar_period, months, one_day
+from pgrecall.text.time_phrases.periods import Period, calendar_period, months, one_day, shift
 from pgrecall.text.time_phrases.tense import Tense, Tenses
 from pgrecall.text.time_phrases.tokens import Tokens
+from pgrecall.text.time_phrases.vocabulary import can_follow_a_date
 
-# A recurring period: gives its occurrence so many weeks or years from the present one.
+# A recurring period: gives its occurrence so many weeks, months or years from the present one.
 Cycle = Callable[[int], Period]
 
 # How many days away "this Friday" or "this May" may lie when the tense points to that occurrence.
@@ -26,6 +27,7 @@ class PhraseContext:
     tokens: Tokens
     tenses: Tenses
     start: int
+    stop: int = 0  # the end of the words whose meaning is being asked for
 
     @cached_property
     def tense(self) -> Tense:
@@ -34,6 +36,17 @@ class PhraseContext:
     @property
     def word_before(self) -> str:
         return self.tokens.word(self.start - 1)
+
+    @property
+    def word_after(self) -> str:
+        return self.tokens.word(self.stop)
+
+    @property
+    def ends_a_date(self) -> bool:
+        return can_follow_a_date(self.word_after)
+
+    def days_of_month(self, day: int) -> Cycle:
+        return lambda step: one_day(shift(self.today, step, "month").replace(day=day))
 
     def weekdays(self, weekday: int) -> Cycle:
         return lambda step: one_day(self.today + timedelta(7 * step + weekday - self.today.weekday()))

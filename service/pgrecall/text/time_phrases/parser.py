@@ -64,6 +64,7 @@ class Parser:
         paths: list[tuple[_Node, int, tuple[object, ...]]] = [(self._groups[name], start, ())]
         for node, position, values in paths:  # grows as it is walked
             for meaning in node.meanings:
+                context.stop = position
                 try:
                     value = meaning(context, *values)
                 except (ValueError, OverflowError):  # 30 February, or a day beyond the calendar

@@ -19,6 +19,7 @@ class Form(Enum):
     BARE_NAME = auto()  # "May", "summer"
     BARE_YEAR = auto()  # "2019"
     BARE_DAY = auto()  # "Friday", "the weekend"
+    HOLIDAY = auto()  # "Christmas", "the day after Easter"
     ROLLING = auto()  # "the past two weeks"
     DELAY = auto()  # "in two weeks"
 
@@ -46,7 +47,7 @@ def shift(day: date, count: int, unit: str) -> date:
 
 
 def add_working_days(day: date, count: int) -> date:
-    weekday = min(day.weekday(), 4)
+    weekday = min(day.weekday(), 4 if count > 0 else 5)
     weeks, landing = divmod(weekday + count, 5)
     return day + timedelta(weeks * 7 + landing - day.weekday())
 

@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from pgrecall.text.time_phrases.vocabulary import MONTHS
+
 _TOKEN = re.compile(
     r"""
       ```.*?(?:```|\Z) | ~~~.*?(?:~~~|\Z) | ``[^\n]{1,200}?`` | `[^`\n]*`
@@ -12,16 +14,18 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
+_MONTH = f"(?:{'|'.join(MONTHS)})"
 # The only joined words that are taken apart: "mid-May", "twenty-one", "19-20", "2023-05-07", "3wks".
 _COMPOUND = re.compile(
     r"(?:mid|early|late|(?:twen|thir|for|fif|six|seven|eigh|nine)ty)-\w+"
     r"|\d{1,4}(?:st|nd|rd|th)?[-/]\d{1,4}(?:st|nd|rd|th)?"
     r"|\d{1,4}([-/.])(?:\d{1,2}|[a-z]{3,9})\1\d{1,4}"
-    r"|\d{1,3}(?:day|week|wk|month|year|yr)s?"
-    r"|\d{4}-[qh]\d|[qh]\d[-/]\d{4}"
+    r"|\d{1,3}(?:day|week|wk|month|mo|year|yr|hr|min)s?"
+    r"|\d{4}-?[qh]\d|[qh]\d[-/]\d{4}|\d{4}-w\d\d"
+    rf"|{_MONTH}[-/.](?:\d{{1,2}}(?:st|nd|rd|th)?|\d{{4}})|\d{{1,2}}-{_MONTH}"
 )
 _TIMESTAMP = re.compile(r"(\d{4}-\d\d-\d\d)t\d\d:\d\d[\d:.-]*z?")
-_PIECE = re.compile(r"\d+(?=[dwmy])|\w+|.", re.IGNORECASE)
+_PIECE = re.compile(r"\d+(?=[dwmyhq])|\w+|.", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

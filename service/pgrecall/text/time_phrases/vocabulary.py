@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from pgrecall.text.time_phrases.holiday_dates import HOLIDAY_ANCHORS
+
 
 def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
@@ -23,20 +25,33 @@ MONTHS = _numbered(
     "september|sep|sept october|oct november|nov december|dec"
 )
 SEASON_FIRST_MONTHS = _numbered("spring summer autumn|fall winter", start=3, step=3)
-CALENDAR_UNITS = {unit: unit for unit in ("week", "weekend", "month", "quarter", "year", "decade")}
+CALENDAR_UNITS = {unit: unit for unit in ("week", "weekend", "month", "quarter", "year", "decade")} | {
+    "wk": "week",
+    "wknd": "weekend",
+    "mth": "month",
+    "qtr": "quarter",
+    "yr": "year",
+}
 UNITS = {
     spelling + plural: name.partition("|")[0]
-    for name in ("day", "week|wk", "fortnight", "month", "year|yr", "decade")
+    for name in ("day", "week|wk", "fortnight", "month|mo|mth", "year|yr", "decade")
     for spelling in name.split("|")
     for plural in ("", "s")
 }
-NEAR_DAYS = _numbered("yesterday today|tonight|tonite tomorrow|tmrw", start=-1)
+NEAR_DAYS = _numbered("yesterday|yday today|tonight|tonite tomorrow|tmrw|tmr|tmw|tomorow|tommorow|tommorrow", start=-1)
 PREPOSITIONS = word_set(
     "in during since throughout on over for from until till by before after around of within through"
 )
 # A time follows these with no preposition: "I am away June next year".
 ABSENCES = word_set("out away off closed holiday vacation leave travelling traveling")
 YEARS = _figures(1900, 2099)
+DAY_PARTS = word_set("morning afternoon evening night")
+_MINUTES_IN = dict.fromkeys(("minute", "minutes", "min", "mins"), 1) | dict.fromkeys(("hour", "hours", "hr", "hrs"), 60)
+_NOT_NOUNS = DAY_PARTS | word_set(
+    "and or but so because as if when while though then than at in on to with without about for from by until till "
+    "through since after before around i we you he she they it my our his her their the a an there here this last next "
+    "is was are were will did does do had has have what who where which how too again already anyway instead please"
+)
 
 _ONES = _numbered("one two three four five six seven eight nine")
 _TEENS = _numbered("ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen", 10)
@@ -49,6 +64,18 @@ _SUFFIXED = {f"{n}{suffix}": n for n in range(1, 32) for suffix in ("st", "nd", 
 ORDINALS = _ORDINALS | {"thirtieth": 30} | _SUFFIXED
 NUMBERS = _ONES | _TEENS | _TENS | _figures(1, 999)
 
+_CLOCK_FIGURES = [f"{hour}:{minute:02}" for hour in _figures(0, 23) for minute in range(0, 60, 5)]
+_CLOCKS = [time + half for time in (*_figures(1, 12), *_CLOCK_FIGURES) for half in ("am", "pm")]
+_SPOKEN_DECADES = _numbered(
+    "30s|thirties 40s|forties 50s|fifties 60s|sixties 70s|seventies 80s|eighties 90s|nineties 00s|noughties", 1930, 10
+)
+
+
+def can_follow_a_date(word: str) -> bool:
+    """Any other word may be a noun that the date's words only describe: "Easter egg", "the 3rd floor"."""
+    return word in _NOT_NOUNS or not (word[:1].isalnum() or word in ("'", "%"))
+
+
 WORD_CLASSES: Mapping[str, Mapping[str, object]] = {
     "weekday": WEEKDAYS,
     "any_weekday": WEEKDAYS | SHORT_WEEKDAYS,
@@ -56,13 +83,20 @@ WORD_CLASSES: Mapping[str, Mapping[str, object]] = {
     "month": MONTHS,
     "short_month": {name: n for name, n in MONTHS.items() if len(name) == 3 and name != "may"} | {"sept": 9},
     "season": SEASON_FIRST_MONTHS,
-    "quarter": _numbered("q1 q2 q3 q4"),
+    "quarter": _numbered("q1|1q q2|2q q3|3q q4|4q"),
     "half": _numbered("h1 h2"),
     "calendar_unit": CALENDAR_UNITS,
     "unit": UNITS,
+    "units": {word: unit for word, unit in UNITS.items() if word.endswith("s")},
+    "clock_unit": _MINUTES_IN,
+    "clock_word": dict.fromkeys((*_CLOCK_FIGURES, *_CLOCKS, "noon", "midday", "midnight"), True),
+    "seasons": {f"{name}s": month for name, month in SEASON_FIRST_MONTHS.items()},
     "near_day": NEAR_DAYS,
     "year": YEARS,
-    "decade": {f"{year}s": year for year in range(1900, 2100, 10)},
+    "decade": {f"{year}s": year for year in range(1900, 2100, 10)} | _SPOKEN_DECADES,
+    "short_year": {f"{year % 100:02}": year for year in range(1950, 2050)},
+    "iso_week": {f"w{figure}": n for figure, n in _figures(1, 53).items()},
+    "nth": _SUFFIXED,
     "day_figure": _figures(1, 31),
     "month_figure": _figures(1, 12),
     "ones": _ONES,
@@ -90,5 +124,11 @@ ANCHORS = frozenset().union(
     WORD_CLASSES["weekdays"],
     WORD_CLASSES["quarter"],
     WORD_CLASSES["decade"],
-    word_set("night nights weekends morning afternoon evening"),
+    WORD_CLASSES["seasons"],
+    WORD_CLASSES["half"],
+    _SUFFIXED,
+    _MINUTES_IN,
+    DAY_PARTS,
+    HOLIDAY_ANCHORS,
+    word_set("nights nite weekends quarters workweek christmases nineteen twenty thousand ytd year-to-date /"),
 )
