@@ -59,7 +59,7 @@ _EASTER_SUNDAY = Movable("US", "Easter Sunday")
 _INDIAN_YEARS = range(2001, 2036)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=2048)  # holds every country here for 1900 to 2099
 def _calendar(country: str, year: int) -> Mapping[str, set[date]]:
     # Imported here because it takes 60 ms and 7 MB, and most texts name no movable holiday.
     from holidays import country_holidays
@@ -181,9 +181,10 @@ HOLIDAYS: Mapping[str, Holiday] = {
 }
 
 HOLIDAY_WORDS = frozenset(word for pattern in HOLIDAYS for word in re.split(r"[ |?]+", pattern) if word)
-# The longest word that each name must hold.
+# The longest word that each name must hold. "Day" is an anchor already.
 HOLIDAY_ANCHORS = frozenset(
     word
     for pattern in HOLIDAYS
+    if not pattern.endswith(" day")
     for word in max((element for element in pattern.split() if not element.endswith("?")), key=len).split("|")
 )

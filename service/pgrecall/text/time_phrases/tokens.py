@@ -52,7 +52,7 @@ def tokenize(text: str) -> Tokens:
     for token in _TOKEN.finditer(text):
         word = token[0].lower()
         stamp = _TIMESTAMP.fullmatch(word) if word[0].isdigit() else None
-        if word.isalpha() or not (stamp or _COMPOUND.fullmatch(word)):
+        if word.isalpha() or len(word) == 1 or not (stamp or _COMPOUND.fullmatch(word)):
             words.append("'" if word == "’" else word)
             spans.append(token.span())
             continue
