@@ -15,7 +15,8 @@ BEGIN
         'refused', (SELECT count(*) FROM pending_embeddings AS job
                     WHERE scope_id = ANY (scope_ids) AND model_id = (SELECT id FROM leading_model) AND given_up(job)),
         'pgvector', (SELECT extversion FROM pg_extension WHERE extname = 'vector'),
-        'scopes', ARRAY(SELECT name FROM scopes WHERE id = ANY (scope_ids) AND passage_count + history_count > 0 ORDER BY name),
+        'has_graph', EXISTS (SELECT FROM graphs WHERE scope_id = ANY (scope_ids)),
+        'scopes', ARRAY(SELECT name FROM scopes WHERE id = ANY (scope_ids) AND passage_count + history_count > 0),
         'counts', (
             SELECT jsonb_build_object(
                 'facts', count(*) FILTER (WHERE kind = 'fact' AND EXISTS (

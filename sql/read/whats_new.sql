@@ -24,3 +24,44 @@ DECLARE
 BEGIN
     RETURN (SELECT coalesce(jsonb_object_agg(name, last_change), '{}') FROM scopes WHERE id = ANY (scope_ids));
 END $$;
+
+-- Stores a position that is too long for a cursor to carry, and returns its id. The id is random, so it tells nothing.
+-- An agent keeps the 5,000 that it used last. Any that has been unused for 90 days may go.
+CREATE FUNCTION save_feed_position(as_agent text, seen jsonb) RETURNS text
+LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
+DECLARE
+    agent CONSTANT agents := caller(as_agent);
+    readable CONSTANT jsonb := readable_part(agent, seen);
+    saved_id text;
+BEGIN
+    INSERT INTO feed_positions (id, agent_id, digest, seen)
+    VALUES (new_public_id(), agent.id, sha256(convert_to(readable::text, 'UTF8')), readable)
+    ON CONFLICT (agent_id, digest) DO UPDATE SET used_at = now() RETURNING id INTO saved_id;
+    DELETE FROM feed_positions WHERE id IN (
+        SELECT id FROM feed_positions
+        WHERE used_at < now() - interval '91 days'
+           OR id IN (SELECT id FROM feed_positions WHERE agent_id = agent.id ORDER BY used_at DESC OFFSET 5000)
+        FOR UPDATE SKIP LOCKED);
+    RETURN saved_id;
+END $$;
+
+CREATE FUNCTION load_feed_position(as_agent text, wanted_id text) RETURNS jsonb
+LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
+DECLARE
+    agent CONSTANT agents := caller(as_agent);
+    stored CONSTANT jsonb := (SELECT seen FROM feed_positions WHERE id = wanted_id);
+BEGIN
+    IF stored IS NULL THEN
+        PERFORM refuse(400, 'cursor: it has expired, or is from another database. Start again with none, or with `now`.');
+    END IF;
+    -- Noted once an hour, so that polling seldom writes.
+    UPDATE feed_positions SET used_at = now() WHERE id = wanted_id AND used_at < now() - interval '1 hour';
+    RETURN readable_part(agent, stored);
+END $$;
+
+-- A scope that is left out is later read from its beginning, so no change is skipped.
+CREATE FUNCTION readable_part(agent agents, seen jsonb) RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (SELECT coalesce(jsonb_object_agg(name, seen -> name), '{}') FROM scopes
+            WHERE seen ? name AND may(agent, 'read', name));
+END $$;

@@ -22,7 +22,8 @@ async def command(scope: str, agent: str, as_json: bool) -> None:
         say(f"Building           {rebuild.model}: {rebuild.done} of {rebuild.total} passages")
     if status.text_rebuild:
         say(f"Rebuilding text    {status.text_rebuild.scopes} scopes to go")
-    say(f"Scopes             {', '.join(status.scopes) or 'none yet'}")
+    more = f" and {status.scope_count - len(status.scopes):,} more" if status.next_cursor else ""
+    say(f"Scopes             {', '.join(status.scopes) or 'none yet'}{more}")
     say(f"Stored             {', '.join(f'{name} {count:,}' for name, count in status.counts)}")
     for warning in status.warnings or ():
         say(f"Warning            {warning}", fg="yellow")

@@ -1,4 +1,4 @@
-from pgrecall.contract.arguments import Arguments, Scopes
+from pgrecall.contract.arguments import Arguments, Label, Scopes
 from pgrecall.contract.operation import operation
 from pgrecall.contract.replies import IndexState, KindCounts, Part, Reply
 from pgrecall.database.calls import private_call
@@ -8,10 +8,13 @@ from pgrecall.service import Caller
 _STATUS = private_call("SELECT memory_private.memory_status(:agent, :scope)")
 # Earlier releases can corrupt an HNSW index while vacuuming it.
 _SOUND_PGVECTOR = (0, 8, 4)
+_SCOPES_A_PAGE = 50
 
 
 class StatusArguments(Arguments):
     scope: Scopes = "*"
+    cursor: Label | None = None
+    """The last reply's nextCursor, for more of `scopes`."""
 
 
 class Counts(KindCounts):
@@ -43,6 +46,10 @@ class StatusReply(Reply):
     rebuild: Rebuild | None = None
     text_rebuild: TextRebuild | None = None
     scopes: list[str]
+    """Up to 50 of those that hold memory, by name."""
+    scope_count: int
+    next_cursor: str | None = None
+    """Present while there are more scopes to list."""
     counts: Counts
     """Of current memory that you may read."""
     warnings: list[str] | None = None
@@ -65,10 +72,16 @@ async def memory_status(caller: Caller, arguments: StatusArguments) -> StatusRep
     warnings = [mismatch] if live and (mismatch := embedders.mismatch(live.spec)) else []
     if status["refused"]:
         warnings.append(f"The model refuses {status['refused']} passages. They are found by their words, and retried.")
-    if tuple(int(number) for number in status["pgvector"].split(".")) < _SOUND_PGVECTOR:
-        warnings.append(f"pgvector {status['pgvector']} has known faults in vacuuming HNSW indexes; 0.8.4 fixes them.")
+    is_local = caller.service.settings.database_url is None
+    if outdated := _pgvector_warning(status["pgvector"], is_local=is_local, has_graph=status["has_graph"]):
+        warnings.append(outdated)
+    scopes = status.pop("scopes")
+    unlisted = sorted(name for name in scopes if name > (arguments.cursor or ""))
     return StatusReply(
         **status,
+        scopes=unlisted[:_SCOPES_A_PAGE],
+        scope_count=len(scopes),
+        next_cursor=unlisted[_SCOPES_A_PAGE - 1] if len(unlisted) > _SCOPES_A_PAGE else None,
         agent=caller.name,
         semantic=problem is None,
         message=problem,
@@ -76,4 +89,19 @@ async def memory_status(caller: Caller, arguments: StatusArguments) -> StatusRep
         dimensions=live and len(live.fingerprint),
         index=IndexState(stale=status["pending"] > 0, pending=status["pending"]),
         warnings=warnings or None,
+    )
+
+
+def _pgvector_warning(version: str, *, is_local: bool, has_graph: bool) -> str | None:
+    """A new local database has the newest pgvector on offer, so it is not warned before it has an HNSW index."""
+    if tuple(int(number) for number in version.split(".")) >= _SOUND_PGVECTOR or (is_local and not has_graph):
+        return None
+    install = (
+        "Once conda-forge has 0.8.4, renew the local database's programs as docs/setup.md says"
+        if is_local
+        else "Install 0.8.4 or newer on the database server"
+    )
+    return (
+        f"pgvector {version} has known faults in vacuuming the HNSW indexes that large scopes get. "
+        f"{install}, then run `ALTER EXTENSION vector UPDATE`."
     )

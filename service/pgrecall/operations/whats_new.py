@@ -1,3 +1,4 @@
+import re
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from typing import Annotated
 
@@ -8,12 +9,18 @@ from pgrecall.contract.arguments import Arguments, Scopes
 from pgrecall.contract.operation import operation
 from pgrecall.contract.replies import Instant, Part, Reply
 from pgrecall.database.calls import private_call
+from pgrecall.database.engine import Statements
 from pgrecall.errors import InvalidArgument
 from pgrecall.service import Caller
 
 _WHATS_NEW = private_call("SELECT * FROM memory_private.whats_new(:agent, :scope, :seen, :at_most)")
 _LAST_CHANGES = private_call("SELECT memory_private.last_changes(:agent, :scope)")
-# What a cursor holds: for each scope, the last change that was returned.
+_SAVE_POSITION = private_call("SELECT memory_private.save_feed_position(:agent, :seen)")
+_LOAD_POSITION = private_call("SELECT memory_private.load_feed_position(:agent, :id)")
+# A position is, for each scope, the last change that was returned. A cursor carries a short one itself. A longer one
+# is stored, and the cursor is `<its id>.<the scopes that have moved on since>`.
+_MOST_BYTES_CARRIED = 200
+_STORED = re.compile(r"([0-9a-f]{20})\.(.*)")
 _SEEN = TypeAdapter(dict[Annotated[str, Field(pattern=r"^[a-z0-9:._-]+$")], Annotated[int, Field(ge=0, lt=2**63)]])
 
 
@@ -47,21 +54,33 @@ async def whats_new(caller: Caller, arguments: FeedArguments) -> FeedReply:
     content (read_memory gives that). Keep `nextCursor` and pass it as `cursor` next time; none is ever skipped."""
     who = {"agent": caller.name, "scope": arguments.scope}
     if arguments.cursor == "now":
-        seen, rows = await caller.database.value(_LAST_CHANGES, **who), []
+        stored_id, carried, rows = None, await caller.database.value(_LAST_CHANGES, **who), []
+        stored = {}
     else:
-        seen = _decode(arguments.cursor) if arguments.cursor else {}
-        rows = list(await caller.database.rows(_WHATS_NEW, **who, seen=Jsonb(seen), at_most=arguments.limit + 1))
+        stored_id, carried = _decode(arguments.cursor) if arguments.cursor else (None, {})
+        stored = await _primary(caller).value(_LOAD_POSITION, agent=caller.name, id=stored_id) if stored_id else {}
+        seen = Jsonb(stored | carried)
+        rows = list(await caller.database.rows(_WHATS_NEW, **who, seen=seen, at_most=arguments.limit + 1))
     page = rows[: arguments.limit]
-    seen |= {change.scope: change.number for change in page}
+    carried |= {change.scope: change.number for change in page}
+    if len(_SEEN.dump_json(carried)) > _MOST_BYTES_CARRIED:
+        stored_id = await _primary(caller).value(_SAVE_POSITION, agent=caller.name, seen=Jsonb(stored | carried))
+        carried = {}
     return FeedReply(
         changes=[Change(**change._asdict()) for change in page],
-        next_cursor=urlsafe_b64encode(_SEEN.dump_json(seen)).decode(),
+        next_cursor=(f"{stored_id}." if stored_id else "") + urlsafe_b64encode(_SEEN.dump_json(carried)).decode(),
         has_more=len(rows) > len(page),
     )
 
 
-def _decode(cursor: str) -> dict[str, int]:
+def _primary(caller: Caller) -> Statements:
+    """A replica cannot store a position, or note that one is in use."""
+    return caller.service.database.within(caller.service.settings.statement_timeout)
+
+
+def _decode(cursor: str) -> tuple[str | None, dict[str, int]]:
+    stored_id, carried = (found[1], found[2]) if (found := _STORED.fullmatch(cursor)) else (None, cursor)
     try:
-        return _SEEN.validate_json(urlsafe_b64decode(cursor))
+        return stored_id, _SEEN.validate_json(urlsafe_b64decode(carried))
     except ValueError:
         raise InvalidArgument("cursor: that is not a nextCursor from whats_new, nor `now`.") from None
