@@ -15,6 +15,7 @@ JOIN agents AS overruled ON overruled.id = old_value.writer_id
 WHERE new_value.retired_at IS NULL AND old_value.retired_at IS NULL;
 
 -- The warning on a fact. Later values carry it too, or an agent could hide a conflict by saving twice.
+-- It quotes the beginning of each of the five newest values, and counts the rest.
 CREATE FUNCTION writer_conflict(fact memories, as_of timestamptz)
 RETURNS text LANGUAGE plpgsql STABLE AS $$
 BEGIN
@@ -25,10 +26,14 @@ BEGIN
     RETURN (
         SELECT 'CONFLICT: ' || string_agg(
                    format('replaced "%s", saved by %s on %s',
-                          replaced_object, replaced_source, to_char(replaced_date, 'YYYY-MM-DD')),
-                   '; ' ORDER BY opened_at DESC, fact_id DESC)
-        FROM writer_conflicts
-        WHERE (scope_id, series_id) = (fact.scope_id, fact.series_id)
-          AND (opened_at, fact_id) <= (fact.at, fact.id)
-          AND (closed_at IS NULL OR closed_at > as_of));
+                          CASE WHEN length(replaced_object) > 120 THEN left(replaced_object, 120) || '…'
+                               ELSE replaced_object END,
+                          replaced_source, to_char(replaced_date, 'YYYY-MM-DD')),
+                   '; ' ORDER BY age) FILTER (WHERE age <= 5)
+               || CASE WHEN count(*) > 5 THEN format('; and %s more', count(*) - 5) ELSE '' END
+        FROM (SELECT *, row_number() OVER (ORDER BY opened_at DESC, fact_id DESC) AS age
+              FROM writer_conflicts
+              WHERE (scope_id, series_id) = (fact.scope_id, fact.series_id)
+                AND (opened_at, fact_id) <= (fact.at, fact.id)
+                AND (closed_at IS NULL OR closed_at > as_of)) AS unanswered);
 END $$;

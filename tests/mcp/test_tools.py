@@ -121,6 +121,42 @@ async def test_long_replies_stay_under_the_clients_cap_and_say_so(service, ada, 
             assert count_tokens(session.result.model_dump_json(by_alias=True)) < 25_000
 
 
+@pytest.mark.parametrize("unit", ["internationalization ", "🛶", "\x01a", "a\u200b"])
+async def test_no_reply_passes_40_000_bytes_and_paging_skips_nothing(service, ada, bob, scope, unit):
+    value, long = "kayak " + (unit * 8000)[:7990] + ".", "kayak " + (unit * 45_000)[: 45_000 // len(unit[-1].encode())]
+    ada.fact("kayak", "log", value)
+    chat = ada.chat("chat", f"Mira: {long}.")
+    note = ada.note("log.md", f"# {long}")
+    async with over_http(service, bob.key) as session:
+
+        async def call(tool, **arguments):
+            reply = await session.call(tool, **arguments)
+            assert reply["ok"] and len(session.result.content[0].text.encode()) <= 40_000, tool
+            return reply
+
+        async def pages(saved):
+            read = [await call("read_memory", id=saved["id"])]
+            while cursor := read[-1].get("nextCursor"):
+                read.append(await call("read_memory", id=saved["id"], cursor=cursor))
+            return read
+
+        fact = await call(
+            "remember", subject="kayak", predicate="log", object=f"{value}!", statement=value, scope=scope
+        )
+        read = await pages(fact)
+        assert "".join(page.get("text", "") for page in read) == value
+        assert f"{value}!" in (read[0]["object"], "".join(page.get("object", "") for page in read))
+        assert "".join(page["turns"][0]["text"] for page in await pages(chat)) == f"{long}."
+        assert "".join(page["text"] for page in await pages(note)) == f"# {long}"
+        for tool in ("search_memory", "search_text", "get_context"):
+            await call(tool, query="kayak", scope=scope, max_tokens=10**6)
+        await call("retrieve_memory", subject="kayak", scope=scope, include_history=True)
+        await call("list_memories", scope=scope, kind="fact", include_history=True)
+        for tool, sent in ((long, {}), ("get_context", {long: 1, "scope": long, "timezone": long, "as_of": long})):
+            assert not (await session.call(tool, **sent))["ok"]
+            assert len(session.result.content[0].text.encode()) <= 40_000
+
+
 def post(service, key, content):
     headers = {"Authorization": f"Bearer {key}", "Accept": "application/json", "Content-Type": "application/json"}
     return service.http.post("/mcp", content=content, headers=headers)

@@ -63,7 +63,9 @@ async def command(
 
 
 def show_results(reply: SearchReply | TextReply) -> None:
-    if not reply.hits:
+    if not reply.hits and reply.truncated:
+        say("What matches is too long to show.", fg="yellow")
+    elif not reply.hits:
         say(f"Nothing in {reply.scope} matches. --scope '*' searches every scope.", fg="yellow")
     elif isinstance(reply, SearchReply) and reply.relevance.message:
         say(f"{reply.relevance.message}\n", fg="yellow")
@@ -79,6 +81,8 @@ def _show_hit(hit: Hit, *, several_scopes: bool) -> None:
     about = (hit.note_path or hit.kind, several_scopes and hit.scope, hit.session_date, f"by {hit.source}")
     say(" · ".join(str(part) for part in about if part), fg="cyan", bold=True)
     say(textwrap.indent(hit.text, "    "))
+    if hit.ended and hit.statement:
+        say(textwrap.indent(hit.statement, "    "))
     if hit.writer_conflict:
         say(f"    {hit.writer_conflict}", fg="yellow")
     if hit.replaced:

@@ -1,13 +1,31 @@
 """How replies are written: camelCase keys, and no nulls."""
 
+from bisect import bisect_right
 from datetime import UTC, date, datetime
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
+from pydantic_core import to_json
+
+from pgrecall.text.hidden import revealed
 
 Instant = Annotated[datetime, AfterValidator(lambda moment: moment.astimezone(UTC))]
 SessionDate = Annotated[date | None, Field(serialization_alias="session_date")]
+
+
+def shortened(text: str, most_bytes: int) -> str:
+    """As much of its beginning as takes this many bytes in JSON, with an ellipsis if that is not all."""
+    if len(text) <= most_bytes and len(to_json(text)) <= most_bytes:
+        return text
+    length = bisect_right(range(1, most_bytes), most_bytes, key=lambda end: len(to_json(text[:end] + "…")))
+    return text[:length] + "…"
+
+
+# A document's title is as long as its author made it.
+Title = Annotated[str, AfterValidator(lambda title: shortened(revealed(title), 520))]
+# Room for 8,000 characters of any script. Only escapes and revealed text can take more.
+Value = Annotated[str, AfterValidator(lambda value: shortened(revealed(value), 32_002))]
 
 
 class Part(BaseModel):

@@ -1,8 +1,26 @@
 """A stored memory, as read_memory and list_memories show it."""
 
-from typing import Literal
+from typing import Any, Literal, Self
 
-from pgrecall.contract.replies import Instant, Part, SessionDate
+from pgrecall.contract.replies import Instant, Part, SessionDate, shortened
+from pgrecall.text.hidden import revealed
+
+_WRITTEN_BY_AGENTS = (
+    "note_path",
+    "title",
+    "subject",
+    "predicate",
+    "object",
+    "writer_conflict",
+    "speaker",
+    "ref",
+    "via",
+    "text",
+    "preview",
+)
+_ABRIDGED_BYTES = 300
+# Room for a conversation's longest title. A document's has no limit, and is also in its text.
+LONGEST_TITLE_BYTES = 3100
 
 
 class StoredMemory(Part):
@@ -33,3 +51,22 @@ class StoredMemory(Part):
     text: str | None = None
     preview: str | None = None
     """Stands in for a long text. read_memory gives it whole."""
+    truncated: bool | None = None
+    """A field ending in … was shortened, or a list was, to fit max_tokens."""
+
+    @classmethod
+    def listed(cls, stored: dict[str, Any]) -> Self:
+        """As an item of a list, with hidden text revealed."""
+        words = {name: revealed(stored[name]) for name in _WRITTEN_BY_AGENTS if stored.get(name)}
+        if "title" in words:
+            words["title"] = shortened(words["title"], LONGEST_TITLE_BYTES)
+        return cls(**stored | words)
+
+    def abridged(self) -> Self:
+        whole = {name: words for name in _WRITTEN_BY_AGENTS if (words := getattr(self, name))}
+        cut: dict[str, Any] = {
+            name: short for name, words in whole.items() if (short := shortened(words, _ABRIDGED_BYTES)) != words
+        }
+        if "text" in cut:
+            cut |= {"text": None, "preview": cut["text"]}
+        return self.model_copy(update=cut | {"truncated": True}) if cut else self

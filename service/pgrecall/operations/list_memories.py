@@ -1,21 +1,19 @@
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import Field
 
 from pgrecall.contract.arguments import Arguments, Label, MaxTokens, OneOrMore, Scopes
-from pgrecall.contract.budget import DEFAULT_MAX_TOKENS, largest_that_fits
+from pgrecall.contract.budget import DEFAULT_MAX_TOKENS, Budget, largest_that_fits
 from pgrecall.contract.filters import Kind
 from pgrecall.contract.operation import operation
 from pgrecall.contract.replies import Reply
 from pgrecall.contract.stored import StoredMemory
 from pgrecall.database.calls import as_jsonb, private_call
 from pgrecall.service import Caller
-from pgrecall.text.hidden import revealed
 
 _LIST = private_call(
     "SELECT * FROM memory_private.list_memories(:agent, :scope, :filters, :retired, :cursor, :at_most)"
 )
-_WORDS = ("title", "subject", "predicate", "object", "writer_conflict", "text", "preview")
 
 
 class ListArguments(Arguments):
@@ -48,13 +46,11 @@ async def list_memories(caller: Caller, arguments: ListArguments) -> ListReply:
     rows = await caller.database.rows(
         _LIST, **arguments.model_dump(), filters=filters, agent=caller.name, at_most=arguments.limit + 1
     )
-    items = [_shown(memory) for (memory,) in rows]
+    items = [StoredMemory.listed(memory) for (memory,) in rows]
 
     def reply_keeping(count: int) -> ListReply:
         return ListReply(items=items[:count], next_cursor=items[count - 1].id if count < len(items) else None)
 
+    if items and not Budget.of(arguments.max_tokens).holds(reply_keeping(1)):
+        items[0] = items[0].abridged()
     return largest_that_fits(reply_keeping, min(len(items), arguments.limit), arguments.max_tokens, at_least=1)
-
-
-def _shown(memory: dict[str, Any]) -> StoredMemory:
-    return StoredMemory(**memory | {name: revealed(memory[name]) for name in _WORDS if memory.get(name)})

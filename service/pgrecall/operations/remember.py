@@ -4,6 +4,7 @@ from pydantic import model_validator
 
 from pgrecall.contract.arguments import Label, Statement
 from pgrecall.contract.operation import operation
+from pgrecall.contract.replies import Value
 from pgrecall.contract.times import Moment, Zone, instant, local_day
 from pgrecall.contract.writes import Action, WriteArguments, WriteReply, index
 from pgrecall.database.calls import as_jsonb, private_call
@@ -52,7 +53,7 @@ class RememberReply(WriteReply):
     """Absent only when there was no value to end."""
     kind: Literal["fact", "entry"]
     action: Action
-    closed: str | None = None
+    closed: Value | None = None
     """The value that this one ended."""
     closed_id: str | None = None
 

@@ -1,10 +1,13 @@
+from collections.abc import Sequence
+
 from pgrecall.contract.arguments import Label, MaxTokens
-from pgrecall.contract.budget import DEFAULT_MAX_TOKENS, largest_that_fits
+from pgrecall.contract.budget import DEFAULT_MAX_TOKENS, all_that_fit
 from pgrecall.contract.filters import HistoryArguments
 from pgrecall.contract.operation import operation
 from pgrecall.contract.replies import Instant, Part, Reply
 from pgrecall.database.calls import private_call
 from pgrecall.service import Caller
+from pgrecall.text.hidden import Revealed
 
 _RETRIEVE = private_call(
     "SELECT * FROM memory.retrieve_memory(:subject, :predicate, :scope, :as_of, :include_history, :agent)"
@@ -23,24 +26,24 @@ class RetrieveArguments(HistoryArguments):
 
 class Fact(Part):
     id: str
-    subject: str
-    predicate: str
-    object: str
-    statement: str | None = None
+    subject: Revealed
+    predicate: Revealed
+    object: Revealed
+    statement: Revealed | None = None
     current: bool
     """It holds now, or at as_of."""
     valid_from: Instant
     valid_to: Instant | None = None
     source: str
     scope: str
-    writer_conflict: str | None = None
+    writer_conflict: Revealed | None = None
 
 
 class RetrieveReply(Reply):
     facts: list[Fact]
     known: bool
     """Whether any value of this subject is on file, current or not."""
-    closest_subjects: list[str] | None = None
+    closest_subjects: list[Revealed] | None = None
     truncated: bool | None = None
 
 
@@ -54,12 +57,20 @@ async def retrieve_memory(caller: Caller, arguments: RetrieveArguments) -> Retri
         Fact(**row._asdict()) for row in await caller.database.rows(_RETRIEVE, **sent, predicate=arguments.predicate)
     ]
     if not facts and not await caller.database.value(_KNOWN, **sent):
-        return RetrieveReply(facts=[], known=False, closest_subjects=await caller.database.value(_CLOSEST, **sent))
+        return _unknown(await caller.database.value(_CLOSEST, **sent), arguments.max_tokens)
     # The oldest history goes first.
-    by_need = sorted(facts, key=lambda fact: (fact.current, fact.valid_from), reverse=True)
+    by_need = sorted(range(len(facts)), key=lambda place: (facts[place].current, facts[place].valid_from), reverse=True)
 
-    def reply_keeping(count: int) -> RetrieveReply:
-        kept = {fact.id for fact in by_need[:count]}
-        return RetrieveReply(facts=[f for f in facts if f.id in kept], known=True, truncated=count < len(facts) or None)
+    def reply_keeping(kept: Sequence[int]) -> RetrieveReply:
+        shown = [facts[place] for place in sorted(kept)]
+        return RetrieveReply(facts=shown, known=True, truncated=len(kept) < len(facts) or None)
 
-    return largest_that_fits(reply_keeping, len(facts), arguments.max_tokens)
+    return all_that_fit(reply_keeping, by_need, arguments.max_tokens)
+
+
+def _unknown(closest: list[str], max_tokens: int) -> RetrieveReply:
+    def reply_keeping(kept: Sequence[str]) -> RetrieveReply:
+        truncated = len(kept) < len(closest) or None
+        return RetrieveReply(facts=[], known=False, closest_subjects=list(kept), truncated=truncated)
+
+    return all_that_fit(reply_keeping, closest, max_tokens)

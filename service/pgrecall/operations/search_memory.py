@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 from pydantic import AliasChoices, Field
 
 from pgrecall.contract.arguments import MaxTokens, Query
-from pgrecall.contract.budget import DEFAULT_MAX_TOKENS, largest_that_fits
+from pgrecall.contract.budget import DEFAULT_MAX_TOKENS, all_that_fit
 from pgrecall.contract.filters import Filters
 from pgrecall.contract.operation import operation
 from pgrecall.contract.replies import IndexState, Reply
@@ -13,8 +13,8 @@ from pgrecall.errors import ModelUnavailable
 from pgrecall.search.evidence import Evidence, Findings, gather_evidence, why_skipped
 from pgrecall.search.hits import Hit, hits_of
 from pgrecall.search.query import Search
-from pgrecall.search.relevance import Relevance, relevance_beside_evidence
-from pgrecall.search.rows import HitRow, first_seats, seats_of
+from pgrecall.search.relevance import Relevance, closest_rows, relevance_beside_evidence
+from pgrecall.search.rows import HitRow, Seats
 from pgrecall.service import Caller
 
 Order = Literal["session_date", "score"]
@@ -84,27 +84,36 @@ async def search_memory(caller: Caller, arguments: SearchArguments) -> SearchRep
     return _fitted_reply(arguments, search.index, rows, findings, read)
 
 
+def _items_at(findings: Findings, places: list[int]) -> Findings:
+    if findings.evidence is None or not (items := findings.evidence.items):
+        return findings
+    evidence = findings.evidence.model_copy(update={"items": [items[place] for place in places]})
+    return Findings(evidence, [findings.hits[place] for place in places])
+
+
 def _fitted_reply(
     sent: SearchArguments, index: IndexState, rows: Sequence[HitRow], findings: Findings, found: Sequence[HitRow]
 ) -> SearchReply:
     """`rows` is what remains of `found` beside the evidence items."""
-    parts = len(seats_of(rows)) + len(findings.hits)
-    best_note_seats = sum(row.is_best_note for row in rows)
+    seats, closest_seated, closest_found = Seats(rows), closest_rows(rows), closest_rows(found)
+    # The best note matters most, then the evidence items, which are numbered on from the rows, then the other seats.
+    best_note = [place for place in seats.matches if rows[place].is_best_note]
+    others = [place for place in seats.matches if not rows[place].is_best_note]
+    parts = [*best_note, *range(len(rows), len(rows) + len(findings.hits)), *others]
 
-    def reply_keeping(count: int) -> SearchReply:
-        """The best note matters most, then the evidence, then the other seats."""
-        evidence = findings.first(max(count - best_note_seats, 0))
-        kept = first_seats(rows, count - len(evidence.hits))
-        hits = hits_of(kept, explain=sent.explain)
-        items = evidence.hits[: sent.top_k - len(hits)]
+    def reply_keeping(kept: Sequence[int]) -> SearchReply:
+        evidence = _items_at(findings, [place - len(rows) for place in kept if place >= len(rows)])
+        kept_rows = seats.rows(place for place in kept if place < len(rows))
+        hits = hits_of(kept_rows, explain=sent.explain)
+        items = evidence.hits[: max(sent.top_k - len(hits), 0)]
         return SearchReply(
             scope=sent.scope,
             ranked_by=sent.ranked_by,
             hits=items + hits,
-            relevance=relevance_beside_evidence({item.id for item in items}, kept, rows, found),
+            relevance=relevance_beside_evidence({item.id for item in items}, kept_rows, closest_seated, closest_found),
             index=index,
-            truncated=count < parts or None,
+            truncated=len(kept) < len(rows) + len(findings.hits) or None,
             evidence=evidence.evidence,
         )
 
-    return largest_that_fits(reply_keeping, parts, sent.max_tokens)
+    return all_that_fit(reply_keeping, parts, sent.max_tokens, extras=seats.expansion)

@@ -4,13 +4,13 @@ from typing import Annotated
 from pydantic import Field
 
 from pgrecall.contract.arguments import MaxTokens, Query
-from pgrecall.contract.budget import DEFAULT_MAX_TOKENS, largest_that_fits
+from pgrecall.contract.budget import DEFAULT_MAX_TOKENS, all_that_fit
 from pgrecall.contract.filters import Filters
 from pgrecall.contract.operation import operation
 from pgrecall.contract.replies import Reply
 from pgrecall.database.calls import as_jsonb, private_call
 from pgrecall.search.hits import Hit, hits_of
-from pgrecall.search.rows import HitRow, first_seats
+from pgrecall.search.rows import HitRow, Seats
 from pgrecall.service import Caller
 
 _SEARCH_TEXT = private_call("SELECT * FROM memory_private.search_text(:agent, :scope, :query, :options)")
@@ -38,9 +38,9 @@ async def search_text(caller: Caller, arguments: TextArguments) -> TextReply:
     rows: Sequence[HitRow] = await caller.database.rows(
         _SEARCH_TEXT, agent=caller.name, scope=arguments.scope, query=arguments.query, options=options
     )
+    seats = Seats(rows)
 
-    def reply_keeping(count: int) -> TextReply:
-        hits = hits_of(first_seats(rows, count))
-        return TextReply(scope=arguments.scope, hits=hits, truncated=count < len(rows) or None)
+    def reply_keeping(kept: Sequence[int]) -> TextReply:
+        return TextReply(scope=arguments.scope, hits=hits_of(seats.rows(kept)), truncated=len(kept) < len(rows) or None)
 
-    return largest_that_fits(reply_keeping, len(rows), arguments.max_tokens)
+    return all_that_fit(reply_keeping, seats.matches, arguments.max_tokens)

@@ -4,11 +4,15 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from pgrecall.contract.filters import Kind
-from pgrecall.contract.replies import Instant, Part, SessionDate
+from pgrecall.contract.replies import Instant, Part, SessionDate, Title
+from pgrecall.indexing.passages import ResolvedPhrase
 from pgrecall.search.rows import HitRow, best_of, joined_text
-from pgrecall.text.hidden import COMMENT_OPENER, revealed
+from pgrecall.text.hidden import COMMENT_OPENER, Revealed, revealed
 
+# Stands for the value of a fact that records the end of one.
+ENDED = "(ended)"
 _GAP = "…"
+_MOST_DATES_A_SEAT = 20
 # strftime would follow the process's locale.
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
@@ -17,11 +21,13 @@ class Replaced(Part):
     by: str
     at: Instant
     source: str
+    others: list[str] | None = None
+    """The corrections of its other turns, where they are not among the hits."""
 
 
 class ExplainedTurn(Part):
     id: str
-    ref: str | None = None
+    ref: Revealed | None = None
     score: float | None = None
     seat: int | None = None
     """The place of its best passage among the matches."""
@@ -38,15 +44,17 @@ class Hit(Part):
     """Higher is closer. Comparable only within one reply."""
     session_date: SessionDate = None
     scope: str
-    note_path: str | None = None
+    note_path: Revealed | None = None
     note_id: str | None = None
     """The conversation's id."""
-    title: str | None = None
+    title: Title | None = None
     source: str
     """The agent that saved it."""
     text: str
     statement: str | None = None
     """The sentence that a fact came from."""
+    ended: bool | None = None
+    """The fact stopped holding, and `statement` says why."""
     historical: bool | None = None
     replaced: Replaced | None = None
     """Its newest correction."""
@@ -57,11 +65,12 @@ class Hit(Part):
 
 
 def hits_of(rows: Sequence[HitRow], *, explain: bool = False) -> list[Hit]:
-    return [_hit(list(own), explain) for number, own in groupby(rows, lambda row: row.hit) if number]
+    shown_ids = {row.id for row in rows}
+    return [_hit(list(own), shown_ids, explain) for number, own in groupby(rows, lambda row: row.hit) if number]
 
 
 def fact_text(subject: str | None, predicate: str | None, value: str | None) -> str:
-    return f"{subject} — {predicate}: {value}"
+    return f"{subject} — {predicate}: {value or ENDED}"
 
 
 def hit_from(rows: list[HitRow], reason: str, text: str) -> Hit:
@@ -81,9 +90,10 @@ def hit_from(rows: list[HitRow], reason: str, text: str) -> Hit:
         scope=best.scope,
         note_path=best.note_path,
         note_id=best.note_id,
-        title=best.title and revealed(best.title),
+        title=best.title,
         source=best.source,
         text=("[historical] " if best.historical else "") + revealed(text),
+        ended=(best.kind == "fact" and best.object is None) or None,
         historical=best.historical or None,
         replaced=max(corrections, key=lambda correction: correction.at, default=None),
         writer_conflict=best.writer_conflict and revealed(best.writer_conflict),
@@ -96,20 +106,30 @@ def unbroken_runs(rows: list[HitRow]) -> Iterator[list[HitRow]]:
 
 
 def resolved_dates(rows: list[HitRow]) -> str:
-    resolved = dict.fromkeys(
-        f'"{" ".join(found["phrase"].split())}" = ' + " to ".join(dict.fromkeys((found["first"], found["last"])))
-        for row in rows
-        for found in row.dates or ()
-    )
-    return "; ".join(resolved)
+    resolved: dict[str, None] = {}
+    left_out: set[str] = set()
+    for row in rows:
+        if row.dates:
+            phrases = list(dict.fromkeys(map(_resolved, row.dates)))
+            resolved |= dict.fromkeys(phrases[:_MOST_DATES_A_SEAT])
+            left_out.update(phrases[_MOST_DATES_A_SEAT:])
+    more = len(left_out.difference(resolved))
+    return "; ".join(resolved) + (f"; and {more} more" if more else "")
 
 
-def _hit(rows: list[HitRow], explain: bool) -> Hit:
+def _resolved(found: ResolvedPhrase) -> str:
+    return f'"{" ".join(found["phrase"].split())}" = ' + " to ".join(dict.fromkeys((found["first"], found["last"])))
+
+
+def _hit(rows: list[HitRow], shown_ids: set[str], explain: bool) -> Hit:
     best, dates = best_of(rows), resolved_dates(rows)
     reason = "fact" if best.kind == "fact" else best.reason or ""
     hit = hit_from(rows, reason, _text(rows) + (dates and f"\nDates: {dates}"))
     if best.kind == "fact":
         hit.statement = best.text and revealed(best.text)
+    if hit.replaced:
+        unshown = {row.replaced_by for row in rows if row.replaced_by} - shown_ids - {hit.replaced.by}
+        hit.replaced.others = sorted(unshown) or None
     if explain and best.kind == "conversation":
         hit.turns = _explain_turns(rows)
     if best.score_parts is not None:

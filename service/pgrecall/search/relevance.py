@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from pgrecall.contract.replies import Part
+from pgrecall.search.hits import ENDED
 from pgrecall.search.rows import HitRow
 from pgrecall.text.hidden import Revealed
 
@@ -12,6 +13,9 @@ class ClosestFact(Part):
     predicate: Revealed
     object: Revealed
     scope: str
+    statement: Revealed | None = None
+    """Only for an ended fact: why it ended."""
+    ended: bool | None = None
     historical: bool | None = None
     writer_conflict: Revealed | None = None
 
@@ -27,9 +31,17 @@ class Relevance(Part):
 
 
 def closest_fact(row: HitRow) -> ClosestFact:
-    fact = ClosestFact.model_validate(row, from_attributes=True)
-    fact.historical = row.historical or None
-    return fact
+    ended = row.object is None
+    return ClosestFact(
+        subject=str(row.subject),
+        predicate=str(row.predicate),
+        object=row.object or ENDED,
+        scope=row.scope,
+        statement=row.text if ended else None,
+        ended=ended or None,
+        historical=row.historical or None,
+        writer_conflict=row.writer_conflict,
+    )
 
 
 def relevance_of(kept: Sequence[HitRow], found: Sequence[HitRow]) -> Relevance:
@@ -44,6 +56,14 @@ def relevance_of(kept: Sequence[HitRow], found: Sequence[HitRow]) -> Relevance:
     elif closest.hit is None:
         verdict.fact = closest_fact(closest)
     return verdict
+
+
+def closest_rows(found: Sequence[HitRow]) -> list[HitRow]:
+    """The few of `found` that a verdict depends on, so that trying many replies does not read them all each time."""
+    nearest = max(
+        (row for row in found if row.similarity is not None), key=lambda row: row.similarity or 0, default=None
+    )
+    return [row for row in found if row.relevant or row is nearest]
 
 
 def relevance_beside_evidence(

@@ -1,6 +1,5 @@
 """Describes and runs each operation as a tool."""
 
-import json
 from functools import cache
 from typing import Any
 
@@ -9,14 +8,18 @@ from pydantic_core import to_json
 
 from pgrecall.api.limits import LARGEST_REQUEST, RequestTooLarge
 from pgrecall.api.mcp.schemas import plain_schema
+from pgrecall.contract.budget import replies_within
 from pgrecall.contract.operation import Right
-from pgrecall.contract.replies import ErrorReply, Reply
+from pgrecall.contract.replies import ErrorReply, Reply, shortened
 from pgrecall.errors import Forbidden, NotFound
 from pgrecall.operations.catalogue import OPERATIONS
 from pgrecall.service import Caller
 
 # Clients cap a result at 25,000 tokens, and it holds the reply twice: as structured content, and escaped as text.
 _MOST_TOKENS = 10_000
+# Clients show a model one of the two. Past about 48,000 characters they cut out its middle, or file it away.
+_MOST_BYTES = 40_000
+_MOST_MESSAGE_BYTES = 4000
 _MOST_CHANGES = 100
 
 _OPERATIONS = {operation.name: operation for operation in OPERATIONS}
@@ -41,13 +44,16 @@ async def run(caller: Caller, name: str, sent: dict[str, Any]) -> dict[str, Any]
         raise RequestTooLarge
     arguments = operation.arguments.parse(sent)
     lowered = {argument: min(getattr(arguments, argument), most) for argument, most in _ceilings(name).items()}
-    reply: dict[str, Any] = (await operation.perform(caller, arguments.model_copy(update=lowered))).as_dict()
+    with replies_within(_MOST_BYTES):
+        reply: dict[str, Any] = (await operation.perform(caller, arguments.model_copy(update=lowered))).as_dict()
     return reply
 
 
 def result(reply: dict[str, Any]) -> CallToolResult:
     """Some clients show a model only the text, and others only the structured content."""
-    text = json.dumps(reply, ensure_ascii=False, separators=(",", ":"))
+    if not reply["ok"]:
+        reply = reply | {"message": shortened(reply["message"], _MOST_MESSAGE_BYTES)}
+    text = to_json(reply).decode()
     return CallToolResult(content=[TextContent(text=text)], structured_content=reply, is_error=not reply["ok"])
 
 
