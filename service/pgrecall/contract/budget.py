@@ -1,7 +1,6 @@
 """Fits a reply to a number of tokens and, where the client has such a limit, of bytes."""
 
 import sys
-from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -42,27 +41,32 @@ class Budget:
         return cls(max_tokens, _most_bytes.get())
 
     def holds(self, reply: Reply) -> bool:
+        return self.share_of(reply) >= 1
+
+    def share_of(self, reply: Reply) -> float:
+        """About how much of the reply there is room for. At least 1 exactly if it fits."""
         written = reply.as_json()
         size = len(written.encode())
         # A token is at least a byte, so a short reply needs no counting.
-        return size <= self.bytes and (size <= self.tokens or count_tokens(written) <= self.tokens)
+        return min(self.bytes / size, self.tokens / count_tokens(written) if size > self.tokens else 1)
 
     def half(self) -> "Budget":
         return Budget(self.tokens // 2, self.bytes // 2)
 
-    def most_parts(self, reply_keeping: Callable[[int], Reply], parts: int) -> int:
+    def most_parts(self, reply_keeping: Callable[[int], Reply], parts: int, guess: int = 1) -> int:
         """The largest n, up to `parts`, for which `reply_keeping(n)` fits. 0 if there is none."""
-        return bisect_left(range(1, parts + 1), True, key=lambda count: not self.holds(reply_keeping(count)))
+        return _last_true(lambda count: self.holds(reply_keeping(count)), parts, guess)
 
 
 def largest_that_fits(reply_keeping: Callable[[int], R], parts: int, max_tokens: int, *, at_least: int = 0) -> R:
     """For a page, which skips nothing and needs `at_least` one part. `reply_keeping(n)` has the first n."""
     budget = Budget.of(max_tokens)
-    if budget.holds(whole := reply_keeping(parts)):
+    whole = reply_keeping(parts)
+    if (share := budget.share_of(whole)) >= 1:
         return whole
     if not at_least:
         _require_room(budget, reply_keeping(0))
-    return reply_keeping(max(budget.most_parts(reply_keeping, parts - 1), at_least))
+    return reply_keeping(max(budget.most_parts(reply_keeping, parts - 1, int(share * parts)), at_least))
 
 
 def all_that_fit(
@@ -72,7 +76,8 @@ def all_that_fit(
 
     `extras` follow, from the first, unless a part was left out for which an empty reply had room."""
     budget = Budget.of(max_tokens)
-    if budget.holds(whole := reply_keeping([*parts, *extras])):
+    whole = reply_keeping([*parts, *extras])
+    if (share := budget.share_of(whole)) >= 1:
         return whole
     _require_room(budget, empty := reply_keeping([]))
     empty_size = _size(empty)
@@ -84,30 +89,39 @@ def all_that_fit(
             sizes_alone[index] = _size(reply_keeping([parts[index]]))
         return sizes_alone[index]
 
-    def take_from_first(wanted: Sequence[T]) -> int:
-        # Doubling keeps each trial near the budget's size, however much was found.
-        upper = 1
-        while upper < len(wanted) and budget.holds(reply_keeping([*kept, *wanted[:upper]])):
-            upper *= 2
-        base = [*kept, *wanted[: upper // 2]]
-        doubtful = wanted[upper // 2 : upper]
-        count = upper // 2 + budget.most_parts(lambda more: reply_keeping([*base, *doubtful[:more]]), len(doubtful))
+    def take_from_first(wanted: Sequence[T], guess: int = 1) -> int:
+        count = budget.most_parts(lambda count: reply_keeping([*kept, *wanted[:count]]), len(wanted), guess)
         kept.extend(wanted[:count])
         return count
 
-    waiting = list(range(len(parts)))
-    while (taken := take_from_first([parts[index] for index in waiting])) < len(waiting):
+    waiting, guess = list(range(len(parts))), int(share * len(parts))
+    while (taken := take_from_first([parts[index] for index in waiting], guess)) < len(waiting):
         missed, used = size_alone(waiting[taken]), _size(reply_keeping(kept))
         # What a reply of one part may measure, for that part to fit beside those kept.
         room = Budget(budget.tokens - used.tokens + empty_size.tokens, budget.bytes - used.bytes + empty_size.bytes)
         if kept and missed.bytes <= room.bytes:
             room = Budget(min(room.tokens, missed.tokens - _SAME_SIZE_TOKENS), room.bytes)
-        passed, later = waiting[taken], waiting[taken + 1 :]
+        passed, later, guess = waiting[taken], waiting[taken + 1 :], 1
         waiting = [index for index in later if _within(size_alone(index), room)]
-        if any(_within(size_alone(index), budget) for index in {passed, *later}.difference(waiting)):
+        if extras and any(_within(size_alone(index), budget) for index in {passed, *later}.difference(waiting)):
             extras = ()
     take_from_first(extras)
     return reply_keeping(kept)
+
+
+def _last_true(holds: Callable[[int], bool], most: int, guess: int) -> int:
+    """Searches 1 to `most` outwards from a guess, in doubling steps, so a good guess takes two or three trials."""
+    low, high, step = 0, most + 1, 1
+    trial = min(max(guess, 1), most)
+    while high - low > 1:
+        if holds(trial):
+            low, trial = trial, trial + step
+        else:
+            high, trial = trial, trial - step
+        step *= 2
+        if not low < trial < high:
+            trial = (low + high) // 2
+    return low
 
 
 def _size(reply: Reply) -> Budget:

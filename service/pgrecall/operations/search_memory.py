@@ -99,7 +99,7 @@ def _fitted_reply(
     # The best note matters most, then the evidence items, which are numbered on from the rows, then the other seats.
     best_note = [place for place in seats.matches if rows[place].is_best_note]
     others = [place for place in seats.matches if not rows[place].is_best_note]
-    parts = [*best_note, *range(len(rows), len(rows) + len(findings.hits)), *others]
+    leading = [*best_note, *range(len(rows), len(rows) + len(findings.hits))]
 
     def reply_keeping(kept: Sequence[int]) -> SearchReply:
         evidence = _items_at(findings, [place - len(rows) for place in kept if place >= len(rows)])
@@ -116,4 +116,9 @@ def _fitted_reply(
             evidence=evidence.evidence,
         )
 
-    return all_that_fit(reply_keeping, parts, sent.max_tokens, extras=seats.expansion)
+    if findings.hits:
+        # Items are short, and no later seat takes the room of one.
+        reply = all_that_fit(reply_keeping, leading, sent.max_tokens)
+        if reply.hits and reply.evidence != findings.evidence:
+            return reply
+    return all_that_fit(reply_keeping, [*leading, *others], sent.max_tokens, extras=seats.expansion)

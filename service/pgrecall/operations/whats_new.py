@@ -53,12 +53,13 @@ async def whats_new(caller: Caller, arguments: FeedArguments) -> FeedReply:
     """What changed since you last looked: who saved, replaced, retired or erased which id, in order and without
     content (read_memory gives that). Keep `nextCursor` and pass it as `cursor` next time; none is ever skipped."""
     who = {"agent": caller.name, "scope": arguments.scope}
+    stored: dict[str, int] = {}
     if arguments.cursor == "now":
         stored_id, carried, rows = None, await caller.database.value(_LAST_CHANGES, **who), []
-        stored = {}
     else:
         stored_id, carried = _decode(arguments.cursor) if arguments.cursor else (None, {})
-        stored = await _primary(caller).value(_LOAD_POSITION, agent=caller.name, id=stored_id) if stored_id else {}
+        if stored_id:
+            stored = await _primary(caller).value(_LOAD_POSITION, agent=caller.name, id=stored_id)
         seen = Jsonb(stored | carried)
         rows = list(await caller.database.rows(_WHATS_NEW, **who, seen=seen, at_most=arguments.limit + 1))
     page = rows[: arguments.limit]
