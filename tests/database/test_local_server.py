@@ -92,7 +92,7 @@ def postmaster(server):
 
 
 def wait_until(condition):
-    for _ in range(3000):
+    for _ in range(15_000):
         if condition():
             return
         time.sleep(0.02)

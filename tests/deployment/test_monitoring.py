@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.deployment import eventually
 from tests.support.observing import logged, metric
 
 REQUESTS = "pgrecall_requests_total"
@@ -39,7 +40,7 @@ def test_metrics_count_requests_by_outcome(service, ada):
     ada.word_hits("paddle")
     ada.refused(403, "search_text", query="kayak", scope="project:closed")
     assert [now - then for now, then in zip(counts(), before, strict=True)] == [2, 1, 3]
-    assert metric(service, "pgrecall_database_up") == 1
+    assert eventually(lambda: metric(service, "pgrecall_database_up")) == 1
 
 
 def test_nothing_that_a_caller_sent_reaches_the_metrics_or_the_log(service, ada):

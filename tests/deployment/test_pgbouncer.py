@@ -6,6 +6,7 @@ import pytest
 from benchmarks.faults.load import Load
 from benchmarks.faults.postgres import postgres
 from tests.support import pgbouncer
+from tests.support.client import Client
 from tests.support.deployment import Deployment, eventually
 from tests.support.observing import metric, scope_locked
 
@@ -41,7 +42,7 @@ def migrated(server, pooler):
 
 @pytest.fixture(scope="module")
 def service(pooler, migrated):
-    with Deployment(pooler.url).serve(statement_timeout=3) as running:
+    with Deployment(pooler.url).serve() as running:
         yield running
         assert "Unexpected" not in running.output(), running.output()
 
@@ -67,19 +68,22 @@ def test_the_service_recovers_from_restarts_under_load_and_no_identity_carries_o
     assert load.audit() == {"lost": 0, "doubled": 0}
 
 
-def test_a_statement_past_its_time_is_cancelled_in_postgres_but_erasing_has_no_limit(server, service, ada):
-    ada.entry("The kayak is red.")
-    before = metric(service, "pgrecall_database_timeouts_total", limit="statement")
-    with ThreadPoolExecutor(1) as threads, scope_locked(server.url, ada.scope) as waiting:
-        erasing = threads.submit(ada.call, "erase_scope")
-        eventually(waiting)
-        refusal = ada.refused(503, "remember", statement="The kayak is blue.")
-        assert "PGRECALL_STATEMENT_TIMEOUT" in refusal["message"]
-        eventually(lambda: len(server.sql("SELECT FROM pg_locks WHERE NOT granted")) == 1)
-        assert not erasing.done()
-    assert erasing.result()["erased"] == 1
-    assert ada.word_hits("kayak") == []
-    assert metric(service, "pgrecall_database_timeouts_total", limit="statement") > before
+def test_a_statement_past_its_time_is_cancelled_in_postgres_but_erasing_has_no_limit(server, pooler, ada):
+    other = ada.within(f"{ada.scope}-other")
+    for agent in (ada, other):
+        agent.entry("The kayak is red.")
+    with Deployment(pooler.url).serve(statement_timeout=3, embedding="none") as hasty, ThreadPoolExecutor(1) as threads:
+        caller = Client(hasty.http, ada.name, ada.key, ada.scope)
+        with scope_locked(server.url, ada.scope) as erasure_waits, scope_locked(server.url, other.scope) as write_waits:
+            erasing = threads.submit(caller.call, "erase_scope")
+            eventually(erasure_waits)
+            refusal = caller.refused(503, "remember", statement="The kayak is blue.", scope=other.scope)
+            assert "PGRECALL_STATEMENT_TIMEOUT" in refusal["message"]
+            eventually(lambda: not write_waits())
+            assert not erasing.done()
+        assert erasing.result()["erased"] == 1
+        assert metric(hasty, "pgrecall_database_timeouts_total", limit="statement") == 1
+    assert (len(ada.word_hits("kayak")), len(other.word_hits("kayak"))) == (0, 1)
 
 
 def test_a_write_sets_its_lock_timeout_for_its_own_transaction_only(pooler, service, ada):

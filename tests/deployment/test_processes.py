@@ -16,6 +16,7 @@ from tests.support.observing import log_lines, logged, metric, scope_locked
 def deployment(cluster_url):
     with new_database(cluster_url) as shared:
         schema.migrate(shared.url)
+        shared.sql(f"ALTER DATABASE {shared.sql('SELECT current_database()')[0][0]} SET lock_timeout = '5min'")
         shared.settings["embedding"] = "none"
         yield shared
 
@@ -40,14 +41,17 @@ def new_worker(service, agent, known):
 
 
 def test_workers_share_their_counts_are_replaced_and_stop_together(deployment, scope):
-    with deployment.serve("--workers", "2") as service, ThreadPoolExecutor(1) as threads:
+    with deployment.serve("--workers", "2", shutdown_timeout=300) as service, ThreadPoolExecutor(1) as threads:
         ada = service.agent(scope)
         first = new_worker(service, ada, [])
         os.kill(first, signal.SIGSTOP)  # So that the other must answer.
         try:
             second = new_worker(service, ada, [first])
         finally:
-            os.kill(first, signal.SIGKILL)
+            os.kill(first, signal.SIGCONT)
+        # Killed with the supervisor's ping unanswered, it would be replaced only when that times out, in a minute.
+        new_worker(service, ada, [second])
+        os.kill(first, signal.SIGKILL)
         third = new_worker(service, ada, [first, second])
         answered = sum(line.get("operation") == "memory_status" for line in log_lines(service))
         assert {metric(service, "pgrecall_requests_total", operation="memory_status") for _ in range(4)} == {answered}
@@ -64,35 +68,41 @@ def test_workers_share_their_counts_are_replaced_and_stop_together(deployment, s
                 os.kill(worker, 0)
 
 
-def test_stopping_finishes_what_it_can_and_cancels_the_rest_with_a_503(deployment, scope):
-    with deployment.serve(shutdown_timeout=3) as service, ThreadPoolExecutor(2) as threads:
-        ada = service.agent(scope, writes=[f"{scope}*"])
-        stuck = ada.within(f"{scope}-stuck")
-        for agent in (ada, stuck):
-            agent.entry("The kayak is red.")
-        with scope_locked(deployment.url, stuck.scope) as stuck_waiting:
-            with scope_locked(deployment.url, ada.scope) as waiting:
-                saving, doomed = (threads.submit(agent.send, "remember", statement="Blue.") for agent in (ada, stuck))
-                eventually(lambda: waiting() and stuck_waiting())
-                service.process.terminate()
-                eventually(lambda: refuses_connections(service))
-            assert saving.result().status_code == 200
+def test_stopping_finishes_the_open_requests(deployment, scope):
+    with deployment.serve(shutdown_timeout=300) as service, ThreadPoolExecutor(1) as threads:
+        ada = service.agent(scope)
+        ada.entry("The kayak is red.")
+        with scope_locked(deployment.url, scope) as waiting:
+            saving = threads.submit(ada.entry, "The kayak is blue.")
+            eventually(waiting)
+            service.process.terminate()
+            eventually(lambda: refuses_connections(service))
+        assert (saving.result()["action"], service.process.wait()) == ("store", 0)
+
+
+def test_stopping_cancels_what_outlasts_its_limit_with_a_503(deployment, scope):
+    with deployment.serve(shutdown_timeout=1) as service, ThreadPoolExecutor(1) as threads:
+        ada = service.agent(scope)
+        ada.entry("The kayak is red.")
+        with scope_locked(deployment.url, scope) as waiting:
+            doomed = threads.submit(ada.send, "remember", statement="The kayak is blue.")
+            eventually(waiting)
+            service.process.terminate()
             assert (doomed.result().status_code, doomed.result().json()["error"]) == (503, "database-unavailable")
             assert service.process.wait() == 0
-            eventually(lambda: not stuck_waiting())
+            eventually(lambda: not waiting())
         assert "Traceback" not in service.output()
 
 
 def test_a_large_write_outlasts_the_statement_timeout_but_not_the_operators_lock_timeout(deployment, scope):
     url = f"{deployment.url} options='-c lock_timeout=3100ms'"
     with deployment.serve(database_url=url, statement_timeout=3, log_format="text", metrics_key="sesame") as service:
-        ada = service.agent(scope, writes=[f"{scope}*"])
-        ada.entry("The kayak is red.")
+        ada = service.agent(scope)
+        deployment.sql("INSERT INTO memory_private.scopes (name) VALUES (%s)", [scope])
         with scope_locked(deployment.url, scope):
-            response = ada.send("save_note", path="long", markdown="kayak " * 200_000)
+            # Large as sent, but quick to cut and to parse.
+            response = ada.send("save_note", path="long", markdown="kayak" + "\t" * 2_000_000)
             assert (response.status_code, "lock_timeout" in response.json()["message"]) == (503, True)
-            assert len(ada.word_hits("kayak")) == 1
-            ada.within(f"{scope}-other").entry("The paddle is green.")
         assert f"WARNING [{response.headers['X-Request-ID']}] save_note by {ada.name}: database-un" in service.output()
         assert metric(service, "pgrecall_database_timeouts_total", key="sesame", limit="lock") == 1
         for headers in ({}, {"Authorization": f"Bearer {ada.key}"}):

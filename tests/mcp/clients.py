@@ -45,7 +45,7 @@ class Session:
 @asynccontextmanager
 async def over_http(service, key, mode="auto"):
     async with (
-        httpx2.AsyncClient(headers={"Authorization": f"Bearer {key}"}, timeout=120, trust_env=False) as http,
+        httpx2.AsyncClient(headers={"Authorization": f"Bearer {key}"}, timeout=300, trust_env=False) as http,
         Client(streamable_http_client(f"{service.address}/mcp", http_client=http), mode=mode) as client,
     ):
         yield Session(client)

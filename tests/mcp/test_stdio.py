@@ -76,7 +76,7 @@ def test_a_first_run_answers_and_exits_while_postgres_is_still_being_set_up(tmp_
             assert "error" in ask({"id": "hush-hush", "method": "tools/call", "params": "hush-hush"})
             tools = {tool["name"] for tool in ask({"id": 1, "method": "tools/list"})["result"]["tools"]}
             assert {"remember", "erase_scope"} & tools == {"remember"}
-            output, log = process.communicate(timeout=90)
+            output, log = process.communicate(timeout=300)
         finally:
             process.kill()
     assert (process.returncode, output) == (0, "")

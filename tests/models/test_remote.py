@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from pgrecall.database import schema
-from tests.support.client import ids
+from tests.support.client import Client, ids
 from tests.support.deployment import eventually, new_database
 from tests.support.fake_embeddings import FakeEmbeddings
 
@@ -20,6 +20,13 @@ def shared(cluster_url):
         with deployment.serve(**provider.settings(), **prefixes, embedding_api_key="sk-secret") as service:
             yield provider, service
             assert not any(word in service.output() for word in ("Unexpected", "sk-secret", "puppy"))
+
+
+@pytest.fixture
+def hasty(shared, ada):
+    """The same agent, through a service that soon gives up on the model."""
+    with shared[1].deployment.serve(**shared[0].settings(), embedding_timeout=0.2) as service:
+        yield Client(service.http, ada.name, ada.key, ada.scope)
 
 
 @pytest.fixture
@@ -65,15 +72,16 @@ def test_requests_carry_the_key_and_prefixes_and_replies_may_come_in_any_order(r
         ("serves", "blue-768", "768 dimensions, not the 512"),
     ],
 )
-def test_an_outage_loses_nothing(remote, ada, fault, value, reason):
+def test_an_outage_loses_nothing(request, remote, ada, fault, value, reason):
+    caller = request.getfixturevalue("hasty") if fault == "stalls" else ada
     healthy = getattr(remote, fault)
     setattr(remote, fault, value)
-    saved = ada.entry(PUPPY)
+    saved = caller.entry(PUPPY)
     assert saved["indexed"] is False
-    assert ada.search("dog")["error"] == "semantic-unavailable"
-    context = ada.call("get_context", query="puppy")
+    assert caller.search("dog")["error"] == "semantic-unavailable"
+    context = caller.call("get_context", query="puppy")
     assert (context["retrieval"], ids(context["memories"])) == ("keyword", [saved["id"]])
-    status = ada.call("memory_status")
+    status = caller.call("memory_status")
     assert (status["semantic"], status["index"]["pending"]) == (False, 1)
     assert reason in status["message"] and "sk-secret" not in status["message"]
 
@@ -119,21 +127,25 @@ def test_one_bad_passage_never_blocks_the_queue(remote, ada):
     ada.call("erase_scope")
 
 
-def test_a_vector_that_returns_after_its_text_was_erased_is_dropped(shared, remote, ada):
+def test_a_vector_that_returns_after_its_text_was_erased_is_dropped(remote, ada):
     ada.chat("chat", "Sam: Hello.")
     remote.stalls = lambda text: "puppy" in text
-    assert ada.chat("chat", f"Sam: {PUPPY}")["indexed"] is False
-    remote.stalled.clear()
-    ada.call("erase_memory", id=ada.word_hits("puppy")[0]["id"])
-    # This turn takes the erased one's place.
-    ada.chat("chat", "Sam: Taxes are due.")
-    remote.resume.set()
+    with ThreadPoolExecutor(1) as threads:
+        writing = threads.submit(ada.chat, "chat", f"Sam: {PUPPY}")
+        try:
+            eventually(remote.stalled.is_set)
+            ada.call("erase_memory", id=ada.word_hits("puppy")[0]["id"])
+            # This turn takes the erased one's place.
+            ada.chat("chat", "Sam: Taxes are due.")
+        finally:
+            remote.resume.set()
+        writing.result()
     catches_up(ada)
     assert ada.search("dog destroyed furniture")["relevance"]["relevant"] is False
 
 
 def test_a_write_is_indexed_even_if_the_background_indexer_gets_there_first(deployment, provider):
-    with deployment.serve(**provider.settings(), embedding_timeout=120) as service, ThreadPoolExecutor() as pool:
+    with deployment.serve(**provider.settings()) as service, ThreadPoolExecutor() as pool:
         provider.stalls = lambda text: "puppy" in text and not provider.stalled.is_set()
         writing = pool.submit(service.agent().entry, PUPPY)
         try:

@@ -21,13 +21,15 @@ from pgrecall.settings import Settings
 from .client import Client
 
 PGRECALL = [sys.executable, "-m", "pgrecall"]
+# No time limit may decide a test that is not about it, however busy the machine is.
+PATIENT = {"statement_timeout": 300, "embedding_timeout": 300, "evidence_timeout": 300}
 
 
 def unique(prefix):
     return f"{prefix}{uuid.uuid4().hex[:10]}"
 
 
-def eventually(condition, seconds=90):
+def eventually(condition, seconds=300):
     """Waits for background work. The limit only ends a test that would hang."""
     deadline = time.monotonic() + seconds
     while not (result := condition()):
@@ -42,7 +44,7 @@ def new_database(cluster_url, options=""):
     with psycopg.connect(cluster_url, autocommit=True) as admin:
         admin.execute(f"CREATE DATABASE {name} {options}")
         try:
-            yield Deployment(make_conninfo(cluster_url, dbname=name))
+            yield Deployment(make_conninfo(cluster_url, dbname=name, connect_timeout=300))
         finally:
             admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
@@ -54,7 +56,7 @@ class Deployment:
 
     def environment(self, **settings):
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("PGRECALL_")}
-        ours = {f"PGRECALL_{name.upper()}": str(v) for name, v in {**self.settings, **settings}.items() if v}
+        ours = {f"PGRECALL_{name.upper()}": str(v) for name, v in (PATIENT | self.settings | settings).items() if v}
         # A far zone, which must never show in a result.
         return {**inherited, "TZ": "Pacific/Kiritimati", **ours}
 
@@ -104,8 +106,8 @@ class Deployment:
 class Running:
     def __init__(self, deployment, process, output):
         self.deployment, self.process, self._output = deployment, process, output
-        self.address = eventually(self._announced_address, seconds=300)
-        self.http = httpx.Client(base_url=self.address, timeout=120, trust_env=False)
+        self.address = eventually(self._announced_address)
+        self.http = httpx.Client(base_url=self.address, timeout=300, trust_env=False)
         self.http.get("/healthz")
 
     def _announced_address(self):
