@@ -7,8 +7,9 @@ from contextlib import AbstractAsyncContextManager, AsyncExitStack, aclosing, as
 from dataclasses import dataclass
 from typing import Any
 
-from pgrecall import agents
+from pgrecall import agents, threads
 from pgrecall.database import schema
+from pgrecall.database.activity import Activity
 from pgrecall.database.calls import private_call
 from pgrecall.database.engine import Database, Statements, database_url, libpq_url
 from pgrecall.database.replica import Replica
@@ -40,12 +41,13 @@ class Service:
         # Commands and the indexer may take as long as they need. Requests may not.
         self.database = Database(url, settings)
         self._limited = self.database.within(settings.statement_timeout)
+        self.activity = Activity()
         self.replica: Replica | None = None
         if settings.read_database_url:
             standby = Database(libpq_url(settings.read_database_url), settings, standby=True)
             self.replica = Replica(standby.within(settings.statement_timeout), self._limited, settings.read_max_lag)
         self.embedders = Embedders(self.database, settings)
-        self.indexer = Indexer(self.database, self.embedders)
+        self.indexer = Indexer(self.database, self.embedders, self.activity)
 
     def database_for_reads(self, live_model_id: int | None) -> Statements:
         # A replica that has not seen a switch of model may lack the vectors to compare a query with.
@@ -63,11 +65,13 @@ class Service:
         raise Unauthenticated(f"There is no agent {name}, or it was revoked. `pgrecall agent add {name}` makes one.")
 
     async def _caller(self, key_hash: bytes | None, name: str | None) -> Caller | None:
+        self.activity.note()
         # Never the replica, so that a revoked key stops at once.
         rows = await self._limited.rows_after_restart(_AUTHENTICATE, key_hash=key_hash, name=name)
         return Caller(self, self.database, *rows[0]) if rows else None
 
     async def require_ready(self) -> None:
+        self.activity.note()
         if reason := await schema.why_outdated(self._limited):
             raise DatabaseUnavailable(reason)
 
@@ -93,9 +97,10 @@ class Service:
     @asynccontextmanager
     async def serving(self) -> AsyncIterator[None]:
         """The background work of a process that answers requests."""
+        threads.favour_event_loop()
         async with self.indexing(), AsyncExitStack() as optional:
             if self.replica:
-                await optional.enter_async_context(_in_background(self.replica.watch()))
+                await optional.enter_async_context(_in_background(self.replica.watch(self.activity)))
             yield
 
 

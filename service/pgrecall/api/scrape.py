@@ -53,6 +53,7 @@ class _Scrape:
 
 
 async def _gauges(service: Service) -> list[Metric]:
+    service.activity.note()  # The replica's lag is known only while it is polled.
     gauges: list[Metric] = []
     answered = False
     with suppress(DatabaseUnavailable):

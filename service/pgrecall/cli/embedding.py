@@ -1,12 +1,12 @@
 """Embeds in the foreground, with a progress bar."""
 
 import asyncio
-import os
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
 from rich.progress import Progress
 
+from pgrecall import threads
 from pgrecall.cli.terminal import say
 from pgrecall.database.calls import private_call
 from pgrecall.errors import ModelUnavailable
@@ -18,8 +18,9 @@ _MOST_WORKERS = 4
 
 @asynccontextmanager
 async def indexing_on_every_core(service: Service) -> AsyncIterator[None]:
+    threads.PASSAGES.resize(threads.CORES)  # A command has no searches to leave a core for.
     async with AsyncExitStack() as workers:
-        for _ in range(min(os.cpu_count() or 1, _MOST_WORKERS)):
+        for _ in range(min(threads.CORES, _MOST_WORKERS)):
             await workers.enter_async_context(service.indexing())
         yield
 
@@ -30,6 +31,7 @@ async def follow_backlog(caller: Caller, progress: Progress, scope: str, model_i
     bar = progress.add_task("Embedding passages", visible=False)
     done = left = stalled_polls = 0
     while True:
+        caller.service.activity.note()
         before, left = left, await caller.database.value(_BACKLOG, **asked)
         done += max(before - left, 0)
         progress.update(bar, total=done + left, completed=done, visible=done + left > 0)

@@ -7,12 +7,18 @@ from typing import Any, Generic, Literal, TypeVar, get_args, get_type_hints
 
 from pgrecall.contract.arguments import MIB, Arguments
 from pgrecall.contract.replies import Reply
+from pgrecall.database.calls import private_call
 from pgrecall.database.engine import Statements
-from pgrecall.service import Caller
+from pgrecall.service import Caller, Service
 
 A = TypeVar("A", bound=Arguments)
 R = TypeVar("R", bound=Reply)
 Right = Literal["read", "write", "erase"]
+
+_SCOPE_OF = private_call("""
+    SELECT s.name FROM memory_private.memories AS m JOIN memory_private.scopes AS s ON s.id = m.scope_id
+    WHERE m.public_id = :id
+""")
 
 
 @dataclass(frozen=True)
@@ -29,16 +35,26 @@ class Operation(Generic[A, R]):
         return await self.perform(caller, self.arguments.parse(sent))
 
     async def perform(self, caller: Caller, arguments: A) -> R:
-        return await self.run(replace(caller, database=self._database(caller, arguments)), arguments)
+        return await self.run(replace(caller, database=await self._database(caller, arguments)), arguments)
 
-    def _database(self, caller: Caller, arguments: A) -> Statements:
-        """Which server answers, and how long it may take."""
+    async def _database(self, caller: Caller, arguments: A) -> Statements:
+        """Which server answers, behind which writes, and how long it may take."""
         service = caller.service
         if self.right == "read":
             return service.database_for_reads(caller.live_model_id)
+        database = service.database.writing_to(await _written_scope(service, arguments))
         if self.right == "write":  # The largest that is allowed must still fit, so each MiB earns the limit again.
-            return service.database.within(service.settings.statement_timeout * (1 + len(repr(arguments)) // MIB))
-        return service.database  # A limit would make a large scope impossible to erase.
+            return database.within(service.settings.statement_timeout * (1 + len(repr(arguments)) // MIB))
+        return database  # A limit would make a large scope impossible to erase.
+
+
+async def _written_scope(service: Service, arguments: Arguments) -> str:
+    """A write names a scope or a memory. An unknown id stands for itself, and the write then refuses it."""
+    named: dict[str, str] = arguments.model_dump(include={"scope", "id"})
+    if "scope" in named:
+        return named["scope"]
+    found = await service.database.within(service.settings.statement_timeout).rows(_SCOPE_OF, id=named["id"])
+    return found[0].name if found else named["id"]
 
 
 def operation(right: Right, **example: Any) -> Callable[[Callable[[Caller, A], Awaitable[R]]], Operation[A, R]]:

@@ -7,7 +7,7 @@ import re
 from abc import ABC, abstractmethod
 from collections import namedtuple
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from typing import Any
 
@@ -19,12 +19,14 @@ from sqlalchemy.ext.asyncio import create_async_engine
 
 from pgrecall import errors, metrics
 from pgrecall.database.local import LocalServer
+from pgrecall.database.write_queue import WriteQueue
 from pgrecall.settings import Settings
 
 # sql/ raises 'PR' + an HTTP status.
 _REFUSALS = {f"PR{kind.status}": kind for kind in (
     errors.InvalidArgument, errors.Unauthenticated, errors.Forbidden, errors.NotFound, errors.Conflict
 )}  # fmt: skip
+_SECONDS_FOR_A_CONNECTION = 10
 _MISSING_OBJECT = ("3F000", "42883", "42P01")
 # A server that vanishes without closing its connections is noticed in 20 s, where the system would take hours.
 _KEEPALIVES = {"keepalives_idle": 5, "keepalives_interval": 5, "keepalives_count": 3, "tcp_user_timeout": 20_000}
@@ -107,13 +109,15 @@ class Database(Statements):
         self._options = _connection_options(url, "PGRECALL_READ_DATABASE_URL" if standby else "PGRECALL_DATABASE_URL")
         self._local = LocalServer(settings.data_dir) if settings.database_url is None and not standby else None
         self._timeout: float | None = None
+        self._writes = WriteQueue(settings.pool_size, _SECONDS_FOR_A_CONNECTION)
+        self._written_scope: str | None = None
         self._engine = create_async_engine(
             "postgresql+psycopg://",
             async_creator=self._connect,
             isolation_level="AUTOCOMMIT",
             pool_size=settings.pool_size,
             max_overflow=0,
-            pool_timeout=10,
+            pool_timeout=_SECONDS_FOR_A_CONNECTION,
             pool_use_lifo=True,  # The connection used last has its plans cached.
             pool_reset_on_return=None,
             hide_parameters=True,
@@ -125,9 +129,10 @@ class Database(Statements):
         return await psycopg.AsyncConnection.connect(**self._options)
 
     async def rows(self, statement: TextClause, /, **parameters: object) -> Sequence[Any]:
+        turn = self._writes.turn(self._written_scope) if self._written_scope else nullcontext()
         try:
             with explained_errors():
-                async with asyncio.timeout(self._timeout), self._engine.connect() as connection:
+                async with asyncio.timeout(self._timeout), turn, self._engine.connect() as connection:
                     result = await connection.execute(statement, parameters)
                     return list(map(_row_type(tuple(result.keys()))._make, result.all()))
         except TimeoutError:
@@ -145,6 +150,12 @@ class Database(Statements):
         limited = copy.copy(self)
         limited._timeout = seconds or None
         return limited
+
+    def writing_to(self, scope: str) -> "Database":
+        """The same pool, where each statement waits for its scope's turn before it takes a connection."""
+        queued = copy.copy(self)
+        queued._written_scope = scope
+        return queued
 
     async def rows_after_restart(self, statement: TextClause, /, **parameters: object) -> Sequence[Any]:
         """For a read that opens a request: it absorbs connections that a restart left dead in the pool."""

@@ -11,6 +11,7 @@ from typing import Any
 from sqlalchemy import TextClause, text
 
 from pgrecall import metrics
+from pgrecall.database.activity import Activity
 from pgrecall.database.engine import Database, Statements
 from pgrecall.errors import DatabaseUnavailable, PgrecallError, presentable
 
@@ -61,7 +62,7 @@ class Replica(Statements):
         metrics.READS.labels("primary").inc()
         return await self._primary.rows(statement, **parameters)
 
-    async def watch(self) -> None:
+    async def watch(self, activity: Activity) -> None:
         """Works until cancelled. Without it, all reads stay on the primary."""
         last_problem = None
         while True:
@@ -78,13 +79,14 @@ class Replica(Statements):
                     logger.info("Reads use the replica again.")
             last_problem = problem
             await asyncio.sleep(_SECONDS_BETWEEN_MARKS)
+            await activity.pause_if_idle()
 
     async def close(self) -> None:
         await self._standby.close()
 
     async def _compare(self) -> None:
-        self._marks.append((time.monotonic(), await self._primary.value(_FLUSHED)))
-        if not (replayed := await self._standby.rows(_REPLAYED)):
+        self._marks.append((time.monotonic(), (await self._primary.rows_after_restart(_FLUSHED))[0][0]))
+        if not (replayed := await self._standby.rows_after_restart(_REPLAYED)):
             raise DatabaseUnavailable("PGRECALL_READ_DATABASE_URL does not name a streaming replica.")
         position, self.live_model_id = replayed[0]
         while self._marks and self._marks[0][1] <= position:

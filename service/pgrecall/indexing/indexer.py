@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import timedelta
 from typing import Protocol
 
+from pgrecall.database.activity import Activity
 from pgrecall.database.calls import private_call
 from pgrecall.database.engine import Database
 from pgrecall.errors import ModelUnavailable, PgrecallError
@@ -26,7 +27,7 @@ _REMOTE_BATCH = 128
 _LINK_BATCH = 32
 # If a batch takes longer, another worker merely repeats it.
 _LEASE = timedelta(seconds=15)
-_IDLE_SECONDS = 1
+_POLL_SECONDS = 1
 _LONGEST_PAUSE = 8
 
 _JOBS_OF = private_call("SELECT * FROM memory_private.jobs_of(:scope_id, :memory_ids, :at_most)")
@@ -45,10 +46,12 @@ class _Job(Protocol):
 
 
 class Indexer:
-    def __init__(self, database: Database, embedders: Embedders) -> None:
+    def __init__(self, database: Database, embedders: Embedders, activity: Activity) -> None:
+        self._activity = activity
         self._database = database
         self._embedders = embedders
         self._work_arrived = asyncio.Event()
+        self._jobs_in_requests: set[int] = set()
 
     async def prepare(self) -> None:
         """Gives a new database its model, and switches to one that is ready."""
@@ -72,8 +75,10 @@ class Indexer:
         embedder = await self._embedders.embedder(model_id)
         at_most = _REMOTE_BATCH if embedder.remote else _LOCAL_BATCH
         if jobs := await self._database.rows(_CLAIM, model=model_id, at_most=at_most, lease=_LEASE):
+            # The local model would do a request's work twice, on the threads that the request waits for.
+            ours = [job for job in jobs if embedder.remote or job.id not in self._jobs_in_requests]
             try:
-                await self._embed(embedder, jobs, urgent=False)
+                await self._embed(embedder, ours, urgent=False)
             except ModelUnavailable:
                 await self._database.rows(_RELEASE, ids=[job.id for job in jobs], refused=False)
                 raise
@@ -110,8 +115,9 @@ class Indexer:
 
     async def run(self) -> None:
         """Works until cancelled, through any outage. Any number of processes may."""
-        pause, last_complaint = _IDLE_SECONDS, None
+        pause, last_complaint = _POLL_SECONDS, None
         while True:
+            await self._activity.pause_if_idle()
             self._work_arrived.clear()
             try:
                 worked = await self.step()
@@ -123,10 +129,12 @@ class Indexer:
                 await asyncio.sleep(pause)
                 pause = min(2 * pause, _LONGEST_PAUSE)
                 continue
-            pause, last_complaint = _IDLE_SECONDS, None
-            if not worked:
+            pause, last_complaint = _POLL_SECONDS, None
+            if worked:
+                self._activity.note()
+            else:
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(self._work_arrived.wait(), _IDLE_SECONDS)
+                    await asyncio.wait_for(self._work_arrived.wait(), _POLL_SECONDS)
 
     async def _embed_now(self, scope_id: int, memory_ids: list[int]) -> bool:
         for _ in range(_ATTEMPTS):
@@ -135,7 +143,12 @@ class Indexer:
             )
             if not 0 < len(jobs) <= SMALL_WRITE:
                 return not jobs
-            stored, refused = await self._embed(await self._embedders.embedder(jobs[0].model_id), jobs, urgent=True)
+            self._jobs_in_requests.update(ids := [job.id for job in jobs])
+            try:
+                embedder = await self._embedders.embedder(jobs[0].model_id)
+                stored, refused = await self._embed(embedder, jobs, urgent=True)
+            finally:
+                self._jobs_in_requests.difference_update(ids)
             if refused or stored == len(jobs):
                 return not refused
             # The background indexer has finished some of them, or another transaction holds them for a moment.

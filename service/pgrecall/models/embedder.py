@@ -1,6 +1,5 @@
 """An embedding model as the rest of pgrecall uses it: within time limits, and never mistaken for another."""
 
-import asyncio
 import time
 from collections.abc import Iterable, Sequence
 from typing import Protocol
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic_core import to_json
 
+from pgrecall import threads
 from pgrecall.errors import ModelUnavailable
 from pgrecall.models.spec import ModelSpec
 
@@ -19,6 +19,8 @@ _PROBE = "The lighthouse keeper counted seven ships before breakfast."
 # The same model stays above this across hardware and batches. Another one is near 0.
 _SAME_MODEL = 0.98
 _SECONDS_TRUSTED = 60
+# Writes take turns at the local model, so that a short one does not wait for the whole of a long one.
+_PASSAGES_PER_TURN = 4
 
 
 class ModelChanged(ModelUnavailable):
@@ -51,7 +53,8 @@ class Embedder:
         return await self._embed([self.spec.query_prefix + query for query in queries], urgent=urgent)
 
     async def embed_passages(self, passages: Sequence[str], *, urgent: bool = False) -> list[Vector | None]:
-        return await self._embed([self.spec.passage_prefix + passage for passage in passages], urgent=urgent)
+        texts = [self.spec.passage_prefix + passage for passage in passages]
+        return await self._embed(texts, urgent=urgent, passages=True)
 
     async def check(self, *, urgent: bool = True) -> Vector:
         """Raises ModelUnavailable unless the model answers now, and is the one that made the index."""
@@ -67,11 +70,14 @@ class Embedder:
         self._trusted_until = time.monotonic() + _SECONDS_TRUSTED if self.remote else float("inf")
         return seen
 
-    async def _embed(self, texts: Sequence[str], *, urgent: bool) -> list[Vector | None]:
+    async def _embed(self, texts: Sequence[str], *, urgent: bool, passages: bool = False) -> list[Vector | None]:
         if time.monotonic() >= self._trusted_until:
             await self.check(urgent=urgent)
         try:
-            vectors = await self._backend.vectors(texts, urgent=urgent)
+            if passages and isinstance(self._backend, LocalBackend):
+                vectors = await self._backend.passage_vectors(texts)
+            else:
+                vectors = await self._backend.vectors(texts, urgent=urgent)
             for vector in vectors:
                 self._require_size(vector)
         except ModelUnavailable:
@@ -99,7 +105,13 @@ class LocalBackend:
         self._model = LocalEmbedder(name)
 
     async def vectors(self, texts: Sequence[str], *, urgent: bool) -> list[Vector | None]:
-        return list(await asyncio.to_thread(self._model.embed, texts))
+        return list(await threads.QUERIES.run(self._model.embed, texts))
+
+    async def passage_vectors(self, texts: Sequence[str]) -> list[Vector | None]:
+        vectors: list[Vector | None] = []
+        while turn := texts[len(vectors) : len(vectors) + _PASSAGES_PER_TURN]:
+            vectors.extend(await threads.PASSAGES.run(self._model.embed, turn))
+        return vectors
 
 
 def as_halfvec(vector: Vector) -> str:

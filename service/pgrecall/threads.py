@@ -1,0 +1,38 @@
+"""Each kind of heavy work has threads of its own, so that a search never queues behind writes."""
+
+import asyncio
+import os
+import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import ParamSpec, TypeVar
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Threads:
+    """They keep the normal priority: a thread that is starved while it holds the GIL stops the whole process."""
+
+    def __init__(self, name: str, count: int) -> None:
+        self._name = name
+        self.resize(count)
+
+    def resize(self, count: int) -> None:
+        self._executor = ThreadPoolExecutor(count, self._name)
+
+    async def run(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        return await asyncio.wrap_future(self._executor.submit(function, *args, **kwargs))
+
+
+QUERIES = Threads("queries", CORES)
+PASSAGES = Threads("passages", max(CORES - 1, 1))
+# Cutting text holds the GIL, so more threads add no speed. With two, a short text can pass a long one.
+CUTTING = Threads("cutting", 2)
+
+
+def favour_event_loop() -> None:
+    """After each system call, the loop waits this long for a thread to give up the GIL. Python's default is 5 ms."""
+    sys.setswitchinterval(0.0005)
