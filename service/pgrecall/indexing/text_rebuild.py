@@ -1,10 +1,10 @@
 """Works off the queue of text rebuilds. sql/indexing/6_text_rebuild.sql keeps the progress."""
 
-import asyncio
 from datetime import date
 
 from pydantic import BaseModel
 
+from pgrecall import threads
 from pgrecall.database.calls import as_jsonb, private_call
 from pgrecall.database.engine import Database
 from pgrecall.indexing.passages import passages_of
@@ -51,7 +51,7 @@ async def rebuild_text_batch(database: Database) -> int | None:
     if found is None:
         return None
     batch = _Batch.model_validate(found)
-    cut = await asyncio.to_thread(
+    cut = await threads.CUTTING.run(
         lambda: [{"memory_id": memory.memory_id, "passages": passages_of(memory)} for memory in batch.memories]
     )
     await database.rows(_FINISH, **batch.model_dump(exclude={"memories"}), cut=as_jsonb(cut))

@@ -1,10 +1,10 @@
 """What `pgrecall import` sends, here or to a remote service."""
 
-import asyncio
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from pgrecall import threads
 from pgrecall.contract.arguments import KIB, Arguments, Label, Scope
 from pgrecall.contract.operation import operation
 from pgrecall.contract.replies import Part, Reply
@@ -73,7 +73,7 @@ async def import_records(caller: Caller, arguments: RecordsArguments) -> ImportR
     """Save each record in a transaction of its own, unless it was imported before."""
     asked = {"agent": caller.name, "scope": arguments.scope, "dry_run": arguments.dry_run}
     await caller.database.value(_REQUIRE_WRITE, **asked)
-    prepared = await asyncio.to_thread(lambda: [_prepare(record) for record in arguments.records])
+    prepared = await threads.CUTTING.run(lambda: [_prepare(record) for record in arguments.records])
     results = []
     for each in prepared:
         try:

@@ -1,10 +1,10 @@
 """The lines of an export, and how an admin loads them. docs/import-export.md describes the format."""
 
-import asyncio
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AwareDatetime, Field, model_validator
 
+from pgrecall import threads
 from pgrecall.agents import agent_name
 from pgrecall.contract.arguments import MIB, Arguments, Label, NotePath, Scope, Statement, at_most_bytes, checked_by
 from pgrecall.contract.operation import operation
@@ -100,7 +100,7 @@ class SnapshotArguments(ImportArguments):
 @operation("write")
 async def import_snapshot(caller: Caller, arguments: SnapshotArguments) -> ImportReply:
     """Add some of an export's memories, in one transaction. For admins."""
-    lines = await asyncio.to_thread(lambda: [_line(memory) for memory in arguments.memories])
+    lines = await threads.CUTTING.run(lambda: [_line(memory) for memory in arguments.memories])
     reasons = await caller.database.value(
         _IMPORT,
         agent=caller.name,

@@ -1,9 +1,9 @@
-import asyncio
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 from pydantic_core import from_json
 
+from pgrecall import threads
 from pgrecall.contract.arguments import KIB, Arguments, Label, NotePath, at_most_bytes
 from pgrecall.contract.operation import operation
 from pgrecall.contract.times import Moment, Zone, instant, local_day
@@ -57,7 +57,7 @@ async def save_conversation(caller: Caller, arguments: ConversationArguments) ->
     """Append turns to the conversation at a path, word for word. Give each turn its `at`, so that phrases like
     "last Friday" resolve to the right day. A turn with a known `ref`, or with no ref and the same speaker, text
     and `at`, is not added twice, so you may send a growing transcript whole."""
-    sent = as_jsonb(await asyncio.to_thread(conversation_parameters, arguments))
+    sent = as_jsonb(await threads.CUTTING.run(conversation_parameters, arguments))
     outcome = await caller.database.value(_SAVE_CONVERSATION, agent=caller.name, scope=arguments.scope, sent=sent)
     return ConversationReply(**outcome, indexed=await index(caller, outcome))
 

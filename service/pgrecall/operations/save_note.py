@@ -1,6 +1,6 @@
-import asyncio
 from typing import Annotated, Any
 
+from pgrecall import threads
 from pgrecall.contract.arguments import MIB, Label, NotePath, at_most_bytes
 from pgrecall.contract.operation import operation
 from pgrecall.contract.times import Day, Zone, instant
@@ -38,7 +38,7 @@ class NoteReply(WriteReply):
 async def save_note(caller: Caller, arguments: NoteArguments) -> NoteReply:
     """Save a Markdown document at a path. Saving the path again makes a new version and keeps the old one as
     history. To be sure that you overwrite nobody's edit, pass the id of the version you read as `if_current`."""
-    sent = as_jsonb(await asyncio.to_thread(note_parameters, arguments))
+    sent = as_jsonb(await threads.CUTTING.run(note_parameters, arguments))
     outcome = await caller.database.value(_SAVE_NOTE, agent=caller.name, scope=arguments.scope, sent=sent)
     return NoteReply(**outcome, indexed=await index(caller, outcome))
 
