@@ -9,7 +9,7 @@ from contextlib import ExitStack, aclosing
 import pytest
 
 from pgrecall import threads
-from pgrecall.database import activity, schema
+from pgrecall.database import activity, schema, write_queue
 from pgrecall.errors import DatabaseUnavailable
 from pgrecall.indexing.text_rebuild import queue_text_rebuild, text_rebuild_backlog
 from pgrecall.operations.remember import remember
@@ -84,9 +84,10 @@ def test_writers_of_many_scopes_leave_connections_for_reads(deployment, service,
 
 
 @pytest.mark.parametrize(("suffix", "cause"), [("", "Earlier writes to this scope"), ("-b", "PGRECALL_POOL_SIZE")])
-def test_a_write_that_waits_too_long_for_its_turn_is_told_why(deployment, scope, suffix, cause):
+def test_a_write_that_waits_too_long_for_its_turn_is_told_why(deployment, scope, monkeypatch, suffix, cause):
+    monkeypatch.setattr(write_queue._Gate, "LONGEST_STALL", 0.01)
+
     async def act(service, caller):
-        service.database._writes._longest_wait = 0.01
         await remember(caller, {"statement": "The kayak is red.", "scope": scope})
         with scope_locked(deployment.url, scope) as waiting:
             first = asyncio.create_task(remember(caller, {"statement": "It rains.", "scope": scope}))

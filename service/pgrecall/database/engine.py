@@ -26,7 +26,6 @@ from pgrecall.settings import Settings
 _REFUSALS = {f"PR{kind.status}": kind for kind in (
     errors.InvalidArgument, errors.Unauthenticated, errors.Forbidden, errors.NotFound, errors.Conflict
 )}  # fmt: skip
-_SECONDS_FOR_A_CONNECTION = 10
 _MISSING_OBJECT = ("3F000", "42883", "42P01")
 # A server that vanishes without closing its connections is noticed in 20 s, where the system would take hours.
 _KEEPALIVES = {"keepalives_idle": 5, "keepalives_interval": 5, "keepalives_count": 3, "tcp_user_timeout": 20_000}
@@ -109,7 +108,7 @@ class Database(Statements):
         self._options = _connection_options(url, "PGRECALL_READ_DATABASE_URL" if standby else "PGRECALL_DATABASE_URL")
         self._local = LocalServer(settings.data_dir) if settings.database_url is None and not standby else None
         self._timeout: float | None = None
-        self._writes = WriteQueue(settings.pool_size, _SECONDS_FOR_A_CONNECTION)
+        self._writes = WriteQueue(settings.pool_size)
         self._written_scope: str | None = None
         self._engine = create_async_engine(
             "postgresql+psycopg://",
@@ -117,7 +116,7 @@ class Database(Statements):
             isolation_level="AUTOCOMMIT",
             pool_size=settings.pool_size,
             max_overflow=0,
-            pool_timeout=_SECONDS_FOR_A_CONNECTION,
+            pool_timeout=10,
             pool_use_lifo=True,  # The connection used last has its plans cached.
             pool_reset_on_return=None,
             hide_parameters=True,
