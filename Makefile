@@ -3,7 +3,7 @@ BIN := .venv/bin
 DATA = $(if $(LOCOMO),--locomo '$(LOCOMO)') $(if $(LONGMEMEVAL),--longmemeval '$(LONGMEMEVAL)') \
 	$(if $(MEM0_PYTHON),--mem0-python '$(MEM0_PYTHON)')
 
-.PHONY: install run test bench-recall bench-speed bench-faults
+.PHONY: install run test bench-recall bench-speed bench-growth bench-faults
 
 install: .venv/.installed
 
@@ -21,6 +21,9 @@ bench-recall: install
 
 bench-speed: install
 	$(BIN)/python -m benchmarks.speed $(DATA) $(FLAGS)
+
+bench-growth: install
+	$(BIN)/python -m benchmarks.growth $(FLAGS)
 
 bench-faults: install
 	$(BIN)/python -m benchmarks.faults $(FLAGS)
