@@ -154,3 +154,28 @@ def test_an_interrupted_import_resumes(load, ada, write, monkeypatch):
     assert len(said(ada, "call")) == 50
     assert load(file)["turns"] == 10
     assert said(ada, "call") == [f"Mira: Turn {n % 7}" for n in range(60)]
+
+
+@pytest.mark.parametrize(
+    ("others", "day"),
+    [
+        (["14/03/2026"], "2026-04-02"),
+        (["3/14/2026 10:00"], "2026-02-04"),
+        (["14/03/2026", "03/14/2026"], None),
+        (["14/03/26"], None),
+    ],
+)
+def test_a_column_settles_the_order_of_day_and_month_unless_it_disagrees(load, ada, write, others, day):
+    rows = ["Mira,city,Oslo,02/04/2026", *(f"Sam,city,Porto,{at}" for at in others), "Ida,city,Rome,2026-01-01"]
+    load(write("facts.csv", "\n".join(["subject,predicate,object,at", *rows])))
+    found = [hit["session_date"] for hit in ada.word_hits("Oslo")]
+    assert found == ([day] if day else [])
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_what_read_graph_returns_is_read_as_the_servers_file_is(load, ada, write, indent):
+    entities = [{"name": "Tomas", "entityType": "person", "observations": ["Likes tea"]}, {"name": ""}]
+    graph = {"entities": entities, "relations": [{"from": "Tomas", "to": "Mira", "relationType": "knows"}]}
+    report = load(write("graph.json", json.dumps(graph, indent=indent)))
+    assert current(ada, "entry") == ["Tomas (person): Likes tea", "Tomas knows Mira"]
+    assert [skip["where"] for skip in report["skips"]] == ["record 1, entity 2"]

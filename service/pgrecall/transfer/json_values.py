@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from decimal import Decimal
 from typing import IO, Any
 
@@ -14,6 +15,8 @@ from pgrecall.transfer.items import Skip
 
 # Where it is in its file, and what it holds.
 Value = tuple[str, Any]
+# Is given an object that wraps records, for what else it holds.
+OnWrapper = Callable[[dict[str, Any]], object]
 
 _LARGEST_RECORD = 64 * 1024 * 1024
 _TOO_LARGE = "It is over the limit of 64 MiB for one record."
@@ -31,11 +34,11 @@ _STRING_OR_NOT_A_NUMBER = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|NaN|-?Infinity', 
 _UNFINISHED = re.compile(r"[\\NI-]")
 
 
-def values_in(file: File) -> Iterator[Value | Skip]:
-    return lines_in(file) if _is_json_lines(file) else _streamed(file)
+def values_in(file: File, on_wrapper: OnWrapper = lambda members: None) -> Iterator[Value | Skip]:
+    return lines_in(file, on_wrapper) if _is_json_lines(file) else _streamed(file, on_wrapper)
 
 
-def lines_in(file: File) -> Iterator[Value | Skip]:
+def lines_in(file: File, on_wrapper: OnWrapper = lambda members: None) -> Iterator[Value | Skip]:
     with file.open(errors="surrogateescape") as text:
         for number, line in enumerate(iter(lambda: text.readline(_LARGEST_RECORD), ""), 1):
             where = f"line {number}"
@@ -47,10 +50,10 @@ def lines_in(file: File) -> Iterator[Value | Skip]:
                 yield Skip(where, f"It {file.undecodable}")
             # Files that were joined keep their byte-order marks.
             elif line := line.removeprefix("\ufeff").strip():
-                yield from _parsed(where, line)
+                yield from _parsed(where, line, on_wrapper)
 
 
-def _parsed(where: str, line: str) -> Iterator[Value | Skip]:
+def _parsed(where: str, line: str, on_wrapper: OnWrapper) -> Iterator[Value | Skip]:
     try:
         value = json.loads(
             _without_lone_surrogates(line), strict=False, parse_float=Decimal, parse_constant=lambda _: None
@@ -60,6 +63,8 @@ def _parsed(where: str, line: str) -> Iterator[Value | Skip]:
         return
     wrapped = [value[key] for key in _WRAPPERS if isinstance(value, dict) and isinstance(value.get(key), list)]
     is_wrapper = wrapped and _OWN_FIELDS.isdisjoint(map(str.lower, value))
+    if is_wrapper:
+        on_wrapper(value)
     yield from ((where, each) for each in (wrapped[0] if is_wrapper else [value]))
 
 
@@ -91,13 +96,14 @@ class _ParserInput:
     def __init__(self, text: IO[str]) -> None:
         self._text = text
         self._in_string = False
-        self.in_record = self.in_token = 0
+        self.in_record = self.in_token = self.chunks = 0
 
     def read(self, size: int) -> bytes:
         parts = [self._text.read(size)]
         while _UNFINISHED.search(parts[-1][-12:]) and len(parts) * 16 < _LARGEST_RECORD:
             parts.append(self._text.read(16))
         chunk = _without_lone_surrogates(self._with_nulls("".join(parts))).encode()
+        self.chunks += bool(chunk)
         self.in_record += len(chunk)
         self.in_token += len(chunk)
         if self.in_token > _LARGEST_RECORD:
@@ -113,23 +119,40 @@ class _ParserInput:
         return _STRING_OR_NOT_A_NUMBER.sub(lambda found: found[1] or "null", opening + chunk).removeprefix(opening)
 
 
-def _streamed(file: File) -> Iterator[Value | Skip]:
+def _streamed(file: File, on_wrapper: OnWrapper) -> Iterator[Value | Skip]:
     count = 0
     with file.open() as text:
         feed = _ParserInput(text)
         try:
-            for value in _records(ijson.basic_parse(feed, multiple_values=True), feed):
+            for value in _records(ijson.basic_parse(feed, buf_size=_CHUNK, multiple_values=True), feed, on_wrapper):
                 count += 1
                 yield Skip(f"record {count}", _TOO_LARGE) if value is _TOO_LARGE else (f"record {count}", value)
         except (ijson.JSONError, ValueError, ArithmeticError) as error:
             if isinstance(error, UnicodeError):
                 raise
             cause = str(error).partition("\n")[0].rstrip(".")
-            place = f" after record {count}" if count else ""
+            place = (f" after record {count}," if count else "") + _place_of_error(file, feed.chunks)
             raise InvalidArgument(f"It is not valid JSON{place} ({cause}), and cannot be read further.") from error
 
 
-def _records(events: Iterator[tuple[str, Any]], feed: _ParserInput) -> Iterator[Any]:
+def _place_of_error(file: File, in_chunk: int) -> str:
+    """The parser gives no position, so it reads the file again, and the failing chunk a character at a time."""
+    events = ijson.sendable_list()
+    parser, line, column = ijson.basic_parse_coro(events, multiple_values=True), 1, 1
+    with file.without_progress().open() as text, suppress(ijson.JSONError, ValueError, ArithmeticError):
+        feed = _ParserInput(text)
+        while chunk := feed.read(_CHUNK).decode():
+            for piece in chunk if feed.chunks == in_chunk else [chunk]:
+                parser.send(piece.encode())
+                line += piece.count("\n")
+                column = len(piece) - piece.rindex("\n") if "\n" in piece else column + len(piece)
+            events.clear()
+            feed.in_token = 0
+        parser.close()
+    return f" at line {line}, column {column}"
+
+
+def _records(events: Iterator[tuple[str, Any]], feed: _ParserInput, on_wrapper: OnWrapper) -> Iterator[Any]:
     """The items of a list, bare or wrapped, or else the one object."""
 
     def items() -> Iterator[Any]:
@@ -148,7 +171,9 @@ def _records(events: Iterator[tuple[str, Any]], feed: _ParserInput) -> Iterator[
                     yield from items()
                 else:
                     members[key[1]] = _build(event, events, feed, starts_record=not members)
-            if not wrapped:
+            if wrapped:
+                on_wrapper(members)
+            else:
                 yield _TOO_LARGE if feed.in_record > _LARGEST_RECORD else members
 
 

@@ -1,8 +1,9 @@
 """Times as files spell them, rewritten in ISO 8601."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 
 from dateutil import parser
@@ -21,6 +22,19 @@ _DIFFERENT_DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))  # noqa: DTZ0
 class Times:
     zone: tzinfo = UTC
     date_order: str | None = None
+
+    def settled_by(self, column: Iterable[object]) -> "Times":
+        """With the order of day and month that a file's dates show, as 14/03/2026 does, unless they disagree."""
+        if self.date_order:
+            return self
+        orders = set()
+        for written in column:
+            # With a year of two digits, 14/03/26 could as well be in 2014.
+            if (found := _NUMBERS_ONLY.search(str(written)[:100])) and len(found[4]) == 4:
+                first, second = int(found[1]), int(found[3])
+                if 0 < min(first, second) <= 12 < max(first, second) <= 31:
+                    orders.add("dmy" if first > 12 else "mdy")
+        return replace(self, date_order=orders.pop()) if len(orders) == 1 else self
 
     def iso(self, written: object) -> str | None:
         """A time with no offset is in the zone. One in UTC is moved there, which decides its day."""

@@ -3,12 +3,22 @@
 from itertools import islice
 
 from pgrecall.errors import InvalidArgument
-from pgrecall.transfer.formats import chatgpt, claude, claude_code, markdown, mcp_memory, mem0, plain, tables
+from pgrecall.transfer.formats import (
+    chatgpt,
+    claude,
+    claude_code,
+    claude_manifest,
+    markdown,
+    mcp_memory,
+    mem0,
+    plain,
+    tables,
+)
 from pgrecall.transfer.formats.source import Source
 from pgrecall.transfer.items import Found, Skip
 from pgrecall.transfer.json_values import values_in
 
-_JSON_FORMATS = (chatgpt, claude, claude_code, mcp_memory, mem0, plain)
+_JSON_FORMATS = (chatgpt, claude, claude_code, mcp_memory, mem0, plain, claude_manifest)
 # A Claude Code log can open with many records that are not dialogue.
 _RECORDS_TRIED = 1000
 

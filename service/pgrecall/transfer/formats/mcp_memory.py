@@ -10,6 +10,12 @@ from pgrecall.transfer.items import Found, statement
 from pgrecall.transfer.json_values import values_in
 
 _VIA = "mcp-memory"
+_LISTS = {"entities": "entity", "relations": "relation"}
+
+
+class _Graph(BaseModel):
+    entities: list[Any] | None = None
+    relations: list[Any] | None = None
 
 
 class _Entity(BaseModel):
@@ -25,20 +31,39 @@ class _Relation(BaseModel):
 
 
 def recognises(record: dict[str, Any]) -> bool:
-    return record.get("type") in ("entity", "relation")
+    return _kind(record) is not None
 
 
 def read(source: Source) -> Found:
     return each_record(values_in(source.file), _read_line)
 
 
+def _kind(record: dict[str, Any]) -> str | None:
+    """The server's file gives each line a type. What its tools return, such as read_graph, has none."""
+    if "type" in record:
+        return record["type"] if record["type"] in ("entity", "relation") else None
+    if record.keys() == _Entity.model_fields.keys():
+        return "entity"
+    if record.keys() == {"from", "to", "relationType"}:
+        return "relation"
+    return "graph" if record and record.keys() <= _LISTS.keys() else None
+
+
 def _read_line(where: str, record: dict[str, Any]) -> Found:
-    sentences = []
-    if record.get("type") == "entity":
+    sentences, kind = [], _kind(record)
+    if kind == "graph":
+        for name, listed in shaped(_Graph, record):
+            each = _LISTS[name]
+            members = (
+                (f"{where}, {each} {number}", member | {"type": each} if isinstance(member, dict) else member)
+                for number, member in enumerate(listed or (), 1)
+            )
+            yield from each_record(members, _read_line)
+    elif kind == "entity":
         entity = shaped(_Entity, record)
         name = f"{entity.name} ({entity.entityType})" if entity.entityType else entity.name
         sentences = [f"{name}: {seen}" for seen in entity.observations or () if seen.strip()] or [name]
-    elif record.get("type") == "relation":
+    elif kind == "relation":
         relation = shaped(_Relation, record)
         sentences = [f"{relation.start} {relation.relationType.replace('_', ' ')} {relation.to}"]
     elif record.keys() & {"observations", "relationType"}:

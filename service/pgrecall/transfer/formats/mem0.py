@@ -10,6 +10,8 @@ from pgrecall.transfer.formats.source import Source, each_record, shaped
 from pgrecall.transfer.items import Found, statement
 from pgrecall.transfer.json_values import values_in
 
+_DEFAULT_LIMIT = 20
+
 
 class _Memory(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
@@ -28,7 +30,12 @@ def recognises(record: dict[str, Any]) -> bool:
 
 
 def read(source: Source) -> Found:
+    count = 0
+    page: dict[str, Any] = {}
+
     def read_memory(where: str, record: dict[str, Any]) -> Found:
+        nonlocal count
+        count += 1
         item = shaped(_Memory, record)
         if item.replaced_by:
             raise InvalidArgument("mem0 has replaced it with another memory.")
@@ -39,4 +46,13 @@ def read(source: Source) -> Found:
         arguments = {"statement": words, "at": source.times.iso(item.updated_at or item.created_at), "via": "mem0"}
         yield statement(where, arguments, origin=item.id and f"mem0:{item.id}")
 
-    return each_record(values_in(source.file), read_memory)
+    yield from each_record(values_in(source.file, page.update), read_memory)
+    if isinstance(relations := page.get("relations"), list):
+        source.left_out["graph relations"] += len(relations)
+    if page.get("next"):
+        source.warnings.append("It is one page of mem0's get_all, and there are more. Save and import each page.")
+    elif count == _DEFAULT_LIMIT and "count" not in page:
+        source.warnings.append(
+            f"It holds {count} memories, which is all that mem0's get_all gives by default. "
+            "If there are more, call it with a higher top_k (limit in older releases)."
+        )

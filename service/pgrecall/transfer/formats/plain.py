@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
-from pgrecall.errors import InvalidArgument
+from pgrecall.errors import InvalidArgument, TooLarge
 from pgrecall.scopes import scope_name
 from pgrecall.transfer.files import File
-from pgrecall.transfer.formats.source import Source, each_record
+from pgrecall.transfer.formats.source import Source, each_record, text_blocks
 from pgrecall.transfer.items import Conversation, Found, Refs, Skip, statement
 from pgrecall.transfer.json_values import Value, values_in
 
@@ -26,8 +28,10 @@ _OTHER_NAMES = {
     **dict.fromkeys(("date", "time", "timestamp", "session_date", "valid_from", "created_at"), "at"),
 }
 _OPEN_CONVERSATIONS = 100
+_RECENT_REFS = 10_000
 
 
+@lru_cache(1024)
 def column_name(written: str) -> str | None:
     name = re.sub(r"[\s-]+", "_", written.strip().lower())
     return name if name in _FIELDS else _OTHER_NAMES.get(name)
@@ -39,6 +43,7 @@ def recognises(record: dict[str, Any]) -> bool:
 
 
 def read(source: Source, values: Reader = values_in) -> Found:
+    source = replace(source, times=source.times.settled_by(_written_times(source, values)))
     last_lines, refs = _last_lines(source, values), Refs()
     conversations: dict[str, Conversation] = {}
 
@@ -46,6 +51,11 @@ def read(source: Source, values: Reader = values_in) -> Found:
     def refs_at(path: str, instant: float) -> Refs:
         """Dated turns are counted among those of their instant, so a long file need not remember them all."""
         return Refs()
+
+    @lru_cache(_RECENT_REFS)
+    def first_text(path: str, ref: str) -> dict[str, int]:
+        """Two texts under one ref would cost all the turns that are sent with them."""
+        return {}
 
     def new_ref(path: str, turn: dict[str, Any]) -> str:
         instant = turn["at"] and datetime.fromisoformat(turn["at"]).timestamp()
@@ -69,6 +79,9 @@ def read(source: Source, values: Reader = values_in) -> Found:
         conversation = conversations.setdefault(path, Conversation(path, where=where))
         conversation.title = line.get("title", conversation.title)
         turn = {name: line.get(name) for name in ("speaker", "text", "at")}
+        digest = hash(turn["text"])
+        if "ref" in line and first_text(path, line["ref"].strip()).setdefault("digest", digest) != digest:
+            raise InvalidArgument(f"An earlier turn has the ref {line['ref'][:60]} and other text. Give it its own.")
         yield from conversation.add({**turn, "ref": line.get("ref") or new_ref(path, turn)}, where)
 
     yield from each_record(values(source.file), read_line)
@@ -76,11 +89,21 @@ def read(source: Source, values: Reader = values_in) -> Found:
         yield from conversation.flush()
 
 
+def _written_times(source: Source, values: Reader) -> Iterator[object]:
+    with suppress(InvalidArgument, TooLarge):  # Reported when the file is read.
+        for value in values(source.file.without_progress()):
+            if not isinstance(value, Skip) and isinstance(record := value[1], dict):
+                yield from (written for name, written in record.items() if column_name(name) == "at")
+
+
 def _fields(source: Source, record: dict[str, Any]) -> dict[str, Any]:
     """Unknown fields are ignored."""
     line: dict[str, Any] = {}
-    for written, value in record.items():
-        if (name := column_name(written)) and value is not None and (not isinstance(value, str) or value.strip()):
+    for written, given in record.items():
+        name = column_name(written)
+        # Models' APIs give a message as a list of blocks.
+        value = (text_blocks(given) or given) if name == "text" else given
+        if name and value is not None and (not isinstance(value, str) or value.strip()):
             if not isinstance(value, str | int | float | Decimal):
                 raise InvalidArgument(f"{name} must be text or a number.")
             if name in line:

@@ -1,19 +1,27 @@
 """A file that is being imported, and how its records are visited."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from pgrecall.errors import InvalidArgument
+from pgrecall.errors import InvalidArgument, TooLarge
 from pgrecall.transfer.files import File
 from pgrecall.transfer.items import Found, Skip
 from pgrecall.transfer.json_values import Value
 from pgrecall.transfer.times import Times
 
 Model = TypeVar("Model", bound=BaseModel)
+
+_TEXT_BLOCKS = ("text", "input_text", "output_text")
+_OTHER_BLOCKS = {
+    **dict.fromkeys(("tool_use", "tool_result"), "tool calls and results"),
+    **dict.fromkeys(("thinking", "redacted_thinking"), "reasoning steps"),
+    **dict.fromkeys(("image", "document"), "attachments"),
+}
 
 
 @dataclass(frozen=True)
@@ -22,6 +30,9 @@ class Source:
     scope: str
     origin: str
     times: Times
+    # Filled in as the file is read.
+    left_out: Counter[str] = field(default_factory=Counter)
+    warnings: list[str] = field(default_factory=list)
 
     @property
     def stem(self) -> str:
@@ -30,7 +41,7 @@ class Source:
 
 def each_record(values: Iterable[Value | Skip], read: Callable[[str, dict[str, Any]], Found]) -> Found:
     """A record that `read` refuses is skipped, and the next is read."""
-    for value in values:
+    for value in _until_broken(values):
         if isinstance(value, Skip):
             yield value
         elif not isinstance(value[1], dict):
@@ -40,6 +51,14 @@ def each_record(values: Iterable[Value | Skip], read: Callable[[str, dict[str, A
                 yield from read(*value)
             except InvalidArgument as error:
                 yield Skip(value[0], error.message)
+
+
+def _until_broken(values: Iterable[Value | Skip]) -> Iterator[Value | Skip]:
+    """Ends with a skip and not an error, so that the turns gathered before a break are still saved."""
+    try:
+        yield from values
+    except (InvalidArgument, TooLarge) as error:
+        yield Skip(None, error.message)
 
 
 def shaped(model: type[Model], record: object) -> Model:
@@ -59,9 +78,20 @@ def thread(leaf: str | None, parents: dict[str, str | None]) -> Iterator[str]:
     return reversed(path)
 
 
+def blocks(content: object, *types: str) -> list[dict[str, Any]]:
+    listed = content if isinstance(content, list) else []
+    return [block for block in listed if isinstance(block, dict) and block.get("type") in types]
+
+
+def blocks_left_out(content: object, *kept: str) -> Iterator[str]:
+    for block in content if isinstance(content, list) else ():
+        if (kind := str(block.get("type")) if isinstance(block, dict) else "") not in (*_TEXT_BLOCKS, *kept):
+            yield _OTHER_BLOCKS.get(kind, "other parts of messages")
+
+
 def text_blocks(content: object) -> str:
     """Leaves out thinking, tool calls and their results."""
     if not isinstance(content, list):
         return content if isinstance(content, str) else ""
-    texts = (block.get("text") for block in content if isinstance(block, dict) and block.get("type") == "text")
+    texts = (block.get("text") for block in blocks(content, *_TEXT_BLOCKS))
     return "\n\n".join(text for text in texts if isinstance(text, str) and text.strip())

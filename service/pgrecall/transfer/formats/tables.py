@@ -61,4 +61,6 @@ def _find_header(lines: Iterator[str], file: File) -> tuple[int, str, list[str]]
             if recognises(dict.fromkeys(header)):
                 # Under a header of one column, nothing divides a line.
                 return number, delimiter if len(header) > 1 else "\x1f", header
-    raise InvalidArgument("It has no header with the columns subject, predicate and object, or statement.")
+    raise InvalidArgument(
+        "It has no header with the columns subject, predicate and object, or statement, or speaker and text."
+    )
