@@ -1,56 +1,80 @@
 """Claude Code's session logs, keeping only the dialogue with the user."""
 
-import re
+from contextlib import suppress
+from itertools import count
 from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from pgrecall.transfer.formats.source import Source, each_record, shaped, text_blocks
+from pgrecall.errors import InvalidArgument, TooLarge
+from pgrecall.transfer.formats.claude_code_input import Queue, is_from_person, queued_in, typed_in
+from pgrecall.transfer.formats.source import Source, blocks_left_out, each_record, shaped, text_blocks
 from pgrecall.transfer.items import Conversation, Found, Refs, Skip
 from pgrecall.transfer.json_values import values_in
 
 _SPEAKERS = {"user": "User", "assistant": "Assistant"}
 _NOT_DIALOGUE = ("isMeta", "isCompactSummary", "isSidechain", "isApiErrorMessage")
-# The program adds these to what the person typed, or logs them as if typed.
-_INJECTED = re.compile(
-    r"<(system-reminder|task-notification|user-prompt-submit-hook|ide_\w+|(?:local-)?command-\w+|bash-\w+)>"
-    r".*?(?:</\1>|\Z)|^\[Request interrupted by user[^\]\n]{0,40}\]$",
-    re.DOTALL | re.MULTILINE,
-)
 
 
 class _Record(BaseModel):
-    type: Literal["user", "assistant"]
     uuid: str | None = None
     sessionId: str | None = None
     timestamp: str | None = None
+
+
+class _Message(_Record):
+    type: Literal["user", "assistant"]
     message: dict[str, Any]
 
 
 def recognises(record: dict[str, Any]) -> bool:
-    return record.get("type") in ("user", "assistant") and isinstance(record.get("message"), dict)
+    kind = record.get("type")
+    is_message = kind in ("user", "assistant") and isinstance(record.get("message"), dict)
+    return is_message or (kind in ("queue-operation", "attachments") and "sessionId" in record)
 
 
 def read(source: Source) -> Found:
     sessions: dict[str, Conversation] = {}
-    titles, seen, refs = _titles(source), set(), Refs()
+    titles, undelivered = _look_ahead(source)
+    seen, refs, places = set(), Refs(), count()
 
-    def read_line(where: str, sent: dict[str, Any]) -> Found:
-        has_speaker = isinstance(message := sent.get("message"), dict) and "role" in message
-        if not (has_speaker or sent.get("type") in ("user", "assistant")) or any(map(sent.get, _NOT_DIALOGUE)):
-            return
-        record = shaped(_Record, sent)
-        words = text_blocks(record.message.get("content"))
-        words = (_INJECTED.sub("", words) if record.type == "user" else words).strip()
+    def add(where: str, record: _Record, speaker: str, words: str, ref: str) -> Found:
         session = record.sessionId or source.stem
-        ref = record.uuid or refs.of(record.type, words)
-        if not words or (session, ref) in seen or record.message.get("model") == "<synthetic>":
+        if (session, ref) in seen:
             return
         seen.add((session, ref))
         if session not in sessions:
             sessions[session] = Conversation(f"claude-code/{session}", titles.get(session) or titles.get(None))
-        turn = {"speaker": _SPEAKERS[record.type], "text": words, "at": source.times.iso(record.timestamp), "ref": ref}
+        turn = {"speaker": speaker, "text": words, "at": source.times.iso(record.timestamp), "ref": ref}
         yield from sessions[session].add(turn, where)
+
+    def read_message(where: str, sent: dict[str, Any]) -> Found:
+        record = shaped(_Message, sent)
+        content = record.message.get("content")
+        texts = list(typed_in(sent, content)) if record.type == "user" else [("", text_blocks(content).strip())]
+        for suffix, words in texts:
+            ref = record.uuid or refs.of(record.type + suffix, words)
+            if words and record.message.get("model") != "<synthetic>":
+                yield from add(where, record, _SPEAKERS[record.type], words, ref + suffix)
+        if record.message.get("model") == "<synthetic>" or (text_blocks(content) and not texts):
+            source.left_out["other log records"] += 1
+        source.left_out.update(blocks_left_out(content))
+
+    def read_line(where: str, sent: dict[str, Any]) -> Found:
+        place, kind = next(places), sent.get("type")
+        has_speaker = isinstance(message := sent.get("message"), dict) and "role" in message
+        if any(map(sent.get, _NOT_DIALOGUE)):
+            source.left_out["subagent messages" if sent.get("isSidechain") else "other log records"] += 1
+        elif str(kind).lower() in _SPEAKERS or (has_speaker and not kind):
+            yield from read_message(where, sent)
+        elif (
+            (kind != "queue-operation" or place in undelivered) and is_from_person(sent) and (words := queued_in(sent))
+        ):
+            record = shaped(_Record, sent)
+            ref = record.uuid or (Refs() if record.timestamp else refs).of("queued", record.timestamp, words)
+            yield from add(where, record, "User", words, ref)
+        else:
+            source.left_out["other log records"] += 1
 
     yield from each_record(values_in(source.file), read_line)
     for conversation in sessions.values():
@@ -59,12 +83,20 @@ def read(source: Source) -> Found:
         yield Skip(None, "It has no dialogue with a person.")
 
 
-def _titles(source: Source) -> dict[str | None, str]:
-    """A title can come anywhere in the log, and the last one wins. A summary names no session."""
+def _look_ahead(source: Source) -> tuple[dict[str | None, str], set[int]]:
+    """Titles, which can come anywhere and of which the last wins, and the queue's undelivered messages."""
     titles: dict[str | None, str] = {}
-    for value in values_in(source.file.without_progress()):
-        if not isinstance(value, Skip) and isinstance(record := value[1], dict):
-            title = record.get("aiTitle") or (record.get("type") == "summary" and record.get("summary"))
-            if isinstance(title, str) and isinstance(session := record.get("sessionId"), str | None):
-                titles[session] = title
-    return titles
+    named: dict[str | None, str] = {}  # By the person, which outranks the rest.
+    queue = Queue()
+    values = (value[1] for value in values_in(source.file.without_progress()) if not isinstance(value, Skip))
+    with suppress(InvalidArgument, TooLarge):  # Reported when the file is read.
+        records = (value for value in values if isinstance(value, dict))
+        for place, record in enumerate(records):
+            queue.follow(place, record)
+            if isinstance(session := record.get("sessionId"), str | None):  # A summary names no session.
+                title = record.get("aiTitle") or (record.get("type") == "summary" and record.get("summary"))
+                if isinstance(title, str):
+                    titles[session] = title
+                if isinstance(typed := record.get("customTitle"), str):
+                    named[session] = typed
+    return titles | named, queue.undelivered

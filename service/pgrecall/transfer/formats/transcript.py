@@ -1,17 +1,35 @@
 """A conversation saved as Markdown."""
 
+from pgrecall.errors import InvalidArgument
 from pgrecall.text.transcripts import Transcript
 from pgrecall.transfer.formats.source import Source
 from pgrecall.transfer.items import Conversation, Found, Refs
 
 
 def read(source: Source, transcript: Transcript) -> Found:
-    turns, refs, at = [], Refs(), source.times.iso(transcript.day)
+    times = source.times.settled_by([transcript.created, transcript.exported])
+    unread: list[str] = []
+
+    def iso(written: object) -> str | None:
+        try:
+            return times.iso(written)
+        except InvalidArgument as error:
+            unread.append(error.message)
+            return None
+
+    # The time of export is the last resort, because the chat may be older.
+    at = iso(transcript.created) or iso(transcript.day) or iso(transcript.exported)
+    turns, refs = [], Refs()
     for said in transcript.turns:
         if said.time and said.time[1:3].count(":"):  # A time of day, on the day of the turn before.
-            at = source.times.iso(f"{at[:10]} {said.time}") if at else None
+            at = (iso(f"{at[:10]} {said.time}") or at) if at else None
         else:
-            at = source.times.iso(said.time) or at
+            at = iso(said.time) or at
         turns.append({"speaker": said.speaker, "text": said.text, "at": at, "ref": refs.of(said.speaker, said.text)})
+    # What comes before the first time, such as an introduction, is no later than it.
+    first = next((turn["at"] for turn in turns if turn["at"]), None)
+    if unread:
+        source.warnings.append(f"A date was not used. {unread[0]}")
     options = {"origin": source.origin, "refs": [turn["ref"] for turn in turns]}
-    yield from Conversation(source.file.path, transcript.title, options=options).whole(turns)
+    conversation = Conversation(source.file.path, transcript.title, options=options)
+    yield from conversation.whole(turn | {"at": turn["at"] or first} for turn in turns)
