@@ -56,3 +56,8 @@ CREATE INDEX requests_by_age ON requests (scope_id, saved_at);
 
 -- Terms now include paths and the parts of identifiers, and more time phrases are read.
 INSERT INTO text_rebuilds (scope_id) SELECT id FROM scopes;
+
+-- With the value, so that an import finds one among a fact's thousands. Like the other digests, it has no statistics.
+DROP INDEX facts_by_key;
+CREATE INDEX facts_by_key ON facts (scope_id, subject_key, predicate_key, md5(coalesce(object, '')));
+ALTER INDEX facts_by_key ALTER 4 SET STATISTICS 0;

@@ -142,7 +142,7 @@ facts = _of_memory(
     "id",
     *_required(subject=Text, predicate=Text, subject_key=LargeBinary, predicate_key=LargeBinary),
     *_optional(object=Text, statement=Text, via=Text),
-    Index("facts_by_key", "scope_id", "subject_key", "predicate_key"),
+    Index("facts_by_key", "scope_id", "subject_key", "predicate_key", text("md5(COALESCE(object, ''::text))")),
 )
 entries = _of_memory(
     "entries",
