@@ -2,7 +2,6 @@ from datetime import date
 
 import pytest
 
-from pgrecall.errors import InvalidArgument
 from pgrecall.text.front_matter import day_in_name, split_front_matter
 
 
@@ -21,6 +20,10 @@ def read(source):
         "date: 2024-03-25 23:30:00 -8",
         "date: 2024/03/25",
         "date: 20240325",
+        "created: 1711368000",
+        "created: 1711368000000",
+        "title: a: b\ndate: 2024-03-25",
+        "date: someday\ncreated: 2024-03-25",
         "date: March 25, 2024",
         "date: Monday, March 25th 2024, 3:04:05 pm",
         "date: Mon, 25 Mar 2024 23:00:00 GMT",
@@ -50,16 +53,41 @@ def test_placeholders_and_empty_values_are_no_day(value):
         ("date: 2024-02-30", "2024-02-30"),
         ("date: 01/02/2024", "ambiguous"),
         ("date: someday", "expected a year"),
-        ("a: b: c", "invalid YAML"),
+        ("a: b: c", "not valid YAML"),
         ("a: 'open\nb: c", "quoted scalar"),
         ("a: \x01", "special characters"),
-        ('a: "\\UFFFFFFFF"', "invalid YAML"),
+        ('a: "\\UFFFFFFFF"', "not valid YAML"),
         pytest.param("a: " + "[" * 50_000, "nest", id="deep"),
     ],
 )
-def test_broken_front_matter_names_line_and_cause(source, cause):
-    with pytest.raises(InvalidArgument, match=f"line 3: .*{cause}"):
-        read(f"title: Trip\n{source}").day()
+def test_loose_front_matter_gets_a_warning_that_names_the_property(source, cause):
+    front_matter = read(f"title: Trip\n{source}\ntags: [x, y]")
+    [warning] = front_matter.warnings()
+    assert f"line 3: {source.partition(':')[0]} " in warning and cause in warning
+    assert (front_matter.title(), front_matter.day()) == ("Trip", None)
+    assert front_matter.searchable_text().endswith("tags: x, y\n")
+
+
+def test_values_that_are_not_yaml_are_kept_as_written():
+    front_matter = read('# Mine\ntitle: Rules: harbour\nsee: [[A]], [[B]]\nsaid: "a "b" c"\nby: @mira\nat:home')
+    assert front_matter.title() == "Rules: harbour"
+    assert front_matter.searchable_text() == '# Mine\nsee: [[A]], [[B]]\nsaid: a "b" c\nby: @mira\nat: home\n'
+    assert len(front_matter.warnings()) == 5
+    assert len(read("a: b: c\n" * 1000).warnings()) == 11
+
+
+@pytest.mark.parametrize(
+    ("written", "order", "day"),
+    [
+        ("03/04/2025", "dmy", (4, 3)),
+        ("03/04/2025", "mdy", (3, 4)),
+        ("3.4.25", "dmy", (4, 3)),
+        ("25/03/2025", "mdy", (3, 25)),
+    ],
+)
+def test_the_date_order_settles_what_is_ambiguous(written, order, day):
+    front_matter = read(f"date: {written}")
+    assert (front_matter.day(order), front_matter.warnings(order)) == (date(2025, *day), [])
 
 
 @pytest.mark.parametrize(

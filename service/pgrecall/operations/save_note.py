@@ -1,4 +1,5 @@
 from typing import Annotated, Any
+from zoneinfo import ZoneInfo
 
 from pgrecall import threads
 from pgrecall.contract.arguments import MIB, Label, NotePath, at_most_bytes
@@ -27,6 +28,8 @@ class NoteArguments(WriteArguments):
 class NoteReply(WriteReply):
     id: str
     action: Action
+    warnings: list[str] | None = None
+    """Front matter that was not read as written. The note is saved all the same."""
 
 
 @operation(
@@ -38,16 +41,18 @@ class NoteReply(WriteReply):
 async def save_note(caller: Caller, arguments: NoteArguments) -> NoteReply:
     """Save a Markdown document at a path. Saving the path again makes a new version and keeps the old one as
     history. To be sure that you overwrite nobody's edit, pass the id of the version you read as `if_current`."""
-    sent = as_jsonb(await threads.CUTTING.run(note_parameters, arguments))
+    parameters = await threads.CUTTING.run(note_parameters, arguments)
+    warnings, sent = parameters.pop("warnings"), as_jsonb(parameters)
     outcome = await caller.database.value(_SAVE_NOTE, agent=caller.name, scope=arguments.scope, sent=sent)
-    return NoteReply(**outcome, indexed=await index(caller, outcome))
+    return NoteReply(**outcome, warnings=warnings or None, indexed=await index(caller, outcome))
 
 
 def note_parameters(sent: NoteArguments) -> dict[str, Any]:
-    document = parse_document(sent.path, sent.markdown, day=sent.session_date)
+    document = parse_document(sent.path, sent.markdown, day=sent.session_date, zone=ZoneInfo(sent.timezone))
     return {
         **sent.model_dump(exclude={"session_date"}),
         "title": document.title,
+        "warnings": document.warnings,
         "session_date": document.day,
         "at": instant(document.day, sent.timezone),
         "passages": document_passages(document),

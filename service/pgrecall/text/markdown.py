@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import UTC, date, tzinfo
 from itertools import pairwise
 
 from markdown_it import MarkdownIt
@@ -35,6 +35,7 @@ class Document:
     title: str
     day: date | None
     passages: list[Passage]
+    warnings: list[str]
 
 
 @dataclass(slots=True)
@@ -52,11 +53,12 @@ class _Section:
     blocks: list[list[str]] = field(default_factory=list)  # A list's items, or any other block whole.
 
 
-def parse_document(path: str, markdown: str, *, day: date | None = None) -> Document:
-    """Raises InvalidArgument for broken front matter. With `day` given, the note's own is not read."""
-    front_matter, body = split_front_matter(re.sub(r"\r\n?", "\n", markdown.removeprefix("\ufeff")))
-    stem = re.sub(r"(?i)(?<=.)\.(md|markdown)$", "", path.rpartition("/")[2])
-    day = day or front_matter.day() or day_in_name(stem)
+def parse_document(path: str, markdown: str, *, day: date | None = None, zone: tzinfo = UTC) -> Document:
+    """Any text is a document. With `day` given, the note's own is not read."""
+    front_matter, body = split_front_matter(markdown)
+    warnings = front_matter.warnings(dated=day is not None)
+    stem = re.sub(r"(?i)(?<=.)\.(md|markdown|txt)$", "", path.rpartition("/")[2])
+    day = day or front_matter.day(zone=zone) or day_in_name(stem)
 
     lines = re.findall(r".*\n|.+", body)
     blocks = _find_blocks(lines)
@@ -66,7 +68,7 @@ def parse_document(path: str, markdown: str, *, day: date | None = None) -> Docu
     for place, is_hidden in enumerate(begin_in_comments([passage.text for passage in passages])):
         if is_hidden:
             passages[place] = Passage(passages[place].text, passages[place].context + COMMENT_OPENER)
-    return Document(title, day, passages)
+    return Document(title, day, passages, warnings)
 
 
 def _passages(title: str, properties: str, sections: list[_Section]) -> Iterator[Passage]:
