@@ -57,6 +57,10 @@ class DatabaseUnavailable(PgrecallError):
     code, status = "database-unavailable", 503
 
 
+class TimedOut(DatabaseUnavailable):
+    """One statement ran out of time, by itself or waiting for a lock. The next may not."""
+
+
 class ModelUnavailable(PgrecallError):
     """A model could not be loaded or reached."""
 

@@ -21,7 +21,8 @@ BEGIN
     DELETE FROM entries WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
     DELETE FROM documents WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
     DELETE FROM turns WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
-    DELETE FROM imported WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
+    WITH unmarked AS (DELETE FROM imported WHERE scope_id = write.scope_id AND id = ANY (memory_ids) RETURNING id)
+    INSERT INTO imported (scope_id, id, origin) SELECT DISTINCT write.scope_id, id, erased_origin() FROM unmarked;
     UPDATE memories SET erased_at = write.now WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
     -- A digest would confirm a guess at the text. A request that changed nothing names its memory too.
     UPDATE requests SET content = NULL WHERE ctid = ANY (ARRAY(
@@ -50,6 +51,7 @@ DECLARE
         agent, 'erase', (SELECT name FROM scopes WHERE id = target.scope_id), 'erase_memory', request_id,
         concat_ws(' ', target_id, all_versions));
     erasing bigint[];
+    copies text[];
 BEGIN
     IF write.earlier_outcome IS NOT NULL THEN
         RETURN write.earlier_outcome;
@@ -58,10 +60,13 @@ BEGIN
     IF erasing = '{}' THEN
         PERFORM refuse_unknown_id();
     END IF;
+    copies := ARRAY(SELECT public_id FROM pruned_copies(target, erasing) WHERE series_id <> target.series_id OR kind = 'turn');
     PERFORM erase(write, erasing);
     RETURN finish_write(write, outcome(target, 'erase') || tally(write.scope_id, erasing) || jsonb_build_object(
         'remaining', ARRAY(
             SELECT public_id FROM versions_of(target, true)
+            UNION ALL
+            SELECT unnest(copies)
             UNION ALL
             SELECT m.public_id FROM corrections AS c JOIN memories AS m USING (scope_id, series_id)
             WHERE c.scope_id = write.scope_id AND c.corrected_id = ANY (erasing) AND m.erased_at IS NULL

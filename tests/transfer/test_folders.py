@@ -13,7 +13,7 @@ def test_prune_takes_only_what_this_folder_made_and_a_file_can_come_back(load, a
     files = {"gone.md": "Second draft.", "chat.md": CHAT, "taken.md": "Ours.", "shared.md": "Our version."}
     files["same.md"] = "Bob wrote this first."
     write("vault/gone.md", "First draft.")
-    write("vault/broken.md", "Still here.")
+    write("vault/kept.md", "Still here.")
     load(tmp_path / "vault")
     written = [write(f"vault/{name}", text) for name, text in files.items()]
     load(tmp_path / "vault")
@@ -23,8 +23,7 @@ def test_prune_takes_only_what_this_folder_made_and_a_file_can_come_back(load, a
 
     for file in written:
         file.unlink()
-    write("vault/broken.md", b"\xff")
-    assert load(tmp_path / "vault", "--prune", agent=bob, succeeds=False)["pruned"] == []
+    assert load(tmp_path / "vault", "--prune", agent=bob)["pruned"] == []
     assert load(tmp_path / "vault", "--prune", "--dry-run")["pruned"] == ["chat.md", "gone.md", "shared.md"]
     assert current(ada, "document") == before
     assert load(tmp_path / "vault", "--prune")["retired"] == 3
@@ -33,7 +32,7 @@ def test_prune_takes_only_what_this_folder_made_and_a_file_can_come_back(load, a
 
     for name, text in files.items():
         write(f"vault/{name}", text)
-    assert counts(load(tmp_path / "vault", "--prune")) == {"added": 3, "unchanged": 2, "skipped": 1}
+    assert counts(load(tmp_path / "vault", "--prune")) == {"added": 3, "unchanged": 3}
     assert (current(ada, "document"), len(said(ada, "chat.md"))) == (before, 2)
     assert ada.call("read_memory", path="gone.md")["versions"] == 2
 

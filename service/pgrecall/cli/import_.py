@@ -35,7 +35,7 @@ def _encoding(context: click.Context, parameter: click.Parameter, name: str) -> 
 @click.argument("path", type=click.Path(exists=True, path_type=Path))
 @click.option("--scope", help="Where to put it. Of an export, the one scope to load.  [default: global]")
 @click.option("--dry-run", is_flag=True, help="Say what would happen, and change nothing.")
-@click.option("--prune", is_flag=True, help="Retire this folder's notes whose files are gone.")
+@click.option("--prune", is_flag=True, help="Retire this folder's notes whose files are gone, empty or refused.")
 @click.option(
     "--origin", type=click.Path(path_type=Path), help="Where the folder was first imported from, if it has moved."
 )
@@ -63,20 +63,21 @@ async def command(
 ) -> None:
     """Load a file, a folder or a zip.
 
-    It reads Markdown, exports of ChatGPT, Claude and pgrecall, Claude Code logs, the MCP memory server's file, mem0's
-    get_all, and JSON Lines or CSV of facts and turns. Importing again adds only what is new.
+    It reads Markdown, text, exports of ChatGPT, Claude and pgrecall, Claude Code logs, the MCP memory server's file,
+    mem0's get_all, and JSON Lines or CSV of facts and turns. Importing again adds only what is new.
     """
     chosen = scope_name(scope) if scope else None
     _check_options(path, prune, url, key)
-    files = [replace(file, encoding=encoding) for file in find_files(path)]
+    report = Report()
+    files = [replace(file, encoding=encoding) for file in find_files(path, report.left_out)]
     if not files and not prune:
-        raise InvalidArgument(f"{path} holds no Markdown, JSON or CSV files.")
+        raise InvalidArgument(f"{path} holds no Markdown, text, JSON or CSV files. {_left_out(report)}".strip())
     scopes, times = [chosen or "global"], Times(ZoneInfo(timezone), date_order)
 
     with progress_bars() as progress:
         connecting = remote(url, key.strip()) if url and key else _direct(agent, scopes, progress, dry_run)
         async with connecting as destination:
-            importer = Importer(destination, scopes[0], _origin(path, origin), times, dry_run)
+            importer = Importer(destination, scopes[0], _origin(path, origin), times, dry_run, report)
             if len(files) == 1 and is_snapshot(files[0]):
                 scopes[:] = await load_snapshot(importer, next(_watched(files, progress)), chosen)
             else:
@@ -84,7 +85,6 @@ async def command(
             if prune:
                 await importer.prune(files)
 
-    report = importer.report
     succeeded = report.succeeded or not report.skips
     if as_json:
         print_json({"ok": succeeded, "scope": ",".join(scopes), "dryRun": dry_run, **report.as_dict()})
@@ -132,12 +132,23 @@ def _watched(files: list[File], progress: Progress) -> Iterator[File]:
         show(0)
 
 
+def _left_out(report: Report) -> str:
+    types = ", ".join(f"{count} {name}" for name, count in report.left_out.most_common())
+    return types and f"Files left out: {types}."
+
+
 def _show(report: Report, scope: str, dry_run: bool) -> None:
     for skip in report.skips:
         place = ", ".join(skip[key] for key in ("file", "where") if key in skip)
         say(f"Skipped {place}: {skip['reason'].replace(skip['file'] + ' ', 'It ', 1)}", fg="yellow")
     if unlisted := report.outcomes["skipped"] - len(report.skips):
         say(f"Skipped {unlisted} more.", fg="yellow")
+    for warning in report.warnings:
+        say(f"Warning for {warning['file']}: {warning['reason']}", fg="yellow")
+    if unlisted := report.warned - len(report.warnings):
+        say(f"{unlisted} more warnings.", fg="yellow")
+    if report.left_out:
+        say(_left_out(report))
     for path in report.pruned:
         say(f"{'Would retire' if dry_run else 'Retired'} {path}")
     counts = [f"{report.outcomes[name]} {name}" for name in ("added", "updated", "unchanged", "skipped")]

@@ -80,7 +80,9 @@ def explained_errors() -> Iterator[None]:
         if isinstance(cause, psycopg.errors.LockNotAvailable):
             metrics.TIMEOUTS.labels("lock").inc()
             message = "Other work held a lock for longer than lock_timeout, so nothing was changed. Try again shortly."
-            raise errors.DatabaseUnavailable(message) from error
+            raise errors.TimedOut(message) from error
+        if isinstance(cause, psycopg.errors.QueryCanceled):
+            raise errors.TimedOut(f"The database is unavailable: {reason}") from error
         unusable = (psycopg.errors.InsufficientPrivilege, psycopg.errors.ReadOnlySqlTransaction)
         if isinstance(cause, (psycopg.OperationalError, psycopg.InterfaceError, *unusable)):
             raise errors.DatabaseUnavailable(f"The database is unavailable: {reason}") from error
@@ -136,7 +138,7 @@ class Database(Statements):
                     return list(map(_row_type(tuple(result.keys()))._make, result.all()))
         except TimeoutError:
             metrics.TIMEOUTS.labels("statement").inc()
-            raise errors.DatabaseUnavailable(
+            raise errors.TimedOut(
                 f"The database did not answer within {self._timeout:g} s (PGRECALL_STATEMENT_TIMEOUT). Try again."
             ) from None
 

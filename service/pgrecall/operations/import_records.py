@@ -9,13 +9,15 @@ from pgrecall.contract.arguments import KIB, Arguments, Label, Scope
 from pgrecall.contract.operation import operation
 from pgrecall.contract.replies import Part, Reply
 from pgrecall.database.calls import as_jsonb, private_call
-from pgrecall.errors import Conflict, InvalidArgument, TooLarge
+from pgrecall.errors import Conflict, InvalidArgument, TimedOut, TooLarge
 from pgrecall.operations.remember import RememberArguments, statement_parameters
 from pgrecall.operations.save_conversation import ConversationArguments, conversation_parameters
 from pgrecall.operations.save_note import NoteArguments, note_parameters
 from pgrecall.service import Caller
 
 MOST_RECORDS = 100
+# So many in a row mean that the database is at fault, and the rest of the batch would only wait too.
+_MOST_TIMEOUTS = 3
 
 _IMPORT = private_call("SELECT memory_private.import_record(:agent, :scope, :origin, :sent, :dry_run)")
 _REQUIRE_WRITE = private_call("SELECT memory_private.require_write(:agent, :scope)")
@@ -49,6 +51,8 @@ class Record(Arguments):
 class Result(Part):
     outcome: Literal["added", "updated", "unchanged", "skipped"]
     reason: str | None = None
+    timed_out: bool | None = None
+    """It was skipped through no fault of its own, and may be sent again."""
     turns: int | None = None
     """How many were new."""
     clashes: list[str] | None = None
@@ -74,14 +78,17 @@ async def import_records(caller: Caller, arguments: RecordsArguments) -> ImportR
     asked = {"agent": caller.name, "scope": arguments.scope, "dry_run": arguments.dry_run}
     await caller.database.value(_REQUIRE_WRITE, **asked)
     prepared = await threads.CUTTING.run(lambda: [_prepare(record) for record in arguments.records])
-    results = []
+    results: list[Result] = []
+    timeouts = 0
     for each in prepared:
-        try:
-            results.append(
-                each if isinstance(each, Result) else Result(**await caller.database.value(_IMPORT, **asked, **each))
-            )
-        except (InvalidArgument, Conflict) as error:
-            results.append(Result(outcome="skipped", reason=error.message))
+        if isinstance(each, Result):
+            results.append(each)
+        elif timeouts == _MOST_TIMEOUTS:
+            reason = f"It was not tried, because {timeouts} records in a row ran out of time. Import it again."
+            results.append(Result(outcome="skipped", reason=reason, timed_out=True))
+        else:
+            results.append(await _save(caller, asked | each))
+            timeouts = timeouts + 1 if results[-1].timed_out else 0
     return ImportReply(results=results)
 
 
@@ -93,6 +100,15 @@ async def prune_imported(caller: Caller, arguments: PruneArguments) -> PruneRepl
     for path in () if arguments.dry_run else paths:
         await caller.database.value(_PRUNE, **asked, path=path)
     return PruneReply(paths=paths)
+
+
+async def _save(caller: Caller, parameters: dict[str, Any]) -> Result:
+    try:
+        return Result(**await caller.database.value(_IMPORT, **parameters))
+    except (InvalidArgument, Conflict, TooLarge) as error:
+        return Result(outcome="skipped", reason=error.message)
+    except TimedOut as error:
+        return Result(outcome="skipped", reason=error.message, timed_out=True)
 
 
 def _prepare(sent: dict[str, Any]) -> dict[str, Any] | Result:

@@ -5,8 +5,10 @@ import io
 import lzma
 import os
 import stat
+import unicodedata
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -18,17 +20,22 @@ from pgrecall.contract.arguments import MIB
 from pgrecall.errors import InvalidArgument, TooLarge
 
 _NOTE_SUFFIXES = (".md", ".markdown")
-_SUFFIXES = (*_NOTE_SUFFIXES, ".json", ".jsonl", ".ndjson", ".csv", ".tsv")
+_SUFFIXES = (*_NOTE_SUFFIXES, ".txt", ".json", ".jsonl", ".ndjson", ".csv", ".tsv")
 _NOT_TEXT = {
     **dict.fromkeys((".gz", ".tgz", ".bz2", ".xz", ".zst", ".tar", ".7z"), "is packed. Unpack it first"),
     **dict.fromkeys((".xlsx", ".xls", ".ods", ".numbers"), "is a spreadsheet. Save it as CSV"),
 }
+_HIDDEN = "hidden"
 _LARGEST_NOTE = 2 * MIB
 _LARGEST_ENTRY = 4096 * MIB
 # Against zip bombs. Real exports compress about ten to one, and only small entries do much better.
 _MAX_COMPRESSION_RATIO, _SMALL_ENTRY = 200, 16 * MIB
 # zipfile raises RuntimeError for an entry that is encrypted, or packed in a way that it does not know.
 _DAMAGED = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, csv.Error)
+
+
+class Unreadable(InvalidArgument):
+    """The system would not give the file's bytes, so nothing is known of what it says."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +70,7 @@ class File:
         except UnicodeError as error:
             raise InvalidArgument(f"{self.path} {self.undecodable}") from error
         except (OSError, *_DAMAGED) as error:
-            raise InvalidArgument(f"{self.path} cannot be read: {getattr(error, 'strerror', 0) or error}.") from error
+            raise Unreadable(f"{self.path} cannot be read: {getattr(error, 'strerror', 0) or error}.") from error
 
     @property
     def undecodable(self) -> str:
@@ -94,27 +101,46 @@ class _ProgressReader(io.RawIOBase):
         return len(chunk)
 
 
-def find_files(root: Path) -> list[File]:
-    """The one file, or a folder's or a zip's in order of path. Dot files and dot folders are left out."""
+def find_files(root: Path, left_out: Counter[str] | None = None) -> list[File]:
+    """The one file, or a folder's or a zip's in order of path. Others are counted in `left_out`, by type."""
+    left_out = Counter() if left_out is None else left_out
     if root.is_dir():
-        files = _walk(root)
+        files = _walk(root, left_out)
     elif root.suffix.lower() == ".zip" or (root.is_file() and not root.suffix and zipfile.is_zipfile(root)):
-        files = _unzip(root)
+        files = _unzip(root, left_out)
     elif refusal := _NOT_TEXT.get(root.suffix.lower()):
         return [_refused(root.name, refusal)]
     else:
         return [_on_disk(root.name, root)]
-    return sorted(files, key=lambda file: file.path)
+    return list(_without_twins(sorted(files, key=lambda file: file.path)))
 
 
-def _walk(root: Path) -> Iterator[File]:
+def _without_twins(files: list[File]) -> Iterator[File]:
+    """Two files at one note's path would replace each other at every import."""
+    taken = set()
+    for file in files:
+        path = unicodedata.normalize("NFC", file.path.strip())
+        is_twin = path in taken and (file.is_note or file.suffix == ".txt")
+        yield (
+            _refused(file.path, "has another file's name, but for spaces or how accents are encoded. Rename it")
+            if is_twin
+            else file
+        )
+        taken.add(path)
+
+
+def _type_name(suffix: str) -> str:
+    return suffix.encode(errors="replace").decode() or "no extension"
+
+
+def _walk(root: Path, left_out: Counter[str]) -> Iterator[File]:
     real_root = root.resolve()
     folders = [root]
     while folders:
         folder = folders.pop()
         try:
             with os.scandir(folder) as listing:
-                entries = [entry for entry in listing if not entry.name.startswith(".")]
+                entries = list(listing)
         except OSError as error:
             refused = _refused(folder.relative_to(root).as_posix(), f"cannot be read: {error.strerror}")
             yield replace(refused, is_unreadable_folder=True)
@@ -123,12 +149,14 @@ def _walk(root: Path) -> Iterator[File]:
             file = Path(entry.path)
             path, suffix = file.relative_to(root).as_posix(), file.suffix.lower()
             links_to_folder = entry.is_symlink() and os.path.isdir(file)  # noqa: PTH112 (Path's can raise)
-            if entry.is_dir(follow_symlinks=False):
+            if entry.name.startswith("."):
+                left_out[_HIDDEN] += 1
+            elif entry.is_dir(follow_symlinks=False):
                 folders.append(file)
             elif suffix == ".zip":
                 yield _refused(path, "is a zip. Import it by itself")
             elif not (suffix in _SUFFIXES or links_to_folder):
-                continue
+                left_out[_type_name(suffix)] += 1
             elif not Path(os.path.realpath(file)).is_relative_to(real_root):
                 yield _refused(path, "is a symlink that leads out of the folder. Import its target instead")
             elif not links_to_folder:  # A linked folder's files are found under their real paths.
@@ -148,7 +176,7 @@ def _on_disk(path: str, file: Path) -> File:
     return File(path, status.st_size, lambda: file.open("rb"))
 
 
-def _unzip(root: Path) -> Iterator[File]:
+def _unzip(root: Path, left_out: Counter[str]) -> Iterator[File]:
     """Entries are read in place, and zipfile never reads more of one than its stated size."""
     try:
         archive = zipfile.ZipFile(root)
@@ -158,9 +186,11 @@ def _unzip(root: Path) -> Iterator[File]:
         path = PurePosixPath(entry.filename.replace("\\", "/"))
         file = File(str(path), entry.file_size, partial(archive.open, entry))
         hidden = any(part == "__MACOSX" or (part.startswith(".") and part != "..") for part in path.parts)
-        if entry.is_dir() or hidden or file.suffix not in (*_SUFFIXES, ".zip"):
+        if entry.is_dir():
             continue
-        if file.suffix == ".zip":
+        if hidden or file.suffix not in (*_SUFFIXES, ".zip"):
+            left_out[_HIDDEN if hidden else _type_name(file.suffix)] += 1
+        elif file.suffix == ".zip":
             yield _refused(file.path, "is a zip within a zip. Unpack it, and import it by itself")
         elif path.is_absolute() or ".." in path.parts or stat.S_ISLNK(entry.external_attr >> 16):
             yield _refused(file.path, "is a symlink, or has a name that leads out of the zip")

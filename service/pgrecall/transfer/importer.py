@@ -11,7 +11,7 @@ from pgrecall.errors import InvalidArgument, TooLarge
 from pgrecall.operations.import_records import MOST_RECORDS, import_records, prune_imported
 from pgrecall.transfer import formats
 from pgrecall.transfer.destinations import Destination
-from pgrecall.transfer.files import File
+from pgrecall.transfer.files import File, Unreadable
 from pgrecall.transfer.formats.source import Source
 from pgrecall.transfer.items import Item, Skip
 from pgrecall.transfer.report import Report
@@ -51,6 +51,8 @@ class Importer:
     times: Times
     dry_run: bool
     report: Report = field(default_factory=Report)
+    # Files that memory now agrees with, or may: those that could not be read or ran out of time.
+    _kept: set[str] = field(default_factory=set)
 
     async def load(self, files: Iterable[File]) -> None:
         found = (each for file in files for each in self._read(file))
@@ -63,11 +65,11 @@ class Importer:
                     self._count(path, item, next(results))
 
     async def prune(self, files: list[File]) -> None:
-        """A file that was skipped is still there, so its note stays."""
+        """A file that is now empty or refused counts as gone: its old text is not what it says."""
         if unreadable := [file.path for file in files if file.is_unreadable_folder]:
             self.report.skip(unreadable[0], None, "Nothing was pruned, because the notes in it may still be there.")
             return
-        asked = {"origin": self.origin, "keep": [file.path.strip() for file in files]}
+        asked = {"origin": self.origin, "keep": sorted(path.strip() for path in self._kept)}
         self.report.pruned = (await self.destination.call(prune_imported, self._common() | asked))["paths"]
 
     def _read(self, file: File) -> Iterator[tuple[str, Item | Skip]]:
@@ -75,6 +77,8 @@ class Importer:
             for found in formats.read(Source(file, self.scope, self.origin, self.times)):
                 yield file.path, found
         except (InvalidArgument, TooLarge) as error:
+            if isinstance(error, Unreadable):
+                self._kept.add(file.path)
             yield file.path, Skip(None, error.message)
 
     async def _send(self, records: list[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -86,10 +90,14 @@ class Importer:
             return [{"outcome": "skipped", "reason": error.message}] * len(records)
 
     def _count(self, path: str, item: Item, result: dict[str, Any]) -> None:
+        if result["outcome"] != "skipped" or result.get("timedOut"):
+            self._kept.add(path)
         if result["outcome"] == "skipped":
             self.report.skip(path, item.where, result["reason"])
             return
         self.report.count(result["outcome"], item.record["arguments"]["path"] if "turns" in result else None)
+        for warning in item.warnings:
+            self.report.warn(path, warning)
         self.report.turns += result.get("turns", 0)
         for ref in result.get("clashes", ()):
             self.report.skip(path, item.where, f"The turn {ref} is stored with other text, and turns never change.")

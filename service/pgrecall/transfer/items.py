@@ -4,7 +4,7 @@ import hashlib
 import json
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -29,6 +29,7 @@ class Item:
 
     where: str | None
     record: dict[str, Any]
+    warnings: Sequence[str] = ()
 
 
 Found = Iterator[Item | Skip]

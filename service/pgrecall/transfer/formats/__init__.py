@@ -1,8 +1,9 @@
 """One module a format. Each reads a file into items, and knows nothing of where they go."""
 
+from contextlib import suppress
 from itertools import islice
 
-from pgrecall.errors import InvalidArgument
+from pgrecall.errors import InvalidArgument, TooLarge
 from pgrecall.transfer.formats import (
     chatgpt,
     claude,
@@ -30,7 +31,20 @@ def read(source: Source) -> Found:
         return markdown.read(source)
     if file.suffix in (".csv", ".tsv"):
         return plain.read(source, tables.rows_in)
-    first_skip = None
+    if file.suffix != ".txt":
+        return _read_json(source)
+    # Some tools, and browsers, save JSON under this name.
+    with file.without_progress().open() as text:
+        may_be_json = text.read(1024).lstrip().startswith(("{", "["))
+    if may_be_json:
+        with suppress(InvalidArgument, TooLarge):
+            return _read_json(source)
+    return markdown.read(source)
+
+
+def _read_json(source: Source) -> Found:
+    """Raises at once if the format is not known."""
+    file, first_skip = source.file, None
     for value in islice(values_in(file.without_progress()), _RECORDS_TRIED):
         if isinstance(value, Skip):
             first_skip = first_skip or value

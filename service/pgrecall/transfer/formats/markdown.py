@@ -1,6 +1,9 @@
-"""A Markdown file is a document, unless it is a transcript."""
+"""A Markdown or text file is a document, unless it is a transcript."""
+
+from dataclasses import replace
 
 from pgrecall.errors import InvalidArgument
+from pgrecall.text.front_matter import split_front_matter
 from pgrecall.text.transcripts import parse_transcript
 from pgrecall.transfer.formats import transcript
 from pgrecall.transfer.formats.source import Source
@@ -11,8 +14,15 @@ def read(source: Source) -> Found:
     path = source.file.path
     if not (markdown := source.file.read()).strip():
         raise InvalidArgument("The file is empty.")
+    front_matter, times = split_front_matter(markdown)[0], source.times
+    warnings, day = front_matter.warnings(times.date_order), front_matter.day(times.date_order, times.zone)
     if spoken := parse_transcript(source.stem, markdown):
-        yield from transcript.read(source, spoken)
+        for found in transcript.read(source, replace(spoken, day=day or spoken.day)):
+            if isinstance(found, Item):
+                found, warnings = replace(found, warnings=warnings), []
+            yield found
         return
-    arguments = {"path": path, "markdown": markdown, "timezone": str(source.times.zone)}
-    yield Item(None, {"operation": "save_note", "arguments": arguments, "origin": source.origin})
+    arguments = {"path": path, "markdown": markdown, "timezone": str(times.zone)}
+    if day and times.date_order:
+        arguments["session_date"] = day.isoformat()
+    yield Item(None, {"operation": "save_note", "arguments": arguments, "origin": source.origin}, warnings)
