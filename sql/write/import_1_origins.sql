@@ -63,15 +63,15 @@ CREATE FUNCTION prunable_paths(as_agent text, scope text, origin_name text, kept
 RETURNS SETOF text LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp AS $$
 DECLARE
     agent CONSTANT agents := caller(as_agent);
+    in_scope CONSTANT integer := (SELECT id FROM scopes WHERE name = scope_name(scope));
 BEGIN
     PERFORM require(agent, 'write', scope_name(scope));
     RETURN QUERY
-    SELECT DISTINCT p.path FROM scopes AS s
-    JOIN imported AS mark ON mark.scope_id = s.id
+    SELECT DISTINCT p.path FROM imported AS mark
     JOIN memories AS m ON (m.scope_id, m.id) = (mark.scope_id, mark.id)
     JOIN paths AS p ON (p.scope_id, p.series_id) = (m.scope_id, m.series_id)
-    WHERE (s.name, mark.origin) = (scope_name(scope), origin_digest(agent, origin_name))
-      AND normalize(p.path) NOT IN (SELECT normalize(unnest(kept)))
+    WHERE (mark.scope_id, mark.origin) = (in_scope, origin_digest(agent, origin_name))
+      AND p.series_id NOT IN (SELECT series_id FROM unnest(kept) AS wanted, path_at(in_scope, wanted))
       AND CASE m.kind
           WHEN 'turn' THEN NOT (SELECT retired FROM validity_at(m.scope_id, m.id))
           -- A version that an agent has saved over is history already, and the note is the agent's.
@@ -106,10 +106,7 @@ END $$;
 CREATE FUNCTION vacate_path(write write, its_origin bytea, wanted text, new_kind kind)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
-    series CONSTANT bigint := (
-        SELECT series_id FROM paths
-        WHERE scope_id = write.scope_id AND path IN (wanted, normalize(wanted), normalize(wanted, NFD)) AND kind <> new_kind
-        LIMIT 1);
+    series CONSTANT bigint := (SELECT series_id FROM path_at(write.scope_id, wanted) WHERE kind <> new_kind);
 BEGIN
     IF series IS NULL OR EXISTS (
         SELECT FROM memories AS m

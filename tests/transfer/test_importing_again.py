@@ -137,12 +137,12 @@ def test_erasure_names_the_copy_that_a_rename_left(load, ada, write, tmp_path, t
     assert ada.call("erase_memory", id=new, all_versions=True)["remaining"] == [old]
 
 
-def test_a_name_in_either_form_of_accents_is_not_pruned(load, ada, write, tmp_path):
+def test_a_name_in_either_form_of_accents_is_one_note(load, ada, write, tmp_path):
     composed, decomposed = (unicodedata.normalize(form, "Café.md") for form in ("NFC", "NFD"))
     file = write(composed, "Coffee.")
     load(tmp_path)
     file.rename(tmp_path / decomposed)
-    assert load(tmp_path, "--prune")["pruned"] == []
+    assert (counts(load(tmp_path, "--prune")), current(ada, "document")) == ({"unchanged": 1}, ["Coffee."])
 
 
 def test_loose_front_matter_costs_a_warning(load, ada, write, tmp_path):
