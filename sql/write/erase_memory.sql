@@ -21,13 +21,20 @@ BEGIN
     DELETE FROM entries WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
     DELETE FROM documents WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
     DELETE FROM turns WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
-    WITH unmarked AS (DELETE FROM imported WHERE scope_id = write.scope_id AND id = ANY (memory_ids) RETURNING id)
-    INSERT INTO imported (scope_id, id, origin) SELECT DISTINCT write.scope_id, id, erased_origin() FROM unmarked;
     UPDATE memories SET erased_at = write.now WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
     -- A digest would confirm a guess at the text. A request that changed nothing names its memory too.
     UPDATE requests SET content = NULL WHERE ctid = ANY (ARRAY(
         SELECT r.ctid FROM requests AS r, jsonb_array_elements_text(r.outcome -> 'memory_ids') AS named
         WHERE r.scope_id = write.scope_id AND r.content IS NOT NULL AND named::bigint IN (SELECT unnest(memory_ids))));
+    -- While other versions remain, an import needs to know that their file last said something else.
+    WITH unmarked AS (DELETE FROM imported WHERE scope_id = write.scope_id AND id = ANY (memory_ids) RETURNING id)
+    INSERT INTO imported (scope_id, id, origin)
+    SELECT DISTINCT write.scope_id, m.id, erased_origin() FROM unmarked, memory_at(write.scope_id, unmarked.id) AS m
+    WHERE m.kind NOT IN ('conversation', 'turn');
+    DELETE FROM imported WHERE scope_id = write.scope_id AND id = ANY (ARRAY(
+        SELECT m.id FROM unnest(touched_series) AS series, LATERAL (
+            SELECT unnest(array_agg(id)) AS id FROM memories WHERE (scope_id, series_id) = (write.scope_id, series)
+            HAVING every(erased_at IS NOT NULL)) AS m));
     -- A path is text too, and goes with the last thing stored at it.
     DELETE FROM paths AS p
     WHERE scope_id = write.scope_id AND series_id = ANY (touched_series)
