@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from weakref import WeakValueDictionary
 
 from pgrecall import metrics
-from pgrecall.errors import DatabaseUnavailable
+from pgrecall.errors import TimedOut
 
 
 class WriteQueue:
@@ -52,6 +52,6 @@ class _Gate:
                 await self._places.acquire()
         except TimeoutError:
             metrics.TIMEOUTS.labels(self._limit).inc()
-            raise DatabaseUnavailable(f"{self._cause}, so nothing was changed. Try again shortly.") from None
+            raise TimedOut(f"{self._cause}, so nothing was changed. Try again shortly.") from None
         finally:
             self._waits.discard(wait)
