@@ -179,3 +179,12 @@ def test_what_read_graph_returns_is_read_as_the_servers_file_is(load, ada, write
     report = load(write("graph.json", json.dumps(graph, indent=indent)))
     assert current(ada, "entry") == ["Tomas (person): Likes tea", "Tomas knows Mira"]
     assert [skip["where"] for skip in report["skips"]] == ["record 1, entity 2"]
+
+
+@pytest.mark.parametrize(
+    ("length", "page", "advice"), [(20, {}, "top_k"), (2, {"next": "?page=2"}, "each page"), (2, {}, None)]
+)
+def test_a_mem0_file_that_may_be_only_a_part_says_so(load, write, length, page, advice):
+    report = load(write("mem0.json", json.dumps({"results": [{"memory": f"Fact {n}"} for n in range(length)], **page})))
+    assert counts(report) == {"added": length}
+    assert [advice in warning["reason"] for warning in report["warnings"]] == [True] * bool(advice)

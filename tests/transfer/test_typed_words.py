@@ -106,8 +106,12 @@ def test_chatgpt_keeps_a_thread_with_a_gap_and_counts_the_rest(load, ada, write)
         b=node("a", "assistant", kind="thoughts"),
         c=code,
     )
-    load(write("conversations.json", json.dumps([chat])))
+    report = load(write("conversations.json", json.dumps([chat])))
     assert said(ada, "chatgpt/trip") == ["User: Which kayak?", "User: print(1)"]
+    assert (
+        report["warnings"][0]["reason"]
+        == "Left out: messages on other branches (1), attachments (1), reasoning steps (1)."
+    )
 
 
 def test_claude_keeps_pastes_and_voice_notes_and_counts_files(load, ada, write):
@@ -127,8 +131,9 @@ def test_claude_keeps_pastes_and_voice_notes_and_counts_files(load, ada, write):
             "content": [{"type": "voice_note", "text": "Hi."}],
         },
     ]
-    load(write("conversations.json", json.dumps([{"uuid": "trip", "chat_messages": messages}])))
+    report = load(write("conversations.json", json.dumps([{"uuid": "trip", "chat_messages": messages}])))
     assert said(ada, "claude/trip") == ["User: See this.", f"User: {PORT}", "User: Hi."]
+    assert report["warnings"][0]["reason"] == "Left out: attachments (1)."
 
 
 def test_claudes_manifest_names_the_file_to_import_and_not_its_link(load, write):
@@ -171,7 +176,7 @@ def test_an_editors_export_keeps_its_dates_and_speakers(load, ada, write, header
 
 def test_a_transcripts_unreadable_date_costs_no_words(load, ada, write):
     chat = write("chat.md", "_Exported on 7/4/2026 at 16:50:20 GMT+8 from Cursor (3)_\n\n**User**\nA\n**Cursor**\nB")
-    load(chat)
+    assert "--date-order" in load(chat)["warnings"][0]["reason"]
     assert said(ada, "chat.md") == ["User: A", "Cursor: B"]
 
 
