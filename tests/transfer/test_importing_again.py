@@ -157,6 +157,11 @@ def test_loose_front_matter_costs_a_warning(load, ada, write, tmp_path):
     assert ada.word_hits("gate")[0]["session_date"] == "2025-04-03"
 
 
+def test_what_a_format_leaves_out_reaches_the_report(load, write):
+    log = [{"type": "user", "message": {"role": "user", "content": "Yes."}}, {"type": "api-request-blob"}]
+    assert load(write("log.jsonl", log))["leftOut"] == {"other log records": 1}
+
+
 def test_save_note_warns_of_loose_front_matter(ada):
     assert "line 2: title " in ada.note("a.md", "---\ntitle: a: b\n---\nThe gate.")["warnings"][0]
     assert "warnings" not in ada.note("a.md", "---\ntitle: a\n---\nThe gate.")

@@ -134,7 +134,7 @@ def _watched(files: list[File], progress: Progress) -> Iterator[File]:
 
 def _left_out(report: Report) -> str:
     types = ", ".join(f"{count} {name}" for name, count in report.left_out.most_common())
-    return types and f"Files left out: {types}."
+    return types and f"Left out: {types}."
 
 
 def _show(report: Report, scope: str, dry_run: bool) -> None:

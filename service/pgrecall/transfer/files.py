@@ -44,6 +44,7 @@ class File:
     size: int = 0
     open_bytes: Callable[[], IO[bytes]] = io.BytesIO
     refusal: str | None = None  # Why it cannot be imported. Raised by open(), so that other files still are.
+    refused_as: type[InvalidArgument] = InvalidArgument
     is_unreadable_folder: bool = False
     encoding: str = "utf-8-sig"
     on_read: Callable[[int], object] = lambda position: None
@@ -63,7 +64,7 @@ class File:
     @contextmanager
     def open(self, errors: str = "strict") -> Iterator[IO[str]]:
         if self.refusal:
-            raise InvalidArgument(f"{self.path} {self.refusal}.")
+            raise self.refused_as(f"{self.path} {self.refusal}.")
         try:
             with self.open_bytes() as raw:
                 yield io.TextIOWrapper(io.BufferedReader(_ProgressReader(raw, self.on_read)), self.encoding, errors)
@@ -168,7 +169,7 @@ def _on_disk(path: str, file: Path) -> File:
         status = file.stat()
         path.encode()
     except OSError as error:
-        return _refused(path, f"cannot be read: {error.strerror}")
+        return replace(_refused(path, f"cannot be read: {error.strerror}"), refused_as=Unreadable)
     except UnicodeEncodeError:
         return _refused(path, "has a name that is not UTF-8. Rename it")
     if not stat.S_ISREG(status.st_mode):

@@ -73,13 +73,17 @@ class Importer:
         self.report.pruned = (await self.destination.call(prune_imported, self._common() | asked))["paths"]
 
     def _read(self, file: File) -> Iterator[tuple[str, Item | Skip]]:
+        source = Source(file, self.scope, self.origin, self.times)
         try:
-            for found in formats.read(Source(file, self.scope, self.origin, self.times)):
+            for found in formats.read(source):
                 yield file.path, found
         except (InvalidArgument, TooLarge) as error:
             if isinstance(error, Unreadable):
                 self._kept.add(file.path)
             yield file.path, Skip(None, error.message)
+        self.report.left_out += source.left_out
+        for warning in source.warnings:
+            self.report.warn(file.path, warning)
 
     async def _send(self, records: list[dict[str, Any]]) -> list[dict[str, Any]]:
         if not records:
@@ -96,8 +100,6 @@ class Importer:
             self.report.skip(path, item.where, result["reason"])
             return
         self.report.count(result["outcome"], item.record["arguments"]["path"] if "turns" in result else None)
-        for warning in item.warnings:
-            self.report.warn(path, warning)
         self.report.turns += result.get("turns", 0)
         for ref in result.get("clashes", ()):
             self.report.skip(path, item.where, f"The turn {ref} is stored with other text, and turns never change.")

@@ -4,7 +4,7 @@ import hashlib
 import json
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -29,7 +29,6 @@ class Item:
 
     where: str | None
     record: dict[str, Any]
-    warnings: Sequence[str] = ()
 
 
 Found = Iterator[Item | Skip]

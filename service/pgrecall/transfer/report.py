@@ -14,7 +14,7 @@ class Report:
     warned: int = 0
     skips: list[dict[str, str]] = field(default_factory=list)
     warnings: list[dict[str, str]] = field(default_factory=list)
-    left_out: Counter[str] = field(default_factory=Counter)  # Files that were not opened, by type.
+    left_out: Counter[str] = field(default_factory=Counter)  # Files by type, and parts of chats by kind.
     pruned: list[str] = field(default_factory=list)
     _conversations: dict[str, str] = field(default_factory=dict)
 

@@ -15,14 +15,12 @@ def read(source: Source) -> Found:
     if not (markdown := source.file.read()).strip():
         raise InvalidArgument("The file is empty.")
     front_matter, times = split_front_matter(markdown)[0], source.times
-    warnings, day = front_matter.warnings(times.date_order), front_matter.day(times.date_order, times.zone)
+    source.warnings.extend(front_matter.warnings(times.date_order))
+    day = front_matter.day(times.date_order, times.zone)
     if spoken := parse_transcript(source.stem, markdown):
-        for found in transcript.read(source, replace(spoken, day=day or spoken.day)):
-            if isinstance(found, Item):
-                found, warnings = replace(found, warnings=warnings), []
-            yield found
+        yield from transcript.read(source, replace(spoken, day=day, created=None) if day else spoken)
         return
     arguments = {"path": path, "markdown": markdown, "timezone": str(times.zone)}
     if day and times.date_order:
         arguments["session_date"] = day.isoformat()
-    yield Item(None, {"operation": "save_note", "arguments": arguments, "origin": source.origin}, warnings)
+    yield Item(None, {"operation": "save_note", "arguments": arguments, "origin": source.origin})
