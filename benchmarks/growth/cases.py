@@ -32,8 +32,8 @@ class Bench:
     def command(self, *arguments: object) -> None:
         with self.deployment.start(*map(str, arguments), log=subprocess.PIPE, embedding="none") as process:
             self.pids.append(process.pid)
-            complaint = process.communicate()[1]
-        assert process.returncode == 0, complaint
+            output = process.communicate()
+        assert process.returncode == 0, output
 
     def load(self, records: list[dict[str, object]]) -> None:
         for start in range(0, len(records), 100):

@@ -1,6 +1,7 @@
 """The import and export commands. Their figures include starting one."""
 
 import json
+import re
 
 from benchmarks.growth import data
 from benchmarks.growth.cases import Action, Bench, case
@@ -50,6 +51,9 @@ def _export(bench: Bench, size: int) -> Action:
 @case("transfers", "import an export of {} versions", 100)
 def _snapshot(bench: Bench, size: int) -> Action:
     bench.versions(size)
-    bench.command("export", bench.folder / "export.jsonl", "--scope", bench.scope)
-    bench.call("erase_scope")
-    return lambda: bench.command("import", bench.folder / "export.jsonl")
+    file = bench.folder / "export.jsonl"
+    bench.command("export", file, "--scope", bench.scope)
+    # With other ids and another scope, all of it is new to this database.
+    renamed = re.sub(r"\b[0-9a-f]{20}\b", lambda found: found[0][::-1], file.read_text())
+    file.write_text(renamed.replace(bench.scope, f"{bench.scope}-copy"))
+    return lambda: bench.command("import", file)
