@@ -28,7 +28,7 @@ _PENDING = "SELECT count(*) FROM memory_private.pending_embeddings"
 _WITHOUT_VECTOR = """
     SELECT count(*)
     FROM memory_private.passages LEFT JOIN memory_private.embeddings USING (scope_id, group_id, position)
-    WHERE embedding IS NULL
+    WHERE embedding IS NULL AND original_group IS NULL
 """
 
 

@@ -70,5 +70,5 @@ def words_stand_in_for_meaning_until_a_note_is_embedded(ada, service):
 
 @fails_with(date_query_terms=0)
 def a_question_that_is_mostly_a_date_is_answered_by_that_day(ada):
-    ada.entry("The boiler will be serviced yearly.", at="2026-07-25")
+    ada.entry("Blue paint for the hallway.", at="2026-07-25")
     return lambda: is_relevant(ada, "What did we decide on 25 July 2026?")
