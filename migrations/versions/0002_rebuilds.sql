@@ -61,3 +61,7 @@ INSERT INTO text_rebuilds (scope_id) SELECT id FROM scopes;
 DROP INDEX facts_by_key;
 CREATE INDEX facts_by_key ON facts (scope_id, subject_key, predicate_key, md5(coalesce(object, '')));
 ALTER INDEX facts_by_key ALTER 4 SET STATISTICS 0;
+
+-- Also finds a turn in any conversation, for logs that copy one another's.
+DROP INDEX turns_by_digest;
+CREATE INDEX turns_by_digest ON turns (scope_id, digest, conversation_id) WHERE digest IS NOT NULL;

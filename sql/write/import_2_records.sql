@@ -50,6 +50,7 @@ RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
     series CONSTANT bigint := series_at(write, sent ->> 'path', 'conversation');
     came_back boolean := false;
+    may_copy CONSTANT boolean := coalesce((sent ->> 'may_copy')::boolean, false);
     edited boolean := false;
     new_turns jsonb;
     clashes jsonb;
@@ -73,7 +74,14 @@ BEGIN
     INTO new_turns, clashes
     FROM jsonb_array_elements(sent -> 'turns') WITH ORDINALITY AS listed (turn, place)
     LEFT JOIN LATERAL (SELECT text FROM turns WHERE (scope_id, conversation_id, ref) = (write.scope_id, series, turn ->> 'ref')
-                       LIMIT 1) AS known ON true;
+                       LIMIT 1) AS known ON true
+    WHERE NOT (may_copy AND EXISTS (
+        SELECT FROM turns
+        WHERE (scope_id, digest) = (write.scope_id, turn_digest(turn ->> 'speaker', turn ->> 'text', (turn ->> 'at')::timestamptz))
+          AND ref = turn ->> 'ref' OFFSET 0));
+    IF series IS NULL AND new_turns = '[]' THEN
+        RETURN '{"outcome": "unchanged", "turns": 0}';
+    END IF;
     saved := save_conversation(agent.name, scope, sent || jsonb_build_object('turns', new_turns));
     PERFORM mark_imported(write, its_origin, ARRAY(
         SELECT jsonb_array_elements_text(saved -> 'memory_ids')::bigint WHERE (saved ->> 'added')::integer > 0

@@ -193,3 +193,18 @@ def test_a_ref_that_is_used_twice_costs_only_its_second_turn(load, ada, write):
     turns = [{"speaker": "Mira", "text": text, "ref": ref} for ref, text in ("aA", "aB", "cC")]
     assert [skip["where"] for skip in load(write("call.jsonl", turns))["skips"]] == ["line 2"]
     assert said(ada, "call") == ["Mira: A", "Mira: C"]
+
+
+@pytest.mark.parametrize("in_one_run", [True, False])
+def test_a_message_that_a_resumed_log_copied_is_stored_once(load, ada, write, tmp_path, in_one_run):
+    def log(session, *more):
+        return write(
+            f"{session}.jsonl", [line("user", ref, text, sessionId=session) for ref, text in (("a", "Dublin."), *more)]
+        )
+
+    logs = [log("s1"), log("s2", ("b", "Add a cache.")), log("s3")]
+    for path in [tmp_path] if in_one_run else logs:
+        assert not load(path)["skips"]
+    assert len(ada.word_hits("Dublin")) == 1
+    assert said(ada, "claude-code/s2") == ["User: Add a cache."]
+    assert counts(load(tmp_path)) == {"unchanged": 3}

@@ -176,8 +176,8 @@ turns = _of_memory(
     Index(
         "turns_by_digest",
         "scope_id",
-        "conversation_id",
         "digest",
+        "conversation_id",
         postgresql_where=text("digest IS NOT NULL"),
     ),
 )

@@ -46,6 +46,8 @@ class Record(Arguments):
     """A later record gives this fact another value for the same time."""
     refs: list[Label] | None = None
     """All the turns that the conversation's origin still has. Its others are retired."""
+    may_copy: bool = False
+    """It may go on from another conversation. A turn with the same ref, speaker, text and time is not stored twice."""
 
 
 class Result(Part):
@@ -117,6 +119,7 @@ def _prepare(sent: dict[str, Any]) -> dict[str, Any] | Result:
         if unusable := record.arguments.keys() & {"scope", "request_id", "if_current", "replaces"}:
             raise InvalidArgument(f"{min(unusable)} cannot be part of an imported record.")
         parameters = _parameters(record) | {"replaced_in_file": record.overtaken, "refs": record.refs}
+        parameters["may_copy"] = record.may_copy
     except (InvalidArgument, TooLarge) as error:
         return Result(outcome="skipped", reason=error.message)
     return {"origin": record.origin, "sent": as_jsonb(parameters)}

@@ -78,7 +78,7 @@ def read(source: Source) -> Found:
             except InvalidArgument as error:
                 yield Skip(where, f"The message {ref[:60]} was left out. {error.message}")
         name = chat.id or Refs().of(chat.create_time, next(iter(chat.mapping), None))
-        yield from Conversation(f"chatgpt/{name}", chat.title, where).whole(turns)
+        yield from Conversation(f"chatgpt/{name}", chat.title, where, {"may_copy": True}).whole(turns)
 
     return each_record(values_in(source.file), read_chat)
 

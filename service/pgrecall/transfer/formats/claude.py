@@ -64,7 +64,7 @@ def read(source: Source) -> Found:
                 source.left_out.update(blocks_left_out(message.content, "voice_note"))
             except InvalidArgument as error:
                 yield Skip(where, f"A message was left out. {error.message}")
-        yield from Conversation(f"claude/{chat.uuid}", chat.name, where).whole(turns)
+        yield from Conversation(f"claude/{chat.uuid}", chat.name, where, {"may_copy": True}).whole(turns)
 
     return each_record(values_in(source.file), read_chat)
 

@@ -44,7 +44,8 @@ def read(source: Source) -> Found:
             return
         seen.add((session, ref))
         if session not in sessions:
-            sessions[session] = Conversation(f"claude-code/{session}", titles.get(session) or titles.get(None))
+            title = titles.get(session) or titles.get(None)
+            sessions[session] = Conversation(f"claude-code/{session}", title, options={"may_copy": True})
         turn = {"speaker": speaker, "text": words, "at": source.times.iso(record.timestamp), "ref": ref}
         yield from sessions[session].add(turn, where)
 
