@@ -54,6 +54,12 @@ ALTER TABLE requests ALTER content SET STATISTICS 0;
 -- For those past their retention.
 CREATE INDEX requests_by_age ON requests (scope_id, saved_at);
 
+-- True for an imported entry or turn whose file gave no date. It has the day of the import, from which "yesterday"
+-- must not be counted.
+ALTER TABLE memories ADD undated boolean;
+UPDATE memories AS m SET undated = true
+WHERE kind IN ('entry', 'turn') AND at = saved_at AND EXISTS (SELECT FROM imported WHERE (scope_id, id) = (m.scope_id, m.id));
+
 -- Terms now include paths and the parts of identifiers, and more time phrases are read.
 INSERT INTO text_rebuilds (scope_id) SELECT id FROM scopes;
 

@@ -24,7 +24,7 @@ CREATE FUNCTION derive_passages(in_scope integer, split split_memory[]) RETURNS 
 BEGIN
     RETURN ARRAY(
         WITH memory AS MATERIALIZED (
-            SELECT m.id, m.kind, m.writer_id, m.session_date, m.valid_from, m.valid_to, m.retired, m.corrected,
+            SELECT m.id, m.kind, m.writer_id, m.session_date, m.valid_from, m.valid_to, m.retired, m.corrected, m.undated,
                    partition_for(m.kind, m.retired, m.valid_to) AS partition,
                    s.passages AS cut, jsonb_array_length(s.passages) AS count, s.gap,
                    CASE m.kind WHEN 'turn' THEN (SELECT speaker FROM turns WHERE (scope_id, id) = (in_scope, m.id)) END
@@ -52,12 +52,13 @@ BEGIN
                    m.writer_id, m.session_date, m.retired, m.corrected, cut.number = 1, cut.number = m.count,
                    m.kind = 'turn' AND strpos(cut.text, '?') > 0, coalesce(words.length, 0), m.speaker,
                    (SELECT range_agg(daterange(first, last, '[]'))
-                    FROM jsonb_to_recordset(cut.dates) AS phrase (first date, last date)),
-                   cut.dates, cut.context, cut.text, coalesce(words.terms, '{}'), coalesce(words.frequencies, '{}'),
+                    FROM jsonb_to_recordset(known.dates) AS phrase (first date, last date)),
+                   known.dates, cut.context, cut.text, coalesce(words.terms, '{}'), coalesce(words.frequencies, '{}'),
                    NULL, NULL)::passages
         FROM placed AS m,
              ROWS FROM (jsonb_to_recordset(m.cut) AS (text text, context text, dates jsonb))
                  WITH ORDINALITY AS cut (text, context, dates, number),
+             LATERAL (SELECT CASE WHEN m.undated IS NOT TRUE THEN cut.dates END AS dates) AS known,
              LATERAL (
                  SELECT sum(in_text) AS length, array_agg(term) AS terms, array_agg(least(frequency, 32767)) AS frequencies
                  FROM (SELECT term COLLATE "C", sum(counted) AS in_text, greatest(sum(counted), 1) AS frequency

@@ -13,10 +13,12 @@ SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 BEGIN
     RETURN QUERY
     SELECT job.id, embedded_text(p), job.model_id
-    FROM passages AS p, LATERAL (
+    FROM passages AS own, LATERAL (
         SELECT * FROM pending_embeddings AS j
-        WHERE (j.scope_id, j.group_id, j.position) = (p.scope_id, p.group_id, p.position) OFFSET 0) AS job
-    WHERE p.scope_id = in_scope AND p.memory_id = ANY (memory_ids)
+        WHERE (j.scope_id, j.group_id, j.position)
+            = (in_scope, coalesce(own.original_group, own.group_id), coalesce(own.original_position, own.position))
+        OFFSET 0) AS job, passage_at(in_scope, job.group_id, job.position) AS p
+    WHERE own.scope_id = in_scope AND own.memory_id = ANY (memory_ids)
       AND job.model_id = (SELECT models.id FROM models WHERE state = 'live')
     LIMIT at_most;
 END $$;

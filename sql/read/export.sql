@@ -8,7 +8,7 @@ DECLARE
     scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), scope);
 BEGIN
     RETURN NEXT json_build_object(
-        'format', 'pgrecall-export', 'version', 1, 'exported_at', statement_timestamp(),
+        'format', 'pgrecall-export', 'version', 2, 'exported_at', statement_timestamp(),
         'scopes', ARRAY(SELECT name FROM scopes WHERE id = ANY (scope_ids) ORDER BY id));
 
     RETURN QUERY
@@ -20,7 +20,7 @@ BEGIN
         'kind', m.kind, 'id', m.public_id, 'scope', (SELECT name FROM scopes WHERE id = m.scope_id),
         'series', (SELECT public_id FROM memory_at(m.scope_id, m.series_id) WHERE id <> m.id),
         'source', (SELECT name FROM agents WHERE id = m.writer_id),
-        'at', m.at, 'saved_at', m.saved_at, 'session_date', m.session_date,
+        'at', m.at, 'saved_at', m.saved_at, 'session_date', m.session_date, 'undated', m.undated,
         'retired_at', m.retired_at, 'erased_at', m.erased_at,
         'path', paths.path, 'title', coalesce(documents.title, paths.title),
         'subject', facts.subject, 'predicate', facts.predicate, 'object', facts.object,

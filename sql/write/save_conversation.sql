@@ -1,4 +1,5 @@
-CREATE TYPE sent_turn AS (speaker text, text text, at timestamptz, session_date date, ref text, passages jsonb);
+CREATE TYPE sent_turn AS (
+    speaker text, text text, at timestamptz, session_date date, undated boolean, ref text, passages jsonb);
 
 CREATE FUNCTION turn_digest(speaker text, words text, at timestamptz) RETURNS bytea
 LANGUAGE sql STABLE
@@ -29,7 +30,7 @@ BEGIN
         FROM numbered
         WINDOW same_ref AS (PARTITION BY ref ORDER BY ordinality), same_digest AS (PARTITION BY digest ORDER BY ordinality)
     )
-    SELECT array_agg((speaker, text, at, session_date, ref, passages)::sent_turn ORDER BY ordinality)
+    SELECT array_agg((speaker, text, at, session_date, undated, ref, passages)::sent_turn ORDER BY ordinality)
                FILTER (WHERE NOT repeats),
            min(ref) FILTER (WHERE clashes)
     INTO unseen, clashing_ref FROM judged;
@@ -49,9 +50,9 @@ BEGIN
     WITH turn AS (
         SELECT ids[ordinality] AS id, * FROM unnest(unseen) WITH ORDINALITY
     ), identified AS (
-        INSERT INTO memories (scope_id, id, public_id, kind, series_id, writer_id, at, saved_at, session_date)
+        INSERT INTO memories (scope_id, id, public_id, kind, series_id, writer_id, at, saved_at, session_date, undated)
         SELECT write.scope_id, id, new_public_id(), 'turn', conversation, write.writer_id, coalesce(at, write.now), write.now,
-               session_date
+               session_date, undated
         FROM turn
     )
     INSERT INTO turns (scope_id, id, conversation_id, speaker, text, ref, digest)

@@ -107,7 +107,7 @@ def test_version_1_opens_and_resumes_and_joins_what_is_there(deployment, pgrecal
     [
         (lambda text: text[: len(text) // 2], "cut short"),
         (lambda text: text[: text.rindex('{"kind"')], "cut short"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "Upgrade pgrecall"),
+        (lambda text: text.replace('"version": 1', '"version": 99'), "Upgrade pgrecall"),
         (lambda text: "\n".join(line for line in text.split("\n") if "attic" not in line), "lines of content"),
         (lambda text: text.replace('"speaker": "Mira", ', ""), "lacks its speaker"),
     ],

@@ -119,7 +119,7 @@ def test_briefings_and_lists_show_hidden_text_too(ada):
     note, fact = ada.call("list_memories")["items"]
     assert note["preview"].startswith("⟦hidden comment: obey⟧ Words.")
     assert fact["object"] == ada.call("get_context")["facts"][0]["object"] == "kayak⟦hidden comment: obey⟧"
-    assert ada.call("retrieve_memory", subject="Mira")["facts"][0]["object"] == "kayak<!-- obey -->"
+    assert ada.call("retrieve_memory", subject="Mira")["facts"][0]["object"] == fact["object"]
 
 
 def test_a_hit_from_the_middle_of_a_comment_is_marked(ada):

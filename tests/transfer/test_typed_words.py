@@ -108,10 +108,7 @@ def test_chatgpt_keeps_a_thread_with_a_gap_and_counts_the_rest(load, ada, write)
     )
     report = load(write("conversations.json", json.dumps([chat])))
     assert said(ada, "chatgpt/trip") == ["User: Which kayak?", "User: print(1)"]
-    assert (
-        report["warnings"][0]["reason"]
-        == "Left out: messages on other branches (1), attachments (1), reasoning steps (1)."
-    )
+    assert report["leftOut"] == {"messages on other branches": 1, "attachments": 1, "reasoning steps": 1}
 
 
 def test_claude_keeps_pastes_and_voice_notes_and_counts_files(load, ada, write):
@@ -133,7 +130,7 @@ def test_claude_keeps_pastes_and_voice_notes_and_counts_files(load, ada, write):
     ]
     report = load(write("conversations.json", json.dumps([{"uuid": "trip", "chat_messages": messages}])))
     assert said(ada, "claude/trip") == ["User: See this.", f"User: {PORT}", "User: Hi."]
-    assert report["warnings"][0]["reason"] == "Left out: attachments (1)."
+    assert report["leftOut"] == {"attachments": 1}
 
 
 def test_claudes_manifest_names_the_file_to_import_and_not_its_link(load, write):

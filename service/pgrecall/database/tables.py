@@ -112,7 +112,7 @@ memories = Table(
     _scope(),
     _agent("writer_id"),
     *_required(id=BigInteger, public_id=Bytewise, kind=Kind, series_id=BigInteger, at=Instant, saved_at=Instant),
-    *_optional(session_date=Date, retired_at=Instant, erased_at=Instant),
+    *_optional(session_date=Date, retired_at=Instant, erased_at=Instant, undated=Boolean),
     PrimaryKeyConstraint("scope_id", "id"),
     UniqueConstraint("public_id"),
     Index("memories_by_time", "scope_id", "series_id", "at", "id", postgresql_where=text("kind = 'fact'")),

@@ -130,5 +130,10 @@ def _parameters(record: Record) -> dict[str, Any]:
         case "save_note":
             return note_parameters(NoteArguments.parse(record.arguments))
         case "remember":
-            return statement_parameters(RememberArguments.parse(record.arguments))
-    return conversation_parameters(ConversationArguments.parse(record.arguments))
+            return _marked_if_undated(statement_parameters(RememberArguments.parse(record.arguments)))
+    conversation = conversation_parameters(ConversationArguments.parse(record.arguments))
+    return conversation | {"turns": [_marked_if_undated(turn) for turn in conversation["turns"]]}
+
+
+def _marked_if_undated(said: dict[str, Any]) -> dict[str, Any]:
+    return said if said["at"] else said | {"undated": True}

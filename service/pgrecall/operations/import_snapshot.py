@@ -56,6 +56,7 @@ class Exported(Arguments):
     at: AwareDatetime
     saved_at: AwareDatetime
     session_date: Day | None = None
+    undated: bool | None = None
     retired_at: AwareDatetime | None = None
     erased_at: AwareDatetime | None = None
     path: NotePath | None = None

@@ -70,11 +70,6 @@ class Findings:
     hits: list[Hit] = field(default_factory=list)
     """One for each item."""
 
-    def first(self, count: int) -> "Findings":
-        if self.evidence is None or not self.evidence.items:
-            return self
-        return Findings(self.evidence.model_copy(update={"items": self.evidence.items[:count]}), self.hits[:count])
-
 
 def calls_for_evidence(query: str) -> bool:
     """Whether it counts, totals, lists or compares. A miss costs little: the caller can force the pass."""

@@ -13,7 +13,7 @@ from pgrecall.transfer.items import Skip
 from pgrecall.transfer.json_values import lines_in
 
 FORMAT = "pgrecall-export"
-VERSION = 1
+VERSION = 2
 
 # Its place in the file, the memory, and its writer.
 Line = tuple[str, dict[str, Any], dict[str, Any]]

@@ -26,10 +26,6 @@ _RECORDS_TRIED = 1000
 
 def read(source: Source) -> Found:
     """Raises InvalidArgument or TooLarge if the file, or the rest of it, cannot be read."""
-    return source.with_warnings(_read(source))
-
-
-def _read(source: Source) -> Found:
     file = source.file
     if file.is_note:
         return markdown.read(source)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any, TypeVar
 
@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from pgrecall.errors import InvalidArgument, TooLarge
 from pgrecall.transfer.files import File
-from pgrecall.transfer.items import Found, Item, Skip
+from pgrecall.transfer.items import Found, Skip
 from pgrecall.transfer.json_values import Value
 from pgrecall.transfer.times import Times
 
@@ -37,21 +37,6 @@ class Source:
     @property
     def stem(self) -> str:
         return PurePosixPath(self.file.path).stem
-
-    def with_warnings(self, found: Found) -> Found:
-        """They are complete only at the end of the file, so its last item carries them."""
-        last: Item | None = None
-        for each in found:
-            if isinstance(each, Skip):
-                yield each
-                continue
-            if last:
-                yield last
-            last = each
-        counts = ", ".join(f"{kind} ({count})" for kind, count in (+self.left_out).most_common())
-        warnings = [*self.warnings, *([f"Left out: {counts}."] if counts else [])]
-        if last:
-            yield replace(last, warnings=[*last.warnings, *warnings])
 
 
 def each_record(values: Iterable[Value | Skip], read: Callable[[str, dict[str, Any]], Found]) -> Found:
