@@ -128,8 +128,10 @@ BEGIN
     END IF;
 END $$;
 
--- The words of a note's path, without its extension. With `whole`, also the path itself and each tail of it.
+-- The words of a note's path, without its extension and small serial numbers, which would match dates and amounts.
+-- With `whole`, also the path itself and each tail of it.
 CREATE FUNCTION path_terms(path text, whole boolean) RETURNS SETOF text LANGUAGE sql IMMUTABLE AS $$
-    SELECT terms(CASE WHEN whole THEN path || E'\n' ELSE '' END
-                 || translate(regexp_replace(path, '\.[[:alpha:]]{1,8}$', ''), '/\.', E'\n\n '))
+    SELECT term FROM terms(CASE WHEN whole THEN path || E'\n' ELSE '' END
+                           || translate(regexp_replace(path, '\.[[:alpha:]]{1,8}$', ''), '/\.', E'\n\n ')) AS term
+    WHERE term !~ '^\d\d?$'
 $$;

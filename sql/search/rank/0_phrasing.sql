@@ -54,5 +54,6 @@ RETURN regexp_replace(query, $regex$(?xi)\m(?:
     | (?<=\m(?:did|does|do)\s(?:\w+\s){1,3}|\m(?:i|we|you)\s) mention
     | (?:(?:our|previous|earlier|prior|last|past)\s+)+ (?:conversation|chat)s?
         (?=\s*(?:$|[,.?!;:]|(?:about|on|where|when|regarding|with|and|we|you|i)\M))
+    | the \s+ (?:conversation|chat)s? \s+ (?:with|between)
     | (?:what|anything|something)(?:['’]s|\s+(?:has|had|was|is|else|that))* \s+ (?:happen(?:ed|ing|s)?|going\s+on|went\s+on)
 )\M$regex$, '', 'g');

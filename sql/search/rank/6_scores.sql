@@ -70,6 +70,7 @@ RETURNS match[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
     scale CONSTANT meaning_scale := meaning_scale_of(candidates, model, pool);
     terms_but_dates CONSTANT bigint := (SELECT bit_or(bit) & ~question.date_terms FROM unnest(question.terms));
+    names_a_period CONSTANT boolean := upper(question.periods) - lower(question.periods) > 1;
 BEGIN
     RETURN ARRAY(
         WITH preliminary AS (
@@ -95,8 +96,10 @@ BEGIN
                 length, false, NULL)::match
         FROM weights AS w, finalist,
              -- A passage of the right dates counts as holding the terms that spell them ("July"). If the query has other
-             -- terms, one of them must be around it, and then the days after will do as well.
-             LATERAL (SELECT CASE WHEN terms_but_dates = 0 AND about_dates OR dates > 0 AND terms_but_dates & terms_around <> 0
+             -- terms, one of them must be around it. If it has none, the days after count only for chat about a period.
+             LATERAL (SELECT CASE WHEN dates > 0 AND CASE terms_but_dates
+                                      WHEN 0 THEN about_dates OR kind = 'turn' AND names_a_period
+                                      ELSE terms_but_dates & terms_around <> 0 END
                                   THEN question.date_terms ELSE 0 END AS date_terms) AS implied,
              coverage_signal(terms_up_to_here | date_terms, terms_around | date_terms, question, w),
              LATERAL (SELECT (words + meaning + neighbours + session + coverage + dates)
