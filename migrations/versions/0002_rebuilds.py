@@ -1,4 +1,4 @@
-"""Name columns in the field's words, and add the queue of text rebuilds."""
+"""Rename columns, share passages between versions, and queue a rebuild of the text index."""
 
 from pathlib import Path
 

@@ -5,7 +5,7 @@ ALTER TABLE passages RENAME shelf TO partition;
 ALTER TABLE postings RENAME shelf TO partition;
 ALTER TABLE embeddings RENAME shelf TO partition;
 ALTER TABLE graphs RENAME shelf TO partition;
-ALTER TABLE passages RENAME amended TO corrected;
+ALTER TABLE passages RENAME amended TO has_relations;
 ALTER TABLE passages RENAME asks TO has_question;
 ALTER TABLE vocabulary RENAME holders TO document_frequency;
 -- Writes insert whole rows, so new_public_id() makes it.

@@ -40,18 +40,18 @@ class Service:
         self.settings = settings
         # Commands and the indexer may take as long as they need. Requests may not.
         self.database = Database(url, settings)
-        self._limited = self.database.within(settings.statement_timeout)
+        self.limited = self.database.within(settings.statement_timeout)
         self.activity = Activity()
         self.replica: Replica | None = None
         if settings.read_database_url:
             standby = Database(libpq_url(settings.read_database_url), settings, standby=True)
-            self.replica = Replica(standby.within(settings.statement_timeout), self._limited, settings.read_max_lag)
+            self.replica = Replica(standby.within(settings.statement_timeout), self.limited, settings.read_max_lag)
         self.embedders = Embedders(self.database, settings)
         self.indexer = Indexer(self.database, self.embedders, self.activity)
 
     def database_for_reads(self, live_model_id: int | None) -> Statements:
         # A replica that has not seen a switch of model may lack the vectors to compare a query with.
-        return self.replica if self.replica and self.replica.live_model_id == live_model_id else self._limited
+        return self.replica if self.replica and self.replica.live_model_id == live_model_id else self.limited
 
     async def caller_with_key(self, key: str) -> Caller:
         if caller := await self._caller(agents.hash_key(key), None):
@@ -67,12 +67,12 @@ class Service:
     async def _caller(self, key_hash: bytes | None, name: str | None) -> Caller | None:
         self.activity.note()
         # Never the replica, so that a revoked key stops at once.
-        rows = await self._limited.rows_after_restart(_AUTHENTICATE, key_hash=key_hash, name=name)
+        rows = await self.limited.rows_after_restart(_AUTHENTICATE, key_hash=key_hash, name=name)
         return Caller(self, self.database, *rows[0]) if rows else None
 
     async def require_ready(self) -> None:
         self.activity.note()
-        if reason := await schema.why_outdated(self._limited):
+        if reason := await schema.why_outdated(self.limited):
             raise DatabaseUnavailable(reason)
 
     async def warm_up(self) -> None:

@@ -19,6 +19,7 @@ SELECT s.scope_id, s.scope, m.id, m.series_id, m.kind,
        (SELECT name FROM agents WHERE id = if_same(m.scope_id, s.scope_id, m.writer_id)) AS source,
        if_same(m.scope_id, s.scope_id, m.at) AS at,
        if_same(m.scope_id, s.scope_id, m.valid_to) AS valid_to,
+       if_same(m.scope_id, s.scope_id, m.current) AS current,
        if_same(m.scope_id, s.scope_id, m.saved_at) AS saved_at,
        if_same(m.scope_id, s.scope_id, m.session_date) AS session_date
 FROM visible_scopes() AS s JOIN validity AS m USING (scope_id)

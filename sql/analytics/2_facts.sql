@@ -1,7 +1,7 @@
 CREATE OR REPLACE VIEW memory.facts WITH (security_barrier) AS
 SELECT m.public_id AS id, m.scope, f.subject, f.predicate, f.object, f.statement, m.source, f.via,
        m.at AS valid_from, nullif(m.valid_to, 'infinity') AS valid_to,
-       m.at <= statement_timestamp() AND m.valid_to > statement_timestamp() AS current,
+       m.current,
        m.session_date, m.saved_at
 FROM visible_memories AS m JOIN visible_facts AS f USING (scope_id, id)
 WHERE m.kind = 'fact' AND NOT f.is_ending;
@@ -17,7 +17,7 @@ CALL comment_on_columns('memory.facts', $$
     source        The agent that saved it.
     via           The writer's label for where it came from.
     valid_from    When it became true.
-    valid_to      When the next value, or an ending, takes over. NULL if nothing does.
+    valid_to      When the next value, an ending, a ruling or its expiry ends it. NULL if nothing does.
     current       Whether it holds now.
     session_date  The calendar day of valid_from, where it was said.
     saved_at      When it was saved.

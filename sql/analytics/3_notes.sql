@@ -1,12 +1,12 @@
 CREATE OR REPLACE VIEW memory.notes WITH (security_barrier) AS
 SELECT m.public_id AS id, m.scope, 'entry'::text AS kind, daily_path(m.session_date) AS note_path, NULL::text AS title,
        e.statement AS text, m.source, e.via, m.at AS valid_from, nullif(m.valid_to, 'infinity') AS valid_to,
-       m.valid_to = 'infinity' AS current, m.session_date, m.saved_at
+       m.current, m.session_date, m.saved_at
 FROM visible_memories AS m JOIN visible_entries AS e USING (scope_id, id)
 WHERE m.kind = 'entry'
 UNION ALL
 SELECT m.public_id, m.scope, 'document', p.path, d.title, d.markdown, m.source, NULL, m.at, nullif(m.valid_to, 'infinity'),
-       m.valid_to = 'infinity', m.session_date, m.saved_at
+       m.current, m.session_date, m.saved_at
 FROM visible_memories AS m JOIN visible_documents AS d USING (scope_id, id) JOIN visible_paths AS p USING (scope_id, series_id)
 UNION ALL
 SELECT m.public_id, m.scope, 'conversation', p.path, p.title, NULL, m.source, NULL, m.at, NULL, true,
@@ -25,8 +25,8 @@ CALL comment_on_columns('memory.notes', $$
     source        The agent that saved it.
     via           The writer's label for where an entry came from.
     valid_from    The instant from which as_of counts it.
-    valid_to      When a later entry or version replaced it. NULL if none has.
-    current       Whether nothing has replaced it.
+    valid_to      When a later entry, version or ruling replaced it, or when it expires. Otherwise NULL.
+    current       Whether nothing has replaced it, and it has not expired.
     session_date  Its calendar day, where it was said. A document may have none.
     saved_at      When it was saved.
 $$);

@@ -25,7 +25,7 @@ CALL comment_on_columns('memory.conflicts', $$
     replaced_object  The older value.
     replaced_source  The agent that was overruled.
     opened_at        When the newer value became true.
-    closed_at        When the overruled agent saved the fact again, or was revoked. NULL while it is open.
+    closed_at        When the overruled agent saved the fact again or was revoked, or it was settled. NULL while it is open.
 $$);
 
 CREATE OR REPLACE VIEW memory.open_conflicts WITH (security_barrier) AS

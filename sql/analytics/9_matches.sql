@@ -30,7 +30,7 @@ CALL comment_on_columns('memory.match', $$
     position        Its place among the passages of its day or note.
     speaker         Who said a turn.
     text            The passage.
-    historical      Whether it has been superseded. A replaced entry always matches, so that its correction is found.
+    historical      Whether it has been superseded. A replaced fact or entry still matches, so that its correction is found.
 $$);
 
 CREATE OR REPLACE FUNCTION memory.matches(
@@ -48,7 +48,7 @@ BEGIN
            m.words, m.meaning, m.neighbours, m.session, m.coverage, m.dates, m.speaker_factor, m.turn_factor,
            m.similarity, (m.explanation -> 'closeness')::float8, (m.explanation -> 'bar')::float8, m.makes_relevant,
            d.id, m.kind::text, d.scope, d.note_path, p.session_date, p.position, p.speaker, text_of(p),
-           p.valid_to <= cutoff(p.kind, (options ->> 'as_of')::timestamptz)
+           is_historical(p, unfiltered(p.scope_id, (options ->> 'as_of')::timestamptz))
     FROM unnest(find_matches(as_agent, scope, query, query_vector, options || '{"explain": true}')) WITH ORDINALITY AS m,
          passage_at(m.scope_id, m.group_id, m.position) AS p, details_at(m.scope_id, m.memory_id) AS d
     ORDER BY m.ordinality;

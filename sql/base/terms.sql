@@ -1,13 +1,6 @@
 -- How text becomes the terms that BM25 counts.
 
--- casefold() needs Postgres 18. These two letters are what lower() leaves unfolded in everyday text.
-CREATE FUNCTION fold(words text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN replace(replace(normalize(lower(normalize(words, NFKC) COLLATE letters), NFKC), 'ß', 'ss'), 'ς', 'σ');
-
-CREATE FUNCTION fold_key(words text) RETURNS bytea LANGUAGE sql STABLE PARALLEL SAFE
-RETURN sha256(convert_to(fold(words), 'UTF8'));
-
--- Also drops the marks that writers of a script commonly leave out, so that cafe finds café and lodz finds Łódź. The
+-- Folds case, and drops the marks that writers of a script commonly leave out, so that cafe finds café and lodz finds Łódź. The
 -- vowel signs of Indic scripts and Thai, and the voicing marks of kana, are part of the spelling and stay.
 CREATE FUNCTION plain(words text) RETURNS text LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
 DECLARE

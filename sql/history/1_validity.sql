@@ -4,10 +4,11 @@
 -- A fact's values follow one another by time; versions and rewordings, by the order of saving. A retired
 -- row is passed over, which makes what it superseded current again. An erased row is not.
 --
+-- A ruling or an expiry can end it sooner. Neither makes anything older current.
+--
 -- The subqueries are correlated because lead() would read a whole scope to answer for one row.
-CREATE VIEW validity AS
+CREATE VIEW validity_parts AS
 SELECT m.*,
-       m.at AS valid_from,
        coalesce(CASE
            WHEN m.kind = 'fact' THEN (
                SELECT later.at FROM memories AS later
@@ -26,19 +27,36 @@ SELECT m.*,
                   AND later.id > m.id AND later.retired_at IS NULL
                   AND later.kind IN ('entry', 'document') AND later.at <> later.saved_at),
                'infinity'))
-       END, 'infinity') AS valid_to,
+       END, 'infinity') AS superseded_at,
+       CASE WHEN m.kind IN ('fact', 'entry') THEN (
+           SELECT min(at) FROM ruling_periods
+           WHERE (scope_id, other_id, relation) = (m.scope_id, m.id, 'replaces') AND standing) END AS outdated_at,
        m.retired_at IS NOT NULL OR m.kind = 'turn' AND (
            SELECT conversation.retired_at IS NOT NULL FROM memories AS conversation
            WHERE (conversation.scope_id, conversation.id) = (m.scope_id, m.series_id)) AS retired,
-       -- It has or once had a correction. A search looks for the current one only where this is true.
-       CASE m.kind
-           WHEN 'fact' THEN false
-           WHEN 'entry' THEN EXISTS (
-               SELECT FROM memories AS later
-               WHERE (later.scope_id, later.series_id) = (m.scope_id, m.series_id) AND later.id > m.id OFFSET 0)
-           ELSE EXISTS (SELECT FROM corrections WHERE (scope_id, corrected_id) = (m.scope_id, m.id) OFFSET 0)
-       END AS corrected
+       -- It has or once had a correction, a ruling or a repeat. A search looks for those only where this is true.
+       EXISTS (SELECT FROM rulings WHERE (scope_id, other_id) = (m.scope_id, m.id) OFFSET 0) OR CASE
+           WHEN m.kind NOT IN ('fact', 'entry')
+           THEN EXISTS (SELECT FROM corrections WHERE (scope_id, corrected_id) = (m.scope_id, m.id) OFFSET 0)
+           ELSE EXISTS (SELECT FROM rulings WHERE (scope_id, memory_id) = (m.scope_id, m.id) OFFSET 0)
+             OR m.kind = 'entry' AND (
+                 EXISTS (SELECT FROM memories AS later
+                         WHERE (later.scope_id, later.series_id) = (m.scope_id, m.series_id) AND later.id > m.id OFFSET 0)
+                 OR EXISTS (SELECT FROM entries AS same
+                            WHERE same.scope_id = m.scope_id AND same.id <> m.id AND same.repeat_key = (
+                                SELECT repeat_key FROM entries WHERE (scope_id, id) = (m.scope_id, m.id)) OFFSET 0))
+       END AS has_relations
 FROM memories AS m;
+
+CREATE VIEW validity AS
+SELECT m.*,
+       m.at AS valid_from,
+       greatest(m.at, least(m.superseded_at, m.outdated_at, m.expires_at)) AS valid_to,
+       -- With no as_of every note counts, whatever its date. See cutoff.
+       CASE m.kind WHEN 'fact' THEN m.at <= statement_timestamp() AND m.superseded_at > statement_timestamp()
+                   ELSE m.superseded_at = 'infinity' END
+       AND (m.expires_at > statement_timestamp()) IS NOT FALSE AND m.outdated_at IS NULL AND NOT m.retired AS current
+FROM validity_parts AS m;
 
 CREATE FUNCTION validity_at(in_scope integer, wanted bigint) RETURNS SETOF validity LANGUAGE sql STABLE AS $$
     SELECT * FROM validity WHERE (scope_id, id) = (in_scope, wanted) LIMIT 1
@@ -49,6 +67,19 @@ $$;
 CREATE FUNCTION cutoff(of_kind kind, as_of timestamptz) RETURNS timestamptz
 LANGUAGE sql STABLE PARALLEL SAFE
 RETURN coalesce(as_of, CASE of_kind WHEN 'fact' THEN statement_timestamp() ELSE '10000-01-02Z' END);
+
+CREATE FUNCTION has_expired(expires_at timestamptz, as_of timestamptz) RETURNS boolean LANGUAGE sql STABLE PARALLEL SAFE
+RETURN (expires_at <= coalesce(as_of, statement_timestamp())) IS TRUE;
+
+-- The view's `current`, at any instant.
+CREATE FUNCTION holds(in_scope integer, wanted bigint, as_of timestamptz) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN EXISTS (
+        SELECT FROM validity_parts
+        WHERE (scope_id, id) = (in_scope, wanted) AND NOT retired AND NOT has_expired(expires_at, as_of)
+          AND at <= cutoff(kind, as_of) AND superseded_at > cutoff(kind, as_of)
+          AND NOT (kind IN ('fact', 'entry') AND is_ruled_outdated(in_scope, wanted, as_of)));
+END $$;
 
 -- The row of a fact's series that holds at an instant. It may be an ending, or erased.
 CREATE FUNCTION value_at(in_scope integer, series bigint, instant timestamptz)

@@ -1,5 +1,5 @@
 -- Each time that a fact's value replaced another agent's. A conflict closes when that agent saves the
--- fact again or is revoked, and lapses if either value is retired or the replaced one is erased.
+-- fact again or is revoked, or when it is settled. It lapses if either value is retired or the replaced one is erased.
 CREATE VIEW writer_conflicts AS
 SELECT c.scope_id, c.series_id, c.fact_id, c.replaced_id, c.settled_at,
        new_value.at AS opened_at,

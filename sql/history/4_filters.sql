@@ -33,6 +33,17 @@ BEGIN
     RETURN filters;
 END $$;
 
+CREATE FUNCTION unfiltered(in_scope integer, as_of timestamptz) RETURNS filters LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+    filters filters;
+BEGIN
+    filters.scope_ids := ARRAY[in_scope];
+    filters.include_history := false;
+    filters.as_of := as_of;
+    filters.narrowed := as_of IS NOT NULL;
+    RETURN filters;
+END $$;
+
 -- Passages are indexed in three partitions: current notes, current facts and history. This gives those worth reading.
 CREATE FUNCTION partitions_read(filters filters) RETURNS index_partition[] LANGUAGE plpgsql STABLE AS $$
 BEGIN
@@ -43,21 +54,25 @@ BEGIN
         CASE WHEN filters.include_history OR filters.as_of IS NOT NULL THEN 'history' END]::index_partition[], NULL);
 END $$;
 
-CREATE FUNCTION is_historical(passage passages, filters filters) RETURNS boolean
+-- A passage's valid_to is its series' alone. Rulings can be undone, so they are looked up for the instant read.
+CREATE FUNCTION has_ended(passage passages, filters filters) RETURNS boolean
 LANGUAGE sql STABLE PARALLEL SAFE
-RETURN passage.valid_to <= cutoff(passage.kind, filters.as_of);
+RETURN passage.valid_to <= cutoff(passage.kind, filters.as_of) OR has_expired(passage.expires_at, filters.as_of);
 
--- A replaced entry is not shown, but it may match, because that is one way to find its correction.
+CREATE FUNCTION is_historical(passage passages, filters filters) RETURNS boolean LANGUAGE sql STABLE
+RETURN has_ended(passage, filters) OR passage.has_relations AND passage.kind IN ('fact', 'entry')
+                                      AND is_ruled_outdated(passage.scope_id, passage.memory_id, filters.as_of);
+
+-- A replaced entry, or a fact ruled outdated, is not shown. It may match, because that is one way to find its correction.
 CREATE FUNCTION may_match(passage passages, filters filters) RETURNS boolean
 LANGUAGE sql STABLE PARALLEL SAFE
 RETURN NOT passage.retired
    AND passage.valid_from <= cutoff(passage.kind, filters.as_of)
-   AND (filters.include_history OR passage.kind = 'entry' OR NOT is_historical(passage, filters))
+   AND (filters.include_history OR passage.kind = 'entry' AND passage.has_relations OR NOT has_ended(passage, filters))
    AND (filters.since IS NULL OR passage.session_date >= filters.since)
    AND (filters.until IS NULL OR passage.session_date <= filters.until)
    AND (filters.kinds IS NULL OR passage.kind = ANY (filters.kinds))
    AND (filters.writer_ids IS NULL OR passage.writer_id = ANY (filters.writer_ids));
 
-CREATE FUNCTION may_show(passage passages, filters filters) RETURNS boolean
-LANGUAGE sql STABLE PARALLEL SAFE
+CREATE FUNCTION may_show(passage passages, filters filters) RETURNS boolean LANGUAGE sql STABLE
 RETURN may_match(passage, filters) AND (filters.include_history OR NOT is_historical(passage, filters));

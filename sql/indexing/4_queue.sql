@@ -85,6 +85,11 @@ BEGIN
             WHERE scope_id = ANY (scope_ids) AND model_id = (SELECT id FROM leading_model));
 END $$;
 
+CREATE FUNCTION awaits_comparison(scope_ids integer[]) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN EXISTS (SELECT FROM pending_comparisons WHERE scope_id = ANY (scope_ids) AND NOT by_words);
+END $$;
+
 -- How many passages are still worth waiting for, for a progress bar.
 CREATE FUNCTION backlog(scope text, as_agent text, model integer DEFAULT NULL) RETURNS bigint
 LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp AS $$

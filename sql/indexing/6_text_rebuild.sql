@@ -104,10 +104,10 @@ BEGIN
     WITH written AS (
         INSERT INTO passages SELECT * FROM unnest(new)
         ON CONFLICT (scope_id, group_id, position) DO UPDATE
-        SET (memory_id, valid_from, valid_to, writer_id, retired, corrected, is_last, has_question, length, speaker,
+        SET (memory_id, valid_from, valid_to, writer_id, retired, has_relations, is_last, has_question, length, speaker,
              refers_to, dates, terms, frequencies)
           = (excluded.memory_id, excluded.valid_from, excluded.valid_to, excluded.writer_id, excluded.retired,
-             excluded.corrected, excluded.is_last, excluded.has_question, excluded.length, excluded.speaker,
+             excluded.has_relations, excluded.is_last, excluded.has_question, excluded.length, excluded.speaker,
              excluded.refers_to, excluded.dates, excluded.terms, excluded.frequencies)
         RETURNING passages AS passage
     )
@@ -115,6 +115,7 @@ BEGIN
     PERFORM add_postings(in_scope, stored);
     INSERT INTO embeddings SELECT * FROM unnest(vectors);
     PERFORM queue_embeddings(in_scope, arriving);
+    PERFORM queue_comparisons(in_scope, arriving);
     PERFORM repartition(in_scope, stored || leaving);
 END $$;
 

@@ -13,7 +13,8 @@ BEGIN
 
     RETURN QUERY
     SELECT json_strip_nulls(json_build_object('kind', 'agent', 'name', name, 'revoked_at', revoked_at))
-    FROM agents WHERE id IN (SELECT writer_id FROM memories WHERE scope_id = ANY (scope_ids)) ORDER BY name;
+    FROM agents WHERE id IN (SELECT writer_id FROM memories WHERE scope_id = ANY (scope_ids)
+                             UNION SELECT writer_id FROM rulings WHERE scope_id = ANY (scope_ids)) ORDER BY name;
 
     RETURN QUERY
     SELECT json_strip_nulls(json_build_object(
@@ -21,7 +22,7 @@ BEGIN
         'series', (SELECT public_id FROM memory_at(m.scope_id, m.series_id) WHERE id <> m.id),
         'source', (SELECT name FROM agents WHERE id = m.writer_id),
         'at', m.at, 'saved_at', m.saved_at, 'session_date', m.session_date, 'undated', m.undated,
-        'retired_at', m.retired_at, 'erased_at', m.erased_at,
+        'expires_at', m.expires_at, 'retired_at', m.retired_at, 'erased_at', m.erased_at,
         'path', paths.path, 'title', coalesce(documents.title, paths.title),
         'subject', facts.subject, 'predicate', facts.predicate, 'object', facts.object,
         'speaker', turns.speaker, 'ref', turns.ref, 'via', coalesce(facts.via, entries.via),
@@ -32,6 +33,15 @@ BEGIN
         'conflict', (SELECT json_build_object('replaced', replaced.public_id, 'settled_at', c.settled_at)
                      FROM conflicts AS c, memory_at(c.scope_id, c.replaced_id) AS replaced
                      WHERE (c.scope_id, c.fact_id) = (m.scope_id, m.id)),
+        -- A ruling is on the line of whichever side was saved later.
+        'rulings', (SELECT json_agg(json_build_object(
+                               'id', (SELECT public_id FROM memory_at(r.scope_id, r.memory_id)),
+                               'other', (SELECT public_id FROM memory_at(r.scope_id, r.other_id)), 'relation', r.relation,
+                               'source', (SELECT name FROM agents WHERE id = r.writer_id), 'at', r.at, 'saved_at', r.saved_at)
+                           ORDER BY r.saved_at, r.memory_id, r.other_id)
+                    FROM (SELECT * FROM rulings WHERE (scope_id, memory_id) = (m.scope_id, m.id) AND other_id < m.id
+                          UNION ALL
+                          SELECT * FROM rulings WHERE (scope_id, other_id) = (m.scope_id, m.id) AND memory_id < m.id) AS r),
         'imported', (SELECT json_agg(json_build_object('origin', encode(origin, 'hex'), 'pruned', pruned) ORDER BY origin)
                      FROM imported WHERE (scope_id, id) = (m.scope_id, m.id) AND m.erased_at IS NULL)))
     FROM memories AS m

@@ -14,6 +14,7 @@ DECLARE
             FROM unnest(filters.scope_ids) AS in_scope, unnest('{fact,entry}'::kind[]) AS wanted, LATERAL (
                 SELECT p FROM memories AS m, passage_at(m.scope_id, m.id, 1) AS p
                 WHERE (m.scope_id, m.kind) = (in_scope, wanted) AND m.kind IN ('fact', 'entry') AND may_show(p, filters)
+                  AND (NOT p.has_relations OR (with_repeats(p, filters))[1] = m.id)
                 ORDER BY m.session_date DESC, m.id DESC LIMIT at_most) AS shown
         )
         SELECT as_match(p, NULL, 'recent') FROM latest ORDER BY turn, kind LIMIT at_most);

@@ -17,7 +17,8 @@ BEGIN
                 AND CASE WHEN only_retired THEN retired_at IS NOT NULL
                          WHEN kind = 'turn' OR retired_at IS NOT NULL THEN false
                          WHEN filters.include_history THEN true
-                         ELSE valid_to > cutoff(kind, NULL) AND NOT EXISTS (
+                         -- A value that is yet to hold is listed too.
+                         ELSE (current OR kind = 'fact' AND at > statement_timestamp() AND valid_to > at) AND NOT EXISTS (
                              SELECT FROM facts WHERE (scope_id, id) = (in_scope, validity.id) AND object IS NULL OFFSET 0)
                     END
               ORDER BY id DESC LIMIT at_most) AS m

@@ -12,6 +12,7 @@ DECLARE
 BEGIN
     RETURN jsonb_build_object(
         'pending', pending_in(scope_ids),
+        'comparing', awaits_comparison(scope_ids),
         'refused', (SELECT count(*) FROM pending_embeddings AS job
                     WHERE scope_id = ANY (scope_ids) AND model_id = (SELECT id FROM leading_model) AND given_up(job)),
         'pgvector', (SELECT extversion FROM pg_extension WHERE extname = 'vector'),
@@ -27,8 +28,7 @@ BEGIN
                 'turns', turns,
                 'passages', total)
             FROM validity AS m
-            WHERE scope_id = ANY (scope_ids) AND kind <> 'turn' AND erased_at IS NULL AND NOT retired
-              AND valid_from <= cutoff(kind, NULL) AND valid_to > cutoff(kind, NULL)),
+            WHERE scope_id = ANY (scope_ids) AND kind <> 'turn' AND erased_at IS NULL AND current),
         'text_rebuild', (
             SELECT jsonb_build_object('scopes', count(*)) FROM text_rebuilds
             WHERE scope_id = ANY (scope_ids) AND done_through < last_id HAVING count(*) > 0),

@@ -73,6 +73,16 @@ BEGIN
         ELSE jsonb_build_object(
             'corrects', (SELECT m.public_id FROM corrections AS c, memory_at(c.scope_id, c.corrected_id) AS m
                          WHERE (c.scope_id, c.series_id) = (memory.scope_id, memory.series_id) AND m.erased_at IS NULL),
+            'rulings', (
+                SELECT jsonb_agg(jsonb_build_object(
+                           'id', one.public_id, 'other', other.public_id, 'relation', r.relation, 'at', r.at,
+                           'source', (SELECT name FROM agents WHERE id = r.writer_id)) ORDER BY r.saved_at DESC)
+                FROM (SELECT * FROM rulings_in_force(memory.scope_id, NULL) WHERE memory_id = memory.memory_id
+                      UNION ALL
+                      SELECT * FROM rulings_in_force(memory.scope_id, NULL) WHERE other_id = memory.memory_id
+                      ORDER BY saved_at DESC LIMIT 10) AS r,
+                     memory_at(r.scope_id, r.memory_id) AS one, memory_at(r.scope_id, r.other_id) AS other
+                WHERE one.erased_at IS NULL AND other.erased_at IS NULL),
             'history', ARRAY(
                 SELECT described(version, 200)
                 FROM (SELECT id, row_number() OVER (ORDER BY CASE kind WHEN 'fact' THEN at END DESC, id DESC) AS age

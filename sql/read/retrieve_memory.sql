@@ -11,7 +11,7 @@ CALL comment_on_columns('memory.fact_value', $$
     statement        The sentence that it came from, if one was saved.
     current          Whether it holds now, or at as_of.
     valid_from       When it became true.
-    valid_to         When the next value, or an ending, takes over. NULL if nothing does.
+    valid_to         When the next value, an ending, a ruling or its expiry ends it. NULL if nothing does.
     source           The agent that saved it.
     scope            The scope that holds it.
     writer_conflict  The warning, if it replaced another agent's value and that agent has not answered.
@@ -33,13 +33,13 @@ BEGIN
     scope_ids := readable_scopes(caller(as_agent), scope);
     PERFORM check_as_of(as_of);
     instant := cutoff('fact', as_of);
-    wanted_subject := fold_key(btrim(subject));
-    wanted_predicate := fold_key(btrim(predicate));
+    wanted_subject := subject_key_of(subject);
+    wanted_predicate := predicate_key_of(predicate);
     IF coalesce(subject, '') = '' THEN
         PERFORM refuse(400, 'subject: say whose facts you want.');
     END IF;
     RETURN QUERY
-    SELECT v.public_id, f.subject, f.predicate, f.object, f.statement, v.valid_from <= instant AND v.valid_to > instant,
+    SELECT v.public_id, f.subject, f.predicate, f.object, f.statement, holds(v.scope_id, v.id, as_of),
            v.valid_from, nullif(v.valid_to, 'infinity'),
            (SELECT name FROM agents WHERE id = v.writer_id), (SELECT name FROM scopes WHERE id = v.scope_id),
            (SELECT writer_conflict(m, as_of) FROM memory_at(v.scope_id, v.id) AS m)
@@ -48,8 +48,9 @@ BEGIN
       AND (wanted_predicate IS NULL OR f.predicate_key = wanted_predicate) AND f.object IS NOT NULL AND NOT v.retired
       -- With no as_of, history also shows values that are yet to hold.
       AND (v.valid_from <= instant OR include_history AND as_of IS NULL)
-      AND (v.valid_to > instant OR include_history)
-    ORDER BY fold(f.predicate) COLLATE "C", v.scope_id, v.valid_from, v.id;
+      AND (include_history OR v.superseded_at > instant AND holds(v.scope_id, v.id, as_of))
+    -- The spellings of one predicate stay together.
+    ORDER BY min(fold(f.predicate) COLLATE "C") OVER (PARTITION BY f.predicate_key), v.scope_id, v.valid_from, v.id;
 END $$;
 COMMENT ON FUNCTION memory.retrieve_memory IS 'A subject''s facts, now or as of an instant, by predicate and then oldest first.';
 

@@ -40,7 +40,7 @@ DECLARE
     filters CONSTANT filters := read_filters(as_agent, scope, given);
     matches CONSTANT match[] := ARRAY(
         SELECT jsonb_populate_record(
-                   NULL::match, listed || jsonb_build_object('shown', may_show(p, filters), 'corrected', p.corrected))
+                   NULL::match, listed || jsonb_build_object('shown', may_show(p, filters), 'has_relations', p.has_relations))
         FROM jsonb_array_elements(found_matches) WITH ORDINALITY AS matches (listed, place),
              jsonb_populate_record(NULL::match, listed) AS m, passage_at(m.scope_id, m.group_id, m.position) AS p
         WHERE p.scope_id = ANY (filters.scope_ids) AND p.memory_id = m.memory_id AND may_match(p, filters)
@@ -54,7 +54,7 @@ RETURNS SETOF hit_row LANGUAGE plpgsql STABLE SET search_path = memory_private, 
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
 DECLARE
     filters CONSTANT filters := read_filters(as_agent, scope, given);
-    matches CONSTANT match[] := rank_by_keywords(query, filters, (read_options(given)).top_k);
+    matches CONSTANT match[] := merge_repeats(rank_by_keywords(query, filters, (read_options(given)).top_k), filters);
 BEGIN
     RETURN QUERY
     SELECT * FROM hit_rows(seats_in_order(matches, filters), filters, by_date => false, facts_first => false, explain => false);

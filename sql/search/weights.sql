@@ -61,6 +61,13 @@ CREATE VIEW weights AS SELECT
     0.35::float8 AS lowest_bar,
     0.9::float8 AS highest_bar,
 
+    ------------------------------------------------------------ Similar memories, in similar.sql
+    20 AS similar_pool_size,  -- By words, and again by meaning, among facts and among notes.
+    200 AS similar_scan_cap,  -- The newest postings of each term, and the newest entries of a scope full of chat.
+    0.5::float8 AS similar_words_weight,
+    0.42::float8 AS least_likeness,
+    0.25::float8 AS least_shared_words,  -- In place of that, where either has no vector.
+
     ------------------------------------------------------------------------------------ Presenting
     5 AS seats_per_fact,  -- One seat in this many goes to a fact ahead of the other notes.
     8 AS expansion_reach,  -- Turns on either side of the first seat. Each later seat reaches one less, down to 1.

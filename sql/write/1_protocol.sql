@@ -65,16 +65,19 @@ CREATE FUNCTION add_content(m memories, sent jsonb) RETURNS void LANGUAGE plpgsq
 DECLARE
     columns CONSTANT jsonb := sent - '{passages,turns}'::text[] || jsonb_build_object('scope_id', m.scope_id, 'id', m.id);
     fact facts;
+    entry entries;
     turn turns;
 BEGIN
     CASE m.kind
     WHEN 'fact' THEN
         fact := jsonb_populate_record(NULL::facts, columns);
-        fact.subject_key := fold_key(fact.subject);
-        fact.predicate_key := fold_key(fact.predicate);
+        fact.subject_key := subject_key_of(fact.subject);
+        fact.predicate_key := predicate_key_of(fact.predicate);
         INSERT INTO facts VALUES (fact.*);
     WHEN 'entry' THEN
-        INSERT INTO entries SELECT * FROM jsonb_populate_record(NULL::entries, columns);
+        entry := jsonb_populate_record(NULL::entries, columns);
+        entry.repeat_key := repeat_key_of(entry.statement);
+        INSERT INTO entries VALUES (entry.*);
     WHEN 'turn' THEN
         turn := jsonb_populate_record(NULL::turns, columns);
         turn.conversation_id := m.series_id;

@@ -1,4 +1,4 @@
--- Erasure deletes content and all that was derived from it. Nothing else holds a copy: conflicts, stored
+-- Erasure deletes content and all that was derived from it. Nothing else holds a copy: conflicts, rulings, stored
 -- outcomes and the feed refer to text by id.
 
 CREATE FUNCTION tally(in_scope integer, memory_ids bigint[]) RETURNS jsonb LANGUAGE sql STABLE AS $$
@@ -22,6 +22,9 @@ BEGIN
     DELETE FROM documents WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
     DELETE FROM turns WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
     UPDATE memories SET erased_at = write.now WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
+    DELETE FROM pending_comparisons WHERE scope_id = write.scope_id AND memory_id = ANY (memory_ids);
+    DELETE FROM similar_pairs WHERE scope_id = write.scope_id AND newer_id = ANY (memory_ids);
+    DELETE FROM similar_pairs WHERE scope_id = write.scope_id AND older_id = ANY (memory_ids);
     -- A digest would confirm a guess at the text. A request that changed nothing names its memory too.
     UPDATE requests SET content = NULL WHERE ctid = ANY (ARRAY(
         SELECT r.ctid FROM requests AS r, jsonb_array_elements_text(r.outcome -> 'memory_ids') AS named
@@ -59,6 +62,7 @@ DECLARE
         concat_ws(' ', target_id, all_versions));
     erasing bigint[];
     copies text[];
+    related text[];
 BEGIN
     IF write.earlier_outcome IS NOT NULL THEN
         RETURN write.earlier_outcome;
@@ -68,12 +72,24 @@ BEGIN
         PERFORM refuse_unknown_id();
     END IF;
     copies := ARRAY(SELECT public_id FROM pruned_copies(target, erasing) WHERE series_id <> target.series_id OR kind = 'turn');
+    -- A repeat was hidden behind this one, and what it replaced or was replaced by may say much the same.
+    related := ARRAY(
+        SELECT m.public_id FROM (
+            SELECT saying_the_same(write.scope_id, target.id, NULL, 100) WHERE target.kind IN ('fact', 'entry')
+            UNION
+            SELECT other_id FROM rulings_in_force(write.scope_id, NULL) WHERE memory_id = ANY (erasing) AND relation = 'replaces'
+            UNION
+            SELECT memory_id FROM rulings_in_force(write.scope_id, NULL) WHERE other_id = ANY (erasing) AND relation = 'replaces'
+        ) AS found (id), memory_at(write.scope_id, found.id) AS m
+        WHERE m.series_id <> target.series_id AND m.erased_at IS NULL);
     PERFORM erase(write, erasing);
     RETURN finish_write(write, outcome(target, 'erase') || tally(write.scope_id, erasing) || jsonb_build_object(
         'remaining', ARRAY(
             SELECT public_id FROM versions_of(target, true)
             UNION ALL
             SELECT unnest(copies)
+            UNION ALL
+            SELECT unnest(related)
             UNION ALL
             SELECT m.public_id FROM corrections AS c JOIN memories AS m USING (scope_id, series_id)
             WHERE c.scope_id = write.scope_id AND c.corrected_id = ANY (erasing) AND m.erased_at IS NULL
@@ -101,5 +117,6 @@ BEGIN
     END IF;
     erasing := unerased_in(write.scope_id);
     PERFORM erase(write, erasing);
+    DELETE FROM rulings WHERE scope_id = write.scope_id;
     RETURN finish_write(write, tally(write.scope_id, erasing));
 END $$;

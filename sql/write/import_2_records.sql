@@ -117,7 +117,8 @@ BEGIN
         IF EXISTS (
             SELECT FROM facts AS f, memory_at(f.scope_id, f.id) AS m
             WHERE (f.scope_id, subject_key, predicate_key, md5(coalesce(object, '')))
-                  = (write.scope_id, fold_key(sent ->> 'subject'), fold_key(sent ->> 'predicate'), md5(coalesce(sent ->> 'object', '')))
+                  = (write.scope_id, subject_key_of(sent ->> 'subject'), predicate_key_of(sent ->> 'predicate'),
+                     md5(coalesce(sent ->> 'object', '')))
               AND statement IS NOT DISTINCT FROM sent ->> 'statement' AND was_given(m, its_origin, stated_at))
         THEN
             RETURN '{"outcome": "unchanged"}';

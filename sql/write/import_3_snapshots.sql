@@ -12,13 +12,33 @@ BEGIN
     RETURN (SELECT m FROM memories AS m WHERE public_id = wanted AND scope_id = in_scope);
 END $$;
 
+-- An export of version 1 may hold works_at and worksAt as two facts. Those are merged, as the upgrade merges stored
+-- ones, so only values under the very same spelling stand in a line's way.
+CREATE FUNCTION is_spelled_as(m memories, line exported) RETURNS boolean LANGUAGE sql STABLE
+RETURN EXISTS (SELECT FROM facts WHERE (scope_id, id) = (m.scope_id, m.id)
+                                   AND (fold(subject), fold(predicate)) = (fold(line.subject), fold(line.predicate)));
+
+-- The series that a line joins, or NULL if it opens one.
+CREATE FUNCTION series_for(in_scope integer, line exported) RETURNS bigint LANGUAGE plpgsql AS $$
+DECLARE
+    named CONSTANT bigint := (memory_with(in_scope, line.series)).series_id;
+    by_key CONSTANT bigint := CASE WHEN line.subject IS NOT NULL THEN fact_series(in_scope, line.subject, line.predicate) END;
+BEGIN
+    -- The values that it follows were all erased, so their key was not known until now.
+    IF named <> by_key THEN
+        UPDATE memories SET series_id = least(named, by_key) WHERE (scope_id, series_id) = (in_scope, greatest(named, by_key));
+        UPDATE conflicts SET series_id = least(named, by_key) WHERE (scope_id, series_id) = (in_scope, greatest(named, by_key));
+    END IF;
+    RETURN least(named, by_key);
+END $$;
+
 -- Why a line cannot join what is here: `unchanged` if it has, and NULL if it can. In a dry run the lines
 -- before it were not stored, so their absence means nothing.
 CREATE FUNCTION why_not_imported(in_scope integer, line exported, dry_run boolean)
 RETURNS text LANGUAGE plpgsql STABLE AS $$
 DECLARE
     same CONSTANT memories := (SELECT m FROM memories AS m WHERE public_id = line.id);
-    series CONSTANT bigint := (memory_with(in_scope, line.series)).id;
+    series CONSTANT bigint := (memory_with(in_scope, line.series)).series_id;
     before CONSTANT memories := memory_with(in_scope, line.follows);
 BEGIN
     RETURN CASE
@@ -37,13 +57,16 @@ BEGIN
         WHEN before.series_id <> series
           OR before.kind <> line.kind AND (before.kind, line.kind) <> ('conversation', 'turn')
         THEN 'Its series is of another kind.'
-        WHEN before.id < (SELECT max(id) FROM memories WHERE (scope_id, series_id) = (in_scope, series))
+        WHEN EXISTS (SELECT FROM memories AS m WHERE (scope_id, series_id) = (in_scope, series) AND id > before.id
+                                                 AND (kind <> 'fact' OR is_spelled_as(m, line)))
         THEN 'Other versions or turns have been saved here in its place.'
         WHEN line.kind = 'turn' AND line.erased_at IS NULL AND (memory_with(in_scope, line.series)).erased_at IS NOT NULL
         THEN 'Its conversation was erased here, which is final.'
         WHEN EXISTS (SELECT FROM paths WHERE (scope_id, path) = (in_scope, line.path) AND series_id IS DISTINCT FROM series)
         THEN 'Its path holds another note here.'
         WHEN line.subject IS NOT NULL AND fact_series(in_scope, line.subject, line.predicate) <> coalesce(series, 0)
+         AND EXISTS (SELECT FROM memories AS m WHERE is_spelled_as(m, line)
+                        AND (scope_id, series_id) = (in_scope, fact_series(in_scope, line.subject, line.predicate)))
         THEN 'Its subject and predicate have other values here.'
         WHEN EXISTS (SELECT FROM turns WHERE (scope_id, conversation_id, ref) = (in_scope, series, line.ref))
         THEN 'Its ref names another turn here.'
@@ -57,7 +80,7 @@ BEGIN
     m.scope_id := in_scope;
     m.id := nextval('memories_id_seq');
     m.public_id := line.id;
-    m.series_id := coalesce((memory_with(in_scope, line.series)).id, m.id);
+    m.series_id := coalesce(series_for(in_scope, line), m.id);
     m.writer_id := (SELECT id FROM agents WHERE name = line.source);
     INSERT INTO memories VALUES (m.*);
     IF m.erased_at IS NULL THEN
@@ -78,6 +101,28 @@ BEGIN
     SELECT in_scope, m.id, decode(origin, 'hex'), pruned
     FROM jsonb_to_recordset(line.imported) AS mark (origin text, pruned boolean) ON CONFLICT DO NOTHING;
     RETURN m;
+END $$;
+
+-- Adds those that are not here yet, and whose two sides are.
+CREATE FUNCTION add_exported_rulings(write write, lines jsonb) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    ruled bigint[];
+BEGIN
+    WITH added AS (
+        INSERT INTO rulings (scope_id, memory_id, other_id, relation, writer_id, at, saved_at)
+        SELECT write.scope_id, one.id, other.id, r.relation, (SELECT id FROM agents WHERE name = r.source), r.at, r.saved_at
+        FROM jsonb_array_elements(lines) AS line,
+             jsonb_to_recordset(line -> 'rulings')
+                 AS r (id text, other text, relation text, source text, at timestamptz, saved_at timestamptz),
+             memory_with(write.scope_id, r.id) AS one, memory_with(write.scope_id, r.other) AS other
+        WHERE one.id <> other.id
+        ON CONFLICT DO NOTHING RETURNING memory_id, other_id
+    )
+    SELECT array_agg(DISTINCT side) INTO ruled FROM added, unnest(ARRAY[memory_id, other_id]) AS side;
+    IF ruled IS NOT NULL THEN
+        PERFORM refresh_passages(write.scope_id, ruled);
+        PERFORM record_changes(write, 'relate', ruled);
+    END IF;
 END $$;
 
 CREATE FUNCTION index_exported(in_scope integer, added bigint[], split split_memory[])
@@ -137,5 +182,6 @@ BEGIN
     PERFORM record_changes(write, 'append', ARRAY(
         SELECT DISTINCT v.series_id FROM unnest(added) AS new_id, validity_at(write.scope_id, new_id) AS v
         WHERE v.kind = 'turn' AND v.erased_at IS NULL AND NOT v.retired AND v.series_id <> ALL (added) ORDER BY 1));
+    PERFORM add_exported_rulings(write, lines);
     RETURN reasons;
 END $$;

@@ -2,7 +2,8 @@ CREATE FUNCTION fact_series(in_scope integer, its_subject text, its_predicate te
 RETURNS bigint LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN (SELECT m.series_id FROM facts AS f, memory_at(f.scope_id, f.id) AS m
-            WHERE (f.scope_id, f.subject_key, f.predicate_key) = (in_scope, fold_key(its_subject), fold_key(its_predicate))
+            WHERE (f.scope_id, f.subject_key, f.predicate_key)
+                = (in_scope, subject_key_of(its_subject), predicate_key_of(its_predicate))
             LIMIT 1);
 END $$;
 
@@ -15,7 +16,9 @@ DECLARE
     instant CONSTANT timestamptz := coalesce(stated_at, write.now);
     series CONSTANT bigint := fact_series(write.scope_id, new.subject, new.predicate);
     before memories := (SELECT m FROM value_at(write.scope_id, series, instant) AS m);
-    old facts := (SELECT f FROM facts AS f WHERE (scope_id, id) = (write.scope_id, before.id));
+    -- NULL if that value has expired or been ruled outdated.
+    old facts := (SELECT f FROM facts AS f WHERE (scope_id, id) = (write.scope_id, before.id)
+                     AND NOT has_expired(before.expires_at, instant) AND NOT is_ruled_outdated(write.scope_id, before.id, stated_at));
     saved memories;
     answers_conflict boolean := false;
     action text;
@@ -23,7 +26,9 @@ BEGIN
     IF if_current IS NOT NULL THEN
         PERFORM require_current(if_current, (
             SELECT m.public_id FROM value_at(write.scope_id, series, write.now) AS m
-            JOIN facts AS f USING (scope_id, id) WHERE f.object IS NOT NULL));
+            JOIN facts AS f USING (scope_id, id)
+            WHERE f.object IS NOT NULL AND NOT has_expired(m.expires_at, write.now)
+              AND NOT is_ruled_outdated(m.scope_id, m.id, NULL)));
     END IF;
 
     UPDATE conflicts AS c SET settled_at = write.now
@@ -42,6 +47,7 @@ BEGIN
     IF old.object IS NOT DISTINCT FROM new.object
        AND (new.statement IS NULL OR new.statement = old.statement)
        AND (stated_at IS NULL OR stated_at = before.at AND old.id IS NOT NULL)
+       AND (old.id IS NULL OR before.expires_at IS NOT DISTINCT FROM (sent ->> 'expires_at')::timestamptz)
     THEN
         before.kind := 'fact';
         RETURN outcome(before, 'nochange') || CASE WHEN old.id IS NULL THEN '{"id": null}' ELSE '{}' END::jsonb;
@@ -54,8 +60,8 @@ BEGIN
         WHEN (SELECT at FROM value_at(write.scope_id, series, write.now)) > instant THEN 'backfill'
         WHEN old.object IS NOT NULL THEN 'supersede'
         ELSE 'store' END;
-    IF action = 'supersede' AND before.writer_id <> write.writer_id AND old.object <> new.object
-       AND NOT answers_conflict
+    IF action = 'supersede' AND before.writer_id <> write.writer_id AND respelled(old.object) <> respelled(new.object)
+       AND NOT answers_conflict AND NOT sent ? 'settles_conflict'
     THEN
         INSERT INTO conflicts (scope_id, series_id, fact_id, replaced_id)
         VALUES (write.scope_id, series, saved.id, before.id);
@@ -64,7 +70,7 @@ BEGIN
     RETURN outcome(saved, action, CASE WHEN old.object IS NOT NULL THEN before.public_id END);
 END $$;
 
--- What `replaces` names, if an entry may replace it.
+-- What `replaces` names, if it may be replaced.
 CREATE FUNCTION replaceable(write write, replaces text) RETURNS validity LANGUAGE plpgsql AS $$
 DECLARE
     target validity;
@@ -73,13 +79,27 @@ BEGIN
     WHERE public_id = replaces AND scope_id = write.scope_id AND NOT retired AND erased_at IS NULL;
     IF NOT FOUND THEN
         PERFORM refuse(404, 'replaces: nothing in this scope has that id.');
-    ELSIF target.kind = 'fact' THEN
-        PERFORM refuse(400, 'replaces: that id is a fact''s. To correct a fact, remember its subject and predicate '
-                            'with the new object.');
     ELSIF target.kind = 'conversation' THEN
         PERFORM refuse(400, 'replaces: that id is a whole conversation''s. Give the id of the turn that is wrong.');
     END IF;
     RETURN target;
+END $$;
+
+CREATE FUNCTION require_not_outdated(write write, target validity) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    current_id text;
+BEGIN
+    IF target.outdated_at IS NOT NULL
+       OR target.superseded_at <= (CASE target.kind WHEN 'fact' THEN write.now ELSE cutoff('entry', NULL) END)
+    THEN
+        current_id := coalesce(
+            (SELECT public_id FROM current_corrections(write.scope_id, target.id, NULL) ORDER BY id DESC LIMIT 1),
+            (SELECT public_id FROM value_at(write.scope_id, target.series_id, write.now)
+             WHERE id <> target.id AND erased_at IS NULL));
+        PERFORM refuse(409, format('%s was already replaced%s.', target.public_id,
+                                   ', by ' || current_id || '. Replace that one instead'),
+                       jsonb_strip_nulls(jsonb_build_object('currentId', current_id)));
+    END IF;
 END $$;
 
 CREATE FUNCTION remember_entry(write write, sent jsonb) RETURNS jsonb LANGUAGE plpgsql AS $$
@@ -102,7 +122,8 @@ BEGIN
     SELECT m.* INTO saved
     FROM entries AS e, memory_at(e.scope_id, e.id) AS m, validity_at(e.scope_id, e.id) AS v
     WHERE (e.scope_id, md5(e.statement), e.statement) = (write.scope_id, md5(words), words)
-      AND (m.writer_id, m.session_date) = (write.writer_id, day) AND v.valid_to = 'infinity' AND NOT v.retired
+      AND (m.writer_id, m.session_date) = (write.writer_id, day) AND v.current
+      AND m.expires_at IS NOT DISTINCT FROM (sent ->> 'expires_at')::timestamptz
       AND (replaces IS NULL OR m.id IN (SELECT id FROM current_corrections(write.scope_id, target.id, NULL)))
     LIMIT 1;
     IF replaces IS NULL THEN
@@ -120,12 +141,14 @@ BEGIN
             PERFORM refuse(409, format('That entry was already replaced, by %s. Replace that one instead.', newest.public_id),
                            jsonb_build_object('currentId', newest.public_id));
         END IF;
+        PERFORM require_not_outdated(write, target);
         action := 'supersede';
     END IF;
     saved := add_memory(write, 'entry', CASE target.kind WHEN 'entry' THEN target.series_id END, sent);
 
     IF target.kind = 'entry' THEN
         PERFORM refresh_passages(write.scope_id, ARRAY(SELECT affected_by(saved)));
+        PERFORM rule(write, saved.id, ARRAY(SELECT repeats_to_rule_on(write, saved.id, target.id)), 'replaces', saved.at);
     ELSIF replaces IS NOT NULL THEN
         INSERT INTO corrections (scope_id, series_id, corrected_id) VALUES (write.scope_id, saved.id, target.id);
         PERFORM refresh_passages(write.scope_id, ARRAY[target.id]);
@@ -134,14 +157,61 @@ BEGIN
     RETURN outcome(saved, action, CASE action WHEN 'supersede' THEN replaces END);
 END $$;
 
+-- Rules that a memory just saved replaces each of these. Returns the first fact or entry that this ends, if any.
+CREATE FUNCTION replace_by_ruling(write write, saved memories, replaces text[]) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+    wanted text;
+    target validity;
+    closed text;
+BEGIN
+    IF saved.id IS NULL THEN
+        PERFORM refuse(400, 'replaces: there was no value to end, so nothing was saved that could replace another.');
+    END IF;
+    FOREACH wanted IN ARRAY replaces LOOP
+        target := replaceable(write, wanted);
+        CONTINUE WHEN target.series_id = saved.series_id OR saved.id IN (SELECT successors(write.scope_id, target.id, NULL));
+        IF target.kind IN ('fact', 'entry') THEN
+            PERFORM require_not_outdated(write, target);
+            closed := coalesce(closed, wanted);
+        END IF;
+        PERFORM rule(write, saved.id, target.id || ARRAY(SELECT repeats_to_rule_on(write, saved.id, target.id)), 'replaces',
+                     CASE WHEN saved.saved_at = write.now THEN saved.at ELSE write.now END);
+    END LOOP;
+    RETURN closed;
+END $$;
+
+-- An entry that replaces one note joins its series, or corrects it. Any other `replaces` is a ruling.
+CREATE FUNCTION remember_and_replace(write write, sent jsonb) RETURNS jsonb LANGUAGE plpgsql AS $$
+DECLARE
+    replaces CONSTANT text[] := ARRAY(SELECT jsonb_array_elements_text(nullif(sent -> 'replaces', 'null')));
+    is_fact CONSTANT boolean := sent ->> 'subject' IS NOT NULL;
+    result jsonb;
+    closed text;
+BEGIN
+    IF NOT is_fact AND cardinality(replaces) = 1 THEN
+        IF (replaceable(write, replaces[1])).kind <> 'fact' THEN
+            RETURN remember_entry(write, sent || jsonb_build_object('replaces', replaces[1]));
+        END IF;
+    END IF;
+    -- What is replaced must be current in any case.
+    sent := sent - 'replaces' - CASE WHEN sent ->> 'if_current' = ANY (replaces) THEN 'if_current' ELSE '' END;
+    result := CASE WHEN is_fact THEN remember_fact(write, sent) ELSE remember_entry(write, sent) END;
+    IF cardinality(replaces) > 0 THEN
+        closed := replace_by_ruling(write, memory_with(write.scope_id, result ->> 'id'), replaces);
+    END IF;
+    IF closed IS NOT NULL AND result ->> 'action' IN ('store', 'nochange') THEN
+        result := result || jsonb_build_object('action', 'supersede', 'closed_id', closed);
+    END IF;
+    RETURN result;
+END $$;
+
 CREATE FUNCTION remember(as_agent text, scope text, sent jsonb)
 RETURNS jsonb LANGUAGE plpgsql SET search_path = memory_private, pg_temp
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
     write CONSTANT write := begin_write(
         caller(as_agent), 'write', scope, 'remember', sent ->> 'request_id', sent ->> 'request_digest');
-    result CONSTANT jsonb := coalesce(write.earlier_outcome, finish_write(write, CASE
-        WHEN sent ->> 'subject' IS NULL THEN remember_entry(write, sent) ELSE remember_fact(write, sent) END));
+    result CONSTANT jsonb := coalesce(write.earlier_outcome, finish_write(write, remember_and_replace(write, sent)));
 BEGIN
     -- Looked up afresh, so that a repeated request cannot bring back erased words.
     RETURN result || jsonb_build_object('closed', (

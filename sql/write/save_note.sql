@@ -15,9 +15,12 @@ BEGIN
     END IF;
     series := series_at(write, sent ->> 'path', 'document');
     SELECT * INTO before FROM latest_version(write.scope_id, series);
-    SELECT * INTO old FROM documents WHERE (scope_id, id) = (write.scope_id, before.id);
+    SELECT * INTO old FROM documents WHERE (scope_id, id) = (write.scope_id, before.id)
+                                       AND NOT has_expired(before.expires_at, write.now);
     PERFORM require_current(sent ->> 'if_current', CASE WHEN old.id IS NOT NULL THEN before.public_id END);
-    IF old.markdown = sent ->> 'markdown' AND before.session_date IS NOT DISTINCT FROM (sent ->> 'session_date')::date THEN
+    IF old.markdown = sent ->> 'markdown' AND before.session_date IS NOT DISTINCT FROM (sent ->> 'session_date')::date
+       AND before.expires_at IS NOT DISTINCT FROM (sent ->> 'expires_at')::timestamptz
+    THEN
         RETURN finish_write(write, outcome(before, 'nochange'));
     END IF;
 

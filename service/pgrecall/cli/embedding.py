@@ -1,4 +1,4 @@
-"""Embeds in the foreground, with a progress bar."""
+"""Finishes the index in the foreground, with a progress bar."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -10,6 +10,7 @@ from pgrecall import threads
 from pgrecall.cli.terminal import say
 from pgrecall.database.calls import private_call
 from pgrecall.errors import ModelUnavailable
+from pgrecall.indexing.comparisons import compare_batch
 from pgrecall.service import Caller, Service
 
 _BACKLOG = private_call("SELECT memory_private.backlog(:scope, :agent, :model)")
@@ -20,7 +21,7 @@ _MOST_WORKERS = 4
 async def indexing_on_every_core(service: Service) -> AsyncIterator[None]:
     threads.PASSAGES.resize(threads.CORES)  # A command has no searches to leave a core for.
     async with AsyncExitStack() as workers:
-        for _ in range(min(threads.CORES, _MOST_WORKERS)):
+        for _ in range(min(threads.CORES, _MOST_WORKERS) if service.embedders.configured else 0):
             await workers.enter_async_context(service.indexing())
         yield
 
@@ -42,8 +43,17 @@ async def follow_backlog(caller: Caller, progress: Progress, scope: str, model_i
         await asyncio.sleep(0.25)
 
 
-async def finish_embedding(caller: Caller, progress: Progress, scope: str) -> None:
-    """Waits for the running indexers to empty these scopes' queue."""
+async def finish_indexing(caller: Caller, progress: Progress, scope: str) -> None:
+    """Waits for the running indexers to embed these scopes' passages, and then compares their facts and entries."""
+    service = caller.service
+    no_model = service.embedders.configured is None or not await _finish_embedding(caller, progress, scope)
+    bar = progress.add_task("Comparing memories", total=None, visible=False)
+    while done := await compare_batch(service.database, no_model=no_model, scope=scope):
+        progress.update(bar, advance=done, visible=True)
+    progress.remove_task(bar)
+
+
+async def _finish_embedding(caller: Caller, progress: Progress, scope: str) -> bool:
     service = caller.service
     try:
         await service.indexer.prepare()
@@ -53,3 +63,5 @@ async def finish_embedding(caller: Caller, progress: Progress, scope: str) -> No
         await service.indexer.prepare()
     except ModelUnavailable as error:
         say(f"Saved, and findable by words. Embedding is left for later: {error.message}", err=True, fg="yellow")
+        return False
+    return True

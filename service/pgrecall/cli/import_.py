@@ -10,7 +10,7 @@ import click
 from rich.progress import Progress
 
 from pgrecall.cli.common import acting_as, agent_option, asynchronous, json_option
-from pgrecall.cli.embedding import finish_embedding, indexing_on_every_core
+from pgrecall.cli.embedding import finish_indexing, indexing_on_every_core
 from pgrecall.cli.terminal import print_json, progress_bars, say
 from pgrecall.contract.times import zone_name
 from pgrecall.errors import InvalidArgument
@@ -113,12 +113,12 @@ def _origin(path: Path, moved_from: Path | None) -> str:
 async def _direct(agent: str, scopes: list[str], progress: Progress, dry_run: bool) -> AsyncIterator[Destination]:
     """Embeds while the import saves, and then until its scopes are done."""
     async with acting_as(agent, needs_model=not dry_run) as caller:
-        if dry_run or caller.service.embedders.configured is None:
+        if dry_run:
             yield Direct(caller)
             return
         async with indexing_on_every_core(caller.service):
             yield Direct(caller)
-            await finish_embedding(caller, progress, ",".join(scopes) or "global")
+            await finish_indexing(caller, progress, ",".join(scopes) or "global")
 
 
 def _watched(files: list[File], progress: Progress) -> Iterator[File]:

@@ -20,6 +20,7 @@ _COMMANDS = {
     "mcp": "mcp",
     "search": "search",
     "remember": "remember",
+    "review": "review",
     "status": "status",
     "import": "import_",
     "export": "export",

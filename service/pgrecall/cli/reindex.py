@@ -4,7 +4,7 @@ import click
 
 from pgrecall.agents import OPERATOR
 from pgrecall.cli.common import asynchronous, json_option, ready_service
-from pgrecall.cli.embedding import finish_embedding, follow_backlog, indexing_on_every_core
+from pgrecall.cli.embedding import finish_indexing, follow_backlog, indexing_on_every_core
 from pgrecall.cli.terminal import print_json, progress_bars, say
 from pgrecall.errors import Conflict, InvalidArgument, ModelUnavailable
 from pgrecall.indexing.embedders import Model
@@ -72,9 +72,8 @@ async def _rebuild_text(service: Service, scope: str, *, restart: bool) -> int:
         while (done := await rebuild_text_batch(service.database)) is not None:
             progress.advance(bar, done)
         progress.update(bar, completed=memories)
-        if service.embedders.configured:
-            async with indexing_on_every_core(service):
-                await finish_embedding(await service.caller_named(OPERATOR), progress, scope)
+        async with indexing_on_every_core(service):
+            await finish_indexing(await service.caller_named(OPERATOR), progress, scope)
     return memories
 
 

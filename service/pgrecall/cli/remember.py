@@ -1,3 +1,4 @@
+import textwrap
 from typing import Any
 
 import click
@@ -22,7 +23,8 @@ _OUTCOMES = {
 @click.option("--scope", default="global", show_default=True)
 @click.option("--at", metavar="WHEN", help="When it became true, or was said.  [default: now]")
 @click.option("--timezone", metavar="ZONE", help="How to read a time with no offset.  [default: UTC]")
-@click.option("--replaces", metavar="ID", help="The entry, document version or turn that this corrects.")
+@click.option("--expires-at", metavar="WHEN", help="From then on it is history.")
+@click.option("--replaces", metavar="IDS", help="What this outdates or corrects: an id, or a comma list.")
 @click.option("--ended", is_flag=True, help="The subject's value stopped holding.")
 @click.option("--if-current", metavar="ID", help="Save only if this is the current version, or `none`.")
 @click.option("--via", help="A label for where this came from.")
@@ -42,3 +44,6 @@ async def command(statement: tuple[str, ...], agent: str, as_json: bool, **sent:
         print_json(reply.as_dict())
     else:
         say(_OUTCOMES[reply.action].format(kind=reply.kind, id=reply.id, closed=reply.closed))
+        for memory in reply.similar or ():
+            say(f"\nSimilar, from {memory.source} on {memory.session_date}:\n{textwrap.indent(memory.text, '    ')}")
+            say(f"pgrecall review {reply.id} replaces|repeats|coexists {memory.id}", fg="yellow")

@@ -73,7 +73,7 @@ def show_results(reply: SearchReply | TextReply) -> None:
         say(f"Closest of all: {fact.subject} — {fact.predicate}: {fact.object}\n", bold=True)
     for hit in reply.hits:
         _show_hit(hit, several_scopes=hit.scope != reply.scope)
-    if isinstance(reply, SearchReply) and reply.index.stale:
+    if isinstance(reply, SearchReply) and reply.index.pending:
         say(f"{reply.index.pending} passages await embedding, and match only by their words.", dim=True)
 
 
@@ -85,6 +85,9 @@ def _show_hit(hit: Hit, *, several_scopes: bool) -> None:
         say(textwrap.indent(hit.statement, "    "))
     if hit.writer_conflict:
         say(f"    {hit.writer_conflict}", fg="yellow")
+    if newer := hit.newer:
+        quoted = f": {' '.join(newer.text.split())}" if newer.text else ""
+        say(f"    May be outdated by {newer.id}, from {newer.source} on {newer.at.date()}{quoted}", fg="yellow")
     if hit.replaced:
         say(
             f"    Corrected by {hit.replaced.source} on {hit.replaced.at.date()} ({hit.replaced.by})",

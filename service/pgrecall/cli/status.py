@@ -17,7 +17,8 @@ async def command(scope: str, agent: str, as_json: bool) -> None:
     if as_json:
         return print_json(status.as_dict())
     say(f"Search by meaning  {f'on, with {status.model}' if status.semantic else f'off. {status.message}'}")
-    say(f"Index              {f'{status.index.pending} passages to embed' if status.index.stale else 'up to date'}")
+    behind = f"{status.index.pending} passages to embed" if status.index.pending else "memories to compare"
+    say(f"Index              {behind if status.index.stale else 'up to date'}")
     if rebuild := status.rebuild:
         say(f"Building           {rebuild.model}: {rebuild.done} of {rebuild.total} passages")
     if status.text_rebuild:

@@ -24,6 +24,8 @@ def shortened(text: str, most_bytes: int) -> str:
 
 # A document's title is as long as its author made it.
 Title = Annotated[str, AfterValidator(lambda title: shortened(revealed(title), 520))]
+# SQL has cut it already, but revealing hidden text can lengthen it.
+Excerpt = Annotated[str, AfterValidator(lambda words: shortened(revealed(words), 1700))]
 # Room for 8,000 characters of any script. Only escapes and revealed text can take more.
 Value = Annotated[str, AfterValidator(lambda value: shortened(revealed(value), 32_002))]
 
@@ -59,9 +61,9 @@ class ErrorReply(Reply):
 
 class IndexState(Part):
     stale: bool
-    """Something saved awaits its embedding. Until then it is found by its words."""
+    """Something saved awaits its embedding, and until then is found by its words; or its comparison with the rest."""
     pending: int | None = None
-    """How many passages do."""
+    """How many passages await embedding."""
 
 
 class KindCounts(Part):

@@ -34,7 +34,8 @@ class StoredMemory(Part):
     session_date: SessionDate = None
     current: bool | None = None
     valid_to: Instant | None = None
-    """When it was, or will be, superseded."""
+    """When it was, or will be, superseded, ruled outdated or expired."""
+    expires_at: Instant | None = None
     retired: bool | None = None
     note_path: str | None = None
     note_id: str | None = None

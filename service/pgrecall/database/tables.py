@@ -112,7 +112,7 @@ memories = Table(
     _scope(),
     _agent("writer_id"),
     *_required(id=BigInteger, public_id=Bytewise, kind=Kind, series_id=BigInteger, at=Instant, saved_at=Instant),
-    *_optional(session_date=Date, retired_at=Instant, erased_at=Instant, undated=Boolean),
+    *_optional(session_date=Date, retired_at=Instant, erased_at=Instant, undated=Boolean, expires_at=Instant),
     PrimaryKeyConstraint("scope_id", "id"),
     UniqueConstraint("public_id"),
     Index("memories_by_time", "scope_id", "series_id", "at", "id", postgresql_where=text("kind = 'fact'")),
@@ -147,7 +147,8 @@ facts = _of_memory(
 entries = _of_memory(
     "entries",
     "id",
-    *_required(statement=Text),
+    *_required(statement=Text, repeat_key=LargeBinary),
+    Index("entries_by_repeat_key", "scope_id", "repeat_key", "id"),
     *_optional(via=Text),
     Index("entries_by_words", "scope_id", text("md5(statement)")),
 )
@@ -195,6 +196,18 @@ conflicts = _of_memory(
     *_optional(settled_at=Instant),
     Index("conflicts_by_series", "scope_id", "series_id", "settled_at"),
 )
+rulings = Table(
+    "rulings",
+    metadata,
+    _agent("writer_id"),
+    *_required(
+        scope_id=Integer, memory_id=BigInteger, other_id=BigInteger, relation=Text, at=Instant, saved_at=Instant
+    ),
+    PrimaryKeyConstraint("scope_id", "memory_id", "other_id", "saved_at"),
+    _names_memory("memory_id"),
+    _names_memory("other_id"),
+    Index("rulings_by_other", "scope_id", "other_id", "memory_id"),
+)
 imported = Table(
     "imported",
     metadata,
@@ -234,7 +247,7 @@ passages = Table(
     metadata,
     _scope(),
     *_required(group_id=BigInteger, position=Integer, memory_id=BigInteger, kind=Kind, writer_id=Integer),
-    *_required(valid_from=Instant, valid_to=Instant, retired=Boolean, corrected=Boolean),
+    *_required(valid_from=Instant, valid_to=Instant, retired=Boolean, has_relations=Boolean),
     *_required(is_first=Boolean, is_last=Boolean, length=Integer, terms=ARRAY(Bytewise)),
     *_required(has_question=Boolean, frequencies=ARRAY(SmallInteger)),
     *_optional(text=Text, partition=Partition, original_group=BigInteger, original_position=Integer),
@@ -248,6 +261,8 @@ passages = Table(
         "valid_to",
         postgresql_where=text("original_group IS NOT NULL"),
     ),
+    *_optional(expires_at=Instant),
+    Index("passages_by_expiry", "scope_id", "expires_at", postgresql_where=text("expires_at IS NOT NULL")),
     Index("passages_by_memory", "scope_id", "memory_id", postgresql_where=text("memory_id IS NOT NULL")),
     Index(
         "passages_by_date",
@@ -312,4 +327,19 @@ text_rebuilds = Table(
     *_required(done_through=BigInteger, last_id=BigInteger),
     PrimaryKeyConstraint("scope_id"),
     Index("text_rebuilds_unfinished", "scope_id", postgresql_where=text("done_through < last_id")),
+)
+similar_pairs = Table(
+    "similar_pairs",
+    metadata,
+    *_required(scope_id=Integer, newer_id=BigInteger, older_id=BigInteger, likeness=REAL),
+    PrimaryKeyConstraint("scope_id", "newer_id", "older_id"),
+    _names_memory("newer_id"),
+    _names_memory("older_id"),
+    Index("similar_pairs_by_older", "scope_id", "older_id", "likeness"),
+)
+pending_comparisons = _of_memory(
+    "pending_comparisons",
+    "memory_id",
+    *_required(by_words=Boolean),
+    Index("pending_comparisons_untried", "scope_id", "memory_id", postgresql_where=text("NOT by_words")),
 )

@@ -11,6 +11,7 @@ from pgrecall.database.activity import Activity
 from pgrecall.database.calls import private_call
 from pgrecall.database.engine import Database
 from pgrecall.errors import ModelUnavailable, PgrecallError
+from pgrecall.indexing.comparisons import compare_batch
 from pgrecall.indexing.embedders import Embedders
 from pgrecall.indexing.text_rebuild import rebuild_text_batch
 from pgrecall.logs import log_unexpected
@@ -86,13 +87,16 @@ class Indexer:
 
     async def step(self) -> bool:
         """One batch of each kind of work. Returns whether there was any."""
-        rebuilt = await rebuild_text_batch(self._database) is not None
+        worked, outage = await rebuild_text_batch(self._database) is not None, None
         try:
-            return await self._embedding_step() or rebuilt
-        except ModelUnavailable:
-            if not rebuilt:
-                raise
-            return True
+            worked |= await self._embedding_step()
+        except ModelUnavailable as error:
+            outage = error
+        no_model = outage is not None or self._embedders.configured is None
+        worked |= await compare_batch(self._database, no_model=no_model) > 0
+        if outage and not worked:
+            raise outage
+        return worked
 
     async def _embedding_step(self) -> bool:
         """One batch of work for each model. One model's outage is raised only when no other has work."""

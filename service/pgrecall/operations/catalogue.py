@@ -8,8 +8,10 @@ from pgrecall.operations.get_context import get_context
 from pgrecall.operations.import_records import import_records, prune_imported
 from pgrecall.operations.import_snapshot import import_snapshot
 from pgrecall.operations.list_memories import list_memories
+from pgrecall.operations.list_reviews import list_reviews
 from pgrecall.operations.memory_status import memory_status
 from pgrecall.operations.read_memory import read_memory
+from pgrecall.operations.relate_memories import relate_memories
 from pgrecall.operations.remember import remember
 from pgrecall.operations.retire_memory import restore_memory, retire_memory
 from pgrecall.operations.retrieve_memory import retrieve_memory
@@ -17,6 +19,7 @@ from pgrecall.operations.save_conversation import save_conversation
 from pgrecall.operations.save_note import save_note
 from pgrecall.operations.search_memory import search_memory
 from pgrecall.operations.search_text import search_text
+from pgrecall.operations.settle_conflict import settle_conflict
 from pgrecall.operations.whats_new import whats_new
 
 OPERATIONS: tuple[Operation[Any, Any], ...] = (
@@ -26,11 +29,14 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
     retrieve_memory,
     read_memory,
     list_memories,
+    list_reviews,
     whats_new,
     memory_status,
     remember,
     save_note,
     save_conversation,
+    relate_memories,
+    settle_conflict,
     retire_memory,
     restore_memory,
     erase_memory,

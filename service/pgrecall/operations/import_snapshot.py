@@ -8,6 +8,7 @@ from pgrecall import threads
 from pgrecall.agents import agent_name
 from pgrecall.contract.arguments import MIB, Arguments, Label, NotePath, Scope, Statement, at_most_bytes, checked_by
 from pgrecall.contract.operation import operation
+from pgrecall.contract.pairs import Relation
 from pgrecall.contract.times import Day
 from pgrecall.database.calls import as_jsonb, private_call
 from pgrecall.indexing.passages import passages_of
@@ -40,6 +41,15 @@ class Overruled(Arguments):
     settled_at: AwareDatetime | None = None
 
 
+class ExportedRuling(Arguments):
+    id: Id
+    other: Id
+    relation: Relation
+    source: AgentName
+    at: AwareDatetime
+    saved_at: AwareDatetime
+
+
 class Mark(Arguments):
     origin: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
     pruned: bool
@@ -57,6 +67,7 @@ class Exported(Arguments):
     saved_at: AwareDatetime
     session_date: Day | None = None
     undated: bool | None = None
+    expires_at: AwareDatetime | None = None
     retired_at: AwareDatetime | None = None
     erased_at: AwareDatetime | None = None
     path: NotePath | None = None
@@ -71,6 +82,7 @@ class Exported(Arguments):
     gap: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
     corrects: Id | None = None
     conflict: Overruled | None = None
+    rulings: list[ExportedRuling] | None = None
     imported: list[Mark] | None = None
 
     @model_validator(mode="after")
@@ -91,7 +103,8 @@ class SnapshotArguments(ImportArguments):
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
-        if {memory.source for memory in self.memories} - {writer.name for writer in self.writers}:
+        sources = {each.source for memory in self.memories for each in (memory, *(memory.rulings or ()))}
+        if sources - {writer.name for writer in self.writers}:
             raise ValueError("writers must list every memory's source")
         if any(memory.scope != self.scope for memory in self.memories):
             raise ValueError("Every memory must be in the scope named")

@@ -87,7 +87,7 @@ async def memory_status(caller: Caller, arguments: StatusArguments) -> StatusRep
         message=problem,
         model=live and live.spec.name,
         dimensions=live and len(live.fingerprint),
-        index=IndexState(stale=status["pending"] > 0, pending=status["pending"]),
+        index=IndexState(stale=status["pending"] > 0 or status["comparing"], pending=status["pending"]),
         warnings=warnings or None,
     )
 

@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from pgrecall.contract.arguments import Arguments, Label, MaxTokens, Scope
 from pgrecall.contract.budget import DEFAULT_MAX_TOKENS, Budget, largest_that_fits
 from pgrecall.contract.operation import operation
+from pgrecall.contract.pairs import Ruling
 from pgrecall.contract.replies import Instant, Part, Reply, shortened
 from pgrecall.contract.stored import LONGEST_TITLE_BYTES, StoredMemory
 from pgrecall.database.calls import private_call
@@ -64,6 +65,8 @@ class ReadReply(StoredMemory, Reply):
     turns: list[Said] | None = None
     entries: list[Said] | None = None
     """For the path daily/<date>."""
+    rulings: list[Ruling] | None = None
+    """The ten newest that stand on it."""
     corrects: str | None = None
     """The document version or turn that this entry corrects."""
     corrections: list[StoredMemory] | None = None

@@ -1,17 +1,23 @@
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
-from pgrecall.contract.arguments import Label, Statement
+from pgrecall.contract.arguments import Label, OneOrMore, Statement
 from pgrecall.contract.operation import operation
+from pgrecall.contract.pairs import Summary
 from pgrecall.contract.replies import Value
 from pgrecall.contract.times import Moment, Zone, instant, local_day
 from pgrecall.contract.writes import Action, WriteArguments, WriteReply, index
 from pgrecall.database.calls import as_jsonb, private_call
+from pgrecall.indexing.comparisons import similar_to
 from pgrecall.indexing.passages import entry_passages, fact_passages
 from pgrecall.service import Caller
 
 _REMEMBER = private_call("SELECT memory_private.remember(:agent, :scope, :sent)")
+_HOW_TO_RULE = (
+    'For each of `similar`, call relate_memories(id="{id}", other=its id, relation): "replaces" if what you saved '
+    'makes it outdated, "repeats" if it says the same, "coexists" if both hold.'
+)
 
 
 class RememberArguments(WriteArguments):
@@ -23,8 +29,10 @@ class RememberArguments(WriteArguments):
     at: Moment | None = None
     """When it became true, or was said (ISO 8601). Default: now."""
     timezone: Zone = "UTC"
-    replaces: Label | None = None
-    """The id of an entry, document version or turn that this statement corrects."""
+    expires_at: Moment | None = None
+    """From then on it is history (ISO 8601)."""
+    replaces: Annotated[OneOrMore[Label], Field(max_length=50)] = None
+    """The ids of facts, entries, document versions or turns that this outdates or corrects."""
     ended: bool = False
     """With subject and predicate and no object: the value stopped holding."""
     if_current: Label | None = None
@@ -43,8 +51,13 @@ class RememberArguments(WriteArguments):
             raise ValueError(f"This fact lacks its {' and '.join(missing)}")
         if self.ended and self.object:
             raise ValueError("ended closes a value, so it takes no object")
-        if self.replaces:
-            raise ValueError("replaces is for entries. A fact replaces the last value of its subject and predicate")
+        return self
+
+    @model_validator(mode="after")
+    def _expires_after_it_begins(self) -> Self:
+        begins, ends = instant(self.at, self.timezone), instant(self.expires_at, self.timezone)
+        if begins and ends and ends <= begins:
+            raise ValueError("expires_at must be later than at")
         return self
 
 
@@ -56,18 +69,28 @@ class RememberReply(WriteReply):
     closed: Value | None = None
     """The value that this one ended."""
     closed_id: str | None = None
+    similar: list[Summary] | None = None
+    """Earlier, current memories that this one may outdate or repeat, closest first."""
+    message: str | None = None
+    """What to do about them."""
 
 
 @operation("write", subject="Mira", predicate="kayak_storage", object="garage", scope="project:demo")
 async def remember(caller: Caller, arguments: RememberArguments) -> RememberReply:
     """Save one thing for later. For something with one value at a time (an owner, an address, a setting) give
     subject, predicate and object: a new value supersedes the old, which is kept as history. For anything else,
-    values that coexist included ("likes tea", "likes jazz"), give a statement that makes sense alone. To correct
-    an entry, document or turn, give the right statement and that hit's id as `replaces`. `at` back-dates. The
-    reply's `action` is store, supersede, backfill (a later value is still current) or nochange."""
+    values that coexist included ("likes tea", "likes jazz"), give a statement that makes sense alone. If you know
+    what it outdates or corrects, give those ids as `replaces`. If the reply has `similar`, decide whether each is now
+    outdated, and say so with relate_memories: until then, readers get both. `at` back-dates. The reply's `action` is
+    store, supersede, backfill (a later value is still current) or nochange."""
     sent = as_jsonb(statement_parameters(arguments))
     outcome = await caller.database.value(_REMEMBER, agent=caller.name, scope=arguments.scope, sent=sent)
-    return RememberReply(**outcome, indexed=await index(caller, outcome))
+    reply = RememberReply(**outcome, indexed=await index(caller, outcome))
+    for memory_id in outcome["memory_ids"]:
+        if similar := await similar_to(caller.service.limited, outcome["scope_id"], memory_id):
+            reply.similar = [Summary.model_validate(memory) for memory in similar]
+            reply.message = _HOW_TO_RULE.format(id=reply.id)
+    return reply
 
 
 def statement_parameters(sent: RememberArguments) -> dict[str, Any]:
@@ -76,8 +99,9 @@ def statement_parameters(sent: RememberArguments) -> dict[str, Any]:
         passages = fact_passages(sent.subject, sent.predicate, sent.object, sent.statement)
     else:
         passages = entry_passages(sent.statement or "", day)
-    return sent.model_dump(exclude={"at"}) | {
+    return sent.model_dump(exclude={"at", "expires_at"}) | {
         "at": instant(sent.at, sent.timezone),
+        "expires_at": instant(sent.expires_at, sent.timezone),
         "session_date": day,
         "passages": passages,
     }

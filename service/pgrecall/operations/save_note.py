@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 from pgrecall import threads
 from pgrecall.contract.arguments import MIB, Label, NotePath, at_most_bytes
 from pgrecall.contract.operation import operation
-from pgrecall.contract.times import Day, Zone, instant
+from pgrecall.contract.times import Day, Moment, Zone, instant
 from pgrecall.contract.writes import Action, WriteArguments, WriteReply, index
 from pgrecall.database.calls import as_jsonb, private_call
 from pgrecall.indexing.passages import document_passages
@@ -20,6 +20,8 @@ class NoteArguments(WriteArguments):
     markdown: Annotated[str, at_most_bytes(2 * MIB, "2 MiB for a document")]
     session_date: Day | None = None
     """The note's date. Default: its front matter's, or one in its file name."""
+    expires_at: Moment | None = None
+    """From then on this version is history (ISO 8601)."""
     timezone: Zone = "UTC"
     if_current: Label | None = None
     """Save only if this id is the current version, or, given `none`, if the path is free."""
@@ -50,7 +52,8 @@ async def save_note(caller: Caller, arguments: NoteArguments) -> NoteReply:
 def note_parameters(sent: NoteArguments) -> dict[str, Any]:
     document = parse_document(sent.path, sent.markdown, day=sent.session_date, zone=ZoneInfo(sent.timezone))
     return {
-        **sent.model_dump(exclude={"session_date"}),
+        **sent.model_dump(exclude={"session_date", "expires_at"}),
+        "expires_at": instant(sent.expires_at, sent.timezone),
         "title": document.title,
         "warnings": document.warnings,
         "session_date": document.day,

@@ -36,7 +36,7 @@ class Change(Part):
     kind: str
     scope: str
     action: str
-    """store, supersede, backfill, append, retitle, retire, restore or erase."""
+    """store, supersede, backfill, append, retitle, retire, restore, erase, relate or settle."""
     source: str
     """The agent that made the change."""
     at: Instant

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from pgrecall.contract.filters import Kind
+from pgrecall.contract.pairs import Newer
 from pgrecall.contract.replies import Instant, Part, SessionDate, Title
 from pgrecall.indexing.passages import ResolvedPhrase
 from pgrecall.search.rows import HitRow, best_of, joined_text
@@ -58,6 +59,11 @@ class Hit(Part):
     historical: bool | None = None
     replaced: Replaced | None = None
     """Its newest correction."""
+    newer: Newer | None = None
+    """A later memory that may have outdated this one. Nobody has ruled on it."""
+    repeats: list[str] | None = None
+    """The ids of memories that say the same."""
+    expires_at: Instant | None = None
     writer_conflict: str | None = None
     """This value replaced another agent's, and that agent has not answered."""
     turns: list[ExplainedTurn] | None = None
@@ -65,7 +71,7 @@ class Hit(Part):
 
 
 def hits_of(rows: Sequence[HitRow], *, explain: bool = False) -> list[Hit]:
-    shown_ids = {row.id for row in rows}
+    shown_ids = {row.id for row in rows if row.hit}
     return [_hit(list(own), shown_ids, explain) for number, own in groupby(rows, lambda row: row.hit) if number]
 
 
@@ -96,6 +102,9 @@ def hit_from(rows: list[HitRow], reason: str, text: str) -> Hit:
         ended=(best.kind == "fact" and best.object is None) or None,
         historical=best.historical or None,
         replaced=max(corrections, key=lambda correction: correction.at, default=None),
+        newer=Newer.model_validate(best.newer) if best.newer else None,
+        repeats=best.repeats or None,
+        expires_at=best.expires_at,
         writer_conflict=best.writer_conflict and revealed(best.writer_conflict),
     )
 
@@ -127,6 +136,8 @@ def _hit(rows: list[HitRow], shown_ids: set[str], explain: bool) -> Hit:
     hit = hit_from(rows, reason, _text(rows) + (dates and f"\nDates: {dates}"))
     if best.kind == "fact":
         hit.statement = best.text and revealed(best.text)
+    if hit.newer and hit.newer.id in shown_ids:
+        hit.newer.text = None
     if hit.replaced:
         unshown = {row.replaced_by for row in rows if row.replaced_by} - shown_ids - {hit.replaced.by}
         hit.replaced.others = sorted(unshown) or None

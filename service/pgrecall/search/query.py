@@ -37,8 +37,10 @@ class Search:
         periods = query_periods(query, asked_on)
         ranges = ",".join(f"[{period.first},{period.last}]" for period in periods)
         dates = {"periods": f"{{{ranges}}}", "period_words": " ".join(period.phrase for period in periods)}
-        ((topic, pending),) = await caller.database.rows(_PREPARE, query=query, scope=scope, agent=caller.name, **dates)
-        index = IndexState(stale=pending > 0, pending=pending or None)
+        ((topic, pending, comparing),) = await caller.database.rows(
+            _PREPARE, query=query, scope=scope, agent=caller.name, **dates
+        )
+        index = IndexState(stale=pending > 0 or comparing, pending=pending or None)
         return cls(caller, scope, query, {**options, **dates, "model_id": caller.live_model_id}, topic, index)
 
     async def embedded(self) -> Self:

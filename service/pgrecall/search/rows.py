@@ -47,6 +47,9 @@ class HitRow(Protocol):
     score_parts: dict[str, float] | None
     relevant: bool
     is_best_note: bool
+    expires_at: datetime | None
+    newer: dict[str, str] | None
+    repeats: list[str] | None
 
 
 def seats_of(rows: Iterable[HitRow]) -> list[int]:

@@ -15,8 +15,8 @@ from pgrecall.transfer.json_values import lines_in
 FORMAT = "pgrecall-export"
 VERSION = 2
 
-# Its place in the file, the memory, and its writer.
-Line = tuple[str, dict[str, Any], dict[str, Any]]
+# Its place in the file, the memory, and the agents that wrote it or ruled on it.
+Line = tuple[str, dict[str, Any], list[dict[str, Any]]]
 
 
 def is_snapshot(file: File) -> bool:
@@ -37,7 +37,7 @@ async def load_snapshot(importer: Importer, file: File, only_scope: str | None) 
     async for batch in read_in_thread(batch for run in runs for batch in batches(run, lambda line: line[1])):
         arguments = {
             "scope": batch[0][1]["scope"],
-            "writers": list({writer["name"]: writer for _, _, writer in batch}.values()),
+            "writers": list({writer["name"]: writer for _, _, writers in batch for writer in writers}.values()),
             "memories": [memory for _, memory, _ in batch],
             "dry_run": importer.dry_run,
         }
@@ -73,11 +73,13 @@ def _lines(file: File) -> Iterator[Line]:
             except (InvalidArgument, TooLarge) as error:
                 raise _damaged(file, where, error.message) from None
             continue
-        if not (writer := writers.get(str(record.get("source")))):
+        rulings = record["rulings"] if isinstance(record.get("rulings"), list) else []
+        sources = {str(each.get("source")) for each in (record, *rulings) if isinstance(each, dict)}
+        if not sources <= writers.keys():
             raise _damaged(file, where, "Its source is not among the agents above it.")
         if isinstance(series := record.get("series"), str):
             record["follows"], latest[series] = latest.get(series, series), record.get("id")
-        yield where, record, writer
+        yield where, record, [writers[source] for source in sources]
 
 
 def _records(file: File) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -46,14 +46,14 @@ BEGIN
                    score, similarity, reason, explanation,
                    (group_id, seat_position(kind, position)) IS NOT DISTINCT FROM
                        (closest.group_id, seat_position(closest.kind, closest.position)) AS relevant,
-                   CASE WHEN corrected THEN correction_ids(scope_id, memory_id, filters) END AS correction_ids
+                   CASE WHEN has_relations THEN correction_ids(scope_id, memory_id, filters) END AS correction_ids
             FROM unnest(matches) WITH ORDINALITY
             WHERE kind = 'fact' OR (ordinality < cutoff_place) IS NOT FALSE
             ORDER BY group_id, seat_position(kind, position), ordinality
         ), with_corrections AS (
             -- Each correction takes the place and score of what it corrects. `step` puts it first.
             SELECT m.place, fix.step, m.scope_id, fix.id AS group_id, 1 AS position, fix.id AS memory_id,
-                   'entry'::kind AS kind, m.score, m.similarity, 'correction' AS reason, m.explanation, m.relevant,
+                   p.kind, m.score, m.similarity, 'correction' AS reason, m.explanation, m.relevant,
                    NULL::bigint[] AS correction_ids
             FROM distinct_matches AS m, unnest(m.correction_ids) WITH ORDINALITY AS fix (id, step),
                  passage_at(m.scope_id, fix.id, 1) AS p
@@ -86,6 +86,6 @@ CREATE FUNCTION seats_in_order(matches match[], filters filters) RETURNS seat[] 
 BEGIN
     RETURN ARRAY(
         SELECT (ordinality, scope_id, group_id, seat_position(kind, position), memory_id, kind, score, NULL, reason, NULL,
-                false, false, CASE WHEN corrected THEN correction_ids(scope_id, memory_id, filters) END)::seat
+                false, false, CASE WHEN has_relations THEN correction_ids(scope_id, memory_id, filters) END)::seat
         FROM unnest(matches) WITH ORDINALITY);
 END $$;

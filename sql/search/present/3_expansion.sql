@@ -19,7 +19,7 @@ BEGIN
             FROM weights AS w, around, passage_at(around.scope_id, around.group_id, around.position) AS p
             -- A corrected turn would arrive without its correction.
             WHERE p.is_first AND p.is_last AND length(p.text) <= w.expansion_turn_length AND may_show(p, filters)
-              AND NOT (p.corrected AND EXISTS (SELECT FROM current_corrections(p.scope_id, p.memory_id, filters.as_of)))
+              AND NOT (p.has_relations AND EXISTS (SELECT FROM current_corrections(p.scope_id, p.memory_id, filters.as_of)))
             WINDOW nearest_first AS (ORDER BY distance, p.dates IS NULL, best_seat, p.position DESC)
         )
         SELECT (last_seat + place, scope_id, group_id, position, memory_id, 'turn',

@@ -9,7 +9,9 @@ CREATE TYPE hit_row AS (
     subject text, predicate text, object text, writer_conflict text,
     historical boolean, replaced_by text, replaced_at timestamptz, replaced_source text,
     score float8, reason text, similarity float8, score_parts jsonb, relevant boolean,
-    is_best_note boolean
+    is_best_note boolean, expires_at timestamptz,
+    -- A later memory that may have outdated it, as summary_of gives it, and the ids of those that say the same.
+    newer jsonb, repeats text[]
 );
 
 CREATE FUNCTION hit_rows(seats seat[], filters filters, by_date boolean, facts_first boolean, explain boolean)
@@ -64,7 +66,11 @@ BEGIN
            fact.subject, fact.predicate, fact.object,
            CASE s.kind WHEN 'fact' THEN writer_conflict(m, filters.as_of) END,
            is_historical(p, filters), fix.public_id, fix.at, (SELECT name FROM agents WHERE id = fix.writer_id),
-           s.score, s.reason, s.similarity, s.explanation, s.relevant, s.is_best_note
+           s.score, s.reason, s.similarity, s.explanation, s.relevant, s.is_best_note, m.expires_at,
+           CASE WHEN s.kind IN ('fact', 'entry') THEN summary_of(s.scope_id, newer_than(p, filters), 300) END,
+           CASE WHEN p.has_relations THEN ARRAY(
+               SELECT same.public_id FROM unnest(with_repeats(p, filters)) AS id, memory_at(s.scope_id, id) AS same
+               WHERE same.id <> m.id) END
     FROM unnest(seats) AS s
     JOIN hits AS hit USING (group_id)
     CROSS JOIN passage_at(s.scope_id, s.group_id, s.position) AS p

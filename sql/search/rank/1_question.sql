@@ -16,14 +16,17 @@ CREATE TYPE question AS (
     about_me boolean
 );
 
--- BM25's IDF for each term. Statistics are summed over the scopes read, and no others.
+CREATE FUNCTION idf_of(passages float8, document_frequency float8) RETURNS float8 LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN ln(1 + (passages - document_frequency + 0.5) / (document_frequency + 0.5));
+
+-- Statistics are summed over the scopes read, and no others.
 CREATE FUNCTION weigh_terms(topic text[], names text[], filters filters) RETURNS query_term[]
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     total CONSTANT float8 := (SELECT coalesce(sum(passage_count), 0) FROM scopes WHERE id = ANY (filters.scope_ids));
 BEGIN
     RETURN ARRAY(
-        SELECT (asked.term, df, ln(1 + (total - df + 0.5) / (df + 0.5)),
+        SELECT (asked.term, df, idf_of(total, df),
                 CASE WHEN asked.term = ANY (topic) THEN 1::bigint << (row_number() OVER () % 63)::integer ELSE 0 END
                )::query_term
         FROM (SELECT DISTINCT term COLLATE "C" FROM unnest(topic || names) AS term) AS asked,
@@ -62,7 +65,8 @@ END $$;
 
 -- What the service needs before it embeds a query. It also checks the caller's rights.
 CREATE FUNCTION prepare_search(
-    query text, scope text, as_agent text, period_words text DEFAULT '', OUT topic text, OUT pending bigint)
+    query text, scope text, as_agent text, period_words text DEFAULT '', OUT topic text, OUT pending bigint,
+    OUT comparing boolean)
 LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
 DECLARE
@@ -70,4 +74,5 @@ DECLARE
 BEGIN
     topic := without_names(query, ARRAY(SELECT written FROM named_speakers(query, period_words, scope_ids)));
     pending := pending_in(scope_ids);
+    comparing := awaits_comparison(scope_ids);
 END $$;

@@ -3,9 +3,9 @@
 
 CREATE TYPE match AS (
     scope_id integer, group_id bigint, position integer, memory_id bigint, kind kind,
-    -- False for a replaced entry, which matches only so that its correction is found.
+    -- False for a replaced fact or entry, which matches only so that its correction is found.
     shown boolean,
-    corrected boolean,
+    has_relations boolean,
     score float8, reason text,
     words float8, meaning float8, neighbours float8, session float8, coverage float8, dates float8,
     speaker_factor float8, turn_factor float8,
@@ -78,13 +78,13 @@ BEGIN
                                                   similarity DESC NULLS LAST, group_id DESC, position) AS place
             FROM scores_in_context(candidates, question, scale)
         ), finalist AS MATERIALIZED (
-            SELECT f.*, p.memory_id, p.kind, may_show(p, filters) AS shown, p.corrected, p.length,
+            SELECT f.*, p.memory_id, p.kind, may_show(p, filters) AS shown, p.has_relations, p.length,
                    dates_signal(p, question, w) AS dates, is_about_dates(p, question, w) AS about_dates,
                    speaker_factor(p, question, w), turn_factor(p, question, w)
             FROM weights AS w, preliminary AS f, passage_at(f.scope_id, f.group_id, f.position) AS p
             WHERE (f.always_finalist OR f.place <= w.finalists * pool / w.pool_size) AND may_match(p, filters)
         )
-        SELECT (scope_id, group_id, position, memory_id, kind, shown, corrected, score,
+        SELECT (scope_id, group_id, position, memory_id, kind, shown, has_relations, score,
                 CASE WHEN words > 0 AND similarity IS NOT NULL THEN 'semantic+keyword'
                      WHEN words > 0 THEN 'keyword'
                      WHEN similarity IS NOT NULL THEN 'semantic'
@@ -112,7 +112,7 @@ CREATE FUNCTION as_match(p passages, score float8, reason text) RETURNS match LA
 DECLARE
     m match;
 BEGIN
-    SELECT p.scope_id, p.group_id, p.position, p.memory_id, p.kind, true, p.corrected, score, reason
-    INTO m.scope_id, m.group_id, m.position, m.memory_id, m.kind, m.shown, m.corrected, m.score, m.reason;
+    SELECT p.scope_id, p.group_id, p.position, p.memory_id, p.kind, true, p.has_relations, score, reason
+    INTO m.scope_id, m.group_id, m.position, m.memory_id, m.kind, m.shown, m.has_relations, m.score, m.reason;
     RETURN m;
 END $$;

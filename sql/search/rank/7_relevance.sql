@@ -33,7 +33,7 @@ BEGIN
 END $$;
 
 -- A fact must share a word with the query or reach the bar, because facts are seated ahead of most notes. A replaced
--- entry must have a correction that can be shown. Other notes stay, however weak.
+-- fact or entry must have a correction that can be shown. Other notes stay, however weak.
 CREATE FUNCTION eligible_matches(matches match[], question question, model models, bar float8, filters filters)
 RETURNS match[] LANGUAGE plpgsql STABLE AS $$
 BEGIN
@@ -42,14 +42,13 @@ BEGIN
     END IF;
     RETURN ARRAY(
         SELECT m FROM weights AS w, unnest(matches) AS m
-        WHERE CASE
-            -- The cheap test in the middle spares most facts the call after it.
-            WHEN m.kind = 'fact' THEN m.words > 0
-                OR (m.terms <> 0 OR calibrated_cosine(m, model, w) >= bar) AND closeness(m, question, model) >= bar
-            ELSE m.shown OR EXISTS (
+        WHERE (m.shown OR EXISTS (
                 SELECT FROM current_corrections(m.scope_id, m.memory_id, filters.as_of) AS fix,
                             passage_at(fix.scope_id, fix.id, 1) AS p
-                WHERE may_show(p, filters)) END);
+                WHERE may_show(p, filters)))
+          -- The cheap test in the middle spares most facts the call after it.
+          AND (m.kind <> 'fact' OR m.words > 0
+               OR (m.terms <> 0 OR calibrated_cosine(m, model, w) >= bar) AND closeness(m, question, model) >= bar));
 END $$;
 
 -- A match that meaning did not put forward has no cosine yet.

@@ -72,11 +72,11 @@ BEGIN
         WHERE may_show(p, filters)
     LOOP
         CONTINUE WHEN m.group_id = ANY (shown_whole);
+        IF m.kind IN ('fact', 'entry') THEN
+            shown_whole := shown_whole || (SELECT with_repeats(p, filters) FROM passage_at(m.scope_id, m.group_id, 1) AS p);
+        END IF;
         matches := matches || m;
         EXIT WHEN cardinality(matches) = top_k;
-        IF m.kind IN ('fact', 'entry') THEN
-            shown_whole := shown_whole || m.group_id;
-        END IF;
     END LOOP;
     RETURN matches;
 END $$;

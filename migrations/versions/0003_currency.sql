@@ -1,0 +1,98 @@
+SET LOCAL search_path = memory_private;
+
+ALTER TABLE memories ADD expires_at timestamptz;
+ALTER TABLE passages ADD expires_at timestamptz;
+-- For whether a scope holds anything that has expired.
+CREATE INDEX passages_by_expiry ON passages (scope_id, expires_at) WHERE expires_at IS NOT NULL;
+
+-- What a reader decided about two memories. Rows are only added: a later one on the same pair undoes the one before.
+-- It holds no text, and outlives the erasure of one side, which must not make the other current.
+CREATE TABLE rulings (
+    scope_id  integer NOT NULL,
+    memory_id bigint NOT NULL,
+    -- With `replaces`, the one that is outdated.
+    other_id  bigint NOT NULL CHECK (other_id <> memory_id),
+    relation  text NOT NULL CHECK (relation IN ('replaces', 'repeats', 'coexists')),
+    writer_id integer NOT NULL REFERENCES agents,
+    -- From when as_of counts it: saved_at, unless it came with a memory that has a time of its own.
+    at        timestamptz NOT NULL,
+    saved_at  timestamptz NOT NULL,
+    PRIMARY KEY (scope_id, memory_id, other_id, saved_at),
+    FOREIGN KEY (scope_id, memory_id) REFERENCES memories ON DELETE CASCADE,
+    FOREIGN KEY (scope_id, other_id) REFERENCES memories ON DELETE CASCADE
+);
+-- For what replaces a memory.
+CREATE INDEX rulings_by_other ON rulings (scope_id, other_id, memory_id);
+
+-- Two facts or entries that may be about the same thing. It is derived from their text, and erased with it.
+CREATE TABLE similar_pairs (
+    scope_id integer NOT NULL,
+    newer_id bigint NOT NULL,
+    older_id bigint NOT NULL,
+    likeness real NOT NULL,
+    PRIMARY KEY (scope_id, newer_id, older_id),
+    FOREIGN KEY (scope_id, newer_id) REFERENCES memories ON DELETE CASCADE,
+    FOREIGN KEY (scope_id, older_id) REFERENCES memories ON DELETE CASCADE
+);
+-- For a hit's `newer`.
+CREATE INDEX similar_pairs_by_older ON similar_pairs (scope_id, older_id, likeness);
+
+-- The facts and entries whose pairs are still to be found.
+CREATE TABLE pending_comparisons (
+    scope_id  integer NOT NULL,
+    memory_id bigint NOT NULL,
+    -- It had no vector, so it has been compared by words, and will be again once it has one.
+    by_words  boolean NOT NULL DEFAULT false,
+    PRIMARY KEY (scope_id, memory_id),
+    FOREIGN KEY (scope_id, memory_id) REFERENCES memories ON DELETE CASCADE
+) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 1000);
+-- For those not compared at all.
+CREATE INDEX pending_comparisons_untried ON pending_comparisons (scope_id, memory_id) WHERE NOT by_words;
+
+ALTER TABLE rulings ALTER scope_id SET (n_distinct = 1);
+ALTER TABLE similar_pairs ALTER scope_id SET (n_distinct = 1);
+ALTER TABLE pending_comparisons ALTER scope_id SET (n_distinct = 1);
+
+INSERT INTO pending_comparisons (scope_id, memory_id)
+SELECT scope_id, id FROM memories WHERE kind IN ('fact', 'entry') AND erased_at IS NULL;
+
+------------------------------------------------------------------------------------------ Keys
+
+-- As sql/base/keys.sql has them at this revision.
+CREATE FUNCTION folded(words text) RETURNS text LANGUAGE sql IMMUTABLE
+RETURN btrim(regexp_replace(replace(replace(
+    normalize(lower(normalize(translate(words, '’‘ʼ`´′', ''''''''''''''), NFKC) COLLATE letters), NFKC),
+    'ß', 'ss'), 'ς', 'σ'), '\s+', ' ', 'g'));
+
+-- A digest that entries share if they differ only in case, spacing and closing punctuation.
+ALTER TABLE entries ADD repeat_key bytea;
+UPDATE entries SET repeat_key = sha256(convert_to(regexp_replace(folded(statement), '(?<=[^ .,;:!?。])[ .,;:!?。]+$', ''), 'UTF8'));
+ALTER TABLE entries ALTER repeat_key SET NOT NULL, ALTER repeat_key SET STATISTICS 0;
+CREATE INDEX entries_by_repeat_key ON entries (scope_id, repeat_key, id);
+UPDATE passages AS p SET has_relations = true
+FROM (SELECT scope_id, id, count(*) OVER (PARTITION BY scope_id, repeat_key) AS alike FROM entries) AS e
+WHERE (p.scope_id, p.memory_id) = (e.scope_id, e.id) AND alike > 1;
+
+UPDATE facts
+SET subject_key = sha256(convert_to(folded(subject), 'UTF8')),
+    predicate_key = sha256(convert_to(regexp_replace(
+        regexp_replace(folded(predicate) COLLATE letters, '(?<=[[:alnum:]])(?:[ _-]+|\.)(?=[[:alpha:]])', '', 'g'),
+        '(?<=[[:alpha:]])[ _-]+(?=[[:digit:]])', '', 'g'), 'UTF8'));
+DROP FUNCTION folded;
+
+-- Series whose keys are now equal become one. Every value stays, and they follow one another by time.
+CREATE TABLE merged_series AS
+SELECT scope_id, series_id AS old_id, min(series_id) OVER same_key AS new_id, count(*) OVER same_key AS merged
+FROM (SELECT DISTINCT scope_id, series_id, subject_key, predicate_key FROM facts JOIN memories USING (scope_id, id)) AS keyed
+WINDOW same_key AS (PARTITION BY scope_id, subject_key, predicate_key);
+DELETE FROM merged_series WHERE merged = 1;
+UPDATE memories AS m SET series_id = new_id FROM merged_series AS s WHERE (m.scope_id, m.series_id) = (s.scope_id, s.old_id);
+UPDATE conflicts AS c SET series_id = new_id FROM merged_series AS s WHERE (c.scope_id, c.series_id) = (s.scope_id, s.old_id);
+UPDATE passages AS p SET valid_to = value.valid_to
+FROM (SELECT scope_id, id, lead(at, 1, 'infinity') OVER (PARTITION BY scope_id, series_id ORDER BY at, id) AS valid_to
+      FROM memories WHERE (scope_id, series_id) IN (SELECT scope_id, new_id FROM merged_series) AND retired_at IS NULL) AS value
+WHERE (p.scope_id, p.memory_id) = (value.scope_id, value.id);
+-- The rebuild moves the values that are now superseded to the history partition.
+INSERT INTO text_rebuilds (scope_id) SELECT DISTINCT scope_id FROM merged_series
+ON CONFLICT (scope_id) DO UPDATE SET done_through = 0, last_id = excluded.last_id;
+DROP TABLE merged_series;

@@ -1,0 +1,61 @@
+import textwrap
+
+import click
+
+from pgrecall.cli.common import acting_as, agent_option, asynchronous, json_option
+from pgrecall.cli.terminal import print_json, say
+from pgrecall.operations.list_reviews import ReviewsReply, list_reviews
+from pgrecall.operations.relate_memories import relate_memories
+from pgrecall.operations.settle_conflict import settle_conflict
+
+_HOW_TO_DECIDE = {
+    "similar": "pgrecall review {newer} replaces|repeats|coexists {older}",
+    "conflict": "pgrecall review {newer} keep current|replaced",
+}
+
+
+@click.command("review")
+@click.argument("decision", nargs=-1)
+@click.option("--scope", default="*", show_default=True, help="A scope, a comma list, or * for all.")
+@click.option("--limit", default=20, show_default=True, help="The most items to show.")
+@click.option("--cursor", help="Go on from where the last page ended.")
+@agent_option
+@json_option
+@asynchronous
+async def command(
+    decision: tuple[str, ...], scope: str, limit: int, cursor: str | None, agent: str, as_json: bool
+) -> None:
+    """List the similar pairs and conflicts that await a decision, or make one.
+
+    \b
+    pgrecall review
+    pgrecall review ID replaces|repeats|coexists OTHER
+    pgrecall review ID keep current|replaced
+    """
+    if len(decision) not in (0, 3):
+        raise click.UsageError("A decision is three words: ID replaces OTHER, or ID keep current.")
+    async with acting_as(agent, needs_model="keep" in decision) as caller:
+        if not decision:
+            page = await list_reviews(caller, {"scope": scope, "limit": limit, "cursor": cursor})
+            return print_json(page.as_dict()) if as_json else _show(page)
+        memory_id, verb, other = decision
+        if verb == "keep":
+            settled = await settle_conflict(caller, {"id": memory_id, "keep": other})
+            reply, message = settled.as_dict(), f"Settled. The value that holds is {settled.id}."
+        else:
+            ruled = await relate_memories(caller, {"id": memory_id, "relation": verb, "other": other})
+            reply, message = ruled.as_dict(), "Ruled." if ruled.action == "relate" else "That already stands."
+    return print_json(reply) if as_json else say(message)
+
+
+def _show(page: ReviewsReply) -> None:
+    for item in page.items:
+        say(f"{item.type} · {item.scope}", fg="cyan", bold=True)
+        for side in (item.older, item.newer):
+            say(f"  {side.session_date} · by {side.source}", dim=True)
+            say(textwrap.indent(side.text, "    "))
+        say(f"  {_HOW_TO_DECIDE[item.type].format(newer=item.newer.id, older=item.older.id)}\n", fg="yellow")
+    if page.next_cursor:
+        say(f"There are more: --cursor {page.next_cursor}")
+    elif not page.items:
+        say("Nothing awaits review.")

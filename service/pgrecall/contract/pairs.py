@@ -1,0 +1,32 @@
+"""How replies show two memories that may be about the same thing, and what was ruled on them."""
+
+from typing import Literal
+
+from pgrecall.contract.replies import Excerpt, Instant, Part, SessionDate
+
+Relation = Literal["replaces", "repeats", "coexists"]
+
+
+class Summary(Part):
+    id: str
+    kind: Literal["fact", "entry"]
+    text: Excerpt
+    """A long one is cut, and ends in …"""
+    session_date: SessionDate = None
+    source: str
+
+
+class Newer(Part):
+    id: str
+    at: Instant
+    source: str
+    text: Excerpt | None = None
+    """Present unless it is among the hits."""
+
+
+class Ruling(Part):
+    id: str
+    other: str
+    relation: Relation
+    source: str
+    at: Instant

@@ -1,0 +1,36 @@
+from typing import Literal
+
+from pgrecall.contract.arguments import Arguments, Label, RequestId
+from pgrecall.contract.operation import operation
+from pgrecall.contract.pairs import Relation
+from pgrecall.contract.replies import Reply
+from pgrecall.database.calls import private_call
+from pgrecall.operations.retire_memory import EXAMPLE_ID
+from pgrecall.service import Caller
+
+_RELATE = private_call("SELECT memory_private.relate_memories(:agent, :id, :other, :relation, :request_id)")
+
+
+class RelateArguments(Arguments):
+    id: Label
+    """A fact or entry. With `replaces`, the one that holds now."""
+    other: Label
+    """Another of the same scope. With `replaces`, the outdated one."""
+    relation: Relation
+    request_id: RequestId = None
+
+
+class RelateReply(Reply):
+    id: str
+    other: str
+    relation: Relation
+    action: Literal["relate", "nochange"]
+
+
+@operation("write", id=EXAMPLE_ID, other="5c0d7be1a3f2469e8b17", relation="replaces")
+async def relate_memories(caller: Caller, arguments: RelateArguments) -> RelateReply:
+    """Say how two facts or entries stand, such as the one you just saved and one in its `similar`, or a hit's `newer`
+    and that hit. `replaces`: `id` outdates `other`, which becomes history. `repeats`: they say the same, and only the
+    newer is shown. `coexists`: both hold, so stop pairing them. A later ruling on the pair undoes this one."""
+    outcome = await caller.database.value(_RELATE, **arguments.model_dump(), agent=caller.name)
+    return RelateReply(**arguments.model_dump(), action=outcome["action"])

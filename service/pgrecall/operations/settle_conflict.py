@@ -1,0 +1,34 @@
+from typing import Literal
+
+from pgrecall.contract.arguments import Arguments, Label, RequestId
+from pgrecall.contract.operation import operation
+from pgrecall.contract.times import Zone, local_day
+from pgrecall.contract.writes import WriteReply, index
+from pgrecall.database.calls import private_call
+from pgrecall.operations.retire_memory import EXAMPLE_ID
+from pgrecall.service import Caller
+
+_SETTLE = private_call("SELECT memory_private.settle_conflict(:agent, :id, :keep, :today, :request_id)")
+
+
+class SettleArguments(Arguments):
+    id: Label
+    """The fact that carries the writerConflict."""
+    keep: Literal["current", "replaced"]
+    timezone: Zone = "UTC"
+    request_id: RequestId = None
+
+
+class SettleReply(WriteReply):
+    id: str
+    """The value that was kept. A replaced one is saved again, under a new id."""
+    action: Literal["settle"]
+
+
+@operation("write", id=EXAMPLE_ID, keep="current")
+async def settle_conflict(caller: Caller, arguments: SettleArguments) -> SettleReply:
+    """Close a fact's `writerConflict`, keeping its `current` value or going back to the `replaced` one. The agent whose
+    value opened the conflict may not, unless it is an admin."""
+    today = local_day(None, arguments.timezone)
+    outcome = await caller.database.value(_SETTLE, **arguments.model_dump(), today=today, agent=caller.name)
+    return SettleReply(**outcome, indexed=await index(caller, outcome))

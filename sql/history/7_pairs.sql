@@ -1,0 +1,48 @@
+-- A similar pair is open while both sides are current, nobody has ruled on it, and they are not repeats.
+
+CREATE FUNCTION is_open(pair similar_pairs, as_of timestamptz) RETURNS boolean LANGUAGE plpgsql STABLE COST 1000 AS $$
+DECLARE
+    everything CONSTANT filters := unfiltered(pair.scope_id, as_of);
+BEGIN
+    RETURN EXISTS (
+        SELECT FROM passage_at(pair.scope_id, pair.older_id, 1) AS older, passage_at(pair.scope_id, pair.newer_id, 1) AS newer
+        WHERE CASE WHEN NOT (may_show(older, everything) AND may_show(newer, everything)) THEN false
+                   WHEN NOT (older.has_relations AND newer.has_relations) THEN true
+                   ELSE relation_between(pair.scope_id, pair.older_id, pair.newer_id, as_of) IS NULL
+                        AND pair.newer_id <> ALL (with_repeats(older, everything)) END);
+END $$;
+
+-- The likeliest of the later memories that may have outdated this fact or entry, or one of its repeats.
+CREATE FUNCTION newer_than(p passages, filters filters) RETURNS bigint LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    same CONSTANT bigint[] := CASE WHEN p.has_relations THEN with_repeats(p, filters) ELSE ARRAY[p.memory_id] END;
+    pair similar_pairs;
+BEGIN
+    FOR pair IN SELECT * FROM similar_pairs WHERE scope_id = p.scope_id AND older_id = ANY (same)
+                ORDER BY likeness DESC, newer_id DESC LOOP
+        CONTINUE WHEN pair.older_id <> p.memory_id AND (SELECT at FROM memory_at(p.scope_id, pair.newer_id)) < p.valid_from;
+        IF is_open(pair, filters.as_of) THEN
+            RETURN pair.newer_id;
+        END IF;
+    END LOOP;
+    RETURN NULL;
+END $$;
+
+-- Each fact and entry as one line of text.
+CREATE VIEW statements AS
+SELECT scope_id, id, statement AS text FROM entries
+UNION ALL
+SELECT scope_id, id, format('%s — %s: %s', subject, predicate, coalesce(object, concat_ws(' ', '(ended)', statement))) FROM facts;
+
+-- One side of a pair, as replies carry it. A long text is cut.
+CREATE FUNCTION summary_of(in_scope integer, memory bigint, longest integer DEFAULT 400) RETURNS jsonb
+LANGUAGE plpgsql STABLE STRICT SET timezone = 'UTC' AS $$
+BEGIN
+    RETURN (
+        SELECT jsonb_build_object(
+            'id', m.public_id, 'kind', m.kind, 'at', m.at, 'session_date', m.session_date,
+            'source', (SELECT name FROM agents WHERE id = m.writer_id),
+            'text', CASE WHEN length(words) > longest THEN left(words, longest) || '…' ELSE words END)
+        FROM memory_at(in_scope, memory) AS m,
+             (SELECT text FROM statements WHERE (scope_id, id) = (in_scope, memory)) AS said (words));
+END $$;

@@ -1,0 +1,24 @@
+-- Open pairs and conflicts, those of the most recently saved memory first. The cursor is the last item's two ids.
+CREATE FUNCTION list_reviews(as_agent text, scope text, after_newer text, after_older text, at_most integer)
+RETURNS SETOF jsonb LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET enable_seqscan = off SET jit = off AS $$
+DECLARE
+    agent CONSTANT agents := caller(as_agent);
+    scope_ids CONSTANT integer[] := readable_scopes(agent, scope);
+    newer_start CONSTANT bigint := coalesce(page_start(agent, after_newer), 9223372036854775807);
+    older_start CONSTANT bigint := coalesce(page_start(agent, after_older), 0);
+BEGIN
+    RETURN QUERY
+    SELECT jsonb_build_object('type', type, 'scope', (SELECT name FROM scopes WHERE id = scope_id),
+                              'older', summary_of(scope_id, older_id), 'newer', summary_of(scope_id, newer_id))
+    FROM (SELECT review.* FROM unnest(scope_ids) AS in_scope, LATERAL (
+              (SELECT 'similar' AS type, scope_id, newer_id, older_id FROM similar_pairs AS pair
+               WHERE scope_id = in_scope AND (newer_id, older_id) < (newer_start, older_start) AND is_open(pair, NULL)
+               ORDER BY newer_id DESC, older_id DESC LIMIT at_most)
+              UNION ALL
+              (SELECT 'conflict', scope_id, fact_id, replaced_id FROM writer_conflicts AS c
+               WHERE scope_id = in_scope AND (fact_id, replaced_id) < (newer_start, older_start) AND closed_at IS NULL
+                 AND EXISTS (SELECT FROM facts WHERE (scope_id, id) = (c.scope_id, c.fact_id) OFFSET 0)
+               ORDER BY fact_id DESC LIMIT at_most)) AS review
+          ORDER BY newer_id DESC, older_id DESC LIMIT at_most) AS page
+    ORDER BY newer_id DESC, older_id DESC;
+END $$;

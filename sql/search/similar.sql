@@ -1,0 +1,137 @@
+-- Finds the facts and entries that one of them may outdate, repeat or be outdated by. It only suggests: look-alikes
+-- that both hold ("allergic to peanuts", "allergic to penicillin") score as high as real updates, so a reader rules.
+--
+--   likeness = cosine + similar_words_weight * (shared IDF / the smaller text's IDF)
+--
+-- The cosine is scaled so that the model's unrelated texts are 0. Nothing here takes a scope's lock.
+
+-- The facts and entries worth comparing with this one: the nearest by meaning, and the best by words.
+CREATE FUNCTION similar_candidates(own passages, own_terms query_term[], own_vector halfvec, model models, filters filters)
+RETURNS SETOF bigint LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    w CONSTANT weights := (SELECT weights FROM weights);
+    average_length CONSTANT float8 := mean_length(filters);
+    in_partition index_partition;
+    nearest candidate[];
+BEGIN
+    FOREACH in_partition IN ARRAY partitions_read(filters) LOOP
+        -- No term has a bit, so turns are left out.
+        RETURN QUERY SELECT group_id FROM bm25(own_terms, in_partition, filters, average_length, w.similar_scan_cap)
+                     LIMIT w.similar_pool_size;
+        IF own_vector IS NOT NULL THEN
+            nearest := nearest || best_by_meaning(own_vector, model, in_partition, filters, w.similar_pool_size);
+        END IF;
+    END LOOP;
+    RETURN QUERY SELECT group_id FROM unnest(nearest) WHERE kind IN ('fact', 'entry');
+    -- Turns and documents share the entries' partition, and may have taken their places.
+    IF EXISTS (SELECT FROM unnest(nearest) WHERE kind IN ('turn', 'document')) THEN
+        RETURN QUERY
+        SELECT latest.id
+        FROM (SELECT id FROM memories WHERE (scope_id, kind) = (own.scope_id, 'entry') AND kind IN ('fact', 'entry')
+              ORDER BY session_date DESC, id DESC LIMIT w.similar_scan_cap) AS latest, LATERAL (
+            SELECT embedding FROM embeddings
+            WHERE (scope_id, group_id, position, model_id) = (own.scope_id, latest.id, 1, model.id) LIMIT 1) AS e
+        ORDER BY distance(embedding, own_vector) LIMIT w.similar_pool_size;
+    END IF;
+END $$;
+
+-- Stores this memory's pairs: its three likeliest earlier ones, and its likeliest later one. A long memory is judged
+-- by its first passage. Returns whether it had a vector.
+CREATE FUNCTION compare(in_scope integer, memory bigint) RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+    filters CONSTANT filters := unfiltered(in_scope, NULL);
+    own CONSTANT passages := (SELECT p FROM passage_at(in_scope, memory, 1) AS p);
+    model CONSTANT models := (SELECT m FROM models AS m WHERE state = 'live');
+    own_vector CONSTANT embeddings.embedding%TYPE := (
+        SELECT embedding FROM embeddings WHERE (scope_id, group_id, position, model_id) = (in_scope, memory, 1, model.id));
+    total CONSTANT float8 := (SELECT passage_count FROM scopes WHERE id = in_scope);
+    own_terms query_term[];
+    own_idf float8;
+    own_repeats bigint[];
+BEGIN
+    -- History has nothing to be compared for. A value that is yet to hold does.
+    IF own.memory_id IS NULL OR own.retired OR is_historical(own, filters) THEN
+        RETURN true;
+    END IF;
+    own_terms := weigh_terms(NULL, own.terms, filters);
+    own_idf := (SELECT sum(idf) FROM unnest(own_terms));
+    own_repeats := with_repeats(own, filters);
+
+    WITH other AS MATERIALIZED (
+        SELECT p.memory_id AS id, (p.valid_from, p.memory_id) < (own.valid_from, memory) AS is_earlier,
+               coalesce(words.shared / least(own_idf, words.idf), 0) AS shared,
+               (SELECT (-distance(embedding, own_vector) - model.unrelated_similarity) / (1 - model.unrelated_similarity)
+                FROM embeddings WHERE (scope_id, group_id, position, model_id) = (in_scope, p.group_id, 1, model.id)) AS cosine
+        FROM (SELECT DISTINCT * FROM similar_candidates(own, own_terms, own_vector, model, filters)) AS candidate (id),
+             passage_at(in_scope, candidate.id, 1) AS p, LATERAL (
+                 SELECT sum(idf) AS idf, sum(idf) FILTER (WHERE held = ANY (own.terms)) AS shared
+                 FROM (SELECT held, idf_of(total, v.document_frequency) AS idf FROM unnest(p.terms) AS held, LATERAL (
+                           SELECT * FROM vocabulary WHERE (scope_id, term) = (in_scope, held) LIMIT 1) AS v
+                       WHERE p.terms && own.terms) AS weighed) AS words
+        WHERE p.kind IN ('fact', 'entry') AND may_show(p, filters) AND p.memory_id <> ALL (own_repeats)
+          AND (NOT p.has_relations OR (with_repeats(p, filters))[1] = p.memory_id)
+    ), alike AS (
+        SELECT id, is_earlier, likeness, row_number() OVER (PARTITION BY is_earlier ORDER BY likeness DESC, id DESC) AS place
+        FROM weights AS w, other, coalesce(cosine + w.similar_words_weight * shared, shared) AS likeness
+        WHERE CASE WHEN cosine IS NULL THEN shared >= w.least_shared_words ELSE likeness >= w.least_likeness END
+    )
+    INSERT INTO similar_pairs (scope_id, newer_id, older_id, likeness)
+    SELECT in_scope, CASE WHEN is_earlier THEN memory ELSE id END, CASE WHEN is_earlier THEN id ELSE memory END, likeness
+    FROM alike
+    -- An erasure waits for these locks, and then deletes the pair. One that has begun is not waited for.
+    WHERE place <= CASE WHEN is_earlier THEN 3 ELSE 1 END AND (
+        SELECT count(*) FROM (SELECT FROM passages WHERE scope_id = in_scope AND group_id IN (memory, alike.id) AND position = 1
+                              FOR KEY SHARE SKIP LOCKED) AS locked) = 2
+    ON CONFLICT DO NOTHING;
+    RETURN own_vector IS NOT NULL;
+END $$;
+
+-- The caller has locked the job's row.
+CREATE FUNCTION finish_comparison(in_scope integer, memory bigint) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    -- A crash that loses the pairs also brings their job back.
+    SET LOCAL synchronous_commit = off;
+    IF compare(in_scope, memory) THEN
+        DELETE FROM pending_comparisons WHERE (scope_id, memory_id) = (in_scope, memory);
+    ELSE
+        UPDATE pending_comparisons SET by_words = true WHERE (scope_id, memory_id) = (in_scope, memory);
+    END IF;
+END $$;
+
+-- A batch of the queue, in these scopes or all. A memory waits for its vector unless no model can serve. Returns how many.
+CREATE FUNCTION compare_pending(scope text, at_most integer, no_model boolean) RETURNS integer
+LANGUAGE plpgsql SET search_path = memory_private, pg_temp
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_memoize = off SET jit = off AS $$
+DECLARE
+    scope_ids CONSTANT integer[] := CASE WHEN scope IS NOT NULL THEN readable_scopes(caller(NULL), scope) END;
+    jobs pending_comparisons[];
+BEGIN
+    IF no_model THEN
+        jobs := ARRAY(SELECT job FROM pending_comparisons AS job WHERE NOT by_words AND (scope_id = ANY (scope_ids)) IS NOT FALSE
+                      ORDER BY scope_id, memory_id LIMIT at_most FOR UPDATE SKIP LOCKED);
+    ELSE
+        jobs := ARRAY(SELECT job FROM pending_comparisons AS job
+                      WHERE (scope_id = ANY (scope_ids)) IS NOT FALSE AND EXISTS (SELECT FROM models WHERE state = 'live')
+                        AND NOT EXISTS (SELECT FROM pending_embeddings AS waiting
+                                        WHERE (waiting.scope_id, group_id, position) = (job.scope_id, job.memory_id, 1)
+                                          AND model_id = (SELECT id FROM models WHERE state = 'live') OFFSET 0)
+                      ORDER BY scope_id, memory_id LIMIT at_most FOR UPDATE SKIP LOCKED);
+    END IF;
+    PERFORM finish_comparison(scope_id, memory_id) FROM unnest(jobs);
+    RETURN cardinality(jobs);
+END $$;
+
+-- For remember's reply: the earlier sides of a memory's open pairs, likeliest first. It compares the memory first, or
+-- waits for whoever is doing so.
+CREATE FUNCTION similar_to(in_scope integer, memory bigint) RETURNS jsonb
+LANGUAGE plpgsql SET search_path = memory_private, pg_temp
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_memoize = off SET jit = off AS $$
+BEGIN
+    PERFORM FROM pending_comparisons WHERE (scope_id, memory_id) = (in_scope, memory) FOR UPDATE;
+    IF FOUND THEN
+        PERFORM finish_comparison(in_scope, memory);
+    END IF;
+    RETURN to_jsonb(ARRAY(
+        SELECT summary_of(in_scope, older_id) FROM similar_pairs AS pair
+        WHERE (scope_id, newer_id) = (in_scope, memory) AND is_open(pair, NULL) ORDER BY likeness DESC LIMIT 3));
+END $$;

@@ -1,0 +1,46 @@
+-- Closes the conflicts that a fact's writerConflict names. To keep the replaced value, it saves that again as the
+-- caller's, so that history still shows both.
+CREATE FUNCTION settle_conflict(as_agent text, target_id text, keep text, today date, request_id text)
+RETURNS jsonb LANGUAGE plpgsql SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
+DECLARE
+    agent CONSTANT agents := caller(as_agent);
+    target CONSTANT memories := readable_memory(agent, target_id);
+    write CONSTANT write := begin_write(
+        agent, 'write', (SELECT name FROM scopes WHERE id = target.scope_id), 'settle_conflict', request_id,
+        concat_ws(' ', target_id, keep));
+    unsettled conflicts[];
+    newest conflicts;
+    result jsonb := outcome(target, 'settle');
+BEGIN
+    IF write.earlier_outcome IS NOT NULL THEN
+        RETURN write.earlier_outcome;
+    ELSIF NOT EXISTS (SELECT FROM versions_of(target, false) WHERE retired_at IS NULL) THEN
+        PERFORM refuse_unknown_id();
+    END IF;
+    unsettled := ARRAY(
+        SELECT c FROM writer_conflicts AS w JOIN conflicts AS c USING (scope_id, fact_id)
+        WHERE (w.scope_id, w.series_id) = (target.scope_id, target.series_id) AND closed_at IS NULL
+          AND (opened_at, fact_id) <= (target.at, target.id)
+        ORDER BY opened_at DESC, fact_id DESC);
+    newest := unsettled[1];
+    IF newest.fact_id IS NULL THEN
+        PERFORM refuse(409, 'That memory has no open conflict. list_reviews shows those that do.');
+    ELSIF NOT agent.is_admin AND agent.id = (SELECT writer_id FROM memory_at(write.scope_id, newest.fact_id)) THEN
+        PERFORM refuse(403, format('The agent %s opened this conflict, so another writer or an admin must settle it.', agent.name));
+    END IF;
+
+    UPDATE conflicts SET settled_at = write.now
+    WHERE scope_id = write.scope_id AND fact_id IN (
+        SELECT c.fact_id FROM unnest(unsettled) AS c, memory_at(c.scope_id, c.fact_id) AS opening
+        WHERE agent.is_admin OR opening.writer_id <> agent.id);
+    PERFORM record_changes(write, 'settle', ARRAY[target.id]);
+    IF keep = 'replaced' THEN
+        SELECT remember_fact(write, jsonb_build_object(
+            'subject', subject, 'predicate', predicate, 'object', object, 'statement', statement, 'via', via,
+            'session_date', today, 'settles_conflict', true,
+            'passages', (SELECT jsonb_agg(jsonb_build_object('text', text) ORDER BY position) FROM passages
+                         WHERE (scope_id, memory_id) = (f.scope_id, f.id))))
+        INTO result FROM facts AS f WHERE (scope_id, id) = (write.scope_id, newest.replaced_id);
+    END IF;
+    RETURN finish_write(write, result || '{"action": "settle"}');
+END $$;
