@@ -3,7 +3,7 @@ BIN := .venv/bin
 DATA = $(if $(LOCOMO),--locomo '$(LOCOMO)') $(if $(LONGMEMEVAL),--longmemeval '$(LONGMEMEVAL)') \
 	$(if $(MEM0_PYTHON),--mem0-python '$(MEM0_PYTHON)')
 
-.PHONY: install run test bench-recall bench-speed bench-growth bench-faults
+.PHONY: install run test bench-recall bench-currency bench-speed bench-growth bench-faults
 
 install: .venv/.installed
 
@@ -18,6 +18,11 @@ test: install
 
 bench-recall: install
 	$(BIN)/python -m benchmarks.recall $(DATA) $(if $(VAULT),--vault '$(VAULT)') $(FLAGS)
+
+bench-currency: install
+	$(BIN)/python -m benchmarks.currency $(if $(SCENARIOS),--scenarios '$(SCENARIOS)') \
+		$(if $(SEDIMENT),--sediment '$(SEDIMENT)') \
+		$(if $(FACTCONSOLIDATION),--factconsolidation '$(FACTCONSOLIDATION)') $(FLAGS)
 
 bench-speed: install
 	$(BIN)/python -m benchmarks.speed $(DATA) $(FLAGS)

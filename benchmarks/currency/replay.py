@@ -1,0 +1,107 @@
+"""Plays a history into a new scope, and asks its questions."""
+
+import json
+import random
+import time
+import uuid
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+from benchmarks.currency.histories import AGENTS, History, Question
+from benchmarks.deployment import Client, Deployment
+
+_LONGEST_WAIT = 600
+
+
+class Answer(NamedTuple):
+    """A question's best-scoring hit, in the history's own keys."""
+
+    question: Question
+    best: str | None
+    newer: str | None
+
+
+def agents(deployment: Deployment, client: Client) -> dict[str, Client]:
+    def key(name: str) -> str:
+        known = deployment.value("SELECT true FROM agents WHERE name = %s", name)
+        return (
+            deployment.run("agent", "rotate", name) if known else deployment.run("agent", "add", name, "--write", "*")
+        )
+
+    return {name: Client(client.port, key(name), client.pid) for name in AGENTS}
+
+
+class Replay:
+    def __init__(self, history: History, clients: dict[str, Client], *, has_model: bool) -> None:
+        self.history, self._clients, self._has_model = history, clients, has_model
+        self._reader, self._scope = clients[AGENTS[0]], f"project:{uuid.uuid4().hex}"
+        self._keys: dict[str, str] = {}
+        self.offered: dict[str, list[str]] = {}
+        """For each write, what its reply had in `similar`."""
+        self.closed: dict[str, str] = {}
+        """For each write, the fact that it superseded by its subject and predicate."""
+        self.answers: list[Answer] = []
+
+    def remember(self, *, ruling: bool = False) -> "Replay":
+        """With `ruling`, each writer rules by the labels on all that it is offered, before the next write."""
+        for write in self.history.writes:
+            client = self._clients[write.agent]
+            reply = client.call("remember", scope=self._scope, **write.content)
+            self._keys[reply["id"]] = write.key
+            others = [other["id"] for other in reply.get("similar", [])]
+            self.offered[write.key] = [self._keys[other] for other in others]
+            if "closedId" in reply:
+                self.closed[write.key] = self._keys[reply["closedId"]]
+            for other in others if ruling else []:
+                relation = self.history.relation(write.key, self._keys[other])
+                client.call("relate_memories", id=reply["id"], other=other, relation=relation)
+        return self._ask()
+
+    def import_shuffled(self, deployment: Deployment) -> "Replay":
+        lines = [json.dumps({**write.content, "via": write.key}) for write in self.history.writes]
+        random.Random(0).shuffle(lines)
+        with TemporaryDirectory() as folder:
+            file = Path(folder, "writes.jsonl")
+            file.write_text("\n".join(lines))
+            url = f"http://127.0.0.1:{self._reader.port}"
+            deployment.run("import", str(file), "--scope", self._scope, "--url", url, key=self._reader.key)
+        for item in self._items("list_memories"):
+            self._keys[item["id"]] = self._reader.call("read_memory", id=item["id"])["via"]
+        return self._ask()
+
+    def open_pairs(self) -> int:
+        return sum(item["type"] == "similar" for item in self._items("list_reviews"))
+
+    def _ask(self) -> "Replay":
+        self._wait_for_the_index()
+        self.answers = [self._answer(question) for question in self.history.questions if question.current]
+        return self
+
+    def _answer(self, question: Question) -> Answer:
+        if self._has_model:
+            hits = self._reader.call("search_memory", query=question.query, scope=self._scope, ranked_by="score")[
+                "hits"
+            ]
+        else:
+            reply = self._reader.call("get_context", query=question.query, scope=self._scope)
+            hits = reply["facts"] + reply["memories"]
+        if not hits:
+            return Answer(question, None, None)
+        best = max(hits, key=lambda hit: hit["score"])
+        return Answer(question, self._keys[best["id"]], self._keys[best["newer"]["id"]] if "newer" in best else None)
+
+    def _wait_for_the_index(self) -> None:
+        deadline = time.monotonic() + _LONGEST_WAIT
+        while self._reader.call("search_text", query="index", scope=self._scope)["index"]["stale"]:
+            if time.monotonic() > deadline:
+                raise RuntimeError(f"The index of {self.history.name} is still stale after {_LONGEST_WAIT} seconds.")
+            time.sleep(0.1)
+
+    def _items(self, operation: str) -> list[Any]:
+        items, cursor = [], None
+        while True:
+            page = self._reader.call(operation, scope=self._scope, cursor=cursor)
+            items += page["items"]
+            if not (cursor := page.get("nextCursor")):
+                return items
