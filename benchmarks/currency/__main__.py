@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -40,21 +41,21 @@ def main() -> None:
     # Apart, or a run with the model would first embed all that was saved without one.
     name, settings = ("currency-no-model", {"embedding": "none"}) if options.no_model else ("currency", {})
     with Deployment(name) as deployment, deployment.serve(**settings) as client:
-        new = partial(Replay, clients=agents(deployment, client), has_model=not options.no_model)
-        on_scenarios(deployment, new, sets)
+        clients = agents(deployment, client)
+        new = partial(Replay, deployment=deployment, clients=clients, has_model=not options.no_model)
+        on_scenarios(new, sets)
         if public:
             on_public_data(new, public)
 
 
-def on_scenarios(deployment: Deployment, new: Callable[[History], Replay], sets: dict[str, list[History]]) -> None:
-    columns = {
-        name: scores.of_scenarios(
-            plain=[new(history).remember() for history in scenarios],
-            ruled=[new(history).remember(ruling=True) for history in scenarios],
-            imported=[new(history).import_shuffled(deployment) for history in scenarios],
-        )
-        for name, scenarios in sets.items()
-    }
+def on_scenarios(new: Callable[[History], Replay], sets: dict[str, list[History]]) -> None:
+    columns = {}
+    with ThreadPoolExecutor(3) as pool:
+        for name, scenarios in sets.items():
+            imported = pool.map(Replay.import_shuffled, map(new, scenarios))
+            plain = pool.map(Replay.remember, map(new, scenarios))
+            ruled = pool.map(partial(Replay.remember, ruling=True), map(new, scenarios))
+            columns[name] = scores.of_scenarios(list(plain), list(ruled), list(imported))
     rows = [{"": row} | {name: column[row] for name, column in columns.items()} for row in columns["tuning"]]
     print_table("Scenarios", rows)
 

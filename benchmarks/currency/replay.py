@@ -4,6 +4,8 @@ import json
 import random
 import time
 import uuid
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -23,19 +25,20 @@ class Answer(NamedTuple):
 
 
 def agents(deployment: Deployment, client: Client) -> dict[str, Client]:
-    def key(name: str) -> str:
+    def connect(name: str) -> Client:
         known = deployment.value("SELECT true FROM agents WHERE name = %s", name)
-        return (
-            deployment.run("agent", "rotate", name) if known else deployment.run("agent", "add", name, "--write", "*")
-        )
+        key = deployment.run("agent", *(["rotate", name] if known else ["add", name, "--write", "*"]))
+        return Client(client.port, key, client.pid)
 
-    return {name: Client(client.port, key(name), client.pid) for name in AGENTS}
+    with ThreadPoolExecutor() as pool:
+        return dict(zip(AGENTS, pool.map(connect, AGENTS), strict=True))
 
 
 class Replay:
-    def __init__(self, history: History, clients: dict[str, Client], *, has_model: bool) -> None:
-        self.history, self._clients, self._has_model = history, clients, has_model
-        self._reader, self._scope = clients[AGENTS[0]], f"project:{uuid.uuid4().hex}"
+    def __init__(self, history: History, deployment: Deployment, clients: dict[str, Client], has_model: bool) -> None:
+        self.history, self._deployment, self._has_model = history, deployment, has_model
+        self._clients = {name: client.another() for name, client in clients.items()}
+        self._reader, self._scope = self._clients[AGENTS[0]], f"project:{uuid.uuid4().hex}"
         self._keys: dict[str, str] = {}
         self.offered: dict[str, list[str]] = {}
         """For each write, what its reply had in `similar`."""
@@ -58,14 +61,14 @@ class Replay:
                 client.call("relate_memories", id=reply["id"], other=other, relation=relation)
         return self._ask()
 
-    def import_shuffled(self, deployment: Deployment) -> "Replay":
+    def import_shuffled(self) -> "Replay":
         lines = [json.dumps({**write.content, "via": write.key}) for write in self.history.writes]
         random.Random(0).shuffle(lines)
         with TemporaryDirectory() as folder:
             file = Path(folder, "writes.jsonl")
             file.write_text("\n".join(lines))
             url = f"http://127.0.0.1:{self._reader.port}"
-            deployment.run("import", str(file), "--scope", self._scope, "--url", url, key=self._reader.key)
+            self._deployment.run("import", str(file), "--scope", self._scope, "--url", url, key=self._reader.key)
         for item in self._items("list_memories"):
             self._keys[item["id"]] = self._reader.call("read_memory", id=item["id"])["via"]
         return self._ask()
@@ -79,12 +82,11 @@ class Replay:
         return self
 
     def _answer(self, question: Question) -> Answer:
+        ask = partial(self._reader.call, query=question.query, scope=self._scope)
         if self._has_model:
-            hits = self._reader.call("search_memory", query=question.query, scope=self._scope, ranked_by="score")[
-                "hits"
-            ]
+            hits = ask("search_memory", ranked_by="score")["hits"]
         else:
-            reply = self._reader.call("get_context", query=question.query, scope=self._scope)
+            reply = ask("get_context")
             hits = reply["facts"] + reply["memories"]
         if not hits:
             return Answer(question, None, None)
@@ -93,10 +95,17 @@ class Replay:
 
     def _wait_for_the_index(self) -> None:
         deadline = time.monotonic() + _LONGEST_WAIT
-        while self._reader.call("search_text", query="index", scope=self._scope)["index"]["stale"]:
+        while self._is_indexing():
             if time.monotonic() > deadline:
                 raise RuntimeError(f"The index of {self.history.name} is still stale after {_LONGEST_WAIT} seconds.")
             time.sleep(0.1)
+
+    def _is_indexing(self) -> bool:
+        if self._has_model:
+            return bool(self._reader.call("memory_status", scope=self._scope)["index"]["stale"])
+        # With no model, `index.stale` stays true for want of vectors.
+        waiting = "SELECT awaits_comparison(ARRAY[id]) FROM scopes WHERE name = %s"
+        return bool(self._deployment.value(waiting, self._scope))
 
     def _items(self, operation: str) -> list[Any]:
         items, cursor = [], None
