@@ -96,3 +96,22 @@ WHERE (p.scope_id, p.memory_id) = (value.scope_id, value.id);
 INSERT INTO text_rebuilds (scope_id) SELECT DISTINCT scope_id FROM merged_series
 ON CONFLICT (scope_id) DO UPDATE SET done_through = 0, last_id = excluded.last_id;
 DROP TABLE merged_series;
+
+------------------------------------------------------------------------------------------ The judge
+
+-- judge_at is when the judge may next take the pair, and NULL once it is done with it.
+ALTER TABLE similar_pairs ADD judge_at timestamptz DEFAULT now(),
+                          ADD judge_calls integer NOT NULL DEFAULT 0, ADD bad_answers integer NOT NULL DEFAULT 0;
+CREATE INDEX similar_pairs_to_judge ON similar_pairs (scope_id, judge_at, newer_id) WHERE judge_at IS NOT NULL;
+
+-- One row, so that the budget and a pause hold across processes and restarts.
+CREATE TABLE judge_state (
+    only_row     boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+    -- The calls begun on this day, in UTC.
+    day          date NOT NULL DEFAULT '-infinity',
+    calls        integer NOT NULL DEFAULT 0,
+    -- Since the last good answer.
+    failures     integer NOT NULL DEFAULT 0,
+    paused_until timestamptz NOT NULL DEFAULT '-infinity'
+);
+INSERT INTO judge_state DEFAULT VALUES;

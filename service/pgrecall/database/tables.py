@@ -332,10 +332,19 @@ similar_pairs = Table(
     "similar_pairs",
     metadata,
     *_required(scope_id=Integer, newer_id=BigInteger, older_id=BigInteger, likeness=REAL),
+    *_required(judge_calls=Integer, bad_answers=Integer),
+    *_optional(judge_at=Instant),
     PrimaryKeyConstraint("scope_id", "newer_id", "older_id"),
     _names_memory("newer_id"),
     _names_memory("older_id"),
     Index("similar_pairs_by_older", "scope_id", "older_id", "likeness"),
+    Index("similar_pairs_to_judge", "scope_id", "judge_at", "newer_id", postgresql_where=text("judge_at IS NOT NULL")),
+)
+judge_state = Table(
+    "judge_state",
+    metadata,
+    *_required(only_row=Boolean, day=Date, calls=Integer, failures=Integer, paused_until=Instant),
+    PrimaryKeyConstraint("only_row"),
 )
 pending_comparisons = _of_memory(
     "pending_comparisons",
