@@ -16,6 +16,8 @@ from pgrecall.database.replica import Replica
 from pgrecall.errors import DatabaseUnavailable, PgrecallError, Unauthenticated
 from pgrecall.indexing.embedders import Embedders
 from pgrecall.indexing.indexer import Indexer
+from pgrecall.judge import Judge
+from pgrecall.models.endpoint import Endpoint
 from pgrecall.settings import Settings
 
 logger = logging.getLogger(__name__)
@@ -48,6 +50,12 @@ class Service:
             self.replica = Replica(standby.within(settings.statement_timeout), self.limited, settings.read_max_lag)
         self.embedders = Embedders(self.database, settings)
         self.indexer = Indexer(self.database, self.embedders, self.activity)
+        self.judge: Judge | None = None
+        if settings.chat_model:
+            chat = Endpoint(
+                settings.chat_model, settings.chat_base_url, settings.chat_api_key, settings.chat_api_version
+            )
+            self.judge = Judge(self.database, chat, settings.judge_daily_calls)
 
     def database_for_reads(self, live_model_id: int | None) -> Statements:
         # A replica that has not seen a switch of model may lack the vectors to compare a query with.
@@ -101,6 +109,8 @@ class Service:
         async with self.indexing(), AsyncExitStack() as optional:
             if self.replica:
                 await optional.enter_async_context(_in_background(self.replica.watch(self.activity)))
+            if self.judge:
+                await optional.enter_async_context(_in_background(self.judge.run(self.activity)))
             yield
 
 

@@ -67,6 +67,12 @@ class Settings(BaseSettings):
     evidence_input_tokens: int = Field(default=6500, ge=1000)
     evidence_timeout: float = Field(default=20, gt=0)
 
+    chat_model: str | None = None
+    chat_base_url: BaseUrl | None = None
+    chat_api_key: SecretStr | None = None
+    chat_api_version: str | None = None
+    judge_daily_calls: int = Field(default=500, ge=0, le=10**9)
+
 
 def load_settings(**overrides: Any) -> Settings:
     try:

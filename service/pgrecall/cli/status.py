@@ -23,6 +23,9 @@ async def command(scope: str, agent: str, as_json: bool) -> None:
         say(f"Building           {rebuild.model}: {rebuild.done} of {rebuild.total} passages")
     if status.text_rebuild:
         say(f"Rebuilding text    {status.text_rebuild.scopes} scopes to go")
+    if judge := status.judge:
+        used = f"{judge.model}: {judge.calls_today:,} of {judge.daily_calls:,} calls today"
+        say(f"Judge              {used}{f'. {judge.message}' if judge.message else ''}")
     more = f" and {status.scope_count - len(status.scopes):,} more" if status.next_cursor else ""
     say(f"Scopes             {', '.join(status.scopes) or 'none yet'}{more}")
     say(f"Stored             {', '.join(f'{name} {count:,}' for name, count in status.counts)}")

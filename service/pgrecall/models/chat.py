@@ -22,7 +22,11 @@ _SMALLEST_WINDOW = 500
 _USUAL_WINDOWS = {2**power - spare for power in range(11, 18) for spare in (0, 1)}
 
 
-class InputTruncated(ModelUnavailable):
+class BadAnswer(ModelUnavailable):
+    """The model was reached, and what it said cannot be used."""
+
+
+class InputTruncated(BadAnswer):
     """The server dropped part of the prompt to fit its context window."""
 
 
@@ -123,13 +127,13 @@ def _was_truncated(data: str, tokens_read: int) -> bool:
 
 def _validated(choice: _Choice, answer_type: type[Answer]) -> Answer:
     if choice.message.refusal or choice.finish_reason == "content_filter":
-        raise ModelUnavailable("the model refused")
+        raise BadAnswer("the model refused")
     if choice.finish_reason == "length":
-        raise ModelUnavailable("the model's answer was cut off")
+        raise BadAnswer("the model's answer was cut off")
     try:
         return answer_type.model_validate_json(choice.message.content or "")
     except ValidationError:
-        raise ModelUnavailable("the model's answer was not bare JSON in the schema asked for") from None
+        raise BadAnswer("the model's answer was not bare JSON in the schema asked for") from None
 
 
 @cache

@@ -6,6 +6,7 @@ from pgrecall.errors import ModelUnavailable
 from pgrecall.service import Caller
 
 _STATUS = private_call("SELECT memory_private.memory_status(:agent, :scope)")
+_JUDGE = private_call("SELECT memory_private.judge_status()")
 # Earlier releases can corrupt an HNSW index while vacuuming it.
 _SOUND_PGVECTOR = (0, 8, 4)
 _SCOPES_A_PAGE = 50
@@ -33,6 +34,14 @@ class TextRebuild(Part):
     """How many are not yet done. They can be searched meanwhile."""
 
 
+class JudgeState(Part):
+    model: str
+    calls_today: int
+    daily_calls: int
+    message: str | None = None
+    """What keeps it from ruling."""
+
+
 class StatusReply(Reply):
     agent: str
     semantic: bool
@@ -45,6 +54,8 @@ class StatusReply(Reply):
     index: IndexState
     rebuild: Rebuild | None = None
     text_rebuild: TextRebuild | None = None
+    judge: JudgeState | None = None
+    """Present if a chat model rules on similar pairs."""
     scopes: list[str]
     """Up to 50 of those that hold memory, by name."""
     scope_count: int
@@ -75,6 +86,9 @@ async def memory_status(caller: Caller, arguments: StatusArguments) -> StatusRep
     is_local = caller.service.settings.database_url is None
     if outdated := _pgvector_warning(status["pgvector"], is_local=is_local, has_graph=status["has_graph"]):
         warnings.append(outdated)
+    if judge := caller.service.judge:
+        state = await caller.database.value(_JUDGE)
+        status["judge"] = JudgeState(model=judge.endpoint.model, daily_calls=judge.daily_calls, **state)
     scopes = status.pop("scopes")
     unlisted = sorted(name for name in scopes if name > (arguments.cursor or ""))
     return StatusReply(
