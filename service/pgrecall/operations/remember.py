@@ -1,6 +1,6 @@
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
 from pgrecall.contract.arguments import Label, OneOrMore, Statement
 from pgrecall.contract.operation import operation
@@ -14,6 +14,7 @@ from pgrecall.indexing.passages import entry_passages, fact_passages
 from pgrecall.service import Caller
 
 _REMEMBER = private_call("SELECT memory_private.remember(:agent, :scope, :sent)")
+_MOST_REPLACED = 50
 _HOW_TO_RULE = (
     'For each of `similar`, call relate_memories(id="{id}", other=its id, relation): "replaces" if what you saved '
     'makes it outdated, "repeats" if it says the same, "coexists" if both hold.'
@@ -31,7 +32,7 @@ class RememberArguments(WriteArguments):
     timezone: Zone = "UTC"
     expires_at: Moment | None = None
     """From then on it is history (ISO 8601)."""
-    replaces: Annotated[OneOrMore[Label], Field(max_length=50)] = None
+    replaces: OneOrMore[Label] = None
     """The ids of facts, entries, document versions or turns that this outdates or corrects."""
     ended: bool = False
     """With subject and predicate and no object: the value stopped holding."""
@@ -51,6 +52,12 @@ class RememberArguments(WriteArguments):
             raise ValueError(f"This fact lacks its {' and '.join(missing)}")
         if self.ended and self.object:
             raise ValueError("ended closes a value, so it takes no object")
+        return self
+
+    @model_validator(mode="after")
+    def _replaces_few_enough(self) -> Self:
+        if len(self.replaces or ()) > _MOST_REPLACED:
+            raise ValueError(f"replaces takes at most {_MOST_REPLACED} ids")
         return self
 
     @model_validator(mode="after")
