@@ -47,12 +47,18 @@ def _paragraphs(memory: Memory) -> Iterator[str]:
         case "entry":
             yield f"- {_one_line(memory['text'])} {attribution}\n"
         case "fact":
-            yield f"- {_one_line(fact_text(memory['subject'], memory['predicate'], memory['object']))} {attribution}\n"
+            yield f"- {_one_line(_said(memory))} {attribution}\n"
             yield from (f"  - {_one_line(memory[key])}\n" for key in ("text", "writer_conflict") if memory[key])
     for correction in memory["corrections"]:
         yield "\n\n" if memory["kind"] == "document" else ""
         source, day = correction["source"], correction["session_date"]
-        yield f"> Corrected by {source} on {day}: {_one_line(correction['text'])}\n\n"
+        yield f"> Corrected by {source} on {day}: {_one_line(_said(correction))}\n\n"
+
+
+def _said(memory: Memory) -> str:
+    if memory["kind"] == "fact":
+        return fact_text(memory["subject"], memory["predicate"], memory["object"])
+    return str(memory["text"])
 
 
 def _one_line(words: str) -> str:
