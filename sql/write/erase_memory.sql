@@ -75,11 +75,19 @@ BEGIN
     -- A repeat was hidden behind this one, and what it replaced or was replaced by may say much the same.
     related := ARRAY(
         SELECT m.public_id FROM (
-            SELECT saying_the_same(write.scope_id, target.id, NULL, 100) WHERE target.kind IN ('fact', 'entry')
+            SELECT same FROM unnest(erasing) AS version, saying_the_same(write.scope_id, version, NULL, 100) AS same
+            WHERE target.kind IN ('fact', 'entry')
             UNION
-            SELECT other_id FROM rulings_in_force(write.scope_id, NULL) WHERE memory_id = ANY (erasing) AND relation = 'replaces'
-            UNION
-            SELECT memory_id FROM rulings_in_force(write.scope_id, NULL) WHERE other_id = ANY (erasing) AND relation = 'replaces'
+            -- A ruling that has lapsed counts too: a memory is often retired before it is erased.
+            SELECT other FROM (
+                SELECT DISTINCT ON (own, other) other, relation FROM (
+                    SELECT memory_id, other_id, relation, saved_at FROM rulings
+                    WHERE scope_id = write.scope_id AND memory_id = ANY (erasing)
+                    UNION ALL
+                    SELECT other_id, memory_id, relation, saved_at FROM rulings
+                    WHERE scope_id = write.scope_id AND other_id = ANY (erasing)) AS ruled (own, other)
+                ORDER BY own, other, saved_at DESC) AS latest
+            WHERE relation <> 'coexists'
         ) AS found (id), memory_at(write.scope_id, found.id) AS m
         WHERE m.series_id <> target.series_id AND m.erased_at IS NULL);
     PERFORM erase(write, erasing);
