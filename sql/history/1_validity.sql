@@ -30,7 +30,11 @@ SELECT m.*,
        END, 'infinity') AS superseded_at,
        CASE WHEN m.kind IN ('fact', 'entry') THEN (
            SELECT min(at) FROM ruling_periods
-           WHERE (scope_id, other_id, relation) = (m.scope_id, m.id, 'replaces') AND standing) END AS outdated_at,
+           WHERE (scope_id, other_id, relation) = (m.scope_id, m.id, 'replaces') AND undone_at IS NULL) END AS outdated_at,
+       -- That time has come.
+       m.kind IN ('fact', 'entry') AND EXISTS (
+           SELECT FROM ruling_periods
+           WHERE (scope_id, other_id, relation) = (m.scope_id, m.id, 'replaces') AND standing OFFSET 0) AS outdated,
        m.retired_at IS NOT NULL OR m.kind = 'turn' AND (
            SELECT conversation.retired_at IS NOT NULL FROM memories AS conversation
            WHERE (conversation.scope_id, conversation.id) = (m.scope_id, m.series_id)) AS retired,
@@ -55,7 +59,7 @@ SELECT m.*,
        -- With no as_of every note counts, whatever its date. See cutoff.
        CASE m.kind WHEN 'fact' THEN m.at <= statement_timestamp() AND m.superseded_at > statement_timestamp()
                    ELSE m.superseded_at = 'infinity' END
-       AND (m.expires_at > statement_timestamp()) IS NOT FALSE AND m.outdated_at IS NULL AND NOT m.retired AS current
+       AND (m.expires_at > statement_timestamp()) IS NOT FALSE AND NOT m.outdated AND NOT m.retired AS current
 FROM validity_parts AS m;
 
 CREATE FUNCTION validity_at(in_scope integer, wanted bigint) RETURNS SETOF validity LANGUAGE sql STABLE AS $$

@@ -1,4 +1,4 @@
--- A similar pair is open while both sides are current, nobody has ruled on it, and they are not repeats.
+-- A similar pair is open while both sides are current, nobody has ruled on them or their repeats, and they are not repeats.
 
 CREATE FUNCTION is_open(pair similar_pairs, as_of timestamptz) RETURNS boolean LANGUAGE plpgsql STABLE COST 1000 AS $$
 DECLARE
@@ -8,8 +8,12 @@ BEGIN
         SELECT FROM passage_at(pair.scope_id, pair.older_id, 1) AS older, passage_at(pair.scope_id, pair.newer_id, 1) AS newer
         WHERE CASE WHEN NOT (may_show(older, everything) AND may_show(newer, everything)) THEN false
                    WHEN NOT (older.has_relations AND newer.has_relations) THEN true
-                   ELSE relation_between(pair.scope_id, pair.older_id, pair.newer_id, as_of) IS NULL
-                        AND pair.newer_id <> ALL (with_repeats(older, everything)) END);
+                   ELSE NOT EXISTS (
+                       SELECT FROM with_repeats(older, everything) AS earlier, with_repeats(newer, everything) AS later
+                       WHERE pair.newer_id = ANY (earlier) OR EXISTS (
+                           SELECT FROM rulings_in_force(pair.scope_id, as_of)
+                           WHERE memory_id = ANY (earlier || later)
+                             AND other_id = ANY (CASE WHEN memory_id = ANY (earlier) THEN later ELSE earlier END))) END);
 END $$;
 
 -- The likeliest of the later memories that may have outdated this fact or entry, or one of its repeats.

@@ -1,3 +1,10 @@
+-- Whether it has, step by step, taken its own place, now or once every fact's last value holds. None of those is current.
+CREATE FUNCTION is_in_circle(in_scope integer, memory bigint) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN EXISTS (SELECT FROM unnest('{NULL,infinity}'::timestamptz[]) AS as_of, successors(in_scope, memory, as_of) AS id
+                   WHERE id = memory);
+END $$;
+
 -- Adds a ruling on a memory and each of the others, unless it already stands. True if it added any.
 CREATE FUNCTION rule(write write, memory bigint, others bigint[], ruled text, counts_from timestamptz)
 RETURNS boolean LANGUAGE plpgsql AS $$
@@ -11,15 +18,15 @@ BEGIN
         INSERT INTO rulings (scope_id, memory_id, other_id, relation, writer_id, at, saved_at)
         SELECT write.scope_id, memory, other, ruled, write.writer_id, counts_from, write.now FROM unnest(others) AS other
         WHERE CASE ruled
-            WHEN 'replaces' THEN NOT EXISTS (SELECT FROM rulings_in_force(write.scope_id, NULL)
+            WHEN 'replaces' THEN NOT EXISTS (SELECT FROM rulings_in_force(write.scope_id, 'infinity')
                                              WHERE (memory_id, other_id, relation) = (memory, other, ruled) OFFSET 0)
-            ELSE relation_between(write.scope_id, memory, other, NULL) IS DISTINCT FROM ruled END
+            ELSE relation_between(write.scope_id, memory, other, 'infinity') IS DISTINCT FROM ruled END
         ON CONFLICT DO NOTHING RETURNING other_id
     )
     SELECT array_agg(other_id) INTO changed FROM added;
     IF changed IS NULL THEN
         RETURN false;
-    ELSIF ruled = 'replaces' AND changed && ARRAY(SELECT successors(write.scope_id, memory, NULL)) THEN
+    ELSIF ruled = 'replaces' AND EXISTS (SELECT FROM unnest(changed) AS other WHERE is_in_circle(write.scope_id, other)) THEN
         PERFORM refuse(409, 'The other memory already replaces this one, by way of a third, so neither would be current. '
                             'Undo one of those rulings first.');
     END IF;
@@ -38,6 +45,10 @@ BEGIN
     SELECT m.id FROM unnest(same) AS repeat_id, validity_at(write.scope_id, repeat_id) AS m
     WHERE memory <> ALL (same) AND m.id <> other AND NOT m.retired AND m.erased_at IS NULL AND m.superseded_at > write.now;
 END $$;
+
+-- From when a ruling made now counts. A value that is yet to hold replaces nothing before it does.
+CREATE FUNCTION ruled_from(write write, one memories, relation text) RETURNS timestamptz LANGUAGE sql IMMUTABLE
+RETURN greatest(write.now, CASE WHEN one.kind = 'fact' AND relation = 'replaces' THEN one.at END);
 
 CREATE FUNCTION relate(write write, one memories, other memories, relation text) RETURNS boolean LANGUAGE plpgsql AS $$
 BEGIN
@@ -59,7 +70,7 @@ BEGIN
                             'earlier. To bring that back, retire the later one.');
     END IF;
     RETURN rule(write, one.id, other.id || ARRAY(SELECT repeats_to_rule_on(write, one.id, other.id) WHERE relation <> 'repeats'),
-                relation, write.now);
+                relation, ruled_from(write, one, relation));
 END $$;
 
 CREATE FUNCTION relate_memories(as_agent text, id text, other_id text, relation text, request_id text)

@@ -61,12 +61,20 @@ BEGIN
         WHEN old.object IS NOT NULL THEN 'supersede'
         ELSE 'store' END;
     IF action = 'supersede' AND before.writer_id <> write.writer_id AND respelled(old.object) <> respelled(new.object)
-       AND NOT answers_conflict AND NOT sent ? 'settles_conflict'
+       AND NOT answers_conflict AND (sent ->> 'settles_conflict')::boolean IS NOT TRUE
     THEN
         INSERT INTO conflicts (scope_id, series_id, fact_id, replaced_id)
         VALUES (write.scope_id, series, saved.id, before.id);
     END IF;
     PERFORM record_changes(write, action, ARRAY[saved.id]);
+    -- What was ruled to say the same as the old value would otherwise be shown in its place.
+    IF action = 'supersede' AND respelled(old.object) IS DISTINCT FROM respelled(new.object) AND EXISTS (
+        SELECT FROM passage_at(write.scope_id, before.id, 1) WHERE has_relations)
+    THEN
+        PERFORM rule(write, saved.id, ARRAY(
+            SELECT m.id FROM repeats_to_rule_on(write, saved.id, before.id) AS same, memory_at(write.scope_id, same) AS m
+            WHERE m.at <= saved.at), 'replaces', saved.at);
+    END IF;
     RETURN outcome(saved, action, CASE WHEN old.object IS NOT NULL THEN before.public_id END);
 END $$;
 
@@ -89,7 +97,7 @@ CREATE FUNCTION require_not_outdated(write write, target validity) RETURNS void 
 DECLARE
     current_id text;
 BEGIN
-    IF target.outdated_at IS NOT NULL
+    IF target.outdated
        OR target.superseded_at <= (CASE target.kind WHEN 'fact' THEN write.now ELSE cutoff('entry', NULL) END)
     THEN
         current_id := coalesce(
@@ -175,7 +183,7 @@ BEGIN
             closed := coalesce(closed, wanted);
         END IF;
         PERFORM rule(write, saved.id, target.id || ARRAY(SELECT repeats_to_rule_on(write, saved.id, target.id)), 'replaces',
-                     CASE WHEN saved.saved_at = write.now THEN saved.at ELSE write.now END);
+                     CASE WHEN saved.saved_at = write.now THEN saved.at ELSE ruled_from(write, saved, 'replaces') END);
     END LOOP;
     RETURN closed;
 END $$;

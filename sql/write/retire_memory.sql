@@ -32,6 +32,11 @@ BEGIN
                      WHERE (retired_at IS NOT NULL) <> retire ORDER BY id);
     UPDATE memories SET retired_at = CASE WHEN retire THEN write.now END
     WHERE scope_id = write.scope_id AND id = ANY (changed);
+    IF NOT retire AND EXISTS (SELECT FROM rulings WHERE scope_id = write.scope_id AND other_id = ANY (changed)
+                                                    AND is_in_circle(scope_id, other_id)) THEN
+        PERFORM refuse(409, 'Its rulings would return with it, and with those made since, it would replace what replaces it. '
+                            'Undo one of the later rulings first.');
+    END IF;
     -- It is now an agent's decision, which no import undoes.
     UPDATE imported SET pruned = false WHERE scope_id = write.scope_id AND id = ANY (changed) AND pruned;
     PERFORM refresh_passages(write.scope_id, CASE

@@ -37,7 +37,10 @@ BEGIN
     IF keep = 'replaced' THEN
         SELECT remember_fact(write, jsonb_build_object(
             'subject', subject, 'predicate', predicate, 'object', object, 'statement', statement, 'via', via,
-            'session_date', today, 'settles_conflict', true,
+            'session_date', today, 'expires_at', (SELECT expires_at FROM memory_at(f.scope_id, f.id)),
+            -- A third agent's later value is overruled as by any other write.
+            'settles_conflict', (SELECT writer_id FROM value_at(f.scope_id, target.series_id, write.now))
+                                = (SELECT writer_id FROM memory_at(f.scope_id, newest.fact_id)),
             'passages', (SELECT jsonb_agg(jsonb_build_object('text', text) ORDER BY position) FROM passages
                          WHERE (scope_id, memory_id) = (f.scope_id, f.id))))
         INTO result FROM facts AS f WHERE (scope_id, id) = (write.scope_id, newest.replaced_id);

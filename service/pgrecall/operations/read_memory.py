@@ -53,6 +53,7 @@ class Said(Part):
     text: str
     at: Instant
     source: str
+    expires_at: Instant | None = None
     offset: int | None = None
     """How many characters of its text were on earlier pages."""
     continues: bool | None = None
