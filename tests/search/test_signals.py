@@ -5,11 +5,11 @@ from inspect import signature
 import pytest
 
 from pgrecall.database import schema
-from tests.search.signals import dates, matching, presenting, surroundings, turns, verdict
+from tests.search.signals import dates, matching, presenting, similar, surroundings, turns, verdict
 from tests.support.deployment import new_database
 from tests.support.signals import cases, changed_weight, weight_types
 
-CASES = cases(matching, surroundings, dates, turns, verdict, presenting)
+CASES = cases(matching, surroundings, dates, turns, verdict, presenting, similar)
 # These only bound the work that a search does.
 WORK_LIMITS = {
     "pool_size",
@@ -18,6 +18,8 @@ WORK_LIMITS = {
     "postings_cap",
     "date_scan_cap",
     "phrase_scan_cap",
+    "similar_pool_size",
+    "similar_scan_cap",
     "graph_width_power",
     "graph_width_divisor",
     "filtered_graph_widening",
