@@ -70,10 +70,13 @@ BEGIN
                        WHERE p.terms && own.terms) AS weighed) AS words
         WHERE p.kind IN ('fact', 'entry') AND may_show(p, filters) AND p.memory_id <> ALL (own_repeats)
           AND (NOT p.has_relations OR (with_repeats(p, filters))[1] = p.memory_id)
+    ), scored AS (
+        SELECT other.*, coalesce(cosine + w.similar_words_weight * shared, shared) AS likeness FROM weights AS w, other
     ), alike AS (
         SELECT id, is_earlier, likeness, row_number() OVER (PARTITION BY is_earlier ORDER BY likeness DESC, id DESC) AS place
-        FROM weights AS w, other, coalesce(cosine + w.similar_words_weight * shared, shared) AS likeness
-        WHERE CASE WHEN cosine IS NULL THEN shared >= w.least_shared_words ELSE likeness >= w.least_likeness END
+        FROM weights AS w, (SELECT *, max(likeness) OVER (PARTITION BY is_earlier) AS best FROM scored) AS placed
+        WHERE CASE WHEN cosine IS NULL THEN shared >= w.least_shared_words
+                   ELSE best >= w.least_likeness AND likeness >= least(w.least_likeness, best - w.runner_up_margin) END
     )
     INSERT INTO similar_pairs (scope_id, newer_id, older_id, likeness)
     SELECT in_scope, CASE WHEN is_earlier THEN memory ELSE id END, CASE WHEN is_earlier THEN id ELSE memory END, likeness

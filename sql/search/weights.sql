@@ -65,8 +65,9 @@ CREATE VIEW weights AS SELECT
     20 AS similar_pool_size,  -- By words, and again by meaning, among facts and among notes.
     200 AS similar_scan_cap,  -- The newest postings of each term, and the newest entries of a scope full of chat.
     0.5::float8 AS similar_words_weight,
-    0.42::float8 AS least_likeness,
-    0.25::float8 AS least_shared_words,  -- In place of that, where either has no vector.
+    0.36::float8 AS least_likeness,
+    0.1::float8 AS runner_up_margin,  -- Once the best has passed, one this close to it passes too.
+    0.15::float8 AS least_shared_words,  -- In place of both, where either has no vector.
 
     ------------------------------------------------------------------------------------ Presenting
     5 AS seats_per_fact,  -- One seat in this many goes to a fact ahead of the other notes.

@@ -28,6 +28,19 @@ def an_unrelated_memory_is_not_offered(ada):
     return lambda: not is_offered()
 
 
+@fails_with(runner_up_margin=0)
+def a_close_runner_up_is_offered_though_it_would_not_be_alone(ada):
+    trials = iter(range(2))
+
+    def both_are_offered():
+        writer = ada.within(f"{ada.scope}-{next(trials)}")
+        writer.entry("Lunch is served at noon.")
+        writer.entry("Dinner is soup.")
+        return len(writer.entry("We drink tea at breakfast.")["similar"]) == 2
+
+    return both_are_offered
+
+
 @fails_with(least_shared_words=0)
 def with_no_vector_one_common_word_is_not_enough(service, ada):
     trials = iter(range(2))
