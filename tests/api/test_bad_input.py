@@ -38,7 +38,6 @@ VALID = {
         ("remember", {"object": None}, "object"),
         ("remember", {"ended": True}, "no object"),
         ("remember", {"source": "someone"}, "source is not an argument"),
-        ("save_note", {"markdown": "---\ntitle: [unclosed\n---\nWords."}, "line"),
         ("save_conversation", {"turns": [TURN, {"text": "Who?"}]}, "turns[1].speaker"),
         ("save_conversation", {"turns": [TURN, {**TURN, "at": "noon"}]}, "turns[1].at"),
         ("save_conversation", {"turns": [TURN, {**TURN, "text": "a\0"}]}, "turns[1].text: holds a NUL"),

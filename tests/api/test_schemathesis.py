@@ -89,6 +89,11 @@ def meaningful(admin, running, scope):
         "memories": [[exported]],
         "if_current": [None, None, "none", known[3]],
         **dict.fromkeys(["id", "replaces"], known),
+        ("relate_memories", "id"): known[:2],
+        ("relate_memories", "other"): known[2:5],
+        ("settle_conflict", "id"): known[2:5],
+        ("prune_imported", "keep"): [[], ["boats.md"]],
+        "origin": ["/notes"],
         **dict.fromkeys(["at", "as_of", "asked_at", "session_date"], MOMENTS),
     }
 
@@ -97,8 +102,8 @@ def made_meaningful(body, operation, meaningful, choose):
     def improve(name, value):
         if name == "turns":
             return [{key: improve(key, part) for key, part in turn.items()} for turn in value]
-        if name in meaningful:
-            return choose(meaningful[name])
+        if values := meaningful.get((operation.name, name), meaningful.get(name)):
+            return choose(values)
         if name in ("query", "subject", "predicate", "object", "statement", "markdown", "speaker", "text"):
             return choose(["Mira", f"kayak {value or ''}"[:500]])
         return value

@@ -29,7 +29,7 @@ def test_agent_add_prints_the_key_alone_and_grants_global(service):
 def test_import_reports_what_it_did_and_repeats_nothing(deployment, tmp_path):
     (tmp_path / "pets.md").write_text("# Pets\n\nOur puppy chewed the sofa.\n")
     (tmp_path / "tax.md").write_text("The return is due in April.\n")
-    (tmp_path / "broken.md").write_text("---\ntitle: [unclosed\n---\nWords.\n")
+    (tmp_path / "broken.md").write_bytes(b"Caf\xe9 \x00\x81")
     first = json.loads(deployment.run("import", tmp_path, "--json").stdout)
     assert (first["added"], [skip["file"] for skip in first["skips"]]) == (2, ["broken.md"])
     reply = json.loads(deployment.run("search", "dog", "-k", "1", "--json").stdout)

@@ -9,7 +9,15 @@ from tests.mcp.clients import INITIALIZE, over_http
 
 pytestmark = pytest.mark.anyio
 
-WRITING = {"remember", "save_note", "save_conversation", "retire_memory", "restore_memory"}
+WRITING = {
+    "remember",
+    "save_note",
+    "save_conversation",
+    "retire_memory",
+    "restore_memory",
+    "relate_memories",
+    "settle_conflict",
+}
 ERASING = {"erase_memory", "erase_scope"}
 EVERYTHING = {operation.name for operation in OPERATIONS}
 READING = EVERYTHING - WRITING - ERASING

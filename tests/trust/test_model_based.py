@@ -153,6 +153,8 @@ class Game:
             shown = [best] if best.kind != "turn" else self.turns_of(hit, best, list(unfound.values()))
             for memory in shown:
                 assert unfound.pop(memory.id).text in hit["text"]
+            for repeat in hit.get("repeats", ()):
+                assert unfound.pop(repeat).text == best.text, hit
             historical = not self.model.is_current(best, as_of)
             assert hit.get("historical", False) == hit["text"].startswith("[historical]") == historical, hit
 

@@ -16,7 +16,7 @@ IMPORT_EXAMPLES = {
 def aimed(operation, scope, memory_id):
     """The operation's own example, pointed at a scope or at something in it."""
     example = IMPORT_EXAMPLES.get(operation.name, operation.example)
-    return {**example, **({"id": memory_id} if "id" in example else {"scope": scope})}
+    return {**example, **({name: memory_id for name in ("id", "other") if name in example} or {"scope": scope})}
 
 
 @pytest.mark.parametrize("operation", OVER_HTTP, ids=lambda operation: operation.name)

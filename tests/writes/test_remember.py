@@ -56,8 +56,7 @@ def test_an_entry_can_be_replaced_only_once(ada, bob):
     assert bob.refused(409, "remember", statement="At eleven.", replaces=old["id"])["currentId"] == new["id"]
 
 
-def test_replaces_refuses_a_fact_and_another_scopes_id(ada, scope):
-    fact = ada.fact("Mira", "employer", "Acme")
-    assert "subject and predicate" in ada.refused(400, "remember", statement="No.", replaces=fact["id"])["message"]
+def test_replaces_refuses_another_scopes_id(ada, scope):
+    ada.entry("The standup is at ten.")
     elsewhere = ada.within(f"{scope}-2").entry("The standup is at nine.")
     assert ada.refused(404, "remember", statement="No.", replaces=elsewhere["id"])["error"] == "not-found"
