@@ -7,6 +7,9 @@ RETURN a <#> b;
 CREATE FUNCTION dimensions_of(v halfvec) RETURNS integer LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN vector_dims(v);
 
+CREATE FUNCTION mean_of(vectors halfvec[]) RETURNS halfvec LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN (SELECT avg(v) FROM unnest(vectors) AS v);
+
 CREATE FUNCTION at_unit_length(v halfvec) RETURNS halfvec LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN l2_normalize(v);
 

@@ -1,9 +1,40 @@
 -- Finds the facts and entries that one of them may outdate, repeat or be outdated by. It only suggests: look-alikes
 -- that both hold ("allergic to peanuts", "allergic to penicillin") score as high as real updates, so a reader rules.
 --
---   likeness = cosine + similar_words_weight * (shared IDF / the smaller text's IDF)
+--   likeness = topic_free_cosine + similar_words_weight * (shared IDF / the smaller text's IDF)
 --
--- The cosine is scaled so that the model's unrelated texts are 0. Nothing here takes a scope's lock.
+-- Nothing here takes a scope's lock.
+
+-- What a scope's memories have in common: the mean vector of its latest facts and entries.
+CREATE TYPE topic AS (
+    mean halfvec,
+    -- Towards 0 for a mean of few.
+    trust float8
+);
+
+CREATE FUNCTION topic_of(in_scope integer, model models) RETURNS topic LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    sample CONSTANT embeddings[] := ARRAY(
+        SELECT e FROM unnest('{fact,entry}'::kind[]) AS wanted, LATERAL (
+            SELECT id FROM memories WHERE (scope_id, kind) = (in_scope, wanted) AND kind IN ('fact', 'entry')
+            ORDER BY session_date DESC, id DESC LIMIT (SELECT topic_sample_size FROM weights)) AS latest, LATERAL (
+            SELECT e FROM embeddings AS e
+            WHERE (scope_id, group_id, position, model_id) = (in_scope, latest.id, 1, model.id) LIMIT 1) AS found);
+BEGIN
+    RETURN ROW(mean_of(ARRAY(SELECT embedding FROM unnest(sample))), cardinality(sample) / (cardinality(sample) + 10.0)::float8);
+END $$;
+
+-- A cosine on the scale where the model's unrelated texts are 0.
+CREATE FUNCTION above_unrelated(a halfvec, b halfvec, unrelated float8) RETURNS float8 LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN (-distance(a, b) - unrelated) / (1 - unrelated);
+
+-- (a - topic) · (b - topic), so that two memories are not alike merely because both are about the clinic. The discount
+-- is capped for a scope that holds little but one subject.
+CREATE FUNCTION topic_free_cosine(a halfvec, b halfvec, topic topic, unrelated float8, most_discount float8)
+RETURNS float8 LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN above_unrelated(a, b, unrelated) - least(most_discount, (topic).trust * (
+    above_unrelated(a, (topic).mean, unrelated) + above_unrelated(b, (topic).mean, unrelated)
+    - (topic).trust * above_unrelated((topic).mean, (topic).mean, unrelated)));
 
 -- The facts and entries worth comparing with this one: the nearest by meaning, and the best by words.
 CREATE FUNCTION similar_candidates(own passages, own_terms query_term[], own_vector halfvec, model models, filters filters)
@@ -48,6 +79,7 @@ DECLARE
     own_terms query_term[];
     own_idf float8;
     own_repeats bigint[];
+    topic topic;
 BEGIN
     -- History has nothing to be compared for. A value that is yet to hold does.
     IF own.memory_id IS NULL OR own.retired OR is_historical(own, filters) THEN
@@ -56,12 +88,14 @@ BEGIN
     own_terms := weigh_terms(NULL, own.terms, filters);
     own_idf := (SELECT sum(idf) FROM unnest(own_terms));
     own_repeats := with_repeats(own, filters);
+    topic := topic_of(in_scope, model);
 
     WITH other AS MATERIALIZED (
         SELECT p.memory_id AS id, (p.valid_from, p.memory_id) < (own.valid_from, memory) AS is_earlier,
                coalesce(words.shared / least(own_idf, words.idf), 0) AS shared,
-               (SELECT (-distance(embedding, own_vector) - model.unrelated_similarity) / (1 - model.unrelated_similarity)
-                FROM embeddings WHERE (scope_id, group_id, position, model_id) = (in_scope, p.group_id, 1, model.id)) AS cosine
+               (SELECT topic_free_cosine(embedding, own_vector, topic, model.unrelated_similarity, most_topic_discount)
+                FROM embeddings, weights
+                WHERE (scope_id, group_id, position, model_id) = (in_scope, p.group_id, 1, model.id)) AS cosine
         FROM (SELECT DISTINCT * FROM similar_candidates(own, own_terms, own_vector, model, filters)) AS candidate (id),
              passage_at(in_scope, candidate.id, 1) AS p, LATERAL (
                  SELECT sum(idf) AS idf, sum(idf) FILTER (WHERE held = ANY (own.terms)) AS shared

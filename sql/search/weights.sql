@@ -64,8 +64,10 @@ CREATE VIEW weights AS SELECT
     ------------------------------------------------------------ Similar memories, in similar.sql
     20 AS similar_pool_size,  -- By words, and again by meaning, among facts and among notes.
     200 AS similar_scan_cap,  -- The newest postings of each term, and the newest entries of a scope full of chat.
-    0.5::float8 AS similar_words_weight,
-    0.36::float8 AS least_likeness,
+    25 AS topic_sample_size,  -- Of facts, and again of entries.
+    0.3::float8 AS most_topic_discount,
+    0.3::float8 AS similar_words_weight,
+    0.21::float8 AS least_likeness,
     0.1::float8 AS runner_up_margin,  -- Once the best has passed, one this close to it passes too.
     0.15::float8 AS least_shared_words,  -- In place of both, where either has no vector.
 

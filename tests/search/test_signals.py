@@ -20,6 +20,7 @@ WORK_LIMITS = {
     "phrase_scan_cap",
     "similar_pool_size",
     "similar_scan_cap",
+    "topic_sample_size",
     "graph_width_power",
     "graph_width_divisor",
     "filtered_graph_widening",

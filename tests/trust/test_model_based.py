@@ -47,7 +47,11 @@ class Game:
         self.write("remember", {"statement": words, "at": at}, self.model.save_entry, self.agent.name, words, at)
 
     def correct(self):
-        target, at, words = self.some_memory(lambda memory: memory.kind != "fact"), self.some_time(), self.new_words()
+        """Not of an entry that may have repeats: that makes rulings, which tests/currency models."""
+        target = self.some_memory(
+            lambda memory: memory.kind != "fact" and (memory.kind, memory.text) != ("entry", f"{WORD} refrain")
+        )
+        at, words = self.some_time(), self.new_words()
         arguments = {"statement": words, "at": at, "replaces": target.id}
         self.write("remember", arguments, self.model.correct, self.agent.name, target, words, at)
 
