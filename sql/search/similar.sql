@@ -5,18 +5,18 @@
 --
 -- Nothing here takes a scope's lock.
 
--- What a scope's memories have in common: the mean vector of its latest facts and entries.
+-- What a scope's memories have in common: the mean vector of its latest facts and entries, but for the one being compared.
 CREATE TYPE topic AS (
     mean halfvec,
     -- Towards 0 for a mean of few.
     trust float8
 );
 
-CREATE FUNCTION topic_of(in_scope integer, model models) RETURNS topic LANGUAGE plpgsql STABLE AS $$
+CREATE FUNCTION topic_of(in_scope integer, except_memory bigint, model models) RETURNS topic LANGUAGE plpgsql STABLE AS $$
 DECLARE
     sample CONSTANT embeddings[] := ARRAY(
         SELECT e FROM unnest('{fact,entry}'::kind[]) AS wanted, LATERAL (
-            SELECT id FROM memories WHERE (scope_id, kind) = (in_scope, wanted) AND kind IN ('fact', 'entry')
+            SELECT id FROM memories WHERE (scope_id, kind) = (in_scope, wanted) AND kind IN ('fact', 'entry') AND id <> except_memory
             ORDER BY session_date DESC, id DESC LIMIT (SELECT topic_sample_size FROM weights)) AS latest, LATERAL (
             SELECT e FROM embeddings AS e
             WHERE (scope_id, group_id, position, model_id) = (in_scope, latest.id, 1, model.id) LIMIT 1) AS found);
@@ -88,7 +88,7 @@ BEGIN
     own_terms := weigh_terms(NULL, own.terms, filters);
     own_idf := (SELECT sum(idf) FROM unnest(own_terms));
     own_repeats := with_repeats(own, filters);
-    topic := topic_of(in_scope, model);
+    topic := topic_of(in_scope, memory, model);
 
     WITH other AS MATERIALIZED (
         SELECT p.memory_id AS id, (p.valid_from, p.memory_id) < (own.valid_from, memory) AS is_earlier,

@@ -67,7 +67,7 @@ CREATE VIEW weights AS SELECT
     25 AS topic_sample_size,  -- Of facts, and again of entries.
     0.3::float8 AS most_topic_discount,
     0.3::float8 AS similar_words_weight,
-    0.21::float8 AS least_likeness,
+    0.24::float8 AS least_likeness,
     0.1::float8 AS runner_up_margin,  -- Once the best has passed, one this close to it passes too.
     0.15::float8 AS least_shared_words,  -- In place of both, where either has no vector.
 

@@ -41,7 +41,9 @@ def an_unrelated_memory_is_not_offered(ada):
 
 @fails_with(runner_up_margin=0)
 def a_close_runner_up_is_offered_though_it_would_not_be_alone(ada):
-    return offers(ada, ["Lunch is served at noon.", "Dinner is soup."], "We drink tea at breakfast.", at_least=2)
+    return offers(
+        ada, ["Lunch is served at noon.", "Cocoa comes before bed."], "We drink tea at breakfast.", at_least=2
+    )
 
 
 @fails_with(most_topic_discount=0)
