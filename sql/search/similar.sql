@@ -75,9 +75,8 @@ DECLARE
     model CONSTANT models := (SELECT m FROM models AS m WHERE state = 'live');
     own_vector CONSTANT embeddings.embedding%TYPE := (
         SELECT embedding FROM embeddings WHERE (scope_id, group_id, position, model_id) = (in_scope, memory, 1, model.id));
-    total CONSTANT float8 := (SELECT passage_count FROM scopes WHERE id = in_scope);
     own_terms query_term[];
-    own_idf float8;
+    mean_idf float8;
     own_repeats bigint[];
     topic topic;
 BEGIN
@@ -86,22 +85,20 @@ BEGIN
         RETURN true;
     END IF;
     own_terms := weigh_terms(NULL, own.terms, filters);
-    own_idf := (SELECT sum(idf) FROM unnest(own_terms));
+    mean_idf := (SELECT avg(idf) FROM unnest(own_terms));
     own_repeats := with_repeats(own, filters);
     topic := topic_of(in_scope, memory, model);
 
     WITH other AS MATERIALIZED (
         SELECT p.memory_id AS id, (p.valid_from, p.memory_id) < (own.valid_from, memory) AS is_earlier,
-               coalesce(words.shared / least(own_idf, words.idf), 0) AS shared,
+               -- A shorter text's IDF is estimated from its length, which saves looking up each of its terms.
+               least(1, coalesce((SELECT sum(idf) FROM unnest(own_terms) WHERE term = ANY (p.terms))
+                                 / (mean_idf * least(cardinality(own_terms), cardinality(p.terms))), 0)) AS shared,
                (SELECT topic_free_cosine(embedding, own_vector, topic, model.unrelated_similarity, most_topic_discount)
                 FROM embeddings, weights
                 WHERE (scope_id, group_id, position, model_id) = (in_scope, p.group_id, 1, model.id)) AS cosine
         FROM (SELECT DISTINCT * FROM similar_candidates(own, own_terms, own_vector, model, filters)) AS candidate (id),
-             passage_at(in_scope, candidate.id, 1) AS p, LATERAL (
-                 SELECT sum(idf) AS idf, sum(idf) FILTER (WHERE held = ANY (own.terms)) AS shared
-                 FROM (SELECT held, idf_of(total, v.document_frequency) AS idf FROM unnest(p.terms) AS held, LATERAL (
-                           SELECT * FROM vocabulary WHERE (scope_id, term) = (in_scope, held) LIMIT 1) AS v
-                       WHERE p.terms && own.terms) AS weighed) AS words
+             passage_at(in_scope, candidate.id, 1) AS p
         WHERE p.kind IN ('fact', 'entry') AND may_show(p, filters) AND p.memory_id <> ALL (own_repeats)
           AND (NOT p.has_relations OR (with_repeats(p, filters))[1] = p.memory_id)
     ), scored AS (

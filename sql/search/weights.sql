@@ -11,6 +11,7 @@ CREATE VIEW weights AS SELECT
     2000 AS date_scan_cap,  -- Passages for each period that the query names.
     20000 AS phrase_scan_cap,  -- The newest passages, for a quoted phrase of stop words.
     -- HNSW's ef_search is passages ^ graph_width_power / graph_width_divisor: a larger graph needs a wider search.
+    -- It is narrower in proportion when fewer than pool_size are wanted.
     0.6::float8 AS graph_width_power,
     4 AS graph_width_divisor,
     4 AS filtered_graph_widening,

@@ -31,7 +31,7 @@ DECLARE
         SELECT CASE graph.partition WHEN 'history' THEN history_count ELSE passage_count END
         FROM scopes WHERE id = graph.scope_id);
     width CONSTANT integer := (
-        SELECT greatest(wanted, size ^ graph_width_power / graph_width_divisor)
+        SELECT greatest(wanted, size ^ graph_width_power / graph_width_divisor * least(1, wanted::float8 / pool_size))
                * CASE WHEN filters.narrowed THEN filtered_graph_widening ELSE 1 END
         FROM weights);
     pgvector_limit CONSTANT integer := 1000;
