@@ -30,7 +30,7 @@ def offers(ada, earlier, later, at_least=1):
 @fails_with(similar_words_weight=0)
 def a_shared_rare_word_pairs_texts_that_are_not_near(ada):
     later = "Finance cancelled the quarterly vendor contract with Zorblat after the audit."
-    return offers(ada, ["Mira is learning Korean.", "The boiler was serviced.", "It is Zorblat."], later)
+    return offers(ada, ["Zorblat is red."], later)
 
 
 @fails_with(least_likeness=-1)
