@@ -27,6 +27,7 @@ _RENAMED = {
     "indexing.models": {"Models": "indexing.embedders.Embedders"},
     "operations.filters": {"Lens": "contract.filters.HistoryArguments"},
     "operations.hits": {"Line": "search.rows.HitRow"},
+    "operations.search_memory": {"first_seats": "search.rows.first_seats"},
     "operations.things": {"Thing": "contract.stored.StoredMemory"},
     "operations.writes": {
         "Piece": "indexing.passages.Passage",
