@@ -1,12 +1,24 @@
 -- A similar pair is open while both sides are current, nobody has ruled on them or their repeats, and they are not repeats.
 
+CREATE FUNCTION is_value(in_scope integer, fact bigint, as_of timestamptz) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN EXISTS (SELECT FROM memory_at(in_scope, fact) AS m,
+                               value_at(in_scope, m.series_id, coalesce(as_of, statement_timestamp())) AS holding
+                   WHERE holding.id = fact AND holding.erased_at IS NULL);
+END $$;
+
 CREATE FUNCTION is_open(pair similar_pairs, as_of timestamptz) RETURNS boolean LANGUAGE plpgsql STABLE COST 1000 AS $$
 DECLARE
     everything CONSTANT filters := unfiltered(pair.scope_id, as_of);
 BEGIN
     RETURN EXISTS (
-        SELECT FROM passage_at(pair.scope_id, pair.older_id, 1) AS older, passage_at(pair.scope_id, pair.newer_id, 1) AS newer
-        WHERE CASE WHEN NOT (may_show(older, everything) AND may_show(newer, everything)) THEN false
+        SELECT FROM passage_at(pair.scope_id, pair.older_id, 1) AS older
+        LEFT JOIN passage_at(pair.scope_id, pair.newer_id, 1) AS newer ON true
+        WHERE CASE WHEN NOT may_show(older, everything) THEN false
+                   -- The ending of a fact may have no passage.
+                   WHEN newer.memory_id IS NULL THEN is_value(pair.scope_id, pair.newer_id, as_of)
+                        AND relation_between(pair.scope_id, pair.older_id, pair.newer_id, as_of) IS NULL
+                   WHEN NOT may_show(newer, everything) THEN false
                    WHEN NOT (older.has_relations AND newer.has_relations) THEN true
                    ELSE NOT EXISTS (
                        SELECT FROM with_repeats(older, everything) AS earlier, with_repeats(newer, everything) AS later
@@ -14,6 +26,21 @@ BEGIN
                            SELECT FROM rulings_in_force(pair.scope_id, as_of)
                            WHERE memory_id = ANY (earlier || later)
                              AND other_id = ANY (CASE WHEN memory_id = ANY (earlier) THEN later ELSE earlier END))) END);
+END $$;
+
+-- What a memory may have outdated, its successor may have too, whatever its words ("It is Cork, not Dublin").
+CREATE FUNCTION inherit_pairs(in_scope integer, successor bigint, outdated bigint) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO similar_pairs (scope_id, newer_id, older_id, likeness)
+    SELECT in_scope, successor, partner.id, partner.likeness
+    FROM (SELECT older_id, likeness FROM similar_pairs WHERE (scope_id, newer_id) = (in_scope, outdated)
+          UNION ALL
+          SELECT newer_id, likeness FROM similar_pairs WHERE (scope_id, older_id) = (in_scope, outdated)) AS partner (id, likeness),
+         passage_at(in_scope, partner.id, 1) AS p
+    WHERE (p.valid_from, p.memory_id) < (SELECT at, id FROM memory_at(in_scope, successor))
+      AND may_show(p, unfiltered(in_scope, NULL)) AND relation_between(in_scope, partner.id, outdated, NULL) IS NULL
+    ORDER BY partner.likeness DESC LIMIT 3
+    ON CONFLICT DO NOTHING;
 END $$;
 
 -- The likeliest of the later memories that may have outdated this fact or entry, or one of its repeats.

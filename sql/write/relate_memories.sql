@@ -31,19 +31,28 @@ BEGIN
                             'Undo one of those rulings first.');
     END IF;
     PERFORM refresh_passages(write.scope_id, memory || changed);
+    IF ruled = 'replaces' THEN
+        PERFORM inherit_pairs(write.scope_id, memory, other) FROM unnest(changed) AS other;
+    END IF;
+    -- One that is current again was not compared with what was saved meanwhile.
+    PERFORM compare(write.scope_id, other_id) FROM rulings
+    WHERE scope_id = write.scope_id AND memory_id = ANY (memory || changed) AND other_id = ANY (memory || changed)
+      AND relation = 'replaces' AND saved_at < write.now;
     PERFORM record_changes(write, 'relate', memory || changed);
     RETURN true;
 END $$;
 
 -- A reader is shown only the newest of memories that say the same, so a ruling on it covers the rest. Otherwise the
--- next would take its place.
+-- next would take its place. One said after both is left alone: the value may have gone back.
 CREATE FUNCTION repeats_to_rule_on(write write, memory bigint, other bigint) RETURNS SETOF bigint LANGUAGE plpgsql AS $$
 DECLARE
     same CONSTANT bigint[] := ARRAY(SELECT saying_the_same(write.scope_id, other, NULL, NULL));
+    latest CONSTANT timestamptz := (SELECT max(at) FROM memories WHERE scope_id = write.scope_id AND id IN (memory, other));
 BEGIN
     RETURN QUERY
     SELECT m.id FROM unnest(same) AS repeat_id, validity_at(write.scope_id, repeat_id) AS m
-    WHERE memory <> ALL (same) AND m.id <> other AND NOT m.retired AND m.erased_at IS NULL AND m.superseded_at > write.now;
+    WHERE memory <> ALL (same) AND m.id <> other AND m.at <= latest
+      AND NOT m.retired AND m.erased_at IS NULL AND m.superseded_at > write.now;
 END $$;
 
 -- From when a ruling made now counts. A value that is yet to hold replaces nothing before it does.
@@ -51,6 +60,8 @@ CREATE FUNCTION ruled_from(write write, one memories, relation text) RETURNS tim
 RETURN greatest(write.now, CASE WHEN one.kind = 'fact' AND relation = 'replaces' THEN one.at END);
 
 CREATE FUNCTION relate(write write, one memories, other memories, relation text) RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+    changed boolean;
 BEGIN
     IF one.scope_id <> other.scope_id THEN
         PERFORM refuse(400, 'id and other are in different scopes, and a ruling is on two memories of one.');
@@ -69,8 +80,13 @@ BEGIN
         PERFORM refuse(409, 'These are two values of one fact, or two wordings of one entry, and the later has replaced the '
                             'earlier. To bring that back, retire the later one.');
     END IF;
-    RETURN rule(write, one.id, other.id || ARRAY(SELECT repeats_to_rule_on(write, one.id, other.id) WHERE relation <> 'repeats'),
-                relation, ruled_from(write, one, relation));
+    changed := rule(write, one.id, other.id || ARRAY(SELECT repeats_to_rule_on(write, one.id, other.id) WHERE relation <> 'repeats'),
+                    relation, ruled_from(write, one, relation));
+    -- An earlier ruling may have covered this side's repeats, and is undone for them too.
+    PERFORM rule(write, same, ARRAY[other.id], relation, ruled_from(write, one, relation))
+    FROM repeats_to_rule_on(write, other.id, one.id) AS same
+    WHERE relation <> 'repeats' AND relation_between(write.scope_id, same, other.id, 'infinity') = 'replaces' AND changed;
+    RETURN changed;
 END $$;
 
 CREATE FUNCTION relate_memories(as_agent text, id text, other_id text, relation text, request_id text)

@@ -71,9 +71,10 @@ BEGIN
     IF action = 'supersede' AND respelled(old.object) IS DISTINCT FROM respelled(new.object) AND EXISTS (
         SELECT FROM passage_at(write.scope_id, before.id, 1) WHERE has_relations)
     THEN
-        PERFORM rule(write, saved.id, ARRAY(
-            SELECT m.id FROM repeats_to_rule_on(write, saved.id, before.id) AS same, memory_at(write.scope_id, same) AS m
-            WHERE m.at <= saved.at), 'replaces', saved.at);
+        PERFORM rule(write, saved.id, ARRAY(SELECT repeats_to_rule_on(write, saved.id, before.id)), 'replaces', saved.at);
+    END IF;
+    IF action = 'supersede' THEN
+        PERFORM inherit_pairs(write.scope_id, saved.id, before.id);
     END IF;
     RETURN outcome(saved, action, CASE WHEN old.object IS NOT NULL THEN before.public_id END);
 END $$;
@@ -157,6 +158,7 @@ BEGIN
     IF target.kind = 'entry' THEN
         PERFORM refresh_passages(write.scope_id, ARRAY(SELECT affected_by(saved)));
         PERFORM rule(write, saved.id, ARRAY(SELECT repeats_to_rule_on(write, saved.id, target.id)), 'replaces', saved.at);
+        PERFORM inherit_pairs(write.scope_id, saved.id, target.id);
     ELSIF replaces IS NOT NULL THEN
         INSERT INTO corrections (scope_id, series_id, corrected_id) VALUES (write.scope_id, saved.id, target.id);
         PERFORM refresh_passages(write.scope_id, ARRAY[target.id]);

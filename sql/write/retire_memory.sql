@@ -20,6 +20,7 @@ DECLARE
         agent, 'write', (SELECT name FROM scopes WHERE id = target.scope_id), action, request_id,
         concat_ws(' ', target_id, all_versions));
     changed bigint[];
+    affected bigint[];
 BEGIN
     IF write.earlier_outcome IS NOT NULL THEN
         RETURN write.earlier_outcome;
@@ -39,9 +40,15 @@ BEGIN
     END IF;
     -- It is now an agent's decision, which no import undoes.
     UPDATE imported SET pruned = false WHERE scope_id = write.scope_id AND id = ANY (changed) AND pruned;
-    PERFORM refresh_passages(write.scope_id, CASE
-        WHEN all_versions THEN ARRAY(SELECT id FROM versions_of(target, true))
-        ELSE ARRAY(SELECT affected_by(target)) END);
+    affected := CASE WHEN all_versions THEN ARRAY(SELECT id FROM versions_of(target, true))
+                     ELSE ARRAY(SELECT affected_by(target)) END;
+    PERFORM refresh_passages(write.scope_id, affected);
+    -- One that is current again was not compared with what was saved meanwhile.
+    IF target.kind IN ('fact', 'entry') AND changed <> '{}' THEN
+        PERFORM compare(write.scope_id, id)
+        FROM unnest(affected || ARRAY(SELECT other_id FROM rulings WHERE scope_id = write.scope_id AND memory_id = ANY (changed)
+                                                                     AND relation = 'replaces')) AS id;
+    END IF;
     PERFORM record_changes(write, action, changed);
     RETURN finish_write(write, outcome(target, CASE changed WHEN '{}' THEN 'nochange' ELSE action END)
                                || jsonb_build_object('count', cardinality(changed)));

@@ -10,6 +10,7 @@ DECLARE
         concat_ws(' ', target_id, keep));
     unsettled conflicts[];
     newest conflicts;
+    holds_from timestamptz;
     result jsonb := outcome(target, 'settle');
 BEGIN
     IF write.earlier_outcome IS NOT NULL THEN
@@ -35,11 +36,13 @@ BEGIN
         WHERE agent.is_admin OR opening.writer_id <> agent.id);
     PERFORM record_changes(write, 'settle', ARRAY[target.id]);
     IF keep = 'replaced' THEN
+        holds_from := greatest(write.now, (SELECT at FROM memory_at(write.scope_id, newest.fact_id)));
         SELECT remember_fact(write, jsonb_build_object(
             'subject', subject, 'predicate', predicate, 'object', object, 'statement', statement, 'via', via,
+            'at', CASE WHEN holds_from > write.now THEN holds_from END,
             'session_date', today, 'expires_at', (SELECT expires_at FROM memory_at(f.scope_id, f.id)),
             -- A third agent's later value is overruled as by any other write.
-            'settles_conflict', (SELECT writer_id FROM value_at(f.scope_id, target.series_id, write.now))
+            'settles_conflict', (SELECT writer_id FROM value_at(f.scope_id, target.series_id, holds_from))
                                 = (SELECT writer_id FROM memory_at(f.scope_id, newest.fact_id)),
             'passages', (SELECT jsonb_agg(jsonb_build_object('text', text) ORDER BY position) FROM passages
                          WHERE (scope_id, memory_id) = (f.scope_id, f.id))))
