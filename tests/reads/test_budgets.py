@@ -45,7 +45,8 @@ def test_any_budget_holds_and_is_used(ada, bob, seed):
     for operation, sent in READS.values():
         whole = ada.call(operation, **sent, max_tokens=10**6)
         # These are shown whole or not at all.
-        costs = {hit["id"]: tokens_of(hit) for hit in listed(whole) if hit.get("kind", "fact") in ("fact", "entry")}
+        statements = {hit["id"]: hit for hit in listed(whole) if hit.get("kind", "fact") in ("fact", "entry")}
+        costs = {key: tokens_of(quoting_its_newer(hit, statements)) for key, hit in statements.items()}
         corrected = {hit["id"] for hit in listed(whole) if "replaced" in hit}
         for budget in (round(90 * 1.6 ** (step + rng.random())) for step in range(10)):
             response = ada.send(operation, **sent, max_tokens=budget)
@@ -55,6 +56,12 @@ def test_any_budget_holds_and_is_used(ada, bob, seed):
             left_out = [cost for hit, cost in costs.items() if hit not in ids(listed(reply))]
             assert all(used + cost + SLACK > budget for cost in left_out), (operation, budget)
             assert all("replaced" in hit for hit in listed(reply) if hit["id"] in corrected)
+
+
+def quoting_its_newer(hit, others):
+    """As it is shown when the newer memory is left out."""
+    newer = others.get(hit.get("newer", {}).get("id"))
+    return hit | {"newer": hit["newer"] | {"text": newer["text"][:301]}} if newer else hit
 
 
 def tokens_of(hit):

@@ -45,12 +45,18 @@ def save_some_of_everything(ada, bob):
     ada.call("retire_memory", id=ada.chat("old", "Mira: The kayak leaks.")["id"])
 
 
+def without_guesses(hits):
+    """Similar pairs are not exported. An import finds its own."""
+    return [{key: value for key, value in hit.items() if key != "newer"} for hit in hits if hit["reason"] != "newer"]
+
+
 def answers(client):
     eventually(lambda: not client.call("memory_status")["index"]["stale"])
     asked = {"asked_at": "2026-04-01", "explain": True}
+    searches = [client.search(query, **when, **asked) for query in QUERIES for when in TIMES]
     return [
-        *(client.search(query, **when, **asked) for query in QUERIES for when in TIMES),
-        *(client.word_hits(query, **when) for query in QUERIES for when in TIMES),
+        *(reply | {"hits": without_guesses(reply["hits"])} for reply in searches),
+        *(without_guesses(client.word_hits(query, **when)) for query in QUERIES for when in TIMES),
         *(client.call("list_memories", **which) for which in ({"include_history": True}, {"retired": True})),
         *(client.call("read_memory", path=path) for path in ("trip", "deploy.md")),
         *(client.call("retrieve_memory", subject=name, include_history=True) for name in ("Mira", "Sam", "ferry")),

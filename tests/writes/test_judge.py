@@ -214,7 +214,7 @@ def test_a_ruling_on_a_repeat_is_not_overridden(service, chat, judge, ada):
     ada.call("relate_memories", id=newer, other=repeat, relation="coexists")
     ada.call("relate_memories", id=older, other=repeat, relation="repeats")
     judge()
-    assert is_open(ada)
+    assert chat.requests == []
     assert {source for _, source in rulings(service, ada)} == {ada.name}
 
 
