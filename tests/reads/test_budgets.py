@@ -59,9 +59,9 @@ def test_any_budget_holds_and_is_used(ada, bob, seed):
 
 
 def quoting_its_newer(hit, others):
-    """As it is shown when the newer memory is left out."""
+    """The most that it can be when the newer memory is left out."""
     newer = others.get(hit.get("newer", {}).get("id"))
-    return hit | {"newer": hit["newer"] | {"text": newer["text"][:301]}} if newer else hit
+    return hit | {"newer": hit["newer"] | {"text": newer["text"]}} if newer else hit
 
 
 def tokens_of(hit):

@@ -46,8 +46,8 @@ def save_some_of_everything(ada, bob):
 
 
 def without_guesses(hits):
-    """Similar pairs are not exported. An import finds its own."""
-    return [{key: value for key, value in hit.items() if key != "newer"} for hit in hits if hit["reason"] != "newer"]
+    """Similar pairs are not exported. An import finds its own, and a hit that only a pair brought scores 0."""
+    return [{key: value for key, value in hit.items() if key != "newer"} for hit in hits if hit["score"]]
 
 
 def answers(client):
