@@ -5,15 +5,12 @@ import uuid
 from collections.abc import Iterator, Sequence
 from itertools import cycle, islice
 
-import numpy as np
-
 from benchmarks.currency.histories import TUNING, scenarios
-from benchmarks.deployment import Client, Deployment, KeptVectors
+from benchmarks.deployment import Client, Deployment, embed_with_noise
 from benchmarks.speed.corpus import build_graphs
 from benchmarks.speed.timing import Call, latencies
 from benchmarks.tables import print_table
 from pgrecall.database.calls import as_jsonb
-from pgrecall.models.embedder import as_halfvec_array
 from pgrecall.operations.remember import RememberArguments, statement_parameters
 
 _CALLS = 60
@@ -67,12 +64,7 @@ def _fill(deployment: Deployment, scope: str, contents: Sequence[dict[str, str]]
         sent = [[scope, as_jsonb(statement_parameters(RememberArguments(**content)))] for content in batch]
         with deployment.sql.transaction():
             deployment.sql.cursor().executemany("SELECT remember('bench', %s, %s)", sent)
-    kept, noise, model = KeptVectors(), np.random.default_rng(0), deployment.value("SELECT id FROM leading_model")
-    while jobs := deployment.sql.execute("SELECT * FROM claim_jobs(%s, 500, '0')", [model]).fetchall():
-        vectors = np.array(kept.of([text.partition("; ")[2] for _, text in jobs]))
-        vectors += noise.normal(scale=0.015, size=vectors.shape)
-        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-        deployment.sql.execute("SELECT finish_jobs(%s, %s)", [[job for job, _ in jobs], as_halfvec_array(vectors)])
+    embed_with_noise(deployment, lambda text: text.partition("; ")[2])
     # The service would compare the copies while it is timed. Release 0.1.0, the baseline, has no such queue.
     if deployment.value("SELECT to_regclass('pending_comparisons')"):
         deployment.sql.execute("DELETE FROM pending_comparisons")

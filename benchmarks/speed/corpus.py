@@ -7,8 +7,8 @@ import numpy as np
 from psycopg.types.json import Jsonb
 
 from benchmarks.conversations import Haystack
-from benchmarks.deployment import Client, Deployment, KeptVectors
-from pgrecall.models.embedder import as_halfvec, as_halfvec_array
+from benchmarks.deployment import Client, Deployment, embed_with_noise
+from pgrecall.models.embedder import as_halfvec
 from pgrecall.text.passages import split_text
 
 SIZES = {1_000: "project:1k", 10_000: "project:10k", 100_000: "project:100k"}
@@ -67,12 +67,7 @@ def fill_facts(deployment: Deployment, scope: str, names: list[str]) -> None:
                     fact = {"subject": name, "predicate": predicate, "object": value, "passages": passages}
                     deployment.sql.execute(_REMEMBER, [scope, Jsonb({**fact, "at": day, "session_date": day})])
     # Each value gets the real vector of its subject and predicate, plus noise.
-    kept, noise, model = KeptVectors(), np.random.default_rng(0), deployment.value("SELECT id FROM leading_model")
-    while jobs := deployment.sql.execute("SELECT * FROM claim_jobs(%s, 500, '0')", [model]).fetchall():
-        vectors = np.array(kept.of([text.partition(":")[0] for _, text in jobs]))
-        vectors += noise.normal(scale=0.015, size=vectors.shape)
-        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-        deployment.sql.execute("SELECT finish_jobs(%s, %s)", [[job for job, _ in jobs], as_halfvec_array(vectors)])
+    embed_with_noise(deployment, lambda text: text.partition(":")[0])
 
 
 def fill_million(deployment: Deployment) -> None:

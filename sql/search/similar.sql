@@ -5,6 +5,16 @@
 --
 -- Nothing here takes a scope's lock.
 
+-- The vectors of a scope's latest facts, or of its latest entries.
+CREATE FUNCTION latest_vectors(in_scope integer, of_kind kind, model integer, at_most integer, except_memory bigint)
+RETURNS SETOF embeddings LANGUAGE sql STABLE AS $$
+    SELECT e.* FROM (
+        SELECT id FROM memories
+        WHERE (scope_id, kind) = (in_scope, of_kind) AND kind IN ('fact', 'entry') AND id IS DISTINCT FROM except_memory
+        ORDER BY session_date DESC, id DESC LIMIT at_most) AS latest, LATERAL (
+        SELECT * FROM embeddings WHERE (scope_id, group_id, position, model_id) = (in_scope, latest.id, 1, model) LIMIT 1) AS e
+$$;
+
 -- What a scope's memories have in common: the mean vector of its latest facts and entries, but for the one being compared.
 CREATE TYPE topic AS (
     mean halfvec,
@@ -15,11 +25,8 @@ CREATE TYPE topic AS (
 CREATE FUNCTION topic_of(in_scope integer, except_memory bigint, model models) RETURNS topic LANGUAGE plpgsql STABLE AS $$
 DECLARE
     sample CONSTANT embeddings[] := ARRAY(
-        SELECT e FROM unnest('{fact,entry}'::kind[]) AS wanted, LATERAL (
-            SELECT id FROM memories WHERE (scope_id, kind) = (in_scope, wanted) AND kind IN ('fact', 'entry') AND id <> except_memory
-            ORDER BY session_date DESC, id DESC LIMIT (SELECT topic_sample_size FROM weights)) AS latest, LATERAL (
-            SELECT e FROM embeddings AS e
-            WHERE (scope_id, group_id, position, model_id) = (in_scope, latest.id, 1, model.id) LIMIT 1) AS found);
+        SELECT e FROM weights, unnest('{fact,entry}'::kind[]) AS wanted,
+                      latest_vectors(in_scope, wanted, model.id, topic_sample_size, except_memory) AS e);
 BEGIN
     RETURN ROW(mean_of(ARRAY(SELECT embedding FROM unnest(sample))), cardinality(sample) / (cardinality(sample) + 10.0)::float8);
 END $$;
@@ -57,11 +64,7 @@ BEGIN
     -- Turns and documents share the entries' partition, and may have taken their places.
     IF EXISTS (SELECT FROM unnest(nearest) WHERE kind IN ('turn', 'document')) THEN
         RETURN QUERY
-        SELECT latest.id
-        FROM (SELECT id FROM memories WHERE (scope_id, kind) = (own.scope_id, 'entry') AND kind IN ('fact', 'entry')
-              ORDER BY session_date DESC, id DESC LIMIT w.similar_scan_cap) AS latest, LATERAL (
-            SELECT embedding FROM embeddings
-            WHERE (scope_id, group_id, position, model_id) = (own.scope_id, latest.id, 1, model.id) LIMIT 1) AS e
+        SELECT group_id FROM latest_vectors(own.scope_id, 'entry', model.id, w.similar_scan_cap, NULL)
         ORDER BY distance(embedding, own_vector) LIMIT w.similar_pool_size;
     END IF;
 END $$;

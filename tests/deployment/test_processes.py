@@ -40,6 +40,16 @@ def new_worker(service, agent, known):
     return eventually(another)
 
 
+def assert_stopping_finishes_a_write(service, ada, threads):
+    ada.entry("The kayak is red.")
+    with scope_locked(service.deployment.url, ada.scope) as waiting:
+        saving = threads.submit(ada.entry, "The kayak is blue.")
+        eventually(waiting)
+        service.process.terminate()
+        eventually(lambda: refuses_connections(service))
+    assert (saving.result()["action"], service.process.wait()) == ("store", 0)
+
+
 def test_workers_share_their_counts_are_replaced_and_stop_together(deployment, scope):
     with deployment.serve("--workers", "2", shutdown_timeout=300) as service, ThreadPoolExecutor(1) as threads:
         ada = service.agent(scope)
@@ -56,13 +66,7 @@ def test_workers_share_their_counts_are_replaced_and_stop_together(deployment, s
         answered = sum(line.get("operation") == "memory_status" for line in log_lines(service))
         assert {metric(service, "pgrecall_requests_total", operation="memory_status") for _ in range(4)} == {answered}
 
-        ada.entry("The kayak is red.")
-        with scope_locked(deployment.url, scope) as waiting:
-            saving = threads.submit(ada.entry, "The kayak is blue.")
-            eventually(waiting)
-            service.process.terminate()
-            eventually(lambda: refuses_connections(service))
-        assert (saving.result()["action"], service.process.wait()) == ("store", 0)
+        assert_stopping_finishes_a_write(service, ada, threads)
         for worker in (second, third):
             with pytest.raises(ProcessLookupError):
                 os.kill(worker, 0)
@@ -71,13 +75,7 @@ def test_workers_share_their_counts_are_replaced_and_stop_together(deployment, s
 def test_stopping_finishes_the_open_requests(deployment, scope):
     with deployment.serve(shutdown_timeout=300) as service, ThreadPoolExecutor(1) as threads:
         ada = service.agent(scope)
-        ada.entry("The kayak is red.")
-        with scope_locked(deployment.url, scope) as waiting:
-            saving = threads.submit(ada.entry, "The kayak is blue.")
-            eventually(waiting)
-            service.process.terminate()
-            eventually(lambda: refuses_connections(service))
-        assert (saving.result()["action"], service.process.wait()) == ("store", 0)
+        assert_stopping_finishes_a_write(service, ada, threads)
 
 
 def test_stopping_cancels_what_outlasts_its_limit_with_a_503(deployment, scope):

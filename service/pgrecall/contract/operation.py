@@ -53,7 +53,7 @@ async def _written_scope(service: Service, arguments: Arguments) -> str:
     named: dict[str, str] = arguments.model_dump(include={"scope", "id"})
     if "scope" in named:
         return named["scope"]
-    found = await service.database.within(service.settings.statement_timeout).rows(_SCOPE_OF, id=named["id"])
+    found = await service.limited.rows(_SCOPE_OF, id=named["id"])
     return found[0].name if found else named["id"]
 
 

@@ -9,7 +9,6 @@ from pgrecall.contract.arguments import Arguments, Scopes
 from pgrecall.contract.operation import operation
 from pgrecall.contract.replies import Instant, Part, Reply
 from pgrecall.database.calls import private_call
-from pgrecall.database.engine import Statements
 from pgrecall.errors import InvalidArgument
 from pgrecall.service import Caller
 
@@ -53,30 +52,26 @@ async def whats_new(caller: Caller, arguments: FeedArguments) -> FeedReply:
     """What changed since you last looked: who saved, replaced, retired or erased which id, in order and without
     content (read_memory gives that). Keep `nextCursor` and pass it as `cursor` next time; none is ever skipped."""
     who = {"agent": caller.name, "scope": arguments.scope}
+    primary = caller.service.limited  # A replica cannot store a position, or note that one is in use.
     stored: dict[str, int] = {}
     if arguments.cursor == "now":
         stored_id, carried, rows = None, await caller.database.value(_LAST_CHANGES, **who), []
     else:
         stored_id, carried = _decode(arguments.cursor) if arguments.cursor else (None, {})
         if stored_id:
-            stored = await _primary(caller).value(_LOAD_POSITION, agent=caller.name, id=stored_id)
+            stored = await primary.value(_LOAD_POSITION, agent=caller.name, id=stored_id)
         seen = Jsonb(stored | carried)
         rows = list(await caller.database.rows(_WHATS_NEW, **who, seen=seen, at_most=arguments.limit + 1))
     page = rows[: arguments.limit]
     carried |= {change.scope: change.number for change in page}
     if len(_SEEN.dump_json(carried)) > _MOST_BYTES_CARRIED:
-        stored_id = await _primary(caller).value(_SAVE_POSITION, agent=caller.name, seen=Jsonb(stored | carried))
+        stored_id = await primary.value(_SAVE_POSITION, agent=caller.name, seen=Jsonb(stored | carried))
         carried = {}
     return FeedReply(
         changes=[Change(**change._asdict()) for change in page],
         next_cursor=(f"{stored_id}." if stored_id else "") + urlsafe_b64encode(_SEEN.dump_json(carried)).decode(),
         has_more=len(rows) > len(page),
     )
-
-
-def _primary(caller: Caller) -> Statements:
-    """A replica cannot store a position, or note that one is in use."""
-    return caller.service.database.within(caller.service.settings.statement_timeout)
 
 
 def _decode(cursor: str) -> tuple[str | None, dict[str, int]]:
