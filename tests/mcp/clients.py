@@ -35,7 +35,9 @@ class Session:
             await self.tools()
         self.result = await self.client.call_tool(tool, arguments)
         reply = self.result.structured_content
-        assert [json.loads(block.text) for block in self.result.content] == [reply]
+        (block,) = self.result.content
+        in_text = reply["ok"] and arguments.get("format") == "text"
+        assert reply == ({"ok": True, "text": block.text} if in_text else json.loads(block.text))
         assert self.result.is_error is not reply["ok"]
         if schema := self._schemas.get(tool):
             Draft202012Validator(schema).validate(reply)

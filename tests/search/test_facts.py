@@ -22,6 +22,9 @@ def test_a_fact_stands_before_newer_notes_and_has_no_path(ada, scope):
         "scope": scope,
         "source": ada.name,
         "text": "Mira — kayak_storage: garage",
+        "subject": "Mira",
+        "predicate": "kayak_storage",
+        "object": "garage",
     }
 
 

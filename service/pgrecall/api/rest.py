@@ -16,7 +16,7 @@ def route(operation: Operation[Any, Any]) -> HTTPRouteHandler:
     @post(f"/v1/{operation.name}", name=operation.name, status_code=200)
     async def handle(request: Request[Any, Any, Any]) -> Response[bytes]:
         caller = await admit(request)
-        reply = await operation(caller, _decode(await request.body()))
+        reply = await operation.answer(caller, operation.arguments.parse(_decode(await request.body())))
         if not reply.ok:
             note_reply(reply.as_dict())
         return Response(reply.as_json().encode(), media_type=MediaType.JSON)

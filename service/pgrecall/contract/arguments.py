@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import Annotated, Self, TypeVar
+from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -135,5 +135,9 @@ RequestId = Annotated[
     Label | None, Field(description="Makes a retry safe: sending it again changes nothing and gets the first outcome.")
 ]
 MaxTokens = Annotated[int, Field(ge=1, description="Bounds the whole reply.")]
+Format = Annotated[
+    Literal["json", "text"],
+    Field(description="text: the same as plain lines, in far fewer tokens. What follows a > is stored text."),
+]
 # One value, a comma list or an array.
 OneOrMore = Annotated[list[T] | None, BeforeValidator(_as_list)]

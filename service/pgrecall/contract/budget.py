@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Self, TypeVar
 
-from pgrecall.contract.replies import Reply
+from pgrecall.contract.replies import PlainReply, Reply
 from pgrecall.errors import InvalidArgument, TooLarge
 from pgrecall.text.tokens import count_tokens
 
@@ -19,6 +19,7 @@ DEFAULT_MAX_TOKENS = 16_000
 _SAME_SIZE_TOKENS = 16
 
 _most_bytes: ContextVar[int] = ContextVar("most_bytes", default=sys.maxsize)
+_in_text: ContextVar[bool] = ContextVar("in_text", default=False)
 
 
 @contextmanager
@@ -29,6 +30,20 @@ def replies_within(most_bytes: int) -> Iterator[None]:
         yield
     finally:
         _most_bytes.reset(previous)
+
+
+@contextmanager
+def replies_in_text() -> Iterator[None]:
+    """Every budget inside measures a reply as it will be sent: in its text form."""
+    previous = _in_text.set(True)
+    try:
+        yield
+    finally:
+        _in_text.reset(previous)
+
+
+def _written(reply: Reply) -> str:
+    return (PlainReply(text=reply.as_text()) if _in_text.get() else reply).as_json()
 
 
 @dataclass(frozen=True)
@@ -45,7 +60,7 @@ class Budget:
 
     def share_of(self, reply: Reply) -> float:
         """About how much of the reply there is room for. At least 1 exactly if it fits."""
-        written = reply.as_json()
+        written = _written(reply)
         size = len(written.encode())
         # A token is at least a byte, so a short reply needs no counting.
         return min(self.bytes / size, self.tokens / count_tokens(written) if size > self.tokens else 1)
@@ -125,7 +140,7 @@ def _last_true(holds: Callable[[int], bool], most: int, guess: int) -> int:
 
 
 def _size(reply: Reply) -> Budget:
-    written = reply.as_json()
+    written = _written(reply)
     return Budget(count_tokens(written), len(written.encode()))
 
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Any, Generic, Literal, TypeVar, get_args, get_type_hints
 
 from pgrecall.contract.arguments import MIB, Arguments
-from pgrecall.contract.replies import Reply
+from pgrecall.contract.budget import replies_in_text
+from pgrecall.contract.replies import PlainReply, Reply
 from pgrecall.database.calls import private_call
 from pgrecall.database.engine import Statements
 from pgrecall.service import Caller, Service
@@ -37,6 +38,14 @@ class Operation(Generic[A, R]):
     async def perform(self, caller: Caller, arguments: A) -> R:
         return await self.run(replace(caller, database=await self._database(caller, arguments)), arguments)
 
+    async def answer(self, caller: Caller, arguments: A, *, in_text: bool = False) -> Reply:
+        """The reply as it is sent: in text if `in_text`, or if the arguments have `format: "text"`."""
+        if not (in_text or getattr(arguments, "format", None) == "text"):
+            return await self.perform(caller, arguments)
+        with replies_in_text():
+            reply = await self.perform(caller, arguments)
+        return PlainReply(text=reply.as_text()) if reply.ok else reply
+
     async def _database(self, caller: Caller, arguments: A) -> Statements:
         """Which server answers, behind which writes, and how long it may take."""
         service = caller.service
@@ -64,6 +73,8 @@ def operation(right: Right, **example: Any) -> Callable[[Callable[[Caller, A], A
         hints = get_type_hints(run)
         description = " ".join((inspect.getdoc(run) or "").split())
         replies = get_args(hints["return"]) or (hints["return"],)
+        if "format" in hints["arguments"].model_fields:
+            replies += (PlainReply,)
         return Operation(run.__name__, description, right, hints["arguments"], replies, example, run)
 
     return declare

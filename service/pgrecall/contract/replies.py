@@ -49,6 +49,15 @@ class Reply(Part):
     def as_dict(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_none=True)
 
+    def as_text(self) -> str:
+        """Plain lines for a model. A reply that has no such form stays JSON."""
+        return self.as_json()
+
+
+class PlainReply(Reply):
+    text: str
+    """With `format: "text"`: `id date writer [marks] > stored text`, and so on for each memory."""
+
 
 class ErrorReply(Reply):
     ok: Literal[False] = False

@@ -3,15 +3,17 @@ from typing import Annotated, Literal
 
 from pydantic import AliasChoices, Field
 
-from pgrecall.contract.arguments import MaxTokens, Query
+from pgrecall.contract.arguments import Format, MaxTokens, Query
 from pgrecall.contract.budget import DEFAULT_MAX_TOKENS, all_that_fit
 from pgrecall.contract.filters import Filters
+from pgrecall.contract.lines import joined
 from pgrecall.contract.operation import operation
 from pgrecall.contract.replies import IndexState, Reply
 from pgrecall.contract.times import Moment, local_day
 from pgrecall.errors import ModelUnavailable
 from pgrecall.search.evidence import Evidence, Findings, gather_evidence, why_skipped
 from pgrecall.search.hits import Hit, hits_of
+from pgrecall.search.lines import found_as_text
 from pgrecall.search.query import Search
 from pgrecall.search.relevance import Relevance, closest_rows, relevance_beside_evidence
 from pgrecall.search.rows import HitRow, Seats
@@ -34,6 +36,7 @@ class SearchArguments(Filters):
     """True forces the evidence pass, and false switches it off."""
     explain: bool = False
     """Adds each hit's score parts, and a conversation's turns."""
+    format: Format = "json"
 
 
 class SearchReply(Reply):
@@ -46,6 +49,11 @@ class SearchReply(Reply):
     """Something was dropped to fit max_tokens."""
     evidence: Evidence | None = None
     """A chat model's pass over the matches. Its items lead the hits, with the reason `evidence`."""
+
+    def as_text(self) -> str:
+        found = found_as_text(self.hits, relevance=self.relevance, truncated=self.truncated, index=self.index)
+        seated = sum(hit.reason == "evidence" for hit in self.hits)
+        return joined(found, self.evidence.as_text(seated) if self.evidence else None)
 
 
 class SearchRefusal(Reply):

@@ -3,13 +3,14 @@ from typing import Annotated
 
 from pydantic import Field
 
-from pgrecall.contract.arguments import MaxTokens, Query
+from pgrecall.contract.arguments import Format, MaxTokens, Query
 from pgrecall.contract.budget import DEFAULT_MAX_TOKENS, all_that_fit
 from pgrecall.contract.filters import Filters
 from pgrecall.contract.operation import operation
 from pgrecall.contract.replies import Reply
 from pgrecall.database.calls import as_jsonb, private_call
 from pgrecall.search.hits import Hit, hits_of
+from pgrecall.search.lines import found_as_text
 from pgrecall.search.rows import HitRow, Seats
 from pgrecall.service import Caller
 
@@ -21,12 +22,16 @@ class TextArguments(Filters):
     """Words, identifiers or "quoted phrases"."""
     top_k: Annotated[int, Field(ge=1, le=200)] = 20
     max_tokens: MaxTokens = DEFAULT_MAX_TOKENS
+    format: Format = "json"
 
 
 class TextReply(Reply):
     scope: str
     hits: list[Hit]
     truncated: bool | None = None
+
+    def as_text(self) -> str:
+        return found_as_text(self.hits, truncated=self.truncated)
 
 
 @operation("read", query="ERR_42", scope="project:demo")

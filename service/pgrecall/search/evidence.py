@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal
 
+from pgrecall.contract.lines import heading, joined, one_line, quoted
 from pgrecall.contract.replies import Part, SessionDate
 from pgrecall.errors import ModelUnavailable
 from pgrecall.models.evidence import LONGEST_QUOTE, LONGEST_TEXT, MOST_ITEMS, Claim, find_claims, tokens_for_data
@@ -51,6 +52,13 @@ class Item(Part):
     historical: bool | None = None
     corrected_by: str | None = None
 
+    def with_quote(self) -> str:
+        return f'{self.text}\nQuote: "{self.quote}"'
+
+    def marks(self) -> list[str]:
+        marks = ("evidence", self.historical and "historical", self.corrected_by and f"replaced by {self.corrected_by}")
+        return [mark for mark in marks if mark]
+
 
 class Evidence(Part):
     state: State
@@ -62,6 +70,17 @@ class Evidence(Part):
     """How many of the model's items failed a check or passed a limit."""
     unread: int | None = None
     """How many matches were too much to send. A count may then fall short."""
+
+    def as_text(self, seated: int) -> str:
+        """What the hits, which hold the first `seated` items, leave unsaid."""
+        return joined(
+            *(
+                f"{heading(item.source_id, item.date, marks=item.marks())} {quoted(item.with_quote())}"
+                for item in (self.items or [])[seated:]
+            ),
+            self.reason and one_line(f"The evidence pass failed: {self.reason}."),
+            f"The evidence pass left {self.unread} matches unread, so a count may fall short." if self.unread else None,
+        )
 
 
 @dataclass(frozen=True)
@@ -186,4 +205,4 @@ def _as_stored(quote: str, rows: list[HitRow]) -> str | None:
 
 def _as_hit(item: Item, rows: list[HitRow]) -> Hit:
     dated = f"[{item.date}] " if item.date else ""
-    return hit_from(rows, "evidence", f'{dated}{item.text}\nQuote: "{item.quote}"')
+    return hit_from(rows, "evidence", dated + item.with_quote())

@@ -2,6 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from typing import Any
+
+from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
 
 from pgrecall.contract.filters import Kind
 from pgrecall.contract.pairs import Newer
@@ -12,10 +16,10 @@ from pgrecall.text.hidden import COMMENT_OPENER, Revealed, revealed
 
 # Stands for the value of a fact that records the end of one.
 ENDED = "(ended)"
-_GAP = "…"
+GAP = "…"
 _MOST_DATES_A_SEAT = 20
 # strftime would follow the process's locale.
-_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 
 class Replaced(Part):
@@ -52,6 +56,10 @@ class Hit(Part):
     source: str
     """The agent that saved it."""
     text: str
+    subject: Revealed | None = None
+    """With `predicate` and `object`, on every fact."""
+    predicate: Revealed | None = None
+    object: Revealed | None = None
     statement: str | None = None
     """The sentence that a fact came from."""
     ended: bool | None = None
@@ -68,6 +76,8 @@ class Hit(Part):
     """This value replaced another agent's, and that agent has not answered."""
     turns: list[ExplainedTurn] | None = None
     score_parts: dict[str, float] | None = None
+    # The HitRows behind `text`, in which a reply in text can still tell stored words from ours.
+    rows: SkipJsonSchema[list[Any]] = Field(default_factory=list, exclude=True, repr=False)
 
 
 def hits_of(rows: Sequence[HitRow], *, explain: bool = False) -> list[Hit]:
@@ -99,6 +109,9 @@ def hit_from(rows: list[HitRow], reason: str, text: str) -> Hit:
         title=best.title,
         source=best.source,
         text=("[historical] " if best.historical else "") + revealed(text),
+        subject=best.subject,
+        predicate=best.predicate,
+        object=(best.object or ENDED) if best.kind == "fact" else None,
         ended=(best.kind == "fact" and best.object is None) or None,
         historical=best.historical or None,
         replaced=max(corrections, key=lambda correction: correction.at, default=None),
@@ -133,7 +146,8 @@ def _resolved(found: ResolvedPhrase) -> str:
 def _hit(rows: list[HitRow], shown_ids: set[str], explain: bool) -> Hit:
     best, dates = best_of(rows), resolved_dates(rows)
     reason = "fact" if best.kind == "fact" else best.reason or ""
-    hit = hit_from(rows, reason, _text(rows) + (dates and f"\nDates: {dates}"))
+    hit = hit_from(rows, reason, stored_text(rows) + (dates and f"\nDates: {dates}"))
+    hit.rows = rows
     if best.kind == "fact":
         hit.statement = best.text and revealed(best.text)
     if hit.newer and hit.newer.id in shown_ids:
@@ -148,24 +162,25 @@ def _hit(rows: list[HitRow], shown_ids: set[str], explain: bool) -> Hit:
     return hit
 
 
-def _text(rows: list[HitRow]) -> str:
+def stored_text(rows: list[HitRow]) -> str:
     first = rows[0]
     match first.kind:
         case "fact":
             return fact_text(first.subject, first.predicate, first.object)
         case "conversation" if day := first.session_date:
-            runs = ("\n".join(_turns(run)) for run in unbroken_runs(rows))
-            return f"[{_WEEKDAYS[day.weekday()]} {day}]\n" + f"\n{_GAP}\n".join(runs)
+            runs = ("\n".join(map(": ".join, turns_of(run))) for run in unbroken_runs(rows))
+            return f"[{WEEKDAYS[day.weekday()]} {day}]\n" + f"\n{GAP}\n".join(runs)
         case "document":
-            return f"\n\n{_GAP}\n\n".join(_excerpt(run) for run in unbroken_runs(rows))
+            return f"\n\n{GAP}\n\n".join(_excerpt(run) for run in unbroken_runs(rows))
     return str(first.text)
 
 
-def _turns(run: list[HitRow]) -> Iterator[str]:
+def turns_of(run: list[HitRow]) -> Iterator[tuple[str, str]]:
+    """Each speaker, and their words."""
     for _, passages in groupby(run, lambda row: row.id):
         turn = list(passages)
         words = joined_text(turn).strip()
-        yield f"{turn[0].speaker}: {'' if turn[0].is_first else _GAP}{words}{'' if turn[-1].is_last else _GAP}"
+        yield str(turn[0].speaker), f"{'' if turn[0].is_first else GAP}{words}{'' if turn[-1].is_last else GAP}"
 
 
 def _excerpt(run: list[HitRow]) -> str:

@@ -10,7 +10,7 @@ from pgrecall.api.limits import LARGEST_REQUEST, RequestTooLarge
 from pgrecall.api.mcp.schemas import plain_schema
 from pgrecall.contract.budget import replies_within
 from pgrecall.contract.operation import Right
-from pgrecall.contract.replies import ErrorReply, Reply, shortened
+from pgrecall.contract.replies import ErrorReply, PlainReply, Reply, shortened
 from pgrecall.errors import Forbidden, NotFound
 from pgrecall.operations.catalogue import OPERATIONS
 from pgrecall.service import Caller
@@ -45,7 +45,7 @@ async def run(caller: Caller, name: str, sent: dict[str, Any]) -> dict[str, Any]
     arguments = operation.arguments.parse(sent)
     lowered = {argument: min(getattr(arguments, argument), most) for argument, most in _ceilings(name).items()}
     with replies_within(_MOST_BYTES):
-        reply: dict[str, Any] = (await operation.perform(caller, arguments.model_copy(update=lowered))).as_dict()
+        reply: dict[str, Any] = (await operation.answer(caller, arguments.model_copy(update=lowered))).as_dict()
     return reply
 
 
@@ -53,7 +53,7 @@ def result(reply: dict[str, Any]) -> CallToolResult:
     """Some clients show a model only the text, and others only the structured content."""
     if not reply["ok"]:
         reply = reply | {"message": shortened(reply["message"], _MOST_MESSAGE_BYTES)}
-    text = to_json(reply).decode()
+    text = reply["text"] if reply.keys() == PlainReply.model_fields.keys() else to_json(reply).decode()
     return CallToolResult(content=[TextContent(text=text)], structured_content=reply, is_error=not reply["ok"])
 
 

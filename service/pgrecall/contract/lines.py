@@ -1,0 +1,35 @@
+"""The lines of a reply in text. Whatever follows a `>` is stored text, and stored text never begins a line."""
+
+import json
+import re
+
+from pgrecall.text.hidden import revealed
+
+_PLAIN_NAME = re.compile(r"[\w./@:+-]+")
+_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029]")
+
+
+def one_line(words: str) -> str:
+    """With line breaks and other control characters spelled out."""
+    return _CONTROL.sub(lambda found: json.dumps(found[0])[1:-1].replace("\x7f", "\\u007f"), words)
+
+
+def name(written: str) -> str:
+    """A path, title, speaker, scope or agent, in quotes unless it is one plain word."""
+    written = revealed(written)
+    return written if _PLAIN_NAME.fullmatch(written) else one_line(json.dumps(written, ensure_ascii=False))
+
+
+def quoted(words: str) -> str:
+    """Later lines are indented, so that they cannot pass for the start of another turn."""
+    first, *rest = map(one_line, words.strip().splitlines() or [""])
+    return "\n".join([f"> {first}", *(f">   {line}".rstrip() for line in rest)])
+
+
+def heading(*about: object, marks: list[str] | None = None) -> str:
+    """`about` is the id, date, writer and the like. Empty ones are left out."""
+    return " ".join(str(part) for part in (*about, marks and f"[{'; '.join(marks)}]") if part)
+
+
+def joined(*lines: str | None) -> str:
+    return "\n".join(filter(None, lines))

@@ -1,0 +1,96 @@
+"""Writes what a search found as plain lines for a model: `id date writer [marks] > stored text`."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from pgrecall.contract.lines import heading, joined, name, one_line, quoted
+from pgrecall.contract.replies import IndexState
+from pgrecall.search.hits import GAP, WEEKDAYS, Hit, fact_text, resolved_dates, stored_text, turns_of, unbroken_runs
+from pgrecall.search.relevance import ClosestFact, Relevance
+from pgrecall.text.hidden import revealed
+
+
+def found_as_text(
+    hits: Sequence[Hit],
+    *,
+    relevance: Relevance | None = None,
+    truncated: bool | None = None,
+    index: IndexState | None = None,
+) -> str:
+    """The verdict, then the hits in their order, then what may be missing."""
+    lines = joined(
+        *(_verdict(relevance) if relevance else ()),
+        *_hits(hits),
+        "Truncated: a larger max_tokens shows more." if truncated else None,
+        "Index stale: the newest memories may match by their words only." if index and index.stale else None,
+    )
+    return lines or "Nothing found."
+
+
+def _verdict(relevance: Relevance) -> Iterator[str | None]:
+    yield relevance.message
+    if relevance.fact:
+        yield from _closest_fact(relevance.fact)
+
+
+def _closest_fact(fact: ClosestFact) -> Iterator[str | None]:
+    about = heading("Closest, but past top_k, in", name(fact.scope), marks=["historical"] if fact.historical else None)
+    yield f"{about} {quoted(joined(fact_text(fact.subject, fact.predicate, fact.object), fact.statement))}"
+    yield fact.writer_conflict and one_line(fact.writer_conflict)
+
+
+def _hits(hits: Sequence[Hit]) -> Iterator[str | None]:
+    if not hits:
+        return
+    scopes = Counter(hit.scope for hit in hits)
+    ((usual, _),) = scopes.most_common(1)
+    yield f"In {name(usual)}{', unless a line names another scope' if len(scopes) > 1 else ''}:"
+    for hit in hits:
+        yield from _hit(hit, usual)
+
+
+def _hit(hit: Hit, usual_scope: str) -> Iterator[str | None]:
+    scope = hit.scope != usual_scope and f"in {name(hit.scope)}"
+    about = heading(hit.id, hit.session_date, name(hit.source), scope, *_note(hit), marks=list(_marks(hit)))
+    if not hit.rows:
+        yield f"{about} {quoted(hit.text.removeprefix('[historical] ') if hit.historical else hit.text)}"
+    elif hit.kind == "conversation":
+        yield about
+        yield f"\n{GAP}\n".join(
+            joined(*(quoted(f"{name(speaker)}: {revealed(words)}") for speaker, words in turns_of(run)))
+            for run in unbroken_runs(hit.rows)
+        )
+    else:
+        yield f"{about} {quoted(joined(revealed(stored_text(hit.rows)), hit.statement))}"
+    if dates := resolved_dates(hit.rows):
+        yield one_line(revealed(f"Dates: {dates}"))
+    yield hit.writer_conflict and one_line(hit.writer_conflict)
+    if (newer := hit.newer) and newer.text:
+        yield f"{heading(newer.id, newer.at.date(), name(newer.source), scope)} {quoted(newer.text)}"
+    if hit.score_parts is not None:
+        parts = ", ".join(f"{part} {value:.2f}" for part, value in hit.score_parts.items() if value)
+        yield f"Score {hit.score or 0:.2f}, by {hit.reason}: {parts}"
+
+
+def _note(hit: Hit) -> Iterator[str | None]:
+    if hit.kind in ("document", "conversation"):
+        yield from (hit.kind, hit.note_id, hit.note_path and name(hit.note_path))
+        yield hit.title and f"titled {name(hit.title)}"
+    if hit.kind == "conversation" and hit.session_date:
+        yield f"on a {WEEKDAYS[hit.session_date.weekday()]}"
+
+
+def _marks(hit: Hit) -> Iterator[str]:
+    if hit.reason == "evidence":
+        yield "evidence"
+    if hit.historical:
+        yield "historical"
+    if hit.expires_at:
+        yield f"expires {hit.expires_at:%Y-%m-%d %H:%M}Z"
+    if replaced := hit.replaced:
+        by = " ".join([replaced.by, *(replaced.others or ())])
+        yield f"replaced by {by}, from {name(replaced.source)} on {replaced.at.date()}"
+    if hit.newer:
+        yield f"see newer {hit.newer.id}"
+    if hit.repeats:
+        yield f"repeats {' '.join(hit.repeats)}"
