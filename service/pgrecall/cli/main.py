@@ -1,10 +1,12 @@
 """The `pgrecall` command."""
 
 import errno
+import gc
 import os
 import sys
 from contextlib import suppress
 from importlib import import_module
+from types import ModuleType
 from typing import Any, NoReturn
 
 import click
@@ -50,7 +52,7 @@ class _Commands(click.Group):
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f"pgrecall.cli.{_COMMANDS[cmd_name]}").command if cmd_name in _COMMANDS else None
+        return _import_quickly(f"pgrecall.cli.{_COMMANDS[cmd_name]}").command if cmd_name in _COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -59,6 +61,18 @@ class _Commands(click.Group):
             if ctx.meta.get("json"):
                 print_json(error.reply())
             raise click.ClickException(printable(error.message)) from None
+
+
+def _import_quickly(name: str) -> ModuleType:
+    """What imports make lasts as long as the process, so the garbage collector need not scan it, now or at exit."""
+    if name not in sys.modules:
+        gc.disable()
+        try:
+            import_module(name)
+            gc.freeze()
+        finally:
+            gc.enable()
+    return sys.modules[name]
 
 
 def _exit_for(error: OSError) -> NoReturn:
