@@ -10,11 +10,12 @@ install: .venv/.installed
 run: install
 	$(BIN)/pgrecall serve --demo
 
+# Left alone, xdist runs the files with fewest tests last. They are the slowest, so one worker would finish alone.
 test: install
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/pytest --numprocesses=2 --dist=loadfile
+	$(BIN)/pytest --numprocesses=2 --dist=loadfile --no-loadscope-reorder
 
 bench-recall: install
 	$(BIN)/python -m benchmarks.recall $(DATA) $(if $(VAULT),--vault '$(VAULT)') $(FLAGS)
