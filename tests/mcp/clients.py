@@ -3,6 +3,7 @@
 import json
 import sys
 from contextlib import asynccontextmanager
+from urllib.parse import urlencode
 
 import httpx2
 from jsonschema import Draft202012Validator
@@ -43,12 +44,21 @@ class Session:
             Draft202012Validator(schema).validate(reply)
         return reply
 
+    async def text(self, tool, **arguments):
+        """Calls a lean tool, whose answer is only text."""
+        result = await self.client.call_tool(tool, arguments)
+        (block,) = result.content
+        assert (result.is_error, result.structured_content) == (False, None), block.text
+        return block.text
+
 
 @asynccontextmanager
-async def over_http(service, key, mode="auto"):
+async def over_http(service, key, mode="auto", **query):
     async with (
         httpx2.AsyncClient(headers={"Authorization": f"Bearer {key}"}, timeout=300, trust_env=False) as http,
-        Client(streamable_http_client(f"{service.address}/mcp", http_client=http), mode=mode) as client,
+        Client(
+            streamable_http_client(f"{service.address}/mcp?{urlencode(query)}", http_client=http), mode=mode
+        ) as client,
     ):
         yield Session(client)
 

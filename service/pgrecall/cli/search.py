@@ -65,10 +65,10 @@ async def command(
 def show_results(reply: SearchReply | TextReply) -> None:
     if not reply.hits and reply.truncated:
         say("What matches is too long to show.", fg="yellow")
-    elif not reply.hits:
-        say(f"Nothing in {reply.scope} matches. --scope '*' searches every scope.", fg="yellow")
-    elif isinstance(reply, SearchReply) and reply.relevance.message:
+    elif reply.relevance and reply.relevance.message:
         say(f"{reply.relevance.message}\n", fg="yellow")
+    if not reply.hits and not reply.truncated:
+        say(f"Nothing in {reply.scope} matches. --scope '*' searches every scope.", fg="yellow")
     if isinstance(reply, SearchReply) and (fact := reply.relevance.fact):
         say(f"Closest of all: {fact.subject} — {fact.predicate}: {fact.object}\n", bold=True)
     for hit in reply.hits:

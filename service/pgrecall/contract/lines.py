@@ -2,6 +2,7 @@
 
 import json
 import re
+from datetime import datetime
 
 from pgrecall.text.hidden import revealed
 
@@ -24,6 +25,15 @@ def quoted(words: str) -> str:
     """Later lines are indented, so that they cannot pass for the start of another turn."""
     first, *rest = map(one_line, words.strip().splitlines() or [""])
     return "\n".join([f"> {first}", *(f">   {line}".rstrip() for line in rest)])
+
+
+def spoken(speaker: str | None, words: str) -> str:
+    """For text as it was saved, whose hidden parts are yet to be revealed."""
+    return quoted(f"{name(speaker)}: {revealed(words)}" if speaker else revealed(words))
+
+
+def minute(instant: datetime) -> str:
+    return f"{instant:%Y-%m-%d %H:%M}Z"
 
 
 def heading(*about: object, marks: list[str] | None = None) -> str:

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from pgrecall.contract.lines import heading, name, quoted
 from pgrecall.contract.replies import Excerpt, Instant, Part, SessionDate
 
 Relation = Literal["replaces", "repeats", "coexists"]
@@ -14,6 +15,9 @@ class Summary(Part):
     """A long one is cut, and ends in …"""
     session_date: SessionDate = None
     source: str
+
+    def as_text(self) -> str:
+        return f"{heading(self.id, self.session_date, name(self.source))} {quoted(self.text)}"
 
 
 class Newer(Part):

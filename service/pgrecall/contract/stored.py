@@ -2,6 +2,7 @@
 
 from typing import Any, Literal, Self
 
+from pgrecall.contract.lines import heading, joined, minute, name, one_line, spoken
 from pgrecall.contract.replies import Instant, Part, SessionDate, shortened
 from pgrecall.text.hidden import revealed
 
@@ -62,6 +63,30 @@ class StoredMemory(Part):
         if "title" in words:
             words["title"] = shortened(words["title"], LONGEST_TITLE_BYTES)
         return cls(**stored | words)
+
+    def as_lines(self) -> str:
+        marks = {
+            "historical": self.current is False,
+            "retired": self.retired,
+            "truncated": self.truncated,
+            f"expires {self.expires_at and minute(self.expires_at)}": self.expires_at,
+        }
+        about = heading(
+            self.id,
+            self.session_date,
+            self.source and name(self.source),
+            self.kind,
+            self.note_id and f"of {self.note_id}",
+            self.kind != "entry" and self.note_path and name(self.note_path),
+            self.title and f"titled {name(self.title)}",
+            marks=[mark for mark, holds in marks.items() if holds],
+        )
+        fact = self.subject and f"{self.subject} — {self.predicate}: {self.object or '(ended)'}"
+        words = joined(fact, self.text or self.preview)
+        return joined(
+            heading(about, words and spoken(self.speaker, words)),
+            self.writer_conflict and one_line(self.writer_conflict),
+        )
 
     def abridged(self) -> Self:
         whole = {name: words for name in _WRITTEN_BY_AGENTS if (words := getattr(self, name))}

@@ -6,6 +6,7 @@ from pydantic import Field, model_validator
 
 from pgrecall.contract.arguments import Arguments, Label, MaxTokens, Scope
 from pgrecall.contract.budget import DEFAULT_MAX_TOKENS, Budget, largest_that_fits
+from pgrecall.contract.lines import heading, joined, minute, name, spoken
 from pgrecall.contract.operation import operation
 from pgrecall.contract.pairs import Ruling
 from pgrecall.contract.replies import Instant, Part, Reply, shortened
@@ -61,6 +62,10 @@ class Said(Part):
     corrections: list[StoredMemory] | None = None
     more_corrections: int | None = None
 
+    def as_text(self) -> str:
+        about = heading(self.id, minute(self.at), name(self.source))
+        return joined(f"{about} {spoken(self.speaker, self.text)}", _corrections_as_text(self))
+
 
 class ReadReply(StoredMemory, Reply):
     turns: list[Said] | None = None
@@ -79,6 +84,27 @@ class ReadReply(StoredMemory, Reply):
     versions: int | None = None
     next_cursor: str | None = None
     """Present while there is more text, or there are more turns."""
+
+    def as_text(self) -> str:
+        versions = [version.as_lines() for version in self.history or () if version.id != self.id]
+        return joined(
+            f"In {name(self.scope)}:",
+            self.as_lines(),
+            *(said.as_text() for said in self.turns or self.entries or ()),
+            self.corrects and f"It corrects {self.corrects}",
+            _corrections_as_text(self),
+            *(f"{name(each.source)} ruled: {each.id} {each.relation} {each.other}" for each in self.rulings or ()),
+            "Other versions:" if versions else None,
+            *versions,
+            self.next_cursor and f"For the rest, pass the cursor {self.next_cursor}",
+        )
+
+
+def _corrections_as_text(corrected: ReadReply | Said) -> str:
+    return joined(
+        *(f"Corrected by {correction.as_lines()}" for correction in corrected.corrections or ()),
+        f"And by {corrected.more_corrections} older corrections." if corrected.more_corrections else None,
+    )
 
 
 @operation("read", path="chats/standup", scope="project:demo")

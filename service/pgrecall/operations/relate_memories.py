@@ -26,6 +26,9 @@ class RelateReply(Reply):
     relation: Relation
     action: Literal["relate", "nochange"]
 
+    def as_text(self) -> str:
+        return f"{'Already ruled' if self.action == 'nochange' else 'Ruled'}: {self.id} {self.relation} {self.other}"
+
 
 @operation("write", id=EXAMPLE_ID, other="5c0d7be1a3f2469e8b17", relation="replaces")
 async def relate_memories(caller: Caller, arguments: RelateArguments) -> RelateReply:

@@ -3,6 +3,7 @@ from typing import Any, Literal, Self
 from pydantic import model_validator
 
 from pgrecall.contract.arguments import Label, OneOrMore, Statement
+from pgrecall.contract.lines import heading, joined, quoted
 from pgrecall.contract.operation import operation
 from pgrecall.contract.pairs import Summary
 from pgrecall.contract.replies import Value
@@ -15,6 +16,12 @@ from pgrecall.service import Caller
 
 _REMEMBER = private_call("SELECT memory_private.remember(:agent, :scope, :sent)")
 _MOST_REPLACED = 50
+_OUTCOMES = {
+    "store": "Saved",
+    "supersede": "Saved",
+    "backfill": "A later value is still current. Saved as history:",
+    "nochange": "Already on file:",
+}
 _HOW_TO_RULE = (
     'For each of `similar`, call relate_memories(id="{id}", other=its id, relation): "replaces" if what you saved '
     'makes it outdated, "repeats" if it says the same, "coexists" if both hold.'
@@ -80,6 +87,15 @@ class RememberReply(WriteReply):
     """Earlier, current memories that this one may outdate or repeat, closest first."""
     message: str | None = None
     """What to do about them."""
+
+    def as_text(self) -> str:
+        outcome = heading(_OUTCOMES[self.action], self.kind, self.id)
+        return joined(
+            outcome if self.id else "There was no value to end.",
+            self.closed and f"It supersedes {self.closed_id} {quoted(self.closed)}",
+            self.message and self.message.replace("`similar`", "these similar memories"),
+            *(memory.as_text() for memory in self.similar or ()),
+        )
 
 
 @operation("write", subject="Mira", predicate="kayak_storage", object="garage", scope="project:demo")

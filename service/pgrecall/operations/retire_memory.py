@@ -27,6 +27,10 @@ class RetireReply(Reply):
     count: int
     """How many versions changed."""
 
+    def as_text(self) -> str:
+        done = {"retire": "Retired", "restore": "Restored", "nochange": "No change to"}[self.action]
+        return f"{done} {self.kind} {self.id}"
+
 
 @operation("write", id=EXAMPLE_ID)
 async def retire_memory(caller: Caller, arguments: Target) -> RetireReply:

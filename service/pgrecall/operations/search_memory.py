@@ -11,6 +11,7 @@ from pgrecall.contract.operation import operation
 from pgrecall.contract.replies import IndexState, Reply
 from pgrecall.contract.times import Moment, local_day
 from pgrecall.errors import ModelUnavailable
+from pgrecall.search.empty_scopes import empty_scopes_message
 from pgrecall.search.evidence import Evidence, Findings, gather_evidence, why_skipped
 from pgrecall.search.hits import Hit, hits_of
 from pgrecall.search.lines import found_as_text
@@ -85,12 +86,12 @@ async def search_memory(caller: Caller, arguments: SearchArguments) -> SearchRep
 
     if skipped := why_skipped(settings, arguments.evidence, arguments.query):
         rows = await search.run()
-        return _fitted_reply(arguments, search.index, rows, skipped, rows)
+        return await _fitted_reply(arguments, search, rows, skipped, rows)
     matches = await search.rank()
     read = await search.present(matches)
     findings = await gather_evidence(settings, arguments.query, asked_on, read)
     rows = await search.present(matches, evidence_items=len(findings.hits)) if findings.hits else read
-    return _fitted_reply(arguments, search.index, rows, findings, read)
+    return await _fitted_reply(arguments, search, rows, findings, read)
 
 
 def _items_at(findings: Findings, places: list[int]) -> Findings:
@@ -100,10 +101,11 @@ def _items_at(findings: Findings, places: list[int]) -> Findings:
     return Findings(evidence, [findings.hits[place] for place in places])
 
 
-def _fitted_reply(
-    sent: SearchArguments, index: IndexState, rows: Sequence[HitRow], findings: Findings, found: Sequence[HitRow]
+async def _fitted_reply(
+    sent: SearchArguments, search: Search, rows: Sequence[HitRow], findings: Findings, found: Sequence[HitRow]
 ) -> SearchReply:
     """`rows` is what remains of `found` beside the evidence items."""
+    empty_scopes = await empty_scopes_message(search.caller, sent, found)
     seats, closest_seated, closest_found = Seats(rows), closest_rows(rows), closest_rows(found)
     # The best note matters most, then the evidence items, which are numbered on from the rows, then the other seats.
     best_note = [place for place in seats.matches if rows[place].is_best_note]
@@ -115,12 +117,14 @@ def _fitted_reply(
         kept_rows = seats.rows(place for place in kept if place < len(rows))
         hits = hits_of(kept_rows, explain=sent.explain)
         items = evidence.hits[: max(sent.top_k - len(hits), 0)]
+        verdict = relevance_beside_evidence({item.id for item in items}, kept_rows, closest_seated, closest_found)
         return SearchReply(
             scope=sent.scope,
             ranked_by=sent.ranked_by,
             hits=items + hits,
-            relevance=relevance_beside_evidence({item.id for item in items}, kept_rows, closest_seated, closest_found),
-            index=index,
+            # A budget with no room for a hit has none for the unseen words.
+            relevance=verdict.noting(empty_scopes, search.unseen if kept or not rows else ()),
+            index=search.index,
             truncated=len(kept) < len(rows) + len(findings.hits) or None,
             evidence=evidence.evidence,
         )

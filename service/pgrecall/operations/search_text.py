@@ -9,8 +9,10 @@ from pgrecall.contract.filters import Filters
 from pgrecall.contract.operation import operation
 from pgrecall.contract.replies import Reply
 from pgrecall.database.calls import as_jsonb, private_call
+from pgrecall.search.empty_scopes import empty_scopes_message
 from pgrecall.search.hits import Hit, hits_of
 from pgrecall.search.lines import found_as_text
+from pgrecall.search.relevance import Relevance
 from pgrecall.search.rows import HitRow, Seats
 from pgrecall.service import Caller
 
@@ -28,10 +30,12 @@ class TextArguments(Filters):
 class TextReply(Reply):
     scope: str
     hits: list[Hit]
+    relevance: Relevance | None = None
+    """Only if a scope that was read is empty."""
     truncated: bool | None = None
 
     def as_text(self) -> str:
-        return found_as_text(self.hits, truncated=self.truncated)
+        return found_as_text(self.hits, relevance=self.relevance, truncated=self.truncated)
 
 
 @operation("read", query="ERR_42", scope="project:demo")
@@ -44,9 +48,14 @@ async def search_text(caller: Caller, arguments: TextArguments) -> TextReply:
     rows: Sequence[HitRow] = await caller.database.rows(
         _SEARCH_TEXT, agent=caller.name, scope=arguments.scope, query=arguments.query, options=options
     )
-    seats = Seats(rows)
+    seats, empty_scopes = Seats(rows), await empty_scopes_message(caller, arguments, rows)
 
     def reply_keeping(kept: Sequence[int]) -> TextReply:
-        return TextReply(scope=arguments.scope, hits=hits_of(seats.rows(kept)), truncated=len(kept) < len(rows) or None)
+        return TextReply(
+            scope=arguments.scope,
+            hits=hits_of(seats.rows(kept)),
+            relevance=Relevance(relevant=bool(kept), message=empty_scopes) if empty_scopes else None,
+            truncated=len(kept) < len(rows) or None,
+        )
 
     return all_that_fit(reply_keeping, seats.matches, arguments.max_tokens)

@@ -24,6 +24,9 @@ class SettleReply(WriteReply):
     """The value that was kept. A replaced one is saved again, under a new id."""
     action: Literal["settle"]
 
+    def as_text(self) -> str:
+        return f"Settled. The current value is {self.id}"
+
 
 @operation("write", id=EXAMPLE_ID, keep="current")
 async def settle_conflict(caller: Caller, arguments: SettleArguments) -> SettleReply:

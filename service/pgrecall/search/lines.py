@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from pgrecall.contract.lines import heading, joined, name, one_line, quoted
+from pgrecall.contract.lines import heading, joined, minute, name, one_line, quoted, spoken
 from pgrecall.contract.replies import IndexState
 from pgrecall.search.hits import GAP, WEEKDAYS, Hit, fact_text, resolved_dates, stored_text, turns_of, unbroken_runs
 from pgrecall.search.relevance import ClosestFact, Relevance
@@ -28,7 +28,9 @@ def found_as_text(
 
 
 def _verdict(relevance: Relevance) -> Iterator[str | None]:
-    yield relevance.message
+    yield relevance.message and one_line(relevance.message)
+    if relevance.unseen:
+        yield f"No memory has the words: {', '.join(map(name, relevance.unseen))}"
     if relevance.fact:
         yield from _closest_fact(relevance.fact)
 
@@ -57,8 +59,7 @@ def _hit(hit: Hit, usual_scope: str) -> Iterator[str | None]:
     elif hit.kind == "conversation":
         yield about
         yield f"\n{GAP}\n".join(
-            joined(*(quoted(f"{name(speaker)}: {revealed(words)}") for speaker, words in turns_of(run)))
-            for run in unbroken_runs(hit.rows)
+            joined(*(spoken(speaker, words) for speaker, words in turns_of(run))) for run in unbroken_runs(hit.rows)
         )
     else:
         yield f"{about} {quoted(joined(revealed(stored_text(hit.rows)), hit.statement))}"
@@ -86,7 +87,7 @@ def _marks(hit: Hit) -> Iterator[str]:
     if hit.historical:
         yield "historical"
     if hit.expires_at:
-        yield f"expires {hit.expires_at:%Y-%m-%d %H:%M}Z"
+        yield f"expires {minute(hit.expires_at)}"
     if replaced := hit.replaced:
         by = " ".join([replaced.by, *(replaced.others or ())])
         yield f"replaced by {by}, from {name(replaced.source)} on {replaced.at.date()}"

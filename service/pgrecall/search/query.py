@@ -15,7 +15,7 @@ from pgrecall.text.time_phrases import query_periods
 # A row of SQL's type `match`.
 Match = dict[str, object]
 
-_PREPARE = private_call("SELECT * FROM memory_private.prepare_search(:query, :scope, :agent, :period_words)")
+_PREPARE = private_call("SELECT * FROM memory_private.prepare_search(:query, :scope, :agent, :period_words, :as_of)")
 _SEARCH = private_call("SELECT * FROM memory_private.search_memory(:agent, :scope, :query, :vector, :options)")
 _RANK = private_call("SELECT to_jsonb(memory_private.find_matches(:agent, :scope, :query, :vector, :options))")
 _PRESENT = private_call("SELECT * FROM memory_private.present_found(:agent, :scope, :matches, :options)")
@@ -30,6 +30,7 @@ class Search:
     topic: str
     """The query without its speakers' names, which is what is embedded."""
     index: IndexState
+    unseen: list[str]
     vector: str | None = None
 
     @classmethod
@@ -37,11 +38,12 @@ class Search:
         periods = query_periods(query, asked_on)
         ranges = ",".join(f"[{period.first},{period.last}]" for period in periods)
         dates = {"periods": f"{{{ranges}}}", "period_words": " ".join(period.phrase for period in periods)}
-        ((topic, pending, comparing),) = await caller.database.rows(
-            _PREPARE, query=query, scope=scope, agent=caller.name, **dates
+        ((topic, pending, comparing, unseen),) = await caller.database.rows(
+            _PREPARE, query=query, scope=scope, agent=caller.name, as_of=options.get("as_of"), **dates
         )
         index = IndexState(stale=pending > 0 or comparing, pending=pending or None)
-        return cls(caller, scope, query, {**options, **dates, "model_id": caller.live_model_id}, topic, index)
+        options = {**options, **dates, "model_id": caller.live_model_id}
+        return cls(caller, scope, query, options, topic, index, unseen)
 
     async def embedded(self) -> Self:
         """Raises ModelUnavailable. Without it, a search goes by words alone."""

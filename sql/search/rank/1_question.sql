@@ -62,17 +62,3 @@ BEGIN
         query, '\m(?:can|could|would|will|do) you\M', '', 'gi') !~* '\m(?:you|your|we|our|assistant)\M';
     RETURN question;
 END $$;
-
--- What the service needs before it embeds a query. It also checks the caller's rights.
-CREATE FUNCTION prepare_search(
-    query text, scope text, as_agent text, period_words text DEFAULT '', OUT topic text, OUT pending bigint,
-    OUT comparing boolean)
-LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
-DECLARE
-    scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), scope);
-BEGIN
-    topic := without_names(query, ARRAY(SELECT written FROM named_speakers(query, period_words, scope_ids)));
-    pending := pending_in(scope_ids);
-    comparing := awaits_comparison(scope_ids);
-END $$;

@@ -7,19 +7,28 @@ from typing import Any
 from litestar import Litestar, Request, post
 from litestar.types import ASGIApp, Receive, Scope, Send
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from pydantic import TypeAdapter, ValidationError
 
 from pgrecall.api.guards import admit
 from pgrecall.api.limits import LARGEST_REQUEST
 from pgrecall.api.mcp import tools
+from pgrecall.api.mcp.connection import Connection
 from pgrecall.api.mcp.server import Context, create_server
 from pgrecall.contract.operation import Right
+from pgrecall.errors import InvalidArgument
+from pgrecall.scopes import scope_name
 from pgrecall.service import Caller
+
+_BOOLEAN = TypeAdapter(bool)
 
 
 @asynccontextmanager
 async def lifespan(app: Litestar) -> AsyncIterator[None]:
     app.state.mcp = StreamableHTTPSessionManager(
-        create_server(_caller_of, _rights_of), stateless=True, json_response=True, max_request_body_size=LARGEST_REQUEST
+        create_server(_caller_of, _rights_of, _connection_of),
+        stateless=True,
+        json_response=True,
+        max_request_body_size=LARGEST_REQUEST,
     )
     async with app.state.mcp.run():
         yield
@@ -28,6 +37,7 @@ async def lifespan(app: Litestar) -> AsyncIterator[None]:
 @post("/mcp")
 async def route(request: Request[Any, Any, Any]) -> ASGIApp:
     request.state.caller = await admit(request)
+    request.state.connection = _chosen_by(request)
     # Read here and replayed to the SDK, so that one too large is refused in our error shape.
     unread = [{"type": "http.request", "body": await request.body()}]
 
@@ -38,6 +48,22 @@ async def route(request: Request[Any, Any, Any]) -> ASGIApp:
         await request.app.state.mcp.handle_request(scope, replay, send)
 
     return answer
+
+
+def _chosen_by(request: Request[Any, Any, Any]) -> Connection:
+    """A blank scope is refused: it is likely an unset variable, and writes would go to global unnoticed."""
+    scopes = request.query_params.getall("scope", [])
+    try:
+        lean = _BOOLEAN.validate_python(request.query_params.get("lean", False))
+    except ValidationError:
+        raise InvalidArgument("lean: in the address, give ?lean=true or ?lean=false.") from None
+    return Connection(scope_name(",".join(scopes)) if scopes else None, lean)
+
+
+def _connection_of(context: Context) -> Connection:
+    assert context.request
+    connection: Connection = context.request.state.connection
+    return connection
 
 
 async def _caller_of(context: Context) -> Caller:

@@ -10,6 +10,7 @@ from mcp.server import Server, ServerRequestContext
 from mcp.types import INTERNAL_ERROR, INVALID_REQUEST, CallToolRequestParams, CallToolResult, ListToolsResult
 
 from pgrecall.api.mcp import tools
+from pgrecall.api.mcp.connection import PLAIN, Connection
 from pgrecall.api.requests import note_reply, note_tool
 from pgrecall.contract.operation import Right
 from pgrecall.errors import presentable
@@ -29,13 +30,15 @@ INSTRUCTIONS = (
 
 
 def create_server(
-    caller_of: Callable[[Context], Awaitable[Caller]], rights_of: Callable[[Context], Awaitable[set[Right]]]
+    caller_of: Callable[[Context], Awaitable[Caller]],
+    rights_of: Callable[[Context], Awaitable[set[Right]]],
+    connection_of: Callable[[Context], Connection] = lambda _: PLAIN,
 ) -> Server[Any]:
     """The SDK's low-level server judges no arguments, so they are read exactly as over REST."""
 
     async def list_tools(context: Context, _: object) -> ListToolsResult:
         try:
-            return ListToolsResult(tools=tools.offered(await rights_of(context)))
+            return ListToolsResult(tools=tools.offered(await rights_of(context), connection_of(context)))
         except Exception as error:
             failure = presentable(error)
             note_reply(failure.reply())
@@ -44,12 +47,13 @@ def create_server(
 
     async def call_tool(context: Context, call: CallToolRequestParams) -> CallToolResult:
         note_tool(call.name)
+        connection = connection_of(context)
         try:
-            reply = await tools.run(await caller_of(context), call.name, call.arguments or {})
+            reply = await tools.run(await caller_of(context), call.name, call.arguments or {}, connection)
         except Exception as error:
             reply = presentable(error).reply()
         note_reply(reply)
-        return tools.result(reply)
+        return tools.result(reply, connection)
 
     sdk_logger = logging.getLogger("mcp")
     sdk_logger.handlers, sdk_logger.propagate = [_PlaceOnly(logging.WARNING)], False

@@ -10,6 +10,7 @@ from mcp.server.stdio import stdio_server
 from pgrecall import agents
 from pgrecall.api.limits import RateLimit
 from pgrecall.api.mcp import tools
+from pgrecall.api.mcp.connection import PLAIN, Connection
 from pgrecall.api.mcp.server import Context, create_server
 from pgrecall.contract.operation import Right
 from pgrecall.errors import Conflict, Unauthenticated, presentable
@@ -27,17 +28,18 @@ class Key:
     secret: str = field(repr=False)
 
 
-async def serve(settings: Settings, agent: str | Key) -> None:
+async def serve(settings: Settings, agent: str | Key, connection: Connection = PLAIN) -> None:
     """Returns when standard input closes."""
     async with stdio_server() as (incoming, outgoing), AsyncExitStack() as resources:
-        session = _Session(settings, agent, resources)
-        server = create_server(session.caller, session.rights)
+        session = _Session(settings, agent, connection.scope, resources)
+        server = create_server(session.caller, session.rights, lambda _: connection)
         await server.run(incoming, outgoing, server.create_initialization_options())
 
 
 class _Session:
-    def __init__(self, settings: Settings, agent: str | Key, resources: AsyncExitStack) -> None:
+    def __init__(self, settings: Settings, agent: str | Key, scope: str | None, resources: AsyncExitStack) -> None:
         self._settings, self._agent, self._resources = settings, agent, resources
+        self._first_scopes = sorted({"global", scope or "global"})
         self._rate_limit = RateLimit(settings.rate_limit)
         self._first_run = settings.database_url is None and not (settings.data_dir / "postgres" / "cluster").exists()
         self._opening = self._start_opening()
@@ -90,8 +92,9 @@ class _Session:
                 raise
             # The name is taken if it was revoked, or if another process has just added it.
             with suppress(Conflict):
-                await agents.add_agent(service.database, self._agent)
-                logger.warning("Added the agent %s, which may read and write global.", self._agent)
+                await agents.add_agent(service.database, self._agent, writes=self._first_scopes)
+                scopes = " and ".join(self._first_scopes)
+                logger.warning("Added the agent %s, which may read and write %s.", self._agent, scopes)
             await self._authenticate(service)
 
     async def _authenticate(self, service: Service) -> Caller:

@@ -1,5 +1,6 @@
 """Describes and runs each operation as a tool."""
 
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -7,12 +8,16 @@ from mcp.types import CallToolResult, TextContent, Tool, ToolAnnotations
 from pydantic_core import to_json
 
 from pgrecall.api.limits import LARGEST_REQUEST, RequestTooLarge
+from pgrecall.api.mcp import lean
+from pgrecall.api.mcp.connection import PLAIN, Connection
 from pgrecall.api.mcp.schemas import plain_schema
 from pgrecall.contract.budget import replies_within
-from pgrecall.contract.operation import Right
+from pgrecall.contract.operation import Operation, Right
 from pgrecall.contract.replies import ErrorReply, PlainReply, Reply, shortened
 from pgrecall.errors import Forbidden, NotFound
 from pgrecall.operations.catalogue import OPERATIONS
+from pgrecall.operations.search_memory import SearchRefusal
+from pgrecall.operations.search_text import search_text
 from pgrecall.service import Caller
 
 # Clients cap a result at 25,000 tokens, and it holds the reply twice: as structured content, and escaped as text.
@@ -30,30 +35,55 @@ def rights_of(caller: Caller) -> set[Right]:
     return {right for right, holds in held.items() if holds}
 
 
-def offered(rights: set[Right]) -> list[Tool]:
-    return [_describe(operation.name) for operation in OPERATIONS if operation.right in rights]
+def offered(rights: set[Right], connection: Connection = PLAIN) -> list[Tool]:
+    describe, names = (_describe_briefly, lean.TOOLS) if connection.lean else (_describe, _OPERATIONS)
+    return [_with_scope(describe(name), connection) for name in names if _OPERATIONS[name].right in rights]
 
 
-async def run(caller: Caller, name: str, sent: dict[str, Any]) -> dict[str, Any]:
-    if not (operation := _OPERATIONS.get(name)):
-        names = ", ".join(tool.name for tool in offered(rights_of(caller)))
+async def run(caller: Caller, name: str, sent: dict[str, Any], connection: Connection = PLAIN) -> dict[str, Any]:
+    if name not in (lean.TOOLS if connection.lean else _OPERATIONS):
+        names = ", ".join(tool.name for tool in offered(rights_of(caller), connection))
         raise NotFound(f"There is no tool {name[:80]}. The tools are: {names}.")
+    operation = _OPERATIONS[name]
     if operation.right not in rights_of(caller):
         raise Forbidden(f"{caller.name} may not {operation.right}. `pgrecall agent grant` gives that right.")
     if len(to_json(sent)) > LARGEST_REQUEST:
         raise RequestTooLarge
     arguments = operation.arguments.parse(sent)
-    lowered = {argument: min(getattr(arguments, argument), most) for argument, most in _ceilings(name).items()}
+    if connection.lean and name == "search_memory" and "max_tokens" not in arguments.model_fields_set:
+        arguments.max_tokens = lean.MAX_TOKENS
+    for argument, most in _ceilings(name).items():
+        setattr(arguments, argument, min(getattr(arguments, argument), most))
     with replies_within(_MOST_BYTES):
-        reply: dict[str, Any] = (await operation.answer(caller, arguments.model_copy(update=lowered))).as_dict()
+        return (await _answer(caller, operation, arguments, connection)).as_dict()
+
+
+async def _answer(caller: Caller, operation: Operation[Any, Any], arguments: Any, connection: Connection) -> Reply:
+    if connection.gives_scope_to(operation) and "scope" not in arguments.model_fields_set:
+        scopes = await connection.scopes_for(caller, operation)
+        # A path is looked for in one scope at a time.
+        if operation.name == "read_memory" and arguments.path and scopes[1:]:
+            arguments.scope = scopes.pop(0)
+            with suppress(NotFound):
+                return await operation.answer(caller, arguments, in_text=connection.lean)
+        arguments.scope = ",".join(scopes)
+    reply = await operation.answer(caller, arguments, in_text=connection.lean)
+    if connection.lean and isinstance(reply, SearchRefusal):
+        # The refusal points to search_text, which a lean client does not have.
+        shared = {name: value for name, value in arguments if name in search_text.arguments.model_fields}
+        return await search_text.answer(caller, search_text.arguments.model_construct(**shared), in_text=True)
     return reply
 
 
-def result(reply: dict[str, Any]) -> CallToolResult:
-    """Some clients show a model only the text, and others only the structured content."""
+def result(reply: dict[str, Any], connection: Connection = PLAIN) -> CallToolResult:
+    """Some clients show a model only the text, and others only the structured content if there is any."""
     if not reply["ok"]:
         reply = reply | {"message": shortened(reply["message"], _MOST_MESSAGE_BYTES)}
-    text = reply["text"] if reply.keys() == PlainReply.model_fields.keys() else to_json(reply).decode()
+    elif reply.keys() == PlainReply.model_fields.keys():
+        # A tool that declares an output schema must give structured content. A lean one declares none.
+        structured = None if connection.lean else reply
+        return CallToolResult(content=[TextContent(text=reply["text"])], structured_content=structured)
+    text = to_json(reply).decode()
     return CallToolResult(content=[TextContent(text=text)], structured_content=reply, is_error=not reply["ok"])
 
 
@@ -84,3 +114,27 @@ def _describe(name: str) -> Tool:
             open_world_hint=False,
         ),
     )
+
+
+@cache
+def _describe_briefly(name: str) -> Tool:
+    whole, (description, arguments) = _describe(name), lean.TOOLS[name]
+    fields = {
+        argument: {key: value for key, value in field.items() if key in ("type", "enum", "items")}
+        for argument, field in whole.input_schema["properties"].items()
+        if argument in arguments
+    }
+    inputs: dict[str, Any] = {"type": "object", "properties": fields}
+    if required := whole.input_schema.get("required"):
+        inputs["required"] = required
+    return whole.model_copy(update={"description": description, "input_schema": inputs, "output_schema": None})
+
+
+def _with_scope(tool: Tool, connection: Connection) -> Tool:
+    """A model that is shown the usual default would send it."""
+    operation, fields = _OPERATIONS[tool.name], tool.input_schema["properties"]
+    if "scope" not in fields or not connection.gives_scope_to(operation):
+        return tool
+    default = f"Default: {connection.scope}{' and global' if operation.right == 'read' else ''}."
+    scope = {"type": "string", "description": f"{fields['scope'].get('description', '')} {default}".strip()}
+    return tool.model_copy(update={"input_schema": tool.input_schema | {"properties": fields | {"scope": scope}}})

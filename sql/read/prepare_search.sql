@@ -1,0 +1,66 @@
+-- Whether anything in these scopes holds the term, or did. Retired memory does not count, nor what came after as_of.
+CREATE FUNCTION is_on_file(wanted text, scope_ids integer[], as_of timestamptz) RETURNS boolean
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    filters filters := unfiltered(NULL, as_of);
+BEGIN
+    filters.include_history := true;
+    RETURN EXISTS (
+        SELECT FROM unnest(scope_ids) AS in_scope, unnest(enum_range(NULL::index_partition)) AS in_partition, LATERAL (
+            -- The oldest are the likeliest to come before as_of.
+            SELECT group_id, position FROM postings WHERE (scope_id, partition, term) = (in_scope, in_partition, wanted)
+            ORDER BY group_id LIMIT 200) AS posting,
+            passages_indexed_at(in_scope, posting.group_id, posting.position, filters) AS p
+        WHERE may_match(p, filters));
+END $$;
+
+-- The first few content words of a topic, as written, that nothing in these scopes holds.
+CREATE FUNCTION unseen_words(topic text, period_words text, scope_ids integer[], as_of timestamptz) RETURNS text[]
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    -- With its marks, and the punctuation inside ERR_42, v1.2.3 and Mira's or after C++.
+    letter CONSTANT text := '[[:alnum:]\u0300-\u036f\u0900-\u0963\u0970-\u0eff]';
+    word_pattern CONSTANT text := letter || '+(?:[_.:@''’-]+' || letter || '+)*(?:\+\+|#)?';
+    content CONSTANT text := without_framing(topic);
+    missing CONSTANT text[] := ARRAY(
+        SELECT asked FROM terms(content, true) AS asked
+        WHERE CASE WHEN as_of IS NULL AND EXISTS (
+                       SELECT FROM vocabulary WHERE scope_id = ANY (scope_ids) AND term = asked COLLATE "C" OFFSET 0) THEN false
+                   WHEN is_on_file(asked, scope_ids, as_of) THEN false
+                   ELSE period_words = '' OR asked NOT IN (SELECT terms(period_words, true)) END);
+    word text;
+    unseen text[] := '{}';
+BEGIN
+    IF cardinality(missing) = 0 THEN
+        RETURN unseen;
+    END IF;
+    FOR word IN SELECT regexp_replace(written[1], '[''’]s$', '', 'i')
+                FROM regexp_matches(content COLLATE letters, word_pattern, 'g') AS written LOOP
+        CONTINUE WHEN length(word) > 60 OR word = ANY (unseen);
+        -- GitHub is seen if github is. A run of an unspaced script is several words, so one seen part is enough.
+        CONTINUE WHEN NOT coalesce((
+            SELECT CASE WHEN word ~ '[\u0e00-\u17ff\u3040-\ud7af]' THEN bool_and(term = ANY (missing))
+                        ELSE bool_or(term = ANY (missing)) END
+            FROM terms(plain(word), true) AS term), plain(word) = ANY (missing) AND word <> plain(word));
+        CONTINUE WHEN EXISTS (SELECT FROM vocabulary WHERE scope_id = ANY (scope_ids)
+                              AND term IN (speaker_term(word), speaker_term(initcap(word))));
+        unseen := unseen || word;
+        EXIT WHEN cardinality(unseen) = 10;
+    END LOOP;
+    RETURN unseen;
+END $$;
+
+-- What the service needs before it embeds a query. It also checks the caller's rights.
+CREATE FUNCTION prepare_search(
+    query text, scope text, as_agent text, period_words text DEFAULT '', as_of timestamptz DEFAULT NULL,
+    OUT topic text, OUT pending bigint, OUT comparing boolean, OUT unseen text[])
+LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+DECLARE
+    scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), scope);
+BEGIN
+    topic := without_names(query, ARRAY(SELECT written FROM named_speakers(query, period_words, scope_ids)));
+    pending := pending_in(scope_ids);
+    comparing := awaits_comparison(scope_ids);
+    unseen := unseen_words(topic, period_words, scope_ids, as_of);
+END $$;
