@@ -3,21 +3,27 @@ CREATE FUNCTION scopes_like(agent agents, wanted text, other_than text[]) RETURN
 DECLARE
     slug CONSTANT text := split_part(wanted, ':', -1);
     pairs CONSTANT text[] := ARRAY(SELECT letter_pairs(slug));
+    -- A slip of the keys leaves most of these whole.
+    quarters CONSTANT text[] := ARRAY(
+        SELECT substr(left(slug, length(slug) * n / 4), length(slug) * (n - 1) / 4 + 1) FROM generate_series(1, 4) AS n);
     patterns CONSTANT text[] := ARRAY(SELECT pattern FROM grants WHERE agent_id = agent.id);
+    prefixes CONSTANT text[] := ARRAY(SELECT left(pattern, -1) FROM unnest(patterns) AS pattern WHERE right(pattern, 1) = '*');
 BEGIN
     RETURN ARRAY(
-        -- A rough count of shared pairs, and of rights, spares all but a few scopes the exact ones.
+        -- Rough tests of rights and of spelling spare all but a few scopes the exact ones.
         WITH alike AS MATERIALIZED (
-            SELECT name FROM scopes
-            WHERE passage_count > 0 AND name <> ALL (other_than)
-              AND (agent.is_admin OR EXISTS (SELECT FROM unnest(patterns) AS pattern WHERE covers(pattern, name)))
-            ORDER BY (SELECT count(*) FROM unnest(pairs) AS pair WHERE strpos(' ' || split_part(name, ':', -1) || ' ', pair) > 0)
-                     DESC, abs(length(name) - length(wanted)), passage_count DESC
-            LIMIT 20)
+            SELECT name
+            FROM (SELECT name COLLATE "C", split_part(name, ':', -1) COLLATE "C" AS its FROM scopes
+                  WHERE passage_count > 0 AND name <> ALL (other_than)
+                    AND (agent.is_admin OR name = ANY (patterns) OR name ^@ ANY (prefixes)) OFFSET 0) AS filled
+            ORDER BY (strpos(its, quarters[1]) > 0)::integer + (strpos(its, quarters[2]) > 0)::integer
+                     + (strpos(its, quarters[3]) > 0)::integer + (strpos(its, quarters[4]) > 0)::integer DESC,
+                     abs(octet_length(its) - length(slug)), name
+            LIMIT 50)
         SELECT name FROM alike, LATERAL (
             SELECT count(*) FILTER (WHERE pair = ANY (pairs))::float8 / (count(*) + cardinality(pairs)) AS likeness
             FROM letter_pairs(split_part(name, ':', -1)) AS pair) AS dice
-        WHERE may(agent, 'read', name) ORDER BY likeness DESC, name LIMIT 3);
+        WHERE may(agent, 'read', name COLLATE "default") ORDER BY likeness DESC, name LIMIT 3);
 END $$;
 
 -- Which of the scopes that a read names are empty, and a few that the caller may have meant. Many reads add global

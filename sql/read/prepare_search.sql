@@ -29,19 +29,29 @@ DECLARE
                    WHEN is_on_file(asked, scope_ids, as_of) THEN false
                    ELSE period_words = '' OR asked NOT IN (SELECT terms(period_words, true)) END);
     word text;
+    folded text;
     unseen text[] := '{}';
 BEGIN
     IF cardinality(missing) = 0 THEN
         RETURN unseen;
     END IF;
-    FOR word IN SELECT regexp_replace(written[1], '[''’]s$', '', 'i')
-                FROM regexp_matches(content COLLATE letters, word_pattern, 'g') AS written LOOP
-        CONTINUE WHEN length(word) > 60 OR word = ANY (unseen);
-        -- GitHub is seen if github is. A run of an unspaced script is several words, so one seen part is enough.
-        CONTINUE WHEN NOT coalesce((
-            SELECT CASE WHEN word ~ '[\u0e00-\u17ff\u3040-\ud7af]' THEN bool_and(term = ANY (missing))
-                        ELSE bool_or(term = ANY (missing)) END
-            FROM terms(plain(word), true) AS term), plain(word) = ANY (missing) AND word <> plain(word));
+    -- Finding a word's terms is slow, so most words are ruled out by their spelling first.
+    FOR word, folded IN
+        SELECT bare, plain_word
+        FROM regexp_matches(content COLLATE letters, word_pattern, 'g') AS written,
+             LATERAL (SELECT CASE WHEN right(written[1], 2) IN ('''s', '’s') THEN left(written[1], -2) ELSE written[1] END
+                      COLLATE "default") AS without_possessive (bare), plain(bare) AS plain_word
+        WHERE length(bare) <= 60 AND (ts_lexize('pg_catalog.english_stem', plain_word) && missing OR EXISTS (
+            SELECT FROM unnest(missing) AS term WHERE strpos(plain_word, left(term, 3)) > 0))
+    LOOP
+        CONTINUE WHEN word = ANY (unseen);
+        IF NOT ts_lexize('pg_catalog.english_stem', folded) && missing THEN
+            -- GitHub is seen if github is. A run of an unspaced script is several words, so one seen part is enough.
+            CONTINUE WHEN NOT coalesce((
+                SELECT CASE WHEN word COLLATE "C" BETWEEN U&'\0e00' AND U&'\d7af' THEN bool_and(term = ANY (missing))
+                            ELSE bool_or(term = ANY (missing)) END
+                FROM terms(folded, true) AS term), folded = ANY (missing) AND word <> folded);
+        END IF;
         CONTINUE WHEN EXISTS (SELECT FROM vocabulary WHERE scope_id = ANY (scope_ids)
                               AND term IN (speaker_term(word), speaker_term(initcap(word))));
         unseen := unseen || word;

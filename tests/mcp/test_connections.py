@@ -31,7 +31,7 @@ async def test_a_day_of_work_needs_only_the_lean_tools(service, ada, bob, scope)
         saved = await session.text("remember", statement="Production deploys now go to the Dublin cluster.", scope="")
         new, similar = ids_in(saved)
         assert saved.endswith(f"\n{old} 2026-03-01 {bob.name} > Production deploys go to the Frankfurt cluster.")
-        assert f"[see newer {new}]" in await session.text("search_memory", query="Where do deploys go?")
+        assert f"[newer: {new[:4]}]" in await session.text("search_memory", query="Where do deploys go?")
 
         await session.text("relate_memories", id=new, other=similar, relation="replaces")
         assert "Frankfurt" not in await session.text("search_memory", query="Where do deploys go?")

@@ -54,7 +54,7 @@ def test_a_newer_memory_that_has_no_seat_is_quoted(ada):
     old = ada.entry("Production deploys go to the Frankfurt cluster.", at="2026-03-01")["id"]
     new = ada.entry("Production deploys now go to the Dublin cluster.", at="2026-03-02")["id"]
     assert lines(ada, "Frankfurt", "search_text")[1:] == [
-        f"{old} 2026-03-01 {ada.name} [see newer {new}] > Production deploys go to the Frankfurt cluster.",
+        f"{old} 2026-03-01 {ada.name} [newer: {new[:4]}] > Production deploys go to the Frankfurt cluster.",
         f"{new} 2026-03-02 {ada.name} > Production deploys now go to the Dublin cluster.",
     ]
 

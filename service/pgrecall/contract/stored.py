@@ -81,7 +81,7 @@ class StoredMemory(Part):
             self.title and f"titled {name(self.title)}",
             marks=[mark for mark, holds in marks.items() if holds],
         )
-        fact = self.subject and f"{self.subject} — {self.predicate}: {self.object or '(ended)'}"
+        fact = self.subject and f"{self.subject} — {self.predicate}: {self.object or '(no value shown)'}"
         words = joined(fact, self.text or self.preview)
         return joined(
             heading(about, words and spoken(self.speaker, words)),

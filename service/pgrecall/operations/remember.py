@@ -93,7 +93,9 @@ class RememberReply(WriteReply):
         return joined(
             outcome if self.id else "There was no value to end.",
             self.closed and f"It supersedes {self.closed_id} {quoted(self.closed)}",
-            self.message and self.message.replace("`similar`", "these similar memories"),
+            "Does it replace, repeat or coexist with these similar ones? Say with relate_memories."
+            if self.similar
+            else None,
             *(memory.as_text() for memory in self.similar or ()),
         )
 

@@ -9,6 +9,9 @@ from pgrecall.search.hits import GAP, WEEKDAYS, Hit, fact_text, resolved_dates, 
 from pgrecall.search.relevance import ClosestFact, Relevance
 from pgrecall.text.hidden import revealed
 
+# A newer memory always has a line of its own, so this much of its id is enough to point to it.
+_POINTER = 4
+
 
 def found_as_text(
     hits: Sequence[Hit],
@@ -47,13 +50,15 @@ def _hits(hits: Sequence[Hit]) -> Iterator[str | None]:
     scopes = Counter(hit.scope for hit in hits)
     ((usual, _),) = scopes.most_common(1)
     yield f"In {name(usual)}{', unless a line names another scope' if len(scopes) > 1 else ''}:"
+    shown = {hit.id for hit in hits} | {hit.newer.id for hit in hits if hit.newer}
+    beginnings = Counter(memory_id[:_POINTER] for memory_id in shown)
     for hit in hits:
-        yield from _hit(hit, usual)
+        yield from _hit(hit, usual, beginnings)
 
 
-def _hit(hit: Hit, usual_scope: str) -> Iterator[str | None]:
+def _hit(hit: Hit, usual_scope: str, beginnings: Counter[str]) -> Iterator[str | None]:
     scope = hit.scope != usual_scope and f"in {name(hit.scope)}"
-    about = heading(hit.id, hit.session_date, name(hit.source), scope, *_note(hit), marks=list(_marks(hit)))
+    about = heading(hit.id, hit.session_date, name(hit.source), scope, *_note(hit), marks=list(_marks(hit, beginnings)))
     if not hit.rows:
         yield f"{about} {quoted(hit.text.removeprefix('[historical] ') if hit.historical else hit.text)}"
     elif hit.kind == "conversation":
@@ -81,7 +86,7 @@ def _note(hit: Hit) -> Iterator[str | None]:
         yield f"on a {WEEKDAYS[hit.session_date.weekday()]}"
 
 
-def _marks(hit: Hit) -> Iterator[str]:
+def _marks(hit: Hit, beginnings: Counter[str]) -> Iterator[str]:
     if hit.reason == "evidence":
         yield "evidence"
     if hit.historical:
@@ -92,6 +97,7 @@ def _marks(hit: Hit) -> Iterator[str]:
         by = " ".join([replaced.by, *(replaced.others or ())])
         yield f"replaced by {by}, from {name(replaced.source)} on {replaced.at.date()}"
     if hit.newer:
-        yield f"see newer {hit.newer.id}"
+        beginning = hit.newer.id[:_POINTER]
+        yield f"newer: {beginning if beginnings[beginning] == 1 else hit.newer.id}"
     if hit.repeats:
         yield f"repeats {' '.join(hit.repeats)}"
