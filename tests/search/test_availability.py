@@ -62,4 +62,5 @@ def test_what_awaits_embedding_is_counted_and_found_by_its_words(deployment):
         reply = reader.search("zeppelin")
         assert reply["index"] == {"stale": True, "pending": 1}
         assert ids(reply["hits"]) == [saved["id"]]
+        assert "\nIndex stale" in reader.search("zeppelin", format="text")["text"]
         assert reader.search("zeppelin", scope="project:b")["index"] == {"stale": False}

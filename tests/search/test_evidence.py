@@ -94,6 +94,15 @@ def test_with_no_model_there_is_no_key_unless_it_is_switched_off(ada):
     assert ada.search(COUNT, evidence=False)["evidence"] == {"state": "off"}
 
 
+def test_text_has_every_item_even_those_with_no_room(mira, chat):
+    (source,) = buy_kayaks(mira, 1)
+    chat.answer = claims_about(source, 3)
+    lines = mira.search(COUNT, top_k=2, format="text")["text"].splitlines()
+    assert [line[-7:] for line in lines if line.startswith(source) and "[evidence]" in line] == [
+        f"Item {number}." for number in range(3)
+    ]
+
+
 def test_searching_does_not_import_openai():
     check = "import sys, pgrecall.operations.search_memory; sys.exit('openai' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0

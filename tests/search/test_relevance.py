@@ -50,6 +50,9 @@ def test_the_closest_fact_is_given_even_when_top_k_leaves_no_room(ada, bob, scop
     fact = reply["relevance"]["fact"]
     assert '"shed"' in fact.pop("writerConflict")
     assert fact == {"subject": "Mira", "predicate": "kayak_storage", "object": "garage", "scope": scope}
+    assert (
+        "> Mira — kayak_storage: garage\nCONFLICT" in ada.search("Mira kayak storage", top_k=1, format="text")["text"]
+    )
     assert "fact" not in ada.search("Mira kayak storage", top_k=2)["relevance"]
 
 
