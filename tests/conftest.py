@@ -18,6 +18,15 @@ def cluster_url(tmp_path_factory):
     server.stop()
 
 
+@pytest.fixture(scope="session")
+def migrated_database(cluster_url):
+    """`with migrated_database() as deployment` copies a template, which is quicker than migrating."""
+    with new_database(cluster_url) as template:
+        schema.migrate(template.url)
+        ((name,),) = template.sql("SELECT current_database()")
+        yield lambda: new_database(cluster_url, f"TEMPLATE {name}")
+
+
 @pytest.fixture
 def empty_database(cluster_url):
     with new_database(cluster_url) as deployment:
@@ -25,10 +34,10 @@ def empty_database(cluster_url):
 
 
 @pytest.fixture
-def deployment(empty_database):
+def deployment(migrated_database):
     """A migrated database of the test's own."""
-    schema.migrate(empty_database.url)
-    return empty_database
+    with migrated_database() as deployment:
+        yield deployment
 
 
 @pytest.fixture(scope="session")

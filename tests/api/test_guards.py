@@ -3,22 +3,18 @@ from types import SimpleNamespace
 import pytest
 
 from pgrecall.api import limits
-from pgrecall.database import schema
 from pgrecall.errors import RateLimited
 from tests.mcp.clients import INITIALIZE
-from tests.support.deployment import new_database
 
 BODIES = {"/v1/memory_status": {}, "/mcp": INITIALIZE}
 on_rest_and_mcp = pytest.mark.parametrize("path", BODIES)
 
 
 @pytest.fixture(scope="module")
-def configured(cluster_url):
+def configured(migrated_database):
     sites = {"allowed_hosts": "Memory:8000, *.corp.example", "allowed_origins": "https://app.example/"}
-    with new_database(cluster_url) as deployment:
-        schema.migrate(deployment.url)
-        with deployment.serve(embedding="none", rate_limit=3, **sites) as running:
-            yield running
+    with migrated_database() as deployment, deployment.serve(embedding="none", rate_limit=3, **sites) as running:
+        yield running
 
 
 def post(agent, path, **headers):

@@ -14,10 +14,8 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
-from pgrecall.database import schema
 from pgrecall.operations.catalogue import OVER_HTTP
 from tests.support.client import ids
-from tests.support.deployment import new_database
 
 EXAMPLES = 15
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
@@ -35,12 +33,10 @@ FORMS = {
 
 
 @pytest.fixture(scope="module")
-def running(cluster_url):
-    with new_database(cluster_url) as deployment:
-        schema.migrate(deployment.url)
-        with deployment.serve() as service:
-            yield service
-            assert "Unexpected" not in service.output(), service.output()
+def running(migrated_database):
+    with migrated_database() as deployment, deployment.serve() as service:
+        yield service
+        assert "Unexpected" not in service.output(), service.output()
 
 
 @pytest.fixture(scope="module")

@@ -10,6 +10,7 @@ from tests.support.deployment import Deployment, eventually
 
 
 def test_remember_search_and_status(deployment):
+    deployment.forks = False
     deployment.run("remember", "Our puppy chewed \x1b[2J the sofa.", "--at", "2026-03-14")
     shown = deployment.run("search", "dog", "destroyed", "furniture").stdout
     assert "daily/2026-03-14" in shown and "by operator" in shown
@@ -61,6 +62,7 @@ def test_a_taken_port_is_named(service):
 
 def test_the_demo_works_from_nothing_and_again_and_survives_a_killed_database(tmp_path):
     local = Deployment(data_dir=tmp_path)
+    local.forks = False
     try:
         for _ in range(2):
             with local.serve("--demo") as service:

@@ -2,15 +2,13 @@
 
 import json
 
-from pgrecall.database import schema
 from tests.support.client import ids
-from tests.support.deployment import new_database
 from tests.support.next_release import NextRelease
 
 OWN_VIEW = "CREATE VIEW public.own AS SELECT hit.* FROM memory.notes, memory.search_text(notes.text) AS hit"
 
 
-def test_a_column_with_a_filter_a_weight_and_a_field_take_a_few_edits(deployment, cluster_url, tmp_path):
+def test_a_column_with_a_filter_a_weight_and_a_field_take_a_few_edits(deployment, migrated_database, tmp_path):
     release = NextRelease(
         tmp_path, "ALTER TABLE memory_private.memories ADD priority integer, ALTER erased_at TYPE timestamptz(6)"
     )
@@ -56,8 +54,7 @@ def test_a_column_with_a_filter_a_weight_and_a_field_take_a_few_edits(deployment
     assert len(deployment.sql("""SELECT id FROM memory.search('kayak', options => '{"priority": 1}')""")) == 2
 
     upgraded.run("export", tmp_path / "all.jsonl")
-    with new_database(cluster_url) as empty:
-        schema.migrate(empty.url)
+    with migrated_database() as empty:
         copy = release.on(empty, embedding="none")
         copy.run("migrate")
         copy.run("import", tmp_path / "all.jsonl")

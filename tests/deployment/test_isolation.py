@@ -16,7 +16,7 @@ from pgrecall.operations.remember import remember
 from pgrecall.operations.search_memory import search_memory
 from pgrecall.service import Service
 from pgrecall.settings import Settings
-from tests.support.deployment import PATIENT, eventually, new_database
+from tests.support.deployment import PATIENT, eventually
 from tests.support.observing import scope_locked
 
 WRITERS = 12
@@ -24,9 +24,8 @@ WAITING = "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND
 
 
 @pytest.fixture(scope="module")
-def deployment(cluster_url):
-    with new_database(cluster_url) as shared:
-        schema.migrate(shared.url)
+def deployment(migrated_database):
+    with migrated_database() as shared:
         shared.sql(f"ALTER DATABASE {shared.sql('SELECT current_database()')[0][0]} SET lock_timeout = '5min'")
         yield shared
 

@@ -7,17 +7,16 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
-from pgrecall.database import schema
-from tests.support.deployment import eventually, new_database
+from tests.support.deployment import eventually
 from tests.support.observing import log_lines, logged, metric, scope_locked
 
 
 @pytest.fixture(scope="module")
-def deployment(cluster_url):
-    with new_database(cluster_url) as shared:
-        schema.migrate(shared.url)
+def deployment(migrated_database):
+    with migrated_database() as shared:
         shared.sql(f"ALTER DATABASE {shared.sql('SELECT current_database()')[0][0]} SET lock_timeout = '5min'")
         shared.settings["embedding"] = "none"
+        shared.forks = False
         yield shared
 
 

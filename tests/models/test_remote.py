@@ -4,18 +4,16 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from pgrecall.database import schema
 from tests.support.client import Client, ids
-from tests.support.deployment import eventually, new_database
+from tests.support.deployment import eventually
 from tests.support.fake_embeddings import FakeEmbeddings
 
 PUPPY = "Our puppy chewed through the sofa."
 
 
 @pytest.fixture(scope="module")
-def shared(cluster_url):
-    with FakeEmbeddings() as provider, new_database(cluster_url) as deployment:
-        schema.migrate(deployment.url)
+def shared(migrated_database):
+    with FakeEmbeddings() as provider, migrated_database() as deployment:
         prefixes = {"embedding_query_prefix": "query: ", "embedding_passage_prefix": "passage: "}
         with deployment.serve(**provider.settings(), **prefixes, embedding_api_key="sk-secret") as service:
             yield provider, service

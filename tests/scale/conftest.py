@@ -6,9 +6,8 @@ import pytest
 from pgvector import HalfVector
 from pgvector.psycopg import register_vector
 
-from pgrecall.database import schema
 from pgrecall.models.local import LocalEmbedder
-from tests.support.deployment import eventually, new_database
+from tests.support.deployment import eventually
 
 TOPICS = ["kayak", "invoice", "puppy", "ferry", "garden", "laptop", "concert", "recipe"]
 SIZES = {"project:small": 100, "project:large": 6000} | {f"project:other-{n}": 4400 for n in range(10)}
@@ -58,9 +57,8 @@ def scatter_vectors(url):
 
 
 @pytest.fixture(scope="package")
-def crowded(cluster_url):
-    with new_database(cluster_url) as deployment:
-        schema.migrate(deployment.url)
+def crowded(migrated_database):
+    with migrated_database() as deployment:
         deployment.run("status")  # Gives the database its model.
         for scope, size in SIZES.items():
             deployment.sql(_FILL, {"scope": scope, "size": size, "topics": TOPICS})

@@ -5,10 +5,10 @@ import os
 import re
 import subprocess
 import sys
-import tempfile
 import time
 import uuid
 from contextlib import closing, contextmanager
+from tempfile import NamedTemporaryFile
 
 import httpx
 import psycopg
@@ -19,6 +19,7 @@ from pgrecall.database.engine import Database
 from pgrecall.settings import Settings
 
 from .client import Client
+from .forking import Fork
 
 PGRECALL = [sys.executable, "-m", "pgrecall"]
 # No time limit may decide a test that is not about it, however busy the machine is.
@@ -50,6 +51,9 @@ def new_database(cluster_url, options=""):
 
 
 class Deployment:
+    # A test of how a process starts or ends sets this to False, and gets a new interpreter.
+    forks = True
+
     def __init__(self, url=None, **settings):
         self.url = url
         self.settings = {"database_url": url, **settings}
@@ -61,9 +65,11 @@ class Deployment:
         return {**inherited, "TZ": "Pacific/Kiritimati", **ours}
 
     def run(self, *arguments, succeeds=True, **settings):
-        finished = subprocess.run(
-            [*PGRECALL, *map(str, arguments)], env=self.environment(**settings), capture_output=True, text=True
-        )
+        with NamedTemporaryFile("a+") as stdout, NamedTemporaryFile("a+") as stderr:
+            status = self._start(arguments, settings, stdout, stderr).wait()
+            stdout.seek(0)
+            stderr.seek(0)
+            finished = subprocess.CompletedProcess(arguments, status, stdout.read(), stderr.read())
         assert "Traceback" not in finished.stderr, finished.stderr
         assert (finished.returncode == 0) == succeeds, finished.stdout + finished.stderr
         return finished
@@ -74,7 +80,7 @@ class Deployment:
             return cursor.fetchall() if cursor.description else None
 
     def add_agent(self, name, **rights):
-        """What `pgrecall agent add` does, without the second that starting a command takes."""
+        """What `pgrecall agent add` does, without starting a command."""
 
         async def add():
             database = Database(self.url, Settings(database_url=self.url))
@@ -87,13 +93,8 @@ class Deployment:
 
     @contextmanager
     def serve(self, *flags, **settings):
-        with tempfile.TemporaryFile("a+") as output:
-            process = subprocess.Popen(
-                [*PGRECALL, "serve", "--port", "0", *flags],
-                env=self.environment(**settings),
-                stdout=output,
-                stderr=output,
-            )
+        with NamedTemporaryFile("a+") as output:
+            process = self._start(["serve", "--port", "0", *flags], settings, output, output)
             try:
                 running = Running(self, process, output)
                 with closing(running.http):
@@ -101,6 +102,12 @@ class Deployment:
             finally:
                 process.terminate()
                 process.wait()
+
+    def _start(self, arguments, settings, stdout, stderr):
+        words, env = list(map(str, arguments)), self.environment(**settings)
+        if self.forks and "--workers" not in words:  # Workers that are spawned from a fork never answer.
+            return Fork(words, env, stdout, stderr)
+        return subprocess.Popen([*PGRECALL, *words], env=env, stdout=stdout, stderr=stderr)
 
 
 class Running:

@@ -4,9 +4,8 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from pgrecall.database import schema
 from tests.support.client import ids
-from tests.support.deployment import eventually, new_database
+from tests.support.deployment import eventually
 from tests.support.reports import counts
 
 # Written by the first release. Never change it: every later release must open it.
@@ -63,7 +62,7 @@ def answers(client):
     ]
 
 
-def test_an_empty_deployment_gives_the_same_answers(service, ada, bob, scope, pgrecall, cluster_url, tmp_path):
+def test_an_empty_deployment_gives_the_same_answers(service, ada, bob, scope, pgrecall, migrated_database, tmp_path):
     carol = service.agent(scope)
     carol.fact("Mira", "city", "Oslo")
     ada.fact("Mira", "city", "Porto")
@@ -74,8 +73,7 @@ def test_an_empty_deployment_gives_the_same_answers(service, ada, bob, scope, pg
     pgrecall("export", file, "--scope", scope, database_url=service.deployment.url)
     assert not any(secret in file.read_text() for secret in ("SECRET", ada.key, "key_hash"))
 
-    with new_database(cluster_url) as new:
-        schema.migrate(new.url)
+    with migrated_database() as new:
         with new.serve() as running:
             admin, writer = running.agent(scope, admin=True), running.agent(scope)
             remote = ("import", file, "--url", running.address, "--key")

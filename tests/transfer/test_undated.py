@@ -2,13 +2,10 @@
 
 import json
 
-from pgrecall.database import schema
-from tests.support.deployment import new_database
-
 DATES = "SELECT text, dates IS NOT NULL FROM memory.search_text('yesterday')"
 
 
-def test_undated_text_has_no_dates_even_after_a_rebuild_and_an_export(deployment, cluster_url, tmp_path):
+def test_undated_text_has_no_dates_even_after_a_rebuild_and_an_export(deployment, migrated_database, tmp_path):
     (folder := tmp_path / "files").mkdir()
     (folder / "chat.md").write_text("## User\n\nIt broke yesterday.\n\n## Assistant\n\nSorry.\n")
     records = [{"statement": "It rained yesterday."}, {"statement": "It snowed yesterday.", "at": "2026-01-05"}]
@@ -17,7 +14,6 @@ def test_undated_text_has_no_dates_even_after_a_rebuild_and_an_export(deployment
     for command in (["import", folder], ["reindex", "--text"], ["export", tmp_path / "all.jsonl"]):
         deployment.run(*command, embedding="none")
         assert dict(deployment.sql(DATES)) == expected
-    with new_database(cluster_url) as copy:
-        schema.migrate(copy.url)
+    with migrated_database() as copy:
         copy.run("import", tmp_path / "all.jsonl", embedding="none")
         assert dict(copy.sql(DATES)) == expected

@@ -6,18 +6,16 @@ from threading import Barrier, Event
 
 import pytest
 
-from pgrecall.database import schema
 from tests.support.client import Client, ids, texts
-from tests.support.deployment import eventually, new_database
+from tests.support.deployment import eventually
 
 WRITERS = 32
 
 
 @pytest.fixture(scope="module")
-def team(cluster_url):
+def team(migrated_database):
     """Agents that alternate between the processes. Whatever they do, nothing may deadlock or log an error."""
-    with new_database(cluster_url) as deployment:
-        schema.migrate(deployment.url)
+    with migrated_database() as deployment:
         with deployment.serve() as first, deployment.serve() as second:
             services = [first, second]
             yield deployment, [services[n % 2].agent(writes=["*"], erase=True) for n in range(WRITERS)]

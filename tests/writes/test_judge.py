@@ -8,12 +8,12 @@ from contextlib import aclosing
 import psycopg
 import pytest
 
-from pgrecall.database import activity, schema
+from pgrecall.database import activity
 from pgrecall.errors import Forbidden, ModelUnavailable
 from pgrecall.service import Service
 from pgrecall.settings import Settings
 from tests.support.client import ids
-from tests.support.deployment import eventually, new_database
+from tests.support.deployment import eventually
 from tests.support.fake_chat import completion, fake_chat
 
 JUDGE = "pgrecall-judge"
@@ -25,12 +25,10 @@ def saying(relation):
 
 
 @pytest.fixture(scope="module")
-def own_service(cluster_url):
+def own_service(migrated_database):
     """It has no judge of its own."""
-    with new_database(cluster_url) as deployment:
-        schema.migrate(deployment.url)
-        with deployment.serve() as running:
-            yield running
+    with migrated_database() as deployment, deployment.serve() as running:
+        yield running
 
 
 @pytest.fixture
