@@ -3,19 +3,25 @@ BIN := .venv/bin
 DATA = $(if $(LOCOMO),--locomo '$(LOCOMO)') $(if $(LONGMEMEVAL),--longmemeval '$(LONGMEMEVAL)') \
 	$(if $(MEM0_PYTHON),--mem0-python '$(MEM0_PYTHON)')
 
-.PHONY: install run test bench-recall bench-currency bench-speed bench-growth bench-faults
+.PHONY: install run test lint pytest bench-recall bench-currency bench-speed bench-growth bench-faults
 
 install: .venv/.installed
 
 run: install
 	$(BIN)/pgrecall serve --demo
 
-# Left alone, xdist runs the files with fewest tests last. They are the slowest, so one worker would finish alone.
 test: install
+	@$(MAKE) --no-print-directory --jobs=2 lint pytest
+
+lint: install
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/pytest --numprocesses=2 --dist=loadfile --no-loadscope-reorder
+
+# Left alone, xdist runs the files with fewest tests last. They are the slowest, so one worker would finish alone.
+# On cores that are already full, numpy's threads only slow each other.
+pytest: install
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile --no-loadscope-reorder
 
 bench-recall: install
 	$(BIN)/python -m benchmarks.recall $(DATA) $(if $(VAULT),--vault '$(VAULT)') $(FLAGS)
