@@ -115,3 +115,25 @@ CREATE TABLE judge_state (
     paused_until timestamptz NOT NULL DEFAULT '-infinity'
 );
 INSERT INTO judge_state DEFAULT VALUES;
+
+------------------------------------------------------------------------------------------ Pins
+
+-- Each pin and unpin of a series. Rows are only added, and the last one stands.
+CREATE TABLE pins (
+    scope_id  integer NOT NULL,
+    series_id bigint NOT NULL,
+    pinned    boolean NOT NULL,
+    writer_id integer NOT NULL REFERENCES agents,
+    -- From when as_of counts it: saved_at, unless it came with a memory that has an earlier time of its own.
+    at        timestamptz NOT NULL,
+    saved_at  timestamptz NOT NULL,
+    PRIMARY KEY (scope_id, series_id, saved_at),
+    FOREIGN KEY (scope_id, series_id) REFERENCES memories ON DELETE CASCADE
+);
+-- For a briefing, which takes the latest first.
+CREATE INDEX pins_by_time ON pins (scope_id, saved_at) WHERE pinned;
+ALTER TABLE pins ALTER scope_id SET (n_distinct = 1);
+
+-- For a briefing's current facts and entries.
+CREATE INDEX passages_of_statements ON passages (scope_id, kind, session_date, group_id)
+WHERE kind IN ('fact', 'entry') AND position = 1 AND partition <> 'history';

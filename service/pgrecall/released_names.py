@@ -26,6 +26,7 @@ _RENAMED = {
     "database.tables": {"Shelf": "database.tables.Partition"},
     "indexing.models": {"Models": "indexing.embedders.Embedders"},
     "operations.filters": {"Lens": "contract.filters.HistoryArguments"},
+    "operations.get_context": {"FactHit": "search.hits.Hit"},
     "operations.hits": {"Line": "search.rows.HitRow"},
     "operations.search_memory": {"first_seats": "search.rows.first_seats"},
     "operations.things": {"Thing": "contract.stored.StoredMemory"},

@@ -6,6 +6,8 @@ SELECT m.scope_id, m.id AS memory_id, m.series_id, m.writer_id,
        (SELECT name FROM agents WHERE id = m.writer_id) AS source,
        m.at, m.saved_at, m.session_date, nullif(m.valid_to, 'infinity') AS valid_to, m.expires_at,
        m.retired, m.current,
+       CASE WHEN m.kind IN ('fact', 'entry', 'document') AND is_pinned(m.scope_id, m.id, NULL)
+            THEN nullif(m.current OR m.at > statement_timestamp(), false) END AS pinned,
        CASE m.kind WHEN 'entry' THEN daily_path(m.session_date) ELSE paths.path END AS note_path,
        CASE m.kind WHEN 'turn' THEN (SELECT public_id FROM memory_at(m.scope_id, m.series_id)) END AS note_id,
        coalesce(documents.title, paths.title) AS title,

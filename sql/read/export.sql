@@ -14,7 +14,8 @@ BEGIN
     RETURN QUERY
     SELECT json_strip_nulls(json_build_object('kind', 'agent', 'name', name, 'revoked_at', revoked_at))
     FROM agents WHERE id IN (SELECT writer_id FROM memories WHERE scope_id = ANY (scope_ids)
-                             UNION SELECT writer_id FROM rulings WHERE scope_id = ANY (scope_ids)) ORDER BY name;
+                             UNION SELECT writer_id FROM rulings WHERE scope_id = ANY (scope_ids)
+                             UNION SELECT writer_id FROM pins WHERE scope_id = ANY (scope_ids)) ORDER BY name;
 
     RETURN QUERY
     SELECT json_strip_nulls(json_build_object(
@@ -42,6 +43,11 @@ BEGIN
                     FROM (SELECT * FROM rulings WHERE (scope_id, memory_id) = (m.scope_id, m.id) AND other_id < m.id
                           UNION ALL
                           SELECT * FROM rulings WHERE (scope_id, other_id) = (m.scope_id, m.id) AND memory_id < m.id) AS r),
+        -- Pins are on the first line of their series.
+        'pins', (SELECT json_agg(json_build_object(
+                            'pinned', pinned, 'source', (SELECT name FROM agents WHERE id = pins.writer_id),
+                            'at', pins.at, 'saved_at', pins.saved_at) ORDER BY pins.saved_at)
+                 FROM pins WHERE (scope_id, series_id) = (m.scope_id, m.id)),
         'imported', (SELECT json_agg(json_build_object('origin', encode(origin, 'hex'), 'pruned', pruned) ORDER BY origin)
                      FROM imported WHERE (scope_id, id) = (m.scope_id, m.id) AND m.erased_at IS NULL)))
     FROM memories AS m

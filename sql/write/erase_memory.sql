@@ -38,6 +38,10 @@ BEGIN
         SELECT m.id FROM unnest(touched_series) AS series, LATERAL (
             SELECT unnest(array_agg(id)) AS id FROM memories WHERE (scope_id, series_id) = (write.scope_id, series)
             HAVING every(erased_at IS NOT NULL)) AS m));
+    DELETE FROM pins AS p
+    WHERE scope_id = write.scope_id AND series_id = ANY (touched_series)
+      AND NOT EXISTS (SELECT FROM memories
+                      WHERE (scope_id, series_id) = (p.scope_id, p.series_id) AND erased_at IS NULL OFFSET 0);
     -- A path is text too, and goes with the last thing stored at it.
     DELETE FROM paths AS p
     WHERE scope_id = write.scope_id AND series_id = ANY (touched_series)

@@ -28,6 +28,7 @@ BEGIN
     IF named <> by_key THEN
         UPDATE memories SET series_id = least(named, by_key) WHERE (scope_id, series_id) = (in_scope, greatest(named, by_key));
         UPDATE conflicts SET series_id = least(named, by_key) WHERE (scope_id, series_id) = (in_scope, greatest(named, by_key));
+        UPDATE pins SET series_id = least(named, by_key) WHERE (scope_id, series_id) = (in_scope, greatest(named, by_key));
     END IF;
     RETURN least(named, by_key);
 END $$;
@@ -125,6 +126,25 @@ BEGIN
     END IF;
 END $$;
 
+-- Adds those that are not here yet. They keep their times, so a later pin or unpin made here still stands.
+CREATE FUNCTION add_exported_pins(write write, lines jsonb) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    changed bigint[];
+BEGIN
+    WITH added AS (
+        INSERT INTO pins (scope_id, series_id, pinned, writer_id, at, saved_at)
+        SELECT write.scope_id, m.series_id, pin.pinned, (SELECT id FROM agents WHERE name = pin.source), pin.at, pin.saved_at
+        FROM jsonb_array_elements(lines) AS line,
+             jsonb_to_recordset(line -> 'pins') AS pin (pinned boolean, source text, at timestamptz, saved_at timestamptz),
+             memory_with(write.scope_id, line ->> 'id') AS m
+        WHERE line ? 'pins' AND m.kind IN ('fact', 'entry', 'document') AND (m.erased_at IS NULL OR line ? 'erased_at')
+        ON CONFLICT DO NOTHING RETURNING series_id
+    )
+    SELECT array_agg(DISTINCT series_id) INTO changed FROM added;
+    PERFORM record_changes(write, CASE WHEN is_pinned(write.scope_id, series, NULL) THEN 'pin' ELSE 'unpin' END, ARRAY[series])
+    FROM unnest(changed) AS series;
+END $$;
+
 CREATE FUNCTION index_exported(in_scope integer, added bigint[], split split_memory[])
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
@@ -183,5 +203,6 @@ BEGIN
         SELECT DISTINCT v.series_id FROM unnest(added) AS new_id, validity_at(write.scope_id, new_id) AS v
         WHERE v.kind = 'turn' AND v.erased_at IS NULL AND NOT v.retired AND v.series_id <> ALL (added) ORDER BY 1));
     PERFORM add_exported_rulings(write, lines);
+    PERFORM add_exported_pins(write, lines);
     RETURN reasons;
 END $$;

@@ -33,6 +33,7 @@ BEGIN
     PERFORM refresh_passages(write.scope_id, memory || changed);
     IF ruled = 'replaces' THEN
         PERFORM inherit_pairs(write.scope_id, memory, other) FROM unnest(changed) AS other;
+        PERFORM inherit_pin(write, memory, changed, counts_from);
     END IF;
     -- One that is current again was not compared with what was saved meanwhile.
     PERFORM compare(write.scope_id, other_id) FROM rulings

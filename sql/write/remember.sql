@@ -221,7 +221,8 @@ SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
     write CONSTANT write := begin_write(
         caller(as_agent), 'write', scope, 'remember', sent ->> 'request_id', sent ->> 'request_digest');
-    result CONSTANT jsonb := coalesce(write.earlier_outcome, finish_write(write, remember_and_replace(write, sent)));
+    result CONSTANT jsonb := coalesce(
+        write.earlier_outcome, finish_write(write, with_pin(write, sent, remember_and_replace(write, sent))));
 BEGIN
     -- Looked up afresh, so that a repeated request cannot bring back erased words.
     RETURN result || jsonb_build_object('closed', (

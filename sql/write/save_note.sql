@@ -21,7 +21,7 @@ BEGIN
     IF old.markdown = sent ->> 'markdown' AND before.session_date IS NOT DISTINCT FROM (sent ->> 'session_date')::date
        AND before.expires_at IS NOT DISTINCT FROM (sent ->> 'expires_at')::timestamptz
     THEN
-        RETURN finish_write(write, outcome(before, 'nochange'));
+        RETURN finish_write(write, with_pin(write, sent, outcome(before, 'nochange')));
     END IF;
 
     -- `at` is the start of the document's date. Only its first version counts from then.
@@ -30,5 +30,5 @@ BEGIN
 
     action := CASE WHEN old.id IS NULL THEN 'store' ELSE 'supersede' END;
     PERFORM record_changes(write, action, ARRAY[saved.id]);
-    RETURN finish_write(write, outcome(saved, action));
+    RETURN finish_write(write, with_pin(write, sent, outcome(saved, action)));
 END $$;

@@ -87,6 +87,7 @@ def meaningful(admin, running, scope):
         **dict.fromkeys(["id", "replaces"], known),
         ("relate_memories", "id"): known[:2],
         ("relate_memories", "other"): known[2:5],
+        ("pin_memory", "id"): known[:5],
         ("settle_conflict", "id"): known[2:5],
         ("prune_imported", "keep"): [[], ["boats.md"]],
         "origin": ["/notes"],

@@ -17,6 +17,7 @@ WRITING = {
     "restore_memory",
     "relate_memories",
     "settle_conflict",
+    "pin_memory",
 }
 ERASING = {"erase_memory", "erase_scope"}
 EVERYTHING = {operation.name for operation in OPERATIONS}

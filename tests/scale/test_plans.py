@@ -96,6 +96,12 @@ def test_a_write_reads_a_handful_of_rows_however_large_its_scope(connection, ope
         assert 0 < max(rows_read(connection, write, [json.dumps(sent("blue"))]).values()) < 40
 
 
+def test_a_briefing_does_not_read_superseded_values(connection):
+    """The scope has 61 facts, with 300 values between them."""
+    read = rows_read(connection, "SELECT * FROM overview(NULL, 'project:other-0', '{}', %s)", [100])
+    assert read["passages_of_statements"] == 61 and "memories_by_date" not in +read
+
+
 def test_plans_made_on_empty_tables_still_look_up_by_key(deployment):
     deployment.run("status")
     fill = f"""SELECT remember(NULL, 'global', '{json.dumps(SAID)}' || jsonb_build_object('statement', random()::text))

@@ -77,7 +77,7 @@ def test_changes_are_the_feed_and_activity_sums_them(analyst, writers):
     sums = "sum(changes), sum(added), sum(superseded), sum(retired), sum(erased)"
     assert analyst.sql(f"SELECT source, {sums} FROM memory.daily_activity GROUP BY 1 ORDER BY 1") == [
         ("ada", 13, 10, 1, 1, 1),
-        ("bob", 6, 1, 3, 0, 0),
+        ("bob", 7, 1, 3, 0, 0),
     ]
 
 

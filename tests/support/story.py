@@ -24,6 +24,7 @@ def tell_story(first, second, word="heron"):
     ids["friday"] = second.entry(f"The {word} ferry leaves on Friday.", replaces=ids["monday"], at="2026-03-07")["id"]
     ids["blue"] = second.entry(f"The {word} boat is blue.", replaces=ids["turn"], at="2026-03-15")["id"]
     second.call("relate_memories", id=ids["dog"], other=ids["puppy"], relation="coexists")
+    second.call("pin_memory", id=ids["plan"])
     first.call("retire_memory", id=ids["retired"])
     first.call("erase_memory", id=ids["erased"])
     return ids

@@ -22,6 +22,7 @@ _COMMANDS = {
     "mcp": "mcp",
     "search": "search",
     "remember": "remember",
+    "pin": "pin",
     "review": "review",
     "status": "status",
     "import": "import_",

@@ -25,6 +25,7 @@ _OUTCOMES = {
 @click.option("--timezone", metavar="ZONE", help="How to read a time with no offset.  [default: UTC]")
 @click.option("--expires-at", metavar="WHEN", help="From then on it is history.")
 @click.option("--replaces", metavar="IDS", help="What this outdates or corrects: an id, or a comma list.")
+@click.option("--pinned", is_flag=True, default=None, help="Make it lead every briefing.")
 @click.option("--ended", is_flag=True, help="The subject's value stopped holding.")
 @click.option("--if-current", metavar="ID", help="Save only if this is the current version, or `none`.")
 @click.option("--via", help="A label for where this came from.")

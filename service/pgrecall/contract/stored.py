@@ -37,6 +37,7 @@ class StoredMemory(Part):
     valid_to: Instant | None = None
     """When it was, or will be, superseded, ruled outdated or expired."""
     expires_at: Instant | None = None
+    pinned: bool | None = None
     retired: bool | None = None
     note_path: str | None = None
     note_id: str | None = None
@@ -68,6 +69,7 @@ class StoredMemory(Part):
         marks = {
             "historical": self.current is False,
             "retired": self.retired,
+            "pinned": self.pinned,
             "truncated": self.truncated,
             f"expires {self.expires_at and minute(self.expires_at)}": self.expires_at,
         }

@@ -208,6 +208,15 @@ rulings = Table(
     _names_memory("other_id"),
     Index("rulings_by_other", "scope_id", "other_id", "memory_id"),
 )
+pins = Table(
+    "pins",
+    metadata,
+    _agent("writer_id"),
+    *_required(scope_id=Integer, series_id=BigInteger, pinned=Boolean, at=Instant, saved_at=Instant),
+    PrimaryKeyConstraint("scope_id", "series_id", "saved_at"),
+    _names_memory("series_id"),
+    Index("pins_by_time", "scope_id", "saved_at", postgresql_where=text("pinned")),
+)
 imported = Table(
     "imported",
     metadata,
@@ -263,6 +272,11 @@ passages = Table(
     ),
     *_optional(expires_at=Instant),
     Index("passages_by_expiry", "scope_id", "expires_at", postgresql_where=text("expires_at IS NOT NULL")),
+    Index(
+        "passages_of_statements",
+        *("scope_id", "kind", "session_date", "group_id"),
+        postgresql_where=text("kind IN ('fact', 'entry') AND position = 1 AND partition <> 'history'"),
+    ),
     Index("passages_by_memory", "scope_id", "memory_id", postgresql_where=text("memory_id IS NOT NULL")),
     Index(
         "passages_by_date",

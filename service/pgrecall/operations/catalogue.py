@@ -10,6 +10,7 @@ from pgrecall.operations.import_snapshot import import_snapshot
 from pgrecall.operations.list_memories import list_memories
 from pgrecall.operations.list_reviews import list_reviews
 from pgrecall.operations.memory_status import memory_status
+from pgrecall.operations.pin_memory import pin_memory
 from pgrecall.operations.read_memory import read_memory
 from pgrecall.operations.relate_memories import relate_memories
 from pgrecall.operations.remember import remember
@@ -37,6 +38,7 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
     save_conversation,
     relate_memories,
     settle_conflict,
+    pin_memory,
     retire_memory,
     restore_memory,
     erase_memory,

@@ -50,6 +50,13 @@ class ExportedRuling(Arguments):
     saved_at: AwareDatetime
 
 
+class ExportedPin(Arguments):
+    pinned: bool
+    source: AgentName
+    at: AwareDatetime
+    saved_at: AwareDatetime
+
+
 class Mark(Arguments):
     origin: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
     pruned: bool
@@ -83,6 +90,7 @@ class Exported(Arguments):
     corrects: Id | None = None
     conflict: Overruled | None = None
     rulings: list[ExportedRuling] | None = None
+    pins: list[ExportedPin] | None = None
     imported: list[Mark] | None = None
 
     @model_validator(mode="after")
@@ -103,7 +111,9 @@ class SnapshotArguments(ImportArguments):
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
-        sources = {each.source for memory in self.memories for each in (memory, *(memory.rulings or ()))}
+        sources = {memory.source for memory in self.memories}
+        sources.update(ruling.source for memory in self.memories for ruling in memory.rulings or ())
+        sources.update(pin.source for memory in self.memories for pin in memory.pins or ())
         if sources - {writer.name for writer in self.writers}:
             raise ValueError("writers must list every memory's source")
         if any(memory.scope != self.scope for memory in self.memories):

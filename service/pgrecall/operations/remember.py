@@ -39,6 +39,8 @@ class RememberArguments(WriteArguments):
     timezone: Zone = "UTC"
     expires_at: Moment | None = None
     """From then on it is history (ISO 8601)."""
+    pinned: bool | None = None
+    """True: it leads every get_context. Default: as the memory that it replaces."""
     replaces: OneOrMore[Label] = None
     """The ids of facts, entries, document versions or turns that this outdates or corrects."""
     ended: bool = False
@@ -83,13 +85,14 @@ class RememberReply(WriteReply):
     closed: Value | None = None
     """The value that this one ended."""
     closed_id: str | None = None
+    pinned: bool | None = None
     similar: list[Summary] | None = None
     """Earlier, current memories that this one may outdate or repeat, closest first."""
     message: str | None = None
     """What to do about them."""
 
     def as_text(self) -> str:
-        outcome = heading(_OUTCOMES[self.action], self.kind, self.id)
+        outcome = heading(_OUTCOMES[self.action], self.kind, self.id, marks=["pinned"] if self.pinned else None)
         return joined(
             outcome if self.id else "There was no value to end.",
             self.closed and f"It supersedes {self.closed_id} {quoted(self.closed)}",

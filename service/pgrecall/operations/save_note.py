@@ -22,6 +22,8 @@ class NoteArguments(WriteArguments):
     """The note's date. Default: its front matter's, or one in its file name."""
     expires_at: Moment | None = None
     """From then on this version is history (ISO 8601)."""
+    pinned: bool | None = None
+    """True: it leads every get_context. Default: as the version before."""
     timezone: Zone = "UTC"
     if_current: Label | None = None
     """Save only if this id is the current version, or, given `none`, if the path is free."""
@@ -30,6 +32,7 @@ class NoteArguments(WriteArguments):
 class NoteReply(WriteReply):
     id: str
     action: Action
+    pinned: bool | None = None
     warnings: list[str] | None = None
     """Front matter that was not read as written. The note is saved all the same."""
 

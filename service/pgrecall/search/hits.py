@@ -64,6 +64,10 @@ class Hit(Part):
     """The sentence that a fact came from."""
     ended: bool | None = None
     """The fact stopped holding, and `statement` says why."""
+    pinned: bool | None = None
+    """It leads every get_context."""
+    truncated: bool | None = None
+    """Only part of this pinned memory fits max_tokens. read_memory gives it whole."""
     historical: bool | None = None
     replaced: Replaced | None = None
     """Its newest correction."""
@@ -113,6 +117,7 @@ def hit_from(rows: list[HitRow], reason: str, text: str) -> Hit:
         predicate=best.predicate,
         object=(best.object or ENDED) if best.kind == "fact" else None,
         ended=(best.kind == "fact" and best.object is None) or None,
+        pinned=best.pinned or None,
         historical=best.historical or None,
         replaced=max(corrections, key=lambda correction: correction.at, default=None),
         newer=Newer.model_validate(best.newer) if best.newer else None,

@@ -89,6 +89,10 @@ def _note(hit: Hit) -> Iterator[str | None]:
 def _marks(hit: Hit, beginnings: Counter[str]) -> Iterator[str]:
     if hit.reason == "evidence":
         yield "evidence"
+    if hit.pinned:
+        yield "pinned"
+    if hit.truncated:
+        yield "in part: read_memory gives it whole"
     if hit.historical:
         yield "historical"
     if hit.expires_at:

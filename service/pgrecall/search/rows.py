@@ -50,6 +50,7 @@ class HitRow(Protocol):
     expires_at: datetime | None
     newer: dict[str, str] | None
     repeats: list[str] | None
+    pinned: bool
 
 
 def seats_of(rows: Iterable[HitRow]) -> list[int]:

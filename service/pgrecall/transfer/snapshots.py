@@ -15,7 +15,7 @@ from pgrecall.transfer.json_values import lines_in
 FORMAT = "pgrecall-export"
 VERSION = 2
 
-# Its place in the file, the memory, and the agents that wrote it or ruled on it.
+# Its place in the file, the memory, and the agents that wrote it, ruled on it or pinned it.
 Line = tuple[str, dict[str, Any], list[dict[str, Any]]]
 
 
@@ -73,8 +73,8 @@ def _lines(file: File) -> Iterator[Line]:
             except (InvalidArgument, TooLarge) as error:
                 raise _damaged(file, where, error.message) from None
             continue
-        rulings = record["rulings"] if isinstance(record.get("rulings"), list) else []
-        sources = {str(each.get("source")) for each in (record, *rulings) if isinstance(each, dict)}
+        acts = [act for key in ("rulings", "pins") if isinstance(record.get(key), list) for act in record[key]]
+        sources = {str(each.get("source")) for each in (record, *acts) if isinstance(each, dict)}
         if not sources <= writers.keys():
             raise _damaged(file, where, "Its source is not among the agents above it.")
         if isinstance(series := record.get("series"), str):

@@ -11,12 +11,15 @@ CREATE TYPE hit_row AS (
     score float8, reason text, similarity float8, score_parts jsonb, relevant boolean,
     is_best_note boolean, expires_at timestamptz,
     -- A later memory that may have outdated it, as summary_of gives it, and the ids of those that say the same.
-    newer jsonb, repeats text[]
+    newer jsonb, repeats text[],
+    pinned boolean
 );
 
 CREATE FUNCTION hit_rows(seats seat[], filters filters, by_date boolean, facts_first boolean, explain boolean)
 RETURNS SETOF hit_row LANGUAGE plpgsql STABLE AS $$
 #variable_conflict use_column
+DECLARE
+    has_pins CONSTANT boolean := EXISTS (SELECT FROM pins WHERE scope_id = ANY (filters.scope_ids));
 BEGIN
     RETURN QUERY
     WITH merged AS MATERIALIZED (
@@ -70,7 +73,10 @@ BEGIN
            CASE WHEN s.kind IN ('fact', 'entry') THEN summary_of(s.scope_id, newer_than(p, filters), 300) END,
            CASE WHEN p.has_relations THEN ARRAY(
                SELECT same.public_id FROM unnest(with_repeats(p, filters)) AS id, memory_at(s.scope_id, id) AS same
-               WHERE same.id <> m.id) END
+               WHERE same.id <> m.id) END,
+           CASE WHEN NOT has_pins OR s.kind = 'turn' OR is_historical(p, filters) THEN false
+                ELSE EXISTS (SELECT FROM unnest(with_repeats(p, filters)) AS id
+                             WHERE is_pinned(s.scope_id, id, filters.as_of)) END
     FROM unnest(seats) AS s
     JOIN hits AS hit USING (group_id)
     CROSS JOIN passage_at(s.scope_id, s.group_id, s.position) AS p

@@ -1,0 +1,32 @@
+from typing import Literal
+
+from pgrecall.contract.arguments import Arguments, Label, RequestId
+from pgrecall.contract.operation import operation
+from pgrecall.contract.replies import Reply
+from pgrecall.database.calls import private_call
+from pgrecall.operations.retire_memory import EXAMPLE_ID
+from pgrecall.service import Caller
+
+_PIN = private_call("SELECT memory_private.pin_memory(:agent, :id, :pinned, :request_id)")
+
+
+class PinArguments(Arguments):
+    id: Label
+    """A fact, an entry or a document."""
+    pinned: bool = True
+    """False unpins."""
+    request_id: RequestId = None
+
+
+class PinReply(Reply):
+    id: str
+    kind: str
+    action: Literal["pin", "unpin", "nochange"]
+    pinned: bool
+
+
+@operation("write", id=EXAMPLE_ID)
+async def pin_memory(caller: Caller, arguments: PinArguments) -> PinReply:
+    """Make a memory lead every get_context of its scope, for every agent: a standing rule, say. New versions and
+    replacements inherit the pin. Pin little, since each takes room in every briefing."""
+    return PinReply(**await caller.database.value(_PIN, **arguments.model_dump(), agent=caller.name))

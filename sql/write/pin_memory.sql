@@ -1,0 +1,78 @@
+-- Pins or unpins the series of these memories. True if that changed any.
+CREATE FUNCTION set_pins(write write, memory_ids bigint[], pin boolean, counts_from timestamptz)
+RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+    changed CONSTANT bigint[] := ARRAY(
+        SELECT max(m.id) FROM unnest(memory_ids) AS wanted, memory_at(write.scope_id, wanted) AS m
+        WHERE m.erased_at IS NULL AND is_pinned(write.scope_id, wanted, NULL) <> pin GROUP BY m.series_id ORDER BY 1);
+BEGIN
+    INSERT INTO pins (scope_id, series_id, pinned, writer_id, at, saved_at)
+    SELECT write.scope_id, m.series_id, pin, write.writer_id, least(counts_from, write.now), write.now
+    FROM unnest(changed) AS wanted, memory_at(write.scope_id, wanted) AS m
+    ON CONFLICT (scope_id, series_id, saved_at) DO UPDATE SET pinned = pin;
+    PERFORM record_changes(write, CASE WHEN pin THEN 'pin' ELSE 'unpin' END, changed);
+    RETURN changed <> '{}';
+END $$;
+
+-- A memory that is ruled to replace a pinned fact or entry is pinned too.
+CREATE FUNCTION inherit_pin(write write, successor bigint, outdated bigint[], counts_from timestamptz)
+RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM set_pins(write, ARRAY[successor], true, greatest(counts_from, min(pin.at)))
+    FROM unnest(outdated) AS wanted, validity_at(write.scope_id, wanted) AS m,
+         pin_in_force(write.scope_id, m.series_id, NULL) AS pin
+    WHERE pin.pinned AND m.kind IN ('fact', 'entry') AND m.superseded_at > least(counts_from, write.now)
+    HAVING count(*) > 0;
+END $$;
+
+-- An id stands for whatever has replaced it. A hit is pinned if any of its repeats is, so unpinning covers those too.
+CREATE FUNCTION covered_by_pin(target memories, pin boolean) RETURNS bigint[] LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    covered bigint[] := ARRAY[target.id];
+BEGIN
+    IF target.kind <> 'document' THEN
+        covered := covered || ARRAY(SELECT successors(target.scope_id, target.id, NULL));
+    END IF;
+    RETURN CASE WHEN pin THEN covered ELSE ARRAY(
+        SELECT saying_the_same(target.scope_id, id, NULL, NULL) FROM unnest(covered) AS id) END;
+END $$;
+
+-- Obeys a saving operation's `pinned`, and adds to its outcome whether the memory is now pinned.
+CREATE FUNCTION with_pin(write write, sent jsonb, result jsonb) RETURNS jsonb LANGUAGE plpgsql AS $$
+DECLARE
+    pin CONSTANT boolean := sent ->> 'pinned';
+    saved CONSTANT memories := memory_with(write.scope_id, result ->> 'id');
+BEGIN
+    IF pin IS NOT NULL AND saved.id IS NOT NULL THEN
+        PERFORM set_pins(write, covered_by_pin(saved, pin), pin, CASE WHEN saved.saved_at = write.now THEN saved.at END);
+    END IF;
+    RETURN CASE WHEN is_pinned(write.scope_id, saved.id, NULL) THEN result || '{"pinned": true}' ELSE result END;
+END $$;
+
+CREATE FUNCTION pin_memory(as_agent text, target_id text, pin boolean, request_id text)
+RETURNS jsonb LANGUAGE plpgsql SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
+DECLARE
+    agent CONSTANT agents := caller(as_agent);
+    target CONSTANT memories := readable_memory(agent, target_id);
+    write CONSTANT write := begin_write(
+        agent, 'write', (SELECT name FROM scopes WHERE id = target.scope_id), 'pin_memory', request_id,
+        concat_ws(' ', target_id, pin));
+    covered bigint[];
+BEGIN
+    IF write.earlier_outcome IS NOT NULL THEN
+        RETURN write.earlier_outcome;
+    ELSIF NOT EXISTS (SELECT FROM versions_of(target, false) WHERE retired_at IS NULL) THEN
+        PERFORM refuse_unknown_id();
+    ELSIF target.kind IN ('conversation', 'turn') THEN
+        PERFORM refuse(400, 'A pin is on a fact, an entry or a document. Save what matters with remember, and pin that.');
+    END IF;
+    covered := covered_by_pin(target, pin);
+    IF pin AND (SELECT every(has_expired(head.expires_at, write.now))
+                FROM unnest(covered) AS wanted, memory_at(write.scope_id, wanted) AS m
+                LEFT JOIN head_of(write.scope_id, m.series_id, write.now) AS head ON true) THEN
+        PERFORM refuse(409, 'That memory has expired, so no briefing would show it. Save it again, with pinned.');
+    END IF;
+    RETURN finish_write(write, outcome(target, CASE WHEN NOT set_pins(write, covered, pin, NULL) THEN 'nochange'
+                                                    WHEN pin THEN 'pin' ELSE 'unpin' END)
+                               || jsonb_build_object('pinned', pin));
+END $$;
