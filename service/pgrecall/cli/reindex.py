@@ -17,7 +17,12 @@ from pgrecall.settings import load_settings
 
 
 @click.command("reindex")
-@click.option("--model", "embedding_model", metavar="NAME", help="The model to switch to.")
+@click.option(
+    "--model",
+    "embedding_model",
+    metavar="NAME",
+    help="The model to switch to: multilingual, a Hugging Face name or a folder.",
+)
 @click.option("--embedding", type=click.Choice(["local", "openai"]), help="Where it runs.")
 @click.option(
     "--base-url", "embedding_base_url", metavar="URL", help="A compatible server. Implies --embedding openai."

@@ -59,9 +59,13 @@ class Embedders:
         """The live model, and the one on its way."""
         return [model for model in await self.all() if model.state != "replaced"]
 
+    async def trial(self, spec: ModelSpec) -> Embedder:
+        """An embedder that is tied to no index."""
+        return Embedder(spec, await self._backend(spec), fingerprint=None)
+
     async def add(self, spec: ModelSpec, *, only_if_first: bool = False) -> int | None:
         """Tries and calibrates the model before the database hears of it."""
-        embedder = Embedder(spec, await self._backend(spec), fingerprint=None)
+        embedder = await self.trial(spec)
         fingerprint = await embedder.check(urgent=False)
         if len(fingerprint) > _MOST_DIMENSIONS:
             raise InvalidArgument(f"{spec.name} has {len(fingerprint)} dimensions; pgvector holds {_MOST_DIMENSIONS}.")
@@ -111,7 +115,7 @@ class Embedders:
             raise ModelUnavailable("No embedding model is configured (PGRECALL_EMBEDDING is none).")
         if live_model_id is None:
             # Says why, if it is the model's fault that there is no index.
-            await Embedder(self.configured, await self._backend(self.configured), fingerprint=None).check()
+            await (await self.trial(self.configured)).check()
             raise Rebuilding("The first index is still being built; memory_status shows how far it is.")
         return await self.embedder(live_model_id)
 
@@ -130,7 +134,7 @@ class Embedders:
 
     def _load(self, spec: ModelSpec) -> Backend:
         if spec.provider == "local":
-            return LocalBackend(spec.name)
+            return LocalBackend(spec.name, full_recipe=spec.full_recipe)
         from pgrecall.models.remote import RemoteBackend  # openai is large, and most deployments never need it.
 
         if self.configured and not self.configured.differences(spec):

@@ -15,7 +15,7 @@ _RELOCATE = private_call("SELECT memory_private.relocate_model(:model, :spec)")
 async def begin_rebuild(database: Database, embedders: Embedders, wanted: ModelSpec, *, force: bool) -> int:
     """The id of a model that is `wanted`: the live one, the one on its way, or else a new one."""
     for model in reversed(await embedders.in_use()) if not force else ():
-        if not model.spec.differences(wanted) and await _still_matches(embedders, model):
+        if not model.spec.differences(wanted) and await _still_matches(embedders, model, wanted):
             if model.spec != wanted:
                 await database.rows(_RELOCATE, model=model.id, spec=Jsonb(wanted.model_dump()))
             if model.state == "live":
@@ -30,9 +30,12 @@ async def cancel_rebuild(database: Database) -> bool:
     return bool(await database.value(_CANCEL))
 
 
-async def _still_matches(embedders: Embedders, model: Model) -> bool:
+async def _still_matches(embedders: Embedders, model: Model, wanted: ModelSpec) -> bool:
+    embedder = await embedders.embedder(model.id)
+    if model.spec.full_recipe != wanted.full_recipe and embedder.recipe != (await embedders.trial(wanted)).recipe:
+        return False
     try:
-        await (await embedders.embedder(model.id)).check(urgent=False)
+        await embedder.check(urgent=False)
     except ModelChanged:
         return False
     return True

@@ -42,6 +42,9 @@ class Embedder:
         self.remote = backend.remote
         self._backend = backend
         self._trusted_until = 0.0
+        self.recipe = backend.recipe if isinstance(backend, LocalBackend) else None
+        self._query_prefix = spec.query_prefix or (self.recipe.query_prefix if self.recipe else "")
+        self._passage_prefix = spec.passage_prefix or (self.recipe.passage_prefix if self.recipe else "")
 
     async def embed_query(self, query: str) -> Vector:
         (vector,) = await self.embed_queries([query], urgent=True)
@@ -50,10 +53,10 @@ class Embedder:
         return vector
 
     async def embed_queries(self, queries: Sequence[str], *, urgent: bool = False) -> list[Vector | None]:
-        return await self._embed([self.spec.query_prefix + query for query in queries], urgent=urgent)
+        return await self._embed([self._query_prefix + query for query in queries], urgent=urgent)
 
     async def embed_passages(self, passages: Sequence[str], *, urgent: bool = False) -> list[Vector | None]:
-        texts = [self.spec.passage_prefix + passage for passage in passages]
+        texts = [self._passage_prefix + passage for passage in passages]
         return await self._embed(texts, urgent=urgent, passages=True)
 
     async def check(self, *, urgent: bool = True) -> Vector:
@@ -99,10 +102,11 @@ class Embedder:
 class LocalBackend:
     remote = False
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, *, full_recipe: bool = True) -> None:
         from pgrecall.models.local import LocalEmbedder
 
-        self._model = LocalEmbedder(name)
+        self._model = LocalEmbedder(name, full_recipe=full_recipe)
+        self.recipe = self._model.recipe
 
     async def vectors(self, texts: Sequence[str], *, urgent: bool) -> list[Vector | None]:
         return list(await threads.QUERIES.run(self._model.embed, texts))

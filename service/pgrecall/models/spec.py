@@ -9,6 +9,7 @@ from pgrecall.errors import InvalidArgument
 from pgrecall.settings import Settings
 
 DEFAULT_MODELS = {"local": "Xenova/all-MiniLM-L6-v2", "openai": "text-embedding-3-small"}
+MODEL_ALIASES = {"multilingual": "ibm-granite/granite-embedding-107m-multilingual"}
 
 
 class ModelSpec(BaseModel, frozen=True):
@@ -17,6 +18,8 @@ class ModelSpec(BaseModel, frozen=True):
     dimensions: int | None = None
     query_prefix: str = ""
     passage_prefix: str = ""
+    # False in a spec that release 0.1.0 stored, whose vectors were made by Recipe.basic.
+    full_recipe: bool = False
     # Where it is served. That may change, or differ between processes, without changing the vectors.
     base_url: str | None = None
     api_version: str | None = None
@@ -34,7 +37,8 @@ class ModelSpec(BaseModel, frozen=True):
         if settings.embedding_dimensions:
             raise InvalidArgument("Only a remote model can be asked for a number of dimensions.")
         folder = Path(name).expanduser()
-        return spec.model_copy(update={"name": str(folder.resolve())}) if folder.is_dir() else spec
+        name = str(folder.resolve()) if folder.is_dir() and name not in MODEL_ALIASES else MODEL_ALIASES.get(name, name)
+        return spec.model_copy(update={"name": name, "full_recipe": name != DEFAULT_MODELS["local"]})
 
     def differences(self, other: "ModelSpec") -> list[str]:
         """The fields in which the two differ so as to make different vectors."""

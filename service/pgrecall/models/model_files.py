@@ -1,0 +1,150 @@
+"""Finds a local model's files: in a folder, in the Hugging Face cache, or on the hub."""
+
+import json
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pgrecall.errors import ModelUnavailable
+from pgrecall.models.spec import MODEL_ALIASES
+
+# The hub's client reads this as it is imported, which is why it is imported late.
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+
+SAFETENSORS = "model.safetensors"
+TOKENIZER = "tokenizer.json"
+SENTENCEPIECE = "sentencepiece.bpe.model"
+_WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx", SAFETENSORS)
+_CONFIGS = (
+    "config.json",
+    "config_sentence_transformers.json",
+    "modules.json",
+    "sentence_bert_config.json",
+    "tokenizer_config.json",
+)
+
+
+class Unsupported(Exception):
+    """The model is whole, but running it here would not give the results that its publisher gets."""
+
+
+class DamagedConversion(Exception):
+    """Its arguments are the cause and the folder."""
+
+
+class ModelFiles(NamedTuple):
+    folder: Path
+    weights: str
+
+    def config(self, file: str = "config.json") -> Any:
+        path = self.folder / file
+        return json.loads(path.read_bytes()) if path.is_file() else {}
+
+
+@contextmanager
+def loading(name: str, role: str, setting: str, *, configs_optional: bool = False) -> Iterator[ModelFiles]:
+    """Whatever fails, here or in the block, becomes a ModelUnavailable that says what to do."""
+    name = MODEL_ALIASES.get(name, name)
+    choose_another = (
+        f"Set {setting} to a Hugging Face model that this machine can download, or to a folder holding {TOKENIZER} "
+        f"and either model.onnx or a BERT, RoBERTa or XLM-R model's {SAFETENSORS} and config.json."
+    )
+    files = None
+    try:
+        files = _in_folder(name) or _from_hub(name, role, configs_optional)
+        yield files
+    except Exception as error:  # The errors of the hub, the tokenizers and the runtime share no narrower base class.
+        cause = str(error)
+        if files is None or isinstance(error, Unsupported):
+            advice = choose_another
+        elif isinstance(error, DamagedConversion):
+            cause, advice = error.args[0], f"Delete the folder {error.args[1]}, and it will be converted afresh."
+        elif Path(name).expanduser().is_dir():
+            advice = f"A file in {files.folder} is damaged, or is another model's. Copy the model there again."
+        else:  # The cache keeps a model's files in <repository>/snapshots/<revision>.
+            advice = (
+                f"Its cached copy may be damaged or cut short. Delete the folder {files.folder.parents[1]} and start "
+                "again, and it will be downloaded afresh."
+            )
+        raise ModelUnavailable(f"The {role} {name!r} could not be loaded: {cause.rstrip('.')}. {advice}") from error
+
+
+def assets_folder() -> Path:
+    """What we derive from models lies beside the hub's cache, so that one HF_HOME moves or ships both."""
+    from huggingface_hub import constants
+
+    return Path(constants.HF_ASSETS_CACHE) / "pgrecall"
+
+
+def _in_folder(name: str) -> ModelFiles | None:
+    folder = Path(name).expanduser()
+    if not folder.is_dir():
+        if folder.is_absolute() or name.startswith("."):
+            raise FileNotFoundError("there is no such folder")
+        return None
+    return ModelFiles(folder, _choose_weights([file for file in (*_WEIGHTS, TOKENIZER) if (folder / file).is_file()]))
+
+
+def _from_hub(name: str, role: str, configs_optional: bool) -> ModelFiles:
+    cached = _in_cache(name)
+    # Another program may have cached the weights without the files that say how to use them.
+    if cached and (configs_optional or _download_receipt(cached).exists()):
+        return cached
+    if not cached:
+        print(f"Downloading the {role} {name} (first use only)...", file=sys.stderr)
+    try:
+        return _download(name)
+    except Exception:
+        if cached and cached.config():  # A cache that was filled for use offline.
+            return cached
+        raise
+
+
+def _in_cache(name: str) -> ModelFiles | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    tokenizer = try_to_load_from_cache(name, TOKENIZER)
+    if not isinstance(tokenizer, str):
+        return None
+    folder = Path(tokenizer).parent
+    return next((ModelFiles(folder, weights) for weights in _WEIGHTS if (folder / weights).is_file()), None)
+
+
+def _download(name: str) -> ModelFiles:
+    from huggingface_hub import hf_hub_download, list_repo_files
+
+    listed = list_repo_files(name)
+    weights = _choose_weights(listed)
+    for file in listed:
+        if file in _CONFIGS or file.endswith("Pooling/config.json"):
+            config = Path(str(hf_hub_download(name, file)))
+            if file == "config.json" and weights == SAFETENSORS:  # Before the long wait for the weights.
+                from pgrecall.models.architecture import Architecture
+
+                Architecture.of(json.loads(config.read_bytes()))
+    for file in (SENTENCEPIECE if weights == SAFETENSORS else f"{weights}_data", weights):
+        if file in listed:
+            hf_hub_download(name, file)
+    # The tokenizer comes last, so that finding it in the cache means the download finished.
+    files = ModelFiles(Path(str(hf_hub_download(name, TOKENIZER))).parent, weights)
+    with suppress(OSError):
+        _download_receipt(files).parent.mkdir(parents=True, exist_ok=True)
+        _download_receipt(files).touch()
+    return files
+
+
+def _download_receipt(files: ModelFiles) -> Path:
+    """It lies in the repository's cache folder, and is deleted with it."""
+    return files.folder.parents[1] / ".pgrecall" / files.folder.name
+
+
+def _choose_weights(files: list[str]) -> str:
+    if TOKENIZER not in files:
+        raise FileNotFoundError(f"it has no {TOKENIZER}")
+    for weights in _WEIGHTS:
+        if weights in files:
+            return weights
+    raise FileNotFoundError(f"it has no ONNX weights or safetensors (looked for {', '.join(_WEIGHTS)})")

@@ -1,0 +1,150 @@
+"""Writes a BERT, RoBERTa or XLM-R model's safetensors as a graph for onnxruntime, with 8-bit weights."""
+
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import ml_dtypes  # noqa: F401  Teaches numpy bfloat16.
+import numpy as np
+from numpy.typing import NDArray
+from onnx import NodeProto, TensorProto, helper, numpy_helper
+from safetensors import safe_open
+
+from pgrecall.models.architecture import Architecture
+from pgrecall.models.model_files import Unsupported
+
+_MICROSOFT = "com.microsoft"
+_WORDS = "embeddings.word_embeddings.weight"
+# Weights and activations are scaled in blocks of this many, so that one outlier costs only its block's precision.
+_BLOCK = 128
+_ROWS_AT_ONCE = 8192
+# onnxruntime maps a tensor that starts on such a boundary, so only the words in use take memory.
+_ALIGNMENT = 65536
+
+
+def write_graph(architecture: Architecture, safetensors: Path, destination: Path) -> None:
+    """The graph takes one unpadded sequence, and gives its tokens' states or, from a classifier, its logits."""
+    with safe_open(safetensors, "numpy") as weights, destination.with_suffix(".data").open("wb") as data:
+        graph = _Graph(architecture, weights, data)
+        states = graph.embeddings()
+        for layer in range(architecture.layers):
+            states = graph.layer(states, f"encoder.layer.{layer}")
+        output = "logits" if architecture.classifies else "last_hidden_state"
+        graph.nodes.append(
+            helper.make_node("Identity", [graph.classifier(states) if architecture.classifies else states], [output])
+        )
+    inputs = [helper.make_tensor_value_info(n, TensorProto.INT64, [1, "n"]) for n in ("input_ids", "token_type_ids")]
+    outputs = [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)]
+    model = helper.make_model(
+        helper.make_graph(graph.nodes, "encoder", inputs, outputs, graph.tensors),
+        opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_MICROSOFT, 1)],
+        ir_version=8,
+    )
+    destination.write_bytes(model.SerializeToString())
+
+
+class _Graph:
+    """Each method adds nodes, and returns the name of their result."""
+
+    def __init__(self, architecture: Architecture, weights: Any, data: BinaryIO) -> None:
+        self.nodes: list[NodeProto] = []
+        self.tensors: list[TensorProto] = []
+        self._architecture = architecture
+        self._weights = weights
+        self._data = data
+        self._keys = {_plain_name(key): key for key in weights.keys()}  # noqa: SIM118  It is not a dict.
+
+    def embeddings(self) -> str:
+        table = self._weights.get_slice(self._key(_WORDS))
+        rows = table.get_shape()[0]
+        parts = [_quantise(table[row : min(row + _ROWS_AT_ONCE, rows)]) for row in range(0, rows, _ROWS_AT_ONCE)]
+        levels, scales = (
+            self._node("Gather", self._stored(np.concatenate(part)), "input_ids") for part in zip(*parts, strict=True)
+        )
+        words = self._node("Mul", self._node("Cast", levels, to=TensorProto.FLOAT), scales)
+        types = self._node("Gather", self._weight("embeddings.token_type_embeddings.weight"), "token_type_ids")
+        table = self._read("embeddings.position_embeddings.weight")[self._architecture.first_position :]
+        length = self._node("Shape", "input_ids", start=1)
+        positions = self._node("Slice", self._stored(table), self._constant([0]), length)
+        return self._add_and_normalise(self._node("Add", words, positions), types, "embeddings.LayerNorm")
+
+    def layer(self, states: str, name: str) -> str:
+        projections = (self._linear(states, f"{name}.attention.self.{part}") for part in ("query", "key", "value"))
+        heads = self._architecture.attention_heads
+        attended = self._node("MultiHeadAttention", *projections, domain=_MICROSOFT, num_heads=heads)
+        attended = self._linear(attended, f"{name}.attention.output.dense")
+        states = self._add_and_normalise(attended, states, f"{name}.attention.output.LayerNorm")
+        domain, activation = self._architecture.activation
+        widened = self._node(activation, self._linear(states, f"{name}.intermediate.dense"), domain=domain)
+        narrowed = self._linear(widened, f"{name}.output.dense")
+        return self._add_and_normalise(narrowed, states, f"{name}.output.LayerNorm")
+
+    def classifier(self, states: str) -> str:
+        bert = self._architecture.is_bert
+        hidden, last = ("pooler.dense", "classifier") if bert else ("classifier.dense", "classifier.out_proj")
+        first_token = self._node("Gather", states, self._constant(0), axis=1)
+        return self._exact_linear(self._node("Tanh", self._exact_linear(first_token, hidden)), last)
+
+    def _linear(self, value: str, name: str) -> str:
+        weight = self._read(f"{name}.weight")
+        outputs, inputs = weight.shape
+        levels, scales = _quantise(np.pad(weight, ((0, 0), (0, -inputs % _BLOCK))).reshape(outputs, -1, _BLOCK))
+        unsigned = (levels.astype(np.int16) + 128).astype(np.uint8)
+        operands = value, self._stored(unsigned), self._stored(scales.reshape(outputs, -1))
+        shape = {"K": inputs, "N": outputs, "bits": 8, "block_size": _BLOCK}
+        # Level 4 multiplies in 8 bits too.
+        product = self._node("MatMulNBits", *operands, domain=_MICROSOFT, accuracy_level=4, **shape)
+        return self._node("Add", product, self._weight(f"{name}.bias"))
+
+    def _exact_linear(self, value: str, name: str) -> str:
+        return self._node("Gemm", value, self._weight(f"{name}.weight"), self._weight(f"{name}.bias"), transB=1)
+
+    def _add_and_normalise(self, value: str, residual: str, name: str) -> str:
+        operands = value, residual, self._weight(f"{name}.weight"), self._weight(f"{name}.bias")
+        return self._node("SkipLayerNormalization", *operands, domain=_MICROSOFT, epsilon=self._architecture.epsilon)
+
+    def _node(self, operator: str, *inputs: str, **attributes: Any) -> str:
+        output = f"value{len(self.nodes)}"
+        self.nodes.append(helper.make_node(operator, inputs, [output], **attributes))
+        return output
+
+    def _key(self, name: str) -> str:
+        if name not in self._keys:
+            raise Unsupported(f"its weights have no {name}")
+        return str(self._keys[name])
+
+    def _read(self, name: str) -> NDArray[np.float32]:
+        return np.asarray(self._weights.get_tensor(self._key(name)), dtype=np.float32)
+
+    def _weight(self, name: str) -> str:
+        return self._stored(self._read(name))
+
+    def _constant(self, value: int | list[int]) -> str:
+        return self._tensor(numpy_helper.from_array(np.array(value, dtype=np.int64)))
+
+    def _stored(self, array: NDArray[Any]) -> str:
+        if array.nbytes < _ALIGNMENT:
+            return self._tensor(numpy_helper.from_array(array))
+        offset = self._data.seek(self._data.tell() + -self._data.tell() % _ALIGNMENT)
+        self._data.write(np.ascontiguousarray(array).data)
+        kind = helper.np_dtype_to_tensor_dtype(array.dtype)
+        tensor = TensorProto(dims=array.shape, data_type=kind, data_location=TensorProto.EXTERNAL)
+        for key, value in (("location", Path(self._data.name).name), ("offset", offset), ("length", array.nbytes)):
+            tensor.external_data.add(key=key, value=str(value))
+        return self._tensor(tensor)
+
+    def _tensor(self, tensor: TensorProto) -> str:
+        tensor.name = f"tensor{len(self.tensors)}"
+        self.tensors.append(tensor)
+        return tensor.name
+
+
+def _plain_name(key: str) -> str:
+    """A model with a head puts its encoder under a prefix, and early checkpoints name LayerNorm's weights otherwise."""
+    return key.removeprefix("bert.").removeprefix("roberta.").replace(".gamma", ".weight").replace(".beta", ".bias")
+
+
+def _quantise(values: NDArray[Any]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+    """Levels, and a scale for each run along the last axis."""
+    values = values.astype(np.float32)
+    scales = np.maximum(np.abs(values).max(axis=-1, keepdims=True), 1e-12) / 127
+    return np.rint(values / scales).astype(np.int8), scales
