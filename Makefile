@@ -24,7 +24,8 @@ pytest: install
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile --no-loadscope-reorder
 
 bench-recall: install
-	$(BIN)/python -m benchmarks.recall $(DATA) $(if $(VAULT),--vault '$(VAULT)') $(FLAGS)
+	$(BIN)/python -m benchmarks.recall $(DATA) $(if $(REALTALK),--realtalk '$(REALTALK)') \
+		$(if $(VAULT),--vault '$(VAULT)') $(FLAGS)
 
 bench-currency: install
 	$(BIN)/python -m benchmarks.currency $(if $(SCENARIOS),--scenarios '$(SCENARIOS)') \

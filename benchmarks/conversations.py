@@ -1,4 +1,4 @@
-"""Reads LoCoMo and LongMemEval into one shape. Their labels stay here, and never reach the service."""
+"""Reads LoCoMo, REALTALK and LongMemEval into one shape. Their labels stay here, and never reach the service."""
 
 import gzip
 import json
@@ -11,7 +11,8 @@ from typing import Any
 
 from benchmarks.deployment import Client
 
-_LOCOMO_CATEGORIES = {1: "multi-hop", 2: "temporal", 3: "open-domain", 4: "single-hop"}
+_CATEGORIES = {1: "multi-hop", 2: "temporal", 3: "open-domain", 4: "single-hop"}
+_SESSION = re.compile(r"session_\d+")
 
 
 @dataclass(frozen=True)
@@ -43,24 +44,52 @@ class Haystack:
 def locomo(file: Path) -> Iterator[Haystack]:
     for number, sample in enumerate(json.loads(file.read_bytes())):
         talk, sessions = sample["conversation"], {}
-        for path in filter(re.compile(r"session_\d+").fullmatch, talk):
+        for path in filter(_SESSION.fullmatch, talk):
             at = datetime.strptime(talk[f"{path}_date_time"], "%I:%M %p on %d %B, %Y").replace(tzinfo=UTC)
             sessions[path] = [
-                {"speaker": turn["speaker"], "text": _with_caption(turn), "at": at, "ref": turn["dia_id"]}
+                {
+                    "speaker": turn["speaker"],
+                    "text": _with_caption(turn["text"], turn.get("blip_caption")),
+                    "at": at,
+                    "ref": turn["dia_id"],
+                }
                 for turn in talk[path]
             ]
-        path_of = {turn["ref"]: path for path, turns in sessions.items() for turn in turns}
-        last = max(turns[0]["at"] for turns in sessions.values())
-        questions = []
-        for asked in sample["qa"]:
-            # An evidence string may hold several ids, or one that does not exist.
-            refs = frozenset(re.findall(r"D\d+:\d+", " ".join(asked.get("evidence", ())))) & set(path_of)
-            if refs and (category := _LOCOMO_CATEGORIES.get(asked["category"])):
-                questions.append(
-                    Question(asked["question"], last, category, refs, frozenset(map(path_of.__getitem__, refs)))
-                )
         speakers = talk["speaker_a"], talk["speaker_b"]
-        yield Haystack(f"project:locomo-{number}", number >= 5, speakers, sessions, questions)
+        yield Haystack(f"project:locomo-{number}", number >= 5, speakers, sessions, _questions(sample["qa"], sessions))
+
+
+def realtalk(folder: Path) -> Iterator[Haystack]:
+    files = sorted(folder.glob("*.json"))
+    for number, file in enumerate(files):
+        talk = json.loads(file.read_bytes())
+        sessions = {
+            path: [
+                {
+                    "speaker": turn["speaker"],
+                    "text": _with_caption(turn["clean_text"], turn.get("blip_caption")),
+                    "at": datetime.strptime(turn["date_time"], "%d.%m.%Y, %H:%M:%S").replace(tzinfo=UTC),
+                    "ref": turn["dia_id"],
+                }
+                for turn in talk[path]
+            ]
+            for path in filter(_SESSION.fullmatch, talk)
+        }
+        speakers = talk["name"]["speaker_1"], talk["name"]["speaker_2"]
+        held_out = number >= len(files) / 2
+        yield Haystack(f"project:realtalk-{number}", held_out, speakers, sessions, _questions(talk["qa"], sessions))
+
+
+def _questions(labelled: list[dict[str, Any]], sessions: dict[str, list[dict[str, Any]]]) -> list[Question]:
+    path_of = {turn["ref"]: path for path, turns in sessions.items() for turn in turns}
+    last = max(turns[0]["at"] for turns in sessions.values())
+    questions = []
+    for asked in labelled:
+        # An evidence string may hold several ids, or one that does not exist.
+        refs = frozenset(re.findall(r"D\d+:\d+", " ".join(asked.get("evidence", ())))) & set(path_of)
+        if refs and (category := _CATEGORIES.get(asked["category"])):
+            questions.append(Question(asked["question"], last, category, refs, frozenset(path_of[ref] for ref in refs)))
+    return questions
 
 
 def longmemeval(file: Path) -> Iterator[Haystack]:
@@ -93,7 +122,11 @@ def unanswerable(haystack: Haystack, peers: list[Haystack]) -> list[Question]:
     start, borrowed = peers.index(haystack), list[Question]()
     for other in peers[start + 1 :] + peers[:start]:
         if len(borrowed) < 5:
-            swaps = dict(zip(other.speakers, haystack.speakers, strict=True))
+            swaps = {
+                spelling: ours.title() if spelling.istitle() else ours
+                for theirs, ours in zip(other.speakers, haystack.speakers, strict=True)
+                for spelling in (theirs, theirs.title(), theirs.split()[0])
+            }
             borrowed += [_swapped(question, swaps, haystack.questions[0].asked_at) for question in other.questions]
     return borrowed
 
@@ -103,8 +136,8 @@ def _swapped(question: Question, swaps: dict[str, str], asked_at: datetime) -> Q
     return replace(question, text=text, asked_at=asked_at, turns=frozenset(), sessions=frozenset())
 
 
-def _with_caption(turn: dict[str, str]) -> str:
-    return turn["text"] + (f" [photo: {turn['blip_caption']}]" if turn.get("blip_caption") else "")
+def _with_caption(text: str, caption: str | None) -> str:
+    return f"{text} [photo: {caption}]" if caption else text
 
 
 def _instant(written: str) -> datetime:

@@ -4,7 +4,7 @@ import argparse
 from contextlib import ExitStack
 from pathlib import Path
 
-from benchmarks.conversations import locomo, longmemeval
+from benchmarks.conversations import locomo, longmemeval, realtalk
 from benchmarks.deployment import Deployment, Mem0
 from benchmarks.recall import ablation, conversations, notes
 from benchmarks.tables import print_table
@@ -16,6 +16,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--locomo", type=Path, help="locomo10.json")
     parser.add_argument("--longmemeval", type=Path, help="LongMemEval-S questions, as .json or .json.gz")
+    parser.add_argument("--realtalk", type=Path, help="a folder of REALTALK's Chat_*.json")
     parser.add_argument("--vault", type=Path, help="the folder that holds the vault's content/")
     parser.add_argument("--mem0-python", help="the interpreter of an environment with mem0, to run it on LoCoMo")
     parser.add_argument("--tuning", action="store_true", help="only pgrecall's ranking, and only on the tuning half")
@@ -23,7 +24,11 @@ def main() -> None:
     options = parser.parse_args()
     sets = {
         name: [haystack for haystack in read(file) if not (haystack.held_out and (options.tuning or options.ablate))]
-        for name, read, file in (("LoCoMo", locomo, options.locomo), ("LongMemEval", longmemeval, options.longmemeval))
+        for name, read, file in (
+            ("LoCoMo", locomo, options.locomo),
+            ("REALTALK", realtalk, options.realtalk),
+            ("LongMemEval", longmemeval, options.longmemeval),
+        )
         if file
     }
 
