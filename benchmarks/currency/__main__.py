@@ -43,19 +43,22 @@ def main() -> None:
     with Deployment(name) as deployment, deployment.serve(**settings) as client:
         clients = agents(deployment, client)
         new = partial(Replay, deployment=deployment, clients=clients, has_model=not options.no_model)
-        on_scenarios(new, sets)
+        on_scenarios(new, sets, with_replies=not options.no_model)
         if public:
             on_public_data(new, public)
 
 
-def on_scenarios(new: Callable[[History], Replay], sets: dict[str, list[History]]) -> None:
+def on_scenarios(new: Callable[[History], Replay], sets: dict[str, list[History]], *, with_replies: bool) -> None:
     columns = {}
     with ThreadPoolExecutor(3) as pool:
         for name, scenarios in sets.items():
             imported = pool.map(Replay.import_shuffled, map(new, scenarios))
             plain = pool.map(Replay.remember, map(new, scenarios))
             ruled = pool.map(partial(Replay.remember, ruling=True), map(new, scenarios))
-            columns[name] = scores.of_scenarios(list(plain), list(ruled), list(imported))
+            unruled = list(plain)
+            columns[name] = scores.of_scenarios(unruled, list(ruled), list(imported))
+            if with_replies:
+                columns[name] |= scores.of_replies(unruled)
     rows = [{"": row} | {name: column[row] for name, column in columns.items()} for row in columns["tuning"]]
     print_table("Scenarios", rows)
 

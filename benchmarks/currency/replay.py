@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from benchmarks.currency.histories import AGENTS, History, Question
 from benchmarks.deployment import Client, Deployment
+from pgrecall.text.tokens import count_tokens
 
 _LONGEST_WAIT = 600
 
@@ -22,6 +23,14 @@ class Answer(NamedTuple):
     question: Question
     best: str | None
     newer: str | None
+
+
+class Reply(NamedTuple):
+    answerable: bool
+    hits: int
+    text_tokens: int
+    holds_answer: bool
+    relevant: bool
 
 
 def agents(deployment: Deployment, client: Client) -> dict[str, Client]:
@@ -72,6 +81,19 @@ class Replay:
         for item in self._items("list_memories"):
             self._keys[item["id"]] = self._reader.call("read_memory", id=item["id"])["via"]
         return self._ask()
+
+    def replies(self) -> list[Reply]:
+        def reply_to(question: Question) -> Reply:
+            ask = partial(self._reader.call, "search_memory", query=question.query, scope=self._scope)
+            reply = ask()
+            shown = [shown["id"] for hit in reply["hits"] for shown in (hit, hit.get("newer")) if shown]
+            holds_answer = any(self._keys[id_] in question.current for id_ in shown)
+            tokens = count_tokens(ask(format="text")["text"])
+            return Reply(
+                bool(question.current), len(reply["hits"]), tokens, holds_answer, reply["relevance"]["relevant"]
+            )
+
+        return list(map(reply_to, self.history.questions))
 
     def open_pairs(self) -> int:
         return sum(item["type"] == "similar" for item in self._items("list_reviews"))

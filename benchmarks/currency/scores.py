@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from statistics import median
 
 from benchmarks.currency.replay import Answer, Replay
 
@@ -28,6 +29,18 @@ def of_scenarios(plain: Replays, ruled: Replays, imported: Replays) -> dict[str,
         "a right best hit has a needless `newer`": _share(answer.newer is not None for answer in right),
         "open pairs for each 100 writes": f"{100 * sum(replay.open_pairs() for replay in plain) / writes:.0f}",
         "the best hit is stale and unmarked, after a shuffled import": stale_and_unmarked(imported),
+    }
+
+
+def of_replies(replays: Replays) -> dict[str, str]:
+    replies = [reply for replay in replays for reply in replay.replies()]
+    answerable = [reply for reply in replies if reply.answerable]
+    return {
+        "hits in the median reply": f"{median(reply.hits for reply in replies):g}",
+        "tokens in the median reply, as text": f"{median(reply.text_tokens for reply in replies):g}",
+        "the reply holds the answer": _share(reply.holds_answer for reply in answerable),
+        "answerable, and flagged": _share(not reply.relevant for reply in answerable),
+        "unanswerable, and flagged": _share(not reply.relevant for reply in replies if not reply.answerable),
     }
 
 

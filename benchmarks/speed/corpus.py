@@ -119,10 +119,12 @@ _COPIES = (
         FROM memories, {_EACH_COPY} ORDER BY 2""",
     f"INSERT INTO paths SELECT {_TARGET}, series_id + shift, path || shift, kind, title FROM paths, {_EACH_COPY}",
     f"""INSERT INTO passages (scope_id, group_id, position, memory_id, valid_from, valid_to, kind, partition, writer_id,
-            session_date, is_first, is_last, has_question, length, speaker, refers_to, dates, text, terms, frequencies)
+            session_date, is_first, is_last, has_question, length, speaker, refers_to, dates, text, terms, frequencies,
+            voice, has_name)
         SELECT {_TARGET}, group_id + shift, position, memory_id + shift, valid_from, valid_to, kind, partition,
             writer_id,
-            session_date, is_first, is_last, has_question, length, speaker, refers_to, dates, text, terms, frequencies
+            session_date, is_first, is_last, has_question, length, speaker, refers_to, dates, text, terms, frequencies,
+            voice, has_name
         FROM passages, {_EACH_COPY} ORDER BY 2, 3""",
     f"""INSERT INTO postings (scope_id, partition, term, group_id, position, frequency, length, is_turn)
         SELECT {_TARGET}, partition, term, group_id + shift, position, frequency, length, is_turn

@@ -40,6 +40,10 @@ ALTER TABLE passages ADD original_group bigint, ADD original_position integer,
 CREATE INDEX passages_by_original ON passages (scope_id, original_group, original_position, valid_to)
     WHERE original_group IS NOT NULL;
 
+-- For ranking a turn. They are NULL in other passages, and until the text rebuild that is queued below.
+CREATE TYPE voice AS ENUM ('asks', 'reports');
+ALTER TABLE passages ADD voice voice, ADD has_name boolean;
+
 -- For the versions and rewordings that were given a time of their own, which may be out of order.
 CREATE INDEX memories_dated ON memories (scope_id, series_id, id) INCLUDE (at)
     WHERE kind IN ('entry', 'document') AND at <> saved_at;

@@ -39,12 +39,15 @@ BEGIN
     RETURN QUERY
     WITH others AS (
         SELECT line
-        FROM memory.search_memory(
-            CASE WHEN centre IS NULL THEN words END, centre,
+        FROM memory.search(
+            CASE WHEN centre IS NULL THEN words END,
             coalesce(more_like.scope, (SELECT name FROM scopes WHERE id = target.scope_id)),
-            -- Its own passages will take the first seats.
-            least(top_k + own_passages, 200), include_history, 'score', as_of, since, until, kinds, writers,
-            as_agent => as_agent) AS line
+            -- Its own passages will take the first seats, and make all others look weak.
+            jsonb_build_object(
+                'top_k', least(top_k + own_passages, 200), 'include_weak', true, 'ranked_by', 'score',
+                'include_history', include_history, 'as_of', as_of, 'since', since, 'until', until, 'kinds', kinds,
+                'writers', writers),
+            centre, as_agent) AS line
         WHERE line.hit IS NOT NULL AND line.score IS NOT NULL
           AND target.public_id NOT IN (line.id, coalesce(line.note_id, ''))
         ORDER BY line.score DESC, line.seat LIMIT top_k

@@ -55,7 +55,8 @@ BEGIN
                    (SELECT range_agg(daterange(first, last, '[]'))
                     FROM jsonb_to_recordset(known.dates) AS phrase (first date, last date)),
                    known.dates, cut.context, cut.text, coalesce(words.terms, '{}'), coalesce(words.frequencies, '{}'),
-                   NULL, NULL, m.expires_at)::passages
+                   NULL, NULL, CASE m.kind WHEN 'turn' THEN voice_of(cut.text) END,
+                   CASE m.kind WHEN 'turn' THEN has_name(cut.text) END, m.expires_at)::passages
         FROM placed AS m,
              ROWS FROM (jsonb_to_recordset(m.cut) AS (text text, context text, dates jsonb))
                  WITH ORDINALITY AS cut (text, context, dates, number),

@@ -4,6 +4,7 @@ CREATE TYPE options AS (
     -- Only the order in which hits are listed. They are always chosen by score.
     ranked_by text,
     explain boolean,
+    include_weak boolean,
     -- The days that the query's time phrases mean, and those phrases. They are read outside Postgres.
     periods datemultirange, period_words text,
     -- The model that made the query's vector. If NULL, the live one is assumed and the vector is checked.
@@ -14,7 +15,8 @@ CREATE TYPE options AS (
 
 CREATE FUNCTION read_options(given jsonb) RETURNS options LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    options CONSTANT options := jsonb_populate_record(ROW(50, 'session_date', false, '{}', '', NULL, 0)::options, given);
+    options CONSTANT options := jsonb_populate_record(
+        ROW(50, 'session_date', false, false, '{}', '', NULL, 0)::options, given);
 BEGIN
     PERFORM check_top_k(options.top_k);
     IF (options.ranked_by IN ('session_date', 'score')) IS NOT TRUE THEN

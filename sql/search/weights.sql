@@ -17,7 +17,7 @@ CREATE VIEW weights AS SELECT
     4 AS filtered_graph_widening,
 
     ------------------------------------------------------------- Signals that are added to the score
-    1::float8 AS words_weight,
+    0.5::float8 AS words_weight,
     1.2::float8 AS bm25_k1,
     0.5::float8 AS bm25_b,  -- Less than the usual 0.75, because passages are already cut to a size.
     0.5::float8 AS full_words_match,  -- BM25 is divided by this times the query's IDF, so each term once gives about 1.
@@ -26,41 +26,45 @@ CREATE VIEW weights AS SELECT
     0.5::float8 AS least_meaning_spread,  -- The narrowest scale, as a share of the model's related - unrelated cosine.
 
     -- The share of a passage's words + meaning that a neighbour gets.
-    0.75::float8 AS neighbour_answer,  -- The turn after a question, which often repeats no word of it.
-    0.5::float8 AS neighbour_same_speaker,  -- Two turns on, usually the same speaker on the same subject.
-    0.25::float8 AS neighbour_other,  -- Any other within two places.
-    0.5::float8 AS neighbour_standalone,  -- A one-passage fact, entry or document has no neighbours, and gets this of its own.
+    0.6::float8 AS neighbour_answer,  -- The turn after a question, which often repeats no word of it.
+    0.2::float8 AS neighbour_same_speaker,  -- Two turns on, usually the same speaker on the same subject.
+    0.1::float8 AS neighbour_other,  -- Any other within two places.
+    0.2::float8 AS neighbour_standalone,  -- A one-passage fact, entry or document has no neighbours, and gets this of its own.
 
-    0.5::float8 AS session_weight,
+    0.65::float8 AS session_weight,
 
-    2::float8 AS coverage_weight,
-    0.5::float8 AS coverage_later,  -- What a term counts for if it is only in the passages after.
+    1.1::float8 AS coverage_weight,
+    1.7::float8 AS coverage_first,  -- What a term counts for where a session first has it. That turn tells, and later ones react.
+    0.5::float8 AS coverage_later,  -- And if it is only in the passages after.
 
-    2::float8 AS said_then_weight,
+    1.5::float8 AS said_then_weight,
     7 AS days_to_report,  -- What happened on a day is often told in the week after.
     0.5::float8 AS said_after_share,  -- Of said_then_weight, in that week. Only chat, where people catch up, gets it all.
-    1::float8 AS refers_to_then_weight,
+    0.75::float8 AS refers_to_then_weight,
     31 AS longest_reference,  -- In days. "Last year" overlaps every date of that year, and says little about any.
 
     ------------------------------------------------------------------ Factors that multiply the sum
-    0.7::float8 AS other_speaker_factor,
-    0.6::float8 AS assistant_about_me_factor,  -- What is true of "me" is in the user's turns.
+    0.6::float8 AS other_speaker_factor,
+    0.5::float8 AS assistant_about_me_factor,  -- What is true of "me" is in the user's turns.
     1.2::float8 AS opening_turn_factor,  -- People open with their news.
     0.8::float8 AS empty_turn_factor,  -- "Wow, a kayak!" tells little. It rises to 1 at full_turn_length terms.
     20 AS full_turn_length,
+    0.7::float8 AS asking_turn_factor,  -- A turn that only asks resembles the query, and does not answer it.
+    1.12::float8 AS reporting_turn_factor,  -- "I went", "we bought": the speaker tells of something that happened.
+    0.7::float8 AS nameless_turn_factor,  -- The answer to "where", "who" or "which" usually holds a name,
+    0.8::float8 AS dateless_turn_factor,  -- and the answer to "when" a time phrase.
 
     ------------------------------------------------------------------------------------- Relevance
     5 AS matches_judged,  -- The best notes, and as many of the best facts.
     2::float8 AS shared_idf_power,  -- The rare word is the subject: sharing only common ones means little.
-    0.6::float8 AS turn_cosine_factor,  -- Discounts a turn's cosine, because chat resembles any question in form.
+    0.65::float8 AS closeness_cosine_weight,
+    0.77::float8 AS statement_cosine_factor,  -- A fact or an entry is one sentence like the query, so it comes nearer by chance.
     4 AS full_cosine_length,  -- Discounts the cosine of a passage of fewer terms, which is near most queries.
     0.5::float8 AS missing_cosine,  -- With no vector, this share of the shared words stands in.
-    0.15::float8 AS unseen_words_penalty,  -- A word that the scope has never held suggests a new topic, or a paraphrase.
     1 AS date_query_terms,  -- With this few terms beside its dates ("decided on 4 May"), a date's match is enough.
-    -- The bar is bar_growth * ln(1 + passages), within these limits, unless an operator has fixed it for the model.
-    0.097::float8 AS bar_growth,
-    0.35::float8 AS lowest_bar,
-    0.9::float8 AS highest_bar,
+    -- These two are multiplied by size_factor(), because they must rise with the scope.
+    0.15::float8 AS unseen_words_penalty,  -- A word that the scope has never held suggests a new topic, or a paraphrase.
+    0.215::float8 AS relevance_bar,  -- Unless an operator has fixed the bar for the model.
 
     ------------------------------------------------------------ Similar memories, in similar.sql
     20 AS similar_pool_size,  -- By words, and again by meaning, among facts and among notes.
@@ -73,6 +77,11 @@ CREATE VIEW weights AS SELECT
     0.15::float8 AS least_shared_words,  -- In place of both, where either has no vector.
 
     ------------------------------------------------------------------------------------ Presenting
+    0.32::float8 AS weak_note_share,  -- A match below this share of the best score is left out.
+    0.25::float8 AS weak_turn_share,  -- An answer in chat is more often spread over turns that match poorly.
+    2.8::float8 AS strong_score,  -- The best counts as no more, so that a literal match does not push out its rewordings.
+    5 AS nearest_hits,  -- A reply that is not relevant keeps this many hits,
+    15 AS nearest_passages,  -- of this many passages in all.
     5 AS seats_per_fact,  -- One seat in this many goes to a fact ahead of the other notes.
     8 AS expansion_reach,  -- Turns on either side of the first seat. Each later seat reaches one less, down to 1.
     300 AS expansion_turn_length,  -- In characters, the longest turn that is added,

@@ -28,6 +28,7 @@ from sqlalchemy.dialects.postgresql import ARRAY, DATEMULTIRANGE, JSONB
 
 SCHEMA = "memory_private"
 metadata = MetaData(schema=SCHEMA)
+Voice = Enum("asks", "reports", name="voice", schema=SCHEMA)
 
 Instant = DateTime(timezone=True)
 Bytewise = Text(collation="C")
@@ -270,7 +271,7 @@ passages = Table(
         "valid_to",
         postgresql_where=text("original_group IS NOT NULL"),
     ),
-    *_optional(expires_at=Instant),
+    *_optional(voice=Voice, has_name=Boolean, expires_at=Instant),
     Index("passages_by_expiry", "scope_id", "expires_at", postgresql_where=text("expires_at IS NOT NULL")),
     Index(
         "passages_of_statements",

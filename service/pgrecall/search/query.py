@@ -57,8 +57,8 @@ class Search:
         matches: list[Match] = await self.caller.database.value(_RANK, **self._parameters())
         return matches
 
-    async def present(self, matches: list[Match], *, evidence_items: int = 0) -> Sequence[HitRow]:
-        parameters = self._parameters(evidence_items=evidence_items)
+    async def present(self, matches: list[Match], **options: object) -> Sequence[HitRow]:
+        parameters = self._parameters(**options)
         return await self.caller.database.rows(_PRESENT, **parameters, matches=as_jsonb(matches))
 
     def _parameters(self, **options: object) -> dict[str, object]:

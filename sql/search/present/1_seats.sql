@@ -3,6 +3,7 @@
 --   2. the best facts, up to one seat in seats_per_fact
 --   3. the other notes, each after its corrections
 --   4. the other facts
+-- Notes that are only near the query come after all facts.
 
 CREATE TYPE seat AS (
     -- NULL for a fact that got no seat, and is kept only because it makes the reply relevant.
@@ -33,16 +34,17 @@ CREATE FUNCTION assign_seats(matches match[], filters filters, top_k integer) RE
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     closest CONSTANT match := (SELECT m FROM unnest(matches) AS m WHERE m.makes_relevant LIMIT 1);
+    has_facts CONSTANT boolean := EXISTS (SELECT FROM unnest(matches) WHERE kind = 'fact');
     -- The notes before this place fill every seat, so later ones need no work.
     cutoff_place CONSTANT bigint := (
         SELECT ordinality FROM unnest(matches) WITH ORDINALITY
-        WHERE shown AND kind <> 'fact' AND position = seat_position(kind, position) OFFSET top_k LIMIT 1);
+        WHERE shown AND kind <> 'fact' AND NOT only_near AND position = seat_position(kind, position) OFFSET top_k LIMIT 1);
 BEGIN
     RETURN ARRAY(
         WITH distinct_matches AS MATERIALIZED (
             SELECT DISTINCT ON (group_id, seat_position(kind, position))
                    ordinality AS place,
-                   scope_id, group_id, seat_position(kind, position) AS position, memory_id, kind, shown,
+                   scope_id, group_id, seat_position(kind, position) AS position, memory_id, kind, shown, only_near,
                    score, similarity, reason, explanation,
                    (group_id, seat_position(kind, position)) IS NOT DISTINCT FROM
                        (closest.group_id, seat_position(closest.kind, closest.position)) AS relevant,
@@ -54,25 +56,27 @@ BEGIN
             -- Each correction takes the place and score of what it corrects. `step` puts it first.
             SELECT m.place, fix.step, m.scope_id, fix.id AS group_id, 1 AS position, fix.id AS memory_id,
                    p.kind, m.score, m.similarity, 'correction' AS reason, m.explanation, m.relevant,
-                   NULL::bigint[] AS correction_ids
+                   NULL::bigint[] AS correction_ids, m.only_near
             FROM distinct_matches AS m, unnest(m.correction_ids) WITH ORDINALITY AS fix (id, step),
                  passage_at(m.scope_id, fix.id, 1) AS p
             WHERE m.correction_ids IS NOT NULL AND may_show(p, filters)
             UNION ALL
             SELECT place, NULL, scope_id, group_id, position, memory_id,
-                   kind, score, similarity, reason, explanation, relevant, correction_ids
+                   kind, score, similarity, reason, explanation, relevant, correction_ids, only_near
             FROM distinct_matches WHERE shown
         ), ranked AS (
-            SELECT *, dense_rank() OVER (PARTITION BY kind = 'fact' ORDER BY place) AS rank FROM with_corrections
+            SELECT *, dense_rank() OVER (PARTITION BY kind = 'fact', yields ORDER BY place) AS rank
+            FROM with_corrections, LATERAL (SELECT only_near AND has_facts AND kind <> 'fact' AS yields) AS to_facts
         ), tiered AS (
             -- A correction that also matched by itself keeps the better of its two places.
             SELECT DISTINCT ON (group_id, position) ranked.*,
                    bool_or(relevant) OVER (PARTITION BY group_id, position) AS relevant_either_way,
-                   CASE WHEN kind <> 'fact' AND rank = 1 THEN 1
+                   CASE WHEN yields THEN 5
+                        WHEN kind <> 'fact' AND rank = 1 THEN 1
                         WHEN kind = 'fact' AND rank <= ceil(top_k::float8 / w.seats_per_fact) THEN 2
                         WHEN kind <> 'fact' THEN 3
                         ELSE 4 END AS tier
-            FROM weights AS w, ranked ORDER BY group_id, position, place, step
+            FROM weights AS w, ranked ORDER BY group_id, position, yields, place, step
         ), numbered AS (
             SELECT *, row_number() OVER (ORDER BY tier, place, step NULLS LAST) AS number FROM tiered
         )

@@ -13,14 +13,19 @@ DECLARE
     after_a_person CONSTANT text[] := '{s,said,says,say,asked,told,thinks,wrote}';
 BEGIN
     RETURN QUERY
-    SELECT name, spelled
+    SELECT name, substr(known.term, 2)
     FROM generate_series(1, cardinality(words)) AS start, generate_series(1, 3) AS width,
          array_to_string(words[start:start + width - 1], ' ') AS name,
          LATERAL (VALUES (name), (nullif(lower(name), name)),
                          (CASE WHEN query = lower(query) THEN initcap(name) END)) AS spellings (spelled),
-         LATERAL (SELECT coalesce(lower(words[start - 1]), '') AS before, coalesce(lower(words[start + width]), '') AS after) AS around
+         LATERAL (SELECT coalesce(lower(words[start - 1]), '') AS before, coalesce(lower(words[start + width]), '') AS after) AS around,
+         -- A first name stands for a full one, where a capital shows it to be a name and no surname follows.
+         LATERAL (SELECT name <> lower(name) AND (start > 1 OR after = 's') AND (words[start + width] ~ '^[[:upper:]]') IS NOT TRUE
+                     AS may_be_first_name) AS given,
+         LATERAL (SELECT DISTINCT term FROM vocabulary
+                  WHERE scope_id = ANY (scope_ids) AND term >= speaker_term(spelled) AND term < speaker_term(spelled) || '!'
+                    AND (term = speaker_term(spelled) OR may_be_first_name)) AS known
     WHERE spelled <> '' AND (width = 1 OR words[start + width - 1] ~ '^[[:upper:][:digit:]]')
-      AND EXISTS (SELECT FROM vocabulary WHERE scope_id = ANY (scope_ids) AND term = speaker_term(spelled) OFFSET 0)
       AND name <> ALL (string_to_array(period_words, ' '))
       AND CASE WHEN start > 1 AND name <> lower(name) THEN before <> ALL (articles)
                WHEN before = ANY (before_a_person) OR after = ANY (after_a_person) THEN before <> ALL (determiners)
@@ -31,17 +36,18 @@ BEGIN
 END $$;
 
 -- Turns mostly hold a name when they address that person, so matching on it would find the wrong half of a
--- conversation. A query that is nothing but names keeps them.
+-- conversation. "You" takes its place, and keeps the sentence whole. A query that is nothing but names keeps them.
 CREATE FUNCTION without_names(query text, names text[]) RETURNS text LANGUAGE plpgsql STABLE AS $$
 DECLARE
+    any_name CONSTANT text := '\m(?:' || array_to_string(names, '|') || ')';
     rest text;
 BEGIN
     IF coalesce(cardinality(names), 0) = 0 THEN
         RETURN without_names.query;
     END IF;
-    rest := regexp_replace(
-        normalize(query) COLLATE letters, '\s*\m(?:' || array_to_string(names, '|') || ')\M(?:[''’]s\M)?', '', 'g');
-    RETURN CASE WHEN EXISTS (SELECT FROM terms(rest)) THEN btrim(rest) ELSE query END;
+    rest := regexp_replace(normalize(query) COLLATE letters, any_name || '[''’]s\M', 'your', 'g');
+    rest := regexp_replace(rest COLLATE letters, any_name || '\M', 'you', 'g');
+    RETURN CASE WHEN EXISTS (SELECT FROM terms(rest)) THEN rest ELSE query END;
 END $$;
 
 -- Drops words that only frame a question. Most do so only in a phrase: "type of", but not "blood type".

@@ -10,14 +10,22 @@ CREATE TYPE question AS (
     total_idf float8,
     -- The dates that it names, the same with days_to_report added, and the set of terms that spell them.
     periods datemultirange, reported_on datemultirange, date_terms bigint,
-    -- The first speaker whom it names.
-    speaker text,
+    -- The speakers whom it names.
+    speakers text[],
     -- It says "I" or "my", and not "you" or "we".
-    about_me boolean
+    about_me boolean,
+    -- What kind of answer its question word calls for.
+    asks_for_name boolean, asks_for_date boolean,
+    -- The share of its topic's IDF that nothing in the scopes holds, and size_factor() of those scopes.
+    unseen_share float8, size_factor float8
 );
 
 CREATE FUNCTION idf_of(passages float8, document_frequency float8) RETURNS float8 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN ln(1 + (passages - document_frequency + 0.5) / (document_frequency + 0.5));
+
+-- The best of many passages comes close to any query by chance. The largest of n normal draws grows like this.
+CREATE FUNCTION size_factor(passages float8) RETURNS float8 LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN sqrt(ln(1 + greatest(1, passages)));
 
 -- Statistics are summed over the scopes read, and no others.
 CREATE FUNCTION weigh_terms(topic text[], names text[], filters filters) RETURNS query_term[]
@@ -41,7 +49,7 @@ DECLARE
     names text[];
     words text[];
 BEGIN
-    SELECT array_agg(written), (array_agg(speaker))[1] INTO names, question.speaker
+    SELECT array_agg(written), array_agg(speaker) INTO names, question.speakers
     FROM named_speakers(query, period_words, filters.scope_ids);
     words := ARRAY(SELECT terms(without_names(without_framing(query), names), for_query => true));
     IF cardinality(words) = 0 THEN
@@ -60,5 +68,11 @@ BEGIN
     -- "What did you tell me?" is about the assistant, but "can you" is only politeness.
     question.about_me := query ~* '\m(?:i|me|my|mine)\M' AND regexp_replace(
         query, '\m(?:can|could|would|will|do) you\M', '', 'gi') !~* '\m(?:you|your|we|our|assistant)\M';
+    question.asks_for_name := query ~* '^\W*(?:where|who)\M|\m(?:which|name)\M';
+    question.asks_for_date := query ~* '^\W*(?:when|how long)\M';
+    question.unseen_share := (
+        SELECT coalesce(sum(idf) / question.total_idf, 0) FROM unnest(question.terms)
+        WHERE bit <> 0 AND document_frequency = 0 AND bit & coalesce(question.date_terms, 0) = 0);
+    question.size_factor := (SELECT size_factor(sum(passage_count)) FROM scopes WHERE id = ANY (filters.scope_ids));
     RETURN question;
 END $$;

@@ -39,12 +39,14 @@ CREATE FUNCTION session_signal(best_in_group float8, w weights) RETURNS float8
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN w.session_weight * best_in_group;
 
--- The share of the query's IDF found in the passage and its neighbours. `terms_up_to_here` leaves out those after it.
+-- The share of the query's IDF found in the passage and its neighbours. `terms_up_to_here` leaves out those after it,
+-- and `first_terms` are its own that no earlier candidate of its group has.
 -- It returns a set because only then is a function with a FROM inlined.
-CREATE FUNCTION coverage_signal(terms_up_to_here bigint, terms_around bigint, question question, w weights)
+CREATE FUNCTION coverage_signal(first_terms bigint, terms_up_to_here bigint, terms_around bigint, question question, w weights)
 RETURNS TABLE (coverage float8) LANGUAGE sql STABLE AS $$
-    SELECT w.coverage_weight
-           * coalesce(sum(CASE bit & terms_up_to_here WHEN 0 THEN idf * w.coverage_later ELSE idf END) / question.total_idf, 0)
+    SELECT w.coverage_weight * coalesce(sum(idf * CASE WHEN bit & first_terms <> 0 THEN w.coverage_first
+                                                       WHEN bit & terms_up_to_here <> 0 THEN 1
+                                                       ELSE w.coverage_later END) / question.total_idf, 0)
     FROM unnest(question.terms) WHERE bit & terms_around <> 0
 $$;
 
@@ -70,19 +72,26 @@ RETURN w.said_then_weight * CASE
      + CASE WHEN (p.refers_to && question.periods) IS TRUE AND refers_to(p, question.periods, w.longest_reference)
             THEN w.refers_to_then_weight ELSE 0 END;
 
--- Less than 1 if the query names a speaker, and this is someone else's turn, or a note that does not name them.
+-- A first name is enough.
+CREATE FUNCTION names_any(words text, speakers text[]) RETURNS boolean LANGUAGE sql STABLE PARALLEL SAFE
+RETURN EXISTS (SELECT FROM unnest(speakers) AS speaker WHERE strpos(spaced(words), spaced(split_part(speaker, ' ', 1))) > 0);
+
+-- Less than 1 if the query names speakers, and this is someone else's turn, or a note that names none of them.
 CREATE FUNCTION speaker_factor(p passages, question question, w weights) RETURNS float8
 LANGUAGE sql STABLE PARALLEL SAFE
 RETURN CASE
-    WHEN question.speaker IS NULL OR normalize(p.speaker) = question.speaker THEN 1
-    WHEN p.kind <> 'turn' AND strpos(spaced(text_of(p)), spaced(question.speaker)) > 0 THEN 1
+    WHEN question.speakers IS NULL OR normalize(p.speaker) = ANY (question.speakers) THEN 1
+    WHEN p.kind <> 'turn' AND names_any(text_of(p), question.speakers) THEN 1
     ELSE w.other_speaker_factor END;
 
--- Less for a short turn, more for the first of a day, and less for the assistant's if the query is about "me".
+-- How likely a turn is to hold an answer, from its length, its place, its voice and the kind of answer asked for.
 CREATE FUNCTION turn_factor(p passages, question question, w weights) RETURNS float8
 LANGUAGE sql STABLE PARALLEL SAFE
 RETURN CASE WHEN p.kind <> 'turn' THEN 1 ELSE
     (w.empty_turn_factor + (1 - w.empty_turn_factor) * least(p.length, w.full_turn_length) / w.full_turn_length)
     * CASE p.position WHEN 1 THEN w.opening_turn_factor ELSE 1 END
+    * CASE p.voice WHEN 'asks' THEN w.asking_turn_factor WHEN 'reports' THEN w.reporting_turn_factor ELSE 1 END
+    * CASE WHEN question.asks_for_name AND NOT p.has_name THEN w.nameless_turn_factor ELSE 1 END
+    * CASE WHEN question.asks_for_date AND p.refers_to IS NULL THEN w.dateless_turn_factor ELSE 1 END
     * CASE WHEN question.about_me AND lower(p.speaker COLLATE "C") = 'assistant' THEN w.assistant_about_me_factor ELSE 1 END
 END;

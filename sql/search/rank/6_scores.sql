@@ -12,7 +12,9 @@ CREATE TYPE match AS (
     -- What relevance is judged by: its cosine, the set of the query's terms that it holds, and its length in terms.
     similarity float8, terms bigint, length integer,
     -- Set afterwards, in 7_relevance.sql.
-    makes_relevant boolean, explanation jsonb
+    makes_relevant boolean, explanation jsonb,
+    -- Where facts compete for seats: it shares no word with the query, and is below the bar.
+    only_near boolean
 );
 
 -- Step 1: one row for each candidate passage, with the signals that need nothing but that passage.
@@ -34,7 +36,7 @@ $$;
 CREATE FUNCTION scores_in_context(candidates candidate[], question question, scale meaning_scale)
 RETURNS TABLE (scope_id integer, group_id bigint, "position" integer, always_finalist boolean, similarity float8,
                words float8, meaning float8, neighbours float8, session float8,
-               terms bigint, terms_up_to_here bigint, terms_around bigint)
+               terms bigint, first_terms bigint, terms_up_to_here bigint, terms_around bigint)
 LANGUAGE sql STABLE AS $$
     WITH own AS MATERIALIZED (
         SELECT * FROM own_scores(candidates, question, scale)
@@ -55,7 +57,10 @@ LANGUAGE sql STABLE AS $$
         WHERE position + step > 0
     )
     SELECT scope_id, group_id, position, always_finalist, similarity, words, meaning, neighbours,
-           session_signal(max(words + meaning) OVER (PARTITION BY group_id), w), terms, terms_up_to_here, terms_around
+           session_signal(max(words + meaning) OVER (PARTITION BY group_id), w), terms,
+           terms & ~coalesce(bit_or(terms) OVER (
+               PARTITION BY group_id ORDER BY position ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0),
+           terms_up_to_here, terms_around
     FROM weights AS w, (
         -- The best neighbour counts, not their sum, or a run of weak matches would beat one good one.
         SELECT scope_id, group_id, position, bool_or(always_finalist) AS always_finalist, max(similarity) AS similarity,
@@ -93,7 +98,7 @@ BEGIN
                 similarity,
                 terms | CASE WHEN about_dates AND bit_count(terms_but_dates::bit(64)) <= w.date_query_terms
                              THEN question.date_terms ELSE date_terms END,
-                length, false, NULL)::match
+                length, false, NULL, false)::match
         FROM weights AS w, finalist,
              -- A passage of the right dates counts as holding the terms that spell them ("July"). If the query has other
              -- terms, one of them must be around it. If it has none, the days after count only for chat about a period.
@@ -101,7 +106,7 @@ BEGIN
                                       WHEN 0 THEN about_dates OR kind = 'turn' AND names_a_period
                                       ELSE terms_but_dates & terms_around <> 0 END
                                   THEN question.date_terms ELSE 0 END AS date_terms) AS implied,
-             coverage_signal(terms_up_to_here | date_terms, terms_around | date_terms, question, w),
+             coverage_signal(first_terms & ~coalesce(question.date_terms, 0), terms_up_to_here | date_terms, terms_around | date_terms, question, w),
              LATERAL (SELECT (words + meaning + neighbours + session + coverage + dates)
                              * speaker_factor * turn_factor AS score) AS total
         ORDER BY score DESC, similarity DESC NULLS LAST, group_id DESC, position);

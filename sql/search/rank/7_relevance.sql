@@ -1,11 +1,11 @@
 -- Whether anything closely matches. A score only compares the matches of one search, so this uses a second measure,
 -- closeness, which is absolute. It drops weak facts, and never changes the order of what stays.
 
--- The cosine, on a scale where the model's unrelated texts are 0 and its related ones 1, less in chat and short text.
+-- The cosine, on a scale where the model's unrelated texts are 0 and its related ones 1, weighed, and less in short text.
 CREATE FUNCTION calibrated_cosine(m match, model models, w weights) RETURNS float8
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN (m.similarity - model.unrelated_similarity) / (model.related_similarity - model.unrelated_similarity)
-       * CASE m.kind WHEN 'turn' THEN w.turn_cosine_factor ELSE 1 END
+       * w.closeness_cosine_weight * CASE WHEN m.kind IN ('fact', 'entry') THEN w.statement_cosine_factor ELSE 1 END
        * least(m.length + 1, w.full_cosine_length) / w.full_cosine_length;
 
 -- speaker_factor * (the share of the query that the match holds + its cosine) - a penalty for the share that
@@ -15,25 +15,25 @@ LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN (
         SELECT m.speaker_factor * (shared + greatest(0, coalesce(calibrated_cosine(m, model, w), shared * w.missing_cosine)))
-               - w.unseen_words_penalty * unseen
+               - w.unseen_words_penalty * question.size_factor * question.unseen_share
         FROM weights AS w, (
             SELECT coalesce(sum(idf ^ shared_idf_power) FILTER (WHERE bit & m.terms <> 0) / sum(idf ^ shared_idf_power), 0)
-                       AS shared,
-                   coalesce(sum(idf) FILTER (WHERE document_frequency = 0 AND bit & coalesce(question.date_terms, 0) = 0)
-                            / sum(idf), 0) AS unseen
-            FROM weights, unnest(question.terms) WHERE bit <> 0) AS shares);
+            FROM weights, unnest(question.terms) WHERE bit <> 0) AS share (shared));
 END $$;
 
--- The closeness that counts as relevant. The more passages there are, the closer the nearest one comes by chance.
-CREATE FUNCTION relevance_bar(filters filters) RETURNS float8 LANGUAGE plpgsql STABLE AS $$
+-- It shares a word with the query, or reaches the bar. The cheap test in the middle spares most the call after it.
+CREATE FUNCTION matches_by_itself(m match, question question, model models, bar float8, w weights) RETURNS boolean
+LANGUAGE sql STABLE
+RETURN (m.words > 0 OR (m.terms <> 0 OR calibrated_cosine(m, model, w) >= bar) AND closeness(m, question, model) >= bar) IS TRUE;
+
+CREATE FUNCTION as_only_near(m match) RETURNS match LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
-    RETURN (SELECT least(highest_bar, greatest(lowest_bar, bar_growth * ln(1 + passages)))
-            FROM weights,
-                 (SELECT sum(passage_count)::float8 AS passages FROM scopes WHERE id = ANY (filters.scope_ids)) AS size);
+    m.only_near := true;
+    RETURN m;
 END $$;
 
--- A fact must share a word with the query or reach the bar, because facts are seated ahead of most notes. A replaced
--- fact or entry must have a correction that can be shown. Other notes stay, however weak.
+-- A fact must match by itself, because facts are seated ahead of most notes. A note that does not is marked, so that it
+-- takes no fact's seat. A replaced fact or entry must have a correction that can be shown.
 CREATE FUNCTION eligible_matches(matches match[], question question, model models, bar float8, filters filters)
 RETURNS match[] LANGUAGE plpgsql STABLE AS $$
 BEGIN
@@ -41,14 +41,14 @@ BEGIN
         RETURN matches;
     END IF;
     RETURN ARRAY(
-        SELECT m FROM weights AS w, unnest(matches) AS m
-        WHERE (m.shown OR EXISTS (
+        SELECT CASE WHEN by_itself THEN m ELSE as_only_near(m) END
+        FROM weights AS w, unnest(matches) AS m,
+             LATERAL (SELECT matches_by_itself(m, question, model, bar, w) AS by_itself OFFSET 0) AS judged
+        WHERE (m.kind <> 'fact' OR by_itself)
+          AND (m.shown OR EXISTS (
                 SELECT FROM current_corrections(m.scope_id, m.memory_id, filters.as_of) AS fix,
                             passage_at(fix.scope_id, fix.id, 1) AS p
-                WHERE may_show(p, filters)))
-          -- The cheap test in the middle spares most facts the call after it.
-          AND (m.kind <> 'fact' OR m.words > 0
-               OR (m.terms <> 0 OR calibrated_cosine(m, model, w) >= bar) AND closeness(m, question, model) >= bar));
+                WHERE may_show(p, filters))));
 END $$;
 
 -- A match that meaning did not put forward has no cosine yet.
@@ -92,6 +92,7 @@ BEGIN
     END LOOP;
     IF closest_place IS NOT NULL THEN
         closest.makes_relevant := true;
+        closest.only_near := false;
         matches[closest_place] := closest;
     END IF;
     RETURN matches;

@@ -7,7 +7,7 @@ DECLARE
     question CONSTANT question := read_question(
         checked_query(query, query_vector IS NOT NULL), options.periods, options.period_words, filters);
     pool CONSTANT integer := greatest(options.top_k, (SELECT pool_size FROM weights));
-    bar CONSTANT float8 := coalesce(model.relevance_bar, relevance_bar(filters));
+    bar CONSTANT float8 := coalesce(model.relevance_bar, (SELECT relevance_bar FROM weights) * question.size_factor);
     in_partition index_partition;
     candidates candidate[];
     matches match[];

@@ -1,0 +1,13 @@
+-- What a turn's wording shows, for ranking. A change here needs a text rebuild.
+
+-- `reports` if the speaker tells of something that happened, and `asks` if they ask and say nothing of themselves.
+CREATE FUNCTION voice_of(words text) RETURNS voice LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN CASE
+    WHEN words COLLATE "C" ~* $regex$(?x)\m(?:i|we) (?:['’]ve|\shave)? (?:\s(?:just|also|recently|finally))? \s
+        (?:\w+[a-df-z]ed|was|were|had|did|been|went|got|took|made|saw|met|bought|found|came|won|lost|read|wrote|ran|began|left|gave)\M
+    $regex$ THEN 'reports'::voice
+    WHEN strpos(words, '?') > 0 AND words COLLATE "C" !~* '\m(?:i|me|my|we|our)\M' THEN 'asks' END;
+
+-- A capital within a sentence. One after a comma is usually the listener's name.
+CREATE FUNCTION has_name(words text) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN words COLLATE letters ~ '\m[[:lower:]]+ ["“]?[[:upper:]][[:lower:]]';
