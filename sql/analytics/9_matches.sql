@@ -10,14 +10,14 @@ COMMENT ON TYPE memory.match IS 'A scored passage, before seats are given out an
 CALL comment_on_columns('memory.match', $$
     rank            Its place by score, from 1.
     score           The sum of the next six columns, times the two after them.
-    words           BM25, where about 1 is every word of the query.
+    words           BM25, where about 0.5 is every word of the query.
     meaning         The cosine, from 0 at the last candidate to 1 at the nearest.
     neighbours      A share of the best match within two passages of it.
     session         A share of the best match of its day or note.
     coverage        For the share of the query's words found in and around it.
     dates           For being said in the query's dates, or referring to them.
-    speaker_factor  Less than 1 if the query names another speaker.
-    turn_factor     For a turn's length, place and role.
+    speaker_factor  Less than 1 if the query names only other speakers.
+    turn_factor     For a turn's length, place, role and voice, and the kind of answer asked for.
     similarity      The cosine between its vector and the query's.
     closeness       How well it matches, on a scale that is the same for every search.
     bar             The closeness that counts as relevant.

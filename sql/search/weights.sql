@@ -58,7 +58,9 @@ CREATE VIEW weights AS SELECT
     5 AS matches_judged,  -- The best notes, and as many of the best facts.
     2::float8 AS shared_idf_power,  -- The rare word is the subject: sharing only common ones means little.
     0.65::float8 AS closeness_cosine_weight,
-    0.77::float8 AS statement_cosine_factor,  -- A fact or an entry is one sentence like the query, so it comes nearer by chance.
+    1.2::float8 AS paraphrase_cosine_weight,  -- A shared word raises a cosine by itself, so one reached with none says more.
+    0.92::float8 AS statement_cosine_factor,  -- A fact or an entry is one sentence like the query, so it comes nearer by chance.
+    3::float8 AS statement_shared_power,  -- One that holds only part of the query is usually about something else.
     4 AS full_cosine_length,  -- Discounts the cosine of a passage of fewer terms, which is near most queries.
     0.5::float8 AS missing_cosine,  -- With no vector, this share of the shared words stands in.
     1 AS date_query_terms,  -- With this few terms beside its dates ("decided on 4 May"), a date's match is enough.
@@ -77,7 +79,7 @@ CREATE VIEW weights AS SELECT
     0.15::float8 AS least_shared_words,  -- In place of both, where either has no vector.
 
     ------------------------------------------------------------------------------------ Presenting
-    0.32::float8 AS weak_note_share,  -- A match below this share of the best score is left out.
+    0.33::float8 AS weak_note_share,  -- A match below this share of the best score is left out.
     0.25::float8 AS weak_turn_share,  -- An answer in chat is more often spread over turns that match poorly.
     2.8::float8 AS strong_score,  -- The best counts as no more, so that a literal match does not push out its rewordings.
     5 AS nearest_hits,  -- A reply that is not relevant keeps this many hits,

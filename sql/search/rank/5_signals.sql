@@ -2,7 +2,7 @@
 --
 --   score = (words + meaning + neighbours + session + coverage + dates) * speaker_factor * turn_factor
 
--- BM25, scaled so that a passage that holds every term once gets about 1.
+-- BM25, scaled so that a passage that holds every term once gets about words_weight.
 CREATE FUNCTION words_signal(bm25 float8, question question, w weights) RETURNS float8
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN coalesce(w.words_weight * bm25 / (question.total_idf * w.full_words_match), 0);

@@ -4,7 +4,7 @@ RETURNS match[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
     model CONSTANT models := (
         SELECT m FROM models AS m WHERE query_vector IS NOT NULL AND coalesce(id = options.model_id, state = 'live'));
-    question CONSTANT question := read_question(
+    question question := read_question(
         checked_query(query, query_vector IS NOT NULL), options.periods, options.period_words, filters);
     pool CONSTANT integer := greatest(options.top_k, (SELECT pool_size FROM weights));
     bar CONSTANT float8 := coalesce(model.relevance_bar, (SELECT relevance_bar FROM weights) * question.size_factor);
@@ -26,6 +26,7 @@ BEGIN
     candidates := with_uncapped_bm25(candidates, question, filters);
 
     matches := score_matches(candidates, question, model, filters, pool);
+    question.is_paraphrase := (SELECT terms = 0 FROM unnest(matches) WHERE similarity IS NOT NULL ORDER BY similarity DESC LIMIT 1);
 
     matches := eligible_matches(matches, question, model, bar, filters);
     IF options.explain THEN
