@@ -25,7 +25,7 @@ pytest: install
 
 bench-recall: install
 	$(BIN)/python -m benchmarks.recall $(DATA) $(if $(REALTALK),--realtalk '$(REALTALK)') \
-		$(if $(VAULT),--vault '$(VAULT)') $(FLAGS)
+		$(if $(XQUAD),--xquad '$(XQUAD)') $(if $(SCIFACT),--scifact '$(SCIFACT)') $(if $(VAULT),--vault '$(VAULT)') $(FLAGS)
 
 bench-currency: install
 	$(BIN)/python -m benchmarks.currency $(if $(SCENARIOS),--scenarios '$(SCENARIOS)') \

@@ -25,16 +25,21 @@ CACHE = Path(os.environ.get("BENCH_CACHE", ".cache"))
 
 
 @cache
-def embedder() -> LocalEmbedder:
-    return LocalEmbedder(DEFAULT_MODELS["local"])
+def embedder(model: str | None = None) -> LocalEmbedder:
+    return LocalEmbedder(model or DEFAULT_MODELS["local"])
+
+
+def _for_model(name: str, model: str | None) -> str:
+    return f"{name}-{Path(model).name}" if model else name
 
 
 class KeptVectors:
-    """The default model's vectors by text. They outlive the database, so a change of schema costs no embedding."""
+    """A local model's vectors by text. They outlive the database, so a change of schema costs no embedding."""
 
-    def __init__(self) -> None:
+    def __init__(self, model: str | None = None) -> None:
         CACHE.mkdir(parents=True, exist_ok=True)
-        self._store = sqlite3.connect(CACHE / "vectors.sqlite", timeout=60)
+        self._model = model
+        self._store = sqlite3.connect(CACHE / f"{_for_model('vectors', model)}.sqlite", timeout=60)
         self._store.execute("CREATE TABLE IF NOT EXISTS vectors (digest BLOB PRIMARY KEY, vector BLOB)")
 
     def of(self, texts: Sequence[str]) -> list[Vector]:
@@ -45,7 +50,7 @@ class KeptVectors:
         digest = hashlib.sha256(text.encode()).digest()
         if kept := self._store.execute("SELECT vector FROM vectors WHERE digest = ?", [digest]).fetchone():
             return np.frombuffer(kept[0], np.float32)
-        vector: Vector = embedder().embed([text])[0]
+        vector: Vector = embedder(self._model).embed([text])[0]
         self._store.execute("INSERT OR IGNORE INTO vectors VALUES (?, ?)", [digest, vector.tobytes()])
         return vector
 
@@ -81,11 +86,13 @@ class Client:
 
 
 class Deployment:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, model: str | None = None) -> None:
+        self.model = model
         inherited = {key: value for key, value in os.environ.items() if not key.startswith("PGRECALL_")}
-        self.environment = {**inherited, "PGRECALL_DATA_DIR": str(CACHE / name)}
+        self.environment = {**inherited, "PGRECALL_DATA_DIR": str(CACHE / _for_model(name, model))}
+        self.environment["PGRECALL_EMBEDDING_MODEL"] = model or ""
         self.run("migrate")
-        self.run("status")  # Gives a new database the default model.
+        self.run("status")  # Gives a new database its model.
         self.url = self.run("db", "url")
         self.sql = psycopg.connect(self.url, autocommit=True, options="-c search_path=memory_private,public")
         known = self.sql.execute("SELECT FROM agents WHERE name = 'bench'").rowcount
@@ -134,7 +141,7 @@ class Deployment:
 
     def embed_pending(self) -> None:
         """Does the indexer's job from the kept vectors."""
-        kept, model = KeptVectors(), self.value("SELECT id FROM models WHERE state = 'live'")
+        kept, model = KeptVectors(self.model), self.value("SELECT id FROM models WHERE state = 'live'")
         while jobs := self.sql.execute("SELECT * FROM claim_jobs(%s, 500, '0')", [model]).fetchall():
             vectors = as_halfvec_array(kept.of([text for _, text in jobs]))
             self.sql.execute("SELECT finish_jobs(%s, %s)", [[job for job, _ in jobs], vectors])

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from benchmarks.conversations import locomo, longmemeval, realtalk
 from benchmarks.deployment import Deployment, Mem0
-from benchmarks.recall import ablation, conversations, notes
+from benchmarks.documents import scifact, xquad
+from benchmarks.recall import ablation, conversations, documents, notes
 from benchmarks.tables import print_table
 
 _TURNS = "SELECT count(*) FROM turns WHERE scope_id = %s"
@@ -18,10 +19,44 @@ def main() -> None:
     parser.add_argument("--longmemeval", type=Path, help="LongMemEval-S questions, as .json or .json.gz")
     parser.add_argument("--realtalk", type=Path, help="a folder of REALTALK's Chat_*.json")
     parser.add_argument("--vault", type=Path, help="the folder that holds the vault's content/")
+    parser.add_argument("--xquad", type=Path, help="a folder of xquad.<language>.json")
+    parser.add_argument("--scifact", type=Path, help="a zip of SciFact's CSV files")
+    parser.add_argument("--model", help="a local model that needs no prefixes, for XQuAD and SciFact")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="ask one in N of their questions")
     parser.add_argument("--mem0-python", help="the interpreter of an environment with mem0, to run it on LoCoMo")
     parser.add_argument("--tuning", action="store_true", help="only pgrecall's ranking, and only on the tuning half")
     parser.add_argument("--ablate", action="store_true", help="what each signal is worth, on the tuning half")
     options = parser.parse_args()
+    if options.xquad or options.scifact:
+        on_documents(options)
+    if (
+        options.locomo
+        or options.realtalk
+        or options.longmemeval
+        or options.vault
+        or not (options.xquad or options.scifact)
+    ):
+        on_conversations_and_notes(options)
+
+
+def on_documents(options: argparse.Namespace) -> None:
+    by_language = xquad(options.xquad) if options.xquad else {}
+    abstracts = [scifact(options.scifact)] if options.scifact else []
+    halves = [collection.with_half_left_out() for collection in by_language.values()]
+    with Deployment("documents", options.model) as deployment:
+        with deployment.serve(embedding="none") as client:
+            documents.save(deployment, client, [*by_language.values(), *halves, *abstracts])
+        deployment.embed_pending()
+        deployment.sql.execute("VACUUM ANALYZE")
+        with deployment.serve() as client:
+            asker = documents.Asker(deployment, client, held_out=not options.tuning, every=options.every)
+            if by_language:
+                print_table("XQuAD: the right paragraph is first", asker.xquad_rows(by_language))
+            for collection in abstracts:
+                print_table("SciFact: nDCG@10", [asker.compared(collection, documents.ndcg_at_10)])
+
+
+def on_conversations_and_notes(options: argparse.Namespace) -> None:
     sets = {
         name: [haystack for haystack in read(file) if not (haystack.held_out and (options.tuning or options.ablate))]
         for name, read, file in (

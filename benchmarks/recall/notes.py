@@ -13,7 +13,7 @@ from pgrecall.transfer.files import find_files
 VAULT = "project:vault"
 
 _QUESTIONS = Path(__file__).with_name("questions")
-_NEAREST = """
+NEAREST = """
     SELECT coalesce(path, public_id)
     FROM (SELECT *, embedding <#> %s::halfvec AS distance FROM embeddings
           WHERE scope_id = %s ORDER BY distance LIMIT 50) AS e
@@ -55,7 +55,7 @@ def rows(name: str, asked: Asked, client: Client, deployment: Deployment) -> lis
     def vectors(scope: str, query: str) -> list[str]:
         vector = as_halfvec(embedder().embed([query])[0])
         return list(
-            dict.fromkeys(row[0] for row in deployment.sql.execute(_NEAREST, [vector, deployment.scope_id(scope)]))
+            dict.fromkeys(row[0] for row in deployment.sql.execute(NEAREST, [vector, deployment.scope_id(scope)]))
         )
 
     others: dict[str, Callable[[str, str], list[str]]] = {

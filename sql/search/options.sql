@@ -9,6 +9,8 @@ CREATE TYPE options AS (
     periods datemultirange, period_words text,
     -- The model that made the query's vector. If NULL, the live one is assumed and the vector is checked.
     model_id integer,
+    -- That model cannot read these scopes' language, so its cosines count for little.
+    lean_on_words boolean,
     -- How many of the top_k hits to reserve for the evidence pass, in which a chat model picks items out of the matches.
     evidence_items integer
 );
@@ -16,7 +18,7 @@ CREATE TYPE options AS (
 CREATE FUNCTION read_options(given jsonb) RETURNS options LANGUAGE plpgsql STABLE AS $$
 DECLARE
     options CONSTANT options := jsonb_populate_record(
-        ROW(50, 'session_date', false, false, '{}', '', NULL, 0)::options, given);
+        ROW(50, 'session_date', false, false, '{}', '', NULL, false, 0)::options, given);
 BEGIN
     PERFORM check_top_k(options.top_k);
     IF (options.ranked_by IN ('session_date', 'score')) IS NOT TRUE THEN

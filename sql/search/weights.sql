@@ -23,6 +23,7 @@ CREATE VIEW weights AS SELECT
     0.5::float8 AS full_words_match,  -- BM25 is divided by this times the query's IDF, so each term once gives about 1.
 
     1::float8 AS meaning_weight,
+    0.15::float8 AS unreadable_meaning_factor,  -- In a language that the model cannot read, it knows only names and numbers.
     0.5::float8 AS least_meaning_spread,  -- The narrowest scale, as a share of the model's related - unrelated cosine.
 
     -- The share of a passage's words + meaning that a neighbour gets.
@@ -80,10 +81,10 @@ CREATE VIEW weights AS SELECT
 
     ------------------------------------------------------------------------------------ Presenting
     0.33::float8 AS weak_note_share,  -- A match below this share of the best score is left out.
-    0.25::float8 AS weak_turn_share,  -- An answer in chat is more often spread over turns that match poorly.
+    0.2::float8 AS weak_turn_share,  -- An answer in chat is more often spread over turns that match poorly.
     2.8::float8 AS strong_score,  -- The best counts as no more, so that a literal match does not push out its rewordings.
     5 AS nearest_hits,  -- A reply that is not relevant keeps this many hits,
-    15 AS nearest_passages,  -- of this many passages in all.
+    20 AS nearest_passages,  -- of this many passages in all.
     5 AS seats_per_fact,  -- One seat in this many goes to a fact ahead of the other notes.
     8 AS expansion_reach,  -- Turns on either side of the first seat. Each later seat reaches one less, down to 1.
     300 AS expansion_turn_length,  -- In characters, the longest turn that is added,

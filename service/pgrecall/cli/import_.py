@@ -13,8 +13,10 @@ from pgrecall.cli.common import acting_as, agent_option, asynchronous, json_opti
 from pgrecall.cli.embedding import finish_indexing, indexing_on_every_core
 from pgrecall.cli.terminal import print_json, progress_bars, say
 from pgrecall.contract.times import zone_name
-from pgrecall.errors import InvalidArgument
+from pgrecall.errors import InvalidArgument, PgrecallError
+from pgrecall.operations.memory_status import memory_status
 from pgrecall.scopes import scope_name
+from pgrecall.search.unreadable import advice_on
 from pgrecall.transfer.destinations import Destination, Direct, remote
 from pgrecall.transfer.files import File, find_files
 from pgrecall.transfer.importer import Importer
@@ -84,14 +86,25 @@ async def command(
                 await importer.load(_watched(files, progress))
             if prune:
                 await importer.prune(files)
+            advice = None if dry_run else await _advice(destination, scopes)
 
     succeeded = report.succeeded or not report.skips
     if as_json:
         print_json({"ok": succeeded, "scope": ",".join(scopes), "dryRun": dry_run, **report.as_dict()})
     else:
         _show(report, ", ".join(scopes) or "An empty export", dry_run)
+    if advice:
+        say(advice, err=as_json, fg="yellow")
     if not succeeded:
         raise click.exceptions.Exit(1)
+
+
+async def _advice(destination: Destination, scopes: list[str]) -> str | None:
+    try:
+        status = await destination.call(memory_status, {"scope": ",".join(scopes) or "global"})
+    except PgrecallError:  # The import has succeeded, and advice is no reason to fail it.
+        return None
+    return advice_on(status["unreadable"]) if "unreadable" in status else None
 
 
 def _check_options(path: Path, prune: bool, url: str | None, key: str | None) -> None:

@@ -90,14 +90,14 @@ class Embedders:
     async def embed_query(self, live_model_id: int | None, query: str) -> Vector:
         """Raises ModelUnavailable, saying why, unless this process can search by meaning."""
         try:
-            return await (await self._live_embedder(live_model_id)).embed_query(query)
+            return await (await self.live_embedder(live_model_id)).embed_query(query)
         except ModelUnavailable as error:
             raise await self._refusal(error) from None
 
     async def check_live(self, live_model_id: int | None) -> None:
         """Raises what embed_query would."""
         try:
-            await (await self._live_embedder(live_model_id)).check()
+            await (await self.live_embedder(live_model_id)).check()
         except ModelUnavailable as error:
             raise await self._refusal(error) from None
 
@@ -110,7 +110,7 @@ class Embedders:
             "Change the settings to match, or switch with `pgrecall reindex`."
         )
 
-    async def _live_embedder(self, live_model_id: int | None) -> Embedder:
+    async def live_embedder(self, live_model_id: int | None) -> Embedder:
         if self.configured is None:
             raise ModelUnavailable("No embedding model is configured (PGRECALL_EMBEDDING is none).")
         if live_model_id is None:

@@ -1,7 +1,7 @@
 """An embedding model as the rest of pgrecall uses it: within time limits, and never mistaken for another."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -10,7 +10,7 @@ from pydantic_core import to_json
 
 from pgrecall import threads
 from pgrecall.errors import ModelUnavailable
-from pgrecall.models.spec import ModelSpec
+from pgrecall.models.spec import DEFAULT_MODELS, ModelSpec
 
 Vector = NDArray[np.float32]
 
@@ -45,6 +45,13 @@ class Embedder:
         self.recipe = backend.recipe if isinstance(backend, LocalBackend) else None
         self._query_prefix = spec.query_prefix or (self.recipe.query_prefix if self.recipe else "")
         self._passage_prefix = spec.passage_prefix or (self.recipe.passage_prefix if self.recipe else "")
+
+    @property
+    def english_piece_counter(self) -> Callable[[str], int] | None:
+        """Only the default model is known to read nothing but English."""
+        if isinstance(self._backend, LocalBackend) and self.spec.name == DEFAULT_MODELS["local"]:
+            return self._backend.count_pieces
+        return None
 
     async def embed_query(self, query: str) -> Vector:
         (vector,) = await self.embed_queries([query], urgent=True)
@@ -110,6 +117,9 @@ class LocalBackend:
 
     async def vectors(self, texts: Sequence[str], *, urgent: bool) -> list[Vector | None]:
         return list(await threads.QUERIES.run(self._model.embed, texts))
+
+    def count_pieces(self, text: str) -> int:
+        return len(self._model._encode(text, markers=False))
 
     async def passage_vectors(self, texts: Sequence[str]) -> list[Vector | None]:
         vectors: list[Vector | None] = []

@@ -3,6 +3,7 @@ from pgrecall.contract.operation import operation
 from pgrecall.contract.replies import IndexState, KindCounts, Part, Reply
 from pgrecall.database.calls import private_call
 from pgrecall.errors import ModelUnavailable
+from pgrecall.search.unreadable import advice_on, unreadable_scopes
 from pgrecall.service import Caller
 
 _STATUS = private_call("SELECT memory_private.memory_status(:agent, :scope)")
@@ -63,6 +64,8 @@ class StatusReply(Reply):
     """Present while there are more scopes to list."""
     counts: Counts
     """Of current memory that you may read."""
+    unreadable: list[str] | None = None
+    """Of the ten largest scopes, those in a language that the model cannot read."""
     warnings: list[str] | None = None
 
 
@@ -83,6 +86,8 @@ async def memory_status(caller: Caller, arguments: StatusArguments) -> StatusRep
     warnings = [mismatch] if live and (mismatch := embedders.mismatch(live.spec)) else []
     if status["refused"]:
         warnings.append(f"The model refuses {status['refused']} passages. They are found by their words, and retried.")
+    if unreadable := await unreadable_scopes(caller, arguments.scope):
+        warnings.append(advice_on(unreadable))
     is_local = caller.service.settings.database_url is None
     if outdated := _pgvector_warning(status["pgvector"], is_local=is_local, has_graph=status["has_graph"]):
         warnings.append(outdated)
@@ -102,6 +107,7 @@ async def memory_status(caller: Caller, arguments: StatusArguments) -> StatusRep
         model=live and live.spec.name,
         dimensions=live and len(live.fingerprint),
         index=IndexState(stale=status["pending"] > 0 or status["comparing"], pending=status["pending"]),
+        unreadable=unreadable or None,
         warnings=warnings or None,
     )
 

@@ -19,7 +19,9 @@ CREATE TYPE question AS (
     -- The share of its topic's IDF that nothing in the scopes holds, and size_factor() of those scopes.
     unseen_share float8, size_factor float8,
     -- The passage nearest to it in meaning has none of its words. It is set once there are candidates.
-    is_paraphrase boolean
+    is_paraphrase boolean,
+    -- From the options.
+    lean_on_words boolean
 );
 
 CREATE FUNCTION idf_of(passages float8, document_frequency float8) RETURNS float8 LANGUAGE sql IMMUTABLE PARALLEL SAFE

@@ -23,9 +23,10 @@ BEGIN
 END $$;
 
 -- The cosine on that scale. It is 0 for a passage that meaning did not put forward.
-CREATE FUNCTION meaning_signal(similarity float8, scale meaning_scale, w weights) RETURNS float8
+CREATE FUNCTION meaning_signal(similarity float8, scale meaning_scale, question question, w weights) RETURNS float8
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN greatest(0, w.meaning_weight * (similarity - scale.zero) / scale.spread);
+RETURN greatest(0, w.meaning_weight * (similarity - scale.zero) / scale.spread)
+       * CASE WHEN question.lean_on_words THEN w.unreadable_meaning_factor ELSE 1 END;
 
 -- What a candidate with this words + meaning gives the passage `step` places after it, or before it if negative.
 CREATE FUNCTION neighbour_signal(own_score float8, step integer, of_kind kind, has_question boolean, w weights)

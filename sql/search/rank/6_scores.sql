@@ -23,7 +23,7 @@ RETURNS TABLE (scope_id integer, group_id bigint, "position" integer, kind kind,
                similarity float8, terms bigint, by_dates boolean, words float8, meaning float8)
 LANGUAGE sql STABLE AS $$
     SELECT scope_id, group_id, position, kind, has_question, standalone, similarity, terms, by_dates,
-           words_signal(bm25, question, w), meaning_signal(similarity, scale, w)
+           words_signal(bm25, question, w), meaning_signal(similarity, scale, question, w)
     FROM weights AS w, (
         SELECT scope_id, group_id, position, kind, has_question, standalone,
                max(bm25) AS bm25, max(similarity) AS similarity, coalesce(bit_or(terms), 0) AS terms,

@@ -18,7 +18,7 @@ LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN (
         SELECT m.speaker_factor * CASE
-                   WHEN m.similarity IS NULL THEN shared * (1 + w.missing_cosine)
+                   WHEN m.similarity IS NULL OR question.lean_on_words THEN shared * (1 + w.missing_cosine)
                    ELSE shared ^ CASE WHEN m.kind IN ('fact', 'entry') THEN w.statement_shared_power ELSE 1 END
                         + greatest(0, calibrated_cosine(m, question, model, w)) END
                - w.unseen_words_penalty * question.size_factor * question.unseen_share

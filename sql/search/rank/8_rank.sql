@@ -16,6 +16,8 @@ BEGIN
         query_vector := checked_vector(query_vector, model);
     END IF;
 
+    question.lean_on_words := options.lean_on_words IS TRUE;
+
     FOREACH in_partition IN ARRAY partitions_read(filters) LOOP
         candidates := candidates || best_by_words(question, in_partition, filters, pool)
                                  || best_by_meaning(query_vector, model, in_partition, filters, pool);
