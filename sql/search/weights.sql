@@ -59,15 +59,14 @@ CREATE VIEW weights AS SELECT
     5 AS matches_judged,  -- The best notes, and as many of the best facts.
     2::float8 AS shared_idf_power,  -- The rare word is the subject: sharing only common ones means little.
     0.65::float8 AS closeness_cosine_weight,
-    1.2::float8 AS paraphrase_cosine_weight,  -- A shared word raises a cosine by itself, so one reached with none says more.
-    0.92::float8 AS statement_cosine_factor,  -- A fact or an entry is one sentence like the query, so it comes nearer by chance.
-    3::float8 AS statement_shared_power,  -- One that holds only part of the query is usually about something else.
+    3::float8 AS statement_shared_power,  -- A fact or an entry that holds only part of the query is usually about something else.
     4 AS full_cosine_length,  -- Discounts the cosine of a passage of fewer terms, which is near most queries.
     0.5::float8 AS missing_cosine,  -- With no vector, this share of the shared words stands in.
     1 AS date_query_terms,  -- With this few terms beside its dates ("decided on 4 May"), a date's match is enough.
     -- These two are multiplied by size_factor(), because they must rise with the scope.
     0.15::float8 AS unseen_words_penalty,  -- A word that the scope has never held suggests a new topic, or a paraphrase.
     0.215::float8 AS relevance_bar,  -- Unless an operator has fixed the bar for the model.
+    10 AS size_offset,  -- Added to the passages in size_factor(), so that a loose match is not relevant in a tiny scope.
 
     ------------------------------------------------------------ Similar memories, in similar.sql
     20 AS similar_pool_size,  -- By words, and again by meaning, among facts and among notes.

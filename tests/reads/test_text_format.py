@@ -64,7 +64,7 @@ def test_the_verdict_comes_first_and_other_scopes_are_named(ada):
     ada.entry("The kayak is red.")
     ada.entry("The canoe is green.")
     stray = other.entry("The raft is grey.")["id"]
-    found = lines(ada, "Who audits our taxes?", scope=f"{ada.scope},{other.scope}")
+    found = lines(ada, "Who audits our taxes?", scope=f"{ada.scope},{other.scope}", include_weak=True)
     assert found[0].startswith("Nothing on file closely matches.")
     assert f"In {ada.scope}, unless a line names another scope:" in found
     assert [line.split()[0] for line in found if f" in {other.scope} " in line] == [stray]

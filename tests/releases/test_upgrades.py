@@ -9,7 +9,7 @@ import pytest
 from pgrecall.database import schema, scripts
 from tests.releases.record import RETRY
 from tests.support.client import Client, ids
-from tests.support.deployment import Deployment, new_database
+from tests.support.deployment import Deployment, eventually, new_database
 from tests.support.roles import as_role, new_role
 
 RELEASES = sorted(answers.parent for answers in Path(__file__).parent.glob("*/answers.json"))
@@ -125,3 +125,18 @@ def test_users_objects_grants_and_revocations_survive_an_upgrade(cluster_url, re
 
         with as_role(old, service).serve() as running:
             assert running.agent("project:acme").hits("kayak")
+
+
+def test_the_text_rebuild_gives_the_turns_of_0_1_0_their_voice(cluster_url):
+    turns = "SELECT text, voice::text, has_name FROM memory_private.passages WHERE kind = 'turn'"
+    with new_database(cluster_url) as old:
+        restore(Path(__file__).parent / "0.1.0", old)
+        schema.migrate(old.url)
+        assert {row[1:] for row in old.sql(turns)} == {(None, None)}
+        with old.serve(embedding="none"):
+            eventually(lambda: not old.sql("TABLE memory_private.text_rebuilds"))
+        assert set(old.sql(turns)) >= {
+            ("I bought the heron kayak yesterday.", "reports", False),
+            ("Is the heron one red?", "asks", False),
+            ("The heron paddle cracked.", None, False),
+        }

@@ -103,6 +103,15 @@ def test_text_has_every_item_even_those_with_no_room(mira, chat):
     ]
 
 
+def test_the_model_reads_the_weak_matches_that_the_reply_leaves_out(mira, chat):
+    bought = buy_kayaks(mira, 1)
+    weak = mira.entry("The tax return is due.")["id"]
+    chat.answer = claims_about(weak, 1, quote="tax return")
+    hits = mira.hits(COUNT)
+    assert ids(ordinary(hits)) == bought
+    assert ["Item 0." in hit["text"] for hit in hits if hit["reason"] == "evidence"] == [True]
+
+
 def test_searching_does_not_import_openai():
     check = "import sys, pgrecall.operations.search_memory; sys.exit('openai' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0

@@ -16,7 +16,7 @@ def notes(ada):
 
 
 def test_hits_are_listed_newest_first_with_undated_last(ada, notes):
-    reply = ada.search("where is the kayak stored")
+    reply = ada.search("where is the kayak stored", include_weak=True)
     assert reply["rankedBy"] == "session_date"
     assert ids(reply["hits"]) == [notes[name] for name in ("newest", "newer", "best", "undated")]
     assert "session_date" not in reply["hits"][-1]

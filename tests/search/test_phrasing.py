@@ -10,6 +10,12 @@ def best(agent, query, **arguments):
     return max(reply["hits"], key=lambda hit: hit["score"]) | {"relevant": reply["relevance"]["relevant"]}
 
 
+def favoured(agent, query):
+    """For each chat, whether its score is spared the discount for other speakers."""
+    hits = agent.hits(query, explain=True, include_weak=True)
+    return {hit["notePath"]: hit["scoreParts"]["timesSpeaker"] == 1 for hit in hits}
+
+
 @pytest.mark.parametrize(
     ("answer", "decoy", "query"),
     [
@@ -56,8 +62,29 @@ def test_a_speaker_is_still_known_by_name(ada, speaker):
     ada.chat("one", f"{speaker}: I bought a canoe.")
     ada.chat("two", "Sam: I bought a kayak.")
     for name in (speaker, speaker.lower(), unicodedata.normalize("NFC", speaker)):
-        hits = ada.hits(f"what did {name} buy", explain=True)
-        assert {hit["notePath"]: hit["scoreParts"]["timesSpeaker"] for hit in hits} == {"one": 1, "two": 0.7}
+        assert favoured(ada, f"what did {name} buy") == {"one": True, "two": False}
+
+
+def test_a_query_can_name_two_speakers(ada):
+    for speaker in ("Mira", "Sam", "Priya"):
+        ada.chat(speaker, f"{speaker}: I bought a kayak.")
+    assert favoured(ada, "What did Mira and Sam buy?") == {"Mira": True, "Sam": True, "Priya": False}
+
+
+def test_a_first_name_stands_for_a_full_one_unless_another_surname_follows(ada):
+    ada.chat("one", "Mira Okafor: I bought a canoe.")
+    ada.chat("two", "Sam: I bought a kayak.")
+    for query in ("What did Mira buy?", "Mira's canoe", "What did Mira Okafor buy?"):
+        assert favoured(ada, query) == {"one": True, "two": False}, query
+    assert favoured(ada, "What did Mira Lindqvist buy?") == {"one": True, "two": True}
+
+
+def test_the_first_word_of_a_speakers_name_is_not_a_name_for_opening_a_query(ada):
+    ada.chat("one", "Release Bot: The build has passed.")
+    ada.chat("two", "Sam: The release date is in June.")
+    for query in ("Release date?", "what is the release date"):
+        assert favoured(ada, query) == {"one": True, "two": True}, query
+    assert favoured(ada, "What did Release Bot say about the build?") == {"one": True, "two": False}
 
 
 def test_a_name_that_is_a_stop_word_is_found(ada):

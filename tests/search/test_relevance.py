@@ -61,3 +61,8 @@ def test_a_replaced_entry_whose_correction_is_filtered_out_does_not_spoil_the_ve
     ada.entry("The launch on the island route needs a permit.")
     bob.entry("It is on the coast.", replaces=replaced["id"])
     assert ada.search("The launch is on the island route.", writer=ada.name)["relevance"]["relevant"] is True
+
+
+def test_a_paraphrase_is_not_penalised_for_its_new_words(ada):
+    ada.entry("We paddled a kayak around the lake.")
+    assert ada.search("Who went swimming?")["relevance"]["relevant"] is True

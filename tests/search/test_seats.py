@@ -27,13 +27,22 @@ def test_seats_are_shared_out_as_promised(ada, seed):
         ada.fact(f"kayak {number}", "part", chance.choice(TOPICS))
     for number in range(notes):
         ada.entry(f"Kayak remark {number} is about the {chance.choice(TOPICS)}.")
-    everything = ada.hits("kayak paddle", top_k=200, ranked_by="score")
+    everything = ada.hits("kayak paddle", top_k=200, ranked_by="score", include_weak=True)
     by_score = {kind: ids(hit for hit in everything if hit["kind"] == kind) for kind in ("fact", "entry")}
 
     for top_k in range(1, facts + notes + 2):
         quota = math.ceil(top_k / 5)
         queue = by_score["entry"][:1] + by_score["fact"][:quota] + by_score["entry"][1:] + by_score["fact"][quota:]
-        assert set(ids(ada.hits("kayak paddle", top_k=top_k))) == set(queue[:top_k])
+        assert set(ids(ada.hits("kayak paddle", top_k=top_k, include_weak=True))) == set(queue[:top_k])
+
+
+def test_a_note_that_does_not_itself_match_takes_no_seat_from_a_fact_that_does(ada):
+    facts = ids(ada.fact(f"kayak {number}", "part", topic) for number, topic in enumerate(TOPICS[:3]))
+    note = ada.entry("The tax return is due.")["id"]
+    for top_k in (1, 2, 3):
+        seated = ids(ada.hits("kayak", top_k=top_k, include_weak=True))
+        assert len(seated) == top_k and set(seated) <= set(facts)
+    assert set(ids(ada.hits("kayak", top_k=4, include_weak=True))) == {*facts, note}
 
 
 def test_seats_are_counted_before_turns_merge(ada):

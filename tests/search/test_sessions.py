@@ -8,7 +8,7 @@ FILLER = "the quarterly figures were discussed at length, " * 9
 def test_a_conversation_gives_one_hit_a_day(ada, scope):
     saved = ada.chat("chats/trip", "Mira: I bought a kayak three weeks ago.", "Sam: Which colour?")
     ada.chat("chats/trip", "Mira: The kayak is green.", at="2026-03-16T10:00:00Z")
-    newer, older = ada.hits("When did Mira buy a kayak?", explain=True)
+    newer, older = ada.hits("When did Mira buy a kayak?", explain=True, include_weak=True)
     assert newer["text"] == "[Monday 2026-03-16]\nMira: The kayak is green."
     assert older["text"] == (
         "[Saturday 2026-03-14]\nMira: I bought a kayak three weeks ago.\nSam: Which colour?\n"

@@ -4,9 +4,7 @@ from inspect import signature
 
 import pytest
 
-from pgrecall.database import schema
 from tests.search.signals import dates, matching, presenting, similar, surroundings, turns, verdict
-from tests.support.deployment import new_database
 from tests.support.signals import cases, changed_weight, weight_types
 
 CASES = cases(matching, surroundings, dates, turns, verdict, presenting, similar)
@@ -28,12 +26,10 @@ WORK_LIMITS = {
 
 
 @pytest.fixture(scope="module")
-def service(cluster_url):
+def service(migrated_database):
     """Not the shared one, because weights hold for a whole database."""
-    with new_database(cluster_url) as deployment:
-        schema.migrate(deployment.url)
-        with deployment.serve() as running:
-            yield running
+    with migrated_database() as deployment, deployment.serve() as running:
+        yield running
 
 
 @pytest.mark.parametrize(("scenario", "weight", "neutral"), CASES)

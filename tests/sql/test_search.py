@@ -2,6 +2,7 @@
 
 import psycopg
 import pytest
+from psycopg.types.json import Jsonb
 
 from pgrecall.models.local import LocalEmbedder
 from tests.support.client import ids
@@ -38,6 +39,20 @@ def test_a_vector_alone_searches_by_meaning_whatever_its_length(analyst, story, 
     assert all(0.2 < similarity < 0.8 for _, similarity in rows)
 
 
+def test_search_leaves_out_weak_matches_unless_asked_as_the_api_does(analyst, writers, vector):
+    def found(include_weak):
+        arguments = [QUESTION, Jsonb({"include_weak": include_weak}), str(vector.tolist())]
+        hits = hit_ids(analyst, "search(%s, 'project:acme', %s, %s)", arguments)
+        assert hits == ids(writers[0].hits(QUESTION, include_weak=include_weak))
+        return set(hits)
+
+    assert found(include_weak=False) < found(include_weak=True)
+
+
+def test_more_like_fills_top_k_however_weak_the_others_are(analyst, story):
+    assert len(analyst.sql("SELECT id FROM memory.more_like(%s, top_k => 8)", [story["puppy"]])) == 8
+
+
 def test_more_like_finds_a_memory_that_shares_no_word(analyst, story):
     lines = analyst.sql("SELECT hit, id FROM memory.more_like(%s, top_k => 3)", [story["puppy"]])
     assert (lines[0], len(lines)) == ((1, story["dog"]), 3)
@@ -66,7 +81,7 @@ def test_matches_are_the_apis_ranking_with_a_column_for_each_signal(analyst, wri
     )
     assert all(score == total for _, score, total in rows)
     scores = {id_: round(score, 4) for id_, score, _ in reversed(rows)}
-    hits = [hit for hit in writers[0].hits(QUESTION) if hit["reason"] != "correction"]
+    hits = [hit for hit in writers[0].hits(QUESTION, include_weak=True) if hit["reason"] != "correction"]
     assert len(hits) > 3 and rows[0][0] == max(hits, key=lambda hit: hit["score"])["id"]
     assert all(hit["score"] >= scores[hit["id"]] for hit in hits)
     assert max(hit["score"] for hit in hits) == max(scores.values())

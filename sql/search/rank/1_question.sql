@@ -28,8 +28,8 @@ CREATE FUNCTION idf_of(passages float8, document_frequency float8) RETURNS float
 RETURN ln(1 + (passages - document_frequency + 0.5) / (document_frequency + 0.5));
 
 -- The best of many passages comes close to any query by chance. The largest of n normal draws grows like this.
-CREATE FUNCTION size_factor(passages float8) RETURNS float8 LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN sqrt(ln(1 + greatest(1, passages)));
+CREATE FUNCTION size_factor(passages float8, w weights) RETURNS float8 LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN sqrt(ln(w.size_offset + coalesce(passages, 0)));
 
 -- Statistics are summed over the scopes read, and no others.
 CREATE FUNCTION weigh_terms(topic text[], names text[], filters filters) RETURNS query_term[]
@@ -77,6 +77,7 @@ BEGIN
     question.unseen_share := (
         SELECT coalesce(sum(idf) / question.total_idf, 0) FROM unnest(question.terms)
         WHERE bit <> 0 AND document_frequency = 0 AND bit & coalesce(question.date_terms, 0) = 0);
-    question.size_factor := (SELECT size_factor(sum(passage_count)) FROM scopes WHERE id = ANY (filters.scope_ids));
+    question.size_factor := (
+        SELECT size_factor((SELECT sum(passage_count) FROM scopes WHERE id = ANY (filters.scope_ids)), w) FROM weights AS w);
     RETURN question;
 END $$;

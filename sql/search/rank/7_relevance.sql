@@ -2,13 +2,10 @@
 -- closeness, which is absolute. It drops weak facts, and never changes the order of what stays.
 
 -- The cosine, on a scale where the model's unrelated texts are 0 and its related ones 1, weighed, and less in short text.
-CREATE FUNCTION calibrated_cosine(m match, question question, model models, w weights) RETURNS float8
+CREATE FUNCTION calibrated_cosine(m match, model models, w weights) RETURNS float8
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN (m.similarity - model.unrelated_similarity) / (model.related_similarity - model.unrelated_similarity)
-       * CASE WHEN m.kind = 'turn' THEN w.closeness_cosine_weight
-              WHEN question.is_paraphrase AND m.terms = 0 THEN w.paraphrase_cosine_weight
-              WHEN m.kind = 'document' THEN w.closeness_cosine_weight
-              ELSE w.closeness_cosine_weight * w.statement_cosine_factor END
+       * w.closeness_cosine_weight
        * least(m.length + 1, w.full_cosine_length) / w.full_cosine_length;
 
 -- speaker_factor * (the share of the query that the match holds + its cosine) - a penalty for the share that
@@ -20,8 +17,10 @@ BEGIN
         SELECT m.speaker_factor * CASE
                    WHEN m.similarity IS NULL OR question.lean_on_words THEN shared * (1 + w.missing_cosine)
                    ELSE shared ^ CASE WHEN m.kind IN ('fact', 'entry') THEN w.statement_shared_power ELSE 1 END
-                        + greatest(0, calibrated_cosine(m, question, model, w)) END
-               - w.unseen_words_penalty * question.size_factor * question.unseen_share
+                        + greatest(0, calibrated_cosine(m, model, w)) END
+               -- New words are expected in a paraphrase. Chat is near too many questions to be given that credit.
+               - CASE WHEN question.is_paraphrase AND m.terms = 0 AND m.kind <> 'turn' THEN 0
+                      ELSE w.unseen_words_penalty * question.size_factor * question.unseen_share END
         FROM weights AS w, (
             SELECT coalesce(sum(idf ^ shared_idf_power) FILTER (WHERE bit & m.terms <> 0) / sum(idf ^ shared_idf_power), 0)
             FROM weights, unnest(question.terms) WHERE bit <> 0) AS share (shared));
@@ -30,7 +29,7 @@ END $$;
 -- It shares a word with the query, or reaches the bar. The cheap test in the middle spares most the call after it.
 CREATE FUNCTION matches_by_itself(m match, question question, model models, bar float8, w weights) RETURNS boolean
 LANGUAGE sql STABLE
-RETURN (m.words > 0 OR (m.terms <> 0 OR calibrated_cosine(m, question, model, w) >= bar) AND closeness(m, question, model) >= bar) IS TRUE;
+RETURN (m.words > 0 OR (m.terms <> 0 OR calibrated_cosine(m, model, w) >= bar) AND closeness(m, question, model) >= bar) IS TRUE;
 
 CREATE FUNCTION as_only_near(m match) RETURNS match LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN

@@ -3,9 +3,9 @@
 from tests.support.signals import comes_first, fails_with
 
 
-@fails_with(words_weight=0, bm25_k1=0, full_words_match=1)
+@fails_with(words_weight=0, bm25_k1=0, full_words_match=10)
 def a_note_that_keeps_naming_the_subject_beats_one_that_names_it_once(ada):
-    ada.entry("Invoice 12: kayak deposit, kayak tax, kayak fee, kayak refund.")
+    ada.entry("Invoice: kayak, kayak deposit, kayak paddle, kayak seat.")
     ada.entry("A kayak is a small narrow boat that you paddle on rivers and lakes.")
     return lambda: comes_first("Invoice", ada, "kayak")
 
@@ -45,3 +45,10 @@ def the_nearest_of_unrelated_notes_is_not_taken_for_a_match(ada):
     ada.entry("The orchestra played Mozart in Vienna two months ago.", at="2026-05-12")
     ada.entry("The fence is rotten.", at="2026-05-12")
     return lambda: comes_first("orchestra", ada, "Which plumber fixed the tap in March 2026?")
+
+
+@fails_with(unreadable_meaning_factor=1)
+def in_a_language_that_the_model_cannot_read_a_shared_word_beats_a_high_cosine(ada):
+    ada.entry("Бюджет, ремонт, офис, 2026 год, план, гараж, 15 вёсел, фонарь, шкаф, ключи.")
+    ada.entry("Где сейчас лежит карта?")
+    return lambda: comes_first("гараж", ada, "Куда делись ключи?")

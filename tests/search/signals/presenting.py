@@ -35,3 +35,40 @@ def facts_get_a_share_of_the_seats_though_notes_could_fill_them_all(ada):
     for number in range(10):
         ada.entry(f"A kayak is stored in shed {number}.")
     return lambda: sum(hit["kind"] == "fact" for hit in ada.hits("Where is the kayak stored?", top_k=10)) == 2
+
+
+@fails_with(weak_note_share=0)
+def a_note_far_below_the_best_is_left_out(ada):
+    ada.entry("The kayak is stored in the shed.")
+    ada.entry("The tax return is due.")
+    return lambda: not comes_back("tax", ada, "Where is the kayak stored?")
+
+
+@fails_with(weak_turn_share=0)
+def a_turn_far_below_the_best_is_left_out(ada):
+    ada.chat("one", "Mira: The kayak is stored in the shed.")
+    ada.chat("two", "Sam: The tax return is due.")
+    return lambda: not comes_back("tax", ada, "Is the kayak in the shed?")
+
+
+@fails_with(strong_score=100)
+def a_literal_match_does_not_push_out_a_rewording(ada):
+    ada.entry("The dog destroyed the furniture.")
+    ada.entry("Our puppy chewed through the sofa.")
+    ada.entry("The tax return is due.")
+    # It would also come back as a newer memory, with a score of 0.
+    return lambda: any(hit["score"] and "puppy" in hit["text"] for hit in ada.hits("Which dog destroyed the furniture?"))
+
+
+@fails_with(nearest_hits=100)
+def a_reply_that_is_not_relevant_has_few_hits(ada):
+    for number in range(8):
+        ada.entry(f"Invoice {number} is overdue.")
+    return lambda: sum(hit["score"] > 0 for hit in ada.hits("Which zeppelin pilot is overdue in Antarctica?")) == 5
+
+
+@fails_with(nearest_passages=100)
+def a_reply_that_is_not_relevant_has_few_turns(ada):
+    ada.chat("chat", *at_length(*(f"Sam: Invoice {number} is overdue." for number in range(24))))
+    query = "Which zeppelin pilot is overdue in Antarctica?"
+    return lambda: sum(hit["text"].count("Invoice") for hit in ada.hits(query)) == 20

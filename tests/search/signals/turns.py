@@ -19,7 +19,7 @@ def a_question_about_me_is_answered_from_the_users_turn(ada):
 
 @fails_with(opening_turn_factor=1)
 def the_turn_that_opens_a_session_comes_first(ada):
-    ada.chat("one", "Mira: Big news, my bonus came, so I got a kayak.")
+    ada.chat("one", "Mira: Big news: there is a kayak in my shed.")
     ada.chat("two", "Sam: Hello.", "Mira: I paddle my kayak, a sea kayak, on the lake.")
     return lambda: comes_first("Big news", ada, "kayak")
 
@@ -33,3 +33,31 @@ def a_turn_that_says_something_beats_an_exclamation(ada):
         " a padded seat, and it handles waves and wind well.",
     )
     return lambda: comes_first("rudder", ada, "kayak")
+
+
+@fails_with(asking_turn_factor=1)
+def a_turn_that_tells_beats_one_that_only_asks(ada):
+    ada.chat("one", "Sam: Is the kayak heavy?")
+    ada.chat("two", "Mira: The kayak is heavy, about thirty kilos with the rudder.")
+    return lambda: comes_first("thirty", ada, "Is the kayak heavy?")
+
+
+@fails_with(reporting_turn_factor=1)
+def what_happened_beats_what_might(ada):
+    ada.chat("one", "Mira: We rented a kayak on holiday.")
+    ada.chat("two", "Sam: One could rent a kayak.")
+    return lambda: comes_first("holiday", ada, "renting a kayak")
+
+
+@fails_with(nameless_turn_factor=1)
+def where_is_answered_by_a_turn_with_a_name(ada):
+    ada.chat("one", "Mira: The kayak race is in Bergen.")
+    ada.chat("two", "Sam: The kayak race is on.")
+    return lambda: comes_first("Bergen", ada, "Where is the kayak race?")
+
+
+@fails_with(dateless_turn_factor=1)
+def when_is_answered_by_a_turn_with_a_time_phrase(ada):
+    ada.chat("one", "Mira: The kayak race is tomorrow, says the club.")
+    ada.chat("two", "Sam: The kayak race is on.")
+    return lambda: comes_first("tomorrow", ada, "When is the kayak race?")

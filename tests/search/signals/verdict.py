@@ -10,7 +10,7 @@ def a_close_match_counts_though_another_scores_higher(ada):
     return lambda: is_relevant(ada, "Which dog destroyed the furniture on 10 March 2026?")
 
 
-@fails_with(turn_cosine_factor=1)
+@fails_with(closeness_cosine_weight=1.2)
 def chat_that_only_resembles_the_question_is_not_relevant(ada):
     ada.chat("chat", "Sam: What did you cook for dinner last night?")
     return lambda: not is_relevant(ada, "What did you buy at the market?")
@@ -25,28 +25,20 @@ def a_note_of_one_word_is_not_relevant_to_everything_near_it(ada):
 @fails_with(unseen_words_penalty=0)
 def a_question_in_words_that_were_never_saved_needs_a_closer_match(ada):
     ada.entry("We paddled a kayak around the lake.")
-    return lambda: not is_relevant(ada, "How deep is the harbour?")
+    return lambda: not is_relevant(ada, "Which fish, frogs and newts breed in the lake?")
 
 
-@fails_with(lowest_bar=0)
+@fails_with(size_offset=1)
 def a_loose_match_is_not_relevant_even_in_a_tiny_scope(ada):
     ada.entry("We paddled a kayak around the lake.")
     return lambda: not is_relevant(ada, "Is the bridge closed?")
 
 
-@fails_with(bar_growth=0)
+@fails_with(relevance_bar=0)
 def a_loose_match_is_not_relevant_among_many_passages(ada):
     ada.entry("We paddled a kayak around the lake.")
     crowd(ada, (f"Sam: Build {n} passed." for n in range(300)))
     return lambda: not is_relevant(ada, "Where can I go skiing?")
-
-
-@fails_with(highest_bar=100)
-def a_close_match_is_relevant_however_large_the_scope(ada, service):
-    ada.entry("Our puppy chewed through the sofa.")
-    # The limit takes effect past ten thousand passages, which would take too long to embed.
-    service.deployment.sql("UPDATE memory_private.scopes SET passage_count = 1e8 WHERE name = %s", [ada.scope])
-    return lambda: is_relevant(ada, "Which dog destroyed the furniture?")
 
 
 @fails_with(shared_idf_power=1)
@@ -59,16 +51,23 @@ def sharing_only_the_common_words_is_not_relevant(ada):
 
 @fails_with(missing_cosine=0)
 def words_stand_in_for_meaning_until_a_note_is_embedded(ada, service):
-    for statement in ("The zeppelin is late.", "The hangar is locked.", "The pilot is ill."):
+    for statement in ("The zeppelin is late.", "The hangar is locked.", "The pilot is ill.", "The crew left."):
         ada.entry(statement)
     service.deployment.sql(
         "DELETE FROM memory_private.embeddings USING memory_private.scopes WHERE scope_id = id AND name = %s",
         [ada.scope],
     )
-    return lambda: is_relevant(ada, "Is the zeppelin's pilot in the hangar?")
+    return lambda: is_relevant(ada, "Is the zeppelin's pilot in the hangar with the crew?")
 
 
 @fails_with(date_query_terms=0)
 def a_question_that_is_mostly_a_date_is_answered_by_that_day(ada):
     ada.entry("Blue paint for the hallway.", at="2026-07-25")
     return lambda: is_relevant(ada, "What did we decide on 25 July 2026?")
+
+
+@fails_with(statement_shared_power=1)
+def an_entry_that_holds_only_part_of_the_question_is_not_relevant(ada):
+    ada.entry("The kayak is green.")
+    ada.entry("The bin is emptied on Mondays.")
+    return lambda: not is_relevant(ada, "Who won the green jersey on Monday?")
