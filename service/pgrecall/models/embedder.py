@@ -114,12 +114,10 @@ class LocalBackend:
 
         self._model = LocalEmbedder(name, full_recipe=full_recipe)
         self.recipe = self._model.recipe
+        self.count_pieces = self._model.count_pieces
 
     async def vectors(self, texts: Sequence[str], *, urgent: bool) -> list[Vector | None]:
         return list(await threads.QUERIES.run(self._model.embed, texts))
-
-    def count_pieces(self, text: str) -> int:
-        return len(self._model._encode(text, markers=False))
 
     async def passage_vectors(self, texts: Sequence[str]) -> list[Vector | None]:
         vectors: list[Vector | None] = []

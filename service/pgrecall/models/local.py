@@ -31,6 +31,9 @@ class LocalEmbedder:
         vectors = [self._embed_text(text) for text in texts]
         return np.array(vectors, dtype=np.float32).reshape(len(texts), self.dimensions)
 
+    def count_pieces(self, text: str) -> int:
+        return len(self._encoder.tokenizer.encode(text))
+
     def _embed_text(self, text: str) -> NDArray[np.float32]:
         ids = self._encoder.tokenizer.encode(text.lower() if self.recipe.lowercase else text)
         count = -(-len(ids) // self._window) or 1
