@@ -57,7 +57,9 @@ def a_literal_match_does_not_push_out_a_rewording(ada):
     ada.entry("Our puppy chewed through the sofa.")
     ada.entry("The tax return is due.")
     # It would also come back as a newer memory, with a score of 0.
-    return lambda: any(hit["score"] and "puppy" in hit["text"] for hit in ada.hits("Which dog destroyed the furniture?"))
+    return lambda: any(
+        hit["score"] and "puppy" in hit["text"] for hit in ada.hits("Which dog destroyed the furniture?")
+    )
 
 
 @fails_with(nearest_hits=100)

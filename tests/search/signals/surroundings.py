@@ -31,7 +31,7 @@ def the_reply_to_a_match_beats_a_partial_match(ada):
 def an_entry_does_not_lose_for_having_no_neighbours(ada):
     ada.entry(
         "The kayak is stored in the garage with the bikes, the old ladder, the tools, the spare tyres, the paint,"
-        " the tax returns, the piano, the winter coats and the wine."
+        " the tax returns, the piano, the winter coats, the camping stove, the school reports and the wine."
     )
     ada.note(
         "boats.md", "## Summer\n\nThe kayak is stored in the shed.\n\n## Winter\n\nThe kayak is stored in the loft."
@@ -74,5 +74,9 @@ def the_turn_that_leads_up_to_a_match_beats_a_loose_match(ada):
 
 @fails_with(coverage_first=1)
 def the_turn_that_brings_up_a_subject_beats_one_that_takes_it_up(ada):
-    ada.chat("chat", "Sam: Hello.", *at_length("Mira: My uncle has a kayak, a van and a large dog.", "Sam: A kayak! A kayak is a fine boat."))
+    ada.chat(
+        "chat",
+        "Sam: Hello.",
+        *at_length("Mira: My uncle has a kayak, a van and a large dog.", "Sam: A kayak! A kayak is a fine boat."),
+    )
     return lambda: comes_back("uncle", ada, "kayak", top_k=1)
