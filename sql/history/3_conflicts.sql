@@ -15,7 +15,7 @@ JOIN agents AS overruled ON overruled.id = old_value.writer_id
 WHERE new_value.retired_at IS NULL AND old_value.retired_at IS NULL;
 
 -- The warning on a fact. Later values carry it too, or an agent could hide a conflict by saving twice.
--- It quotes the beginning of each of the five newest values, and counts the rest.
+-- It quotes the beginning of each of the five newest values as a JSON string, and counts the rest.
 CREATE FUNCTION writer_conflict(fact memories, as_of timestamptz)
 RETURNS text LANGUAGE plpgsql STABLE AS $$
 BEGIN
@@ -25,9 +25,9 @@ BEGIN
     END IF;
     RETURN (
         SELECT 'CONFLICT: ' || string_agg(
-                   format('replaced "%s", saved by %s on %s',
-                          CASE WHEN length(replaced_object) > 120 THEN left(replaced_object, 120) || '…'
-                               ELSE replaced_object END,
+                   format('replaced %s, saved by %s on %s',
+                          to_json(CASE WHEN length(replaced_object) > 120 THEN left(replaced_object, 120) || '…'
+                                       ELSE replaced_object END),
                           replaced_source, to_char(replaced_date, 'YYYY-MM-DD')),
                    '; ' ORDER BY age) FILTER (WHERE age <= 5)
                || CASE WHEN count(*) > 5 THEN format('; and %s more', count(*) - 5) ELSE '' END

@@ -53,7 +53,7 @@ BEGIN
                 FROM terms(folded, true) AS term), folded = ANY (missing) AND word <> folded);
         END IF;
         CONTINUE WHEN EXISTS (SELECT FROM vocabulary WHERE scope_id = ANY (scope_ids)
-                              AND term IN (speaker_term(word), speaker_term(initcap(word))));
+                              AND term ^@ speaker_term('') AND lower(word) = ANY (string_to_array(lower(substr(term, 2) COLLATE "default"), ' ')));
         unseen := unseen || word;
         EXIT WHEN cardinality(unseen) = 10;
     END LOOP;

@@ -66,3 +66,9 @@ def test_a_facts_next_value_outdates_its_repeats_unless_it_is_the_same(ada, same
     assert shown(ada) == {new}
     ada.call("retire_memory", id=new)
     assert shown(ada) == {*same[:2], restated}
+
+
+def test_a_correction_and_its_repeat_take_one_seat(ada, bob):
+    fix = ada.entry(OSLO, replaces=ada.entry(PORTO)["id"])["id"]
+    again = bob.entry(OSLO)["id"]
+    assert [(hit["id"], hit["repeats"]) for hit in ada.hits("Does Mira live in Porto?")] == [(again, [fix])]

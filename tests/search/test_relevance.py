@@ -43,16 +43,16 @@ def test_a_superseded_value_makes_nothing_relevant(ada):
 def test_the_closest_fact_is_given_even_when_top_k_leaves_no_room(ada, bob, scope):
     note = ada.entry("Mira went paddling on the lake.")
     ada.fact("Mira", "kayak_storage", "shed")
-    bob.fact("Mira", "kayak_storage", "garage")
+    garage = bob.fact("Mira", "kayak_storage", "garage")
     reply = ada.search("Mira kayak storage", top_k=1)
     assert [hit["id"] for hit in reply["hits"]] == [note["id"]]
     assert reply["relevance"]["relevant"] is True
     fact = reply["relevance"]["fact"]
     assert '"shed"' in fact.pop("writerConflict")
     assert fact == {"subject": "Mira", "predicate": "kayak_storage", "object": "garage", "scope": scope}
-    assert (
-        "> Mira — kayak_storage: garage\nCONFLICT" in ada.search("Mira kayak storage", top_k=1, format="text")["text"]
-    )
+    line, conflict, *_ = ada.search("Mira kayak storage", top_k=1, format="text")["text"].splitlines()
+    assert line.startswith(garage["id"]) and conflict.startswith("CONFLICT")
+    assert line.endswith(f"{bob.name} in {scope} [closest, but past top_k] > Mira — kayak_storage: garage")
     assert "fact" not in ada.search("Mira kayak storage", top_k=2)["relevance"]
 
 

@@ -11,12 +11,13 @@ def unseen(agent, query, **arguments):
 
 def test_unseen_words_are_content_words_as_written(ada):
     ada.entry("The kayaks are stored at the café, says github. See ERR_42. 東京に行きます")
-    ada.chat("chat", "Mira: Hello.")
+    ada.chat("chat", "Mira: Hello.", "Ann Lee: Hello.")
     for query, words in {
         "Where is the kayak stored?": [],
         "What kind of Canoes would Zoë's cafe store, and which Canoes?": ["Canoes", "Zoë"],
         "Could you tell me what Mira stored on GitHub last March?": [],
         "the mira kayak": [],
+        "Ann Lee Mira": [],
         "ERR_42 or ERR_43, in C++ (v1.2.3)?": ["ERR_43", "C++", "v1.2.3"],
         "Doesn't the IT desk store it?": ["IT", "desk"],
         "東京へ 大阪": ["大阪"],

@@ -38,3 +38,22 @@ def test_a_reply_that_is_not_relevant_keeps_only_the_nearest_few(ada, kayak):
     assert cut["relevance"]["relevant"] is False
     assert 1 <= len(cut["hits"]) <= 5 < len(whole)
     assert ids(cut["hits"]) == ids(whole)[: len(cut["hits"])]
+
+
+def test_a_month_in_the_query_does_not_bring_all_of_that_month(ada):
+    for chore in CHORES:
+        ada.entry(chore, at="2026-03-10")
+    vet = ada.entry("The dog went to the vet with a sore paw.", at="2026-03-12")["id"]
+    assert ids(ada.hits("Why did the dog go to the vet in March 2026?")) == [vet]
+    assert len(ada.hits("What happened in March 2026?")) == len(CHORES) + 1
+
+
+def test_a_paraphrase_keeps_the_nearest_few_and_all_that_reach_the_bar(ada):
+    for chore in CHORES:
+        ada.entry(chore)
+    dog = ada.entry("Our dog is a spaniel.")["id"]
+    reply = ada.search("Which breed of puppy?")
+    assert reply["relevance"]["relevant"] and dog in ids(reply["hits"]) and len(reply["hits"]) <= 5
+    breeds = ["beagle", "poodle", "terrier", "collie", "labrador", "dachshund"]
+    others = [ada.entry(f"Their dog is a {breed}.")["id"] for breed in breeds]
+    assert set(ids(ada.hits("Which breed of puppy?"))) >= {dog, *others}

@@ -49,9 +49,10 @@ class ContextReply(Reply):
     """Some pinned memory did not fit max_tokens."""
 
     def as_text(self) -> str:
-        hits = sorted((*self.facts, *self.memories), key=lambda hit: not hit.pinned)
+        everything = (*self.facts, *self.memories)
+        pins, others = [hit for hit in everything if hit.pinned], [hit for hit in everything if not hit.pinned]
         return joined(
-            found_as_text(hits, relevance=self.relevance, truncated=self.truncated),
+            found_as_text(others, pins=pins, relevance=self.relevance, truncated=self.truncated),
             "Some pinned memory did not fit." if self.more_pinned else None,
         )
 

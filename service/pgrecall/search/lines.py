@@ -19,11 +19,14 @@ def found_as_text(
     relevance: Relevance | None = None,
     truncated: bool | None = None,
     index: IndexState | None = None,
+    pins: Sequence[Hit] = (),
 ) -> str:
-    """The verdict, then the hits in their order, then what may be missing."""
+    """The pins, which no verdict is about; the verdict; the hits in their order; and what may be missing."""
+    scope_line, blocks = _hits([*pins, *hits])
+    verdict = joined(*_verdict(relevance)) if relevance else None
     lines = joined(
-        *(_verdict(relevance) if relevance else ()),
-        *_hits(hits),
+        *((scope_line, *blocks[: len(pins)], verdict) if pins else (verdict, scope_line)),
+        *blocks[len(pins) :],
         "Truncated: a larger max_tokens shows more." if truncated else None,
         "Index stale: the newest memories may match by their words only." if index and index.stale else None,
     )
@@ -39,24 +42,28 @@ def _verdict(relevance: Relevance) -> Iterator[str | None]:
 
 
 def _closest_fact(fact: ClosestFact) -> Iterator[str | None]:
-    about = heading("Closest, but past top_k, in", name(fact.scope), marks=["historical"] if fact.historical else None)
+    row = fact.row
+    marks = ["closest, but past top_k", *(["historical"] if fact.historical else [])]
+    about = heading(row.id, row.session_date, name(row.source), "in", name(fact.scope), marks=marks)
     yield f"{about} {quoted(joined(fact_text(fact.subject, fact.predicate, fact.object), fact.statement))}"
     yield fact.writer_conflict and one_line(fact.writer_conflict)
 
 
-def _hits(hits: Sequence[Hit]) -> Iterator[str | None]:
+def _hits(hits: Sequence[Hit]) -> tuple[str | None, list[str]]:
+    """The line that names their scope, and the lines of each."""
     if not hits:
-        return
+        return None, []
     scopes = Counter(hit.scope for hit in hits)
     ((usual, _),) = scopes.most_common(1)
-    yield f"In {name(usual)}{', unless a line names another scope' if len(scopes) > 1 else ''}:"
-    shown = {hit.id for hit in hits} | {hit.newer.id for hit in hits if hit.newer}
+    listed = {hit.id for hit in hits}
+    shown = listed | {hit.newer.id for hit in hits if hit.newer}
     beginnings = Counter(memory_id[:_POINTER] for memory_id in shown)
-    for hit in hits:
-        yield from _hit(hit, usual, beginnings)
+    scope_line = f"In {name(usual)}{', unless a line names another scope' if len(scopes) > 1 else ''}:"
+    return scope_line, [joined(*_hit(hit, usual, beginnings, listed)) for hit in hits]
 
 
-def _hit(hit: Hit, usual_scope: str, beginnings: Counter[str]) -> Iterator[str | None]:
+def _hit(hit: Hit, usual_scope: str, beginnings: Counter[str], listed: set[str]) -> Iterator[str | None]:
+    """`listed` has the ids that have a line, and gains that of a newer memory which is quoted here."""
     scope = hit.scope != usual_scope and f"in {name(hit.scope)}"
     about = heading(hit.id, hit.session_date, name(hit.source), scope, *_note(hit), marks=list(_marks(hit, beginnings)))
     if not hit.rows:
@@ -71,11 +78,12 @@ def _hit(hit: Hit, usual_scope: str, beginnings: Counter[str]) -> Iterator[str |
     if dates := resolved_dates(hit.rows):
         yield one_line(revealed(f"Dates: {dates}"))
     yield hit.writer_conflict and one_line(hit.writer_conflict)
-    if (newer := hit.newer) and newer.text:
-        yield f"{heading(newer.id, newer.at.date(), name(newer.source), scope)} {quoted(newer.text)}"
     if hit.score_parts is not None:
         parts = ", ".join(f"{part} {value:.2f}" for part, value in hit.score_parts.items() if value)
         yield f"Score {hit.score or 0:.2f}, by {hit.reason}: {parts}"
+    if (newer := hit.newer) and newer.text and newer.id not in listed:
+        listed.add(newer.id)
+        yield f"{heading(newer.id, newer.at.date(), name(newer.source), scope)} {quoted(newer.text)}"
 
 
 def _note(hit: Hit) -> Iterator[str | None]:

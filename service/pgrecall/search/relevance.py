@@ -1,6 +1,10 @@
 """The verdict on whether anything on file closely matches."""
 
 from collections.abc import Sequence
+from typing import Any
+
+from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
 
 from pgrecall.contract.replies import Part
 from pgrecall.search.hits import ENDED
@@ -18,6 +22,8 @@ class ClosestFact(Part):
     ended: bool | None = None
     historical: bool | None = None
     writer_conflict: Revealed | None = None
+    # Its HitRow, from which a reply in text takes the id, date and writer.
+    row: SkipJsonSchema[Any] = Field(None, exclude=True, repr=False)
 
 
 class Relevance(Part):
@@ -49,6 +55,7 @@ def closest_fact(row: HitRow) -> ClosestFact:
         ended=ended or None,
         historical=row.historical or None,
         writer_conflict=row.writer_conflict,
+        row=row,
     )
 
 

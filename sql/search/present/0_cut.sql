@@ -1,18 +1,24 @@
--- Leaves out the matches that are not worth their tokens: those far below the best, and all but the nearest few if none
--- is relevant. `matches` come best first.
+-- Leaves out the matches that are not worth their tokens. `matches` come best first.
 CREATE FUNCTION without_weak(matches match[]) RETURNS match[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
     best CONSTANT float8 := (SELECT least((matches[1]).score, strong_score) FROM weights);
+    relevant CONSTANT boolean := EXISTS (SELECT FROM unnest(matches) WHERE makes_relevant);
 BEGIN
+    -- Those far below the best. Outside chat, a date alone keeps none, or a query's month would bring all of that month.
     matches := ARRAY(
         SELECT m FROM weights AS w, unnest(matches) AS m
-        WHERE m.makes_relevant OR m.score >= best * CASE m.kind WHEN 'turn' THEN w.weak_turn_share ELSE w.weak_note_share END);
-    IF EXISTS (SELECT FROM unnest(matches) WHERE makes_relevant) THEN
+        WHERE m.makes_relevant OR CASE WHEN m.kind = 'turn' THEN m.score >= best * w.weak_turn_share
+                                       WHEN m.terms = 0 THEN m.score - m.dates >= best * w.weak_note_share
+                                       ELSE m.score >= best * w.weak_note_share END);
+    IF relevant AND EXISTS (SELECT FROM unnest(matches) WHERE terms <> 0) THEN
         RETURN matches;
     END IF;
+    -- No score here shows a match, so only the nearest few stay, and any that reach the bar by meaning alone.
     RETURN ARRAY(
-        SELECT m FROM weights AS w, unnest(matches) AS m
-        WHERE m.group_id IN (SELECT group_id FROM unnest(matches) WITH ORDINALITY GROUP BY group_id
-                             ORDER BY min(ordinality) LIMIT (SELECT nearest_hits FROM weights)) IS TRUE
-        LIMIT (SELECT nearest_passages FROM weights));
+        SELECT m FROM unnest(matches) AS m
+        WHERE relevant AND NOT m.only_near OR (m.group_id, m.position) IN (
+            SELECT group_id, position FROM unnest(matches)
+            WHERE group_id IN (SELECT group_id FROM unnest(matches) WITH ORDINALITY GROUP BY group_id
+                               ORDER BY min(ordinality) LIMIT (SELECT nearest_hits FROM weights)) IS TRUE
+            LIMIT (SELECT nearest_passages FROM weights)) IS TRUE);
 END $$;

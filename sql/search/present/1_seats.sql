@@ -54,12 +54,14 @@ BEGIN
             ORDER BY group_id, seat_position(kind, position), ordinality
         ), with_corrections AS (
             -- Each correction takes the place and score of what it corrects. `step` puts it first.
-            SELECT m.place, fix.step, m.scope_id, fix.id AS group_id, 1 AS position, fix.id AS memory_id,
+            SELECT m.place, fix.step, m.scope_id, p.group_id, 1 AS position, p.memory_id,
                    p.kind, m.score, m.similarity, 'correction' AS reason, m.explanation, m.relevant,
                    NULL::bigint[] AS correction_ids, m.only_near
             FROM distinct_matches AS m, unnest(m.correction_ids) WITH ORDINALITY AS fix (id, step),
-                 passage_at(m.scope_id, fix.id, 1) AS p
-            WHERE m.correction_ids IS NOT NULL AND may_show(p, filters)
+                 passage_at(m.scope_id, fix.id, 1) AS own,
+                 -- Its newest repeat stands for it, unless a hit names it in `replaced`.
+                 passage_at(m.scope_id, CASE WHEN m.shown THEN fix.id ELSE (with_repeats(own, filters))[1] END, 1) AS p
+            WHERE m.correction_ids IS NOT NULL AND may_show(own, filters)
             UNION ALL
             SELECT place, NULL, scope_id, group_id, position, memory_id,
                    kind, score, similarity, reason, explanation, relevant, correction_ids, only_near

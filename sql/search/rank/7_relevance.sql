@@ -42,7 +42,7 @@ END $$;
 CREATE FUNCTION eligible_matches(matches match[], question question, model models, bar float8, filters filters)
 RETURNS match[] LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    IF NOT EXISTS (SELECT FROM unnest(matches) WHERE kind = 'fact' OR NOT shown) THEN
+    IF NOT EXISTS (SELECT FROM unnest(matches) WHERE kind = 'fact' OR NOT shown) AND question.is_paraphrase IS NOT TRUE THEN
         RETURN matches;
     END IF;
     RETURN ARRAY(

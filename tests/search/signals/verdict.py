@@ -70,4 +70,4 @@ def a_question_that_is_mostly_a_date_is_answered_by_that_day(ada):
 def an_entry_that_holds_only_part_of_the_question_is_not_relevant(ada):
     ada.entry("The kayak is green, and needs a new seat before the trip.")
     ada.entry("Lunch is at noon.")
-    return lambda: not is_relevant(ada, "Do we need a new logo?")
+    return lambda: not is_relevant(ada, "Who is the new Green party leader?")
