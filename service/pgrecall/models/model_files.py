@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -89,35 +89,37 @@ def _in_folder(name: str) -> ModelFiles | None:
 
 
 def _from_hub(name: str, role: str, configs_optional: bool) -> ModelFiles:
-    cached = _in_cache(name)
+    # The memory that we promise for our own choice of model holds for its conversion, whatever exports it gains.
+    candidates = (SAFETENSORS,) if name in MODEL_ALIASES.values() and not configs_optional else _WEIGHTS
+    cached = _in_cache(name, candidates)
     # Another program may have cached the weights without the files that say how to use them.
     if cached and (configs_optional or _download_receipt(cached).exists()):
         return cached
     if not cached:
         print(f"Downloading the {role} {name} (first use only)...", file=sys.stderr)
     try:
-        return _download(name)
+        return _download(name, candidates)
     except Exception:
         if cached and cached.config():  # A cache that was filled for use offline.
             return cached
         raise
 
 
-def _in_cache(name: str) -> ModelFiles | None:
+def _in_cache(name: str, candidates: Sequence[str]) -> ModelFiles | None:
     from huggingface_hub import try_to_load_from_cache
 
     tokenizer = try_to_load_from_cache(name, TOKENIZER)
     if not isinstance(tokenizer, str):
         return None
     folder = Path(tokenizer).parent
-    return next((ModelFiles(folder, weights) for weights in _WEIGHTS if (folder / weights).is_file()), None)
+    return next((ModelFiles(folder, weights) for weights in candidates if (folder / weights).is_file()), None)
 
 
-def _download(name: str) -> ModelFiles:
+def _download(name: str, candidates: Sequence[str]) -> ModelFiles:
     from huggingface_hub import hf_hub_download, list_repo_files
 
     listed = list_repo_files(name)
-    weights = _choose_weights(listed)
+    weights = _choose_weights(listed, candidates)
     for file in listed:
         if file in _CONFIGS or file.endswith("Pooling/config.json"):
             config = Path(str(hf_hub_download(name, file)))
@@ -141,10 +143,10 @@ def _download_receipt(files: ModelFiles) -> Path:
     return files.folder.parents[1] / ".pgrecall" / files.folder.name
 
 
-def _choose_weights(files: list[str]) -> str:
+def _choose_weights(files: list[str], candidates: Sequence[str] = _WEIGHTS) -> str:
     if TOKENIZER not in files:
         raise FileNotFoundError(f"it has no {TOKENIZER}")
-    for weights in _WEIGHTS:
+    for weights in candidates:
         if weights in files:
             return weights
-    raise FileNotFoundError(f"it has no ONNX weights or safetensors (looked for {', '.join(_WEIGHTS)})")
+    raise FileNotFoundError(f"it has no ONNX weights or safetensors (looked for {', '.join(candidates)})")

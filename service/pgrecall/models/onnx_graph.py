@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Any, BinaryIO
 
-import ml_dtypes  # noqa: F401  Teaches numpy bfloat16.
 import numpy as np
 from numpy.typing import NDArray
 from onnx import NodeProto, TensorProto, helper, numpy_helper
@@ -23,8 +22,8 @@ _ALIGNMENT = 65536
 
 def write_graph(architecture: Architecture, safetensors: Path, destination: Path) -> None:
     """The graph takes one unpadded sequence, and gives its tokens' states or, from a classifier, its logits."""
-    with safe_open(safetensors, "numpy") as weights, destination.with_suffix(".data").open("wb") as data:
-        graph = _Graph(architecture, weights, data)
+    with destination.with_suffix(".data").open("wb") as data:
+        graph = _Graph(architecture, _Weights(safetensors), data)
         states = graph.embeddings()
         for layer in range(architecture.layers):
             states = graph.layer(states, f"encoder.layer.{layer}")
@@ -42,27 +41,45 @@ def write_graph(architecture: Architecture, safetensors: Path, destination: Path
     destination.write_bytes(model.SerializeToString())
 
 
+class _Weights:
+    """It opens the file for each read, because whatever was read counts as this process's memory until it is closed."""
+
+    def __init__(self, file: Path) -> None:
+        self._file = file
+        with safe_open(file, "numpy") as opened:
+            keys = opened.keys()
+            self._tensors = {_plain_name(key): (key, opened.get_slice(key).get_shape()) for key in keys}
+            if any(opened.get_slice(key).get_dtype() == "BF16" for key in keys):
+                import ml_dtypes  # noqa: F401  Teaches numpy bfloat16, which takes a second.
+
+    def shape(self, name: str) -> list[int]:
+        return self._find(name)[1]
+
+    def read(self, name: str, rows: slice = slice(None)) -> NDArray[np.float32]:
+        with safe_open(self._file, "numpy") as opened:
+            return np.asarray(opened.get_slice(self._find(name)[0])[rows], dtype=np.float32)
+
+    def _find(self, name: str) -> tuple[str, list[int]]:
+        if name not in self._tensors:
+            raise Unsupported(f"its weights have no {name}")
+        return self._tensors[name]
+
+
 class _Graph:
     """Each method adds nodes, and returns the name of their result."""
 
-    def __init__(self, architecture: Architecture, weights: Any, data: BinaryIO) -> None:
+    def __init__(self, architecture: Architecture, weights: _Weights, data: BinaryIO) -> None:
         self.nodes: list[NodeProto] = []
         self.tensors: list[TensorProto] = []
         self._architecture = architecture
         self._weights = weights
         self._data = data
-        self._keys = {_plain_name(key): key for key in weights.keys()}  # noqa: SIM118  It is not a dict.
 
     def embeddings(self) -> str:
-        table = self._weights.get_slice(self._key(_WORDS))
-        rows = table.get_shape()[0]
-        parts = [_quantise(table[row : min(row + _ROWS_AT_ONCE, rows)]) for row in range(0, rows, _ROWS_AT_ONCE)]
-        levels, scales = (
-            self._node("Gather", self._stored(np.concatenate(part)), "input_ids") for part in zip(*parts, strict=True)
-        )
+        levels, scales = (self._node("Gather", self._stored(part), "input_ids") for part in self._word_table())
         words = self._node("Mul", self._node("Cast", levels, to=TensorProto.FLOAT), scales)
         types = self._node("Gather", self._weight("embeddings.token_type_embeddings.weight"), "token_type_ids")
-        table = self._read("embeddings.position_embeddings.weight")[self._architecture.first_position :]
+        table = self._weights.read("embeddings.position_embeddings.weight")[self._architecture.first_position :]
         length = self._node("Shape", "input_ids", start=1)
         positions = self._node("Slice", self._stored(table), self._constant([0]), length)
         return self._add_and_normalise(self._node("Add", words, positions), types, "embeddings.LayerNorm")
@@ -84,8 +101,16 @@ class _Graph:
         first_token = self._node("Gather", states, self._constant(0), axis=1)
         return self._exact_linear(self._node("Tanh", self._exact_linear(first_token, hidden)), last)
 
+    def _word_table(self) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+        words, width = self._weights.shape(_WORDS)
+        levels, scales = np.empty((words, width), np.int8), np.empty((words, 1), np.float32)
+        for first in range(0, words, _ROWS_AT_ONCE):
+            rows = slice(first, min(first + _ROWS_AT_ONCE, words))
+            levels[rows], scales[rows] = _quantise(self._weights.read(_WORDS, rows))
+        return levels, scales
+
     def _linear(self, value: str, name: str) -> str:
-        weight = self._read(f"{name}.weight")
+        weight = self._weights.read(f"{name}.weight")
         outputs, inputs = weight.shape
         levels, scales = _quantise(np.pad(weight, ((0, 0), (0, -inputs % _BLOCK))).reshape(outputs, -1, _BLOCK))
         unsigned = (levels.astype(np.int16) + 128).astype(np.uint8)
@@ -107,16 +132,8 @@ class _Graph:
         self.nodes.append(helper.make_node(operator, inputs, [output], **attributes))
         return output
 
-    def _key(self, name: str) -> str:
-        if name not in self._keys:
-            raise Unsupported(f"its weights have no {name}")
-        return str(self._keys[name])
-
-    def _read(self, name: str) -> NDArray[np.float32]:
-        return np.asarray(self._weights.get_tensor(self._key(name)), dtype=np.float32)
-
     def _weight(self, name: str) -> str:
-        return self._stored(self._read(name))
+        return self._stored(self._weights.read(name))
 
     def _constant(self, value: int | list[int]) -> str:
         return self._tensor(numpy_helper.from_array(np.array(value, dtype=np.int64)))
@@ -143,8 +160,7 @@ def _plain_name(key: str) -> str:
     return key.removeprefix("bert.").removeprefix("roberta.").replace(".gamma", ".weight").replace(".beta", ".bias")
 
 
-def _quantise(values: NDArray[Any]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+def _quantise(values: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
     """Levels, and a scale for each run along the last axis."""
-    values = values.astype(np.float32)
     scales = np.maximum(np.abs(values).max(axis=-1, keepdims=True), 1e-12) / 127
     return np.rint(values / scales).astype(np.int8), scales
