@@ -86,9 +86,8 @@ async def _wanted(service: Service) -> ModelSpec:
     if service.embedders.configured is None:
         raise InvalidArgument("PGRECALL_EMBEDDING is none. Name a model's place with --embedding local or openai.")
     # The default model is nobody's choice, so it must not undo an earlier switch.
-    chosen = service.settings.model_fields_set & {"embedding", "embedding_model"}
     in_use = await service.embedders.in_use()
-    return in_use[-1].spec if in_use and not chosen else service.embedders.configured
+    return in_use[-1].spec if in_use and not service.embedders.chosen else service.embedders.configured
 
 
 async def _await_switch(service: Service, model_id: int) -> Model:

@@ -37,6 +37,7 @@ class Model:
 class Embedders:
     def __init__(self, database: Database, settings: Settings) -> None:
         self.configured = ModelSpec.configured(settings)
+        self.chosen = bool(settings.model_fields_set & {"embedding", "embedding_model"})
         self._database = database
         self._settings = settings
         self._known: dict[int, Model] = {}
@@ -104,6 +105,8 @@ class Embedders:
     def mismatch(self, live: ModelSpec) -> str | None:
         if not (self.configured and (differences := self.configured.differences(live))):
             return None
+        if live.provider == "local" and not self.chosen:
+            return None  # The default is nobody's choice, and text still stays on this machine.
         return (
             f"This process is configured for {self.configured.name}, but the database's live model is {live.name} "
             f"(they differ in {', '.join(differences)}), so it uses the database's. "
