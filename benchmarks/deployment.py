@@ -76,6 +76,12 @@ class Client:
     def call(self, operation: str, **arguments: object) -> Any:
         return json.loads(self.post(operation, **arguments))
 
+    def peak_megabytes(self) -> int:
+        """The service's resident memory."""
+        found = re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{self.pid}/status").read_text())
+        assert found
+        return int(found[1]) * 1024 // 10**6
+
     def _exchange(self, operation: str, body: bytes) -> bytes:
         self._connection.request("POST", f"/v1/{operation}", body, {"Authorization": f"Bearer {self.key}"})
         response = self._connection.getresponse()

@@ -1,12 +1,10 @@
 """How fast memory is imported, and what that does to a running service."""
 
 import json
-import re
 import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
-from pathlib import Path
 from statistics import median, quantiles
 
 from benchmarks.conversations import Haystack
@@ -47,18 +45,12 @@ def while_searched(deployment: Deployment, haystacks: list[Haystack], search: Ca
 
 def peak_memory(client: Client, haystacks: list[Haystack]) -> list[Row]:
     """The service's, in MB: so far, and then after one call that is near the limit of 8 MiB."""
-
-    def peak() -> int:
-        found = re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{client.pid}/status").read_text())
-        assert found
-        return int(found[1]) * 1024 // 10**6
-
-    rows: list[Row] = [{"after": "searches and an import", "MB": peak()}]
+    rows: list[Row] = [{"after": "searches and an import", "MB": client.peak_megabytes()}]
     words = " ".join(turn["text"] for haystack in haystacks[:30] for turn in haystack.turns() if turn["text"].isascii())
     turns = [{"speaker": "user", "text": words[3800 * number : 3800 * (number + 1)]} for number in range(2000)]
     client.call("save_conversation", scope="project:largest-call", path="chat", turns=turns)
     client.call("erase_scope", scope="project:largest-call")
-    return [*rows, {"after": "the largest request", "MB": peak()}]
+    return [*rows, {"after": "the largest request", "MB": client.peak_megabytes()}]
 
 
 def _import(deployment: Deployment, haystacks: list[Haystack]) -> float:

@@ -1,0 +1,1 @@
+"""Checks local models against sentence-transformers, and measures what each costs."""
