@@ -11,6 +11,8 @@ CREATE TYPE options AS (
     model_id integer,
     -- That model cannot read these scopes' language, so its cosines count for little.
     lean_on_words boolean,
+    -- The query is plainly not in English, and the model may well read it.
+    in_other_language boolean,
     -- How many of the top_k hits to reserve for the evidence pass, in which a chat model picks items out of the matches.
     evidence_items integer
 );
@@ -18,7 +20,7 @@ CREATE TYPE options AS (
 CREATE FUNCTION read_options(given jsonb) RETURNS options LANGUAGE plpgsql STABLE AS $$
 DECLARE
     options CONSTANT options := jsonb_populate_record(
-        ROW(50, 'session_date', false, false, '{}', '', NULL, false, 0)::options, given);
+        ROW(50, 'session_date', false, false, '{}', '', NULL, false, false, 0)::options, given);
 BEGIN
     PERFORM check_top_k(options.top_k);
     IF (options.ranked_by IN ('session_date', 'score')) IS NOT TRUE THEN

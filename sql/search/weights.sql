@@ -62,6 +62,9 @@ CREATE VIEW weights AS SELECT
     3::float8 AS statement_shared_power,  -- A fact or an entry that holds only part of the query is usually about something else.
     4 AS full_cosine_length,  -- Discounts the cosine of a passage of fewer terms, which is near most queries.
     0.5::float8 AS missing_cosine,  -- With no vector, this share of the shared words stands in.
+    2.4::float8 AS unreadable_words_weight,  -- In a language that the model cannot read, the shared words are all there is.
+    0.5::float8 AS most_language_shift,  -- Of the model's related - unrelated cosine, for a scope that is all on one subject.
+    40 AS language_sample_size,
     1 AS date_query_terms,  -- With this few terms beside its dates ("decided on 4 May"), a date's match is enough.
     -- These two are multiplied by size_factor(), because they must rise with the scope.
     0.15::float8 AS unseen_words_penalty,  -- A word that the scope has never held suggests a new topic, or a paraphrase.

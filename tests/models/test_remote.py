@@ -7,6 +7,7 @@ import pytest
 from tests.support.client import Client, ids
 from tests.support.deployment import eventually
 from tests.support.fake_embeddings import FakeEmbeddings
+from tests.support.signals import changed_weight, is_relevant
 
 PUPPY = "Our puppy chewed through the sofa."
 
@@ -159,3 +160,26 @@ def test_azure_gets_its_own_dialect(deployment, provider):
     path, headers, body = provider.requests[-1]
     assert path == "/openai/deployments/blue-512/embeddings?api-version=2024-10-21"
     assert (headers["api-key"], body["dimensions"], body["input"]) == ("azure-key", 512, [PUPPY])
+
+
+def test_the_verdict_allows_for_a_language_whose_texts_all_lie_close(shared, remote, ada):
+    for note in (
+        "Die Schlüssel für das Boot liegen auf dem obersten Regal.",
+        "Die Besprechung zum Haushalt wurde auf Donnerstag verschoben.",
+        "Großmutter bäckt sonntags immer Kuchen mit Pflaumen.",
+        "Der Datenbankserver wird jede Nacht neu gestartet.",
+        "Unser Zug nach München fährt um sieben Uhr ab.",
+    ):
+        ada.entry(note)
+    off_topic = "Warum können Vögel fliegen?"
+    assert is_relevant(ada, "Wo liegen die Schlüssel?") and not is_relevant(ada, off_topic)
+    with changed_weight(shared[1].deployment, "most_language_shift", 0):
+        assert is_relevant(ada, off_topic)
+
+
+def test_that_allowance_is_bounded_in_a_scope_of_one_subject(shared, remote, ada):
+    for drink in ("espresso", "latte", "mocha", "cappuccino", "cortado"):
+        ada.entry(f"The coffee shop serves {drink}.")
+    assert is_relevant(ada, "café menu")
+    with changed_weight(shared[1].deployment, "most_language_shift", 10):
+        assert not is_relevant(ada, "café menu")

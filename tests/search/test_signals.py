@@ -19,10 +19,13 @@ WORK_LIMITS = {
     "similar_pool_size",
     "similar_scan_cap",
     "topic_sample_size",
+    "language_sample_size",
     "graph_width_power",
     "graph_width_divisor",
     "filtered_graph_widening",
 }
+# tests/models/test_remote.py has its scenario, which needs a model other than the default.
+TESTED_ELSEWHERE = {"most_language_shift"}
 
 
 @pytest.fixture(scope="module")
@@ -41,4 +44,4 @@ def test_a_scenario_holds_until_its_weight_is_neutralised(request, service, scen
 
 
 def test_every_weight_has_a_scenario_or_only_limits_work(service):
-    assert set(weight_types(service.deployment)) == {weight for _, weight, _ in CASES} | WORK_LIMITS
+    assert set(weight_types(service.deployment)) == {weight for _, weight, _ in CASES} | WORK_LIMITS | TESTED_ELSEWHERE

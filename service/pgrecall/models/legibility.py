@@ -23,6 +23,11 @@ def looks_english(text: str) -> bool:
     return is_latin and len(_COMMON_ONLY_IN_ENGLISH.findall(text)) > _LEAST_ENGLISH_SHARE * len(text.split())
 
 
+def is_plainly_foreign(text: str) -> bool:
+    """For a query that does not look English, which may only be terse. It misses one in English letters alone."""
+    return any(character.isalpha() and not character.isascii() for character in text)
+
+
 def is_foreign(text: str, count_pieces: Callable[[str], int]) -> bool:
     """It needs a few sentences to tell jargon from another language."""
     if looks_english(text):

@@ -8,9 +8,8 @@ from typing import Self
 from pgrecall.contract.replies import IndexState
 from pgrecall.database.calls import as_jsonb, private_call
 from pgrecall.models.embedder import as_halfvec
-from pgrecall.models.legibility import looks_english
 from pgrecall.search.rows import HitRow
-from pgrecall.search.unreadable import unreadable_scopes
+from pgrecall.search.unreadable import language_options
 from pgrecall.service import Caller
 from pgrecall.text.time_phrases import query_periods
 
@@ -50,8 +49,8 @@ class Search:
     async def embedded(self) -> Self:
         """Raises ModelUnavailable. Without it, a search goes by words alone."""
         vector = await self.caller.service.embedders.embed_query(self.caller.live_model_id, self.topic)
-        unreadable = not looks_english(self.query) and await unreadable_scopes(self.caller, self.scope)
-        return replace(self, vector=as_halfvec(vector), options=self.options | {"lean_on_words": bool(unreadable)})
+        language = await language_options(self.caller, self.scope, self.query)
+        return replace(self, vector=as_halfvec(vector), options=self.options | language)
 
     async def run(self) -> Sequence[HitRow]:
         return await self.caller.database.rows(_SEARCH, **self._parameters())

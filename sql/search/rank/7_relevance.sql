@@ -1,6 +1,25 @@
 -- Whether anything closely matches. A score only compares the matches of one search, so this uses a second measure,
 -- closeness, which is absolute. It drops weak facts, and never changes the order of what stays.
 
+-- A model is calibrated on English, and puts unrelated texts of some other languages closer together. This moves its
+-- scale up to what is usual between the query and the scopes' latest passages, of which some may match it.
+CREATE FUNCTION calibrated_for_language(model models, query_vector halfvec, filters filters) RETURNS models
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    usual CONSTANT float8 := (
+        SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY -distance(embedding, query_vector))
+        FROM weights AS w, unnest(filters.scope_ids) AS in_scope, LATERAL (
+            SELECT embedding FROM embeddings WHERE (scope_id, model_id) = (in_scope, model.id)
+            ORDER BY group_id DESC, position DESC LIMIT w.language_sample_size) AS latest
+        HAVING count(*) > 4);
+    shift CONSTANT float8 := least(greatest(0, usual - model.unrelated_similarity),
+                                   (model.related_similarity - model.unrelated_similarity) * (SELECT most_language_shift FROM weights));
+BEGIN
+    model.unrelated_similarity := model.unrelated_similarity + shift;
+    model.related_similarity := model.related_similarity + shift;
+    RETURN model;
+END $$;
+
 -- The cosine, on a scale where the model's unrelated texts are 0 and its related ones 1, weighed, and less in short text.
 CREATE FUNCTION calibrated_cosine(m match, model models, w weights) RETURNS float8
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
@@ -15,11 +34,13 @@ LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN (
         SELECT m.speaker_factor * CASE
-                   WHEN m.similarity IS NULL OR question.lean_on_words THEN shared * (1 + w.missing_cosine)
+                   WHEN question.lean_on_words THEN shared * w.unreadable_words_weight
+                   WHEN m.similarity IS NULL THEN shared * (1 + w.missing_cosine)
                    ELSE shared ^ CASE WHEN m.kind IN ('fact', 'entry') THEN w.statement_shared_power ELSE 1 END
                         + greatest(0, calibrated_cosine(m, model, w)) END
-               -- New words are expected in a paraphrase. Chat is near too many questions to be given that credit.
-               - CASE WHEN question.is_paraphrase AND m.terms = 0 AND m.kind <> 'turn' THEN 0
+               -- New words are expected in a paraphrase, and in a language that inflects more than English.
+               -- Chat is near too many questions to be given a paraphrase's credit.
+               - CASE WHEN question.lean_on_words OR question.is_paraphrase AND m.terms = 0 AND m.kind <> 'turn' THEN 0
                       ELSE w.unseen_words_penalty * question.size_factor * question.unseen_share END
         FROM weights AS w, (
             SELECT coalesce(sum(idf ^ shared_idf_power) FILTER (WHERE bit & m.terms <> 0) / sum(idf ^ shared_idf_power), 0)

@@ -2,7 +2,7 @@
 CREATE FUNCTION rank_matches(query text, query_vector halfvec, filters filters, options options)
 RETURNS match[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    model CONSTANT models := (
+    model models := (
         SELECT m FROM models AS m WHERE query_vector IS NOT NULL AND coalesce(id = options.model_id, state = 'live'));
     question question := read_question(
         checked_query(query, query_vector IS NOT NULL), options.periods, options.period_words, filters);
@@ -17,6 +17,9 @@ BEGIN
     END IF;
 
     question.lean_on_words := options.lean_on_words IS TRUE;
+    IF options.in_other_language THEN
+        model := calibrated_for_language(model, query_vector, filters);
+    END IF;
 
     FOREACH in_partition IN ARRAY partitions_read(filters) LOOP
         candidates := candidates || best_by_words(question, in_partition, filters, pool)

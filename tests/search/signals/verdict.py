@@ -71,3 +71,10 @@ def an_entry_that_holds_only_part_of_the_question_is_not_relevant(ada):
     ada.entry("The kayak is green, and needs a new seat before the trip.")
     ada.entry("Lunch is at noon.")
     return lambda: not is_relevant(ada, "Who is the new Green party leader?")
+
+
+@fails_with(unreadable_words_weight=1)
+def in_a_language_that_the_model_cannot_read_part_of_the_words_is_enough(ada):
+    ada.entry("Ключи от лодки лежат в гараже на верхней полке.")
+    ada.entry("Совещание по бюджету перенесли на четверг.")
+    return lambda: is_relevant(ada, "Куда положили ключи от лодки?")
