@@ -21,6 +21,10 @@ CREATE TABLE text_rebuilds (
 -- For the next batch.
 CREATE INDEX text_rebuilds_unfinished ON text_rebuilds (scope_id) WHERE done_through < last_id;
 
+-- `language` picks the stemmer and stop words. Until the rebuild after a change is done, some passages have the terms
+-- of `earlier_languages`.
+ALTER TABLE scopes ADD language text NOT NULL DEFAULT 'english', ADD earlier_languages text[] NOT NULL DEFAULT '{}';
+
 -- The part of a whats_new cursor that is too long to carry: the last change seen in each of many scopes. It holds no text.
 CREATE TABLE feed_positions (
     id       text PRIMARY KEY,

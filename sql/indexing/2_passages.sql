@@ -21,6 +21,8 @@ $$;
 
 -- The rows that these memories should have in `passages`. Those of one group must be consecutive memories.
 CREATE FUNCTION derive_passages(in_scope integer, split split_memory[]) RETURNS passages[] LANGUAGE plpgsql AS $$
+DECLARE
+    language CONSTANT text := (SELECT s.language FROM scopes AS s WHERE id = in_scope);
 BEGIN
     RETURN ARRAY(
         WITH memory AS MATERIALIZED (
@@ -60,14 +62,15 @@ BEGIN
         FROM placed AS m,
              ROWS FROM (jsonb_to_recordset(m.cut) AS (text text, context text, dates jsonb))
                  WITH ORDINALITY AS cut (text, context, dates, number),
-             LATERAL (SELECT CASE WHEN m.undated IS NOT TRUE THEN cut.dates END AS dates) AS known,
+             -- The service reads all time phrases as English. Only here, under the lock, is the language certain.
+             LATERAL (SELECT CASE WHEN m.undated IS NOT TRUE AND language = 'english' THEN cut.dates END AS dates) AS known,
              LATERAL (
                  SELECT sum(in_text) AS length, array_agg(term) AS terms, array_agg(least(frequency, 32767)) AS frequencies
                  FROM (SELECT term COLLATE "C", sum(counted) AS in_text, greatest(sum(counted), 1) AS frequency
-                       FROM (SELECT terms(concat_ws(E'\n', cut.context, cut.text)), 1
+                       FROM (SELECT terms(concat_ws(E'\n', cut.context, cut.text), false, language), 1
                              UNION ALL
                              -- A path makes no passage longer. A conversation's is only on the turn that opens each day.
-                             SELECT path_terms(m.path, whole => m.before + cut.number = 1), 0
+                             SELECT path_terms(m.path, whole => m.before + cut.number = 1, language => language), 0
                              WHERE m.kind = 'document' OR m.kind = 'turn' AND m.before + cut.number = 1
                             ) AS found (term, counted)
                        GROUP BY 1

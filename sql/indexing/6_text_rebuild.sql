@@ -13,6 +13,11 @@ BEGIN
     INSERT INTO text_rebuilds (scope_id) SELECT unnest(scope_ids) ON CONFLICT DO NOTHING;
 END $$;
 
+CREATE FUNCTION awaits_text_rebuild(scope_ids integer[]) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN EXISTS (SELECT FROM text_rebuilds WHERE scope_id = ANY (scope_ids) AND done_through < last_id);
+END $$;
+
 -- How many memories are still to do, for a progress bar.
 CREATE FUNCTION text_rebuild_backlog() RETURNS bigint LANGUAGE sql STABLE SET search_path = memory_private, pg_temp
 RETURN (SELECT count(*) FROM text_rebuilds AS r JOIN memories AS m USING (scope_id)
@@ -119,6 +124,18 @@ BEGIN
     PERFORM repartition(in_scope, stored || leaving);
 END $$;
 
+-- Once a rebuild is done, no passage has an earlier language's terms. The new ones may show other memories to be alike.
+CREATE FUNCTION finish_language_change(in_scope integer) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE scopes SET earlier_languages = '{}'
+    WHERE id = in_scope AND earlier_languages <> '{}' AND NOT awaits_text_rebuild(ARRAY[in_scope]);
+    IF FOUND THEN
+        INSERT INTO pending_comparisons (scope_id, memory_id)
+        SELECT scope_id, id FROM memories WHERE scope_id = in_scope AND kind IN ('fact', 'entry') AND erased_at IS NULL
+        ON CONFLICT (scope_id, memory_id) DO UPDATE SET by_words = false;
+    END IF;
+END $$;
+
 -- `cut` is [{memory_id, passages}] for the batch that next_text_batch gave. It changes nothing if another process
 -- finished that batch first, and leaves out whatever was erased meanwhile.
 CREATE FUNCTION finish_text_batch(in_scope integer, after bigint, through bigint, cut jsonb) RETURNS void
@@ -150,4 +167,5 @@ BEGIN
         END IF;
         PERFORM replace_passages(in_scope, old, with_copies(in_scope, new));
     END LOOP;
+    PERFORM finish_language_change(in_scope);
 END $$;

@@ -9,7 +9,7 @@ DECLARE
 BEGIN
     RETURN NEXT json_build_object(
         'format', 'pgrecall-export', 'version', 2, 'exported_at', statement_timestamp(),
-        'scopes', ARRAY(SELECT name FROM scopes WHERE id = ANY (scope_ids) ORDER BY id));
+        'scopes', ARRAY(SELECT name FROM scopes WHERE id = ANY (scope_ids) ORDER BY id), 'languages', languages_of(scope_ids));
 
     RETURN QUERY
     SELECT json_strip_nulls(json_build_object('kind', 'agent', 'name', name, 'revoked_at', revoked_at))

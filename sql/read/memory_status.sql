@@ -12,12 +12,13 @@ DECLARE
 BEGIN
     RETURN jsonb_build_object(
         'pending', pending_in(scope_ids),
-        'comparing', awaits_comparison(scope_ids),
+        'catching_up', awaits_comparison(scope_ids) OR awaits_text_rebuild(scope_ids),
         'refused', (SELECT count(*) FROM pending_embeddings AS job
                     WHERE scope_id = ANY (scope_ids) AND model_id = (SELECT id FROM leading_model) AND given_up(job)),
         'pgvector', (SELECT extversion FROM pg_extension WHERE extname = 'vector'),
         'has_graph', EXISTS (SELECT FROM graphs WHERE scope_id = ANY (scope_ids)),
         'scopes', ARRAY(SELECT name FROM scopes WHERE id = ANY (scope_ids) AND passage_count + history_count > 0),
+        'languages', languages_of(scope_ids),
         'counts', (
             SELECT jsonb_build_object(
                 'facts', count(*) FILTER (WHERE kind = 'fact' AND EXISTS (

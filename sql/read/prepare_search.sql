@@ -23,11 +23,12 @@ DECLARE
     word_pattern CONSTANT text := letter || '+(?:[_.:@''’-]+' || letter || '+)*(?:\+\+|#)?';
     content CONSTANT text := without_framing(topic);
     missing CONSTANT text[] := ARRAY(
-        SELECT asked FROM terms(content, true) AS asked
-        WHERE CASE WHEN as_of IS NULL AND EXISTS (
-                       SELECT FROM vocabulary WHERE scope_id = ANY (scope_ids) AND term = asked COLLATE "C" OFFSET 0) THEN false
-                   WHEN is_on_file(asked, scope_ids, as_of) THEN false
-                   ELSE period_words = '' OR asked NOT IN (SELECT terms(period_words, true)) END);
+        SELECT asked.word FROM content_words(content, scope_ids) AS asked
+        WHERE NOT EXISTS (
+            SELECT FROM unnest(asked.stems) AS s
+            WHERE CASE WHEN as_of IS NULL AND s.document_frequency > 0 THEN true
+                       WHEN is_on_file(s.term, s.scope_ids, as_of) THEN true
+                       ELSE period_words <> '' AND s.term IN (SELECT terms(period_words, true)) END));
     word text;
     folded text;
     unseen text[] := '{}';
@@ -41,16 +42,16 @@ BEGIN
         FROM regexp_matches(content COLLATE letters, word_pattern, 'g') AS written,
              LATERAL (SELECT CASE WHEN right(written[1], 2) IN ('''s', '’s') THEN left(written[1], -2) ELSE written[1] END
                       COLLATE "default") AS without_possessive (bare), plain(bare) AS plain_word
-        WHERE length(bare) <= 60 AND (ts_lexize('pg_catalog.english_stem', plain_word) && missing OR EXISTS (
-            SELECT FROM unnest(missing) AS term WHERE strpos(plain_word, left(term, 3)) > 0))
+        WHERE length(bare) <= 60 AND EXISTS (SELECT FROM unnest(missing) AS part WHERE strpos(plain_word, left(part, 3)) > 0)
     LOOP
         CONTINUE WHEN word = ANY (unseen);
-        IF NOT ts_lexize('pg_catalog.english_stem', folded) && missing THEN
+        IF folded <> ALL (missing) OR stem_of(folded, dictionary_of('english')) IS NULL THEN
             -- GitHub is seen if github is. A run of an unspaced script is several words, so one seen part is enough.
             CONTINUE WHEN NOT coalesce((
-                SELECT CASE WHEN word COLLATE "C" BETWEEN U&'\0e00' AND U&'\d7af' THEN bool_and(term = ANY (missing))
-                            ELSE bool_or(term = ANY (missing)) END
-                FROM terms(folded, true) AS term), folded = ANY (missing) AND word <> folded);
+                SELECT CASE WHEN word COLLATE "C" BETWEEN U&'\0e00' AND U&'\d7af' THEN bool_and(part = ANY (missing))
+                            ELSE bool_or(part = ANY (missing)) END
+                FROM stemmed_words(folded, true, 'english') AS stemmed (part) WHERE term IS NOT NULL),
+                folded = ANY (missing) AND word <> folded);
         END IF;
         CONTINUE WHEN EXISTS (SELECT FROM vocabulary WHERE scope_id = ANY (scope_ids)
                               AND term ^@ speaker_term('') AND lower(word) = ANY (string_to_array(lower(substr(term, 2) COLLATE "default"), ' ')));
@@ -60,10 +61,11 @@ BEGIN
     RETURN unseen;
 END $$;
 
--- What the service needs before it embeds a query. It also checks the caller's rights.
+-- What the service needs before it embeds a query. It also checks the caller's rights. `in_english` is NULL unless
+-- there are time phrases.
 CREATE FUNCTION prepare_search(
     query text, scope text, as_agent text, period_words text DEFAULT '', as_of timestamptz DEFAULT NULL,
-    OUT topic text, OUT pending bigint, OUT comparing boolean, OUT unseen text[])
+    OUT topic text, OUT pending bigint, OUT catching_up boolean, OUT unseen text[], OUT in_english boolean)
 LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
 DECLARE
@@ -71,6 +73,7 @@ DECLARE
 BEGIN
     topic := without_names(query, ARRAY(SELECT written FROM named_speakers(query, period_words, scope_ids)));
     pending := pending_in(scope_ids);
-    comparing := awaits_comparison(scope_ids);
+    catching_up := awaits_comparison(scope_ids) OR awaits_text_rebuild(scope_ids);
     unseen := unseen_words(topic, period_words, scope_ids, as_of);
+    in_english := CASE WHEN period_words <> '' THEN is_in_english(query, scope_ids) END;
 END $$;

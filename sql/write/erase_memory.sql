@@ -130,5 +130,7 @@ BEGIN
     erasing := unerased_in(write.scope_id);
     PERFORM erase(write, erasing);
     DELETE FROM rulings WHERE scope_id = write.scope_id;
+    DELETE FROM text_rebuilds WHERE scope_id = write.scope_id;
+    UPDATE scopes SET (language, earlier_languages) = (DEFAULT, DEFAULT) WHERE id = write.scope_id;
     RETURN finish_write(write, tally(write.scope_id, erasing));
 END $$;

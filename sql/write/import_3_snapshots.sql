@@ -158,8 +158,17 @@ BEGIN
         SELECT corrected_id FROM corrections WHERE scope_id = in_scope AND series_id = ANY (touched_series)));
 END $$;
 
--- Returns why_not_imported for each line, in order. It is for admins, because a line names its own writer.
-CREATE FUNCTION import_snapshot(as_agent text, scope text, writers jsonb, lines jsonb, dry_run boolean)
+-- As why_not_imported. An export's language is for a scope that has no memory yet, and none chosen.
+CREATE FUNCTION why_not_language(scope text, language_name text) RETURNS text LANGUAGE sql STABLE
+RETURN CASE WHEN language_named(language_name) IS NULL THEN 'This Postgres has no such language.' ELSE (
+    SELECT CASE WHEN language = language_named(language_name) THEN 'unchanged'
+                WHEN language <> 'english' OR passage_count + history_count > 0
+                THEN format('The scope is in %s here, and stays so. Use configure_scope.', language) END
+    FROM scopes WHERE name = scope) END;
+
+-- Returns why_not_language if a language is given, and then why_not_imported for each line, in order. It is for admins,
+-- because a line names its own writer.
+CREATE FUNCTION import_snapshot(as_agent text, scope text, language_name text, writers jsonb, lines jsonb, dry_run boolean)
 RETURNS text[] LANGUAGE plpgsql SET search_path = memory_private, pg_temp
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
@@ -175,10 +184,15 @@ BEGIN
     IF NOT agent.is_admin THEN
         PERFORM refuse(403, 'Only an admin may import an export, because it says who wrote each thing.');
     ELSIF dry_run THEN
-        RETURN ARRAY(SELECT why_not_imported((SELECT id FROM scopes WHERE name = scope_name(scope)), each_line, true)
+        RETURN ARRAY(SELECT why_not_language(scope_name(scope), language_name) WHERE language_name IS NOT NULL)
+            || ARRAY(SELECT why_not_imported((SELECT id FROM scopes WHERE name = scope_name(scope)), each_line, true)
                      FROM jsonb_populate_recordset(NULL::exported, lines) AS each_line);
     END IF;
     write := begin_write(agent, 'write', scope, 'import', NULL);
+    IF language_name IS NOT NULL THEN
+        reasons := ARRAY[why_not_language(scope_name(scope), language_name)];
+        PERFORM set_language(write.scope_id, language_named(language_name)) WHERE reasons[1] IS NULL;
+    END IF;
     -- They get no key and no rights.
     INSERT INTO agents (name, revoked_at)
     SELECT name, revoked_at FROM jsonb_to_recordset(writers) AS writer (name text, revoked_at timestamptz)

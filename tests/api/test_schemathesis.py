@@ -91,6 +91,7 @@ def meaningful(admin, running, scope):
         ("settle_conflict", "id"): known[2:5],
         ("prune_imported", "keep"): [[], ["boats.md"]],
         "origin": ["/notes"],
+        "language": ["german", "RU", "simple", None],
         **dict.fromkeys(["at", "as_of", "asked_at", "session_date"], MOMENTS),
     }
 

@@ -18,6 +18,7 @@ WRITING = {
     "relate_memories",
     "settle_conflict",
     "pin_memory",
+    "configure_scope",
 }
 ERASING = {"erase_memory", "erase_scope"}
 EVERYTHING = {operation.name for operation in OPERATIONS}
@@ -106,6 +107,7 @@ async def test_empty_full_and_refused_replies_fit_the_output_schemas(service, ad
         entry = await succeed("remember", statement="The kayak is blue.", replaces=note["id"], scope=scope)
         for tool, arguments in reads.items():
             await succeed(tool, scope=scope, **arguments)
+        await succeed("configure_scope", scope=scope, language="german")
         await succeed("memory_status")
         for thing in (fact, entry, note, chat):
             for tool in ("read_memory", "retire_memory", "restore_memory", "erase_memory"):

@@ -153,3 +153,26 @@ def test_markdown_holds_what_is_current_and_stays_in_its_folder(service, ada, bo
     assert "kayak_storage: garage" in files["facts.md"] and "attic" not in files["facts.md"]
     assert "(2026-03-14T10:00:00Z): I bought a kayak last week.\n\n> Corrected by" in files["conversations/trip.md"]
     assert not any(word in text for text in files.values() for word in ("SECRET", "whenever", "Oops", "leaks"))
+
+
+def test_a_scopes_language_is_taken_unless_the_scope_is_in_use(service, ada, scope, pgrecall, deployment, tmp_path):
+    def run(*arguments, **options):
+        return pgrecall(*arguments, database_url=deployment.url, **options)
+
+    scopes = [scope, f"{scope}-empty", f"{scope}-used"]
+    for name in scopes:
+        ada.call("configure_scope", scope=name, language="german")
+    houses = ada.entry("Die Häuser sind alt.")
+    file = tmp_path / "export.jsonl"
+    pgrecall("export", file, "--scope", ",".join(scopes), database_url=service.deployment.url)
+    run("remember", "The kayak is red.", "--scope", scopes[2])
+
+    rehearsed = run("import", file, "--dry-run")
+    assert "languages" not in run("status")
+    (skip,) = run("import", file)["skips"]
+    assert "in english here" in skip["reason"] and rehearsed["skips"] == [skip]
+    assert run("status")["languages"] == dict.fromkeys(scopes[:2], "german")
+    assert ids(run("search", "--text", "Haus", "--scope", scope)["hits"]) == [houses["id"]]
+
+    file.write_text(file.read_text().replace('"german"', "7", 1))
+    assert "damaged at line 1" in run("import", file, succeeds=False)["message"]

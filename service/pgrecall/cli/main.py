@@ -25,6 +25,7 @@ _COMMANDS = {
     "pin": "pin",
     "review": "review",
     "status": "status",
+    "configure": "configure",
     "import": "import_",
     "export": "export",
     "reindex": "reindex",

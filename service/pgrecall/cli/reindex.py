@@ -52,7 +52,9 @@ async def command(text: bool, scope: str | None, force: bool, cancel: bool, as_j
     result: dict[str, object]
     async with ready_service(load_settings(**chosen)) as service:
         if text:
-            memories = await _rebuild_text(service, scope_list(scope or "*"), restart=force)
+            scopes = scope_list(scope or "*")
+            await queue_text_rebuild(service.database, OPERATOR, scopes, restart=force)
+            memories = await finish_text_rebuild(service, scopes)
             result, message = {"memories": memories}, f"Rebuilt the text index of {memories:,} memories."
         elif cancel:
             cancelled = await cancel_rebuild(service.database)
@@ -68,9 +70,8 @@ async def command(text: bool, scope: str | None, force: bool, cancel: bool, as_j
         say(message)
 
 
-async def _rebuild_text(service: Service, scope: str, *, restart: bool) -> int:
+async def finish_text_rebuild(service: Service, scope: str) -> int:
     """Returns how many memories were left to do. Running services take a share of them."""
-    await queue_text_rebuild(service.database, OPERATOR, scope, restart=restart)
     memories = await text_rebuild_backlog(service.database)
     with progress_bars() as progress:
         bar = progress.add_task("Rebuilding text", total=memories)

@@ -18,6 +18,7 @@ async def command(scope: str, agent: str, as_json: bool) -> None:
         return print_json(status.as_dict())
     say(f"Search by meaning  {f'on, with {status.model}' if status.semantic else f'off. {status.message}'}")
     behind = f"{status.index.pending} passages to embed" if status.index.pending else "memories to compare"
+    behind = "text to rebuild" if status.text_rebuild else behind
     say(f"Index              {behind if status.index.stale else 'up to date'}")
     if rebuild := status.rebuild:
         say(f"Building           {rebuild.model}: {rebuild.done} of {rebuild.total} passages")
@@ -28,6 +29,8 @@ async def command(scope: str, agent: str, as_json: bool) -> None:
         say(f"Judge              {used}{f'. {judge.message}' if judge.message else ''}")
     more = f" and {status.scope_count - len(status.scopes):,} more" if status.next_cursor else ""
     say(f"Scopes             {', '.join(status.scopes) or 'none yet'}{more}")
+    if status.languages:
+        say(f"Languages          {', '.join(f'{name}: {language}' for name, language in status.languages.items())}")
     say(f"Stored             {', '.join(f'{name} {count:,}' for name, count in status.counts)}")
     for warning in status.warnings or ():
         say(f"Warning            {warning}", fg="yellow")

@@ -70,7 +70,7 @@ class ErrorReply(Reply):
 
 class IndexState(Part):
     stale: bool
-    """Something saved awaits its embedding, and until then is found by its words; or its comparison with the rest."""
+    """Something saved awaits its embedding, its comparison with the rest, or a text rebuild. Its words find it."""
     pending: int | None = None
     """How many passages await embedding."""
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from pgrecall.contract.operation import Operation
+from pgrecall.operations.configure_scope import configure_scope
 from pgrecall.operations.erase_memory import erase_memory, erase_scope
 from pgrecall.operations.get_context import get_context
 from pgrecall.operations.import_records import import_records, prune_imported
@@ -39,6 +40,7 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
     relate_memories,
     settle_conflict,
     pin_memory,
+    configure_scope,
     retire_memory,
     restore_memory,
     erase_memory,

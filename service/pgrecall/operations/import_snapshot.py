@@ -15,7 +15,7 @@ from pgrecall.indexing.passages import passages_of
 from pgrecall.operations.import_records import MOST_RECORDS, ImportArguments, ImportReply, Result
 from pgrecall.service import Caller
 
-_IMPORT = private_call("SELECT memory_private.import_snapshot(:agent, :scope, :writers, :lines, :dry_run)")
+_IMPORT = private_call("SELECT memory_private.import_snapshot(:agent, :scope, :language, :writers, :lines, :dry_run)")
 # What a memory of each kind must have, and what else it may.
 _CONTENT = {
     "fact": ({"subject", "predicate", "session_date"}, {"object", "text", "via"}),
@@ -106,6 +106,8 @@ class Exported(Arguments):
 
 
 class SnapshotArguments(ImportArguments):
+    language: Label | None = None
+    """The scope's, which it takes if it is still empty. The first result is then for this."""
     writers: list[Writer]
     memories: Annotated[list[Exported], Field(max_length=MOST_RECORDS)]
 
@@ -129,6 +131,7 @@ async def import_snapshot(caller: Caller, arguments: SnapshotArguments) -> Impor
         _IMPORT,
         agent=caller.name,
         scope=arguments.scope,
+        language=arguments.language,
         writers=as_jsonb([writer.model_dump(mode="json") for writer in arguments.writers]),
         lines=as_jsonb(lines),
         dry_run=arguments.dry_run,

@@ -62,6 +62,8 @@ class StatusReply(Reply):
     scope_count: int
     next_cursor: str | None = None
     """Present while there are more scopes to list."""
+    languages: dict[str, str] | None = None
+    """By scope, for those listed and up to 50 empty ones. English is left out."""
     counts: Counts
     """Of current memory that you may read."""
     unreadable: list[str] | None = None
@@ -96,17 +98,20 @@ async def memory_status(caller: Caller, arguments: StatusArguments) -> StatusRep
         status["judge"] = JudgeState(model=judge.endpoint.model, daily_calls=judge.daily_calls, **state)
     scopes = status.pop("scopes")
     unlisted = sorted(name for name in scopes if name > (arguments.cursor or ""))
+    languages = status.pop("languages")
+    shown = unlisted[:_SCOPES_A_PAGE] + sorted(languages.keys() - scopes)[:_SCOPES_A_PAGE]
     return StatusReply(
         **status,
         scopes=unlisted[:_SCOPES_A_PAGE],
         scope_count=len(scopes),
         next_cursor=unlisted[_SCOPES_A_PAGE - 1] if len(unlisted) > _SCOPES_A_PAGE else None,
+        languages={name: languages[name] for name in shown if name in languages} or None,
         agent=caller.name,
         semantic=problem is None,
         message=problem,
         model=live and live.spec.name,
         dimensions=live and len(live.fingerprint),
-        index=IndexState(stale=status["pending"] > 0 or status["comparing"], pending=status["pending"]),
+        index=IndexState(stale=status["pending"] > 0 or status["catching_up"], pending=status["pending"]),
         unreadable=unreadable or None,
         warnings=warnings or None,
     )

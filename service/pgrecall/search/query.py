@@ -11,7 +11,7 @@ from pgrecall.models.embedder import as_halfvec
 from pgrecall.search.rows import HitRow
 from pgrecall.search.unreadable import language_options
 from pgrecall.service import Caller
-from pgrecall.text.time_phrases import query_periods
+from pgrecall.text.time_phrases import TimePhrase, iso_days, query_periods
 
 # A row of SQL's type `match`.
 Match = dict[str, object]
@@ -20,6 +20,11 @@ _PREPARE = private_call("SELECT * FROM memory_private.prepare_search(:query, :sc
 _SEARCH = private_call("SELECT * FROM memory_private.search_memory(:agent, :scope, :query, :vector, :options)")
 _RANK = private_call("SELECT to_jsonb(memory_private.find_matches(:agent, :scope, :query, :vector, :options))")
 _PRESENT = private_call("SELECT * FROM memory_private.present_found(:agent, :scope, :matches, :options)")
+
+
+def _as_options(periods: Sequence[TimePhrase]) -> dict[str, str]:
+    ranges = ",".join(f"[{period.first},{period.last}]" for period in periods)
+    return {"periods": f"{{{ranges}}}", "period_words": " ".join(period.phrase for period in periods)}
 
 
 @dataclass(frozen=True)
@@ -36,15 +41,15 @@ class Search:
 
     @classmethod
     async def prepare(cls, caller: Caller, scope: str, query: str, asked_on: date, options: dict[str, object]) -> Self:
-        periods = query_periods(query, asked_on)
-        ranges = ",".join(f"[{period.first},{period.last}]" for period in periods)
-        dates = {"periods": f"{{{ranges}}}", "period_words": " ".join(period.phrase for period in periods)}
-        ((topic, pending, comparing, unseen),) = await caller.database.rows(
-            _PREPARE, query=query, scope=scope, agent=caller.name, as_of=options.get("as_of"), **dates
-        )
-        index = IndexState(stale=pending > 0 or comparing, pending=pending or None)
+        asked = {"query": query, "scope": scope, "agent": caller.name, "as_of": options.get("as_of")}
+        dates = _as_options(periods := query_periods(query, asked_on))
+        (found,) = await caller.database.rows(_PREPARE, **asked, **dates)
+        if periods and not found.in_english:
+            dates = _as_options(iso_days(periods))
+            (found,) = await caller.database.rows(_PREPARE, **asked, **dates)
+        index = IndexState(stale=found.pending > 0 or found.catching_up, pending=found.pending or None)
         options = {**options, **dates, "model_id": caller.live_model_id}
-        return cls(caller, scope, query, options, topic, index, unseen)
+        return cls(caller, scope, query, options, found.topic, index, found.unseen)
 
     async def embedded(self) -> Self:
         """Raises ModelUnavailable. Without it, a search goes by words alone."""

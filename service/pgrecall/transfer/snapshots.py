@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
+from pydantic import Field
+
+from pgrecall.contract.arguments import Arguments, Label, Scope
 from pgrecall.errors import InvalidArgument, TooLarge
 from pgrecall.operations.import_snapshot import Exported, Writer, import_snapshot
 from pgrecall.transfer.files import File
@@ -19,6 +22,10 @@ VERSION = 2
 Line = tuple[str, dict[str, Any], list[dict[str, Any]]]
 
 
+class _Settings(Arguments):
+    languages: dict[Scope, Label] = Field(default_factory=dict)
+
+
 def is_snapshot(file: File) -> bool:
     try:
         with file.without_progress().open(errors="replace") as text:
@@ -30,8 +37,12 @@ def is_snapshot(file: File) -> bool:
 async def load_snapshot(importer: Importer, file: File, only_scope: str | None) -> list[str]:
     """Returns the scopes. The whole file is checked first, so a damaged one changes nothing."""
     scopes = await asyncio.to_thread(_checked_scopes, file)
-    if only_scope and only_scope not in scopes:
+    languages = await asyncio.to_thread(_languages, file)
+    if only_scope and only_scope not in (*scopes, *languages):
         raise InvalidArgument(f"{file.path} holds nothing of {only_scope}. An export keeps its own scopes.")
+    for scope, language in languages.items():
+        if only_scope in (None, scope):
+            await _load_language(importer, file, scope, language)
     wanted = (line for line in _lines(file) if only_scope in (None, line[1]["scope"]))
     runs = (run for _, run in groupby(wanted, lambda line: line[1]["scope"]))
     async for batch in read_in_thread(batch for run in runs for batch in batches(run, lambda line: line[1])):
@@ -50,6 +61,21 @@ async def load_snapshot(importer: Importer, file: File, only_scope: str | None) 
             elif "erased_at" not in memory:
                 importer.report.count(result["outcome"])
     return [only_scope] if only_scope else scopes
+
+
+async def _load_language(importer: Importer, file: File, scope: str, language: str) -> None:
+    arguments = {"scope": scope, "language": language, "writers": [], "memories": [], "dry_run": importer.dry_run}
+    for result in (await importer.destination.call(import_snapshot, arguments))["results"]:
+        if result["outcome"] == "skipped":
+            importer.report.skip(file.path, "line 1", f"The language of {scope}, {language}: {result['reason']}")
+
+
+def _languages(file: File) -> dict[str, str]:
+    header = next(value[1] for value in lines_in(file.without_progress()) if not isinstance(value, Skip))
+    try:
+        return _Settings.parse({"languages": header.get("languages")}).languages
+    except (InvalidArgument, TooLarge) as error:
+        raise _damaged(file, "line 1", error.message) from None
 
 
 def _checked_scopes(file: File) -> list[str]:

@@ -1,11 +1,12 @@
 -- What a query asks: which terms, about whom, and about when.
 
 -- A set of the query's terms is a bigint, in which `bit` stands for this one. It is 0 for a speaker's name, which is
--- not part of the topic.
-CREATE TYPE query_term AS (term text, document_frequency float8, idf float8, bit bigint);
+-- not part of the topic. `scope_ids` are where to look it up.
+CREATE TYPE query_term AS (term text, document_frequency float8, idf float8, bit bigint, scope_ids integer[]);
 
 CREATE TYPE question AS (
-    terms query_term[],
+    -- One for each word, and one for each of its stems. They differ only where several languages are read.
+    terms query_term[], stems query_term[],
     -- Of the topic's terms.
     total_idf float8,
     -- The dates that it names, the same with days_to_report added, and the set of terms that spell them.
@@ -39,11 +40,25 @@ DECLARE
 BEGIN
     RETURN ARRAY(
         SELECT (asked.term, df, idf_of(total, df),
-                CASE WHEN asked.term = ANY (topic) THEN 1::bigint << (row_number() OVER () % 63)::integer ELSE 0 END
-               )::query_term
+                CASE WHEN asked.term = ANY (topic) THEN 1::bigint << (row_number() OVER () % 63)::integer ELSE 0 END,
+                filters.scope_ids)::query_term
         FROM (SELECT DISTINCT term COLLATE "C" FROM unnest(topic || names) AS term) AS asked,
-             LATERAL (SELECT coalesce(sum(v.document_frequency), 0)::float8 AS df FROM vocabulary AS v
-                      WHERE scope_id = ANY (filters.scope_ids) AND term = asked.term) AS tally);
+             frequency_in(filters.scope_ids, asked.term) AS tally (df));
+END $$;
+
+-- The same for text that is yet to be stemmed. A word's stems share its IDF and its bit.
+CREATE FUNCTION weigh_words(topic text, names text[], filters filters, OUT terms query_term[], OUT stems query_term[])
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    total CONSTANT float8 := (SELECT coalesce(sum(passage_count), 0) FROM scopes WHERE id = ANY (filters.scope_ids));
+BEGIN
+    SELECT coalesce(array_agg(weighed) FILTER (WHERE s.ordinality = 1), '{}'), coalesce(array_agg(weighed), '{}') INTO terms, stems
+    FROM (SELECT found.stems, CASE WHEN min(place) = 1 THEN 1::bigint << (row_number() OVER () % 63)::integer ELSE 0 END AS bit
+          FROM unnest(topic || names) WITH ORDINALITY AS part (words, place), content_words(words, filters.scope_ids) AS found
+          GROUP BY found.stems) AS word,
+         LATERAL (SELECT least(sum(document_frequency), total) AS df FROM unnest(word.stems)) AS tally,
+         unnest(word.stems) WITH ORDINALITY AS s,
+         LATERAL (SELECT (s.term, df, idf_of(total, df), bit, s.scope_ids)::query_term AS weighed) AS each;
 END $$;
 
 CREATE FUNCTION read_question(query text, periods datemultirange, period_words text, filters filters)
@@ -51,22 +66,20 @@ RETURNS question LANGUAGE plpgsql STABLE AS $$
 DECLARE
     question question;
     names text[];
-    words text[];
 BEGIN
     SELECT array_agg(written), array_agg(speaker) INTO names, question.speakers
     FROM named_speakers(query, period_words, filters.scope_ids);
-    words := ARRAY(SELECT terms(without_names(without_framing(query), names), for_query => true));
-    IF cardinality(words) = 0 THEN
-        words := ARRAY(SELECT terms(query, for_query => true));
+    SELECT * INTO question.terms, question.stems FROM weigh_words(without_names(without_framing(query), names), names, filters);
+    IF NOT EXISTS (SELECT FROM unnest(question.terms) WHERE bit <> 0) THEN
+        SELECT * INTO question.terms, question.stems FROM weigh_words(query, names, filters);
     END IF;
 
-    question.terms := weigh_terms(words, ARRAY(SELECT terms(name, true) FROM unnest(names) AS name), filters);
     question.total_idf := (SELECT sum(idf) FROM unnest(question.terms) WHERE bit <> 0);
     IF NOT isempty(periods) THEN
         question.periods := periods;
         question.reported_on := (SELECT range_agg(daterange(lower(days), upper(days) + days_to_report))
                                  FROM weights, unnest(periods) AS days);
-        question.date_terms := (SELECT coalesce(bit_or(bit), 0) FROM unnest(question.terms)
+        question.date_terms := (SELECT coalesce(bit_or(bit), 0) FROM unnest(question.stems)
                                 WHERE term IN (SELECT terms(period_words, true)));
     END IF;
     -- "What did you tell me?" is about the assistant, but "can you" is only politeness.

@@ -28,12 +28,12 @@ RETURNS float8 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN idf * frequency / (frequency + w.bm25_k1 * (1 - w.bm25_b + w.bm25_b * length / mean_length));
 
 -- The passages of one partition that hold any of the terms, best first, from each term's newest postings.
-CREATE FUNCTION bm25(asked query_term[], in_partition index_partition, filters filters, mean_length float8, cap bigint)
+CREATE FUNCTION bm25(asked query_term[], in_partition index_partition, mean_length float8, cap bigint)
 RETURNS TABLE (scope_id integer, group_id bigint, "position" integer, score float8, terms bigint, term_count bigint)
 LANGUAGE sql STABLE AS $$
     SELECT p.scope_id, p.group_id, p.position,
            sum(term_score(t.idf, p.frequency, p.length, mean_length, w)), bit_or(t.bit), count(*)
-    FROM weights AS w, unnest(asked) AS t, unnest(filters.scope_ids) AS in_scope, LATERAL (
+    FROM weights AS w, unnest(asked) AS t, unnest(t.scope_ids) AS in_scope, LATERAL (
         SELECT * FROM postings
         WHERE (scope_id, partition, term) = (in_scope, in_partition, t.term COLLATE "C")
         ORDER BY group_id DESC LIMIT cap) AS p
@@ -53,7 +53,7 @@ DECLARE
 BEGIN
     RETURN ARRAY(
         SELECT as_candidate(p, b.score, b.terms, NULL)
-        FROM bm25(question.terms, in_partition, filters, average_length, cap) AS b,
+        FROM bm25(question.stems, in_partition, average_length, cap) AS b,
              passages_indexed_at(b.scope_id, b.group_id, b.position, filters) AS p
         WHERE may_match(p, filters)
         ORDER BY b.score DESC LIMIT wanted);
@@ -77,8 +77,8 @@ BEGIN
             SELECT sum(term_score(t.idf, frequencies[array_position(held, t.term COLLATE "C")], p.length, average_length, w))
                        AS score,
                    bit_or(t.bit) AS terms
-            FROM weights AS w, unnest(question.terms) AS t,
+            FROM weights AS w, unnest(question.stems) AS t,
                  (SELECT coalesce(original.terms, p.terms), coalesce(original.frequencies, p.frequencies))
                      AS own (held, frequencies)
-            WHERE t.term COLLATE "C" = ANY (held) AND (t.bit <> 0 OR p.kind <> 'turn')) AS words);
+            WHERE t.term COLLATE "C" = ANY (held) AND p.scope_id = ANY (t.scope_ids) AND (t.bit <> 0 OR p.kind <> 'turn')) AS words);
 END $$;

@@ -1,9 +1,10 @@
 -- The ranking of search_text: BM25 and quoted phrases, with none of the other signals.
 
--- The terms that any passage with the phrase must have, whatever its capitals and punctuation there.
-CREATE FUNCTION phrase_terms(phrase text) RETURNS SETOF text LANGUAGE sql IMMUTABLE AS $$
-    SELECT term FROM terms(regexp_replace(plain(phrase), '[_./:@\\-]', ' ', 'g'), for_query => true) AS term
-    WHERE term NOT IN (SELECT stop_words_as_names(plain(phrase)))
+-- The terms that any passage with the phrase must have, whatever its capitals, marks and punctuation there.
+CREATE FUNCTION phrase_terms(phrase text, language text) RETURNS SETOF text LANGUAGE sql STABLE AS $$
+    SELECT coalesce(bare_term, term)
+    FROM stemmed_words(regexp_replace(for_stemmer(phrase, language), '[_./:@\\-]', ' ', 'g'), true, language)
+    WHERE term IS NOT NULL AND stem_of(word, dictionary_of(language)) IS NOT NULL
 $$;
 
 -- The passages that hold these phrases word for word, in their text, headings or path. However many phrases there are,
@@ -13,16 +14,19 @@ RETURNS TABLE (scope_id integer, group_id bigint, "position" integer, score floa
 #variable_conflict use_column
 DECLARE
     average_length CONSTANT float8 := mean_length(filters);
+    spoken CONSTANT text[] := ARRAY(
+        SELECT DISTINCT unnest(language || earlier_languages) FROM scopes WHERE id = ANY (filters.scope_ids));
     -- Stop words have no postings, so a phrase of nothing else is looked for in the newest passages.
     unindexed CONSTANT text[] := ARRAY(
-        SELECT spaced(phrase) FROM unnest(phrases) AS phrase WHERE NOT EXISTS (SELECT FROM phrase_terms(phrase)) EXCEPT SELECT ' ');
+        SELECT spaced(phrase) FROM unnest(phrases) AS phrase, unnest(spoken) AS language
+        WHERE NOT EXISTS (SELECT FROM phrase_terms(phrase, language)) EXCEPT SELECT ' ');
 BEGIN
     RETURN QUERY
     WITH possible AS (
         SELECT b.scope_id, b.group_id, b.position, array_agg(wanted) AS wanted, array_agg(b.score) AS scores
-        FROM unnest(phrases) AS phrase, spaced(phrase) AS wanted,
-             LATERAL (SELECT weigh_terms(ARRAY(SELECT phrase_terms(phrase)), NULL, filters) AS terms OFFSET 0) AS asked,
-             unnest(partitions_read(filters)) AS in_partition, bm25(asked.terms, in_partition, filters, average_length, NULL) AS b
+        FROM unnest(phrases) AS phrase, spaced(phrase) AS wanted, unnest(spoken) AS language,
+             LATERAL (SELECT weigh_terms(ARRAY(SELECT phrase_terms(phrase, language)), NULL, filters) AS terms OFFSET 0) AS asked,
+             unnest(partitions_read(filters)) AS in_partition, bm25(asked.terms, in_partition, average_length, NULL) AS b
         WHERE b.term_count = cardinality(asked.terms) GROUP BY 1, 2, 3
         UNION ALL
         (SELECT newest.*, unindexed, '{}'
@@ -31,14 +35,16 @@ BEGIN
              WHERE scope_id = in_scope AND original_group IS NULL ORDER BY group_id DESC LIMIT w.phrase_scan_cap) AS newest
          WHERE cardinality(unindexed) > 0 ORDER BY group_id DESC LIMIT (SELECT phrase_scan_cap FROM weights))
     )
-    SELECT possible.scope_id, possible.group_id, possible.position, coalesce(each.score, 1)
+    SELECT possible.scope_id, possible.group_id, possible.position, coalesce(max(each.score), 1)
     FROM possible, LATERAL (
         SELECT spaced(concat_ws(' ', CASE p.kind WHEN 'document' THEN (
                    SELECT path FROM memory_at(p.scope_id, p.memory_id) JOIN paths USING (scope_id, series_id)) END,
                    p.context, p.text)) AS words
         FROM passage_at(possible.scope_id, possible.group_id, possible.position) AS p OFFSET 0) AS passage,
         unnest(possible.wanted, possible.scores) AS each (wanted, score)
-    WHERE strpos(passage.words, each.wanted) > 0;
+    WHERE strpos(passage.words, each.wanted) > 0
+    -- Several languages may have led to it.
+    GROUP BY 1, 2, 3, each.wanted;
 END $$;
 
 -- The best top_k, each of which can be shown and takes a seat of its own.
@@ -46,8 +52,7 @@ CREATE FUNCTION rank_by_keywords(query text, filters filters, top_k integer) RET
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     quoted CONSTANT text := '["“„]([^"“”]+)["”“]';
-    words CONSTANT query_term[] := weigh_terms(
-        ARRAY(SELECT terms(regexp_replace(checked_query(query), quoted, ' ', 'g'), true)), NULL, filters);
+    words CONSTANT query_term[] := (weigh_words(regexp_replace(checked_query(query), quoted, ' ', 'g'), NULL, filters)).stems;
     average_length CONSTANT float8 := mean_length(filters);
     phrases text[] := ARRAY(SELECT DISTINCT phrase[1] FROM regexp_matches(query, quoted, 'g') AS phrase);
     m match;
@@ -63,7 +68,7 @@ BEGIN
         FROM (SELECT scope_id, group_id, position, sum(score) AS score
               FROM (SELECT scope_id, group_id, position, score
                     FROM unnest(partitions_read(filters)) AS in_partition,
-                         bm25(words, in_partition, filters, average_length, NULL)
+                         bm25(words, in_partition, average_length, NULL)
                     UNION ALL
                     SELECT * FROM phrase_matches(phrases, filters) WHERE cardinality(phrases) > 0) AS either
               GROUP BY 1, 2, 3 ORDER BY score DESC, group_id DESC, position OFFSET 0) AS scored,

@@ -1,5 +1,6 @@
 """Scans a text from left to right, taking the longest phrase at each place."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
@@ -18,6 +19,7 @@ _FIRST_WORDS = _PARSER.first_words("phrase")
 _WORDS_BEFORE_ANCHOR = 8
 # For this many words after a distant date, a bare weekday or month is taken to refer to that time.
 _NARRATIVE_WORDS = 40
+_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,12 @@ def resolve_phrases(text: str, said_on: date) -> list[TimePhrase]:
 def query_periods(query: str, asked_on: date) -> list[TimePhrase]:
     """The periods that a search query names: relative phrases and written dates."""
     return _without_repeats(_scan(tokenize(query), asked_on, is_query=True))
+
+
+def iso_days(phrases: list[TimePhrase]) -> list[TimePhrase]:
+    """The part of these that means the same in any language: days written as 2026-03-14."""
+    days = (day for found in phrases for day in _ISO_DAY.findall(found.phrase))
+    return [period for day in days for period in query_periods(day, phrases[0].first)]
 
 
 def _without_repeats(phrases: Iterator[TimePhrase]) -> list[TimePhrase]:

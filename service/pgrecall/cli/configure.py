@@ -1,0 +1,29 @@
+import click
+
+from pgrecall.cli.common import acting_as, agent_option, asynchronous, json_option
+from pgrecall.cli.reindex import finish_text_rebuild
+from pgrecall.cli.terminal import print_json, say
+from pgrecall.operations.configure_scope import configure_scope
+
+
+@click.command("configure")
+@click.option("--scope", default="global", show_default=True, help="The scope to show or change.")
+@click.option("--language", metavar="NAME", help="Such as german or de; simple for one that has no stemmer.")
+@agent_option
+@json_option
+@asynchronous
+async def command(scope: str, language: str | None, agent: str, as_json: bool) -> None:
+    """Show or set a scope's language.
+
+    A change waits until the scope's text is indexed again. Run it again to resume.
+    """
+    async with acting_as(agent, needs_model=False) as caller:
+        settings = await configure_scope(caller, {"scope": scope, "language": language})
+        if language and settings.rebuilding:
+            await finish_text_rebuild(caller.service, settings.scope)
+            settings = await configure_scope(caller, {"scope": scope})
+    if as_json:
+        print_json(settings.as_dict())
+    else:
+        note = " Its text is being indexed again." if settings.rebuilding else ""
+        say(f"The language of {settings.scope} is {settings.language}.{note}")
