@@ -35,7 +35,7 @@ def test_the_verdict_unseen_words_and_similar_memories_go_by_stems(ada):
     ada.entry("Unser Hund frisst nur Fisch.")
     reply = ada.search("Hat ein Arzt das Haus am See?", explain=True)
     assert reply["relevance"]["relevant"] and reply["hits"][0]["id"] == houses["id"]
-    assert ada.search("Ist das Haus für die Giraffen?")["relevance"]["unseen"] == ["Giraffen"]
+    assert ada.search("Wann ist das Haus für die Giraffen?")["relevance"]["unseen"] == ["Giraffen"]
     assert "unseen" not in ada.search("Where is the Haus?")["relevance"]
     assert ids(ada.entry("Das Haus am See hat ein Arzt.")["similar"]) == [houses["id"]]
 

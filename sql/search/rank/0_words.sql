@@ -9,6 +9,20 @@ LANGUAGE sql STABLE AS $$
     WHERE scope_id = ANY (scope_ids) AND term = wanted COLLATE "C"
 $$;
 
+-- Postgres's lists of stop words lack many of these. Memory seldom holds them, so each would seem a question's rarest word.
+CREATE FUNCTION question_words(language text) RETURNS text[] LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN string_to_array(CASE language
+    WHEN 'arabic' THEN plain('ما ماذا من متى أين كيف كم لماذا هل أي هو هي')
+    WHEN 'dutch' THEN 'welk welke wanneer waar waarom hoeveel'
+    WHEN 'french' THEN plain('quel quelle quels quelles lequel laquelle quoi quand où comment combien pourquoi')
+    WHEN 'german' THEN plain('wer wen wem wessen wann warum wieso weshalb woher wohin womit wofür wovon worüber wieviel viele')
+    WHEN 'italian' THEN 'quale quali qual quando quanto quanta quanti quante cosa'
+    WHEN 'portuguese' THEN 'quais onde quanto quanta quantos quantas porque'
+    WHEN 'russian' THEN plain('какое какие какого каком каким каких какую каков какова каково каковы кого кому кем чему чей '
+                              'сколько почему откуда')
+    WHEN 'spanish' THEN plain('cuál cuáles quién quiénes cuándo dónde cómo cuánto cuánta cuántos cuántas')
+    ELSE '' END, ' ');
+
 -- Each word in each language, where a stop word has no term. A scope that is changing its language is read in both.
 -- The query `fits` the languages that know most of its words, as stop words or from their scopes.
 CREATE FUNCTION readings_of(query text, in_scopes integer[])
@@ -24,8 +38,9 @@ RETURNS TABLE (language text, word text, stem stem, fits boolean) LANGUAGE sql S
               -- Any scope may be asked in English.
               SELECT 'english', '{}' WHERE NOT EXISTS (SELECT FROM readers WHERE 'english' = ANY (languages))
              ) AS reader (language, ids),
-             LATERAL (SELECT word, max(term) AS term, max(bare_term) AS bare_term
-                      FROM stemmed_words(query, true, language) GROUP BY word) AS stemmed,
+             LATERAL (SELECT word, max(term) FILTER (WHERE NOT asks) AS term, max(bare_term) FILTER (WHERE NOT asks) AS bare_term
+                      FROM stemmed_words(query, true, language), LATERAL (SELECT word = ANY (question_words(language))) AS q (asks)
+                      GROUP BY word) AS stemmed,
              -- The text may have been typed without marks.
              LATERAL (SELECT spelling AS term, document_frequency
                       FROM (VALUES (term, false), (bare_term, true)) AS spellings (spelling, is_bare), frequency_in(ids, spelling)
