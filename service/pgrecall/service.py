@@ -18,6 +18,7 @@ from pgrecall.indexing.embedders import Embedders
 from pgrecall.indexing.indexer import Indexer
 from pgrecall.judge import Judge
 from pgrecall.models.endpoint import Endpoint
+from pgrecall.models.reranker import Reranker
 from pgrecall.settings import Settings
 
 logger = logging.getLogger(__name__)
@@ -50,6 +51,7 @@ class Service:
             self.replica = Replica(standby.within(settings.statement_timeout), self.limited, settings.read_max_lag)
         self.embedders = Embedders(self.database, settings)
         self.indexer = Indexer(self.database, self.embedders, self.activity)
+        self.reranker = Reranker(settings.rerank_model, settings.rerank_timeout) if settings.rerank_model else None
         self.judge: Judge | None = None
         if settings.chat_model:
             chat = Endpoint(
@@ -84,7 +86,11 @@ class Service:
             raise DatabaseUnavailable(reason)
 
     async def warm_up(self) -> None:
-        """Loads the model. Without it, memory is still saved and found by its words."""
+        """Starts every load at once, so that no early call is the first to ask for the reranker, and waits for it."""
+        await asyncio.gather(self.load_embedders(), *([self.reranker.load()] if self.reranker else []))
+
+    async def load_embedders(self) -> None:
+        """Without them, memory is still saved and found by its words."""
         try:
             await self.indexer.prepare()
             for model in await self.embedders.in_use() if self.embedders.configured else ():

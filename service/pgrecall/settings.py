@@ -59,6 +59,9 @@ class Settings(BaseSettings):
     embedding_passage_prefix: str = ""
     embedding_timeout: float = Field(default=2, gt=0)
 
+    rerank_model: str | None = None
+    rerank_timeout: float = Field(default=2, gt=0, allow_inf_nan=False)
+
     evidence: Literal["auto", "always", "off"] = "auto"
     evidence_model: str | None = None
     evidence_base_url: BaseUrl | None = None

@@ -21,6 +21,7 @@ class Threads:
         self.resize(count)
 
     def resize(self, count: int) -> None:
+        self.count = count
         self._executor = ThreadPoolExecutor(count, self._name)
 
     async def run(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
@@ -29,6 +30,8 @@ class Threads:
 
 QUERIES = Threads("queries", CORES)
 PASSAGES = Threads("passages", max(CORES - 1, 1))
+# At most half the cores, so that queries are still embedded at once.
+RERANKING = Threads("reranking", max(CORES // 2, 1))
 # Cutting text holds the GIL, so more threads add no speed. With two, a short text can pass a long one.
 CUTTING = Threads("cutting", 2)
 

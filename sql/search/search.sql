@@ -3,6 +3,8 @@
 --   rank/     gives scored matches, best first.   rank/8_rank.sql is its outline, and rank/5_signals.sql the score.
 --   present/  turns matches into hits.            present/5_present.sql is its outline.
 --
+-- rerank.sql is an optional step between them.
+--
 -- Memory is facts, and notes: entries, documents and conversations. A correction is an entry that replaces or amends a note.
 -- A passage is what is indexed and scored: a fact, an entry, a turn, a section of a document, or part of a long one.
 -- Its group is the passages that merge with it into one hit: a fact, an entry, a version of a document, or one day

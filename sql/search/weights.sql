@@ -71,6 +71,12 @@ CREATE VIEW weights AS SELECT
     0.215::float8 AS relevance_bar,  -- Unless an operator has fixed the bar for the model.
     10 AS size_offset,  -- Added to the passages in size_factor(), so that a loose match is not relevant in a tiny scope.
 
+    ------------------------------------------------------------------ The reranker, in rerank.sql
+    5 AS matches_reranked,  -- Ten take twice as long, and put the answer first hardly more often.
+    -10::float8 AS unrelated_logit,  -- What an MS MARCO cross-encoder gives the nearest passage on another subject.
+    0.2::float8 AS rerank_weight,  -- Of the logit above that, in the score.
+    0.1::float8 AS rerank_closeness_weight,  -- Of the logit above or below it, in a turn's closeness.
+
     ------------------------------------------------------------ Similar memories, in similar.sql
     20 AS similar_pool_size,  -- By words, and again by meaning, among facts and among notes.
     200 AS similar_scan_cap,  -- The newest postings of each term, and the newest entries of a scope full of chat.

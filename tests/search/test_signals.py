@@ -4,10 +4,10 @@ from inspect import signature
 
 import pytest
 
-from tests.search.signals import dates, matching, presenting, similar, surroundings, turns, verdict
+from tests.search.signals import dates, matching, presenting, reranking, similar, surroundings, turns, verdict
 from tests.support.signals import cases, changed_weight, weight_types
 
-CASES = cases(matching, surroundings, dates, turns, verdict, presenting, similar)
+CASES = cases(matching, surroundings, dates, turns, verdict, presenting, similar, reranking)
 # These only bound the work that a search does.
 WORK_LIMITS = {
     "pool_size",

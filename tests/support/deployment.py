@@ -23,7 +23,7 @@ from .forking import Fork
 
 PGRECALL = [sys.executable, "-m", "pgrecall"]
 # No time limit may decide a test that is not about it, however busy the machine is.
-PATIENT = {"statement_timeout": 300, "embedding_timeout": 300, "evidence_timeout": 300}
+PATIENT = {"statement_timeout": 300, "embedding_timeout": 300, "evidence_timeout": 300, "rerank_timeout": 300}
 
 
 def unique(prefix):

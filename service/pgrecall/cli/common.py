@@ -50,5 +50,5 @@ async def ready_service(settings: Settings | None = None) -> AsyncIterator[Servi
 async def acting_as(agent: str, *, needs_model: bool = True) -> AsyncIterator[Caller]:
     async with ready_service() as service:
         if needs_model:
-            await service.warm_up()
+            await service.load_embedders()
         yield await service.caller_named(agent)

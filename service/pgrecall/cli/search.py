@@ -24,6 +24,7 @@ from pgrecall.search.hits import Hit
 @click.option("--kind", help="Only these: fact, entry, document, conversation.")
 @click.option("--writer", metavar="AGENT", help="Only what this agent saved.")
 @click.option("--explain", is_flag=True, help="Show what each score is made of.")
+@click.option("--rerank/--no-rerank", default=True, help="Use the reranker, if PGRECALL_RERANK_MODEL names one.")
 @agent_option
 @json_option
 @asynchronous
@@ -32,6 +33,7 @@ async def command(
     by_words: bool,
     ranked_by: str,
     explain: bool,
+    rerank: bool,
     agent: str,
     as_json: bool,
     **filters: Any,
@@ -48,7 +50,7 @@ async def command(
         if by_words:
             reply = await search_text(caller, sent)
         else:
-            reply = await search_memory(caller, {**sent, "ranked_by": ranked_by, "explain": explain})
+            reply = await search_memory(caller, {**sent, "ranked_by": ranked_by, "explain": explain, "rerank": rerank})
             if isinstance(reply, SearchRefusal) and not as_json:
                 say(
                     f"Searching by words only. {reply.message.partition(' Meanwhile')[0]}",
@@ -73,6 +75,8 @@ def show_results(reply: SearchReply | TextReply) -> None:
         say(f"Closest of all: {fact.subject} — {fact.predicate}: {fact.object}\n", bold=True)
     for hit in reply.hits:
         _show_hit(hit, several_scopes=hit.scope != reply.scope)
+    if isinstance(reply, SearchReply) and reply.rerank and (warning := reply.rerank.as_text()):
+        say(warning, fg="yellow")
     if isinstance(reply, SearchReply) and reply.index.pending:
         say(f"{reply.index.pending} passages await embedding, and match only by their words.", dim=True)
 

@@ -24,6 +24,8 @@ async def command(scope: str, agent: str, as_json: bool) -> None:
         say(f"Building           {rebuild.model}: {rebuild.done} of {rebuild.total} passages")
     if status.text_rebuild:
         say(f"Rebuilding text    {status.text_rebuild.scopes} scopes to go")
+    if reranker := status.reranker:
+        say(f"Reranker           {reranker.model}{f'. {reranker.message}' if reranker.message else ''}")
     if judge := status.judge:
         used = f"{judge.model}: {judge.calls_today:,} of {judge.daily_calls:,} calls today"
         say(f"Judge              {used}{f'. {judge.message}' if judge.message else ''}")

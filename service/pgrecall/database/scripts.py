@@ -24,6 +24,7 @@ _SQL_FILES = (
     "search/rank/*",
     "search/present/*",
     "search/search",
+    "search/rerank",
     "search/similar",
     "read/*",
     "analytics/*",

@@ -6,6 +6,9 @@ from pgrecall.models.architecture import max_length
 from pgrecall.models.encoder import Encoder
 from pgrecall.models.model_files import Unsupported, loading
 
+# It identifies BERT's English vocabulary, which the MS MARCO cross-encoders share.
+_THE_IN_ENGLISH_BERT = [1996]
+
 
 class CrossEncoder:
     """A sequence classifier with one label, from the Hugging Face hub or a folder."""
@@ -19,6 +22,7 @@ class CrossEncoder:
                 raise Unsupported(f"it gives {labels} scores for a pair, where a reranker gives one")
             markers = self._encoder.tokenizer.markers
             self._room = max_length(files) - len(markers.opening + markers.between + markers.closing)
+            self.reads_only_english = self._encoder.tokenizer.encode("the") == _THE_IN_ENGLISH_BERT
 
     def scores(self, query: str, passages: Sequence[str]) -> list[float]:
         """A raw logit for each passage. It blocks, and may be called from any thread."""

@@ -32,10 +32,14 @@ def is_foreign(text: str, count_pieces: Callable[[str], int]) -> bool:
     """It needs a few sentences to tell jargon from another language."""
     if looks_english(text):
         return False
-    if 3 * _other_letters(text) > sum(map(str.isalpha, text)):
+    if in_another_script(text):
         return True
     words = _WORD.findall(unicodedata.normalize("NFC", text))
     return count_pieces(" ".join(words)) > _MOST_PIECES_A_WORD * len(words)
+
+
+def in_another_script(text: str) -> bool:
+    return 3 * _other_letters(text) > sum(map(str.isalpha, text))
 
 
 def _other_letters(text: str) -> int:

@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from pgrecall.contract.arguments import Format, MaxTokens, Query
@@ -16,6 +17,7 @@ from pgrecall.search.lines import found_as_text
 from pgrecall.search.pinned import Pinned, is_cut
 from pgrecall.search.query import Search
 from pgrecall.search.relevance import Relevance, closest_rows, relevance_of
+from pgrecall.search.rerank import Rerank, reranked
 from pgrecall.search.rows import HitRow, Seats
 from pgrecall.service import Caller
 
@@ -34,6 +36,8 @@ class ContextArguments(HistoryArguments):
     query: Query | None = None
     """What you are about to work on."""
     max_tokens: MaxTokens = 2000
+    rerank: bool = True
+    """False skips the reranker, if there is one."""
     format: Format = "json"
 
 
@@ -47,6 +51,8 @@ class ContextReply(Reply):
     truncated: bool
     more_pinned: bool | None = None
     """Some pinned memory did not fit max_tokens."""
+    rerank: Rerank | None = None
+    """Present with a query, if a reranker is configured."""
 
     def as_text(self) -> str:
         everything = (*self.facts, *self.memories)
@@ -54,6 +60,7 @@ class ContextReply(Reply):
         return joined(
             found_as_text(others, pins=pins, relevance=self.relevance, truncated=self.truncated),
             "Some pinned memory did not fit." if self.more_pinned else None,
+            self.rerank.as_text() if self.rerank else None,
         )
 
 
@@ -61,6 +68,7 @@ class _Found(NamedTuple):
     retrieval: Retrieval
     rows: Sequence[HitRow]
     unseen: Sequence[str] = ()
+    rerank: Rerank | None = None
 
 
 @operation("read", query="launching the ferry app", scope="project:demo")
@@ -113,6 +121,7 @@ async def _briefing(
             relevance=verdict(rows),
             truncated=bool(cut) or more_pinned or len(kept) < len(others) or (may_be_more and sent.query is None),
             more_pinned=more_pinned or None,
+            rerank=found.rerank,
         )
 
     leading = pinned.within(sent.max_tokens, reply_keeping, lambda rows: reply_keeping(rows, range(len(others))))
@@ -127,11 +136,11 @@ async def _find(caller: Caller, sent: ContextArguments, at_most: int) -> _Found:
     today = local_day(None, sent.timezone)
     options = sent.filters() | {"ranked_by": "score", "top_k": at_most}
     search = await Search.prepare(caller, sent.scope, sent.query, today, options)
-    try:
+    with suppress(ModelUnavailable):
         search = await search.embedded()
-    except ModelUnavailable:
-        return _Found("keyword", await search.run(), search.unseen)
-    return _Found("hybrid", await search.run(), search.unseen)
+    rerank, matches = await reranked(search, wanted=sent.rerank)
+    rows = await (search.present(matches) if matches else search.run())
+    return _Found("hybrid" if search.vector else "keyword", rows, search.unseen, rerank)
 
 
 def _asked(caller: Caller, sent: ContextArguments) -> dict[str, object]:

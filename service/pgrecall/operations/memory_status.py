@@ -43,6 +43,13 @@ class JudgeState(Part):
     """What keeps it from ruling."""
 
 
+class RerankerState(Part):
+    model: str
+    loaded: bool
+    message: str | None = None
+    """Why it could not be loaded, or why the last search went without it."""
+
+
 class StatusReply(Reply):
     agent: str
     semantic: bool
@@ -57,6 +64,8 @@ class StatusReply(Reply):
     text_rebuild: TextRebuild | None = None
     judge: JudgeState | None = None
     """Present if a chat model rules on similar pairs."""
+    reranker: RerankerState | None = None
+    """Present if one is configured."""
     scopes: list[str]
     """Up to 50 of those that hold memory, by name."""
     scope_count: int
@@ -96,6 +105,9 @@ async def memory_status(caller: Caller, arguments: StatusArguments) -> StatusRep
     if judge := caller.service.judge:
         state = await caller.database.value(_JUDGE)
         status["judge"] = JudgeState(model=judge.endpoint.model, daily_calls=judge.daily_calls, **state)
+    if reranker := caller.service.reranker:
+        loaded = await reranker.is_loaded()
+        status["reranker"] = RerankerState(model=reranker.name, loaded=loaded, message=reranker.problem)
     scopes = status.pop("scopes")
     unlisted = sorted(name for name in scopes if name > (arguments.cursor or ""))
     languages = status.pop("languages")

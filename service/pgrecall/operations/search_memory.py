@@ -17,6 +17,7 @@ from pgrecall.search.hits import Hit, hits_of
 from pgrecall.search.lines import found_as_text
 from pgrecall.search.query import Search
 from pgrecall.search.relevance import Relevance, closest_rows, relevance_beside_evidence
+from pgrecall.search.rerank import Rerank, reranked
 from pgrecall.search.rows import HitRow, Seats
 from pgrecall.service import Caller
 
@@ -37,6 +38,8 @@ class SearchArguments(Filters):
     max_tokens: MaxTokens = DEFAULT_MAX_TOKENS
     evidence: bool | None = None
     """True forces the evidence pass, and false switches it off."""
+    rerank: bool = True
+    """False skips the reranker, if there is one."""
     explain: bool = False
     """Adds each hit's score parts, and a conversation's turns."""
     format: Format = "json"
@@ -52,11 +55,14 @@ class SearchReply(Reply):
     """Something was dropped to fit max_tokens."""
     evidence: Evidence | None = None
     """A chat model's pass over the matches. Its items lead the hits, with the reason `evidence`."""
+    rerank: Rerank | None = None
+    """Present if a reranker is configured."""
 
     def as_text(self) -> str:
         found = found_as_text(self.hits, relevance=self.relevance, truncated=self.truncated, index=self.index)
         seated = sum(hit.reason == "evidence" for hit in self.hits)
-        return joined(found, self.evidence.as_text(seated) if self.evidence else None)
+        rerank = self.rerank.as_text() if self.rerank else None
+        return joined(found, rerank, self.evidence.as_text(seated) if self.evidence else None)
 
 
 class SearchRefusal(Reply):
@@ -86,14 +92,15 @@ async def search_memory(caller: Caller, arguments: SearchArguments) -> SearchRep
         message = f"{error.message} Meanwhile, search_text and get_context search by words."
         return SearchRefusal(error=error.code, message=message)
 
+    rerank, matches = await reranked(search, wanted=arguments.rerank)
     if skipped := why_skipped(settings, arguments.evidence, arguments.query):
-        rows = await search.run()
-        return await _fitted_reply(arguments, search, rows, skipped, rows)
-    matches = await search.rank()
+        rows = await (search.present(matches) if matches else search.run())
+        return await _fitted_reply(arguments, search, rows, skipped, rows, rerank)
+    matches = matches or await search.rank()
     read = await search.present(matches, include_weak=True)  # What is to be counted may lie among the weak.
     findings = await gather_evidence(settings, arguments.query, asked_on, read)
     rows = await search.present(matches, evidence_items=len(findings.hits))
-    return await _fitted_reply(arguments, search, rows, findings, read)
+    return await _fitted_reply(arguments, search, rows, findings, read, rerank)
 
 
 def _items_at(findings: Findings, places: list[int]) -> Findings:
@@ -104,7 +111,12 @@ def _items_at(findings: Findings, places: list[int]) -> Findings:
 
 
 async def _fitted_reply(
-    sent: SearchArguments, search: Search, rows: Sequence[HitRow], findings: Findings, found: Sequence[HitRow]
+    sent: SearchArguments,
+    search: Search,
+    rows: Sequence[HitRow],
+    findings: Findings,
+    found: Sequence[HitRow],
+    rerank: Rerank | None,
 ) -> SearchReply:
     """`rows` is what remains of `found` beside the evidence items."""
     empty_scopes = await empty_scopes_message(search.caller, sent, found)
@@ -129,6 +141,7 @@ async def _fitted_reply(
             index=search.index,
             truncated=len(kept) < len(rows) + len(findings.hits) or None,
             evidence=evidence.evidence,
+            rerank=rerank,
         )
 
     if findings.hits:

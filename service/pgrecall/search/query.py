@@ -19,6 +19,10 @@ Match = dict[str, object]
 _PREPARE = private_call("SELECT * FROM memory_private.prepare_search(:query, :scope, :agent, :period_words, :as_of)")
 _SEARCH = private_call("SELECT * FROM memory_private.search_memory(:agent, :scope, :query, :vector, :options)")
 _RANK = private_call("SELECT to_jsonb(memory_private.find_matches(:agent, :scope, :query, :vector, :options))")
+_RANK_FOR_RERANKER = private_call(
+    "SELECT * FROM memory_private.find_to_rerank(:agent, :scope, :query, :vector, :options)"
+)
+_WITH_LOGITS = private_call("SELECT memory_private.with_logits(:matches, :logits, :options)")
 _PRESENT = private_call("SELECT * FROM memory_private.present_found(:agent, :scope, :matches, :options)")
 
 
@@ -34,7 +38,7 @@ class Search:
     query: str
     options: dict[str, object]
     topic: str
-    """The query without its speakers' names, which is what is embedded."""
+    """The query without its speakers' names, which is what is embedded and reranked."""
     index: IndexState
     unseen: list[str]
     vector: str | None = None
@@ -63,6 +67,17 @@ class Search:
     async def rank(self) -> list[Match]:
         matches: list[Match] = await self.caller.database.value(_RANK, **self._parameters())
         return matches
+
+    async def rank_for_reranker(self) -> tuple[list[Match], dict[str, str]]:
+        """The matches, and the texts of those that it is to read, by their places."""
+        ((matches, texts),) = await self.caller.database.rows(_RANK_FOR_RERANKER, **self._parameters())
+        return matches, texts
+
+    async def with_logits(self, matches: list[Match], logits: dict[str, float]) -> list[Match]:
+        fused: list[Match] = await self.caller.database.value(
+            _WITH_LOGITS, matches=as_jsonb(matches), logits=as_jsonb(logits), options=as_jsonb(self.options)
+        )
+        return fused
 
     async def present(self, matches: list[Match], **options: object) -> Sequence[HitRow]:
         parameters = self._parameters(**options)
