@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks.conversations import locomo, longmemeval, realtalk
 from benchmarks.deployment import Deployment, Mem0
 from benchmarks.documents import scifact, xquad
-from benchmarks.recall import ablation, conversations, documents, notes
+from benchmarks.recall import ablation, conversations, documents, notes, rerank
 from benchmarks.tables import print_table
 
 _TURNS = "SELECT count(*) FROM turns WHERE scope_id = %s"
@@ -22,10 +22,13 @@ def main() -> None:
     parser.add_argument("--xquad", type=Path, help="a folder of xquad.<language>.json")
     parser.add_argument("--scifact", type=Path, help="a zip of SciFact's CSV files")
     parser.add_argument("--model", help="a local model that needs no prefixes, for XQuAD and SciFact")
-    parser.add_argument("--every", type=int, default=1, metavar="N", help="ask one in N of their questions")
+    parser.add_argument(
+        "--every", type=int, default=1, metavar="N", help="ask one in N questions, there and with --rerank"
+    )
     parser.add_argument("--mem0-python", help="the interpreter of an environment with mem0, to run it on LoCoMo")
     parser.add_argument("--tuning", action="store_true", help="only pgrecall's ranking, and only on the tuning half")
     parser.add_argument("--ablate", action="store_true", help="what each signal is worth, on the tuning half")
+    parser.add_argument("--rerank", metavar="MODEL", help="what this reranker adds, on the held-out or --tuning half")
     options = parser.parse_args()
     if options.xquad or options.scifact:
         on_documents(options)
@@ -79,6 +82,14 @@ def on_conversations_and_notes(options: argparse.Namespace) -> None:
         deployment.embed_pending()
         deployment.sql.execute("VACUUM ANALYZE")
 
+        if options.rerank:
+            with deployment.serve(rerank_model=options.rerank, rerank_timeout="60") as client:
+                for name, haystacks in sets.items():
+                    half = [haystack for haystack in haystacks if haystack.held_out != options.tuning]
+                    print_table(f"{name}: the reranker", rerank.rows(client, half, options.every))
+                for name, questions in asked.items():
+                    print_table(f"{name}, reranked", notes.rows(name, questions, client, deployment))
+            return
         client = stack.enter_context(deployment.serve())
         if options.ablate:
             print_table("What each signal is worth", ablation.rows(deployment, client, sets))

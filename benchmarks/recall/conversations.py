@@ -38,15 +38,19 @@ def score(haystack: Haystack, question: Question, seats: Iterable[tuple[int, str
         if question.turns
     }
     any_at_5, all_at_5 = bool(question.sessions & best_sessions), question.sessions <= best_sessions
-    return {**turn_recall, "any@5": 100.0 * any_at_5, "all@5": 100.0 * all_at_5}
+    first = {"first": 100.0 * any(ref in question.turns for _, ref in seats[:1])} if question.turns else {}
+    return {**first, **turn_recall, "any@5": 100.0 * any_at_5, "all@5": 100.0 * all_at_5}
+
+
+def seats_of(reply: Any) -> list[tuple[int, str]]:
+    return [(turn["seat"], turn["ref"]) for hit in reply["hits"] for turn in hit["turns"] if turn["matched"]]
 
 
 def pgrecall(client: Client, *, replies: bool) -> System:
     def measure(haystack: Haystack, question: Question) -> Scores:
         sent = {"query": question.text, "scope": haystack.scope, "asked_at": question.asked_at}
         reply = client.call("search_memory", **sent, explain=True, max_tokens=10**6)
-        seats = [(turn["seat"], turn["ref"]) for hit in reply["hits"] for turn in hit["turns"] if turn["matched"]]
-        scores = score(haystack, question, seats) | {"flagged": 100.0 * (not reply["relevance"]["relevant"])}
+        scores = score(haystack, question, seats_of(reply)) | {"flagged": 100.0 * (not reply["relevance"]["relevant"])}
         if replies:
             scores["tokens"] = count_tokens(client.post("search_memory", **sent).decode())
         if replies and question.turns:
