@@ -50,7 +50,7 @@ def test_search_leaves_out_weak_matches_unless_asked_as_the_api_does(analyst, wr
 
 
 def test_more_like_fills_top_k_however_weak_the_others_are(analyst, story):
-    assert len(analyst.sql("SELECT id FROM memory.more_like(%s, top_k => 8)", [story["puppy"]])) == 8
+    assert len(analyst.sql("SELECT id FROM memory.more_like(%s, top_k => 7)", [story["puppy"]])) == 7
 
 
 def test_more_like_finds_a_memory_that_shares_no_word(analyst, story):

@@ -3,14 +3,15 @@ CREATE FUNCTION without_weak(matches match[]) RETURNS match[] LANGUAGE plpgsql S
 DECLARE
     best CONSTANT float8 := (SELECT least((matches[1]).score, strong_score) FROM weights);
     relevant CONSTANT boolean := EXISTS (SELECT FROM unnest(matches) WHERE makes_relevant);
+    shares_words CONSTANT boolean := EXISTS (SELECT FROM unnest(matches) WHERE terms <> 0);
 BEGIN
     -- Those far below the best. Outside chat, a date alone keeps none, or a query's month would bring all of that month.
     matches := ARRAY(
         SELECT m FROM weights AS w, unnest(matches) AS m
         WHERE m.makes_relevant OR CASE WHEN m.kind = 'turn' THEN m.score >= best * w.weak_turn_share
-                                       WHEN m.terms = 0 THEN m.score - m.dates >= best * w.weak_note_share
+                                       WHEN m.terms = 0 AND shares_words THEN m.score - m.dates >= best * w.weak_note_share
                                        ELSE m.score >= best * w.weak_note_share END);
-    IF relevant AND EXISTS (SELECT FROM unnest(matches) WHERE terms <> 0) THEN
+    IF relevant AND shares_words THEN
         RETURN matches;
     END IF;
     -- No score here shows a match, so only the nearest few stay, and any that reach the bar by meaning alone.
