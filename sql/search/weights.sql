@@ -37,6 +37,7 @@ CREATE VIEW weights AS SELECT
     1.1::float8 AS coverage_weight,
     1.7::float8 AS coverage_first,  -- What a term counts for where a session first has it. That turn tells, and later ones react.
     0.5::float8 AS coverage_later,  -- And if it is only in the passages after.
+    1.5::float8 AS other_language_coverage,  -- Outside English fewer of a query's terms are found, as more are inflected.
 
     1.5::float8 AS said_then_weight,
     7 AS days_to_report,  -- What happened on a day is often told in the week after.

@@ -7,7 +7,7 @@ import pytest
 from tests.support.client import Client, ids
 from tests.support.deployment import eventually
 from tests.support.fake_embeddings import FakeEmbeddings
-from tests.support.signals import changed_weight, is_relevant
+from tests.support.signals import changed_weight, comes_first, is_relevant
 
 PUPPY = "Our puppy chewed through the sofa."
 
@@ -183,3 +183,12 @@ def test_that_allowance_is_bounded_in_a_scope_of_one_subject(shared, remote, ada
     assert is_relevant(ada, "café menu")
     with changed_weight(shared[1].deployment, "most_language_shift", 10):
         assert not is_relevant(ada, "café menu")
+
+
+def test_outside_english_a_shared_word_counts_for_more(shared, remote, ada):
+    ada.entry("Бюджет, ремонт, офис, 2026 год, план, гараж, 15 вёсел, фонарь, шкаф, ключи.")
+    ada.entry("Где сейчас лежит карта?")
+    query = "Ну куда же делись наши ключи?"
+    assert comes_first("гараж", ada, query)
+    with changed_weight(shared[1].deployment, "other_language_coverage", 1):
+        assert not comes_first("гараж", ada, query)

@@ -24,8 +24,8 @@ WORK_LIMITS = {
     "graph_width_divisor",
     "filtered_graph_widening",
 }
-# tests/models/test_remote.py has its scenario, which needs a model other than the default.
-TESTED_ELSEWHERE = {"most_language_shift"}
+# tests/models/test_remote.py has their scenarios, which need a model other than the default.
+TESTED_ELSEWHERE = {"most_language_shift", "other_language_coverage"}
 
 
 @pytest.fixture(scope="module")

@@ -22,7 +22,7 @@ CREATE TYPE question AS (
     -- The passage nearest to it in meaning has none of its words. It is set once there are candidates.
     is_paraphrase boolean,
     -- From the options.
-    lean_on_words boolean
+    lean_on_words boolean, in_other_language boolean
 );
 
 CREATE FUNCTION idf_of(passages float8, document_frequency float8) RETURNS float8 LANGUAGE sql IMMUTABLE PARALLEL SAFE

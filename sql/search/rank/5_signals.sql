@@ -48,6 +48,7 @@ RETURNS TABLE (coverage float8) LANGUAGE sql STABLE AS $$
     SELECT w.coverage_weight * coalesce(sum(idf * CASE WHEN bit & first_terms <> 0 THEN w.coverage_first
                                                        WHEN bit & terms_up_to_here <> 0 THEN 1
                                                        ELSE w.coverage_later END) / question.total_idf, 0)
+           * CASE WHEN question.in_other_language THEN w.other_language_coverage ELSE 1 END
     FROM unnest(question.terms) WHERE bit & terms_around <> 0
 $$;
 

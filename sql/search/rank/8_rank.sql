@@ -17,7 +17,8 @@ BEGIN
     END IF;
 
     question.lean_on_words := options.lean_on_words IS TRUE;
-    IF options.in_other_language THEN
+    question.in_other_language := options.in_other_language;
+    IF question.in_other_language THEN
         model := calibrated_for_language(model, query_vector, filters);
     END IF;
 
