@@ -42,12 +42,15 @@ OWN_OBJECTS = """
 """
 OWN_SOURCES = ("notes", "ferries", "kayaks", "bound('kayak')", "late('Mira')")
 GRANTS = """
-    SELECT name, grantee::regrole::text, privilege_type, is_grantable
+    SELECT schema::regnamespace || '.' || name, grantee::regrole::text, privilege_type, is_grantable
     FROM (SELECT relnamespace, relname, relacl FROM pg_class
           UNION ALL SELECT pronamespace, proname, proacl FROM pg_proc) AS objects (schema, name, acl), aclexplode(acl)
     WHERE schema::regnamespace::text LIKE 'memory%' AND grantee <> current_user::regrole
 """
-NAMES = "SELECT relname FROM pg_class UNION SELECT proname FROM pg_proc"
+NAMES = """
+    SELECT relnamespace::regnamespace || '.' || relname FROM pg_class
+    UNION SELECT pronamespace::regnamespace || '.' || proname FROM pg_proc
+"""
 
 
 def restore(release, database):
@@ -134,7 +137,7 @@ def test_the_text_rebuild_gives_the_turns_of_0_1_0_their_voice(cluster_url):
         schema.migrate(old.url)
         assert {row[1:] for row in old.sql(turns)} == {(None, None)}
         with old.serve(embedding="none"):
-            eventually(lambda: not old.sql("TABLE memory_private.text_rebuilds"))
+            eventually(lambda: not old.sql("SELECT FROM memory_private.text_rebuilds WHERE done_through < last_id"))
         assert set(old.sql(turns)) >= {
             ("I bought the heron kayak yesterday.", "reports", False),
             ("Is the heron one red?", "asks", False),
