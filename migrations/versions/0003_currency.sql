@@ -137,3 +137,14 @@ ALTER TABLE pins ALTER scope_id SET (n_distinct = 1);
 -- For a briefing's current facts and entries.
 CREATE INDEX passages_of_statements ON passages (scope_id, kind, session_date, group_id)
 WHERE kind IN ('fact', 'entry') AND position = 1 AND partition <> 'history';
+
+------------------------------------------------------------------------------------------ Users
+
+ALTER TABLE scopes
+    DROP CONSTRAINT scopes_name_check,
+    ADD CONSTRAINT scopes_name_check CHECK (name ~ '^(global|project:[a-z0-9._-]{1,64}|user:[^,*]+)$'),
+    -- Stands for a user in cursors. So they hold no user's id, and a user who is erased and returns is read afresh.
+    ADD alias text NOT NULL DEFAULT left(md5(gen_random_uuid()::text), 16),
+    -- A user's id is erased with the user.
+    ALTER name SET STATISTICS 0;
+ALTER TABLE requests ALTER outcome SET STATISTICS 0;

@@ -17,6 +17,8 @@ CREATE FUNCTION require(agent agents, act text, scope_name text) RETURNS void
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     IF NOT may(agent, act, scope_name) THEN
+        -- The server logs this, beyond the reach of erasure.
+        scope_name := regexp_replace(scope_name, '^user:.*', 'that user''s scope');
         PERFORM refuse(403, format('The agent %s may not %s %s. An operator can allow it with `pgrecall agent grant`.',
                                    agent.name, act, scope_name));
     END IF;

@@ -1,9 +1,21 @@
+CREATE FUNCTION is_user(scope_name text) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN starts_with(scope_name, 'user:');
+
 CREATE FUNCTION scope_name(written text) RETURNS text LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
     name CONSTANT text := regexp_replace(lower(trim(written) COLLATE "C"), '^scope:', 'project:');
+    user_id text;
 BEGIN
-    IF name !~ '^(global|project:[a-z0-9._-]{1,64})$' OR name = 'project:global' THEN
-        PERFORM refuse(400, 'A scope is global or project:<slug>.');
+    IF is_user(name) THEN
+        user_id := replace(replace(substr(ltrim(written), 6), '%2c', '%2C'), '%2a', '%2A');
+        IF length(regexp_replace(user_id, '%2[5AC]', '_', 'g')) NOT BETWEEN 1 AND 200
+           OR user_id ~ '[,*\u0001-\u001f\u007f-\u009f]|%(?!2[5AC])|^ | $' THEN
+            PERFORM refuse(400, 'In user:<id>, an id is 1-200 printable characters with no space at either end. '
+                                'Write a comma in it as %2C, * as %2A and % as %25, and encode nothing else.');
+        END IF;
+        RETURN 'user:' || user_id;
+    ELSIF name !~ '^(global|project:[a-z0-9._-]{1,64})$' OR name = 'project:global' THEN
+        PERFORM refuse(400, 'A scope is global, project:<slug> or user:<id>.');
     END IF;
     RETURN name;
 END $$;

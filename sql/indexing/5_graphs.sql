@@ -28,16 +28,21 @@ CREATE FUNCTION graph_definition(graph graphs) RETURNS text LANGUAGE sql STABLE 
     FROM models WHERE id = graph.model_id
 $$;
 
--- Starts a graph for one partition that has outgrown the exact scan. True if it did.
+-- Starts a graph for one partition that has outgrown the exact scan. True if it did. It first drops those of
+-- erased users, which the erasure itself must not wait for.
 CREATE FUNCTION start_graph() RETURNS boolean LANGUAGE plpgsql SECURITY DEFINER
-SET search_path = memory_private, pg_temp SET enable_seqscan = off SET lock_timeout = '200ms' AS $$
+SET search_path = memory_private, pg_temp SET enable_seqscan = off SET jit = off SET lock_timeout = '200ms' AS $$
 DECLARE
     -- An exact scan of this many takes about as long as a walk through a graph.
     large CONSTANT integer := 5000;
     graph graphs;
 BEGIN
+    FOR graph IN DELETE FROM graphs WHERE NOT EXISTS (SELECT FROM scopes WHERE id = scope_id OFFSET 0) RETURNING * LOOP
+        EXECUTE format('DROP INDEX IF EXISTS %I', graph_name(graph.model_id, graph.scope_id, graph.partition));
+    END LOOP;
     SELECT m.id, s.id, in_partition INTO graph.model_id, graph.scope_id, graph.partition
-    FROM scopes AS s, models AS m, unnest(enum_range(NULL::index_partition)) AS in_partition
+    FROM (SELECT * FROM scopes WHERE greatest(passage_count, history_count) > large OFFSET 0) AS s,
+         models AS m, unnest(enum_range(NULL::index_partition)) AS in_partition
     WHERE CASE in_partition WHEN 'history' THEN s.history_count ELSE s.passage_count END > large AND m.state <> 'replaced'
       AND NOT EXISTS (SELECT FROM graphs WHERE (model_id, scope_id, partition) = (m.id, s.id, in_partition))
       AND EXISTS (SELECT FROM embeddings WHERE (model_id, scope_id, partition) = (m.id, s.id, in_partition) OFFSET large)

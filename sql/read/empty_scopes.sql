@@ -1,4 +1,4 @@
--- The scopes that hold memory and that the agent may read, spelled most like one that is empty.
+-- The scopes that hold memory and that the agent may read, spelled most like one that is empty. Never a user's.
 CREATE FUNCTION scopes_like(agent agents, wanted text, other_than text[]) RETURNS text[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
     slug CONSTANT text := split_part(wanted, ':', -1);
@@ -14,7 +14,7 @@ BEGIN
         WITH alike AS MATERIALIZED (
             SELECT name
             FROM (SELECT name COLLATE "C", split_part(name, ':', -1) COLLATE "C" AS its FROM scopes
-                  WHERE passage_count > 0 AND name <> ALL (other_than)
+                  WHERE NOT is_user(name) AND passage_count > 0 AND name <> ALL (other_than)
                     AND (agent.is_admin OR name = ANY (patterns) OR name ^@ ANY (prefixes)) OFFSET 0) AS filled
             ORDER BY (strpos(its, quarters[1]) > 0)::integer + (strpos(its, quarters[2]) > 0)::integer
                      + (strpos(its, quarters[3]) > 0)::integer + (strpos(its, quarters[4]) > 0)::integer DESC,
@@ -39,5 +39,7 @@ DECLARE
 BEGIN
     empty := ARRAY(SELECT name FROM unnest(named) AS name
                    WHERE cardinality(filled) = 0 OR name <> ALL (filled || '{global,*}'::text[]));
-    others := CASE WHEN empty[1] <> '*' THEN scopes_like(agent, empty[1], named) ELSE '{}' END;
+    -- A new user's scope is empty without being mistyped, and the reply may be shown to that user.
+    others := CASE WHEN empty[1] <> '*' AND NOT EXISTS (SELECT FROM unnest(named) AS name WHERE is_user(name))
+                   THEN scopes_like(agent, empty[1], named) ELSE '{}' END;
 END $$;

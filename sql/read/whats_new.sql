@@ -1,14 +1,17 @@
--- `seen` maps a scope's name to the last change that the caller has had.
+CREATE FUNCTION feed_key(scope scopes) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN CASE WHEN is_user(scope.name) THEN scope.alias ELSE scope.name END;
+
+-- `seen` maps a scope's feed_key to the last change that the caller has had.
 CREATE FUNCTION whats_new(as_agent text, wanted_scope text, seen jsonb, at_most integer)
-RETURNS TABLE (scope text, number bigint, id text, kind text, action text, source text, at timestamptz)
+RETURNS TABLE (scope text, key text, number bigint, id text, kind text, action text, source text, at timestamptz)
 LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
 DECLARE
     scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), wanted_scope);
 BEGIN
     RETURN QUERY
-    SELECT s.name, c.number, c.public_id, c.kind::text, c.action, agent.name, c.at
+    SELECT s.name, feed_key(s), c.number, c.public_id, c.kind::text, c.action, agent.name, c.at
     FROM scopes AS s, LATERAL (
-        SELECT * FROM changes WHERE scope_id = s.id AND changes.number > coalesce((seen ->> s.name)::bigint, 0)
+        SELECT * FROM changes WHERE scope_id = s.id AND changes.number > coalesce((seen ->> feed_key(s))::bigint, 0)
         ORDER BY changes.number LIMIT at_most) AS c
     JOIN agents AS agent ON agent.id = c.agent_id
     WHERE s.id = ANY (scope_ids)
@@ -22,7 +25,7 @@ LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp AS $$
 DECLARE
     scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), scope);
 BEGIN
-    RETURN (SELECT coalesce(jsonb_object_agg(name, last_change), '{}') FROM scopes WHERE id = ANY (scope_ids));
+    RETURN (SELECT coalesce(jsonb_object_agg(feed_key(scopes), last_change), '{}') FROM scopes WHERE id = ANY (scope_ids));
 END $$;
 
 -- Stores a position that is too long for a cursor to carry, and returns its id. The id is random, so it tells nothing.
@@ -62,6 +65,6 @@ END $$;
 -- A scope that is left out is later read from its beginning, so no change is skipped.
 CREATE FUNCTION readable_part(agent agents, seen jsonb) RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN (SELECT coalesce(jsonb_object_agg(name, seen -> name), '{}') FROM scopes
-            WHERE seen ? name AND may(agent, 'read', name));
+    RETURN (SELECT coalesce(jsonb_object_agg(feed_key(s), seen -> feed_key(s)), '{}') FROM scopes AS s
+            WHERE seen ? feed_key(s) AND may(agent, 'read', name));
 END $$;

@@ -57,6 +57,23 @@ BEGIN
     RETURN write;
 END $$;
 
+-- For a write that names a memory. If its user was erased while it waited, the memory is gone, and so is the scope.
+CREATE FUNCTION begin_write(
+    agent agents, act text, in_scope integer, operation text, request_id text, content text DEFAULT '')
+RETURNS write LANGUAGE plpgsql AS $$
+DECLARE
+    scope CONSTANT text := (SELECT name FROM scopes WHERE id = in_scope);
+    write write;
+BEGIN
+    IF scope IS NOT NULL THEN
+        write := begin_write(agent, act, scope, operation, request_id, content);
+    END IF;
+    IF write.scope_id IS DISTINCT FROM in_scope THEN
+        PERFORM refuse_unknown_id();
+    END IF;
+    RETURN write;
+END $$;
+
 -- Shorter than a UUID, because agents pay for every token of it.
 CREATE FUNCTION new_public_id() RETURNS text LANGUAGE sql VOLATILE
 RETURN left(md5(gen_random_uuid()::text), 20);

@@ -62,7 +62,7 @@ DECLARE
     agent CONSTANT agents := caller(as_agent);
     target CONSTANT memories := readable_memory(agent, target_id);
     write CONSTANT write := begin_write(
-        agent, 'erase', (SELECT name FROM scopes WHERE id = target.scope_id), 'erase_memory', request_id,
+        agent, 'erase', target.scope_id, 'erase_memory', request_id,
         concat_ws(' ', target_id, all_versions));
     erasing bigint[];
     copies text[];
@@ -117,6 +117,7 @@ DECLARE
     agent CONSTANT agents := caller(as_agent);
     write write;
     erasing bigint[];
+    erased jsonb;
 BEGIN
     IF dry_run THEN
         PERFORM require(agent, 'erase', scope_name(scope));
@@ -128,9 +129,15 @@ BEGIN
         RETURN write.earlier_outcome;
     END IF;
     erasing := unerased_in(write.scope_id);
+    erased := tally(write.scope_id, erasing);
     PERFORM erase(write, erasing);
+    -- A user's id is personal too, so the scope itself goes, with its feed and its requests.
+    DELETE FROM scopes WHERE id = write.scope_id AND is_user(name);
+    IF FOUND THEN
+        RETURN erased;
+    END IF;
     DELETE FROM rulings WHERE scope_id = write.scope_id;
     DELETE FROM text_rebuilds WHERE scope_id = write.scope_id;
     UPDATE scopes SET (language, earlier_languages) = (DEFAULT, DEFAULT) WHERE id = write.scope_id;
-    RETURN finish_write(write, tally(write.scope_id, erasing));
+    RETURN finish_write(write, erased);
 END $$;

@@ -107,7 +107,7 @@ DECLARE
     pair similar_pairs;
 BEGIN
     IF why_not_judging(judge) IS NULL AND may(judge, 'write', scope) THEN
-        write := begin_write(judge, 'write', scope, 'relate_memories', NULL);
+        write := begin_write(judge, 'write', in_scope, 'relate_memories', NULL);
         UPDATE similar_pairs SET judge_at = NULL WHERE (scope_id, newer_id, older_id) = (in_scope, newer, older)
         RETURNING * INTO pair;
         IF FOUND AND answer <> 'unsure' AND is_undecided(pair) THEN

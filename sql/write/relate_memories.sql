@@ -98,7 +98,7 @@ DECLARE
     one CONSTANT memories := readable_memory(agent, id);
     other CONSTANT memories := readable_memory(agent, other_id);
     write CONSTANT write := begin_write(
-        agent, 'write', (SELECT s.name FROM scopes AS s WHERE s.id = one.scope_id), 'relate_memories', request_id,
+        agent, 'write', one.scope_id, 'relate_memories', request_id,
         concat_ws(' ', id, other_id, relation));
 BEGIN
     RETURN coalesce(write.earlier_outcome, finish_write(

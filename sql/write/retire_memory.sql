@@ -17,7 +17,7 @@ DECLARE
     target CONSTANT memories := readable_memory(agent, target_id);
     action CONSTANT text := CASE WHEN retire THEN 'retire' ELSE 'restore' END;
     write CONSTANT write := begin_write(
-        agent, 'write', (SELECT name FROM scopes WHERE id = target.scope_id), action, request_id,
+        agent, 'write', target.scope_id, action, request_id,
         concat_ws(' ', target_id, all_versions));
     changed bigint[];
     affected bigint[];

@@ -6,7 +6,7 @@ DECLARE
     agent CONSTANT agents := caller(as_agent);
     target CONSTANT memories := readable_memory(agent, target_id);
     write CONSTANT write := begin_write(
-        agent, 'write', (SELECT name FROM scopes WHERE id = target.scope_id), 'settle_conflict', request_id,
+        agent, 'write', target.scope_id, 'settle_conflict', request_id,
         concat_ws(' ', target_id, keep));
     unsettled conflicts[];
     newest conflicts;

@@ -25,7 +25,7 @@ _write_option = _scopes_option("--write", "writes", "Scopes that it may read and
 def command() -> None:
     """Manage agents, their keys and their rights.
 
-    SCOPES is a comma list of scopes or patterns, such as 'global,project:acme-*', or '*' for all.
+    SCOPES is a comma list of scopes or patterns, such as 'global,project:acme-*,user:*', or '*' for all.
     """
 
 

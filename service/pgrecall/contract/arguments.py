@@ -122,12 +122,12 @@ Label = Annotated[str, Field(max_length=512), AfterValidator(str.strip)]
 NotePath = Annotated[Label, AfterValidator(_note_path)]
 Statement = Annotated[str, Field(max_length=8000)]
 Query = Annotated[str, Field(max_length=2000)]
-Scope = Annotated[str, checked_by(scope_name), Field(description="global, or project:<slug>.")]
+Scope = Annotated[str, checked_by(scope_name), Field(description="global, project:<slug> or user:<id>.")]
 Scopes = Annotated[
     str,
     Field(
         max_length=64 * KIB,
-        description="global, project:<slug>, a comma list of them, or * for all you may read.",
+        description="global, project:<slug>, user:<id>, a comma list of them, or * for all you may read.",
     ),
     checked_by(scope_list),
 ]

@@ -102,7 +102,7 @@ scopes = Table(
     "scopes",
     metadata,
     *_required(id=Integer, name=Text, last_change=BigInteger, passage_count=BigInteger, term_count=BigInteger),
-    *_required(history_count=BigInteger, language=Text, earlier_languages=ARRAY(Text)),
+    *_required(history_count=BigInteger, language=Text, earlier_languages=ARRAY(Text), alias=Text),
     PrimaryKeyConstraint("id"),
     UniqueConstraint("name"),
 )

@@ -1,4 +1,4 @@
-from pgrecall.contract.arguments import Arguments, Label, Scopes
+from pgrecall.contract.arguments import Arguments, Scopes
 from pgrecall.contract.operation import operation
 from pgrecall.contract.replies import IndexState, KindCounts, Part, Reply
 from pgrecall.database.calls import private_call
@@ -15,7 +15,7 @@ _SCOPES_A_PAGE = 50
 
 class StatusArguments(Arguments):
     scope: Scopes = "*"
-    cursor: Label | None = None
+    cursor: str | None = None
     """The last reply's nextCursor, for more of `scopes`."""
 
 

@@ -63,7 +63,7 @@ async def whats_new(caller: Caller, arguments: FeedArguments) -> FeedReply:
         seen = Jsonb(stored | carried)
         rows = list(await caller.database.rows(_WHATS_NEW, **who, seen=seen, at_most=arguments.limit + 1))
     page = rows[: arguments.limit]
-    carried |= {change.scope: change.number for change in page}
+    carried |= {change.key: change.number for change in page}
     if len(_SEEN.dump_json(carried)) > _MOST_BYTES_CARRIED:
         stored_id = await primary.value(_SAVE_POSITION, agent=caller.name, seen=Jsonb(stored | carried))
         carried = {}

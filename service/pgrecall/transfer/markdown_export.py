@@ -22,11 +22,15 @@ _MOST_FOLDERS = 12
 def write_folder(memories: Iterable[Memory], folder: Path) -> int:
     """Returns how many memories it wrote."""
     taken: dict[str, bool] = {}
+    homes: dict[str, Path] = {}
     written = 0
     for (scope, path), together in groupby(memories, lambda memory: (memory["scope"], memory["note_path"])):
+        if scope not in homes:
+            # Taken as a file's name is, so that two scopes never share it.
+            homes[scope] = _unused([_cut(re.sub("[:/]", "-", scope))], taken, Path())
         first = next(together)
         inside = [_FOLDERS[first["kind"]]] if first["kind"] in _FOLDERS else []
-        file = folder / _unused([scope.replace(":", "-"), *inside, *_names(path or "facts")], taken)
+        file = folder / _unused([*inside, *_names(path or "facts")], taken, homes[scope])
         file.parent.mkdir(parents=True, exist_ok=True)
         with file.open("x", encoding="utf-8", newline="") as output:
             if first["kind"] != "document":
@@ -69,13 +73,16 @@ def _names(path: str) -> list[str]:
     """A path is any text that an agent chose. These names stay inside the folder."""
     parts = [part for part in path.split("/") if part] or ["_"]
     parts[_MOST_FOLDERS:] = ["_".join(parts[_MOST_FOLDERS:])] if len(parts) > _MOST_FOLDERS else []
-    names = [part.encode()[:_LONGEST_NAME].decode(errors="ignore") for part in parts]
+    names = [_cut(part) for part in parts]
     return [*names[:-1], names[-1] if re.search(r"(?i)\.(md|markdown)$", names[-1]) else f"{names[-1]}.md"]
 
 
-def _unused(names: list[str], taken: dict[str, bool]) -> Path:
+def _cut(name: str) -> str:
+    return name.encode()[:_LONGEST_NAME].decode(errors="ignore")
+
+
+def _unused(names: list[str], taken: dict[str, bool], path: Path) -> Path:
     """Numbers a name that is in use, even in another letter case. `taken` says whether each is a folder."""
-    path = Path()
     for depth, name in enumerate(names, 1):
         safe, is_folder = Path(_UNSAFE.sub("_", name)), depth < len(names)
         for number in count(1):
