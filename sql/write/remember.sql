@@ -215,6 +215,15 @@ BEGIN
     RETURN result;
 END $$;
 
+-- Looked up afresh, so that a repeated request cannot bring back erased words.
+CREATE FUNCTION with_closed(result jsonb) RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN result || jsonb_build_object('closed', (
+        SELECT coalesce((SELECT f.object FROM facts AS f WHERE (f.scope_id, f.id) = (m.scope_id, m.id)),
+                        (SELECT e.statement FROM entries AS e WHERE (e.scope_id, e.id) = (m.scope_id, m.id)))
+        FROM memories AS m WHERE m.public_id = result ->> 'closed_id'));
+END $$;
+
 CREATE FUNCTION remember(as_agent text, scope text, sent jsonb)
 RETURNS jsonb LANGUAGE plpgsql SET search_path = memory_private, pg_temp
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
@@ -224,9 +233,5 @@ DECLARE
     result CONSTANT jsonb := coalesce(
         write.earlier_outcome, finish_write(write, with_pin(write, sent, remember_and_replace(write, sent))));
 BEGIN
-    -- Looked up afresh, so that a repeated request cannot bring back erased words.
-    RETURN result || jsonb_build_object('closed', (
-        SELECT coalesce((SELECT f.object FROM facts AS f WHERE (f.scope_id, f.id) = (m.scope_id, m.id)),
-                        (SELECT e.statement FROM entries AS e WHERE (e.scope_id, e.id) = (m.scope_id, m.id)))
-        FROM memories AS m WHERE m.public_id = result ->> 'closed_id'));
+    RETURN with_closed(result);
 END $$;

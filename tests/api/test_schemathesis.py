@@ -28,6 +28,7 @@ FORMS = {
         ({"statement": ""}, ("subject", "predicate", "object", "ended")),
     ],
     "read_memory": [({"id": ""}, ("path", "scope")), ({"path": "", "scope": ""}, ("id",))],
+    **{name: [({}, ("ids",)), ({"ids": []}, ("id",))] for name in ("retire_memory", "restore_memory", "erase_memory")},
     "import_snapshot": [({"scope": ""}, ())],
 }
 
@@ -85,6 +86,8 @@ def meaningful(admin, running, scope):
         "memories": [[exported]],
         "if_current": [None, None, "none", known[3]],
         **dict.fromkeys(["id", "replaces"], known),
+        "ids": [known[:3], known[5:9]],
+        "items": [[{"statement": "Mira rows."}, {"subject": "Mira", "predicate": "boat", "object": "punt"}]],
         ("relate_memories", "id"): known[:2],
         ("relate_memories", "other"): known[2:5],
         ("pin_memory", "id"): known[:5],

@@ -11,6 +11,7 @@ pytestmark = pytest.mark.anyio
 
 WRITING = {
     "remember",
+    "remember_many",
     "save_note",
     "save_conversation",
     "retire_memory",

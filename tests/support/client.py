@@ -15,7 +15,7 @@ class Client:
         return self.http.post(f"/v1/{operation}", content=content, headers={"Authorization": f"Bearer {self.key}"})
 
     def send(self, operation, **arguments):
-        scoped = {} if "id" in arguments else {"scope": self.scope}
+        scoped = {} if arguments.keys() & {"id", "ids"} else {"scope": self.scope}
         return self.post(operation, {**scoped, **arguments})
 
     def call(self, operation, **arguments):

@@ -23,6 +23,7 @@ from pgrecall.scopes import scope_list, scope_name
 T = TypeVar("T")
 KIB = 1024
 MIB = 1024 * KIB
+MOST_AT_ONCE = 100
 
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _PAST_A_LIMIT = ("string_too_long", "too_long", "too_many_bytes")
@@ -105,6 +106,11 @@ def at_most_bytes(limit: int, spelled: str) -> AfterValidator:
     return AfterValidator(check)
 
 
+def decoded_if_text(items: object) -> object:
+    """Some clients send an array as a string of JSON."""
+    return from_json(items) if isinstance(items, str) else items
+
+
 def _as_list(value: object) -> object:
     if isinstance(value, str):
         value = from_json(value) if value.startswith("[") else [part.strip() for part in value.split(",")]
@@ -141,3 +147,4 @@ Format = Annotated[
 ]
 # One value, a comma list or an array.
 OneOrMore = Annotated[list[T] | None, BeforeValidator(_as_list)]
+Ids = Annotated[Annotated[list[Label], Field(max_length=MOST_AT_ONCE)] | None, BeforeValidator(_as_list)]

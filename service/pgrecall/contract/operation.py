@@ -58,12 +58,13 @@ class Operation(Generic[A, R]):
 
 
 async def _written_scope(service: Service, arguments: Arguments) -> str:
-    """A write names a scope or a memory. An unknown id stands for itself, and the write then refuses it."""
-    named: dict[str, str] = arguments.model_dump(include={"scope", "id"})
+    """A write names a scope or memories. An unknown id stands for itself, and the write then refuses it."""
+    named = arguments.model_dump(include={"scope", "id", "ids"})
     if "scope" in named:
-        return named["scope"]
-    found = await service.limited.rows(_SCOPE_OF, id=named["id"])
-    return found[0].name if found else named["id"]
+        return str(named["scope"])
+    first = named["id"] or named["ids"][0]
+    found = await service.limited.rows(_SCOPE_OF, id=first)
+    return str(found[0].name if found else first)
 
 
 def operation(right: Right, **example: Any) -> Callable[[Callable[[Caller, A], Awaitable[R]]], Operation[A, R]]:

@@ -15,6 +15,7 @@ from pgrecall.operations.pin_memory import pin_memory
 from pgrecall.operations.read_memory import read_memory
 from pgrecall.operations.relate_memories import relate_memories
 from pgrecall.operations.remember import remember
+from pgrecall.operations.remember_many import remember_many
 from pgrecall.operations.retire_memory import restore_memory, retire_memory
 from pgrecall.operations.retrieve_memory import retrieve_memory
 from pgrecall.operations.save_conversation import save_conversation
@@ -35,6 +36,7 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
     whats_new,
     memory_status,
     remember,
+    remember_many,
     save_note,
     save_conversation,
     relate_memories,

@@ -113,7 +113,11 @@ async def remember(caller: Caller, arguments: RememberArguments) -> RememberRepl
     store, supersede, backfill (a later value is still current) or nochange."""
     sent = as_jsonb(statement_parameters(arguments))
     outcome = await caller.database.value(_REMEMBER, agent=caller.name, scope=arguments.scope, sent=sent)
-    reply = RememberReply(**outcome, indexed=await index(caller, outcome))
+    return await reply_to(caller, outcome, indexed=await index(caller, outcome))
+
+
+async def reply_to(caller: Caller, outcome: dict[str, Any], *, indexed: bool) -> RememberReply:
+    reply = RememberReply(**outcome, indexed=indexed)
     for memory_id in outcome["memory_ids"]:
         if similar := await similar_to(caller.service.limited, outcome["scope_id"], memory_id):
             reply.similar = [Summary.model_validate(memory) for memory in similar]

@@ -1,8 +1,10 @@
-from typing import Literal
+from typing import Any, Literal, Self
 
-from pgrecall.contract.arguments import Arguments, Label, RequestId
+from pydantic import model_validator
+
+from pgrecall.contract.arguments import Arguments, Ids, Label, RequestId
 from pgrecall.contract.operation import operation
-from pgrecall.contract.replies import Reply
+from pgrecall.contract.replies import Part, Reply
 from pgrecall.database.calls import private_call
 from pgrecall.service import Caller
 
@@ -10,26 +12,47 @@ EXAMPLE_ID = "849424b9e08186b1e906"
 
 _RETIRE = private_call("SELECT memory_private.retire_memory(:agent, :id, :all_versions, :request_id)")
 _RESTORE = private_call("SELECT memory_private.restore_memory(:agent, :id, :all_versions, :request_id)")
+_MANY = private_call("SELECT memory_private.change_many(:agent, :action, :ids, :all_versions, :request_id)")
 
 
 class Target(Arguments):
-    id: Label
+    id: Label | None = None
     """A conversation hit's id is one turn's; its noteId is the whole conversation's."""
+    ids: Ids = None
+    """In place of `id`: up to 100. If one is refused, none changes."""
     all_versions: bool = False
     """Also every other value of the fact, version of the document, or rewording of the entry."""
     request_id: RequestId = None
 
+    @model_validator(mode="after")
+    def _names_id_or_ids(self) -> Self:
+        if (self.id is None) == (self.ids is None):
+            raise ValueError("Give id or ids, and not both" if self.id else "id is required, or else ids")
+        return self
 
-class RetireReply(Reply):
+
+class Retired(Part):
     id: str
     kind: str
     action: Literal["retire", "restore", "nochange"]
     count: int
-    """How many versions changed."""
 
     def as_text(self) -> str:
         done = {"retire": "Retired", "restore": "Restored", "nochange": "No change to"}[self.action]
         return f"{done} {self.kind} {self.id}"
+
+
+class RetireReply(Reply):
+    id: str | None = None
+    kind: str | None = None
+    action: Literal["retire", "restore", "nochange"]
+    count: int
+    """How many versions changed."""
+    results: list[Retired] | None = None
+    """With `ids`, in place of `id` and `kind`: one for each, in order."""
+
+    def as_text(self) -> str:
+        return "\n".join(each.as_text() for each in self.results or [Retired(**self.model_dump())])
 
 
 @operation("write", id=EXAMPLE_ID)
@@ -37,6 +60,8 @@ async def retire_memory(caller: Caller, arguments: Target) -> RetireReply:
     """Take back something that should not have been saved. It is hidden from every read, and what it superseded or
     replaced is current again. restore_memory undoes this. For something that was true and has changed, use remember
     instead."""
+    if arguments.ids:
+        return await _set_many(caller, "retire", arguments)
     return RetireReply(**await caller.database.value(_RETIRE, **arguments.model_dump(), agent=caller.name))
 
 
@@ -44,4 +69,16 @@ async def retire_memory(caller: Caller, arguments: Target) -> RetireReply:
 async def restore_memory(caller: Caller, arguments: Target) -> RetireReply:
     """Bring back something that was retired, in its old place in history. list_memories with `retired` gives the
     ids."""
+    if arguments.ids:
+        return await _set_many(caller, "restore", arguments)
     return RetireReply(**await caller.database.value(_RESTORE, **arguments.model_dump(), agent=caller.name))
+
+
+async def change_many(caller: Caller, action: str, arguments: Target) -> Any:
+    return await caller.database.value(_MANY, **arguments.model_dump(), action=action, agent=caller.name)
+
+
+async def _set_many(caller: Caller, action: Literal["retire", "restore"], arguments: Target) -> RetireReply:
+    results = [Retired(**outcome) for outcome in await change_many(caller, action, arguments)]
+    count = sum(result.count for result in results)
+    return RetireReply(action=action if count else "nochange", count=count, results=results)

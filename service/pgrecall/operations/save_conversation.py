@@ -1,10 +1,9 @@
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
-from pydantic_core import from_json
+from pydantic import BeforeValidator, Field, model_validator
 
 from pgrecall import threads
-from pgrecall.contract.arguments import KIB, Arguments, Label, NotePath, at_most_bytes
+from pgrecall.contract.arguments import KIB, Arguments, Label, NotePath, at_most_bytes, decoded_if_text
 from pgrecall.contract.operation import operation
 from pgrecall.contract.times import Moment, Zone, instant, local_day
 from pgrecall.contract.writes import WriteArguments, WriteReply, index
@@ -19,23 +18,32 @@ _SAVE_CONVERSATION = private_call("SELECT memory_private.save_conversation(:agen
 
 class Turn(Arguments):
     speaker: Label
+    """Also taken as `role`."""
     text: Annotated[str, at_most_bytes(256 * KIB, "256 KiB for a turn")] = ""
-    """A blank turn is skipped."""
+    """Also taken as `content`. A blank turn is skipped."""
     at: Moment | None = None
     """When it was said (ISO 8601). Default: now."""
     ref: Label | None = None
     """Your own id for the turn, unique in its conversation."""
 
-
-def _decode_if_text(turns: object) -> object:
-    """Some clients send an array as a string of JSON."""
-    return from_json(turns) if isinstance(turns, str) else turns
+    @model_validator(mode="before")
+    @classmethod
+    def _take_chat_names(cls, sent: object) -> object:
+        if not isinstance(sent, dict):
+            return sent
+        turn = dict(sent)
+        for theirs, ours in (("role", "speaker"), ("content", "text")):
+            if (value := turn.pop(theirs, None)) not in (None, ""):
+                if turn.get(ours) not in (None, "", value):
+                    raise ValueError(f"{theirs} is another name for {ours}. Give one of them")
+                turn[ours] = value
+        return turn
 
 
 class ConversationArguments(WriteArguments):
     path: NotePath
     """The conversation's name in its scope, such as chats/2026-03-trip."""
-    turns: Annotated[list[Turn], Field(min_length=1, max_length=MOST_TURNS), BeforeValidator(_decode_if_text)]
+    turns: Annotated[list[Turn], Field(min_length=1, max_length=MOST_TURNS), BeforeValidator(decoded_if_text)]
     title: Label | None = None
     timezone: Zone = "UTC"
 

@@ -125,7 +125,7 @@ def _describe_briefly(name: str) -> Tool:
         if argument in arguments
     }
     inputs: dict[str, Any] = {"type": "object", "properties": fields}
-    if required := whole.input_schema.get("required"):
+    if required := list(arguments) if name == "retire_memory" else whole.input_schema.get("required"):
         inputs["required"] = required
     return whole.model_copy(update={"description": description, "input_schema": inputs, "output_schema": None})
 

@@ -1,0 +1,69 @@
+import sys
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
+from pydantic.json_schema import SkipJsonSchema
+
+from pgrecall import threads
+from pgrecall.contract.arguments import MOST_AT_ONCE, Scope, decoded_if_text
+from pgrecall.contract.budget import Budget
+from pgrecall.contract.operation import operation
+from pgrecall.contract.replies import Reply
+from pgrecall.contract.writes import WriteArguments, index
+from pgrecall.database.calls import as_jsonb, private_call
+from pgrecall.errors import InvalidArgument
+from pgrecall.operations.remember import RememberArguments, RememberReply, reply_to, statement_parameters
+from pgrecall.service import Caller
+
+_REMEMBER_MANY = private_call("SELECT memory_private.remember_many(:agent, :scope, :items, :request_id, :digest)")
+# Few enough to count as a small write, which is embedded before the reply.
+_INDEXED_TOGETHER = 50
+
+
+class RememberItem(RememberArguments):
+    scope: SkipJsonSchema[Scope] = "global"
+
+
+class RememberManyArguments(WriteArguments):
+    items: Annotated[list[RememberItem], Field(min_length=1, max_length=MOST_AT_ONCE), BeforeValidator(decoded_if_text)]
+    """Each has the arguments of remember."""
+
+
+class RememberManyReply(Reply):
+    results: list[RememberReply]
+    """One for each item, in order."""
+    truncated: bool | None = None
+    """The last results lack `similar` and `closed`, for want of room. list_reviews has the similar pairs."""
+
+
+@operation("write", items=[{"statement": "Mira likes tea."}, {"statement": "Sam rows."}], scope="project:demo")
+async def remember_many(caller: Caller, arguments: RememberManyArguments) -> RememberManyReply:
+    """Save up to 100 things in one scope, in order, each as remember would. If one is refused, none is saved."""
+    for place, item in enumerate(arguments.items):
+        if "scope" in item.model_fields_set and item.scope != arguments.scope:
+            raise InvalidArgument(f"items[{place}].scope: every item goes to the call's scope. Give it beside items.")
+    items = [item.model_copy(update={"scope": arguments.scope}) for item in arguments.items]
+    outcomes = await caller.database.value(
+        _REMEMBER_MANY,
+        agent=caller.name,
+        scope=arguments.scope,
+        items=await threads.CUTTING.run(lambda: as_jsonb([statement_parameters(item) for item in items])),
+        request_id=arguments.request_id,
+        digest=arguments.request_digest,
+    )
+    results = []
+    for start in range(0, len(outcomes), _INDEXED_TOGETHER):
+        part = outcomes[start : start + _INDEXED_TOGETHER]
+        indexed = await index(caller, part[0] | {"memory_ids": [id for each in part for id in each["memory_ids"]]})
+        results += [await reply_to(caller, outcome, indexed=indexed) for outcome in part]
+    return _fitted(results)
+
+
+def _fitted(results: list[RememberReply]) -> RememberManyReply:
+    """Only a client's own limit bounds it."""
+    bare = [result.model_copy(update=dict.fromkeys(("similar", "message", "closed"))) for result in results]
+
+    def keeping(whole: int) -> RememberManyReply:
+        return RememberManyReply(results=results[:whole] + bare[whole:], truncated=whole < len(results) or None)
+
+    return keeping(Budget.of(sys.maxsize).most_parts(keeping, len(results), guess=len(results)))
