@@ -148,3 +148,23 @@ ALTER TABLE scopes
     -- A user's id is erased with the user.
     ALTER name SET STATISTICS 0;
 ALTER TABLE requests ALTER outcome SET STATISTICS 0;
+
+------------------------------------------------------------------------------------------ Metadata
+
+-- An application's own fields, on a fact's value, an entry, a document's version or a conversation. An empty object
+-- has no row.
+CREATE TABLE metadata (
+    scope_id integer NOT NULL,
+    id       bigint NOT NULL,
+    fields   jsonb NOT NULL CHECK (jsonb_typeof(fields) = 'object'),
+    PRIMARY KEY (scope_id, id),
+    FOREIGN KEY (scope_id, id) REFERENCES memories ON DELETE CASCADE
+);
+ALTER TABLE metadata ALTER fields SET STATISTICS 0;
+-- For the few memories that `where` selects. Every search would have to read a pending list.
+CREATE INDEX metadata_by_value ON metadata USING gin (fields jsonb_path_ops) WITH (fastupdate = off);
+
+-- It now serves `path_prefix` too.
+DROP INDEX paths_by_normal_form;
+CREATE INDEX paths_by_normal_form ON paths (scope_id, normalize(path) text_pattern_ops);
+ALTER INDEX paths_by_normal_form ALTER 2 SET STATISTICS 0;

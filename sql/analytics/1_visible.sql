@@ -21,7 +21,9 @@ SELECT s.scope_id, s.scope, m.id, m.series_id, m.kind,
        if_same(m.scope_id, s.scope_id, m.valid_to) AS valid_to,
        if_same(m.scope_id, s.scope_id, m.current) AS current,
        if_same(m.scope_id, s.scope_id, m.saved_at) AS saved_at,
-       if_same(m.scope_id, s.scope_id, m.session_date) AS session_date
+       if_same(m.scope_id, s.scope_id, m.session_date) AS session_date,
+       (SELECT fields FROM metadata
+        WHERE (scope_id, id) = (s.scope_id, if_same(m.scope_id, s.scope_id, CASE m.kind WHEN 'turn' THEN m.series_id ELSE m.id END))) AS metadata
 FROM visible_scopes() AS s JOIN validity AS m USING (scope_id)
 WHERE NOT m.retired AND m.erased_at IS NULL;
 

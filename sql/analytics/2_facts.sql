@@ -2,7 +2,7 @@ CREATE OR REPLACE VIEW memory.facts WITH (security_barrier) AS
 SELECT m.public_id AS id, m.scope, f.subject, f.predicate, f.object, f.statement, m.source, f.via,
        m.at AS valid_from, nullif(m.valid_to, 'infinity') AS valid_to,
        m.current,
-       m.session_date, m.saved_at
+       m.session_date, m.saved_at, m.metadata
 FROM visible_memories AS m JOIN visible_facts AS f USING (scope_id, id)
 WHERE m.kind = 'fact' AND NOT f.is_ending;
 
@@ -21,10 +21,11 @@ CALL comment_on_columns('memory.facts', $$
     current       Whether it holds now.
     session_date  The calendar day of valid_from, where it was said.
     saved_at      When it was saved.
+    metadata      The application's own fields. NULL if there are none.
 $$);
 
 CREATE OR REPLACE VIEW memory.current_facts WITH (security_barrier) AS
-SELECT id, scope, subject, predicate, object, statement, source, via, valid_from, session_date, saved_at
+SELECT id, scope, subject, predicate, object, statement, source, via, valid_from, session_date, saved_at, metadata
 FROM memory.facts WHERE current;
 
 COMMENT ON VIEW memory.current_facts IS 'The values that hold now: at most one for a scope, subject and predicate.';

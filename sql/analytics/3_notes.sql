@@ -1,16 +1,16 @@
 CREATE OR REPLACE VIEW memory.notes WITH (security_barrier) AS
 SELECT m.public_id AS id, m.scope, 'entry'::text AS kind, daily_path(m.session_date) AS note_path, NULL::text AS title,
        e.statement AS text, m.source, e.via, m.at AS valid_from, nullif(m.valid_to, 'infinity') AS valid_to,
-       m.current, m.session_date, m.saved_at
+       m.current, m.session_date, m.saved_at, m.metadata
 FROM visible_memories AS m JOIN visible_entries AS e USING (scope_id, id)
 WHERE m.kind = 'entry'
 UNION ALL
 SELECT m.public_id, m.scope, 'document', p.path, d.title, d.markdown, m.source, NULL, m.at, nullif(m.valid_to, 'infinity'),
-       m.current, m.session_date, m.saved_at
+       m.current, m.session_date, m.saved_at, m.metadata
 FROM visible_memories AS m JOIN visible_documents AS d USING (scope_id, id) JOIN visible_paths AS p USING (scope_id, series_id)
 UNION ALL
 SELECT m.public_id, m.scope, 'conversation', p.path, p.title, NULL, m.source, NULL, m.at, NULL, true,
-       m.session_date, m.saved_at
+       m.session_date, m.saved_at, m.metadata
 FROM visible_memories AS m JOIN visible_paths AS p ON (p.scope_id, p.series_id) = (m.scope_id, m.id)
 WHERE p.kind = 'conversation';
 
@@ -29,13 +29,14 @@ CALL comment_on_columns('memory.notes', $$
     current       Whether nothing has replaced it, and it has not expired.
     session_date  Its calendar day, where it was said. A document may have none.
     saved_at      When it was saved.
+    metadata      The application's own fields. NULL if there are none.
 $$);
 
 CREATE OR REPLACE VIEW memory.turns WITH (security_barrier) AS
 SELECT m.public_id AS id, m.scope, note.public_id AS note_id, p.path AS note_path, m.session_date,
        -- The internal id would order them too, but its gaps tell how much other scopes have saved.
        (SELECT min(position) FROM passages WHERE (scope_id, memory_id) = (m.scope_id, m.id) GROUP BY memory_id) AS position,
-       t.speaker, t.text, t.ref, m.source, m.at, m.saved_at
+       t.speaker, t.text, t.ref, m.source, m.at, m.saved_at, m.metadata
 FROM visible_memories AS m
 JOIN visible_turns AS t USING (scope_id, id)
 JOIN visible_paths AS p USING (scope_id, series_id)
@@ -56,6 +57,7 @@ CALL comment_on_columns('memory.turns', $$
     source        The agent that saved it.
     at            When it was said.
     saved_at      When it was saved.
+    metadata      Its conversation's.
 $$);
 
 CREATE OR REPLACE VIEW memory.sessions WITH (security_barrier) AS

@@ -3,7 +3,9 @@ CREATE TYPE filters AS (
     scope_ids integer[], include_history boolean,
     -- Whether any of the fields below is set. NULL filters nothing.
     narrowed boolean,
-    as_of timestamptz, since date, until date, kinds kind[], writer_ids integer[]
+    as_of timestamptz, since date, until date, kinds kind[], writer_ids integer[],
+    -- `where`, compiled.
+    condition jsonpath, path_prefix text
 );
 
 -- It also checks the caller's rights.
@@ -15,7 +17,7 @@ BEGIN
     IF NOT nullif(given -> 'kinds', 'null') <@ '["fact", "entry", "document", "conversation"]' THEN
         PERFORM refuse(400, 'kinds: each must be fact, entry, document or conversation.');
     END IF;
-    filters := jsonb_populate_record(NULL::filters, given - '{scope_ids,include_history,narrowed,writer_ids}'::text[]);
+    filters := jsonb_populate_record(NULL::filters, given - '{scope_ids,include_history,narrowed,writer_ids,condition}'::text[]);
     PERFORM check_as_of(filters.as_of);
     IF filters.since > filters.until THEN
         PERFORM refuse(400, 'since is later than until, so nothing could match.');
@@ -27,6 +29,11 @@ BEGIN
     IF given -> 'writers' <> 'null' THEN
         filters.writer_ids := ARRAY(SELECT id FROM agents WHERE given -> 'writers' ? name);
     END IF;
+    filters.condition := compiled_where(given -> 'where');
+    IF jsonb_typeof(given -> 'path_prefix') NOT IN ('string', 'null') THEN
+        PERFORM refuse(400, 'path_prefix: give a string.');
+    END IF;
+    filters.path_prefix := normalize(nullif(filters.path_prefix, ''));
     filters.narrowed := NOT (filters IS NULL);
     filters.scope_ids := scope_ids;
     filters.include_history := coalesce((given ->> 'include_history')::boolean, false);
@@ -63,6 +70,19 @@ CREATE FUNCTION is_historical(passage passages, filters filters) RETURNS boolean
 RETURN has_ended(passage, filters) OR passage.has_relations AND passage.kind IN ('fact', 'entry')
                                       AND is_ruled_outdated(passage.scope_id, passage.memory_id, filters.as_of);
 
+-- Whether a memory passes `where` and `path_prefix`. A fact has no path.
+CREATE FUNCTION is_selected(in_scope integer, memory bigint, condition jsonpath, prefix text) RETURNS boolean
+LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
+BEGIN
+    RETURN EXISTS (
+        SELECT FROM memory_at(in_scope, memory) AS m
+        WHERE (condition IS NULL OR coalesce((
+                  SELECT fields FROM metadata
+                  WHERE (scope_id, id) = (in_scope, metadata_holder(m.kind, m.id, m.series_id))), '{}') @@ condition)
+          AND (prefix IS NULL OR CASE m.kind WHEN 'entry' THEN daily_path(m.session_date) ELSE (
+                  SELECT normalize(path) FROM paths WHERE (scope_id, series_id) = (in_scope, m.series_id)) END ^@ prefix));
+END $$;
+
 -- A replaced entry, or a fact ruled outdated, is not shown. It may match, because that is one way to find its correction.
 CREATE FUNCTION may_match(passage passages, filters filters) RETURNS boolean
 LANGUAGE sql STABLE PARALLEL SAFE
@@ -72,7 +92,9 @@ RETURN NOT passage.retired
    AND (filters.since IS NULL OR passage.session_date >= filters.since)
    AND (filters.until IS NULL OR passage.session_date <= filters.until)
    AND (filters.kinds IS NULL OR passage.kind = ANY (filters.kinds))
-   AND (filters.writer_ids IS NULL OR passage.writer_id = ANY (filters.writer_ids));
+   AND (filters.writer_ids IS NULL OR passage.writer_id = ANY (filters.writer_ids))
+   AND (filters.condition IS NULL AND filters.path_prefix IS NULL
+        OR is_selected(passage.scope_id, passage.memory_id, filters.condition, filters.path_prefix));
 
 CREATE FUNCTION may_show(passage passages, filters filters) RETURNS boolean LANGUAGE sql STABLE
 RETURN may_match(passage, filters) AND (filters.include_history OR NOT is_historical(passage, filters));

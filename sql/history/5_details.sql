@@ -14,6 +14,7 @@ SELECT m.scope_id, m.id AS memory_id, m.series_id, m.writer_id,
        coalesce(facts.statement, entries.statement, documents.markdown, turns.text) AS text,
        facts.subject, facts.predicate, facts.object, turns.speaker, turns.ref,
        coalesce(facts.via, entries.via) AS via,
+       metadata_at(m.scope_id, metadata_holder(m.kind, m.id, m.series_id)) AS metadata,
        CASE m.kind WHEN 'fact' THEN (SELECT writer_conflict(fact, NULL) FROM memory_at(m.scope_id, m.id) AS fact) END
            AS writer_conflict
 FROM validity AS m

@@ -6,6 +6,7 @@ SET search_path = memory_private, pg_temp SET enable_seqscan = off SET jit = off
 DECLARE
     filters CONSTANT filters := read_filters(as_agent, scope, given_filters);
     reads_history CONSTANT boolean := filters.include_history OR filters.as_of IS NOT NULL;
+    few CONSTANT memory_key[] := few_memories(filters);
     matches CONSTANT match[] := ARRAY(
         WITH latest AS (
             SELECT p, (p).kind,
@@ -13,14 +14,17 @@ DECLARE
                                       ORDER BY is_historical(p, filters), (p).session_date DESC, (p).group_id DESC) AS turn
             FROM unnest(filters.scope_ids) AS in_scope, unnest('{fact,entry}'::kind[]) AS wanted, LATERAL (
                 SELECT p FROM (
+                    (SELECT m.id FROM unnest(few) AS key, memory_at(key.scope_id, key.id) AS m
+                     WHERE (key.scope_id, m.kind) = (in_scope, wanted) ORDER BY m.session_date DESC, m.id DESC)
+                    UNION ALL
                     (SELECT id FROM memories
-                     WHERE reads_history AND (scope_id, kind) = (in_scope, wanted) AND kind IN ('fact', 'entry')
+                     WHERE few IS NULL AND reads_history AND (scope_id, kind) = (in_scope, wanted) AND kind IN ('fact', 'entry')
                        AND session_date <= coalesce(filters.as_of::date + 2, 'infinity')
                      ORDER BY session_date DESC, id DESC)
                     UNION ALL
                     -- This index passes over superseded values, however many there are.
                     (SELECT group_id FROM passages
-                     WHERE NOT reads_history AND (scope_id, kind) = (in_scope, wanted) AND kind IN ('fact', 'entry')
+                     WHERE few IS NULL AND NOT reads_history AND (scope_id, kind) = (in_scope, wanted) AND kind IN ('fact', 'entry')
                        AND position = 1 AND partition <> 'history'
                      ORDER BY session_date DESC, group_id DESC)) AS m, passage_at(in_scope, m.id, 1) AS p
                 WHERE may_show(p, filters) AND (NOT p.has_relations OR (with_repeats(p, filters))[1] = m.id)

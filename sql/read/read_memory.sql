@@ -64,7 +64,7 @@ BEGIN
     RETURN with_corrections(memory) || CASE memory.kind
         WHEN 'turn' THEN '{}'
         WHEN 'conversation' THEN jsonb_build_object('turns', ARRAY(
-            SELECT with_corrections(turn)
+            SELECT with_corrections(turn) - 'metadata'
             FROM (SELECT id FROM memories
                   WHERE (scope_id, series_id) = (memory.scope_id, memory.series_id) AND id > coalesce(start, series_id)
                     AND retired_at IS NULL AND erased_at IS NULL

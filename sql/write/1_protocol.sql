@@ -107,6 +107,7 @@ BEGIN
         ON CONFLICT (scope_id, series_id) DO NOTHING;
         INSERT INTO documents SELECT * FROM jsonb_populate_record(NULL::documents, columns) WHERE m.kind = 'document';
     END CASE;
+    PERFORM add_metadata(m.scope_id, m.id, sent);
 END $$;
 
 -- Stores a memory with its content and passages. A NULL series opens a new one, and a NULL `at` is now.

@@ -21,6 +21,7 @@ BEGIN
     DELETE FROM entries WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
     DELETE FROM documents WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
     DELETE FROM turns WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
+    DELETE FROM metadata WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
     UPDATE memories SET erased_at = write.now WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
     DELETE FROM pending_comparisons WHERE scope_id = write.scope_id AND memory_id = ANY (memory_ids);
     DELETE FROM similar_pairs WHERE scope_id = write.scope_id AND newer_id = ANY (memory_ids);

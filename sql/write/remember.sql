@@ -47,7 +47,8 @@ BEGIN
     IF old.object IS NOT DISTINCT FROM new.object
        AND (new.statement IS NULL OR new.statement = old.statement)
        AND (stated_at IS NULL OR stated_at = before.at AND old.id IS NOT NULL)
-       AND (old.id IS NULL OR before.expires_at IS NOT DISTINCT FROM (sent ->> 'expires_at')::timestamptz)
+       AND (old.id IS NULL OR before.expires_at IS NOT DISTINCT FROM (sent ->> 'expires_at')::timestamptz
+                              AND repeats_metadata(write.scope_id, before.id, sent))
     THEN
         before.kind := 'fact';
         RETURN outcome(before, 'nochange') || CASE WHEN old.id IS NULL THEN '{"id": null}' ELSE '{}' END::jsonb;
@@ -132,7 +133,7 @@ BEGIN
     FROM entries AS e, memory_at(e.scope_id, e.id) AS m, validity_at(e.scope_id, e.id) AS v
     WHERE (e.scope_id, md5(e.statement), e.statement) = (write.scope_id, md5(words), words)
       AND (m.writer_id, m.session_date) = (write.writer_id, day) AND v.current
-      AND m.expires_at IS NOT DISTINCT FROM (sent ->> 'expires_at')::timestamptz
+      AND m.expires_at IS NOT DISTINCT FROM (sent ->> 'expires_at')::timestamptz AND repeats_metadata(m.scope_id, m.id, sent)
       AND (replaces IS NULL OR m.id IN (SELECT id FROM current_corrections(write.scope_id, target.id, NULL)))
     LIMIT 1;
     IF replaces IS NULL THEN

@@ -20,6 +20,7 @@ BEGIN
     PERFORM require_current(sent ->> 'if_current', CASE WHEN old.id IS NOT NULL THEN before.public_id END);
     IF old.markdown = sent ->> 'markdown' AND before.session_date IS NOT DISTINCT FROM (sent ->> 'session_date')::date
        AND before.expires_at IS NOT DISTINCT FROM (sent ->> 'expires_at')::timestamptz
+       AND repeats_metadata(write.scope_id, before.id, sent)
     THEN
         RETURN finish_write(write, with_pin(write, sent, outcome(before, 'nochange')));
     END IF;

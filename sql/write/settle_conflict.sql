@@ -41,6 +41,7 @@ BEGIN
             'subject', subject, 'predicate', predicate, 'object', object, 'statement', statement, 'via', via,
             'at', CASE WHEN holds_from > write.now THEN holds_from END,
             'session_date', today, 'expires_at', (SELECT expires_at FROM memory_at(f.scope_id, f.id)),
+            'metadata', metadata_at(f.scope_id, f.id),
             -- A third agent's later value is overruled as by any other write.
             'settles_conflict', (SELECT writer_id FROM value_at(f.scope_id, target.series_id, holds_from))
                                 = (SELECT writer_id FROM memory_at(f.scope_id, newest.fact_id)),

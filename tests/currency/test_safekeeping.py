@@ -56,7 +56,7 @@ def test_remaining_names_whatever_may_say_the_same_as_any_erased_version(ada, bo
     )
 
 
-def test_an_export_carries_rulings_expiry_and_settlements(service, modelless, ada, bob, scope, pgrecall, tmp_path):
+def test_an_export_carries_rulings_expiry_and_metadata(service, modelless, ada, bob, scope, pgrecall, tmp_path):
     def answers(client):
         return [
             *(client.word_hits("Mira gate", top_k=30, **when) for when in times),
@@ -76,7 +76,9 @@ def test_an_export_carries_rulings_expiry_and_settlements(service, modelless, ad
     ada.call("erase_memory", id=lives(ada, "fact", "SECRET", replaces=lives(ada, "entry", "Lyon")))
     lives(ada, "fact", "Rome", at="2026-02-01", expires_at="2026-03-01")
     ada.note("gate.md", "The gate is open.", session_date="2026-02-01", expires_at="2026-03-01")
-    ada.fact("ferry", "price", "4 euros")
+    metadata = {"none": None, "numbers": [0.1, 5e-324, 6.02e23], "in": {"none": None}}
+    ada.chat("chat", "Mira: Shut the gate.", metadata=metadata)
+    ada.fact("ferry", "price", "4 euros", metadata=metadata)
     price = judge.call("settle_conflict", id=bob.fact("ferry", "price", "5 euros")["id"], keep="current")["id"]
 
     file, again = tmp_path / "export.jsonl", tmp_path / "again.jsonl"

@@ -69,13 +69,13 @@ class Arguments(BaseModel):
     @field_validator("*", mode="before")
     @classmethod
     def _check_value(cls, value: object, info: ValidationInfo) -> object:
-        _require_storable(value)
+        require_storable(value)
         if isinstance(value, bool) and cls.model_fields[str(info.field_name)].annotation is int:
             raise ValueError("must be a number, not true or false")
         return value
 
 
-def _require_storable(value: object) -> None:
+def require_storable(value: object) -> None:
     for text in value if isinstance(value, list) else [value]:
         if isinstance(text, str) and "\0" in text:
             raise ValueError("holds a NUL character, which Postgres cannot store. Remove it")
@@ -114,7 +114,7 @@ def decoded_if_text(items: object) -> object:
 def _as_list(value: object) -> object:
     if isinstance(value, str):
         value = from_json(value) if value.startswith("[") else [part.strip() for part in value.split(",")]
-        _require_storable(value)
+        require_storable(value)
     return None if value == [] else value
 
 

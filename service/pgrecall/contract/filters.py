@@ -1,13 +1,15 @@
 """The arguments that narrow a search."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from pgrecall.contract.arguments import Arguments, Label, OneOrMore, Scopes
+from pgrecall.contract.metadata import Where
 from pgrecall.contract.times import Day, Moment, Zone, instant
 
 Kind = Literal["fact", "entry", "document", "conversation"]
+PathPrefix = Annotated[str | None, Field(max_length=512, description="Only notes whose path begins so.")]
 
 
 class HistoryArguments(Arguments):
@@ -24,7 +26,15 @@ class HistoryArguments(Arguments):
         return {"include_history": self.include_history, "as_of": as_of}
 
 
-class Filters(HistoryArguments):
+class Selection(HistoryArguments):
+    where: Where = None
+    path_prefix: PathPrefix = None
+
+    def filters(self) -> dict[str, object]:
+        return super().filters() | {"where": self.where, "path_prefix": self.path_prefix}
+
+
+class Filters(Selection):
     since: Day | None = None
     """Only hits dated this day or later."""
     until: Day | None = None

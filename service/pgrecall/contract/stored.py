@@ -3,6 +3,7 @@
 from typing import Any, Literal, Self
 
 from pgrecall.contract.lines import heading, joined, minute, name, one_line, spoken
+from pgrecall.contract.metadata import Fields, metadata_line, written
 from pgrecall.contract.replies import Instant, Part, SessionDate, shortened
 from pgrecall.text.hidden import revealed
 
@@ -51,11 +52,12 @@ class StoredMemory(Part):
     speaker: str | None = None
     ref: str | None = None
     via: str | None = None
+    metadata: Fields | None = None
     text: str | None = None
     preview: str | None = None
     """Stands in for a long text. read_memory gives it whole."""
     truncated: bool | None = None
-    """A field ending in … was shortened, or a list was, to fit max_tokens."""
+    """A field ending in … was shortened, or a list was, or metadata was left out, to fit max_tokens."""
 
     @classmethod
     def listed(cls, stored: dict[str, Any]) -> Self:
@@ -87,6 +89,7 @@ class StoredMemory(Part):
         words = joined(fact, self.text or self.preview)
         return joined(
             heading(about, words and spoken(self.speaker, words)),
+            metadata_line(self.metadata),
             self.writer_conflict and one_line(self.writer_conflict),
         )
 
@@ -95,6 +98,8 @@ class StoredMemory(Part):
         cut: dict[str, Any] = {
             name: short for name, words in whole.items() if (short := shortened(words, _ABRIDGED_BYTES)) != words
         }
+        if self.metadata and len(written(self.metadata).encode()) > _ABRIDGED_BYTES:
+            cut["metadata"] = None
         if "text" in cut:
             cut |= {"text": None, "preview": cut["text"]}
         return self.model_copy(update=cut | {"truncated": True}) if cut else self

@@ -7,6 +7,7 @@ from pydantic import computed_field
 from pydantic_core import to_json
 
 from pgrecall.contract.arguments import Arguments, RequestId, Scope
+from pgrecall.contract.metadata import Metadata
 from pgrecall.contract.replies import Reply
 from pgrecall.service import Caller
 
@@ -15,6 +16,7 @@ Action = Literal["store", "supersede", "backfill", "nochange"]
 
 class WriteArguments(Arguments):
     scope: Scope = "global"
+    metadata: Metadata = None
     request_id: RequestId = None
 
     @computed_field  # type: ignore[prop-decorator]

@@ -161,6 +161,18 @@ paths = _of_memory(
     UniqueConstraint("scope_id", "path"),
     Index("paths_by_normal_form", "scope_id", text("NORMALIZE(path)")),
 )
+memory_metadata = _of_memory(
+    "metadata",
+    "id",
+    *_required(fields=JSONB),
+    Index(
+        "metadata_by_value",
+        "fields",
+        postgresql_using="gin",
+        postgresql_ops={"fields": "jsonb_path_ops"},
+        postgresql_with={"fastupdate": "off"},
+    ),
+)
 documents = _of_memory("documents", "id", *_required(title=Text, markdown=Text))
 turns = _of_memory(
     "turns",

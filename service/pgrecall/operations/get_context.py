@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from pgrecall.contract.arguments import Format, MaxTokens, Query
 from pgrecall.contract.budget import Budget, all_that_fit
-from pgrecall.contract.filters import HistoryArguments
+from pgrecall.contract.filters import Selection
 from pgrecall.contract.lines import joined
 from pgrecall.contract.operation import operation
 from pgrecall.contract.replies import Reply
@@ -32,7 +32,7 @@ _MOST_HITS = 2000
 _USUAL_TOP_K, _LARGEST_TOP_K = 50, 200
 
 
-class ContextArguments(HistoryArguments):
+class ContextArguments(Selection):
     query: Query | None = None
     """What you are about to work on."""
     max_tokens: MaxTokens = 2000

@@ -7,6 +7,7 @@ from pydantic import AwareDatetime, Field, model_validator
 from pgrecall import threads
 from pgrecall.agents import agent_name
 from pgrecall.contract.arguments import MIB, Arguments, Label, NotePath, Scope, Statement, at_most_bytes, checked_by
+from pgrecall.contract.metadata import Metadata
 from pgrecall.contract.operation import operation
 from pgrecall.contract.pairs import Relation
 from pgrecall.contract.times import Day
@@ -18,13 +19,13 @@ from pgrecall.service import Caller
 _IMPORT = private_call("SELECT memory_private.import_snapshot(:agent, :scope, :language, :writers, :lines, :dry_run)")
 # What a memory of each kind must have, and what else it may.
 _CONTENT = {
-    "fact": ({"subject", "predicate", "session_date"}, {"object", "text", "via"}),
-    "entry": ({"text", "session_date"}, {"via"}),
-    "document": ({"path", "text"}, {"title"}),
-    "conversation": ({"path"}, {"title"}),
+    "fact": ({"subject", "predicate", "session_date"}, {"object", "text", "via", "metadata"}),
+    "entry": ({"text", "session_date"}, {"via", "metadata"}),
+    "document": ({"path", "text"}, {"title", "metadata"}),
+    "conversation": ({"path"}, {"title", "metadata"}),
     "turn": ({"series", "speaker", "text", "session_date"}, {"ref", "gap"}),
 }
-_ERASABLE = {"subject", "predicate", "object", "text", "via", "path", "title", "speaker", "ref", "gap"}
+_ERASABLE = {"subject", "predicate", "object", "text", "via", "path", "title", "speaker", "ref", "gap", "metadata"}
 
 Id = Annotated[str, Field(pattern=r"^[0-9a-f]{20}$")]
 AgentName = Annotated[str, checked_by(agent_name)]
@@ -86,6 +87,7 @@ class Exported(Arguments):
     ref: Label | None = None
     via: Label | None = None
     text: Annotated[str, at_most_bytes(2 * MIB, "2 MiB")] | None = None
+    metadata: Metadata = None
     gap: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
     corrects: Id | None = None
     conflict: Overruled | None = None

@@ -4,7 +4,8 @@ from pydantic import Field
 
 from pgrecall.contract.arguments import Arguments, Label, MaxTokens, OneOrMore, Scopes
 from pgrecall.contract.budget import DEFAULT_MAX_TOKENS, Budget, largest_that_fits
-from pgrecall.contract.filters import Kind
+from pgrecall.contract.filters import Kind, PathPrefix
+from pgrecall.contract.metadata import Where
 from pgrecall.contract.operation import operation
 from pgrecall.contract.replies import Reply
 from pgrecall.contract.stored import StoredMemory
@@ -21,6 +22,8 @@ class ListArguments(Arguments):
     kind: OneOrMore[Kind] = None
     writer: OneOrMore[Label] = None
     """Only what these agents saved."""
+    where: Where = None
+    path_prefix: PathPrefix = None
     retired: bool = False
     """List what was retired, instead of what is current."""
     include_history: bool = False
@@ -41,7 +44,8 @@ async def list_memories(caller: Caller, arguments: ListArguments) -> ListReply:
     """Browse a scope's current facts, entries, documents and conversations, most recently saved first. With
     `retired`, lists what was retired and can be restored. To find something, search instead."""
     filters = as_jsonb(
-        {"kinds": arguments.kind, "writers": arguments.writer, "include_history": arguments.include_history}
+        {"kinds": arguments.kind, "writers": arguments.writer}
+        | arguments.model_dump(include={"include_history", "where", "path_prefix"})
     )
     rows = await caller.database.rows(
         _LIST, **arguments.model_dump(), filters=filters, agent=caller.name, at_most=arguments.limit + 1

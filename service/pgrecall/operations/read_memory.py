@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from pgrecall.contract.arguments import Arguments, Label, MaxTokens, Scope
 from pgrecall.contract.budget import DEFAULT_MAX_TOKENS, Budget, largest_that_fits
 from pgrecall.contract.lines import heading, joined, minute, name, spoken
+from pgrecall.contract.metadata import Fields, metadata_line
 from pgrecall.contract.operation import operation
 from pgrecall.contract.pairs import Ruling
 from pgrecall.contract.replies import Instant, Part, Reply, shortened
@@ -55,6 +56,7 @@ class Said(Part):
     at: Instant
     source: str
     expires_at: Instant | None = None
+    metadata: Fields | None = None
     offset: int | None = None
     """How many characters of its text were on earlier pages."""
     continues: bool | None = None
@@ -64,7 +66,9 @@ class Said(Part):
 
     def as_text(self) -> str:
         about = heading(self.id, minute(self.at), name(self.source))
-        return joined(f"{about} {spoken(self.speaker, self.text)}", _corrections_as_text(self))
+        return joined(
+            f"{about} {spoken(self.speaker, self.text)}", metadata_line(self.metadata), _corrections_as_text(self)
+        )
 
 
 class ReadReply(StoredMemory, Reply):

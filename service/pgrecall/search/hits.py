@@ -8,6 +8,7 @@ from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
 from pgrecall.contract.filters import Kind
+from pgrecall.contract.metadata import Fields
 from pgrecall.contract.pairs import Newer
 from pgrecall.contract.replies import Instant, Part, SessionDate, Title
 from pgrecall.indexing.passages import ResolvedPhrase
@@ -76,6 +77,7 @@ class Hit(Part):
     repeats: list[str] | None = None
     """The ids of memories that say the same."""
     expires_at: Instant | None = None
+    metadata: Fields | None = None
     writer_conflict: str | None = None
     """This value replaced another agent's, and that agent has not answered."""
     turns: list[ExplainedTurn] | None = None
@@ -123,6 +125,7 @@ def hit_from(rows: list[HitRow], reason: str, text: str) -> Hit:
         newer=Newer.model_validate(best.newer) if best.newer else None,
         repeats=best.repeats or None,
         expires_at=best.expires_at,
+        metadata=next((row.metadata for row in rows if row.metadata), None),
         writer_conflict=best.writer_conflict and revealed(best.writer_conflict),
     )
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from pgrecall.contract.lines import heading, joined, minute, name, one_line, quoted, spoken
+from pgrecall.contract.metadata import metadata_line
 from pgrecall.contract.replies import IndexState
 from pgrecall.search.hits import GAP, WEEKDAYS, Hit, fact_text, resolved_dates, stored_text, turns_of, unbroken_runs
 from pgrecall.search.relevance import ClosestFact, Relevance
@@ -77,6 +78,7 @@ def _hit(hit: Hit, usual_scope: str, beginnings: Counter[str], listed: set[str])
         yield f"{about} {quoted(joined(revealed(stored_text(hit.rows)), hit.statement))}"
     if dates := resolved_dates(hit.rows):
         yield one_line(revealed(f"Dates: {dates}"))
+    yield metadata_line(hit.metadata)
     yield hit.writer_conflict and one_line(hit.writer_conflict)
     if hit.score_parts is not None:
         parts = ", ".join(f"{part} {value:.2f}" for part, value in hit.score_parts.items() if value)

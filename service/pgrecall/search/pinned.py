@@ -5,6 +5,7 @@ from types import SimpleNamespace
 from typing import Any, cast
 
 from pgrecall.contract.budget import Budget
+from pgrecall.contract.metadata import written
 from pgrecall.contract.replies import Reply
 from pgrecall.search.rows import HitRow
 
@@ -73,11 +74,14 @@ def is_cut(row: HitRow) -> bool:
 
 
 def _first_characters(passages: list[HitRow], length: int) -> Iterator[dict[str, Any]]:
+    room_for_metadata = length
     for passage in passages:
         row = cast(Any, passage)._asdict()
         for field in ("object", "text"):
             if len(words := row[field] or "") > length:
                 row |= {field: _beginning(words, length), "is_cut": True}
+        if row["metadata"] and len(written(row["metadata"])) > room_for_metadata:
+            row |= {"metadata": None, "is_cut": True}
         yield row
         length -= len(passage.text or "")
         if length <= 0:

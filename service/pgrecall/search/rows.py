@@ -5,6 +5,7 @@ from datetime import date, datetime
 from typing import Protocol
 
 from pgrecall.contract.filters import Kind
+from pgrecall.contract.metadata import Fields
 from pgrecall.indexing.passages import ResolvedPhrase
 
 # Where a closest fact that has no seat stands, when a reply must shrink.
@@ -51,6 +52,7 @@ class HitRow(Protocol):
     newer: dict[str, str] | None
     repeats: list[str] | None
     pinned: bool
+    metadata: Fields | None
 
 
 def seats_of(rows: Iterable[HitRow]) -> list[int]:

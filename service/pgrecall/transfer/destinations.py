@@ -1,6 +1,7 @@
 """Where an import's calls go: to the database, or to a remote service."""
 
 import asyncio
+import json
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ _REFUSALS = {kind.code: kind for kind in (
 )}  # fmt: skip
 _RESUME = "What was imported is kept. Run the same command again to resume."
 _LONGEST_WAIT = 60
+_JSON = {"Content-Type": "application/json"}
 
 
 class Destination(Protocol):
@@ -37,8 +39,9 @@ class Remote:
     http: httpx.AsyncClient
 
     async def call(self, operation: Operation[Any, Any], arguments: dict[str, Any]) -> dict[str, Any]:
+        path, body = f"v1/{operation.name}", json.dumps(arguments, default=float)  # A fraction is read as a Decimal.
         try:
-            while (response := await self.http.post(f"v1/{operation.name}", json=arguments)).status_code == 429:
+            while (response := await self.http.post(path, content=body, headers=_JSON)).status_code == 429:
                 wait = response.headers.get("Retry-After", "")
                 await asyncio.sleep(min(int(wait), _LONGEST_WAIT) if wait.isdecimal() else _LONGEST_WAIT)
         except httpx.HTTPError as error:

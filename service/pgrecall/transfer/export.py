@@ -21,6 +21,8 @@ def write_lines(url: str, agent: str, scope: str, output: IO[bytes]) -> int:
     """Returns how many memories it wrote. The last line counts the others, which exposes a file cut short."""
     lines = memories = 0
     for line in _rows(url, _LINES, agent, scope):
+        if "metadata" in line:
+            line["metadata"] = json.loads(line["metadata"])
         output.write(_encoded(line))
         lines += "kind" in line
         memories += "id" in line and "erased_at" not in line

@@ -12,7 +12,9 @@ CREATE TYPE hit_row AS (
     is_best_note boolean, expires_at timestamptz,
     -- A later memory that may have outdated it, as summary_of gives it, and the ids of those that say the same.
     newer jsonb, repeats text[],
-    pinned boolean
+    pinned boolean,
+    -- On each of its seats that is a match.
+    metadata jsonb
 );
 
 CREATE FUNCTION hit_rows(seats seat[], filters filters, by_date boolean, facts_first boolean, explain boolean)
@@ -31,6 +33,7 @@ BEGIN
     ), described AS (
         -- A correction takes the score of the hit that it corrects, if that is higher.
         SELECT hit.scope_id, hit.group_id, hit.best_seat, m.session_date, m.series_id,
+               (SELECT fields FROM metadata WHERE (scope_id, id) = (m.scope_id, metadata_holder(m.kind, m.id, m.series_id))) AS metadata,
                facts_first AND hit.kind = 'fact' AS leads,
                greatest(hit.score, (SELECT max(wrong.score) FROM corrects JOIN merged AS wrong
                                     ON wrong.group_id = corrected_id WHERE correction_id = hit.group_id)) AS score
@@ -76,7 +79,8 @@ BEGIN
                WHERE same.id <> m.id) END,
            CASE WHEN NOT has_pins OR s.kind = 'turn' OR is_historical(p, filters) THEN false
                 ELSE EXISTS (SELECT FROM unnest(with_repeats(p, filters)) AS id
-                             WHERE is_pinned(s.scope_id, id, filters.as_of)) END
+                             WHERE is_pinned(s.scope_id, id, filters.as_of)) END,
+           CASE WHEN s.reason IS NOT NULL THEN hit.metadata END
     FROM unnest(seats) AS s
     JOIN hits AS hit USING (group_id)
     CROSS JOIN passage_at(s.scope_id, s.group_id, s.position) AS p

@@ -59,6 +59,14 @@ BEGIN
         ORDER BY b.score DESC LIMIT wanted);
 END $$;
 
+-- A passage's BM25 from its own terms, which for a copy are its original's. NULL if it holds none of those asked.
+CREATE FUNCTION own_bm25(p passages, held text[], frequencies smallint[], asked query_term[], mean_length float8)
+RETURNS TABLE (score float8, terms bigint) LANGUAGE sql STABLE AS $$
+    SELECT sum(term_score(t.idf, frequencies[array_position(held, t.term COLLATE "C")], p.length, mean_length, w)), bit_or(t.bit)
+    FROM weights AS w, unnest(asked) AS t
+    WHERE t.term COLLATE "C" = ANY (held) AND p.scope_id = ANY (t.scope_ids) AND (t.bit <> 0 OR p.kind <> 'turn')
+$$;
+
 -- postings_cap may have left a common term out of a candidate's BM25. If so, this scores each from its own terms.
 CREATE FUNCTION with_uncapped_bm25(candidates candidate[], question question, filters filters)
 RETURNS candidate[] LANGUAGE plpgsql STABLE AS $$
@@ -73,12 +81,7 @@ BEGIN
         SELECT as_candidate(p, CASE WHEN c.similarity IS NOT NULL OR c.bm25 IS NOT NULL THEN words.score END,
                             words.terms, c.similarity)
         FROM unnest(candidates) AS c CROSS JOIN passage_at(c.scope_id, c.group_id, c.position) AS p
-        LEFT JOIN passage_at(p.scope_id, p.original_group, p.original_position) AS original ON true, LATERAL (
-            SELECT sum(term_score(t.idf, frequencies[array_position(held, t.term COLLATE "C")], p.length, average_length, w))
-                       AS score,
-                   bit_or(t.bit) AS terms
-            FROM weights AS w, unnest(question.stems) AS t,
-                 (SELECT coalesce(original.terms, p.terms), coalesce(original.frequencies, p.frequencies))
-                     AS own (held, frequencies)
-            WHERE t.term COLLATE "C" = ANY (held) AND p.scope_id = ANY (t.scope_ids) AND (t.bit <> 0 OR p.kind <> 'turn')) AS words);
+        LEFT JOIN passage_at(p.scope_id, p.original_group, p.original_position) AS original ON true,
+        own_bm25(p, coalesce(original.terms, p.terms), coalesce(original.frequencies, p.frequencies),
+                 question.stems, average_length) AS words);
 END $$;

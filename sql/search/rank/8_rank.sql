@@ -8,6 +8,7 @@ DECLARE
         checked_query(query, query_vector IS NOT NULL), options.periods, options.period_words, filters);
     pool CONSTANT integer := greatest(options.top_k, (SELECT pool_size FROM weights));
     bar CONSTANT float8 := coalesce(model.relevance_bar, (SELECT relevance_bar FROM weights) * question.size_factor);
+    few CONSTANT passage_key[] := few_passages(filters);
     in_partition index_partition;
     candidates candidate[];
     matches match[];
@@ -22,14 +23,18 @@ BEGIN
         model := calibrated_for_language(model, query_vector, filters);
     END IF;
 
-    FOREACH in_partition IN ARRAY partitions_read(filters) LOOP
-        candidates := candidates || best_by_words(question, in_partition, filters, pool)
-                                 || best_by_meaning(query_vector, model, in_partition, filters, pool);
-    END LOOP;
-    IF question.periods IS NOT NULL THEN
-        candidates := candidates || best_by_dates(question, filters);
+    IF few IS NOT NULL THEN
+        candidates := best_among(few, question, query_vector, model, filters, pool);
+    ELSE
+        FOREACH in_partition IN ARRAY partitions_read(filters) LOOP
+            candidates := candidates || best_by_words(question, in_partition, filters, pool)
+                                     || best_by_meaning(query_vector, model, in_partition, filters, pool);
+        END LOOP;
+        IF question.periods IS NOT NULL THEN
+            candidates := candidates || best_by_dates(question, filters);
+        END IF;
+        candidates := with_uncapped_bm25(candidates, question, filters);
     END IF;
-    candidates := with_uncapped_bm25(candidates, question, filters);
 
     matches := score_matches(candidates, question, model, filters, pool);
     question.is_paraphrase := (SELECT terms = 0 FROM unnest(matches) WHERE similarity IS NOT NULL ORDER BY similarity DESC LIMIT 1);

@@ -55,6 +55,7 @@ DECLARE
     words CONSTANT query_term[] := (weigh_words(regexp_replace(checked_query(query), quoted, ' ', 'g'), NULL, filters)).stems;
     average_length CONSTANT float8 := mean_length(filters);
     phrases text[] := ARRAY(SELECT DISTINCT phrase[1] FROM regexp_matches(query, quoted, 'g') AS phrase);
+    few CONSTANT passage_key[] := few_passages(filters);
     m match;
     matches match[] := '{}';
     shown_whole bigint[] := '{}';
@@ -71,6 +72,9 @@ BEGIN
                          bm25(words, in_partition, average_length, NULL)
                     UNION ALL
                     SELECT * FROM phrase_matches(phrases, filters) WHERE cardinality(phrases) > 0) AS either
+              WHERE few IS NULL OR group_id IN (
+                  SELECT coalesce(p.original_group, p.group_id)
+                  FROM unnest(few) AS key, passage_at(key.scope_id, key.group_id, key.position) AS p)
               GROUP BY 1, 2, 3 ORDER BY score DESC, group_id DESC, position OFFSET 0) AS scored,
              passages_indexed_at(scored.scope_id, scored.group_id, scored.position, filters) AS p,
              as_match(p, scored.score, 'keyword') AS matched

@@ -65,6 +65,8 @@ def read(source: Source, values: Reader = values_in) -> Found:
         line = _fields(source, record)
         if _is_statement(line):
             arguments = {name: line[name] for name in (*_STATEMENT, "at") if name in line}
+            if isinstance(metadata := record.get("metadata"), dict):
+                arguments["metadata"] = metadata
             if "subject" not in line:
                 yield statement(where, arguments)
             else:

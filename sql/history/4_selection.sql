@@ -1,0 +1,76 @@
+-- A search reads its indexes best first and tests each passage, which is slow if few pass. So where `where` and
+-- `path_prefix` select few memories, a read starts from those. It must still apply may_match.
+
+CREATE TYPE memory_key AS (scope_id integer, id bigint);
+CREATE TYPE passage_key AS (scope_id integer, group_id bigint, position integer);
+
+-- The next two give NULL if there are more than `most`. They are planned for each call, because the best index
+-- depends on the scope's size and on the filter.
+CREATE FUNCTION few_by_metadata(scope_ids integer[], condition jsonpath, most integer) RETURNS memory_key[]
+LANGUAGE plpgsql STABLE STRICT SET plan_cache_mode = force_custom_plan AS $$
+DECLARE
+    selected memory_key[];
+BEGIN
+    IF jsonb '{}' @@ condition THEN  -- Memories with no metadata pass too.
+        selected := ARRAY(
+            SELECT (scope_id, id)::memory_key FROM memories AS m
+            WHERE scope_id = ANY (scope_ids) AND kind <> 'turn' AND erased_at IS NULL AND NOT EXISTS (
+                SELECT FROM metadata
+                WHERE (scope_id, id) = (m.scope_id, m.id) AND scope_id = ANY (scope_ids) AND NOT fields @@ condition)
+            LIMIT most + 1);
+    ELSE
+        selected := ARRAY(
+            SELECT (scope_id, id)::memory_key FROM metadata WHERE scope_id = ANY (scope_ids) AND fields @@ condition
+            LIMIT most + 1);
+    END IF;
+    RETURN CASE WHEN cardinality(selected) <= most THEN selected END;
+END $$;
+
+CREATE FUNCTION few_by_path(scope_ids integer[], prefix text, most integer) RETURNS memory_key[]
+LANGUAGE plpgsql STABLE STRICT SET plan_cache_mode = force_custom_plan AS $$
+DECLARE
+    selected CONSTANT memory_key[] := ARRAY(
+        SELECT (p.scope_id, m.id)::memory_key FROM paths AS p, LATERAL (
+            SELECT p.series_id WHERE p.kind = 'conversation'
+            UNION ALL
+            SELECT id FROM memories WHERE p.kind = 'document' AND (scope_id, series_id) = (p.scope_id, p.series_id)
+            OFFSET 0) AS m (id)
+        WHERE p.scope_id = ANY (scope_ids) AND normalize(p.path) ^@ prefix
+        UNION ALL
+        SELECT (scope_id, id)::memory_key FROM memories
+        WHERE 'daily/' ^@ left(prefix, 6) AND scope_id = ANY (scope_ids) AND kind = 'entry' AND daily_path(session_date) ^@ prefix
+        LIMIT most + 1);
+BEGIN
+    RETURN CASE WHEN cardinality(selected) <= most THEN selected END;
+END $$;
+
+-- NULL if there are many, or neither filter is set. A conversation stands for its turns.
+CREATE FUNCTION few_memories(filters filters) RETURNS memory_key[] LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    most CONSTANT integer := (SELECT few_selected FROM weights);
+BEGIN
+    RETURN coalesce(few_by_path(filters.scope_ids, filters.path_prefix, most),
+                    few_by_metadata(filters.scope_ids, filters.condition, most));
+END $$;
+
+-- Likewise, their passages.
+CREATE FUNCTION few_passages(filters filters) RETURNS passage_key[] LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    most CONSTANT integer := (SELECT few_selected FROM weights);
+    few CONSTANT memory_key[] := few_memories(filters);
+    selected passage_key[];
+BEGIN
+    IF few IS NULL THEN
+        RETURN NULL;
+    END IF;
+    selected := ARRAY(
+        SELECT (m.scope_id, p.group_id, p.position)::passage_key
+        FROM unnest(few) AS wanted, memory_at(wanted.scope_id, wanted.id) AS m, LATERAL (
+            SELECT m.id WHERE m.kind <> 'conversation'
+            UNION ALL
+            SELECT id FROM memories WHERE m.kind = 'conversation' AND (scope_id, series_id) = (m.scope_id, m.id)
+            OFFSET 0) AS part (id), LATERAL (
+            SELECT group_id, position FROM passages WHERE (scope_id, memory_id) = (m.scope_id, part.id) OFFSET 0) AS p
+        LIMIT most + 1);
+    RETURN CASE WHEN cardinality(selected) <= most THEN selected END;
+END $$;
