@@ -98,6 +98,30 @@ def test_the_mcp_graph_keeps_values_that_coexist(load, ada, write):
     assert current(ada, "entry") == [*liked, "Mira works with Ida", "Mira works with Sam"]
 
 
+def test_mem0_memories_go_to_their_users_with_their_metadata(load, service, scope, write):
+    app, mira = service.agent(scope, writes=["user:*", scope]), f"auth0|{scope}"
+    memories = [
+        {"id": "1", "memory": "Likes tea", "user_id": mira, "metadata": {"sure": 0.5}, "categories": ["food"]},
+        {"id": "2", "memory": "Likes jazz", "user_id": f"{mira.upper()},*", "metadata": None},
+        {"id": "3", "memory": "Likes rowing", "user_id": mira, "run_id": "r1"},
+        {"id": "4", "memory": "Likes brevity", "agent_id": "bot"},
+        {"id": "5", "memory": "Likes spaces", "user_id": f"{mira} "},
+    ]
+    file = write("mem0.json", json.dumps({"results": memories}))
+    assert counts(load(file, "--per-user", agent=app)) == {"added": 4, "skipped": 1}
+    assert counts(load(file, "--per-user", agent=app.within("global"))) == {"unchanged": 3, "skipped": 2}
+
+    def held(by):
+        return {hit["text"]: hit.get("metadata") for hit in app.word_hits("likes", scope=by)}
+
+    assert held(f"user:{mira}") == {
+        "Likes tea": {"sure": 0.5, "categories": ["food"]},
+        "Likes rowing": {"run_id": "r1"},
+    }
+    assert held(f"user:{mira.upper()}%2C%2A") == {"Likes jazz": None}
+    assert held(scope) == {"Likes brevity": {"agent_id": "bot"}}
+
+
 def test_a_reworded_mem0_memory_replaces_the_old_wording(load, ada, write):
     def saved(words):
         memory = {"id": "m1", "memory": words, "user_id": "mira", "created_at": "2026-03-14T20:00:00-08:00"}

@@ -24,6 +24,8 @@ from pgrecall.transfer.report import Report
 from pgrecall.transfer.snapshots import is_snapshot, load_snapshot
 from pgrecall.transfer.times import Times
 
+_MOST_NAMED = 20  # scopes
+
 
 def _encoding(context: click.Context, parameter: click.Parameter, name: str) -> str:
     try:
@@ -36,6 +38,7 @@ def _encoding(context: click.Context, parameter: click.Parameter, name: str) -> 
 @click.command("import")
 @click.argument("path", type=click.Path(exists=True, path_type=Path))
 @click.option("--scope", help="Where to put it. Of an export, the one scope to load.  [default: global]")
+@click.option("--per-user", is_flag=True, help="Put each of mem0's memories in its user's scope, user:<id>.")
 @click.option("--dry-run", is_flag=True, help="Say what would happen, and change nothing.")
 @click.option("--prune", is_flag=True, help="Retire this folder's notes whose files are gone, empty or refused.")
 @click.option(
@@ -52,6 +55,7 @@ def _encoding(context: click.Context, parameter: click.Parameter, name: str) -> 
 async def command(
     path: Path,
     scope: str | None,
+    per_user: bool,
     dry_run: bool,
     prune: bool,
     origin: Path | None,
@@ -79,11 +83,12 @@ async def command(
     with progress_bars() as progress:
         connecting = remote(url, key.strip()) if url and key else _direct(agent, scopes, progress, dry_run)
         async with connecting as destination:
-            importer = Importer(destination, scopes[0], _origin(path, origin), times, dry_run, report)
+            importer = Importer(destination, scopes[0], _origin(path, origin), times, dry_run, report, per_user)
             if len(files) == 1 and is_snapshot(files[0]):
                 scopes[:] = await load_snapshot(importer, next(_watched(files, progress)), chosen)
             else:
                 await importer.load(_watched(files, progress))
+                scopes[:] = sorted(importer.scopes) or scopes
             if prune:
                 await importer.prune(files)
             advice = None if dry_run else await _advice(destination, scopes)
@@ -92,16 +97,24 @@ async def command(
     if as_json:
         print_json({"ok": succeeded, "scope": ",".join(scopes), "dryRun": dry_run, **report.as_dict()})
     else:
-        _show(report, ", ".join(scopes) or "An empty export", dry_run)
+        _show(
+            report,
+            f"{len(scopes):,} scopes" if scopes[_MOST_NAMED:] else ", ".join(scopes) or "An empty export",
+            dry_run,
+        )
     if advice:
         say(advice, err=as_json, fg="yellow")
     if not succeeded:
         raise click.exceptions.Exit(1)
 
 
+def _covering(scopes: list[str]) -> str:
+    return "*" if scopes[_MOST_NAMED:] else ",".join(scopes) or "global"
+
+
 async def _advice(destination: Destination, scopes: list[str]) -> str | None:
     try:
-        status = await destination.call(memory_status, {"scope": ",".join(scopes) or "global"})
+        status = await destination.call(memory_status, {"scope": _covering(scopes)})
     except PgrecallError:  # The import has succeeded, and advice is no reason to fail it.
         return None
     return advice_on(status["unreadable"]) if "unreadable" in status else None
@@ -131,7 +144,7 @@ async def _direct(agent: str, scopes: list[str], progress: Progress, dry_run: bo
             return
         async with indexing_on_every_core(caller.service):
             yield Direct(caller)
-            await finish_indexing(caller, progress, ",".join(scopes) or "global")
+            await finish_indexing(caller, progress, _covering(scopes))
 
 
 def _watched(files: list[File], progress: Progress) -> Iterator[File]:

@@ -1,6 +1,7 @@
 """Reads files into records, and sends them in small batches."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -51,18 +52,25 @@ class Importer:
     times: Times
     dry_run: bool
     report: Report = field(default_factory=Report)
+    per_user: bool = False
+    # Those that records were sent to.
+    scopes: set[str] = field(default_factory=set)
     # Files that memory now agrees with, or may: those that could not be read or ran out of time.
     _kept: set[str] = field(default_factory=set)
 
     async def load(self, files: Iterable[File]) -> None:
         found = (each for file in files for each in self._read(file))
         async for batch in read_in_thread(batches(found, lambda each: getattr(each[1], "record", None))):
-            results = iter(await self._send([item.record for _, item in batch if isinstance(item, Item)]))
+            records = defaultdict(list)
+            for _, item in batch:
+                if isinstance(item, Item):
+                    records[item.scope].append(item.record)
+            results = {scope: iter(await self._send(scope or self.scope, its)) for scope, its in records.items()}
             for path, item in batch:
                 if isinstance(item, Skip):
                     self.report.skip(path, item.where, item.reason)
                 else:
-                    self._count(path, item, next(results))
+                    self._count(path, item, next(results[item.scope]))
 
     async def prune(self, files: list[File]) -> None:
         """A file that is now empty or refused counts as gone: its old text is not what it says."""
@@ -73,7 +81,7 @@ class Importer:
         self.report.pruned = (await self.destination.call(prune_imported, self._common() | asked))["paths"]
 
     def _read(self, file: File) -> Iterator[tuple[str, Item | Skip]]:
-        source = Source(file, self.scope, self.origin, self.times)
+        source = Source(file, self.scope, self.origin, self.times, self.per_user)
         try:
             for found in formats.read(source):
                 yield file.path, found
@@ -85,11 +93,11 @@ class Importer:
         for warning in source.warnings:
             self.report.warn(file.path, warning)
 
-    async def _send(self, records: list[dict[str, Any]]) -> list[dict[str, Any]]:
-        if not records:
-            return []
+    async def _send(self, scope: str, records: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        self.scopes.add(scope)
+        asked = self._common() | {"scope": scope, "records": records}
         try:
-            return list((await self.destination.call(import_records, self._common() | {"records": records}))["results"])
+            return list((await self.destination.call(import_records, asked))["results"])
         except TooLarge as error:
             return [{"outcome": "skipped", "reason": error.message}] * len(records)
 

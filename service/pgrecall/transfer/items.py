@@ -29,13 +29,15 @@ class Item:
 
     where: str | None
     record: dict[str, Any]
+    # Set if it does not go to the import's own.
+    scope: str | None = None
 
 
 Found = Iterator[Item | Skip]
 
 
-def statement(where: str, arguments: dict[str, Any], **options: object) -> Item:
-    return Item(where, {"operation": "remember", "arguments": arguments, **options})
+def statement(where: str, arguments: dict[str, Any], scope: str | None = None, **options: object) -> Item:
+    return Item(where, {"operation": "remember", "arguments": arguments, **options}, scope)
 
 
 @dataclass

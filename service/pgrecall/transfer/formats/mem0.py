@@ -6,11 +6,14 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from pgrecall.errors import InvalidArgument
+from pgrecall.scopes import user_scope
 from pgrecall.transfer.formats.source import Source, each_record, shaped
 from pgrecall.transfer.items import Found, statement
 from pgrecall.transfer.json_values import values_in
 
 _DEFAULT_LIMIT = 20
+# What mem0 keeps beside a memory's metadata, and its users filter on.
+_KEPT = ("agent_id", "app_id", "run_id", "actor_id", "role", "categories")
 
 
 class _Memory(BaseModel):
@@ -23,6 +26,7 @@ class _Memory(BaseModel):
     updated_at: str | None = None
     expiration_date: str | None = None
     replaced_by: Any = None
+    metadata: dict[str, Any] | None = None
 
 
 def recognises(record: dict[str, Any]) -> bool:
@@ -41,10 +45,15 @@ def read(source: Source) -> Found:
             raise InvalidArgument("mem0 has replaced it with another memory.")
         if (expiry := source.times.iso(item.expiration_date)) and datetime.fromisoformat(expiry) < datetime.now(UTC):
             raise InvalidArgument(f"It expired on {expiry[:10]}.")
+        if source.per_user and not item.user_id and source.scope == "global":
+            raise InvalidArgument("It has no user_id, and may be private. Name a --scope other than global for it.")
+        # The id is taken as written: trimming it could give two users one scope.
+        scope = user_scope(str(record["user_id"])) if source.per_user and item.user_id else None
         # mem0 writes "Is allergic to nuts", and keeps who that is in another field.
-        words = f"{item.user_id}: {item.memory}" if item.user_id else item.memory
+        words = f"{item.user_id}: {item.memory}" if item.user_id and not scope else item.memory
+        metadata = {name: record[name] for name in _KEPT if record.get(name)} | (item.metadata or {})
         arguments = {"statement": words, "at": source.times.iso(item.updated_at or item.created_at), "via": "mem0"}
-        yield statement(where, arguments, origin=item.id and f"mem0:{item.id}")
+        yield statement(where, arguments | {"metadata": metadata or None}, scope, origin=item.id and f"mem0:{item.id}")
 
     yield from each_record(values_in(source.file, page.update), read_memory)
     if isinstance(relations := page.get("relations"), list):

@@ -30,6 +30,7 @@ class Source:
     scope: str
     origin: str
     times: Times
+    per_user: bool = False
     # Filled in as the file is read.
     left_out: Counter[str] = field(default_factory=Counter)
     warnings: list[str] = field(default_factory=list)
