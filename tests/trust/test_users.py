@@ -1,11 +1,12 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
 import pytest
 
 from pgrecall.scopes import user_scope
 from tests.support.client import ids, texts
-from tests.support.deployment import unique
+from tests.support.deployment import eventually, unique
 from tests.trust.test_erasure import save_everywhere, tables_holding
 
 ENDINGS = [
@@ -95,3 +96,28 @@ def test_erasing_a_user_leaves_not_even_the_id(service, app, user):
     returned = app.entry("I am back.")
     for scope, cursor in cursors.items():
         assert ids(app.call("whats_new", scope=scope, cursor=cursor)["changes"]) == [returned["id"]]
+
+
+def test_a_write_that_waited_for_an_erasure_does_not_bring_the_user_back(service, app, user):
+    one, other = ids([app.entry("Tea."), app.entry("Jazz.")])
+    waiting = "SELECT 1 FROM pg_stat_activity WHERE %s = ANY (pg_blocking_pids(pid))"
+    with ThreadPoolExecutor() as pool, psycopg.connect(service.deployment.url) as eraser:
+        eraser.execute("SELECT memory_private.erase_scope('operator', %s, false, NULL)", [app.scope])
+        ruling = pool.submit(app.send, "relate_memories", id=one, other=other, relation="coexists")
+        eventually(lambda: service.deployment.sql(waiting, [eraser.info.backend_pid]))
+    assert ruling.result().status_code == 404
+    assert not service.deployment.sql("SELECT 1 FROM memory_private.scopes WHERE name = %s", [app.scope])
+
+
+def test_an_erased_users_graph_is_dropped(service, app):
+    app.entry("Tea.")
+    with psycopg.connect(service.deployment.url, options="-c search_path=memory_private") as connection:
+        name, definition = connection.execute(
+            "INSERT INTO graphs (scope_id, model_id, partition)"
+            " SELECT s.id, m.id, 'notes' FROM scopes AS s, leading_model AS m WHERE name = %s"
+            " RETURNING graph_name(model_id, scope_id, partition), graph_definition(graphs)",
+            [app.scope],
+        ).fetchone()
+        connection.execute(definition)
+    app.call("erase_scope")
+    eventually(lambda: not service.deployment.sql("SELECT 1 FROM pg_class WHERE relname = %s", [name]))

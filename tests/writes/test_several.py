@@ -21,6 +21,12 @@ def test_items_are_saved_in_order_as_remember_would(ada):
     assert texts(ada.word_hits("Mira")) == ["Mira — city: Porto"]
 
 
+def test_each_item_has_its_own_metadata(ada):
+    ada.call("remember_many", items=[{"statement": f"Tea {n}.", "metadata": {"n": n}} for n in range(3)])
+    assert texts(ada.word_hits("tea", where={"n": 1})) == ["Tea 1."]
+    ada.refused(400, "remember_many", items=[city("Graz")], metadata={"n": 1})
+
+
 @pytest.mark.parametrize(
     ("status", "bad"),
     [

@@ -14,9 +14,8 @@ from pgrecall.service import Caller
 Action = Literal["store", "supersede", "backfill", "nochange"]
 
 
-class WriteArguments(Arguments):
+class ScopedWrite(Arguments):
     scope: Scope = "global"
-    metadata: Metadata = None
     request_id: RequestId = None
 
     @computed_field  # type: ignore[prop-decorator]
@@ -27,6 +26,10 @@ class WriteArguments(Arguments):
             return None
         given = {name: value for name, value in self if value != type(self).model_fields[name].default}
         return sha256(to_json(dict(sorted(given.items())), exclude_none=True)).hexdigest()
+
+
+class WriteArguments(ScopedWrite):
+    metadata: Metadata = None
 
 
 class WriteReply(Reply):

@@ -9,7 +9,7 @@ from pgrecall.contract.arguments import MOST_AT_ONCE, Scope, decoded_if_text
 from pgrecall.contract.budget import Budget
 from pgrecall.contract.operation import operation
 from pgrecall.contract.replies import Reply
-from pgrecall.contract.writes import WriteArguments, index
+from pgrecall.contract.writes import ScopedWrite, index
 from pgrecall.database.calls import as_jsonb, private_call
 from pgrecall.errors import InvalidArgument
 from pgrecall.operations.remember import RememberArguments, RememberReply, reply_to, statement_parameters
@@ -24,7 +24,7 @@ class RememberItem(RememberArguments):
     scope: SkipJsonSchema[Scope] = "global"
 
 
-class RememberManyArguments(WriteArguments):
+class RememberManyArguments(ScopedWrite):
     items: Annotated[list[RememberItem], Field(min_length=1, max_length=MOST_AT_ONCE), BeforeValidator(decoded_if_text)]
     """Each has the arguments of remember."""
 
