@@ -97,6 +97,31 @@ INSERT INTO text_rebuilds (scope_id) SELECT DISTINCT scope_id FROM merged_series
 ON CONFLICT (scope_id) DO UPDATE SET done_through = 0, last_id = excluded.last_id;
 DROP TABLE merged_series;
 
+------------------------------------------------------------------------------------------ Agents' keys
+
+-- Revoking a key deletes its row.
+CREATE TABLE agent_keys (
+    id         text COLLATE "C" PRIMARY KEY,
+    agent_id   integer NOT NULL REFERENCES agents,
+    -- Keys are 256 random bits, so one SHA-256 is enough.
+    key_hash   bytea NOT NULL UNIQUE,
+    -- The one scope that it is narrowed to. It is a name, because the scope need not exist yet.
+    scope      text,
+    expires_at timestamptz,
+    created_at timestamptz NOT NULL DEFAULT now()
+);
+-- A user's id is erased with the user.
+ALTER TABLE agent_keys ALTER scope SET STATISTICS 0;
+CREATE INDEX agent_keys_by_agent ON agent_keys (agent_id, id);
+CREATE INDEX agent_keys_by_scope ON agent_keys (scope);
+CREATE INDEX agent_keys_by_expiry ON agent_keys (expires_at);
+
+INSERT INTO agent_keys (id, agent_id, key_hash, created_at)
+SELECT left(md5(gen_random_uuid()::text), 20), id, key_hash, created_at FROM agents WHERE key_hash IS NOT NULL;
+
+-- only_scope is never stored. `caller` sets it in the row that it returns, so a key's limit goes wherever its agent does.
+ALTER TABLE agents DROP key_hash, ADD only_scope text CHECK (only_scope IS NULL);
+
 ------------------------------------------------------------------------------------------ The judge
 
 -- judge_at is when the judge may next take the pair, and NULL once it is done with it.

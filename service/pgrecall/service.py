@@ -33,9 +33,14 @@ class Caller:
     service: "Service"
     database: Statements
     name: str
+    """What SQL takes as `as_agent`: `ada`, or `ada in project:x` for a key that is narrowed to a scope."""
     may_write: bool
     may_erase: bool
     live_model_id: int | None
+
+    @property
+    def agent(self) -> str:
+        return self.name.partition(" in ")[0]
 
 
 class Service:
@@ -66,7 +71,7 @@ class Service:
     async def caller_with_key(self, key: str) -> Caller:
         if caller := await self._caller(agents.hash_key(key), None):
             return caller
-        raise Unauthenticated("That key is unknown or revoked. `pgrecall agent add NAME` makes one.")
+        raise Unauthenticated("That key is unknown, expired or revoked. `pgrecall agent add NAME` makes one.")
 
     async def caller_named(self, name: str) -> Caller:
         """For the command line, whose user can already reach the database."""

@@ -4,11 +4,14 @@ CREATE FUNCTION covers(pattern text, scope_name text) RETURNS boolean
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN pattern = scope_name OR (right(pattern, 1) = '*' AND starts_with(scope_name, left(pattern, -1)));
 
--- The one rule.
+-- The one rule. An act is read, write or erase in a scope, or administer in `*`, which no narrowed key reaches.
 CREATE FUNCTION may(agent agents, act text, scope_name text) RETURNS boolean
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN agent.is_admin OR (act <> 'erase' OR agent.may_erase) AND EXISTS (
+    IF agent.only_scope IS NOT NULL AND agent.only_scope IS DISTINCT FROM scope_name THEN
+        RETURN false;
+    END IF;
+    RETURN agent.is_admin OR (act IN ('read', 'write') OR act = 'erase' AND agent.may_erase) AND EXISTS (
         SELECT FROM grants
         WHERE agent_id = agent.id AND covers(pattern, scope_name) AND (may_write OR act = 'read'));
 END $$;
@@ -17,7 +20,10 @@ CREATE FUNCTION require(agent agents, act text, scope_name text) RETURNS void
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     IF NOT may(agent, act, scope_name) THEN
-        -- The server logs this, beyond the reach of erasure.
+        -- The server logs these, beyond the reach of erasure.
+        IF agent.only_scope <> scope_name THEN
+            PERFORM refuse(403, format('This key is narrowed to another scope, and may %s nothing outside it. Name its own.', act));
+        END IF;
         scope_name := regexp_replace(scope_name, '^user:.*', 'that user''s scope');
         PERFORM refuse(403, format('The agent %s may not %s %s. An operator can allow it with `pgrecall agent grant`.',
                                    agent.name, act, scope_name));
@@ -41,10 +47,12 @@ END $$;
 
 -- The agent that a call acts as. It is an argument, not a setting, so nothing carries over on a pooled
 -- connection. Only a role that could already change agents' keys may choose one.
+-- `ada in project:x`, as `authenticate` names a narrowed key, is ada in that scope alone.
 CREATE FUNCTION caller(as_agent text) RETURNS agents LANGUAGE plpgsql STABLE AS $$
 DECLARE
     -- current_user is the definer by now.
     calling_role CONSTANT name := coalesce(nullif(current_setting('role'), 'none'), session_user);
+    only_scope CONSTANT text := substring(as_agent FROM ' in (.*)');
     agent agents;
 BEGIN
     IF NOT has_table_privilege(calling_role, 'memory_private.agents', 'UPDATE') THEN
@@ -53,9 +61,20 @@ BEGIN
         END IF;
         as_agent := agent_of(calling_role);
     END IF;
+    IF only_scope IS NOT NULL THEN
+        as_agent := split_part(as_agent, ' in ', 1);
+    END IF;
     SELECT * INTO agent FROM agents WHERE name = coalesce(as_agent, 'operator') AND revoked_at IS NULL;
     IF NOT FOUND THEN
         PERFORM refuse(401, format('There is no agent %s, or it was revoked. See `pgrecall agent list`.', as_agent));
     END IF;
+    agent.only_scope := only_scope;
     RETURN agent;
+END $$;
+
+CREATE FUNCTION require_admin(as_agent text) RETURNS void LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    IF NOT may(caller(as_agent), 'administer', '*') THEN
+        PERFORM refuse(403, 'Only an admin may manage agents and keys, and only with a key that is not narrowed to a scope.');
+    END IF;
 END $$;

@@ -2,24 +2,12 @@
 INSERT INTO agents (name, is_admin)
 SELECT 'operator', true WHERE NOT EXISTS (SELECT FROM agents WHERE name = 'operator');
 
--- A request's first call. It also reports the live model, which is how every process follows a switch.
-CREATE FUNCTION authenticate(presented_hash bytea, trusted_name text)
-RETURNS TABLE (name text, may_write boolean, may_erase boolean, live_model_id integer)
-LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp AS $$
-BEGIN
-    RETURN QUERY
-    SELECT agent.name, writer.writes, writer.writes AND (agent.is_admin OR agent.may_erase),
-           (SELECT id FROM models WHERE state = 'live')
-    FROM agents AS agent,
-         LATERAL (SELECT agent.is_admin OR EXISTS (
-             SELECT FROM grants WHERE agent_id = agent.id AND grants.may_write) AS writes) AS writer
-    WHERE (agent.key_hash = presented_hash OR agent.name = trusted_name) AND agent.revoked_at IS NULL;
-END $$;
-
-CREATE FUNCTION agent_named(agent_name text) RETURNS integer LANGUAGE plpgsql AS $$
+-- Locks an agent that the caller is about to change.
+CREATE FUNCTION managed_agent(as_agent text, agent_name text) RETURNS integer LANGUAGE plpgsql AS $$
 DECLARE
     agent agents;
 BEGIN
+    PERFORM require_admin(as_agent);
     SELECT * INTO agent FROM agents WHERE name = agent_name FOR NO KEY UPDATE;
     IF NOT FOUND THEN
         PERFORM refuse(404, format('There is no agent %s. See `pgrecall agent list`.', agent_name));
@@ -33,10 +21,10 @@ END $$;
 
 -- Takes away `drops`, then adds the rest. A NULL flag stays as it is.
 CREATE FUNCTION grant_rights(
-    agent_name text, reads text[], writes text[], drops text[], erases boolean, admin boolean)
+    agent_name text, reads text[], writes text[], drops text[], erases boolean, admin boolean, as_agent text DEFAULT NULL)
 RETURNS void LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
 DECLARE
-    agent CONSTANT integer := agent_named(agent_name);
+    agent CONSTANT integer := managed_agent(as_agent, agent_name);
     not_held CONSTANT text := (
         SELECT min(dropped) FROM unnest(drops) AS dropped
         WHERE NOT EXISTS (SELECT FROM grants WHERE (agent_id, pattern) = (agent, dropped)));
@@ -53,23 +41,16 @@ BEGIN
 END $$;
 
 CREATE FUNCTION add_agent(
-    agent_name text, new_hash bytea, reads text[], writes text[], erases boolean, admin boolean)
+    agent_name text, new_hash bytea, reads text[], writes text[], erases boolean, admin boolean, as_agent text DEFAULT NULL)
 RETURNS void LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
 BEGIN
-    INSERT INTO agents (name, key_hash) VALUES (agent_name, new_hash) ON CONFLICT (name) DO NOTHING;
+    PERFORM require_admin(as_agent);
+    INSERT INTO agents (name) VALUES (agent_name) ON CONFLICT (name) DO NOTHING;
     IF NOT FOUND THEN
-        PERFORM refuse(409, format('The agent %s already exists. `pgrecall agent rotate` gives it a new key.', agent_name));
+        PERFORM refuse(409, format('The agent %s already exists. `pgrecall key issue` gives it another key.', agent_name));
     END IF;
-    PERFORM grant_rights(agent_name, reads, writes, '{}', erases, admin);
-END $$;
-
--- With no new key, it revokes the agent. What it saved stays, under its name.
-CREATE FUNCTION replace_key(agent_name text, new_hash bytea)
-RETURNS void LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
-DECLARE
-    agent CONSTANT integer := agent_named(agent_name);
-BEGIN
-    UPDATE agents SET key_hash = new_hash, revoked_at = CASE WHEN new_hash IS NULL THEN now() END WHERE id = agent;
+    PERFORM grant_rights(agent_name, reads, writes, '{}', erases, admin, as_agent);
+    PERFORM issue_key(as_agent, agent_name, new_hash);
 END $$;
 
 CREATE VIEW agent_rights AS
@@ -78,3 +59,11 @@ SELECT name,
        ARRAY(SELECT pattern FROM grants WHERE agent_id = agents.id AND may_write ORDER BY 1) AS write,
        may_erase AS erase, is_admin AS admin, revoked_at IS NOT NULL AS revoked
 FROM agents;
+
+-- All of them, or the one wanted.
+CREATE FUNCTION list_agents(as_agent text, wanted text) RETURNS SETOF agent_rights
+LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp AS $$
+BEGIN
+    PERFORM require_admin(as_agent);
+    RETURN QUERY SELECT * FROM agent_rights WHERE wanted IS NULL OR name = wanted ORDER BY name;
+END $$;

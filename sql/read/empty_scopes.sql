@@ -15,6 +15,7 @@ BEGIN
             SELECT name
             FROM (SELECT name COLLATE "C", split_part(name, ':', -1) COLLATE "C" AS its FROM scopes
                   WHERE NOT is_user(name) AND passage_count > 0 AND name <> ALL (other_than)
+                    AND (agent.only_scope IS NULL OR name = agent.only_scope)
                     AND (agent.is_admin OR name = ANY (patterns) OR name ^@ ANY (prefixes)) OFFSET 0) AS filled
             ORDER BY (strpos(its, quarters[1]) > 0)::integer + (strpos(its, quarters[2]) > 0)::integer
                      + (strpos(its, quarters[3]) > 0)::integer + (strpos(its, quarters[4]) > 0)::integer DESC,

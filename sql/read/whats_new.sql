@@ -37,6 +37,10 @@ DECLARE
     readable CONSTANT jsonb := readable_part(agent, seen);
     saved_id text;
 BEGIN
+    -- One scope's position fits in a cursor. So a device never stores one, and cannot push out its agent's.
+    IF agent.only_scope IS NOT NULL THEN
+        PERFORM refuse(400, 'cursor: it covers scopes that this narrowed key does not. Start again with none, or with `now`.');
+    END IF;
     INSERT INTO feed_positions (id, agent_id, digest, seen)
     VALUES (new_public_id(), agent.id, sha256(convert_to(readable::text, 'UTF8')), readable)
     ON CONFLICT (agent_id, digest) DO UPDATE SET used_at = now() RETURNING id INTO saved_id;

@@ -132,9 +132,10 @@ BEGIN
     erasing := unerased_in(write.scope_id);
     erased := tally(write.scope_id, erasing);
     PERFORM erase(write, erasing);
-    -- A user's id is personal too, so the scope itself goes, with its feed and its requests.
+    -- A user's id is personal too, so the scope itself goes, with its feed, its requests and its devices' keys.
     DELETE FROM scopes WHERE id = write.scope_id AND is_user(name);
     IF FOUND THEN
+        DELETE FROM agent_keys AS key WHERE key.scope = scope_name(erase_scope.scope);
         RETURN erased;
     END IF;
     DELETE FROM rulings WHERE scope_id = write.scope_id;

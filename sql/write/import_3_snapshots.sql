@@ -181,8 +181,8 @@ DECLARE
     added bigint[] := '{}';
     split split_memory[] := '{}';
 BEGIN
-    IF NOT agent.is_admin THEN
-        PERFORM refuse(403, 'Only an admin may import an export, because it says who wrote each thing.');
+    IF NOT may(agent, 'administer', '*') THEN
+        PERFORM refuse(403, 'Only an admin may import an export, because it says who wrote each thing. A narrowed key may not.');
     ELSIF dry_run THEN
         RETURN ARRAY(SELECT why_not_language(scope_name(scope), language_name) WHERE language_name IS NOT NULL)
             || ARRAY(SELECT why_not_imported((SELECT id FROM scopes WHERE name = scope_name(scope)), each_line, true)

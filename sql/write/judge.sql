@@ -10,7 +10,8 @@ CREATE FUNCTION add_judge() RETURNS void LANGUAGE sql AS $$
 $$;
 
 CREATE FUNCTION why_not_judging(agent agents) RETURNS text LANGUAGE sql STABLE
-RETURN CASE WHEN agent.key_hash IS NOT NULL THEN format('The agent %s has a key, so the judge will not act as it.', agent.name)
+RETURN CASE WHEN EXISTS (SELECT FROM agent_keys WHERE agent_id = agent.id)
+            THEN format('The agent %s has a key, so the judge will not act as it.', agent.name)
             WHEN agent.revoked_at IS NOT NULL THEN format('The agent %s was revoked.', agent.name)
             WHEN NOT agent.is_admin AND NOT EXISTS (SELECT FROM grants WHERE agent_id = agent.id AND may_write)
             THEN format('The agent %s may write no scope. An operator can allow it with `pgrecall agent grant`.', agent.name) END;

@@ -12,11 +12,6 @@ def test_every_operation_needs_a_key(service, headers):
         assert (response.status_code, response.json()["error"]) == (401, "unauthenticated")
 
 
-def test_a_key_is_stored_only_as_a_hash(service, ada):
-    ((row,),) = service.deployment.sql("SELECT a::text FROM memory_private.agents a WHERE name = %s", [ada.name])
-    assert ada.key not in row and ada.key.encode().hex() not in row
-
-
 def test_the_service_listens_on_loopback_and_health_needs_no_key(service):
     assert service.address.startswith("http://127.0.0.1:")
     assert [service.http.get(path).json() for path in ("/healthz", "/readyz")] == [{"ok": True}] * 2

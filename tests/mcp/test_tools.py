@@ -67,6 +67,19 @@ async def test_a_key_is_offered_only_what_it_may_use(service, bob, reader, scope
             assert (await session.call("forget"))["error"] == "not-found"
 
 
+async def test_a_narrowed_key_reaches_only_its_scope(service, scope):
+    admin, agent = service.agent(admin=True), service.agent(reads=[scope], writes=["global"])
+    admin.entry("The dirigible is everyone's.")
+    mine = admin.within(scope).entry("The dirigible is mine.")
+    async with over_http(service, admin.narrowed(admin, scope).key, scope=scope) as session:
+        assert (await session.tools()).keys() == EVERYTHING
+        assert [hit["id"] for hit in (await session.call("search_text", query="dirigible"))["hits"]] == [mine["id"]]
+        assert (await session.call("search_text", query="dirigible", scope="global"))["error"] == "forbidden"
+    async with over_http(service, admin.narrowed(agent, scope).key, scope="global") as session:
+        assert (await session.tools()).keys() == READING
+        assert (await session.call("search_text", query="dirigible"))["error"] == "forbidden"
+
+
 async def test_arguments_are_read_as_over_rest(service, ada, scope):
     turns = json.dumps([{"speaker": "Mira", "text": "I bought a kayak.", "at": None}])
     async with over_http(service, ada.key) as session:

@@ -137,7 +137,7 @@ def test_it_cannot_write_or_reach_anything_private(managed, analyst, views):
         with pytest.raises((InsufficientPrivilege, ObjectNotInPrerequisiteState)):
             analyst.sql(f"DELETE FROM memory.{view}")
     for statement in (
-        "SELECT key_hash FROM memory_private.agents",
+        "SELECT key_hash FROM memory_private.agent_keys",
         "SELECT memory_private.erase_scope('ada', 'project:acme', false, NULL)",
         "CREATE TABLE memory.mine ()",
     ):

@@ -10,6 +10,10 @@ class Client:
     def within(self, scope):
         return Client(self.http, self.name, self.key, scope)
 
+    def narrowed(self, agent, scope):
+        """Issues a key, as an admin, and returns a client that holds it."""
+        return Client(self.http, agent.name, self.call("issue_key", agent=agent.name, scope=scope)["key"], scope)
+
     def post(self, operation, body):
         content = body if isinstance(body, bytes) else json.dumps(body)
         return self.http.post(f"/v1/{operation}", content=content, headers={"Authorization": f"Bearer {self.key}"})

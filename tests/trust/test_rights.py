@@ -1,11 +1,13 @@
 import json
+from base64 import urlsafe_b64encode
 
 import pytest
 
-from pgrecall.operations.catalogue import OVER_HTTP
-from tests.support.client import Client, texts
+from pgrecall.operations.catalogue import ADMIN, OVER_HTTP
+from tests.support.client import Client, ids, texts
 from tests.support.deployment import unique
 
+ON_MEMORY = [operation for operation in OVER_HTTP if operation not in ADMIN]
 IMPORT_EXAMPLES = {
     "import_records": {"records": []},
     "prune_imported": {"origin": "/notes", "keep": []},
@@ -19,7 +21,7 @@ def aimed(operation, scope, memory_id):
     return {**example, **({name: memory_id for name in ("id", "other") if name in example} or {"scope": scope})}
 
 
-@pytest.mark.parametrize("operation", OVER_HTTP, ids=lambda operation: operation.name)
+@pytest.mark.parametrize("operation", ON_MEMORY, ids=lambda operation: operation.name)
 def test_every_operation_refuses_a_key_that_lacks_the_right(service, ada, scope, operation):
     secret = ada.entry("The zeppelin leaves at noon.")["id"]
     feed = ada.call("whats_new")
@@ -35,6 +37,42 @@ def test_every_operation_refuses_a_key_that_lacks_the_right(service, ada, scope,
     for rights in almost.get(operation.right, ()):
         assert service.agent(scope, **rights).post(operation.name, sent).json()["error"] == "forbidden"
     assert ada.call("whats_new") == feed
+
+
+@pytest.fixture(scope="module")
+def admin(service):
+    return service.agent(admin=True)
+
+
+@pytest.mark.parametrize("operation", ADMIN, ids=lambda operation: operation.name)
+def test_only_an_admins_whole_key_manages_agents_and_keys(service, admin, scope, operation):
+    mighty = service.agent(scope, writes=["*"], erase=True)
+    key_id = admin.call("issue_key", agent=mighty.name)["id"]
+    real = {"name": mighty.name, "agent": mighty.name, "id": key_id}
+    for client in (mighty, admin.narrowed(admin, scope)):
+        for sent in (operation.example, {name: real.get(name, value) for name, value in operation.example.items()}):
+            refusal = client.post(operation.name, sent)
+            assert (refusal.status_code, "Only an admin" in refusal.text) == (403, True)
+
+
+@pytest.mark.parametrize("operation", ON_MEMORY, ids=lambda operation: operation.name)
+def test_no_operation_takes_an_admins_narrowed_key_out_of_its_scope(admin, scope, operation):
+    outside, device = admin.within(f"{scope}-b"), admin.narrowed(admin, scope)
+    secret = outside.fact("zeppelin", "leaves", "at noon")["id"]
+    retry = {"request_id": scope} if "request_id" in operation.arguments.model_fields else {}
+    sent = aimed(operation, outside.scope, secret) | retry
+    if retry:
+        outside.post(operation.name, sent)  # Its outcome is now stored for this agent.
+    feed = outside.call("whats_new")
+
+    refusal = device.post(operation.name, sent)
+    unused = device.post(operation.name, aimed(operation, f"{outside.scope}-unused", "0" * 20))
+    assert refusal.status_code == (404 if "id" in sent else 403)
+    assert refusal.text == unused.text.replace("-unused", "")
+    assert outside.call("whats_new") == feed
+
+    inside = device.post(operation.name, aimed(operation, scope, device.entry("Tea.")["id"]))
+    assert (inside.status_code == 403) == (operation.name == "import_snapshot"), inside.text
 
 
 def everything_seen(client, scope):
@@ -65,6 +103,40 @@ def test_nothing_that_an_agent_sees_depends_on_a_scope_that_it_may_not_read(serv
     neighbour.chat("chat", *(f"Mira: I keep zeppelin {n} in the hangar, by the kayak." for n in range(100)))
     assert (everything_seen(owner, owner.scope), everything_seen(owner, "*")) == before
     owner.refused(403, "search_text", query="zeppelin", scope=f"{owner.scope},{neighbour.scope}")
+
+
+def test_nothing_that_a_narrowed_key_sees_depends_on_another_scope(admin, scope):
+    device, neighbour = admin.narrowed(admin, scope), admin.within(f"{scope}x")
+
+    def seen():
+        return everything_seen(device, scope), everything_seen(device, "*")
+
+    empty = seen()
+    neighbour.fact("zeppelin", "colour", "silver")
+    assert seen() == empty and neighbour.scope not in str(empty)
+
+    mine = device.entry("Mira keeps the kayak in the shed.")["id"]
+    before = seen()
+    theirs = neighbour.entry("Mira keeps the zeppelin in the hangar.")["id"]
+    assert seen() == before
+    assert device.call("memory_status", scope="*")["scopes"] == [scope]
+
+    assert "narrowed" in device.refused(403, "search_text", query="zeppelin", scope=f"{scope},global")["message"]
+    device.refused(404, "relate_memories", id=mine, other=theirs, relation="replaces")
+    device.refused(404, "remember", statement="It flew away.", replaces=theirs)
+    pages = [device.send("list_memories", cursor=cursor) for cursor in (theirs, "0" * 20)]
+    assert pages[0].text == pages[1].text
+
+
+def test_a_narrowed_key_learns_nothing_from_its_agents_cursor(service, admin, ada, scope):
+    for n in range(8):  # Enough that the position is stored.
+        ada.within(f"{scope}-{n}").fact("tea", "cups", "1")
+    cursor = ada.call("whats_new", scope="*")["nextCursor"]
+    device = admin.narrowed(ada, f"{scope}-0")
+    mine, _ = device.entry("Mine."), ada.within(f"{scope}-1").entry("Theirs.")
+    assert "." in cursor and ids(device.call("whats_new", scope="*", cursor=cursor)["changes"]) == [mine["id"]]
+    too_long = urlsafe_b64encode(json.dumps({f"{scope}-{n}": 1 for n in range(20)}).encode()).decode()
+    assert "narrowed" in device.refused(400, "whats_new", cursor=too_long)["message"]
 
 
 def test_a_pattern_covers_scopes_that_begin_with_it(service, scope):

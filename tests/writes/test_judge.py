@@ -132,7 +132,7 @@ def test_a_serving_process_rules_as_an_agent_of_its_own_and_can_be_undone(servic
 
     ada.call("relate_memories", id=newer, other=older, relation="coexists")
     assert set(ids(ada.hits("When is the standup?"))) == {older, newer}
-    assert service.deployment.sql("SELECT key_hash FROM memory_private.agents WHERE name = %s", [JUDGE]) == [(None,)]
+    assert service.agent(admin=True).post("list_keys", {"agent": JUDGE}).json()["items"] == []
 
 
 @pytest.mark.parametrize("relation", ["replaces", "repeats", "coexists", "unsure"])

@@ -26,7 +26,7 @@ async def admit(connection: Connection) -> Caller:
         )
     service: Service = connection.app.state.service
     caller = await service.caller_with_key(key)
-    note_caller(caller.name)
+    note_caller(caller.agent)
     connection.app.state.rate_limit.count(caller.name)
     return caller
 

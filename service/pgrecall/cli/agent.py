@@ -68,7 +68,7 @@ async def grant(name: str, as_json: bool, **rights: Any) -> None:
     """Add to an agent's rights, or take some away. It applies from its next call."""
     async with ready_service() as service:
         await agents.grant_rights(service.database, name, **rights)
-        _print_agents([agent for agent in await agents.list_agents(service.database) if agent["name"] == name], as_json)
+        _print_agents(await agents.list_agents(service.database, name), as_json)
 
 
 @command.command()
@@ -76,7 +76,7 @@ async def grant(name: str, as_json: bool, **rights: Any) -> None:
 @json_option
 @asynchronous
 async def rotate(name: str, as_json: bool) -> None:
-    """Print a new key for an agent. The old one stops at once."""
+    """Print a new key for an agent. All its other keys stop at once."""
     async with ready_service() as service:
         _print_key(name, await agents.rotate_key(service.database, name), as_json)
 

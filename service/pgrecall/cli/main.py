@@ -31,6 +31,7 @@ _COMMANDS = {
     "reindex": "reindex",
     "relevance": "relevance",
     "agent": "agent",
+    "key": "key",
     "analyst": "analyst",
     "migrate": "migrate",
     "db": "db",

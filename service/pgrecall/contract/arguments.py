@@ -17,6 +17,7 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails, PydanticCustomError, from_json
 
+from pgrecall.agents import agent_name
 from pgrecall.errors import InvalidArgument, TooLarge
 from pgrecall.scopes import scope_list, scope_name
 
@@ -137,6 +138,7 @@ Scopes = Annotated[
     ),
     checked_by(scope_list),
 ]
+AgentName = Annotated[str, checked_by(agent_name)]
 RequestId = Annotated[
     Label | None, Field(description="Makes a retry safe: sending it again changes nothing and gets the first outcome.")
 ]

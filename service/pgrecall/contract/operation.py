@@ -14,7 +14,7 @@ from pgrecall.service import Caller, Service
 
 A = TypeVar("A", bound=Arguments)
 R = TypeVar("R", bound=Reply)
-Right = Literal["read", "write", "erase"]
+Right = Literal["read", "write", "erase", "admin"]
 
 _SCOPE_OF = private_call("""
     SELECT s.name FROM memory_private.memories AS m JOIN memory_private.scopes AS s ON s.id = m.scope_id
@@ -51,6 +51,8 @@ class Operation(Generic[A, R]):
         service = caller.service
         if self.right == "read":
             return service.database_for_reads(caller.live_model_id)
+        if self.right == "admin":
+            return service.limited
         database = service.database.writing_to(await _written_scope(service, arguments))
         if self.right == "write":  # The largest that is allowed must still fit, so each MiB earns the limit again.
             return database.within(service.settings.statement_timeout * (1 + len(repr(arguments)) // MIB))

@@ -85,10 +85,21 @@ agents = Table(
     "agents",
     metadata,
     *_required(id=Integer, name=Text, is_admin=Boolean, may_erase=Boolean, created_at=Instant),
-    *_optional(key_hash=LargeBinary, revoked_at=Instant),
+    *_optional(revoked_at=Instant, only_scope=Text),
     PrimaryKeyConstraint("id"),
     UniqueConstraint("name"),
+)
+agent_keys = Table(
+    "agent_keys",
+    metadata,
+    Column("id", Bytewise, primary_key=True),
+    _agent("agent_id"),
+    *_required(key_hash=LargeBinary, created_at=Instant),
+    *_optional(scope=Text, expires_at=Instant),
     UniqueConstraint("key_hash"),
+    Index("agent_keys_by_agent", "agent_id", "id"),
+    Index("agent_keys_by_scope", "scope"),
+    Index("agent_keys_by_expiry", "expires_at"),
 )
 grants = Table(
     "grants",

@@ -10,6 +10,8 @@ from pgrecall.operations.import_records import import_records, prune_imported
 from pgrecall.operations.import_snapshot import import_snapshot
 from pgrecall.operations.list_memories import list_memories
 from pgrecall.operations.list_reviews import list_reviews
+from pgrecall.operations.manage_agents import add_agent, grant_agent, list_agents, revoke_agent
+from pgrecall.operations.manage_keys import issue_key, list_keys, revoke_key
 from pgrecall.operations.memory_status import memory_status
 from pgrecall.operations.pin_memory import pin_memory
 from pgrecall.operations.read_memory import read_memory
@@ -52,4 +54,15 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
 # What `pgrecall import` calls. They are served over HTTP, and not offered to agents as tools.
 IMPORTS: tuple[Operation[Any, Any], ...] = (import_records, prune_imported, import_snapshot)
 
-OVER_HTTP = OPERATIONS + IMPORTS
+# Nor are these tools: a key must never pass through a model.
+ADMIN: tuple[Operation[Any, Any], ...] = (
+    add_agent,
+    list_agents,
+    grant_agent,
+    revoke_agent,
+    issue_key,
+    list_keys,
+    revoke_key,
+)
+
+OVER_HTTP = OPERATIONS + IMPORTS + ADMIN

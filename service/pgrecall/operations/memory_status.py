@@ -118,7 +118,7 @@ async def memory_status(caller: Caller, arguments: StatusArguments) -> StatusRep
         scope_count=len(scopes),
         next_cursor=unlisted[_SCOPES_A_PAGE - 1] if len(unlisted) > _SCOPES_A_PAGE else None,
         languages={name: languages[name] for name in shown if name in languages} or None,
-        agent=caller.name,
+        agent=caller.agent,
         semantic=problem is None,
         message=problem,
         model=live and live.spec.name,

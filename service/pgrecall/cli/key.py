@@ -1,0 +1,70 @@
+import click
+
+from pgrecall.agents import OPERATOR
+from pgrecall.cli.common import acting_as, asynchronous, json_option
+from pgrecall.cli.terminal import print_json, say
+from pgrecall.operations.manage_keys import KeysReply, ListedKey, issue_key, list_keys, revoke_key
+
+
+@click.group("key")
+def command() -> None:
+    """Manage agents' keys. An agent may have many."""
+
+
+@command.command()
+@click.argument("agent")
+@click.option("--scope", metavar="SCOPE", help="Narrow it to this one scope.")
+@click.option("--expires-at", metavar="TIME", help="When it stops working, in ISO 8601. UTC unless it has an offset.")
+@json_option
+@asynchronous
+async def issue(as_json: bool, **sent: str | None) -> None:
+    """Print another key for an agent, which cannot be shown again."""
+    async with acting_as(OPERATOR, needs_model=False) as caller:
+        reply = await issue_key(caller, sent)
+    if as_json:
+        print_json(reply.as_dict())
+    else:
+        click.echo(reply.key)
+
+
+@command.command("list")
+@click.argument("agent", required=False)
+@click.option("--scope", metavar="SCOPE", help="Only those narrowed to this scope.")
+@json_option
+@asynchronous
+async def list_(as_json: bool, **sent: str | None) -> None:
+    """Show the id, scope and expiry of every key, or of one agent's."""
+    async with acting_as(OPERATOR, needs_model=False) as caller:
+        page = await list_keys(caller, sent)
+        keys = page.items
+        while page.next_cursor:
+            page = await list_keys(caller, sent | {"cursor": page.next_cursor})
+            keys += page.items
+    keys.sort(key=lambda key: (key.agent, key.created_at))
+    if as_json:
+        print_json(KeysReply(items=keys).as_dict())
+    else:
+        say("\n".join(map(_line, keys)) or "No keys.")
+
+
+@command.command()
+@click.argument("key_id", metavar="ID")
+@json_option
+@asynchronous
+async def revoke(key_id: str, as_json: bool) -> None:
+    """Stop one key, at once."""
+    async with acting_as(OPERATOR, needs_model=False) as caller:
+        reply = await revoke_key(caller, {"id": key_id})
+    if as_json:
+        print_json(reply.as_dict())
+    else:
+        say(f"Revoked key {reply.id}.")
+
+
+def _line(key: ListedKey) -> str:
+    parts = [key.id, key.agent, f"made {key.created_at:%Y-%m-%d %H:%MZ}"]
+    if key.expires_at:
+        parts.append(f"{'expired' if key.expired else 'expires'} {key.expires_at:%Y-%m-%d %H:%MZ}")
+    if key.scope:
+        parts.append(f"only {key.scope}")
+    return "  ".join(parts)

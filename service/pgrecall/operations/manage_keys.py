@@ -1,0 +1,109 @@
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field, model_validator
+
+from pgrecall.agents import KEY_PREFIX, hash_key, new_key
+from pgrecall.contract.arguments import AgentName, Arguments, Label, Scope
+from pgrecall.contract.operation import operation
+from pgrecall.contract.replies import Instant, Part, Reply
+from pgrecall.contract.times import Moment, Zone, instant
+from pgrecall.database.calls import private_call
+from pgrecall.service import Caller
+
+_ISSUE = private_call("SELECT memory_private.issue_key(:by, :agent, :key_hash, :scope, :expires_at)")
+_LIST = private_call("SELECT * FROM memory_private.list_keys(:by, :agent, :scope, :cursor, :at_most)")
+_REVOKE = private_call("SELECT memory_private.revoke_key(:by, :id)")
+
+
+def _not_a_key(written: str) -> str:
+    """The database's log may record what it is sent."""
+    if written.startswith(KEY_PREFIX):
+        raise ValueError("that is a key. Give its id, which list_keys shows")
+    return written
+
+
+class IssueKeyArguments(Arguments):
+    agent: AgentName
+    scope: Scope | None = None
+    """Narrows the key to this one scope, where it has the agent's rights and no more."""
+    expires_at: Moment | None = None
+    """When it stops working. A bare date means that day's start. Default: never."""
+    timezone: Zone = "UTC"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_blank_scope(cls, sent: Any) -> Any:
+        """It is likely an unset variable, and would give one user a key to everyone's memory."""
+        if isinstance(sent, dict) and isinstance(scope := sent.get("scope"), str) and not scope.strip():
+            raise ValueError("scope is blank. Name one, or leave it out for a key with all the agent's rights")
+        return sent
+
+
+class ListKeysArguments(Arguments):
+    agent: AgentName | None = None
+    """Only this agent's."""
+    scope: Scope | None = None
+    """Only those narrowed to this scope."""
+    cursor: Label | None = None
+    """The last reply's nextCursor."""
+    limit: Annotated[int, Field(ge=1, le=1000)] = 100
+
+
+class RevokeKeyArguments(Arguments):
+    id: Annotated[Label, AfterValidator(_not_a_key)]
+    """From issue_key or list_keys."""
+
+
+class _KeyTerms(Part):
+    id: str
+    agent: str
+    scope: str | None = None
+    """Present if it is narrowed."""
+    expires_at: Instant | None = None
+
+
+class IssuedKey(_KeyTerms, Reply):
+    key: str = Field(repr=False)
+    """It cannot be shown again."""
+
+
+class ListedKey(_KeyTerms):
+    created_at: Instant
+    expired: bool
+
+
+class KeysReply(Reply):
+    items: list[ListedKey]
+    next_cursor: str | None = None
+    """Present while there is more."""
+
+
+class RevokedKey(Reply):
+    id: str
+    revoked: bool
+
+
+@operation("admin", agent="support", scope="project:acme-web", expires_at="2100-01-01")
+async def issue_key(caller: Caller, arguments: IssueKeyArguments) -> IssuedKey:
+    """Give an agent another key. Its other keys go on working. One that is narrowed to a `scope` reaches nothing
+    outside it, even if the agent is an admin."""
+    key, expires_at = new_key(), instant(arguments.expires_at, arguments.timezone)
+    terms = {"agent": arguments.agent, "scope": arguments.scope, "expires_at": expires_at}
+    key_id = await caller.database.value(_ISSUE, **terms, key_hash=hash_key(key), by=caller.name)
+    return IssuedKey(**terms, id=key_id, key=key)
+
+
+@operation("admin", agent="support")
+async def list_keys(caller: Caller, arguments: ListKeysArguments) -> KeysReply:
+    """Each key's id, agent, scope and expiry, in the order of their ids. Revoked keys are not listed, and expired ones
+    are for at least 30 days. The keys themselves are not stored."""
+    rows = await caller.database.rows(_LIST, **arguments.model_dump(), at_most=arguments.limit + 1, by=caller.name)
+    items = [ListedKey(**row._asdict()) for row in rows[: arguments.limit]]
+    return KeysReply(items=items, next_cursor=items[-1].id if len(rows) > len(items) else None)
+
+
+@operation("admin", id="7c1e0b5a94d2f3386a10")
+async def revoke_key(caller: Caller, arguments: RevokeKeyArguments) -> RevokedKey:
+    """Stop one key, at once. The agent and its other keys go on working."""
+    await caller.database.rows(_REVOKE, id=arguments.id, by=caller.name)
+    return RevokedKey(id=arguments.id, revoked=True)

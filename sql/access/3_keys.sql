@@ -1,0 +1,76 @@
+-- Agents' keys. The database only ever sees their hashes.
+
+-- A request's first call. It also reports the live model, which is how every process follows a switch.
+-- `name` is what the request's other calls pass to `caller`.
+CREATE FUNCTION authenticate(presented_hash bytea, trusted_name text)
+RETURNS TABLE (name text, may_write boolean, may_erase boolean, live_model_id integer)
+LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp AS $$
+DECLARE
+    key agent_keys;
+BEGIN
+    SELECT * INTO key FROM agent_keys WHERE key_hash = presented_hash AND coalesce(expires_at, 'infinity') > now();
+    RETURN QUERY
+    SELECT concat_ws(' in ', agent.name, key.scope), writer.writes, writer.writes AND (agent.is_admin OR agent.may_erase),
+           (SELECT id FROM models WHERE state = 'live')
+    FROM agents AS agent,
+         LATERAL (SELECT agent.is_admin OR EXISTS (
+             SELECT FROM grants
+             WHERE agent_id = agent.id AND grants.may_write AND (key.scope IS NULL OR covers(pattern, key.scope))
+         ) AS writes) AS writer
+    WHERE (agent.id = key.agent_id OR agent.name = trusted_name) AND agent.revoked_at IS NULL;
+END $$;
+
+-- Returns its id.
+CREATE FUNCTION issue_key(
+    as_agent text, agent_name text, new_hash bytea, narrowed_to text DEFAULT NULL, expiry timestamptz DEFAULT NULL)
+RETURNS text LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
+DECLARE
+    agent CONSTANT integer := managed_agent(as_agent, agent_name);
+    key_id CONSTANT text := new_public_id();
+BEGIN
+    IF expiry <= now() THEN
+        PERFORM refuse(400, 'expires_at: that time has passed. Give a later one, or none for a key that lasts.');
+    END IF;
+    INSERT INTO agent_keys (id, agent_id, key_hash, scope, expires_at) VALUES (key_id, agent, new_hash, narrowed_to, expiry);
+    -- Each call clears more than it adds.
+    DELETE FROM agent_keys WHERE id = ANY (ARRAY(
+        SELECT id FROM agent_keys WHERE expires_at < now() - interval '30 days' LIMIT 100 FOR UPDATE SKIP LOCKED));
+    RETURN key_id;
+END $$;
+
+CREATE FUNCTION list_keys(as_agent text, agent_name text, narrowed_to text, after text, at_most integer)
+RETURNS TABLE (id text, agent text, scope text, created_at timestamptz, expires_at timestamptz, expired boolean)
+LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET plan_cache_mode = force_custom_plan AS $$
+BEGIN
+    PERFORM require_admin(as_agent);
+    RETURN QUERY
+    SELECT k.id, agents.name, k.scope, k.created_at, k.expires_at, coalesce(k.expires_at <= now(), false)
+    FROM agent_keys AS k JOIN agents ON agents.id = k.agent_id
+    WHERE (agent_name IS NULL OR agents.name = agent_name) AND (narrowed_to IS NULL OR k.scope = narrowed_to)
+      AND k.id > coalesce(after, '')
+    ORDER BY k.id LIMIT at_most;
+END $$;
+
+CREATE FUNCTION revoke_key(as_agent text, key_id text) RETURNS void
+LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
+BEGIN
+    PERFORM require_admin(as_agent);
+    DELETE FROM agent_keys WHERE id = key_id;
+    IF NOT FOUND THEN
+        PERFORM refuse(404, 'No key has that id. It may have been revoked already. See `pgrecall key list`.');
+    END IF;
+END $$;
+
+-- Stops all of an agent's keys. With no new one, it revokes the agent. What it saved stays, under its name.
+CREATE FUNCTION replace_key(agent_name text, new_hash bytea, as_agent text DEFAULT NULL)
+RETURNS void LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
+DECLARE
+    agent CONSTANT integer := managed_agent(as_agent, agent_name);
+BEGIN
+    DELETE FROM agent_keys WHERE agent_id = agent;
+    IF new_hash IS NULL THEN
+        UPDATE agents SET revoked_at = now() WHERE id = agent;
+    ELSE
+        PERFORM issue_key(as_agent, agent_name, new_hash);
+    END IF;
+END $$;
