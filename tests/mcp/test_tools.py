@@ -67,17 +67,23 @@ async def test_a_key_is_offered_only_what_it_may_use(service, bob, reader, scope
             assert (await session.call("forget"))["error"] == "not-found"
 
 
-async def test_a_narrowed_key_reaches_only_its_scope(service, scope):
-    admin, agent = service.agent(admin=True), service.agent(reads=[scope], writes=["global"])
-    admin.entry("The dirigible is everyone's.")
+@pytest.fixture
+def admin(service):
+    return service.agent(admin=True)
+
+
+async def test_a_narrowed_key_reaches_only_its_scope(service, admin, reader, scope):
+    admin.post("grant_agent", {"name": reader.name, "write": "global"})
+    shared = admin.entry("The dirigible is everyone's.")
     mine = admin.within(scope).entry("The dirigible is mine.")
     async with over_http(service, admin.narrowed(admin, scope).key, scope=scope) as session:
         assert (await session.tools()).keys() == EVERYTHING
         assert [hit["id"] for hit in (await session.call("search_text", query="dirigible"))["hits"]] == [mine["id"]]
         assert (await session.call("search_text", query="dirigible", scope="global"))["error"] == "forbidden"
-    async with over_http(service, admin.narrowed(agent, scope).key, scope="global") as session:
+    async with over_http(service, admin.narrowed(reader, scope).key, scope="global") as session:
         assert (await session.tools()).keys() == READING
         assert (await session.call("search_text", query="dirigible"))["error"] == "forbidden"
+    admin.call("erase_memory", id=shared["id"])
 
 
 async def test_arguments_are_read_as_over_rest(service, ada, scope):
