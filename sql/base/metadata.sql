@@ -1,6 +1,6 @@
 -- An application's own fields. A turn has its conversation's.
 
-CREATE FUNCTION metadata_at(in_scope integer, memory bigint) RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
+CREATE FUNCTION metadata_at(in_scope integer, memory bigint) RETURNS jsonb LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
 BEGIN
     RETURN (SELECT fields FROM metadata WHERE (scope_id, id) = (in_scope, memory));
 END $$;

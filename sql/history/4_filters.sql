@@ -71,16 +71,23 @@ RETURN has_ended(passage, filters) OR passage.has_relations AND passage.kind IN 
                                       AND is_ruled_outdated(passage.scope_id, passage.memory_id, filters.as_of);
 
 -- Whether a memory passes `where` and `path_prefix`. A fact has no path.
-CREATE FUNCTION is_selected(in_scope integer, memory bigint, condition jsonpath, prefix text) RETURNS boolean
-LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
+CREATE FUNCTION is_selected(in_scope integer, memory bigint, of_kind kind, condition jsonpath, prefix text)
+RETURNS boolean LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
+DECLARE
+    holder bigint := memory;
 BEGIN
+    IF of_kind = 'turn' THEN
+        holder := (SELECT series_id FROM memory_at(in_scope, memory));
+    END IF;
+    IF condition IS NOT NULL AND NOT coalesce(metadata_at(in_scope, holder), '{}') @@ condition THEN
+        RETURN false;
+    ELSIF prefix IS NULL THEN
+        RETURN true;
+    END IF;
     RETURN EXISTS (
-        SELECT FROM memory_at(in_scope, memory) AS m
-        WHERE (condition IS NULL OR coalesce((
-                  SELECT fields FROM metadata
-                  WHERE (scope_id, id) = (in_scope, metadata_holder(m.kind, m.id, m.series_id))), '{}') @@ condition)
-          AND (prefix IS NULL OR CASE m.kind WHEN 'entry' THEN daily_path(m.session_date) ELSE (
-                  SELECT normalize(path) FROM paths WHERE (scope_id, series_id) = (in_scope, m.series_id)) END ^@ prefix));
+        SELECT FROM memory_at(in_scope, holder) AS m
+        WHERE CASE m.kind WHEN 'entry' THEN daily_path(m.session_date) ELSE (
+            SELECT normalize(path) FROM paths WHERE (scope_id, series_id) = (in_scope, m.series_id)) END ^@ prefix);
 END $$;
 
 -- A replaced entry, or a fact ruled outdated, is not shown. It may match, because that is one way to find its correction.
@@ -94,7 +101,7 @@ RETURN NOT passage.retired
    AND (filters.kinds IS NULL OR passage.kind = ANY (filters.kinds))
    AND (filters.writer_ids IS NULL OR passage.writer_id = ANY (filters.writer_ids))
    AND (filters.condition IS NULL AND filters.path_prefix IS NULL
-        OR is_selected(passage.scope_id, passage.memory_id, filters.condition, filters.path_prefix));
+        OR is_selected(passage.scope_id, passage.memory_id, passage.kind, filters.condition, filters.path_prefix));
 
 CREATE FUNCTION may_show(passage passages, filters filters) RETURNS boolean LANGUAGE sql STABLE
 RETURN may_match(passage, filters) AND (filters.include_history OR NOT is_historical(passage, filters));

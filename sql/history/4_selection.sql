@@ -1,8 +1,14 @@
 -- A search reads its indexes best first and tests each passage, which is slow if few pass. So where `where` and
--- `path_prefix` select few memories, a read starts from those. It must still apply may_match.
+-- `path_prefix` select few memories, a read starts from those. It must still apply the other filters.
 
 CREATE TYPE memory_key AS (scope_id integer, id bigint);
 CREATE TYPE passage_key AS (scope_id integer, group_id bigint, position integer);
+
+CREATE FUNCTION few_limit(filters filters) RETURNS integer LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (SELECT sqrt(1 + coalesce(sum(passage_count + history_count), 0)) * (SELECT few_selected_factor FROM weights)
+            FROM scopes WHERE id = ANY (filters.scope_ids));
+END $$;
 
 -- The next two give NULL if there are more than `most`. They are planned for each call, because the best index
 -- depends on the scope's size and on the filter.
@@ -47,30 +53,43 @@ END $$;
 -- NULL if there are many, or neither filter is set. A conversation stands for its turns.
 CREATE FUNCTION few_memories(filters filters) RETURNS memory_key[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    most CONSTANT integer := (SELECT few_selected FROM weights);
+    few memory_key[];
 BEGIN
-    RETURN coalesce(few_by_path(filters.scope_ids, filters.path_prefix, most),
-                    few_by_metadata(filters.scope_ids, filters.condition, most));
+    IF filters.condition IS NULL AND filters.path_prefix IS NULL THEN
+        RETURN NULL;
+    END IF;
+    few := coalesce(few_by_path(filters.scope_ids, filters.path_prefix, few_limit(filters)),
+                    few_by_metadata(filters.scope_ids, filters.condition, few_limit(filters)));
+    IF few IS NULL OR filters.condition IS NULL OR filters.path_prefix IS NULL THEN
+        RETURN few;
+    END IF;
+    RETURN ARRAY(SELECT key FROM unnest(few) AS key, memory_at(key.scope_id, key.id) AS m
+                 WHERE is_selected(m.scope_id, m.id, m.kind, filters.condition, filters.path_prefix));
 END $$;
 
 -- Likewise, their passages.
 CREATE FUNCTION few_passages(filters filters) RETURNS passage_key[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    most CONSTANT integer := (SELECT few_selected FROM weights);
-    few CONSTANT memory_key[] := few_memories(filters);
+    few memory_key[] := few_memories(filters);
+    most integer;
     selected passage_key[];
 BEGIN
     IF few IS NULL THEN
         RETURN NULL;
     END IF;
-    selected := ARRAY(
-        SELECT (m.scope_id, p.group_id, p.position)::passage_key
-        FROM unnest(few) AS wanted, memory_at(wanted.scope_id, wanted.id) AS m, LATERAL (
+    most := few_limit(filters);
+    few := ARRAY(
+        SELECT (m.scope_id, part.id)::memory_key FROM unnest(few) AS key, memory_at(key.scope_id, key.id) AS m, LATERAL (
             SELECT m.id WHERE m.kind <> 'conversation'
             UNION ALL
             SELECT id FROM memories WHERE m.kind = 'conversation' AND (scope_id, series_id) = (m.scope_id, m.id)
-            OFFSET 0) AS part (id), LATERAL (
-            SELECT group_id, position FROM passages WHERE (scope_id, memory_id) = (m.scope_id, part.id) OFFSET 0) AS p
+            OFFSET 0) AS part (id)
         LIMIT most + 1);
+    IF cardinality(few) <= most THEN
+        selected := ARRAY(
+            SELECT (key.scope_id, p.group_id, p.position)::passage_key FROM unnest(few) AS key, LATERAL (
+                SELECT group_id, position FROM passages WHERE (scope_id, memory_id) = (key.scope_id, key.id) OFFSET 0) AS p
+            LIMIT most + 1);
+    END IF;
     RETURN CASE WHEN cardinality(selected) <= most THEN selected END;
 END $$;

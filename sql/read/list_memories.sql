@@ -7,7 +7,6 @@ DECLARE
     before CONSTANT bigint := coalesce(page_start(caller(as_agent), after), 9223372036854775807);
     -- A conversation's key would not find a turn that was retired by itself.
     few CONSTANT memory_key[] := CASE WHEN NOT only_retired THEN few_memories(filters) END;
-    few_ids CONSTANT bigint[] := ARRAY(SELECT id FROM unnest(few));
 BEGIN
     RETURN QUERY
     SELECT described(memory, 500)
@@ -16,9 +15,9 @@ BEGIN
               WHERE scope_id = in_scope AND id < before AND erased_at IS NULL
                 AND (filters.kinds IS NULL OR kind = ANY (filters.kinds))
                 AND (filters.writer_ids IS NULL OR writer_id = ANY (filters.writer_ids))
-                AND (few IS NULL OR id = ANY (few_ids))
+                AND (few IS NULL OR id IN (SELECT key.id FROM unnest(few) AS key))
                 AND (filters.condition IS NULL AND filters.path_prefix IS NULL
-                     OR is_selected(scope_id, id, filters.condition, filters.path_prefix))
+                     OR is_selected(scope_id, id, kind, filters.condition, filters.path_prefix))
                 -- A conversation stands for its turns, except one that was retired by itself.
                 AND CASE WHEN only_retired THEN retired_at IS NOT NULL
                          WHEN kind = 'turn' OR retired_at IS NOT NULL THEN false

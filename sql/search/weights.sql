@@ -8,7 +8,7 @@ CREATE VIEW weights AS SELECT
 
     -- Limits on work in a large scope.
     3000 AS postings_cap,  -- Of each term, the newest. A search with a filter has no cap.
-    3000 AS few_selected,  -- If `where` or `path_prefix` passes no more passages than this, each is scored.
+    25 AS few_selected_factor,  -- If a filter passes at most this * sqrt(passages), scoring each beats the indexes.
     2000 AS date_scan_cap,  -- Passages for each period that the query names.
     20000 AS phrase_scan_cap,  -- The newest passages, for a quoted phrase of stop words.
     -- HNSW's ef_search is passages ^ graph_width_power / graph_width_divisor: a larger graph needs a wider search.

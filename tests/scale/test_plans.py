@@ -72,6 +72,20 @@ def test_a_large_scope_walks_its_graph_and_caps_common_terms(connection, vector)
     assert read["postings"] <= 750 + 3000 and read["passages"] < 1200 and read["memories"] < 300
 
 
+def test_a_rare_match_costs_no_walk_and_a_common_one_walks_the_graph(connection, vector):
+    def read_with(**filters):
+        return rows_read(connection, search, [json.dumps(filters), vector])
+
+    search = "SELECT * FROM memory.search('kayak parcel', 'project:large', %s, %s)"
+    save = "SELECT remember(NULL, 'project:large', %s)"
+    with connection.transaction(force_rollback=True):
+        connection.execute(save, [json.dumps({"statement": "kayak colour", "metadata": {"team": "web"}, **SAID})])
+        for rare in ({"where": {"team": "web"}}, {"path_prefix": "daily/"}):
+            read = read_with(**rare)
+            assert graphs(read) == [] and 0 < read["passages"] < 50 and read["postings"] < 50
+        assert len(graphs(read_with(path_prefix="chat"))) == 1
+
+
 def test_a_query_that_names_dates_reads_only_those_days(connection, vector):
     dated = "SELECT * FROM memory.search_memory('kayak', %s, 'project:large', periods => '{[2025-10-01,2025-10-02)}')"
     assert 0 < rows_read(connection, dated, [vector])["passages_by_date"] <= 8 * 20
@@ -127,6 +141,12 @@ def test_a_graph_finds_the_nearest_through_a_filter(connection, vector, since):
     found, exact = connection.execute(NEAREST, asked).fetchall(), connection.execute(EXACT, asked).fetchall()
     assert len(found) == len(exact)
     assert len(set(found) & set(exact)) >= 0.97 * len(exact)
+
+
+def test_a_filter_that_passes_many_finds_what_no_filter_does(crowded):
+    reader = crowded.agent("project:large")
+    (best,) = reader.hits("kayak parcel p4000", top_k=1, path_prefix="chat", where={"team": {"$ne": "web"}})
+    assert "kayak parcel p4000" in best["text"]
 
 
 def test_old_passages_are_found_past_a_common_terms_cap(crowded):

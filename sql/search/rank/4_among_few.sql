@@ -5,6 +5,9 @@ RETURNS candidate[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
     average_length CONSTANT float8 := mean_length(filters);
 BEGIN
+    -- They have passed these.
+    filters.condition := NULL;
+    filters.path_prefix := NULL;
     RETURN ARRAY(
         WITH scored AS MATERIALIZED (
             SELECT as_candidate(p, NULL, NULL, NULL) AS by_dates, as_candidate(p, words.score, words.terms, NULL) AS by_words,
