@@ -129,9 +129,9 @@ ALTER TABLE similar_pairs ADD judge_at timestamptz DEFAULT now(),
                           ADD judge_calls integer NOT NULL DEFAULT 0, ADD bad_answers integer NOT NULL DEFAULT 0;
 CREATE INDEX similar_pairs_to_judge ON similar_pairs (scope_id, judge_at, newer_id) WHERE judge_at IS NOT NULL;
 
--- One row, so that the budget and a pause hold across processes and restarts.
-CREATE TABLE judge_state (
-    only_row     boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+-- A row for each agent that calls the chat model, so that its budget and pauses hold across processes and restarts.
+CREATE TABLE chat_workers (
+    name         text PRIMARY KEY,
     -- The calls begun on this day, in UTC.
     day          date NOT NULL DEFAULT '-infinity',
     calls        integer NOT NULL DEFAULT 0,
@@ -139,7 +139,43 @@ CREATE TABLE judge_state (
     failures     integer NOT NULL DEFAULT 0,
     paused_until timestamptz NOT NULL DEFAULT '-infinity'
 );
-INSERT INTO judge_state DEFAULT VALUES;
+INSERT INTO chat_workers (name) VALUES ('pgrecall-judge'), ('pgrecall-distiller');
+
+------------------------------------------------------------------------------------------ Distilling
+
+ALTER TABLE scopes ADD distil boolean NOT NULL DEFAULT false;
+
+-- How far the distiller has read each conversation. Turns are only appended, so one id says it.
+CREATE TABLE distillations (
+    scope_id        integer NOT NULL,
+    conversation_id bigint NOT NULL,
+    done_through    bigint NOT NULL DEFAULT 0,
+    -- When it may next be taken. NULL if there is nothing to do.
+    due_at          timestamptz,
+    -- For the turns now at hand.
+    calls           integer NOT NULL DEFAULT 0,
+    bad_answers     integer NOT NULL DEFAULT 0,
+    -- How often turns were passed over because of bad answers.
+    given_up        integer NOT NULL DEFAULT 0,
+    PRIMARY KEY (scope_id, conversation_id),
+    FOREIGN KEY (scope_id, conversation_id) REFERENCES memories ON DELETE CASCADE
+);
+CREATE INDEX distillations_due ON distillations (due_at) WHERE due_at IS NOT NULL;
+
+-- The turns that a fact or entry came from. Erasing any of them erases it.
+CREATE TABLE distilled_from (
+    scope_id  integer NOT NULL,
+    memory_id bigint NOT NULL,
+    turn_id   bigint NOT NULL,
+    PRIMARY KEY (scope_id, memory_id, turn_id),
+    FOREIGN KEY (scope_id, memory_id) REFERENCES memories ON DELETE CASCADE,
+    FOREIGN KEY (scope_id, turn_id) REFERENCES memories ON DELETE CASCADE
+);
+-- For erasure.
+CREATE INDEX distilled_from_by_turn ON distilled_from (scope_id, turn_id);
+
+ALTER TABLE distillations ALTER scope_id SET (n_distinct = 1);
+ALTER TABLE distilled_from ALTER scope_id SET (n_distinct = 1);
 
 ------------------------------------------------------------------------------------------ Pins
 

@@ -13,6 +13,7 @@ from pgrecall.database.activity import Activity
 from pgrecall.database.calls import private_call
 from pgrecall.database.engine import Database, Statements, database_url, libpq_url
 from pgrecall.database.replica import Replica
+from pgrecall.distiller import Distiller
 from pgrecall.errors import DatabaseUnavailable, PgrecallError, Unauthenticated
 from pgrecall.indexing.embedders import Embedders
 from pgrecall.indexing.indexer import Indexer
@@ -58,11 +59,13 @@ class Service:
         self.indexer = Indexer(self.database, self.embedders, self.activity)
         self.reranker = Reranker(settings.rerank_model, settings.rerank_timeout) if settings.rerank_model else None
         self.judge: Judge | None = None
+        self.distiller: Distiller | None = None
         if settings.chat_model:
             chat = Endpoint(
                 settings.chat_model, settings.chat_base_url, settings.chat_api_key, settings.chat_api_version
             )
             self.judge = Judge(self.database, chat, settings.judge_daily_calls)
+            self.distiller = Distiller(self.database, chat, settings.distil_daily_calls)
 
     def database_for_reads(self, live_model_id: int | None) -> Statements:
         # A replica that has not seen a switch of model may lack the vectors to compare a query with.
@@ -120,8 +123,8 @@ class Service:
         async with self.indexing(), AsyncExitStack() as optional:
             if self.replica:
                 await optional.enter_async_context(_in_background(self.replica.watch(self.activity)))
-            if self.judge:
-                await optional.enter_async_context(_in_background(self.judge.run(self.activity)))
+            for worker in filter(None, (self.judge, self.distiller)):
+                await optional.enter_async_context(_in_background(worker.run(self.activity)))
             yield
 
 

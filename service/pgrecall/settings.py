@@ -75,6 +75,7 @@ class Settings(BaseSettings):
     chat_api_key: SecretStr | None = None
     chat_api_version: str | None = None
     judge_daily_calls: int = Field(default=500, ge=0, le=10**9)
+    distil_daily_calls: int = Field(default=500, ge=0, le=10**9)
 
 
 def load_settings(**overrides: Any) -> Settings:

@@ -19,6 +19,7 @@ BEGIN
         'has_graph', EXISTS (SELECT FROM graphs WHERE scope_id = ANY (scope_ids)),
         'scopes', ARRAY(SELECT name FROM scopes WHERE id = ANY (scope_ids) AND passage_count + history_count > 0),
         'languages', languages_of(scope_ids),
+        'distiller', distilling_in(scope_ids),
         'counts', (
             SELECT jsonb_build_object(
                 'facts', count(*) FILTER (WHERE kind = 'fact' AND EXISTS (

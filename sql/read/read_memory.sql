@@ -73,6 +73,7 @@ BEGIN
         ELSE jsonb_build_object(
             'corrects', (SELECT m.public_id FROM corrections AS c, memory_at(c.scope_id, c.corrected_id) AS m
                          WHERE (c.scope_id, c.series_id) = (memory.scope_id, memory.series_id) AND m.erased_at IS NULL),
+            'distilled_from', sources_of(memory.scope_id, memory.memory_id),
             'rulings', (
                 SELECT jsonb_agg(jsonb_build_object(
                            'id', one.public_id, 'other', other.public_id, 'relation', r.relation, 'at', r.at,

@@ -15,11 +15,11 @@ END $$;
 
 CREATE FUNCTION settings_of(scope text) RETURNS jsonb LANGUAGE sql STABLE
 RETURN (SELECT jsonb_build_object('scope', scope, 'language', coalesce(min(language), 'english'),
-                                  'rebuilding', awaits_text_rebuild(array_agg(id)))
+                                  'rebuilding', awaits_text_rebuild(array_agg(id)), 'distil', bool_or(distil) IS TRUE)
         FROM scopes WHERE name = scope);
 
 -- With nothing to set, it only reads.
-CREATE FUNCTION configure_scope(as_agent text, scope text, language_name text, request_id text) RETURNS jsonb
+CREATE FUNCTION configure_scope(as_agent text, scope text, language_name text, distil boolean, request_id text) RETURNS jsonb
 LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
 DECLARE
     agent CONSTANT agents := caller(as_agent);
@@ -27,16 +27,17 @@ DECLARE
     write write;
 BEGIN
     PERFORM require(agent, 'write', scope_name(scope));
-    IF language_name IS NULL THEN
+    IF language_name IS NULL AND distil IS NULL THEN
         RETURN settings_of(scope_name(scope));
-    ELSIF wanted IS NULL THEN
+    ELSIF language_name IS NOT NULL AND wanted IS NULL THEN
         PERFORM refuse(400, format('language: it must be one of %s; or simple, which suits any other language.', (
             SELECT string_agg(DISTINCT language, ', ' ORDER BY language) FROM languages WHERE language <> 'simple')));
     END IF;
-    write := begin_write(agent, 'write', scope, 'configure_scope', request_id, wanted);
+    write := begin_write(agent, 'write', scope, 'configure_scope', request_id, concat_ws(' ', wanted, distil));
     IF write.earlier_outcome IS NOT NULL THEN
         RETURN write.earlier_outcome;
     END IF;
-    PERFORM set_language(write.scope_id, wanted);
+    PERFORM set_language(write.scope_id, wanted) WHERE wanted IS NOT NULL;
+    PERFORM set_distil(write.scope_id, distil) WHERE distil IS NOT NULL;
     RETURN finish_write(write, settings_of(scope_name(scope)));
 END $$;

@@ -23,6 +23,8 @@ BEGIN
     DELETE FROM turns WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
     DELETE FROM metadata WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
     UPDATE memories SET erased_at = write.now WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
+    DELETE FROM distilled_from WHERE scope_id = write.scope_id AND memory_id = ANY (memory_ids);
+    DELETE FROM distillations WHERE scope_id = write.scope_id AND conversation_id = ANY (memory_ids);
     DELETE FROM pending_comparisons WHERE scope_id = write.scope_id AND memory_id = ANY (memory_ids);
     DELETE FROM similar_pairs WHERE scope_id = write.scope_id AND newer_id = ANY (memory_ids);
     DELETE FROM similar_pairs WHERE scope_id = write.scope_id AND older_id = ANY (memory_ids);
@@ -95,6 +97,7 @@ BEGIN
             WHERE relation <> 'coexists'
         ) AS found (id), memory_at(write.scope_id, found.id) AS m
         WHERE m.series_id <> target.series_id AND m.erased_at IS NULL);
+    erasing := erasing || results_of(write.scope_id, erasing);
     PERFORM erase(write, erasing);
     RETURN finish_write(write, outcome(target, 'erase') || tally(write.scope_id, erasing) || jsonb_build_object(
         'remaining', ARRAY(
@@ -140,6 +143,6 @@ BEGIN
     END IF;
     DELETE FROM rulings WHERE scope_id = write.scope_id;
     DELETE FROM text_rebuilds WHERE scope_id = write.scope_id;
-    UPDATE scopes SET (language, earlier_languages) = (DEFAULT, DEFAULT) WHERE id = write.scope_id;
+    UPDATE scopes SET (language, earlier_languages, distil) = (DEFAULT, DEFAULT, DEFAULT) WHERE id = write.scope_id;
     RETURN finish_write(write, erased);
 END $$;

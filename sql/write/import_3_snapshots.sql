@@ -4,7 +4,8 @@
 -- The fields of an export's line that name other memories or could clash. It `follows` an id in its series.
 CREATE TYPE exported AS (
     id text, kind kind, series text, follows text, source text, retired_at timestamptz, erased_at timestamptz,
-    path text, subject text, predicate text, ref text, corrects text, conflict jsonb, imported jsonb
+    path text, subject text, predicate text, ref text, corrects text, conflict jsonb, imported jsonb,
+    distilled_from text[]
 );
 
 CREATE FUNCTION memory_with(in_scope integer, wanted text) RETURNS memories LANGUAGE plpgsql STABLE AS $$
@@ -52,9 +53,12 @@ BEGIN
             THEN 'It is retired in only one of the two places, and stays as it is here.'
             ELSE 'unchanged' END
         WHEN NOT dry_run AND EXISTS (
-            SELECT FROM unnest(ARRAY[line.follows, line.corrects, line.conflict ->> 'replaced']) AS needed
+            SELECT FROM unnest(ARRAY[line.follows, line.corrects, line.conflict ->> 'replaced'] || line.distilled_from) AS needed
             WHERE needed IS NOT NULL AND (memory_with(in_scope, needed)).id IS NULL)
         THEN 'It builds on a memory that was not imported.'
+        WHEN EXISTS (SELECT FROM unnest(line.distilled_from) AS source, memory_with(in_scope, source) AS turn
+                     WHERE turn.erased_at IS NOT NULL OR turn.kind <> 'turn')
+        THEN 'It was distilled from something that is erased here, or is no turn.'
         WHEN before.series_id <> series
           OR before.kind <> line.kind AND (before.kind, line.kind) <> ('conversation', 'turn')
         THEN 'Its series is of another kind.'
@@ -98,6 +102,8 @@ BEGIN
         VALUES (in_scope, m.series_id, m.id, (memory_with(in_scope, line.conflict ->> 'replaced')).id,
                 (line.conflict ->> 'settled_at')::timestamptz);
     END IF;
+    INSERT INTO distilled_from (scope_id, memory_id, turn_id)
+    SELECT DISTINCT in_scope, m.id, (memory_with(in_scope, source)).id FROM unnest(line.distilled_from) AS source;
     INSERT INTO imported (scope_id, id, origin, pruned)
     SELECT in_scope, m.id, decode(origin, 'hex'), pruned
     FROM jsonb_to_recordset(line.imported) AS mark (origin text, pruned boolean) ON CONFLICT DO NOTHING;
@@ -143,6 +149,18 @@ BEGIN
     SELECT array_agg(DISTINCT series_id) INTO changed FROM added;
     PERFORM record_changes(write, CASE WHEN is_pinned(write.scope_id, series, NULL) THEN 'pin' ELSE 'unpin' END, ARRAY[series])
     FROM unnest(changed) AS series;
+END $$;
+
+-- Turns that were distilled there are not distilled here. The others are, if this scope distils.
+CREATE FUNCTION add_exported_distillations(in_scope integer, lines jsonb, added bigint[]) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO distillations AS job (scope_id, conversation_id, done_through)
+    SELECT in_scope, m.series_id, max(m.id) FROM jsonb_array_elements(lines) AS line, memory_with(in_scope, line ->> 'id') AS m
+    WHERE line @> '{"distilled": true}' AND m.kind = 'turn' AND m.erased_at IS NULL GROUP BY m.series_id
+    ON CONFLICT (scope_id, conversation_id) DO UPDATE SET done_through = greatest(job.done_through, excluded.done_through);
+    PERFORM queue_distilling(in_scope, ARRAY(
+        SELECT DISTINCT m.series_id FROM unnest(added) AS new_id, memory_at(in_scope, new_id) AS m
+        WHERE m.kind = 'turn' AND m.erased_at IS NULL));
 END $$;
 
 CREATE FUNCTION index_exported(in_scope integer, added bigint[], split split_memory[])
@@ -218,5 +236,6 @@ BEGIN
         WHERE v.kind = 'turn' AND v.erased_at IS NULL AND NOT v.retired AND v.series_id <> ALL (added) ORDER BY 1));
     PERFORM add_exported_rulings(write, lines);
     PERFORM add_exported_pins(write, lines);
+    PERFORM add_exported_distillations(write.scope_id, lines, added);
     RETURN reasons;
 END $$;

@@ -60,6 +60,7 @@ BEGIN
 
     PERFORM add_passages(write.scope_id, ARRAY(
         SELECT (ids[ordinality], passages, 0)::split_memory FROM unnest(unseen) WITH ORDINALITY));
+    PERFORM queue_distilling(write.scope_id, ARRAY[conversation]) WHERE ids <> '{}';
     RETURN ids;
 END $$;
 

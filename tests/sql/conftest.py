@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.deployment import eventually
 from tests.support.roles import managed_database
-from tests.support.story import story_agents, tell_story
+from tests.support.story import as_if_distilled, story_agents, tell_story
 
 
 @pytest.fixture(scope="package")
@@ -27,13 +27,14 @@ def writers(api):
 
 
 @pytest.fixture(scope="package")
-def story(writers):
-    return tell_story(*writers)
+def story(managed, writers):
+    return as_if_distilled(managed.owner, tell_story(*writers))
 
 
 @pytest.fixture(scope="package")
-def secret(api):
-    return tell_story(*story_agents(api, "project:acme-corp", prefix="spy-"), word="walrus")
+def secret(managed, api):
+    spies = story_agents(api, "project:acme-corp", prefix="spy-")
+    return as_if_distilled(managed.owner, tell_story(*spies, word="walrus"))
 
 
 @pytest.fixture(scope="package")

@@ -30,6 +30,17 @@ def tell_story(first, second, word="heron"):
     return ids
 
 
+def as_if_distilled(deployment, ids):
+    """Gives an entry a source, as only a chat model otherwise does."""
+    deployment.sql(
+        "INSERT INTO memory_private.distilled_from SELECT entry.scope_id, entry.id, turn.id"
+        " FROM memory_private.memories AS entry, memory_private.memories AS turn"
+        " WHERE entry.public_id = %(puppy)s AND turn.public_id = %(turn)s",
+        ids,
+    )
+    return ids
+
+
 def story_agents(service, scope, prefix=""):
     return [service.agent(scope, f"{prefix}{name}", writes=[scope], erase=True) for name in ("ada", "bob")]
 

@@ -37,7 +37,8 @@ def service(own_service):
     own_service.deployment.sql(
         f"""SET search_path = memory_private;
         UPDATE agents SET name = 'former' || id WHERE name = '{JUDGE}';
-        DELETE FROM similar_pairs; DELETE FROM judge_state; INSERT INTO judge_state DEFAULT VALUES"""
+        DELETE FROM similar_pairs;
+        UPDATE chat_workers SET (day, calls, failures, paused_until) = (DEFAULT, DEFAULT, DEFAULT, DEFAULT)"""
     )
     return own_service
 
@@ -99,7 +100,7 @@ def rulings(service, agent):
 def let_time_pass(service, interval="2 days"):
     service.deployment.sql("UPDATE memory_private.similar_pairs SET judge_at = judge_at - %s::interval", [interval])
     service.deployment.sql(
-        "UPDATE memory_private.judge_state SET paused_until = paused_until - %(by)s::interval, "
+        "UPDATE memory_private.chat_workers SET paused_until = paused_until - %(by)s::interval, "
         "day = day - extract(day FROM %(by)s::interval)::integer",
         {"by": interval},
     )

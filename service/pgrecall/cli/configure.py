@@ -9,16 +9,17 @@ from pgrecall.operations.configure_scope import configure_scope
 @click.command("configure")
 @click.option("--scope", default="global", show_default=True, help="The scope to show or change.")
 @click.option("--language", metavar="NAME", help="Such as german or de; simple for one that has no stemmer.")
+@click.option("--distil/--no-distil", default=None, help="Have the chat model turn its conversations into memories.")
 @agent_option
 @json_option
 @asynchronous
-async def command(scope: str, language: str | None, agent: str, as_json: bool) -> None:
-    """Show or set a scope's language.
+async def command(scope: str, language: str | None, distil: bool | None, agent: str, as_json: bool) -> None:
+    """Show or set a scope's language, and whether it is distilled.
 
-    A change waits until the scope's text is indexed again. Run it again to resume.
+    A change of language waits until the scope's text is indexed again. Run it again to resume.
     """
     async with acting_as(agent, needs_model=False) as caller:
-        settings = await configure_scope(caller, {"scope": scope, "language": language})
+        settings = await configure_scope(caller, {"scope": scope, "language": language, "distil": distil})
         if language and settings.rebuilding:
             await finish_text_rebuild(caller.service, settings.scope)
             settings = await configure_scope(caller, {"scope": scope})
@@ -27,3 +28,4 @@ async def command(scope: str, language: str | None, agent: str, as_json: bool) -
     else:
         note = " Its text is being indexed again." if settings.rebuilding else ""
         say(f"The language of {settings.scope} is {settings.language}.{note}")
+        say(f"Distilling is {'on' if settings.distil else 'off'}.")

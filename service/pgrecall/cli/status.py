@@ -29,6 +29,10 @@ async def command(scope: str, agent: str, as_json: bool) -> None:
     if judge := status.judge:
         used = f"{judge.model}: {judge.calls_today:,} of {judge.daily_calls:,} calls today"
         say(f"Judge              {used}{f'. {judge.message}' if judge.message else ''}")
+    if distiller := status.distiller:
+        used = f"; {distiller.calls_today:,} of {distiller.daily_calls:,} calls today" if distiller.model else ""
+        note = f". {distiller.message}" if distiller.message else ""
+        say(f"Distilling         {distiller.pending:,} conversations to read{used}{note}")
     more = f" and {status.scope_count - len(status.scopes):,} more" if status.next_cursor else ""
     say(f"Scopes             {', '.join(status.scopes) or 'none yet'}{more}")
     if status.languages:

@@ -113,7 +113,7 @@ scopes = Table(
     "scopes",
     metadata,
     *_required(id=Integer, name=Text, last_change=BigInteger, passage_count=BigInteger, term_count=BigInteger),
-    *_required(history_count=BigInteger, language=Text, earlier_languages=ARRAY(Text), alias=Text),
+    *_required(history_count=BigInteger, language=Text, earlier_languages=ARRAY(Text), alias=Text, distil=Boolean),
     PrimaryKeyConstraint("id"),
     UniqueConstraint("name"),
 )
@@ -378,11 +378,27 @@ similar_pairs = Table(
     Index("similar_pairs_by_older", "scope_id", "older_id", "likeness"),
     Index("similar_pairs_to_judge", "scope_id", "judge_at", "newer_id", postgresql_where=text("judge_at IS NOT NULL")),
 )
-judge_state = Table(
-    "judge_state",
+chat_workers = Table(
+    "chat_workers",
     metadata,
-    *_required(only_row=Boolean, day=Date, calls=Integer, failures=Integer, paused_until=Instant),
-    PrimaryKeyConstraint("only_row"),
+    *_required(name=Text, day=Date, calls=Integer, failures=Integer, paused_until=Instant),
+    PrimaryKeyConstraint("name"),
+)
+distillations = _of_memory(
+    "distillations",
+    "conversation_id",
+    *_required(done_through=BigInteger, calls=Integer, bad_answers=Integer, given_up=Integer),
+    *_optional(due_at=Instant),
+    Index("distillations_due", "due_at", postgresql_where=text("due_at IS NOT NULL")),
+)
+distilled_from = Table(
+    "distilled_from",
+    metadata,
+    *_required(scope_id=Integer, memory_id=BigInteger, turn_id=BigInteger),
+    PrimaryKeyConstraint("scope_id", "memory_id", "turn_id"),
+    _names_memory("memory_id"),
+    _names_memory("turn_id"),
+    Index("distilled_from_by_turn", "scope_id", "turn_id"),
 )
 pending_comparisons = _of_memory(
     "pending_comparisons",

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 Answer = TypeVar("Answer", bound=BaseModel)
 
+BACKGROUND_TIMEOUT_SECONDS = 120
 # A smaller count is a placeholder: no model's context window is that short.
 _SMALLEST_WINDOW = 500
 _USUAL_WINDOWS = {2**power - spare for power in range(11, 18) for spare in (0, 1)}

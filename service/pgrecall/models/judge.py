@@ -6,14 +6,13 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from pgrecall.models.chat import ask
+from pgrecall.models.chat import BACKGROUND_TIMEOUT_SECONDS, ask
 from pgrecall.models.endpoint import Endpoint
 from pgrecall.text.hidden import revealed
 
 Relation = Literal["coexists", "unsure", "repeats", "replaces"]
 
 LONGEST_TEXT = 2000
-TIMEOUT_SECONDS = 120
 # A reasoning model's thinking counts too.
 _MOST_ANSWER_TOKENS = 2048
 
@@ -49,6 +48,6 @@ async def relation_of(endpoint: Endpoint, older: Mapping[str, str], newer: Mappi
         json.dumps(data, ensure_ascii=False),
         _Answer,
         max_tokens=_MOST_ANSWER_TOKENS,
-        timeout=TIMEOUT_SECONDS,
+        timeout=BACKGROUND_TIMEOUT_SECONDS,
     )
     return answered.answer.relation

@@ -19,13 +19,13 @@ from pgrecall.service import Caller
 _IMPORT = private_call("SELECT memory_private.import_snapshot(:agent, :scope, :language, :writers, :lines, :dry_run)")
 # What a memory of each kind must have, and what else it may.
 _CONTENT = {
-    "fact": ({"subject", "predicate", "session_date"}, {"object", "text", "via", "metadata"}),
-    "entry": ({"text", "session_date"}, {"via", "metadata"}),
+    "fact": ({"subject", "predicate", "session_date"}, {"object", "text", "via", "metadata", "distilled_from"}),
+    "entry": ({"text", "session_date"}, {"via", "metadata", "distilled_from"}),
     "document": ({"path", "text"}, {"title", "metadata"}),
     "conversation": ({"path"}, {"title", "metadata"}),
-    "turn": ({"series", "speaker", "text", "session_date"}, {"ref", "gap"}),
+    "turn": ({"series", "speaker", "text", "session_date"}, {"ref", "gap", "distilled"}),
 }
-_ERASABLE = {"subject", "predicate", "object", "text", "via", "path", "title", "speaker", "ref", "gap", "metadata"}
+_ERASABLE = {name for needed, optional in _CONTENT.values() for name in needed | optional} - {"series", "session_date"}
 
 Id = Annotated[str, Field(pattern=r"^[0-9a-f]{20}$")]
 AgentName = Annotated[str, checked_by(agent_name)]
@@ -89,6 +89,8 @@ class Exported(Arguments):
     text: Annotated[str, at_most_bytes(2 * MIB, "2 MiB")] | None = None
     metadata: Metadata = None
     gap: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
+    distilled: bool | None = None
+    distilled_from: Annotated[list[Id], Field(max_length=1000)] | None = None
     corrects: Id | None = None
     conflict: Overruled | None = None
     rulings: list[ExportedRuling] | None = None

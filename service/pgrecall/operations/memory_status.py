@@ -7,7 +7,6 @@ from pgrecall.search.unreadable import advice_on, unreadable_scopes
 from pgrecall.service import Caller
 
 _STATUS = private_call("SELECT memory_private.memory_status(:agent, :scope)")
-_JUDGE = private_call("SELECT memory_private.judge_status()")
 # Earlier releases can corrupt an HNSW index while vacuuming it.
 _SOUND_PGVECTOR = (0, 8, 4)
 _SCOPES_A_PAGE = 50
@@ -43,6 +42,20 @@ class JudgeState(Part):
     """What keeps it from ruling."""
 
 
+class DistillerState(Part):
+    scopes: int
+    """How many of these scopes have `distil` set."""
+    pending: int
+    """Their conversations that have turns still to read."""
+    given_up: int
+    """How often some turns were passed over, after three unusable answers."""
+    model: str | None = None
+    calls_today: int | None = None
+    daily_calls: int | None = None
+    message: str | None = None
+    """What keeps it from distilling."""
+
+
 class RerankerState(Part):
     model: str
     loaded: bool
@@ -64,6 +77,8 @@ class StatusReply(Reply):
     text_rebuild: TextRebuild | None = None
     judge: JudgeState | None = None
     """Present if a chat model rules on similar pairs."""
+    distiller: DistillerState | None = None
+    """Present if one of these scopes has `distil` set."""
     reranker: RerankerState | None = None
     """Present if one is configured."""
     scopes: list[str]
@@ -103,8 +118,11 @@ async def memory_status(caller: Caller, arguments: StatusArguments) -> StatusRep
     if outdated := _pgvector_warning(status["pgvector"], is_local=is_local, has_graph=status["has_graph"]):
         warnings.append(outdated)
     if judge := caller.service.judge:
-        state = await caller.database.value(_JUDGE)
-        status["judge"] = JudgeState(model=judge.endpoint.model, daily_calls=judge.daily_calls, **state)
+        status["judge"] = JudgeState(**await judge.status())
+    if (queue := status.pop("distiller"))["scopes"]:
+        distiller = caller.service.distiller
+        state = await distiller.status() if distiller else {"message": "PGRECALL_CHAT_MODEL is not set."}
+        status["distiller"] = DistillerState(**queue, **state)
     if reranker := caller.service.reranker:
         loaded = await reranker.is_loaded()
         status["reranker"] = RerankerState(model=reranker.name, loaded=loaded, message=reranker.problem)

@@ -77,6 +77,8 @@ class ReadReply(StoredMemory, Reply):
     """For the path daily/<date>."""
     rulings: list[Ruling] | None = None
     """The ten newest that stand on it."""
+    distilled_from: list[str] | None = None
+    """The ids of the turns that a chat model drew it from."""
     corrects: str | None = None
     """The document version or turn that this entry corrects."""
     corrections: list[StoredMemory] | None = None
@@ -95,6 +97,7 @@ class ReadReply(StoredMemory, Reply):
             f"In {name(self.scope)}:",
             self.as_lines(),
             *(said.as_text() for said in self.turns or self.entries or ()),
+            f"Distilled from {' '.join(self.distilled_from)}" if self.distilled_from else None,
             self.corrects and f"It corrects {self.corrects}",
             _corrections_as_text(self),
             *(f"{name(each.source)} ruled: {each.id} {each.relation} {each.other}" for each in self.rulings or ()),
