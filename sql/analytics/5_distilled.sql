@@ -5,7 +5,7 @@ FROM visible_scopes() AS s, LATERAL (
     SELECT m.public_id COLLATE "default" AS id, m.kind::text,
            (SELECT text FROM statements WHERE (scope_id, id) = (m.scope_id, m.id)),
            turn.public_id COLLATE "default" AS turn_id,
-           (SELECT public_id COLLATE "default" FROM memory_at(turn.scope_id, turn.series_id)) AS note_id,
+           (SELECT public_id COLLATE "default" FROM memories WHERE (scope_id, id) = (turn.scope_id, turn.series_id)) AS note_id,
            turns.speaker, turns.text AS turn_text, turn.at
     FROM distilled_from AS link
     JOIN memories AS m ON (m.scope_id, m.id) = (link.scope_id, link.memory_id)
