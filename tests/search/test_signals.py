@@ -15,6 +15,7 @@ WORK_LIMITS = {
     "finalists",
     "postings_cap",
     "date_scan_cap",
+    "few_selected_factor",
     "phrase_scan_cap",
     "similar_pool_size",
     "similar_scan_cap",
