@@ -27,7 +27,9 @@ LANGUAGE plpgsql STABLE AS $$
 DECLARE
     names text[];
 BEGIN
-    IF scope = '*' THEN
+    IF scope = '*' AND agent.only_scope IS NOT NULL THEN  -- Spares a test of every other user's scope.
+        RETURN ARRAY(SELECT id FROM scopes WHERE name = agent.only_scope AND may(agent, 'read', name));
+    ELSIF scope = '*' THEN
         RETURN ARRAY(SELECT id FROM scopes WHERE may(agent, 'read', name) ORDER BY id);
     ELSIF coalesce(scope, '') = '' THEN
         PERFORM refuse(400, 'scope: name one, a comma list, or * for all that you may read.');

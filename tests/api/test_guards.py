@@ -87,3 +87,11 @@ def test_waiting_as_told_restores_the_allowance(monkeypatch):
             limit.count("ada")
         assert refusal.value.retry_after == 15
         now += 15
+
+
+def test_a_device_does_not_use_up_another_users_allowance(configured):
+    admin, app = configured.agent(admin=True), configured.agent(writes=["user:*"])
+    busy, quiet = admin.narrowed(app, "user:busy"), admin.narrowed(app, "user:quiet")
+    assert [busy.send("list_memories").status_code for _ in range(4)] == [200, 200, 200, 429]
+    for client in (quiet, app.within(busy.scope)):
+        client.call("list_memories")

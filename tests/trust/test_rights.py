@@ -123,6 +123,8 @@ def test_nothing_that_a_narrowed_key_sees_depends_on_another_scope(admin, scope)
 
     assert "narrowed" in device.refused(403, "search_text", query="zeppelin", scope=f"{scope},global")["message"]
     device.refused(404, "relate_memories", id=mine, other=theirs, relation="replaces")
+    assert device.post("erase_memory", {"ids": [mine, theirs]}).status_code == 404
+    device.refused(404, "remember_many", items=[{"statement": "It flew away.", "replaces": theirs}])
     device.refused(404, "remember", statement="It flew away.", replaces=theirs)
     pages = [device.send("list_memories", cursor=cursor) for cursor in (theirs, "0" * 20)]
     assert pages[0].text == pages[1].text
