@@ -3,7 +3,7 @@ BIN := .venv/bin
 DATA = $(if $(LOCOMO),--locomo '$(LOCOMO)') $(if $(LONGMEMEVAL),--longmemeval '$(LONGMEMEVAL)') \
 	$(if $(MEM0_PYTHON),--mem0-python '$(MEM0_PYTHON)')
 
-.PHONY: install run test lint pytest bench-recall bench-currency bench-speed bench-growth bench-faults
+.PHONY: install run test lint pytest client bench-recall bench-currency bench-speed bench-growth bench-faults
 
 install: .venv/.installed
 
@@ -23,6 +23,10 @@ lint: install
 pytest: install
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile --no-loadscope-reorder
 
+# Rewrites the client's models and methods after a change to an operation.
+client: install
+	$(BIN)/python -m client.generate
+
 bench-recall: install
 	$(BIN)/python -m benchmarks.recall $(DATA) $(if $(REALTALK),--realtalk '$(REALTALK)') \
 		$(if $(XQUAD),--xquad '$(XQUAD)') $(if $(SCIFACT),--scifact '$(SCIFACT)') $(if $(VAULT),--vault '$(VAULT)') $(FLAGS)
@@ -41,10 +45,10 @@ bench-growth: install
 bench-faults: install
 	$(BIN)/python -m benchmarks.faults $(FLAGS)
 
-.venv/.installed: pyproject.toml constraints.txt
+.venv/.installed: pyproject.toml client/pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \
 		echo "pgrecall needs Python 3.11 or newer, and $(PYTHON) is missing or older." >&2; \
 		echo "Name another, as in: make install PYTHON=python3.12" >&2; exit 1; }
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --disable-pip-version-check -c constraints.txt -e '.[dev]'
+	$(BIN)/python -m pip install --disable-pip-version-check -c constraints.txt -e '.[dev]' -e ./client
 	@touch $@

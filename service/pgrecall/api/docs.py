@@ -29,7 +29,7 @@ _FAILURES = (
 
 @get(["/openapi.json", "/schema/openapi.json"])
 async def specification() -> dict[str, Any]:
-    return _document()
+    return document()
 
 
 @get(
@@ -38,11 +38,11 @@ async def specification() -> dict[str, Any]:
     response_headers={"Content-Security-Policy": docs_page.CONTENT_SECURITY_POLICY},
 )
 async def page() -> str:
-    return docs_page.render(_document())
+    return docs_page.render(document())
 
 
 @cache
-def _document() -> dict[str, Any]:
+def document() -> dict[str, Any]:
     models: list[tuple[type[BaseModel], JsonSchemaMode]] = [(ErrorReply, "serialization")]
     for operation in OVER_HTTP:
         models.append((operation.arguments, "validation"))

@@ -1,0 +1,635 @@
+# Written by `make client`. Do not edit.
+"""What each operation takes."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, NotRequired, TypedDict
+
+from pgrecall_client._types import Moment
+
+
+class AddAgentArguments(TypedDict):
+    name: str
+    read: NotRequired[Sequence[str] | None]
+    """Scopes that it may read, prefixes such as project:acme-*, or * for all."""
+
+    write: NotRequired[Sequence[str] | None]
+    """Those that it may read and write."""
+
+    erase: NotRequired[bool]
+    """It may erase where it may write."""
+
+    admin: NotRequired[bool]
+    """It may do anything, anywhere."""
+
+
+class AgentArguments(TypedDict):
+    name: str
+
+
+class ConfigureArguments(TypedDict):
+    scope: NotRequired[str]
+    """global, project:<slug> or user:<id>."""
+
+    language: NotRequired[str | None]
+    """Such as german or de; simple for one that Postgres has no stemmer for. Default: as it is."""
+
+    distil: NotRequired[bool | None]
+    """True: its conversations, earlier ones too, are sent to the operator's chat model. Default: as it is."""
+
+    request_id: NotRequired[str | None]
+    """Makes a retry safe: sending it again changes nothing and gets the first outcome."""
+
+
+class ContextArguments(TypedDict):
+    scope: NotRequired[str]
+    """global, project:<slug>, user:<id>, a comma list of them, or * for all you may read."""
+
+    include_history: NotRequired[bool]
+    """Also return superseded memory, labelled as such."""
+
+    as_of: NotRequired[Moment | None]
+    """Memory as it stood at this instant (ISO 8601). A bare date means the end of that day."""
+
+    timezone: NotRequired[str]
+    """IANA zone in which to read a time that has no offset."""
+
+    where: NotRequired[Mapping[str, Any] | None]
+    """Only memory whose metadata matches, as in {"team": "web", "size": {"$gte": 3}}. Operators: $eq $ne $gt $gte $lt $lte $in $exists."""
+
+    path_prefix: NotRequired[str | None]
+    """Only notes whose path begins so."""
+
+    query: NotRequired[str | None]
+    """What you are about to work on."""
+
+    max_tokens: NotRequired[int]
+    """Bounds the whole reply."""
+
+    rerank: NotRequired[bool]
+    """False skips the reranker, if there is one."""
+
+    format: NotRequired[Literal["json", "text"]]
+    """text: the same as plain lines, in far fewer tokens. What follows a > is stored text."""
+
+
+class ExportedPin(TypedDict):
+    pinned: bool
+    source: str
+    at: Moment
+    saved_at: Moment
+
+
+class ExportedRuling(TypedDict):
+    id: str
+    other: str
+    relation: Literal["replaces", "repeats", "coexists"]
+    source: str
+    at: Moment
+    saved_at: Moment
+
+
+class FeedArguments(TypedDict):
+    scope: NotRequired[str]
+    """global, project:<slug>, user:<id>, a comma list of them, or * for all you may read."""
+
+    cursor: NotRequired[str | None]
+    """The last reply's nextCursor, or `now` to skip to the end. Default: the beginning."""
+
+    limit: NotRequired[int]
+
+
+class GrantArguments(TypedDict):
+    name: str
+    read: NotRequired[Sequence[str] | None]
+    """Scopes that it may read, prefixes such as project:acme-*, or * for all."""
+
+    write: NotRequired[Sequence[str] | None]
+    """Those that it may read and write."""
+
+    drop: NotRequired[Sequence[str] | None]
+    """Grants to take away first, spelled as they were given."""
+
+    erase: NotRequired[bool | None]
+    """Whether it may erase where it may write. Default: as it is."""
+
+    admin: NotRequired[bool | None]
+    """Whether it may do anything, anywhere. Default: as it is."""
+
+
+class IssueKeyArguments(TypedDict):
+    agent: str
+    scope: NotRequired[str | None]
+    """Narrows the key to this one scope, where it has the agent's rights and no more."""
+
+    expires_at: NotRequired[Moment | None]
+    """When it stops working. A bare date means that day's start. Default: never."""
+
+    timezone: NotRequired[str]
+    """IANA zone in which to read a time that has no offset."""
+
+
+class ListAgentsArguments(TypedDict):
+    name: NotRequired[str | None]
+    """Only this one."""
+
+
+class ListArguments(TypedDict):
+    scope: NotRequired[str]
+    """global, project:<slug>, user:<id>, a comma list of them, or * for all you may read."""
+
+    kind: NotRequired[Sequence[Literal["fact", "entry", "document", "conversation"]] | None]
+    writer: NotRequired[Sequence[str] | None]
+    """Only what these agents saved."""
+
+    where: NotRequired[Mapping[str, Any] | None]
+    """Only memory whose metadata matches, as in {"team": "web", "size": {"$gte": 3}}. Operators: $eq $ne $gt $gte $lt $lte $in $exists."""
+
+    path_prefix: NotRequired[str | None]
+    """Only notes whose path begins so."""
+
+    retired: NotRequired[bool]
+    """List what was retired, instead of what is current."""
+
+    include_history: NotRequired[bool]
+    cursor: NotRequired[str | None]
+    """The last reply's nextCursor."""
+
+    limit: NotRequired[int]
+    max_tokens: NotRequired[int]
+    """Bounds the whole reply."""
+
+
+class ListKeysArguments(TypedDict):
+    agent: NotRequired[str | None]
+    """Only this agent's."""
+
+    scope: NotRequired[str | None]
+    """Only those narrowed to this scope."""
+
+    cursor: NotRequired[str | None]
+    """The last reply's nextCursor."""
+
+    limit: NotRequired[int]
+
+
+class Mark(TypedDict):
+    origin: str
+    pruned: bool
+
+
+class NoteArguments(TypedDict):
+    scope: NotRequired[str]
+    """global, project:<slug> or user:<id>."""
+
+    request_id: NotRequired[str | None]
+    """Makes a retry safe: sending it again changes nothing and gets the first outcome."""
+
+    metadata: NotRequired[Mapping[str, Any] | None]
+    """Your own fields: a JSON object of up to 16 KiB, which reads return and `where` filters on."""
+
+    path: str
+    """The note's name in its scope, such as runbooks/deploy.md."""
+
+    markdown: str
+    session_date: NotRequired[Moment | None]
+    """The note's date. Default: its front matter's, or one in its file name."""
+
+    expires_at: NotRequired[Moment | None]
+    """From then on this version is history (ISO 8601)."""
+
+    pinned: NotRequired[bool | None]
+    """True: it leads every get_context. Default: as the version before."""
+
+    timezone: NotRequired[str]
+    """IANA zone in which to read a time that has no offset."""
+
+    if_current: NotRequired[str | None]
+    """Save only if this id is the current version, or, given `none`, if the path is free."""
+
+
+class Overruled(TypedDict):
+    replaced: str
+    settled_at: NotRequired[Moment | None]
+
+
+class PinArguments(TypedDict):
+    id: str
+    """A fact, an entry or a document."""
+
+    pinned: NotRequired[bool]
+    """False unpins."""
+
+    request_id: NotRequired[str | None]
+    """Makes a retry safe: sending it again changes nothing and gets the first outcome."""
+
+
+class PruneArguments(TypedDict):
+    scope: NotRequired[str]
+    """global, project:<slug> or user:<id>."""
+
+    dry_run: NotRequired[bool]
+    origin: str
+    keep: Sequence[str]
+
+
+class ReadArguments(TypedDict):
+    id: NotRequired[str | None]
+    path: NotRequired[str | None]
+    """Instead of an id: a hit's notePath."""
+
+    scope: NotRequired[str]
+    """global, project:<slug> or user:<id>."""
+
+    cursor: NotRequired[str | None]
+    """The last reply's nextCursor."""
+
+    limit: NotRequired[int]
+    """The most turns or entries on a page."""
+
+    max_tokens: NotRequired[int]
+    """Bounds the whole reply."""
+
+
+class RecordsArguments(TypedDict):
+    scope: NotRequired[str]
+    """global, project:<slug> or user:<id>."""
+
+    dry_run: NotRequired[bool]
+    records: Sequence[Mapping[str, Any]]
+    """Each is checked by itself, so that a bad one does not stop the rest."""
+
+
+class RelateArguments(TypedDict):
+    id: str
+    """A fact or entry. With `replaces`, the one that holds now."""
+
+    other: str
+    """Another of the same scope. With `replaces`, the outdated one."""
+
+    relation: Literal["replaces", "repeats", "coexists"]
+    request_id: NotRequired[str | None]
+    """Makes a retry safe: sending it again changes nothing and gets the first outcome."""
+
+
+class RememberArguments(TypedDict):
+    scope: NotRequired[str]
+    """global, project:<slug> or user:<id>."""
+
+    request_id: NotRequired[str | None]
+    """Makes a retry safe: sending it again changes nothing and gets the first outcome."""
+
+    metadata: NotRequired[Mapping[str, Any] | None]
+    """Your own fields: a JSON object of up to 16 KiB, which reads return and `where` filters on."""
+
+    statement: NotRequired[str | None]
+    """Alone, an entry in plain words. With a fact, the sentence that it came from."""
+
+    subject: NotRequired[str | None]
+    predicate: NotRequired[str | None]
+    object: NotRequired[str | None]
+    at: NotRequired[Moment | None]
+    """When it became true, or was said (ISO 8601). Default: now."""
+
+    timezone: NotRequired[str]
+    """IANA zone in which to read a time that has no offset."""
+
+    expires_at: NotRequired[Moment | None]
+    """From then on it is history (ISO 8601)."""
+
+    pinned: NotRequired[bool | None]
+    """True: it leads every get_context. Default: as the memory that it replaces."""
+
+    replaces: NotRequired[Sequence[str] | None]
+    """The ids of facts, entries, document versions or turns that this outdates or corrects."""
+
+    ended: NotRequired[bool]
+    """With subject and predicate and no object: the value stopped holding."""
+
+    if_current: NotRequired[str | None]
+    """Save only if this id is the current version, or, given `none`, if there is none."""
+
+    via: NotRequired[str | None]
+    """A free label for where this came from."""
+
+
+class RememberItem(TypedDict):
+    request_id: NotRequired[str | None]
+    """Makes a retry safe: sending it again changes nothing and gets the first outcome."""
+
+    metadata: NotRequired[Mapping[str, Any] | None]
+    """Your own fields: a JSON object of up to 16 KiB, which reads return and `where` filters on."""
+
+    statement: NotRequired[str | None]
+    """Alone, an entry in plain words. With a fact, the sentence that it came from."""
+
+    subject: NotRequired[str | None]
+    predicate: NotRequired[str | None]
+    object: NotRequired[str | None]
+    at: NotRequired[Moment | None]
+    """When it became true, or was said (ISO 8601). Default: now."""
+
+    timezone: NotRequired[str]
+    """IANA zone in which to read a time that has no offset."""
+
+    expires_at: NotRequired[Moment | None]
+    """From then on it is history (ISO 8601)."""
+
+    pinned: NotRequired[bool | None]
+    """True: it leads every get_context. Default: as the memory that it replaces."""
+
+    replaces: NotRequired[Sequence[str] | None]
+    """The ids of facts, entries, document versions or turns that this outdates or corrects."""
+
+    ended: NotRequired[bool]
+    """With subject and predicate and no object: the value stopped holding."""
+
+    if_current: NotRequired[str | None]
+    """Save only if this id is the current version, or, given `none`, if there is none."""
+
+    via: NotRequired[str | None]
+    """A free label for where this came from."""
+
+
+class RememberManyArguments(TypedDict):
+    scope: NotRequired[str]
+    """global, project:<slug> or user:<id>."""
+
+    request_id: NotRequired[str | None]
+    """Makes a retry safe: sending it again changes nothing and gets the first outcome."""
+
+    items: Sequence[RememberItem]
+    """Each has the arguments of remember."""
+
+
+class RetrieveArguments(TypedDict):
+    scope: NotRequired[str]
+    """global, project:<slug>, user:<id>, a comma list of them, or * for all you may read."""
+
+    include_history: NotRequired[bool]
+    """Also return superseded memory, labelled as such."""
+
+    as_of: NotRequired[Moment | None]
+    """Memory as it stood at this instant (ISO 8601). A bare date means the end of that day."""
+
+    timezone: NotRequired[str]
+    """IANA zone in which to read a time that has no offset."""
+
+    subject: str
+    predicate: NotRequired[str | None]
+    max_tokens: NotRequired[int]
+    """Bounds the whole reply."""
+
+
+class ReviewsArguments(TypedDict):
+    scope: NotRequired[str]
+    """global, project:<slug>, user:<id>, a comma list of them, or * for all you may read."""
+
+    cursor: NotRequired[str | None]
+    """The last reply's nextCursor."""
+
+    limit: NotRequired[int]
+    max_tokens: NotRequired[int]
+    """Bounds the whole reply."""
+
+
+class RevokeKeyArguments(TypedDict):
+    id: str
+    """From issue_key or list_keys."""
+
+
+class ScopeArguments(TypedDict):
+    scope: str
+    """global, project:<slug> or user:<id>."""
+
+    dry_run: NotRequired[bool]
+    """Only count."""
+
+    request_id: NotRequired[str | None]
+    """Makes a retry safe: sending it again changes nothing and gets the first outcome."""
+
+
+class SearchArguments(TypedDict):
+    scope: NotRequired[str]
+    """global, project:<slug>, user:<id>, a comma list of them, or * for all you may read."""
+
+    include_history: NotRequired[bool]
+    """Also return superseded memory, labelled as such."""
+
+    as_of: NotRequired[Moment | None]
+    """Memory as it stood at this instant (ISO 8601). A bare date means the end of that day."""
+
+    timezone: NotRequired[str]
+    """IANA zone in which to read a time that has no offset."""
+
+    where: NotRequired[Mapping[str, Any] | None]
+    """Only memory whose metadata matches, as in {"team": "web", "size": {"$gte": 3}}. Operators: $eq $ne $gt $gte $lt $lte $in $exists."""
+
+    path_prefix: NotRequired[str | None]
+    """Only notes whose path begins so."""
+
+    since: NotRequired[Moment | None]
+    """Only hits dated this day or later."""
+
+    until: NotRequired[Moment | None]
+    """Only hits dated this day or earlier."""
+
+    kind: NotRequired[Sequence[Literal["fact", "entry", "document", "conversation"]] | None]
+    writer: NotRequired[Sequence[str] | None]
+    """Only what these agents saved."""
+
+    query: str
+    """A question or topic, in natural language."""
+
+    top_k: NotRequired[int]
+    """The most passages and facts to return."""
+
+    include_weak: NotRequired[bool]
+    """Fills top_k with matches far below the best too."""
+
+    ranked_by: NotRequired[Literal["session_date", "score"]]
+    """How to list the matches: newest first, or best first. They are always chosen by score."""
+
+    asked_at: NotRequired[Moment | None]
+    """What time phrases in the query count from. Default: now."""
+
+    max_tokens: NotRequired[int]
+    """Bounds the whole reply."""
+
+    evidence: NotRequired[bool | None]
+    """True forces the evidence pass, and false switches it off."""
+
+    rerank: NotRequired[bool]
+    """False skips the reranker, if there is one."""
+
+    explain: NotRequired[bool]
+    """Adds each hit's score parts, and a conversation's turns."""
+
+    format: NotRequired[Literal["json", "text"]]
+    """text: the same as plain lines, in far fewer tokens. What follows a > is stored text."""
+
+
+class SettleArguments(TypedDict):
+    id: str
+    """The fact that carries the writerConflict."""
+
+    keep: Literal["current", "replaced"]
+    timezone: NotRequired[str]
+    """IANA zone in which to read a time that has no offset."""
+
+    request_id: NotRequired[str | None]
+    """Makes a retry safe: sending it again changes nothing and gets the first outcome."""
+
+
+class StatusArguments(TypedDict):
+    scope: NotRequired[str]
+    """global, project:<slug>, user:<id>, a comma list of them, or * for all you may read."""
+
+    cursor: NotRequired[str | None]
+    """The last reply's nextCursor, for more of `scopes`."""
+
+
+class Target(TypedDict):
+    id: NotRequired[str | None]
+    """A conversation hit's id is one turn's; its noteId is the whole conversation's."""
+
+    ids: NotRequired[Sequence[str] | None]
+    """In place of `id`: up to 100. If one is refused, none changes."""
+
+    all_versions: NotRequired[bool]
+    """Also every other value of the fact, version of the document, or rewording of the entry."""
+
+    request_id: NotRequired[str | None]
+    """Makes a retry safe: sending it again changes nothing and gets the first outcome."""
+
+
+class TextArguments(TypedDict):
+    scope: NotRequired[str]
+    """global, project:<slug>, user:<id>, a comma list of them, or * for all you may read."""
+
+    include_history: NotRequired[bool]
+    """Also return superseded memory, labelled as such."""
+
+    as_of: NotRequired[Moment | None]
+    """Memory as it stood at this instant (ISO 8601). A bare date means the end of that day."""
+
+    timezone: NotRequired[str]
+    """IANA zone in which to read a time that has no offset."""
+
+    where: NotRequired[Mapping[str, Any] | None]
+    """Only memory whose metadata matches, as in {"team": "web", "size": {"$gte": 3}}. Operators: $eq $ne $gt $gte $lt $lte $in $exists."""
+
+    path_prefix: NotRequired[str | None]
+    """Only notes whose path begins so."""
+
+    since: NotRequired[Moment | None]
+    """Only hits dated this day or later."""
+
+    until: NotRequired[Moment | None]
+    """Only hits dated this day or earlier."""
+
+    kind: NotRequired[Sequence[Literal["fact", "entry", "document", "conversation"]] | None]
+    writer: NotRequired[Sequence[str] | None]
+    """Only what these agents saved."""
+
+    query: str
+    """Words, identifiers or "quoted phrases"."""
+
+    top_k: NotRequired[int]
+    max_tokens: NotRequired[int]
+    """Bounds the whole reply."""
+
+    format: NotRequired[Literal["json", "text"]]
+    """text: the same as plain lines, in far fewer tokens. What follows a > is stored text."""
+
+
+class Turn(TypedDict):
+    speaker: str
+    """Also taken as `role`."""
+
+    text: NotRequired[str]
+    """Also taken as `content`. A blank turn is skipped."""
+
+    at: NotRequired[Moment | None]
+    """When it was said (ISO 8601). Default: now."""
+
+    ref: NotRequired[str | None]
+    """Your own id for the turn, unique in its conversation."""
+
+
+class Writer(TypedDict):
+    kind: NotRequired[Literal["agent"]]
+    name: str
+    revoked_at: NotRequired[Moment | None]
+
+
+class ConversationArguments(TypedDict):
+    scope: NotRequired[str]
+    """global, project:<slug> or user:<id>."""
+
+    request_id: NotRequired[str | None]
+    """Makes a retry safe: sending it again changes nothing and gets the first outcome."""
+
+    metadata: NotRequired[Mapping[str, Any] | None]
+    """Your own fields: a JSON object of up to 16 KiB, which reads return and `where` filters on."""
+
+    path: str
+    """The conversation's name in its scope, such as chats/2026-03-trip."""
+
+    turns: Sequence[Turn | Mapping[str, Any]]
+    title: NotRequired[str | None]
+    timezone: NotRequired[str]
+    """IANA zone in which to read a time that has no offset."""
+
+
+class Exported(TypedDict):
+    kind: Literal["fact", "entry", "document", "conversation", "turn"]
+    id: str
+    scope: str
+    """global, project:<slug> or user:<id>."""
+
+    series: NotRequired[str | None]
+    follows: NotRequired[str | None]
+    """The memory before it in its series. A file says this by the order of its lines."""
+
+    source: str
+    at: Moment
+    saved_at: Moment
+    session_date: NotRequired[Moment | None]
+    undated: NotRequired[bool | None]
+    expires_at: NotRequired[Moment | None]
+    retired_at: NotRequired[Moment | None]
+    erased_at: NotRequired[Moment | None]
+    path: NotRequired[str | None]
+    title: NotRequired[str | None]
+    subject: NotRequired[str | None]
+    predicate: NotRequired[str | None]
+    object: NotRequired[str | None]
+    speaker: NotRequired[str | None]
+    ref: NotRequired[str | None]
+    via: NotRequired[str | None]
+    text: NotRequired[str | None]
+    metadata: NotRequired[Mapping[str, Any] | None]
+    """Your own fields: a JSON object of up to 16 KiB, which reads return and `where` filters on."""
+
+    gap: NotRequired[int | None]
+    distilled: NotRequired[bool | None]
+    distilled_from: NotRequired[Sequence[str] | None]
+    corrects: NotRequired[str | None]
+    conflict: NotRequired[Overruled | None]
+    rulings: NotRequired[Sequence[ExportedRuling] | None]
+    pins: NotRequired[Sequence[ExportedPin] | None]
+    imported: NotRequired[Sequence[Mark] | None]
+
+
+class SnapshotArguments(TypedDict):
+    scope: NotRequired[str]
+    """global, project:<slug> or user:<id>."""
+
+    dry_run: NotRequired[bool]
+    language: NotRequired[str | None]
+    """The scope's, which it takes if it is still empty. The first result is then for this."""
+
+    writers: Sequence[Writer]
+    memories: Sequence[Exported]

@@ -1,0 +1,195 @@
+"""A LangGraph store. An item is a document at `langgraph/<namespace>/<key>`, with its value as the metadata."""
+
+import asyncio
+import json
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime, timedelta
+from itertools import chain, islice
+from typing import Any
+from urllib.parse import quote, unquote
+
+try:
+    from langgraph.store.base import (
+        BaseStore,
+        GetOp,
+        Item,
+        ListNamespacesOp,
+        MatchCondition,
+        Op,
+        PutOp,
+        Result,
+        SearchItem,
+        SearchOp,
+        get_text_at_path,
+    )
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError("PgrecallStore needs LangGraph: install pgrecall-client[langgraph].") from error
+
+from pgrecall_client import Client, NotFound, SemanticUnavailable, user_scope
+from pgrecall_client._store_filters import as_where, matches
+from pgrecall_client.models import Hit, ReadReply, StoredMemory
+
+Namespace = tuple[str, ...]
+
+_MOST_MATCHES, _LONGEST_QUERY, _LONGEST_PAGE = 200, 2000, 1000
+# Replies go to a program, so no budget of tokens should cut them.
+_UNBOUNDED = 10_000_000
+# A document may not be blank.
+_NO_TEXT = "-"
+
+
+class PgrecallStore(BaseStore):
+    """Keeps items in `scope`.
+
+    Args:
+        users: The labels that come before a user's id. With `("users",)`, the namespace `("users", "mira", "notes")`
+            is kept in the scope `user:mira`. With `()`, the first label of every namespace is a user's id.
+        fields: The parts of a value that a query searches, as in LangGraph's `index`. Default: all of it.
+        erase: Deleting erases an item for good, which needs the right to erase. Otherwise it retires the item.
+    """
+
+    supports_ttl = True
+
+    def __init__(
+        self,
+        client: Client,
+        *,
+        scope: str = "global",
+        users: Namespace | None = None,
+        fields: list[str] | None = None,
+        erase: bool = False,
+    ) -> None:
+        if not isinstance(client, Client):
+            raise TypeError("PgrecallStore takes a Client, which serves its async methods too.")
+        if isinstance(users, str):
+            raise TypeError(f"users is a tuple of labels, such as ({users!r},).")
+        self._client, self._users, self._fields, self._erase = client, users, fields, erase
+        # As replies spell it.
+        self._scope = scope if scope.startswith("user:") else scope.lower().replace("scope:", "project:")
+
+    def batch(self, ops: Iterable[Op]) -> list[Result]:
+        """As in LangGraph's own stores, reads come before the batch's writes, and an item's last write wins."""
+        ops = list(ops)
+        results = [self._read(op) for op in ops]
+        for put in {(op.namespace, op.key): op for op in ops if isinstance(op, PutOp)}.values():
+            self._write(put)
+        return results
+
+    async def abatch(self, ops: Iterable[Op]) -> list[Result]:
+        return await asyncio.to_thread(self.batch, ops)
+
+    def _read(self, op: Op) -> Result:
+        match op:
+            case GetOp():
+                stored = self._stored(op.namespace, op.key)
+                return Item(**_item(stored)) if stored and stored.current else None
+            case SearchOp():
+                return self._search(op)
+            case ListNamespacesOp():
+                return self._namespaces(op)
+            case PutOp():
+                return None
+        raise ValueError(f"{type(op).__name__} is not an operation of a store.")
+
+    def _write(self, op: PutOp) -> None:
+        if op.value is not None:
+            self._client.save_note(
+                _folder(op.namespace) + quote(op.key, safe=""),
+                self._searchable(dict(op.value), op).strip() or _NO_TEXT,
+                scope=self._scope_of(op.namespace),
+                metadata=op.value,
+                expires_at=None if op.ttl is None else datetime.now(UTC) + timedelta(minutes=op.ttl),
+            )
+        elif stored := self._stored(op.namespace, op.key):
+            (self._client.erase_memory if self._erase else self._client.retire_memory)(stored.id, all_versions=True)
+
+    def _searchable(self, value: dict[str, Any], op: PutOp) -> str:
+        if op.index is False:
+            return ""
+        if (fields := self._fields if op.index is None else op.index) is not None:
+            return "\n\n".join(text for field in fields for text in get_text_at_path(value, field))
+        return "\n".join(
+            f"{key}: {each if isinstance(each, str) else json.dumps(each, ensure_ascii=False, default=str)}"
+            for key, each in value.items()
+        )
+
+    def _stored(self, namespace: Namespace, key: str) -> ReadReply | None:
+        path = _folder(namespace) + quote(key, safe="")
+        try:
+            return self._client.read_memory(path=path, scope=self._scope_of(namespace), max_tokens=_UNBOUNDED)
+        except NotFound:
+            return None
+
+    def _search(self, op: SearchOp) -> list[SearchItem]:
+        """The best matches, and then the other items, newest first."""
+        wanted, end = op.filter or {}, op.offset + op.limit
+        within: dict[str, Any] = self._within(op.namespace_prefix) | {"where": as_where(wanted)}
+
+        def passes(found: Hit | StoredMemory) -> bool:
+            return self._is_ours(found) and matches(found.metadata or {}, wanted)
+
+        hits = self._hits(op.query, within) if op.query and op.query.strip() else []
+        ranked = {(hit.scope, hit.note_path): hit for hit in hits if passes(hit)}
+        listed = self._client.iter_memories(**within, limit=_LONGEST_PAGE if wanted else min(end + 1, _LONGEST_PAGE))
+        others = (stored for stored in listed if passes(stored) and (stored.scope, stored.note_path) not in ranked)
+        page: Iterable[Hit | StoredMemory] = islice(chain(ranked.values(), others), op.offset, end)
+        return list(self._search_items(page))
+
+    def _hits(self, query: str, within: dict[str, Any]) -> list[Hit]:
+        query, within = query.strip()[:_LONGEST_QUERY], within | {"top_k": _MOST_MATCHES}
+        try:
+            reply = self._client.search_memory(query, **within, ranked_by="score", include_weak=True, evidence=False)
+        except SemanticUnavailable:
+            return list(self._client.search_text(query, **within).hits)
+        return list(reply.hits)
+
+    def _search_items(self, page: Iterable[Hit | StoredMemory]) -> Iterator[SearchItem]:
+        for found in page:
+            if isinstance(found, StoredMemory):
+                yield SearchItem(**_item(found))
+            elif stored := self._stored(*_place(found)):  # A hit does not say when it was saved.
+                yield SearchItem(**_item(stored), score=found.score)
+
+    def _namespaces(self, op: ListNamespacesOp) -> list[Namespace]:
+        conditions = op.match_conditions or ()
+        prefix = next((tuple(each.path) for each in conditions if each.match_type == "prefix"), ())
+        within = self._within(prefix[: prefix.index("*")] if "*" in prefix else prefix)
+        listed = self._client.iter_memories(**within, limit=_LONGEST_PAGE)
+        found = {_place(stored)[0] for stored in listed if self._is_ours(stored)}
+        kept = {namespace[: op.max_depth] for namespace in found if all(_meets(namespace, each) for each in conditions)}
+        return sorted(kept)[op.offset : op.offset + op.limit]
+
+    def _scope_of(self, namespace: Namespace) -> str:
+        users = self._users
+        if users is not None and len(namespace) > len(users) and namespace[: len(users)] == users:
+            return user_scope(namespace[len(users)])
+        return self._scope
+
+    def _within(self, prefix: Namespace) -> dict[str, Any]:
+        spans_users = self._users is not None and self._users[: len(prefix)] == prefix
+        scope = "*" if spans_users else self._scope_of(prefix)
+        return {"scope": scope, "kind": ["document"], "path_prefix": _folder(prefix), "max_tokens": _UNBOUNDED}
+
+    def _is_ours(self, found: Hit | StoredMemory) -> bool:
+        """A read of every scope also finds the items of other stores."""
+        return found.kind == "document" and found.scope == self._scope_of(_place(found)[0])
+
+
+def _folder(namespace: Namespace) -> str:
+    return "langgraph/" + "".join(f"{quote(label, safe='')}/" for label in namespace)
+
+
+def _place(found: Hit | StoredMemory | ReadReply) -> tuple[Namespace, str]:
+    _, *namespace, key = map(unquote, str(found.note_path).split("/"))
+    return tuple(namespace), key
+
+
+def _item(stored: StoredMemory | ReadReply) -> dict[str, Any]:
+    (namespace, key), at = _place(stored), stored.saved_at
+    return {"namespace": namespace, "key": key, "value": stored.metadata or {}, "created_at": at, "updated_at": at}
+
+
+def _meets(namespace: Namespace, condition: MatchCondition) -> bool:
+    step = 1 if condition.match_type == "prefix" else -1
+    pairs = zip(namespace[::step], condition.path[::step], strict=False)
+    return len(namespace) >= len(condition.path) and all(wanted in ("*", label) for label, wanted in pairs)

@@ -1,0 +1,766 @@
+# Written by `make client`. Do not edit.
+"""What each operation replies."""
+
+from __future__ import annotations
+
+from datetime import date as date_aliased
+from typing import Any, Literal
+
+from pydantic import AwareDatetime, Field
+
+from pgrecall_client._types import Model
+
+
+class AddedAgent(Model):
+    ok: bool = True
+    name: str
+    key: str
+    """It cannot be shown again."""
+
+
+class Agent(Model):
+    name: str
+    read: list[str]
+    write: list[str]
+    erase: bool
+    admin: bool
+    revoked: bool
+
+
+class AgentsReply(Model):
+    ok: bool = True
+    agents: list[Agent]
+
+
+class Change(Model):
+    id: str
+    kind: str
+    scope: str
+    action: str
+    """store, supersede, backfill, append, retitle, retire, restore, erase, relate, settle, pin or unpin."""
+
+    source: str
+    """The agent that made the change."""
+
+    at: AwareDatetime
+
+
+class ClosestFact(Model):
+    subject: str
+    predicate: str
+    object: str
+    scope: str
+    statement: str | None = None
+    """Only for an ended fact: why it ended."""
+
+    ended: bool | None = None
+    historical: bool | None = None
+    writer_conflict: str | None = Field(default=None, alias="writerConflict")
+
+
+class ConversationReply(Model):
+    ok: bool = True
+    indexed: bool
+    """False: stored and findable by its words, with the embedding to follow."""
+
+    id: str
+    action: Literal["store", "append", "retitle", "nochange"] | str
+    added: int
+    """How many turns were new."""
+
+
+class Counts(Model):
+    facts: int
+    entries: int
+    documents: int
+    conversations: int
+    turns: int
+    passages: int
+    """Those of history too."""
+
+
+class DistillerState(Model):
+    scopes: int
+    """How many of these scopes have `distil` set."""
+
+    pending: int
+    """Their conversations that have turns still to read."""
+
+    given_up: int = Field(..., alias="givenUp")
+    """How often some turns were passed over, after three unusable answers."""
+
+    model: str | None = None
+    calls_today: int | None = Field(default=None, alias="callsToday")
+    daily_calls: int | None = Field(default=None, alias="dailyCalls")
+    message: str | None = None
+    """What keeps it from distilling."""
+
+
+class ErasedItem(Model):
+    id: str
+    kind: str
+    erased: int
+    """0 if an earlier id of the call covered it."""
+
+
+class ExplainedTurn(Model):
+    id: str
+    ref: str | None = None
+    score: float | None = None
+    seat: int | None = None
+    """The place of its best passage among the matches."""
+
+    matched: bool
+    """False for a turn that session expansion added."""
+
+
+class Fact(Model):
+    id: str
+    subject: str
+    predicate: str
+    object: str
+    statement: str | None = None
+    current: bool
+    """It holds now, or at as_of."""
+
+    valid_from: AwareDatetime = Field(..., alias="validFrom")
+    valid_to: AwareDatetime | None = Field(default=None, alias="validTo")
+    source: str
+    scope: str
+    writer_conflict: str | None = Field(default=None, alias="writerConflict")
+
+
+class FeedReply(Model):
+    ok: bool = True
+    changes: list[Change]
+    next_cursor: str = Field(..., alias="nextCursor")
+    has_more: bool = Field(..., alias="hasMore")
+
+
+class IndexState(Model):
+    stale: bool
+    """Something saved awaits its embedding, its comparison with the rest, or a text rebuild. Its words find it."""
+
+    pending: int | None = None
+    """How many passages await embedding."""
+
+
+class IssuedKey(Model):
+    ok: bool = True
+    id: str
+    agent: str
+    scope: str | None = None
+    """Present if it is narrowed."""
+
+    expires_at: AwareDatetime | None = Field(default=None, alias="expiresAt")
+    key: str
+    """It cannot be shown again."""
+
+
+class Item(Model):
+    text: str
+    """In the model's words."""
+
+    date: date_aliased | None = None
+    """When it happened, as the model read it, or else its source's day."""
+
+    quote: str
+    """Word for word from the source."""
+
+    source_id: str = Field(..., alias="sourceId")
+    session_date: date_aliased | None = None
+    historical: bool | None = None
+    corrected_by: str | None = Field(default=None, alias="correctedBy")
+
+
+class JudgeState(Model):
+    model: str
+    calls_today: int = Field(..., alias="callsToday")
+    daily_calls: int = Field(..., alias="dailyCalls")
+    message: str | None = None
+    """What keeps it from ruling."""
+
+
+class KindCounts(Model):
+    facts: int
+    entries: int
+    documents: int
+    conversations: int
+    turns: int
+
+
+class ListedKey(Model):
+    id: str
+    agent: str
+    scope: str | None = None
+    """Present if it is narrowed."""
+
+    expires_at: AwareDatetime | None = Field(default=None, alias="expiresAt")
+    created_at: AwareDatetime = Field(..., alias="createdAt")
+    expired: bool
+
+
+class Newer(Model):
+    id: str
+    at: AwareDatetime
+    source: str
+    text: str | None = None
+    """Present unless it is among the hits."""
+
+
+class NoteReply(Model):
+    ok: bool = True
+    indexed: bool
+    """False: stored and findable by its words, with the embedding to follow."""
+
+    id: str
+    action: Literal["store", "supersede", "backfill", "nochange"] | str
+    pinned: bool | None = None
+    warnings: list[str] | None = None
+    """Front matter that was not read as written. The note is saved all the same."""
+
+
+class PinReply(Model):
+    ok: bool = True
+    id: str
+    kind: str
+    action: Literal["pin", "unpin", "nochange"] | str
+    pinned: bool
+
+
+class PlainReply(Model):
+    ok: bool = True
+    text: str
+    """With `format: "text"`: `id date writer [marks] > stored text`, and so on for each memory."""
+
+
+class PruneReply(Model):
+    ok: bool = True
+    paths: list[str]
+
+
+class Rebuild(Model):
+    model: str
+    done: int
+    total: int
+
+
+class RelateReply(Model):
+    ok: bool = True
+    id: str
+    other: str
+    relation: Literal["replaces", "repeats", "coexists"] | str
+    action: Literal["relate", "nochange"] | str
+
+
+class Relevance(Model):
+    relevant: bool
+    """False: nothing returned closely matches, and any hits are only the nearest."""
+
+    similarity: float | None = None
+    """The cosine of the closest match."""
+
+    message: str | None = None
+    """Why it is false. Also says so if a scope that was read is empty."""
+
+    unseen: list[str] | None = None
+    """The query's content words that nothing in the scopes read holds. At most ten."""
+
+    fact: ClosestFact | None = None
+    """The closest match, if it is a fact that top_k left no room for."""
+
+
+class Replaced(Model):
+    by: str
+    at: AwareDatetime
+    source: str
+    others: list[str] | None = None
+    """The corrections of its other turns, where they are not among the hits."""
+
+
+class Rerank(Model):
+    state: Literal["ok", "off", "failed"] | str
+    reason: str | None = None
+    """Why it failed. The reply is then what `rerank: false` gives."""
+
+
+class RerankerState(Model):
+    model: str
+    loaded: bool
+    message: str | None = None
+    """Why it could not be loaded, or why the last search went without it."""
+
+
+class Result(Model):
+    outcome: Literal["added", "updated", "unchanged", "skipped"] | str
+    reason: str | None = None
+    timed_out: bool | None = Field(default=None, alias="timedOut")
+    """It was skipped through no fault of its own, and may be sent again."""
+
+    turns: int | None = None
+    """How many were new."""
+
+    clashes: list[str] | None = None
+    """The refs of turns that are stored with other text."""
+
+
+class Retired(Model):
+    id: str
+    kind: str
+    action: Literal["retire", "restore", "nochange"] | str
+    count: int
+
+
+class RetrieveReply(Model):
+    ok: bool = True
+    facts: list[Fact]
+    known: bool
+    """Whether any value of this subject is on file, current or not."""
+
+    closest_subjects: list[str] | None = Field(default=None, alias="closestSubjects")
+    truncated: bool | None = None
+
+
+class RevokedAgent(Model):
+    ok: bool = True
+    name: str
+    revoked: bool
+
+
+class RevokedKey(Model):
+    ok: bool = True
+    id: str
+    revoked: bool
+
+
+class Ruling(Model):
+    id: str
+    other: str
+    relation: Literal["replaces", "repeats", "coexists"] | str
+    source: str
+    at: AwareDatetime
+
+
+class SettingsReply(Model):
+    ok: bool = True
+    scope: str
+    language: str
+    rebuilding: bool
+    """Its text is being indexed again. Searches and writes go on meanwhile."""
+
+    distil: bool
+
+
+class SettleReply(Model):
+    ok: bool = True
+    indexed: bool
+    """False: stored and findable by its words, with the embedding to follow."""
+
+    id: str
+    """The value that was kept. A replaced one is saved again, under a new id."""
+
+    action: Literal["settle"]
+
+
+class StoredMemory(Model):
+    id: str | None = None
+    kind: Literal["fact", "entry", "document", "conversation", "turn"] | str
+    scope: str
+    source: str | None = None
+    """The agent that saved it."""
+
+    at: AwareDatetime | None = None
+    saved_at: AwareDatetime | None = Field(default=None, alias="savedAt")
+    session_date: date_aliased | None = None
+    current: bool | None = None
+    valid_to: AwareDatetime | None = Field(default=None, alias="validTo")
+    """When it was, or will be, superseded, ruled outdated or expired."""
+
+    expires_at: AwareDatetime | None = Field(default=None, alias="expiresAt")
+    pinned: bool | None = None
+    retired: bool | None = None
+    note_path: str | None = Field(default=None, alias="notePath")
+    note_id: str | None = Field(default=None, alias="noteId")
+    """A turn's conversation."""
+
+    title: str | None = None
+    subject: str | None = None
+    predicate: str | None = None
+    object: str | None = None
+    """Absent from a fact that records the end of a value."""
+
+    writer_conflict: str | None = Field(default=None, alias="writerConflict")
+    speaker: str | None = None
+    ref: str | None = None
+    via: str | None = None
+    metadata: dict[str, Any] | None = None
+    text: str | None = None
+    preview: str | None = None
+    """Stands in for a long text. read_memory gives it whole."""
+
+    truncated: bool | None = None
+    """A field ending in … was shortened, or a list was, or metadata was left out, to fit max_tokens."""
+
+
+class Summary(Model):
+    id: str
+    kind: Literal["fact", "entry"] | str
+    text: str
+    """A long one is cut, and ends in …"""
+
+    session_date: date_aliased | None = None
+    source: str
+
+
+class TextRebuild(Model):
+    scopes: int
+    """How many are not yet done. They can be searched meanwhile."""
+
+
+class ErasedMemory(Model):
+    ok: bool = True
+    erased: int
+    """The sum of the counts."""
+
+    counts: KindCounts
+    id: str | None = None
+    kind: str | None = None
+    results: list[ErasedItem] | None = None
+    """With `ids`, in place of `id` and `kind`: one for each, in order."""
+
+    remaining: list[str]
+    """Ids of its other versions and its corrections, up to 100. They stay, and may say the same."""
+
+
+class ErasedScope(Model):
+    ok: bool = True
+    erased: int
+    """The sum of the counts."""
+
+    counts: KindCounts
+    scope: str
+    dry_run: bool = Field(..., alias="dryRun")
+
+
+class Evidence(Model):
+    state: Literal["off", "not-applied", "failed", "ok"] | str
+    reason: str | None = None
+    """Why it failed."""
+
+    items: list[Item] | None = None
+    """All of them, even those that top_k left no room for among the hits."""
+
+    dropped: int | None = None
+    """How many of the model's items failed a check or passed a limit."""
+
+    unread: int | None = None
+    """How many matches were too much to send. A count may then fall short."""
+
+
+class Hit(Model):
+    id: str
+    """For a conversation, its best turn's."""
+
+    kind: Literal["fact", "entry", "document", "conversation"] | str
+    reason: str
+    score: float | None = None
+    """Higher is closer. Comparable only within one reply."""
+
+    session_date: date_aliased | None = None
+    scope: str
+    note_path: str | None = Field(default=None, alias="notePath")
+    note_id: str | None = Field(default=None, alias="noteId")
+    """The conversation's id."""
+
+    title: str | None = None
+    source: str
+    """The agent that saved it."""
+
+    text: str
+    subject: str | None = None
+    """With `predicate` and `object`, on every fact."""
+
+    predicate: str | None = None
+    object: str | None = None
+    statement: str | None = None
+    """The sentence that a fact came from."""
+
+    ended: bool | None = None
+    """The fact stopped holding, and `statement` says why."""
+
+    pinned: bool | None = None
+    """It leads every get_context."""
+
+    truncated: bool | None = None
+    """Only part of this pinned memory fits max_tokens. read_memory gives it whole."""
+
+    historical: bool | None = None
+    replaced: Replaced | None = None
+    """Its newest correction."""
+
+    newer: Newer | None = None
+    """A later memory that may have outdated this one. Nobody has ruled on it."""
+
+    repeats: list[str] | None = None
+    """The ids of memories that say the same."""
+
+    expires_at: AwareDatetime | None = Field(default=None, alias="expiresAt")
+    metadata: dict[str, Any] | None = None
+    writer_conflict: str | None = Field(default=None, alias="writerConflict")
+    """This value replaced another agent's, and that agent has not answered."""
+
+    turns: list[ExplainedTurn] | None = None
+    score_parts: dict[str, float] | None = Field(default=None, alias="scoreParts")
+
+
+class ImportReply(Model):
+    ok: bool = True
+    results: list[Result]
+
+
+class KeysReply(Model):
+    ok: bool = True
+    items: list[ListedKey]
+    next_cursor: str | None = Field(default=None, alias="nextCursor")
+    """Present while there is more."""
+
+
+class ListReply(Model):
+    ok: bool = True
+    items: list[StoredMemory]
+    next_cursor: str | None = Field(default=None, alias="nextCursor")
+    """Present while there is more."""
+
+
+class RememberReply(Model):
+    ok: bool = True
+    indexed: bool
+    """False: stored and findable by its words, with the embedding to follow."""
+
+    id: str | None = None
+    """Absent only when there was no value to end."""
+
+    kind: Literal["fact", "entry"] | str
+    action: Literal["store", "supersede", "backfill", "nochange"] | str
+    closed: str | None = None
+    """The value that this one ended."""
+
+    closed_id: str | None = Field(default=None, alias="closedId")
+    pinned: bool | None = None
+    similar: list[Summary] | None = None
+    """Earlier, current memories that this one may outdate or repeat, closest first."""
+
+    message: str | None = None
+    """What to do about them."""
+
+
+class RetireReply(Model):
+    ok: bool = True
+    id: str | None = None
+    kind: str | None = None
+    action: Literal["retire", "restore", "nochange"] | str
+    count: int
+    """How many versions changed."""
+
+    results: list[Retired] | None = None
+    """With `ids`, in place of `id` and `kind`: one for each, in order."""
+
+
+class Review(Model):
+    type: Literal["similar", "conflict"] | str
+    scope: str
+    older: Summary
+    newer: Summary
+
+
+class ReviewsReply(Model):
+    ok: bool = True
+    items: list[Review]
+    next_cursor: str | None = Field(default=None, alias="nextCursor")
+    """Present while there is more."""
+
+
+class Said(Model):
+    """A turn, or an entry of a day."""
+
+    id: str
+    ref: str | None = None
+    speaker: str | None = None
+    text: str
+    at: AwareDatetime
+    source: str
+    expires_at: AwareDatetime | None = Field(default=None, alias="expiresAt")
+    metadata: dict[str, Any] | None = None
+    offset: int | None = None
+    """How many characters of its text were on earlier pages."""
+
+    continues: bool | None = None
+    """The rest of its text is on the next page."""
+
+    corrections: list[StoredMemory] | None = None
+    more_corrections: int | None = Field(default=None, alias="moreCorrections")
+
+
+class SearchReply(Model):
+    ok: bool = True
+    scope: str
+    ranked_by: Literal["session_date", "score"] | str = Field(..., alias="rankedBy")
+    hits: list[Hit]
+    relevance: Relevance
+    index: IndexState
+    truncated: bool | None = None
+    """Something was dropped to fit max_tokens."""
+
+    evidence: Evidence | None = None
+    """A chat model's pass over the matches. Its items lead the hits, with the reason `evidence`."""
+
+    rerank: Rerank | None = None
+    """Present if a reranker is configured."""
+
+
+class StatusReply(Model):
+    ok: bool = True
+    agent: str
+    semantic: bool
+    """Whether search_memory can answer."""
+
+    message: str | None = None
+    """Why it cannot."""
+
+    model: str | None = None
+    """The model that made the vectors in use."""
+
+    dimensions: int | None = None
+    index: IndexState
+    rebuild: Rebuild | None = None
+    text_rebuild: TextRebuild | None = Field(default=None, alias="textRebuild")
+    judge: JudgeState | None = None
+    """Present if a chat model rules on similar pairs."""
+
+    distiller: DistillerState | None = None
+    """Present if one of these scopes has `distil` set."""
+
+    reranker: RerankerState | None = None
+    """Present if one is configured."""
+
+    scopes: list[str]
+    """Up to 50 of those that hold memory, by name."""
+
+    scope_count: int = Field(..., alias="scopeCount")
+    next_cursor: str | None = Field(default=None, alias="nextCursor")
+    """Present while there are more scopes to list."""
+
+    languages: dict[str, str] | None = None
+    """By scope, for those listed and up to 50 empty ones. English is left out."""
+
+    counts: Counts
+    """Of current memory that you may read."""
+
+    unreadable: list[str] | None = None
+    """Of the ten largest scopes, those in a language that the model cannot read."""
+
+    warnings: list[str] | None = None
+
+
+class TextReply(Model):
+    ok: bool = True
+    scope: str
+    hits: list[Hit]
+    relevance: Relevance | None = None
+    """Only if a scope that was read is empty."""
+
+    truncated: bool | None = None
+
+
+class ContextReply(Model):
+    ok: bool = True
+    facts: list[Hit]
+    memories: list[Hit]
+    retrieval: Literal["hybrid", "keyword", "facts"] | str
+    """hybrid: by meaning and words. keyword: no model could serve. facts: there was no query."""
+
+    relevance: Relevance | None = None
+    """With no query, only if a scope that was read is empty."""
+
+    truncated: bool
+    more_pinned: bool | None = Field(default=None, alias="morePinned")
+    """Some pinned memory did not fit max_tokens."""
+
+    rerank: Rerank | None = None
+    """Present with a query, if a reranker is configured."""
+
+
+class ReadReply(Model):
+    ok: bool = True
+    id: str | None = None
+    kind: Literal["fact", "entry", "document", "conversation", "turn"] | str
+    scope: str
+    source: str | None = None
+    """The agent that saved it."""
+
+    at: AwareDatetime | None = None
+    saved_at: AwareDatetime | None = Field(default=None, alias="savedAt")
+    session_date: date_aliased | None = None
+    current: bool | None = None
+    valid_to: AwareDatetime | None = Field(default=None, alias="validTo")
+    """When it was, or will be, superseded, ruled outdated or expired."""
+
+    expires_at: AwareDatetime | None = Field(default=None, alias="expiresAt")
+    pinned: bool | None = None
+    retired: bool | None = None
+    note_path: str | None = Field(default=None, alias="notePath")
+    note_id: str | None = Field(default=None, alias="noteId")
+    """A turn's conversation."""
+
+    title: str | None = None
+    subject: str | None = None
+    predicate: str | None = None
+    object: str | None = None
+    """Absent from a fact that records the end of a value."""
+
+    writer_conflict: str | None = Field(default=None, alias="writerConflict")
+    speaker: str | None = None
+    ref: str | None = None
+    via: str | None = None
+    metadata: dict[str, Any] | None = None
+    text: str | None = None
+    preview: str | None = None
+    """Stands in for a long text. read_memory gives it whole."""
+
+    truncated: bool | None = None
+    """A field ending in … was shortened, or a list was, or metadata was left out, to fit max_tokens."""
+
+    turns: list[Said] | None = None
+    entries: list[Said] | None = None
+    """For the path daily/<date>."""
+
+    rulings: list[Ruling] | None = None
+    """The ten newest that stand on it."""
+
+    distilled_from: list[str] | None = Field(default=None, alias="distilledFrom")
+    """The ids of the turns that a chat model drew it from."""
+
+    corrects: str | None = None
+    """The document version or turn that this entry corrects."""
+
+    corrections: list[StoredMemory] | None = None
+    """The current entries that correct it, newest first."""
+
+    more_corrections: int | None = Field(default=None, alias="moreCorrections")
+    """How many older ones did not fit."""
+
+    history: list[StoredMemory] | None = None
+    """Its 25 newest versions, this one included, or as many as fit."""
+
+    versions: int | None = None
+    next_cursor: str | None = Field(default=None, alias="nextCursor")
+    """Present while there is more text, or there are more turns."""
+
+
+class RememberManyReply(Model):
+    ok: bool = True
+    results: list[RememberReply]
+    """One for each item, in order."""
+
+    truncated: bool | None = None
+    """The last results lack `similar` and `closed`, for want of room. list_reviews has the similar pairs."""
