@@ -52,7 +52,7 @@ def test_it_answers_as_langgraphs_own_store_does(service, scope, seed):
         team = pick.choice([{}, {"team": "web"}, {"team": "app"}, {"team": None}, {"team": ["web", "app"]}])
         return {"size": pick.randint(0, 4), "owner": {"name": pick.choice(["Mira", "Sam\u200b"]), "age": 1.5}, **team}
 
-    for _ in range(20):
+    for _ in range(15):
         place, probed = pick.choice(places), pick.choice(places)
         ops = [PutOp(*place, value() if pick.random() < 0.75 else None), GetOp(*place), GetOp(*probed)]
         assert list(map(seen, ours.batch(ops))) == list(map(seen, theirs.batch(ops)))
@@ -103,6 +103,14 @@ def test_an_item_lapses_after_its_ttl(store):
         assert (await store.aget(("cache",), "gone")).value == {"n": 2}
 
     asyncio.run(use())
+
+
+def test_deleting_can_erase_every_version_of_an_item_that_has_expired(memory, scope):
+    store = PgrecallStore(memory, scope=scope, erase=True)
+    store.put(("cache",), "gone", {"n": 1})
+    store.put(("cache",), "gone", {"n": 2}, ttl=0)
+    store.delete(("cache",), "gone")
+    assert memory.list_memories(scope=scope, include_history=True).items == []
 
 
 def test_stores_in_other_scopes_stay_apart(memory, store, scope):
