@@ -111,7 +111,7 @@ def test_facts_as_of_an_instant_are_the_apis(analyst, writers):
         ("search_text(repeat('a ', 500000), '*')", "query: .* 2,000"),
         ("search_text('a', NULL)", "scope: name one"),
         ("search_text('a', '')", "scope: name one"),
-        ("search_text('a', 'acme')", "global or project:"),
+        ("search_text('a', 'acme')", "A scope is global"),
         ("search_text('a', '*', -1)", "top_k"),
         ("search_text('a', '*', NULL)", "top_k"),
         ("search_text('a', '*', 2147483647)", "top_k"),

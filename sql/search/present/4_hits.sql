@@ -22,6 +22,7 @@ RETURNS SETOF hit_row LANGUAGE plpgsql STABLE AS $$
 #variable_conflict use_column
 DECLARE
     has_pins CONSTANT boolean := EXISTS (SELECT FROM pins WHERE scope_id = ANY (filters.scope_ids));
+    has_metadata CONSTANT boolean := EXISTS (SELECT FROM metadata WHERE scope_id = ANY (filters.scope_ids));
 BEGIN
     RETURN QUERY
     WITH merged AS MATERIALIZED (
@@ -33,7 +34,7 @@ BEGIN
     ), described AS (
         -- A correction takes the score of the hit that it corrects, if that is higher.
         SELECT hit.scope_id, hit.group_id, hit.best_seat, m.session_date, m.series_id,
-               (SELECT fields FROM metadata WHERE (scope_id, id) = (m.scope_id, metadata_holder(m.kind, m.id, m.series_id))) AS metadata,
+               CASE WHEN has_metadata THEN metadata_at(m.scope_id, metadata_holder(m.kind, m.id, m.series_id)) END AS metadata,
                facts_first AND hit.kind = 'fact' AS leads,
                greatest(hit.score, (SELECT max(wrong.score) FROM corrects JOIN merged AS wrong
                                     ON wrong.group_id = corrected_id WHERE correction_id = hit.group_id)) AS score
