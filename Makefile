@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PIP_INSTALL := $(BIN)/python -m pip install --disable-pip-version-check -c constraints.txt
 DATA = $(if $(LOCOMO),--locomo '$(LOCOMO)') $(if $(LONGMEMEVAL),--longmemeval '$(LONGMEMEVAL)') \
 	$(if $(MEM0_PYTHON),--mem0-python '$(MEM0_PYTHON)')
 
@@ -7,7 +8,8 @@ DATA = $(if $(LOCOMO),--locomo '$(LOCOMO)') $(if $(LONGMEMEVAL),--longmemeval '$
 
 install: .venv/.installed
 
-run: install
+# It needs none of what the tests install.
+run: .venv/.service-installed
 	$(BIN)/pgrecall serve --demo
 
 test: install
@@ -45,10 +47,14 @@ bench-growth: install
 bench-faults: install
 	$(BIN)/python -m benchmarks.faults $(FLAGS)
 
-.venv/.installed: pyproject.toml client/pyproject.toml constraints.txt
+.venv/.installed: .venv/.service-installed client/pyproject.toml
+	$(PIP_INSTALL) -e '.[dev]' -e ./client
+	@touch $@
+
+.venv/.service-installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \
 		echo "pgrecall needs Python 3.11 or newer, and $(PYTHON) is missing or older." >&2; \
 		echo "Name another, as in: make install PYTHON=python3.12" >&2; exit 1; }
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --disable-pip-version-check -c constraints.txt -e '.[dev]' -e ./client
+	$(PIP_INSTALL) -e .
 	@touch $@
