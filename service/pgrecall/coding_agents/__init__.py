@@ -1,0 +1,1 @@
+"""Connects coding agents, and answers their hooks. A hook runs at every prompt, so it imports little."""
