@@ -53,13 +53,15 @@ END $$;
 -- NULL if there are many, or neither filter is set. A conversation stands for its turns.
 CREATE FUNCTION few_memories(filters filters) RETURNS memory_key[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
+    most integer;
     few memory_key[];
 BEGIN
     IF filters.condition IS NULL AND filters.path_prefix IS NULL THEN
         RETURN NULL;
     END IF;
-    few := coalesce(few_by_path(filters.scope_ids, filters.path_prefix, few_limit(filters)),
-                    few_by_metadata(filters.scope_ids, filters.condition, few_limit(filters)));
+    most := few_limit(filters);
+    few := coalesce(few_by_path(filters.scope_ids, filters.path_prefix, most),
+                    few_by_metadata(filters.scope_ids, filters.condition, most));
     IF few IS NULL OR filters.condition IS NULL OR filters.path_prefix IS NULL THEN
         RETURN few;
     END IF;

@@ -119,7 +119,7 @@ DECLARE
     series CONSTANT bigint := fact_series(in_scope, result #>> '{fact,subject}', result #>> '{fact,predicate}');
     sent CONSTANT jsonb := result -> CASE WHEN result ? 'fact' AND NOT is_pinned(in_scope, series, NULL) THEN 'fact' ELSE 'entry' END;
     saved CONSTANT jsonb := remember(distiller.name, (SELECT name FROM scopes WHERE id = in_scope), sent || jsonb_build_object(
-        'metadata', (SELECT fields FROM metadata WHERE (scope_id, id) = (in_scope, job.conversation_id))));
+        'metadata', metadata_at(in_scope, job.conversation_id)));
 BEGIN
     -- What was already on file does not come from these turns.
     INSERT INTO distilled_from (scope_id, memory_id, turn_id)

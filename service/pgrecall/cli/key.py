@@ -3,6 +3,7 @@ import click
 from pgrecall.agents import OPERATOR
 from pgrecall.cli.common import acting_as, asynchronous, json_option
 from pgrecall.cli.terminal import print_json, say
+from pgrecall.contract.lines import minute
 from pgrecall.operations.manage_keys import KeysReply, ListedKey, issue_key, list_keys, revoke_key
 
 
@@ -62,9 +63,9 @@ async def revoke(key_id: str, as_json: bool) -> None:
 
 
 def _line(key: ListedKey) -> str:
-    parts = [key.id, key.agent, f"made {key.created_at:%Y-%m-%d %H:%MZ}"]
+    parts = [key.id, key.agent, f"made {minute(key.created_at)}"]
     if key.expires_at:
-        parts.append(f"{'expired' if key.expired else 'expires'} {key.expires_at:%Y-%m-%d %H:%MZ}")
+        parts.append(f"{'expired' if key.expired else 'expires'} {minute(key.expires_at)}")
     if key.scope:
         parts.append(f"only {key.scope}")
     return "  ".join(parts)

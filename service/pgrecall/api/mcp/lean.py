@@ -7,6 +7,8 @@ class LeanTool(NamedTuple):
     description: str
     arguments: tuple[str, ...]
     """Those that are listed. The operation's others are still accepted."""
+    required: tuple[str, ...] = ()
+    """In place of the operation's, where that allows a choice of arguments and only one is listed."""
 
 
 MAX_TOKENS = 2000
@@ -32,5 +34,5 @@ TOOLS = {
         ("id", "other", "relation"),
     ),
     "settle_conflict": LeanTool("Close a fact's CONFLICT, keeping one value.", ("id", "keep")),
-    "retire_memory": LeanTool("Take back what should not have been saved.", ("id",)),
+    "retire_memory": LeanTool("Take back what should not have been saved.", ("id",), required=("id",)),
 }

@@ -118,14 +118,14 @@ def _describe(name: str) -> Tool:
 
 @cache
 def _describe_briefly(name: str) -> Tool:
-    whole, (description, arguments) = _describe(name), lean.TOOLS[name]
+    whole, (description, arguments, own_required) = _describe(name), lean.TOOLS[name]
     fields = {
         argument: {key: value for key, value in field.items() if key in ("type", "enum", "items")}
         for argument, field in whole.input_schema["properties"].items()
         if argument in arguments
     }
     inputs: dict[str, Any] = {"type": "object", "properties": fields}
-    if required := list(arguments) if name == "retire_memory" else whole.input_schema.get("required"):
+    if required := list(own_required) or whole.input_schema.get("required"):
         inputs["required"] = required
     return whole.model_copy(update={"description": description, "input_schema": inputs, "output_schema": None})
 
