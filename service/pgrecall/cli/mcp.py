@@ -1,5 +1,6 @@
 import os
 import signal
+from pathlib import Path
 
 import click
 from click.core import ParameterSource
@@ -8,8 +9,14 @@ from pgrecall.agents import agent_name
 from pgrecall.api.mcp import stdio
 from pgrecall.api.mcp.connection import Connection
 from pgrecall.cli.common import asynchronous
+from pgrecall.coding_agents import connections
 from pgrecall.scopes import scope_name
 from pgrecall.settings import load_settings
+
+
+def _apply_connection(_: click.Context, __: click.Parameter, file: Path | None) -> None:
+    if file:
+        connections.load(file).apply()
 
 
 @click.command("mcp")
@@ -17,6 +24,15 @@ from pgrecall.settings import load_settings
 @click.option("--key", envvar="PGRECALL_KEY", show_envvar=True, metavar="KEY", help="Act as this key's agent.")
 @click.option("--scope", help="Where writes that name no scope go. Reads cover it and, if allowed, global.")
 @click.option("--lean", is_flag=True, help="Offer only the tools that daily work needs, answering in text.")
+@click.option(
+    "--connection",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    is_eager=True,  # Before the other options read their variables.
+    expose_value=False,
+    callback=_apply_connection,
+    help="Take the PGRECALL_* settings from this file, which `pgrecall connect` wrote.",
+)
 @asynchronous
 async def command(agent: str | None, key: str | None, scope: str | None, lean: bool) -> None:
     """Serve MCP on standard input and output.
