@@ -1,9 +1,16 @@
 """Where things live. Root gets system folders, since Postgres's account cannot enter root's home."""
 
 import os
+import re
+import stat
 from pathlib import Path
 
 import platformdirs
+
+from pgrecall.errors import DatabaseUnavailable
+
+# It leaves room for a name in a socket's address, and has nothing special to a URL, a shell or libpq's host list.
+_SHORT_AND_PLAIN = re.compile(r"[\w./-]{1,68}", re.ASCII)
 
 
 def is_root() -> bool:
@@ -16,3 +23,15 @@ def default_data_dir() -> Path:
 
 def cache_dir() -> Path:
     return Path("/var/cache/pgrecall") if is_root() else platformdirs.user_cache_path("pgrecall")
+
+
+def socket_folder() -> Path:
+    """A folder with a short path, in which nobody else can put a socket or a link to one."""
+    folder = cache_dir() / "sockets"
+    if not _SHORT_AND_PLAIN.fullmatch(str(folder)):
+        folder = Path(f"/tmp/pgrecall-{os.geteuid()}")
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    found = folder.lstat()
+    if not stat.S_ISDIR(found.st_mode) or found.st_uid != os.geteuid() or found.st_mode & 0o022:
+        raise DatabaseUnavailable(f"{folder} must be a folder that only you can write to. Remove it.")
+    return folder

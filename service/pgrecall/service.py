@@ -14,7 +14,7 @@ from pgrecall.database.calls import private_call
 from pgrecall.database.engine import Database, Statements, database_url, libpq_url
 from pgrecall.database.replica import Replica
 from pgrecall.distiller import Distiller
-from pgrecall.errors import DatabaseUnavailable, PgrecallError, Unauthenticated
+from pgrecall.errors import Conflict, DatabaseUnavailable, PgrecallError, Unauthenticated
 from pgrecall.indexing.embedders import Embedders
 from pgrecall.indexing.indexer import Indexer
 from pgrecall.judge import Judge
@@ -82,6 +82,17 @@ class Service:
             return caller
         raise Unauthenticated(f"There is no agent {name}, or it was revoked. `pgrecall agent add {name}` makes one.")
 
+    async def caller_enrolled(self, name: str, scope: str | None) -> Caller:
+        """Like caller_named, but a new name is added, and may read and write global and `scope`."""
+        with suppress(Unauthenticated):
+            return await self.caller_named(name)
+        scopes = sorted({"global", scope or "global"})
+        # The name is taken if it was revoked, or if another process has just added it.
+        with suppress(Conflict):
+            await agents.add_agent(self.database, name, writes=scopes)
+            logger.warning("Added the agent %s, which may read and write %s.", name, " and ".join(scopes))
+        return await self.caller_named(name)
+
     async def _caller(self, key_hash: bytes | None, name: str | None) -> Caller | None:
         self.activity.note()
         # Never the replica, so that a revoked key stops at once.
@@ -140,10 +151,10 @@ async def _in_background(work: Coroutine[Any, Any, None]) -> AsyncIterator[None]
 
 
 @asynccontextmanager
-async def open_service(settings: Settings) -> AsyncIterator[Service]:
+async def open_service(settings: Settings, kind: type[Service] = Service) -> AsyncIterator[Service]:
     """Starts and migrates the local database. One that an operator runs is never migrated unasked."""
     url = await asyncio.to_thread(database_url, settings)
-    async with aclosing(Service(settings, url)) as service:
+    async with aclosing(kind(settings, url)) as service:
         if settings.database_url is None and await schema.why_outdated(service.database):
             await asyncio.to_thread(schema.migrate, url)
         yield service

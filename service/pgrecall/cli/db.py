@@ -5,6 +5,7 @@ import click
 
 from pgrecall.cli.common import asynchronous, json_option
 from pgrecall.cli.terminal import print_json, say
+from pgrecall.coding_agents.local_socket import stop_services
 from pgrecall.database.engine import database_url
 from pgrecall.database.local import LocalServer
 from pgrecall.service import open_service
@@ -43,8 +44,10 @@ async def psql(arguments: tuple[str, ...]) -> None:
 @command.command()
 @json_option
 def stop(as_json: bool) -> None:
-    """Stop the local database. The next command that needs it starts it again."""
-    was_running = LocalServer(load_settings().data_dir).stop()
+    """Stop the local database and the hooks' private service. Whatever needs them next starts them again."""
+    data_dir = load_settings().data_dir
+    stop_services(data_dir)
+    was_running = LocalServer(data_dir).stop()
     if as_json:
         print_json({"ok": True, "stopped": was_running})
     else:

@@ -20,6 +20,7 @@ from pgrecall.logs import configure_logging
 _COMMANDS = {
     "serve": "serve",
     "mcp": "mcp",
+    "hook": "hook",
     "search": "search",
     "remember": "remember",
     "pin": "pin",

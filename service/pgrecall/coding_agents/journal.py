@@ -33,7 +33,7 @@ def note(client: str, scope: str, step: Step, *, ok: bool, detail: str, remedy: 
     digest = hashlib.sha256(os.fsencode(scope)).hexdigest()[:12]
     with suppress(OSError):
         folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-        draft = folder() / f"{os.getpid()}.tmp"
+        draft = folder() / f"{os.getpid()}-{step}.tmp"
         draft.write_text(json.dumps(Outcome(client, scope, step, time.time(), ok, detail, remedy)._asdict()))
         draft.replace(folder() / f"{client}-{digest}-{step}.json")
 

@@ -21,8 +21,11 @@ class Activity:
         self._last = time.monotonic()
         self._active.set()
 
+    def idle_seconds(self) -> float:
+        return time.monotonic() - self._last
+
     async def pause_if_idle(self) -> None:
-        if time.monotonic() - self._last < _IDLE_AFTER_SECONDS:
+        if self.idle_seconds() < _IDLE_AFTER_SECONDS:
             return
         if self._active.is_set():
             logger.info("Idle: polling once an hour until the next request.")

@@ -4,13 +4,11 @@ import hashlib
 import os
 import re
 import socket
-import stat
 from contextlib import suppress
 from pathlib import Path
 
 from pgrecall.database.local.settings import DATABASE, PORT, ROLE
-from pgrecall.errors import DatabaseUnavailable
-from pgrecall.folders import cache_dir
+from pgrecall.folders import socket_folder
 
 SOCKET_NAME = f".s.PGSQL.{PORT}"
 
@@ -60,12 +58,4 @@ def _host(home: Path) -> Path:
 
 def _alias(home: Path) -> Path:
     """A short symlink to `home`, in a folder where nobody else can point it at another server."""
-    name = hashlib.sha256(bytes(home)).hexdigest()[:16]
-    folder = cache_dir() / "sockets"
-    if not _PLAIN_PATH.fullmatch(str(folder / name)):
-        folder = Path(f"/tmp/pgrecall-{os.geteuid()}")
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    found = folder.lstat()
-    if not stat.S_ISDIR(found.st_mode) or found.st_uid != os.geteuid() or found.st_mode & 0o022:
-        raise DatabaseUnavailable(f"{folder} must be a folder that only you can write to. Remove it.")
-    return folder / name
+    return socket_folder() / hashlib.sha256(bytes(home)).hexdigest()[:16]

@@ -47,6 +47,10 @@ class LocalServer:
                 address.remove_alias(self._home)
             return was_running
 
+    def was_stopped(self) -> bool:
+        """On purpose, or by removing its folder."""
+        return not self._cluster.pid_file.exists()
+
     def running(self) -> bool:
         with self._explaining_failures():
             return address.listening(self._home)
