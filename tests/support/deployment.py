@@ -92,16 +92,22 @@ class Deployment:
         return asyncio.run(add())
 
     @contextmanager
-    def serve(self, *flags, **settings):
+    def in_background(self, *arguments, **settings):
+        """Yields the process, and a function that returns all that it has printed."""
         with NamedTemporaryFile("a+") as output:
-            process = self._start(["serve", "--port", "0", *flags], settings, output, output)
+            process = self._start(arguments, settings, output, output)
             try:
-                running = Running(self, process, output)
-                with closing(running.http):
-                    yield running
+                yield process, lambda: os.pread(output.fileno(), 1 << 24, 0).decode()
             finally:
                 process.terminate()
                 process.wait()
+
+    @contextmanager
+    def serve(self, *flags, **settings):
+        with self.in_background("serve", "--port", "0", *flags, **settings) as started:
+            running = Running(self, *started)
+            with closing(running.http):
+                yield running
 
     def _start(self, arguments, settings, stdout, stderr):
         words, env = list(map(str, arguments)), self.environment(**settings)
@@ -112,7 +118,7 @@ class Deployment:
 
 class Running:
     def __init__(self, deployment, process, output):
-        self.deployment, self.process, self._output = deployment, process, output
+        self.deployment, self.process, self.output = deployment, process, output
         self.address = eventually(self._announced_address)
         self.http = httpx.Client(base_url=self.address, timeout=300, trust_env=False)
         self.http.get("/healthz")
@@ -121,9 +127,6 @@ class Running:
         assert self.process.poll() is None, self.output()
         found = re.search(r"serving (http://[^\s,]+)", self.output())
         return found and found[1]
-
-    def output(self):
-        return os.pread(self._output.fileno(), 1 << 24, 0).decode()
 
     def agent(self, scope="global", name=None, **rights):
         """A client for a new agent, whose calls default to the scope."""

@@ -1,7 +1,9 @@
+import asyncio
 import codecs
 import io
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager
+import signal
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -23,6 +25,7 @@ from pgrecall.transfer.importer import Importer
 from pgrecall.transfer.report import Report
 from pgrecall.transfer.snapshots import is_snapshot, load_snapshot
 from pgrecall.transfer.times import Times
+from pgrecall.transfer.watching import watch
 
 _MOST_NAMED = 20  # scopes
 
@@ -39,6 +42,7 @@ def _encoding(context: click.Context, parameter: click.Parameter, name: str) -> 
 @click.argument("path", type=click.Path(exists=True, path_type=Path))
 @click.option("--scope", help="Where to put it. Of an export, the one scope to load.  [default: global]")
 @click.option("--per-user", is_flag=True, help="Put each of mem0's memories in its user's scope, user:<id>.")
+@click.option("--watch", "watching", is_flag=True, help="Then import the folder's files as they change, until Ctrl-C.")
 @click.option("--dry-run", is_flag=True, help="Say what would happen, and change nothing.")
 @click.option("--prune", is_flag=True, help="Retire this folder's notes whose files are gone, empty or refused.")
 @click.option(
@@ -56,6 +60,7 @@ async def command(
     path: Path,
     scope: str | None,
     per_user: bool,
+    watching: bool,
     dry_run: bool,
     prune: bool,
     origin: Path | None,
@@ -73,39 +78,64 @@ async def command(
     mem0's get_all, and JSON Lines or CSV of facts and turns. Importing again adds only what is new.
     """
     chosen = scope_name(scope) if scope else None
-    _check_options(path, prune, url, key)
-    report = Report()
-    files = [replace(file, encoding=encoding) for file in find_files(path, report.left_out)]
-    if not files and not prune:
-        raise InvalidArgument(f"{path} holds no Markdown, text, JSON or CSV files. {_left_out(report)}".strip())
-    scopes, times = [chosen or "global"], Times(ZoneInfo(timezone), date_order)
+    _check_options(path, url, key, prune=prune, watching=watching, dry_run=dry_run)
+    times, kept = Times(ZoneInfo(timezone), date_order), set[str]()
 
-    with progress_bars() as progress:
-        connecting = remote(url, key.strip()) if url and key else _direct(agent, scopes, progress, dry_run)
-        async with connecting as destination:
-            importer = Importer(destination, scopes[0], _origin(path, origin), times, dry_run, report, per_user)
-            if len(files) == 1 and is_snapshot(files[0]):
-                scopes[:] = await load_snapshot(importer, next(_watched(files, progress)), chosen)
-            else:
-                await importer.load(_watched(files, progress))
-                scopes[:] = sorted(importer.scopes) or scopes
-            if prune:
-                await importer.prune(files)
-            advice = None if dry_run else await _advice(destination, scopes)
+    async def load(files: list[File], changed: list[File], report: Report) -> bool:
+        scopes, reading = [chosen or "global"], [replace(file, encoding=encoding) for file in changed]
+        kept.intersection_update({file.path for file in files} - {file.path for file in changed})
+        with progress_bars() as progress:
+            connecting = remote(url, key.strip()) if url and key else _direct(agent, scopes, progress, dry_run)
+            async with connecting as destination:
+                importer = Importer(
+                    destination, scopes[0], _origin(path, origin), times, dry_run, report, per_user, kept=kept
+                )
+                if len(files) == len(reading) == 1 and is_snapshot(reading[0]):
+                    scopes[:] = await load_snapshot(importer, next(_with_progress(reading, progress)), chosen)
+                else:
+                    await importer.load(_with_progress(reading, progress))
+                    scopes[:] = sorted(importer.scopes) or scopes
+                if prune:
+                    await importer.prune(files)
+                advice = None if dry_run else await _advice(destination, scopes)
+        return _tell(report, scopes, advice, dry_run=dry_run, as_json=as_json)
 
+    first = Report()
+    found = find_files(path, first.left_out)
+    if not (found or prune or watching):
+        raise InvalidArgument(f"{path} holds no Markdown, text, JSON or CSV files. {_left_out(first)}".strip())
+    succeeded = await load(found, found, first)
+    if watching:
+        await _watch_until_stopped(path, found, lambda files, changed: load(files, changed, Report()))
+    elif not succeeded:
+        raise click.exceptions.Exit(1)
+
+
+async def _watch_until_stopped(
+    folder: Path, imported: list[File], load: Callable[[list[File], list[File]], Awaitable[object]]
+) -> None:
+    def warn(outage: str) -> None:
+        say(f"Waiting to try again: {outage}", err=True, fg="yellow")
+
+    watcher = asyncio.create_task(watch(folder.resolve(), imported, load, warn))
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(stop, watcher.cancel)
+    say(f"Watching {folder}. Ctrl-C stops it.", err=True)
+    with suppress(asyncio.CancelledError):
+        await watcher
+
+
+def _tell(report: Report, scopes: list[str], advice: str | None, *, dry_run: bool, as_json: bool) -> bool:
+    """Returns whether the import succeeded."""
     succeeded = report.succeeded or not report.skips
     if as_json:
         print_json({"ok": succeeded, "scope": ",".join(scopes), "dryRun": dry_run, **report.as_dict()})
     else:
-        _show(
-            report,
-            f"{len(scopes):,} scopes" if scopes[_MOST_NAMED:] else ", ".join(scopes) or "An empty export",
-            dry_run,
-        )
+        named = f"{len(scopes):,} scopes" if scopes[_MOST_NAMED:] else ", ".join(scopes) or "An empty export"
+        _show(report, named, dry_run)
     if advice:
         say(advice, err=as_json, fg="yellow")
-    if not succeeded:
-        raise click.exceptions.Exit(1)
+    return succeeded
 
 
 def _covering(scopes: list[str]) -> str:
@@ -120,9 +150,11 @@ async def _advice(destination: Destination, scopes: list[str]) -> str | None:
     return advice_on(status["unreadable"]) if "unreadable" in status else None
 
 
-def _check_options(path: Path, prune: bool, url: str | None, key: str | None) -> None:
-    if prune and not path.is_dir():
-        raise click.UsageError("--prune takes a folder.")
+def _check_options(path: Path, url: str | None, key: str | None, *, prune: bool, watching: bool, dry_run: bool) -> None:
+    if (prune or watching) and not path.is_dir():
+        raise click.UsageError(f"{'--prune' if prune else '--watch'} takes a folder.")
+    if watching and dry_run:
+        raise click.UsageError("--dry-run is for one import. Leave out --watch.")
     if url and not (key and key.strip()):
         raise click.UsageError("--url needs a key, in --key or PGRECALL_KEY.")
     if not url and click.get_current_context().get_parameter_source("key") is click.ParameterSource.COMMANDLINE:
@@ -147,7 +179,7 @@ async def _direct(agent: str, scopes: list[str], progress: Progress, dry_run: bo
             await finish_indexing(caller, progress, _covering(scopes))
 
 
-def _watched(files: list[File], progress: Progress) -> Iterator[File]:
+def _with_progress(files: list[File], progress: Progress) -> Iterator[File]:
     def show(position: int) -> None:
         progress.update(bar, completed=-(-(done + position) // 1024))
 

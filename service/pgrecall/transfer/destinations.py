@@ -16,7 +16,7 @@ from pgrecall.service import Caller
 _REFUSALS = {kind.code: kind for kind in (
     errors.InvalidArgument, errors.Unauthenticated, errors.Forbidden, errors.Conflict, errors.TooLarge
 )}  # fmt: skip
-_RESUME = "What was imported is kept. Run the same command again to resume."
+RESUME = "What was imported is kept. Run the same command again to resume."
 _LONGEST_WAIT = 60
 _JSON = {"Content-Type": "application/json"}
 
@@ -46,7 +46,7 @@ class Remote:
                 await asyncio.sleep(min(int(wait), _LONGEST_WAIT) if wait.isdecimal() else _LONGEST_WAIT)
         except httpx.HTTPError as error:
             cause = str(error).rstrip(".") or type(error).__name__
-            raise errors.DatabaseUnavailable(f"{self.http.base_url} cannot be reached: {cause}. {_RESUME}") from error
+            raise errors.DatabaseUnavailable(f"{self.http.base_url} cannot be reached: {cause}. {RESUME}") from error
         reply = None
         with suppress(ValueError):
             reply = response.json()

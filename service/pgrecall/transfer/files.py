@@ -48,6 +48,7 @@ class File:
     is_unreadable_folder: bool = False
     encoding: str = "utf-8-sig"
     on_read: Callable[[int], object] = lambda position: None
+    stamp: tuple[int, ...] = ()  # Differs once a file on disk has changed.
 
     @property
     def suffix(self) -> str:
@@ -174,7 +175,7 @@ def _on_disk(path: str, file: Path) -> File:
         return _refused(path, "has a name that is not UTF-8. Rename it")
     if not stat.S_ISREG(status.st_mode):
         return _refused(path, "is not a regular file")
-    return File(path, status.st_size, lambda: file.open("rb"))
+    return File(path, status.st_size, lambda: file.open("rb"), stamp=(status.st_size, status.st_ctime_ns))
 
 
 def _unzip(root: Path, left_out: Counter[str]) -> Iterator[File]:

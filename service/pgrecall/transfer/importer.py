@@ -56,7 +56,7 @@ class Importer:
     # Those that records were sent to.
     scopes: set[str] = field(default_factory=set)
     # Files that memory now agrees with, or may: those that could not be read or ran out of time.
-    _kept: set[str] = field(default_factory=set)
+    kept: set[str] = field(default_factory=set)
 
     async def load(self, files: Iterable[File]) -> None:
         found = (each for file in files for each in self._read(file))
@@ -77,7 +77,7 @@ class Importer:
         if unreadable := [file.path for file in files if file.is_unreadable_folder]:
             self.report.skip(unreadable[0], None, "Nothing was pruned, because the notes in it may still be there.")
             return
-        asked = {"origin": self.origin, "keep": sorted(path.strip() for path in self._kept)}
+        asked = {"origin": self.origin, "keep": sorted(path.strip() for path in self.kept)}
         self.report.pruned = (await self.destination.call(prune_imported, self._common() | asked))["paths"]
 
     def _read(self, file: File) -> Iterator[tuple[str, Item | Skip]]:
@@ -87,7 +87,7 @@ class Importer:
                 yield file.path, found
         except (InvalidArgument, TooLarge) as error:
             if isinstance(error, Unreadable):
-                self._kept.add(file.path)
+                self.kept.add(file.path)
             yield file.path, Skip(None, error.message)
         self.report.left_out += source.left_out
         for warning in source.warnings:
@@ -103,7 +103,7 @@ class Importer:
 
     def _count(self, path: str, item: Item, result: dict[str, Any]) -> None:
         if result["outcome"] != "skipped" or result.get("timedOut"):
-            self._kept.add(path)
+            self.kept.add(path)
         if result["outcome"] == "skipped":
             self.report.skip(path, item.where, result["reason"])
             return

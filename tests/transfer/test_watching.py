@@ -1,0 +1,52 @@
+import shutil
+
+from tests.support.deployment import Deployment, eventually
+
+
+def notes(deployment):
+    return dict(deployment.sql("SELECT note_path, text FROM memory.notes WHERE current"))
+
+
+def test_a_watched_folder_stays_current_through_edits_moves_and_an_outage(deployment, cluster_url, write, tmp_path):
+    folder = write(".hidden/vault/kept.md", "The ferry leaves at nine.").parent
+    edited = write(".hidden/vault/plans/launch.md", "We launch in May.")
+    (name,) = deployment.sql("SELECT current_database()")[0]
+    admin = Deployment(cluster_url)
+
+    with deployment.in_background("import", folder, "--watch", "--prune", embedding="none") as (process, output):
+        eventually(lambda: "Watching" in output())
+        write("draft", "We launch in June.").replace(edited)
+        eventually(lambda: "0 added, 1 updated, 0 unchanged" in output())
+
+        admin.sql(f"ALTER DATABASE {name} ALLOW_CONNECTIONS false")
+        edited.parent.rename(folder / "done")
+        eventually(lambda: "Waiting to try again" in output())
+        admin.sql(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
+        eventually(lambda: "Retired plans/launch.md" in output())
+        current = {"kept.md": "The ferry leaves at nine.", "done/launch.md": "We launch in June."}
+        assert notes(deployment) == current
+
+        folder.rename(tmp_path / "unmounted")
+        assert process.wait() == 1
+        assert "is gone" in output()
+        assert notes(deployment) == current
+
+
+def test_watching_starts_on_an_empty_folder_retires_nothing_unasked_and_ends_cleanly(service, ada, write, tmp_path):
+    remote = ("--url", service.address, "--key", ada.key, "--scope", ada.scope)
+    with service.deployment.in_background("import", tmp_path, "--watch", *remote) as (process, output):
+        eventually(lambda: "Watching" in output())
+        write("new/deep/one.md", "Tickets cost four euros.")
+        eventually(lambda: ada.word_hits("tickets"))
+        shutil.rmtree(tmp_path / "new")
+        write("two.md", "Bicycles travel free.")
+        eventually(lambda: ada.word_hits("bicycles"))
+        process.terminate()
+        assert process.wait() == 0, output()
+    assert ada.word_hits("tickets")
+
+
+def test_watching_is_refused_for_a_file_and_for_a_dry_run(service, write):
+    note, run = write("one.md", "Hello."), service.deployment.run
+    assert "--watch takes a folder" in run("import", note, "--watch", succeeds=False).stderr
+    assert "Leave out --watch" in run("import", note.parent, "--watch", "--dry-run", succeeds=False).stderr
