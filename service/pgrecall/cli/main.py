@@ -21,6 +21,7 @@ _COMMANDS = {
     "serve": "serve",
     "mcp": "mcp",
     "hook": "hook",
+    "connect": "connect",
     "search": "search",
     "remember": "remember",
     "pin": "pin",

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +19,8 @@ class SavedConnection(NamedTuple):
     capture: bool
     settings: dict[str, str]
     """PGRECALL_* variables, which may hold a key or a password. Clients do not pass on the shell's."""
+    program: Sequence[str] = ()
+    """The command by which the client starts pgrecall."""
 
     def apply(self) -> None:
         """Replaces the inherited settings, so that a key never goes to another connection's service."""
