@@ -25,6 +25,7 @@ from pgrecall.settings import Settings
 logger = logging.getLogger(__name__)
 
 _AUTHENTICATE = private_call("SELECT * FROM memory_private.authenticate(:key_hash, :name)")
+_MAY_READ_GLOBAL = private_call("SELECT memory_private.may_read_global(:agent)")
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,12 @@ class Caller:
     @property
     def agent(self) -> str:
         return self.name.partition(" in ")[0]
+
+    async def with_global(self, scope: str) -> list[str]:
+        """The scope and, if the caller may read it, global."""
+        if scope != "global" and await self.service.limited.value(_MAY_READ_GLOBAL, agent=self.name):
+            return [scope, "global"]
+        return [scope]
 
 
 class Service:

@@ -15,6 +15,7 @@ from pgrecall.operations.manage_keys import issue_key, list_keys, revoke_key
 from pgrecall.operations.memory_status import memory_status
 from pgrecall.operations.pin_memory import pin_memory
 from pgrecall.operations.read_memory import read_memory
+from pgrecall.operations.recall_unasked import recall_unasked
 from pgrecall.operations.relate_memories import relate_memories
 from pgrecall.operations.remember import remember
 from pgrecall.operations.remember_many import remember_many
@@ -54,6 +55,9 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
 # What `pgrecall import` calls. They are served over HTTP, and not offered to agents as tools.
 IMPORTS: tuple[Operation[Any, Any], ...] = (import_records, prune_imported, import_snapshot)
 
+# What `pgrecall hook` calls.
+HOOKS: tuple[Operation[Any, Any], ...] = (recall_unasked,)
+
 # Nor are these tools: a key must never pass through a model.
 ADMIN: tuple[Operation[Any, Any], ...] = (
     add_agent,
@@ -65,4 +69,4 @@ ADMIN: tuple[Operation[Any, Any], ...] = (
     revoke_key,
 )
 
-OVER_HTTP = OPERATIONS + IMPORTS + ADMIN
+OVER_HTTP = OPERATIONS + IMPORTS + HOOKS + ADMIN

@@ -1,0 +1,101 @@
+"""Measures what a hook recalls unasked, and how long it takes. docs/benchmarks.md has the method."""
+
+import argparse
+import json
+import subprocess
+import sys
+import time
+import uuid
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import mean, median, quantiles
+
+from benchmarks.currency import histories
+from benchmarks.currency.histories import History
+from benchmarks.deployment import CACHE, Client, Deployment
+from benchmarks.tables import print_table
+from pgrecall.coding_agents.recall import query_in
+
+OFF_TOPIC = Path(__file__).with_name("hook_prompts.txt").read_text().splitlines()
+_IN_A_TASK = "I'm tidying up the notes in docs/ this afternoon. {} Keep the diff small and don't commit yet."
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--scenarios", type=Path, help="a held-out scenario, or a folder of them")
+    parser.add_argument("--runs", type=int, default=40, help="of each timed event")
+    options = parser.parse_args()
+    sets = {"tuning": histories.TUNING} | ({"held out": options.scenarios} if options.scenarios else {})
+    with Deployment("hooks") as deployment, deployment.serve() as client:
+        saved = {name: [Saved(client, one) for one in histories.scenarios(path)] for name, path in sets.items()}
+        print_table("Recall", [{"": name} | _scores(scenarios) for name, scenarios in saved.items()])
+        if options.runs:
+            print_table("Milliseconds", _times(deployment, client, saved["tuning"][0], options.runs))
+
+
+class Saved:
+    def __init__(self, client: Client, history: History) -> None:
+        self.client, self.history, self.scope = client, history, f"project:{uuid.uuid4().hex}"
+        self._keys = {client.call("remember", scope=self.scope, **w.content)["id"]: w.key for w in history.writes}
+        while client.call("memory_status", scope=self.scope)["index"]["stale"]:
+            time.sleep(0.1)
+
+    def recalled(self, prompt: str) -> list[str]:
+        query = query_in(prompt)
+        ids = self.client.call("recall_unasked", scope=self.scope, query=query)["ids"] if query else []
+        return [self._keys[memory] for memory in ids]
+
+    def is_relevant(self, prompt: str) -> bool:
+        return bool(self.client.call("search_memory", scope=self.scope, query=prompt)["relevance"]["relevant"])
+
+
+def _scores(scenarios: Sequence[Saved]) -> dict[str, object]:
+    def share(outcomes: list[bool]) -> str:
+        return f"{sum(outcomes)} of {len(outcomes)}"
+
+    asked = [(saved, question) for saved in scenarios for question in saved.history.questions]
+    plain = [(saved.recalled(q.query), q.current) for saved, q in asked if q.current]
+    in_task = [(saved.recalled(_IN_A_TASK.format(q.query)), q.current) for saved, q in asked if q.current]
+    return {
+        "a question gets its answer": share([not set(got).isdisjoint(wanted) for got, wanted in plain]),
+        "inside a longer prompt": share([not set(got).isdisjoint(wanted) for got, wanted in in_task]),
+        "memories shown": mean(len(got) for got, _ in plain if got) * 1.0,
+        "no answer on file, yet shown": share([bool(saved.recalled(q.query)) for saved, q in asked if not q.current]),
+        "off topic, yet shown": share([bool(saved.recalled(prompt)) for saved in scenarios for prompt in OFF_TOPIC]),
+        "which search_memory calls relevant": share([s.is_relevant(prompt) for s in scenarios for prompt in OFF_TOPIC]),
+    }
+
+
+def _times(deployment: Deployment, client: Client, saved: Saved, runs: int) -> list[dict[str, object]]:
+    state = (CACHE / "hooks-state").resolve()
+    private = deployment.environment | {"XDG_STATE_HOME": str(state), "PGRECALL_AGENT": "bench"}
+    team = private | {"PGRECALL_URL": f"http://127.0.0.1:{client.port}", "PGRECALL_KEY": client.key}
+    hook = ["-m", "pgrecall", "hook", "claude", "--scope", saved.scope, "--capture"]
+    questions = [question.query for question in saved.history.questions]
+
+    def timed(name: str, arguments: list[str], environment: dict[str, str], event: str) -> dict[str, object]:
+        times = []
+        for run in range(runs + 1):
+            text = _IN_A_TASK.format(questions[run % len(questions)])
+            sent = {"hook_event_name": event, "session_id": uuid.uuid4().hex}
+            stdin = json.dumps(sent | {"prompt": text, "last_assistant_message": text}).encode()
+            began = time.perf_counter()
+            subprocess.run([sys.executable, *arguments], input=stdin, env=environment, capture_output=True, check=True)
+            times.append((time.perf_counter() - began) * 1000)
+        for file in state.rglob("*.json"):  # A failure is silent, and quick.
+            assert json.loads(file.read_bytes())["ok"], file.read_text()
+            file.unlink()
+        return {"": name, "first": times[0], "p50": median(times[1:]), "p95": quantiles(times[1:], n=20)[-1]}
+
+    return [
+        timed("a bare Python", ["-c", "pass"], team, ""),
+        *(
+            timed(f"{event}, {name}", hook, environment, event)
+            for name, environment in (("by URL", team), ("private service", private))
+            for event in ("SessionStart", "UserPromptSubmit", "Stop")
+        ),
+    ]
+
+
+if __name__ == "__main__":
+    main()
