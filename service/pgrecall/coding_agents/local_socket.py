@@ -10,7 +10,7 @@ from pathlib import Path
 from pgrecall.coding_agents import journal
 from pgrecall.folders import default_data_dir, socket_folder
 
-_CALLERS_SETTINGS = ("PGRECALL_AGENT", "PGRECALL_KEY", "PGRECALL_URL")
+_CALLERS_SETTINGS = ("PGRECALL_AGENT", "PGRECALL_HOOK_TIMEOUT", "PGRECALL_KEY", "PGRECALL_URL")
 
 
 def connect(seconds: float) -> socket.socket:

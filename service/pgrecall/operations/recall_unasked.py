@@ -22,7 +22,7 @@ from pgrecall.service import Caller
 _MOST_BYTES = 9000
 _MOST_MATCHES = 4
 # Nobody asked, so a match must pass search_memory's bar by this factor, and have this share of the closest's closeness.
-_BAR_FACTOR = 2.0
+_BAR_FACTOR = 1.2
 _SHARE_OF_CLOSEST = 0.7
 # A shorter prompt, such as "run the tests", has been said in many conversations, and means something else in each.
 _SHORTEST_FOR_CHAT = 24
