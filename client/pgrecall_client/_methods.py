@@ -45,6 +45,7 @@ from pgrecall_client.models import (
     StatusReply,
     StoredMemory,
     TextReply,
+    UnaskedReply,
 )
 
 
@@ -949,6 +950,32 @@ class Client(Connection):
             "import_snapshot",
             {"scope": scope, "dry_run": dry_run, "language": language, "writers": writers, "memories": memories},
             ImportReply,
+        )
+
+    def recall_unasked(
+        self,
+        query: str | None = None,
+        *,
+        scope: str | None = None,
+        shown: Sequence[str] | None = None,
+        own_path: str | None = None,
+        max_tokens: int | None = None,
+    ) -> UnaskedReply:
+        """What a hook adds to a conversation: the few memories that closely match a prompt and were not shown before,
+        or nothing. It is stricter than search_memory, and runs no reranker or evidence pass.
+
+        Args:
+            scope: global, project:<slug> or user:<id>. Default: 'global'.
+            query: The user's prompt. With none, the reply is get_context's briefing.
+            shown: The `passages` of this conversation's earlier replies.
+            own_path: Where this conversation is saved. Its turns are left out.
+            max_tokens: Bounds the whole reply. Default: 600.
+        """
+        return self._send(
+            "recall_unasked",
+            {"scope": scope, "query": query, "shown": shown, "own_path": own_path, "max_tokens": max_tokens},
+            UnaskedReply,
+            reads=True,
         )
 
     def add_agent(
@@ -1966,6 +1993,32 @@ class AsyncClient(AsyncConnection):
             "import_snapshot",
             {"scope": scope, "dry_run": dry_run, "language": language, "writers": writers, "memories": memories},
             ImportReply,
+        )
+
+    async def recall_unasked(
+        self,
+        query: str | None = None,
+        *,
+        scope: str | None = None,
+        shown: Sequence[str] | None = None,
+        own_path: str | None = None,
+        max_tokens: int | None = None,
+    ) -> UnaskedReply:
+        """What a hook adds to a conversation: the few memories that closely match a prompt and were not shown before,
+        or nothing. It is stricter than search_memory, and runs no reranker or evidence pass.
+
+        Args:
+            scope: global, project:<slug> or user:<id>. Default: 'global'.
+            query: The user's prompt. With none, the reply is get_context's briefing.
+            shown: The `passages` of this conversation's earlier replies.
+            own_path: Where this conversation is saved. Its turns are left out.
+            max_tokens: Bounds the whole reply. Default: 600.
+        """
+        return await self._send(
+            "recall_unasked",
+            {"scope": scope, "query": query, "shown": shown, "own_path": own_path, "max_tokens": max_tokens},
+            UnaskedReply,
+            reads=True,
         )
 
     async def add_agent(

@@ -558,6 +558,23 @@ class Turn(TypedDict):
     """Your own id for the turn, unique in its conversation."""
 
 
+class UnaskedArguments(TypedDict):
+    scope: NotRequired[str]
+    """global, project:<slug> or user:<id>."""
+
+    query: NotRequired[str | None]
+    """The user's prompt. With none, the reply is get_context's briefing."""
+
+    shown: NotRequired[Sequence[str]]
+    """The `passages` of this conversation's earlier replies."""
+
+    own_path: NotRequired[str | None]
+    """Where this conversation is saved. Its turns are left out."""
+
+    max_tokens: NotRequired[int]
+    """Bounds the whole reply."""
+
+
 class Writer(TypedDict):
     kind: NotRequired[Literal["agent"]]
     name: str

@@ -417,6 +417,18 @@ class TextRebuild(Model):
     """How many are not yet done. They can be searched meanwhile."""
 
 
+class UnaskedReply(Model):
+    ok: bool = True
+    text: str
+    """Lines as `format: "text"` writes them. Empty if there is nothing to add."""
+
+    ids: list[str]
+    """The memories in `text`."""
+
+    passages: list[str]
+    """Each part of them, as `id:position`. Another section of a document may still be recalled later."""
+
+
 class ErasedMemory(Model):
     ok: bool = True
     erased: int
