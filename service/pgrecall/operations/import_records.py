@@ -11,7 +11,7 @@ from pgrecall.contract.replies import Part, Reply
 from pgrecall.database.calls import as_jsonb, private_call
 from pgrecall.errors import Conflict, InvalidArgument, TimedOut, TooLarge
 from pgrecall.operations.remember import RememberArguments, statement_parameters
-from pgrecall.operations.save_conversation import ConversationArguments, conversation_parameters
+from pgrecall.operations.save_conversation import MOST_TURNS, ConversationArguments, Turn, conversation_parameters
 from pgrecall.operations.save_note import NoteArguments, note_parameters
 from pgrecall.service import Caller
 
@@ -37,6 +37,15 @@ class RecordsArguments(ImportArguments):
     """Each is checked by itself, so that a bad one does not stop the rest."""
 
 
+class ImportedTurn(Turn):
+    prompt_id: Label | None = None
+    """A coding agent's id for a prompt and its reply."""
+
+
+class _ImportedConversation(ConversationArguments):
+    turns: Annotated[list[ImportedTurn], Field(min_length=1, max_length=MOST_TURNS)]  # type: ignore[assignment]
+
+
 class Record(Arguments):
     operation: Literal["save_note", "save_conversation", "remember"]
     arguments: dict[str, Any]
@@ -48,6 +57,8 @@ class Record(Arguments):
     """All the turns that the conversation's origin still has. Its others are retired."""
     may_copy: bool = False
     """It may go on from another conversation. A turn with the same ref, speaker, text and time is not stored twice."""
+    witness: Literal["hook", "log"] | None = None
+    """Which of a coding agent's two accounts this is. A turn that the other gave is not stored twice."""
 
 
 class Result(Part):
@@ -119,7 +130,7 @@ def _prepare(sent: dict[str, Any]) -> dict[str, Any] | Result:
         if unusable := record.arguments.keys() & {"scope", "request_id", "if_current", "replaces", "pinned"}:
             raise InvalidArgument(f"{min(unusable)} cannot be part of an imported record.")
         parameters = _parameters(record) | {"replaced_in_file": record.overtaken, "refs": record.refs}
-        parameters["may_copy"] = record.may_copy
+        parameters |= {"may_copy": record.may_copy, "witness": record.witness}
     except (InvalidArgument, TooLarge) as error:
         return Result(outcome="skipped", reason=error.message)
     return {"origin": record.origin, "sent": as_jsonb(parameters)}
@@ -131,7 +142,7 @@ def _parameters(record: Record) -> dict[str, Any]:
             return note_parameters(NoteArguments.parse(record.arguments))
         case "remember":
             return _marked_if_undated(statement_parameters(RememberArguments.parse(record.arguments)))
-    conversation = conversation_parameters(ConversationArguments.parse(record.arguments))
+    conversation = conversation_parameters(_ImportedConversation.parse(record.arguments))
     return conversation | {"turns": [_marked_if_undated(turn) for turn in conversation["turns"]]}
 
 

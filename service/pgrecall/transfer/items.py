@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pgrecall.errors import InvalidArgument, TooLarge
-from pgrecall.operations.save_conversation import Turn
+from pgrecall.operations.import_records import ImportedTurn
 
 # A scope's other writers wait for each part of a conversation, so parts are small.
 _TURNS_PER_PART = 50
@@ -55,7 +55,7 @@ class Conversation:
         if isinstance(text := turn.get("text"), str):
             turn = {**turn, "text": text.replace("\0", "\ufffd")}
         try:
-            checked = Turn.parse(turn)
+            checked = ImportedTurn.parse(turn)
         except (InvalidArgument, TooLarge) as error:
             yield Skip(where or self.where, f"A turn of {self.path[:80]} was left out. {error.message}")
             return

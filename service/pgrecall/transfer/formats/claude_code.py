@@ -7,9 +7,10 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from pgrecall.errors import InvalidArgument, TooLarge
+from pgrecall.transfer.formats.agent_log import Session
 from pgrecall.transfer.formats.claude_code_input import Queue, is_from_person, queued_in, typed_in
 from pgrecall.transfer.formats.source import Source, blocks_left_out, each_record, shaped, text_blocks
-from pgrecall.transfer.items import Conversation, Found, Refs, Skip
+from pgrecall.transfer.items import Found, Refs, Skip
 from pgrecall.transfer.json_values import values_in
 
 _SPEAKERS = {"user": "User", "assistant": "Assistant"}
@@ -20,6 +21,9 @@ class _Record(BaseModel):
     uuid: str | None = None
     sessionId: str | None = None
     timestamp: str | None = None
+    promptId: str | None = None
+    turnPromptId: str | None = None
+    """A fork overwrites `promptId` in the records that it copies."""
 
 
 class _Message(_Record):
@@ -34,7 +38,7 @@ def recognises(record: dict[str, Any]) -> bool:
 
 
 def read(source: Source) -> Found:
-    sessions: dict[str, Conversation] = {}
+    sessions: dict[str, Session] = {}
     titles, undelivered = _look_ahead(source)
     seen, refs, places = set(), Refs(), count()
 
@@ -44,10 +48,9 @@ def read(source: Source) -> Found:
             return
         seen.add((session, ref))
         if session not in sessions:
-            title = titles.get(session) or titles.get(None)
-            sessions[session] = Conversation(f"claude-code/{session}", title, options={"may_copy": True})
+            sessions[session] = Session("claude", session, titles.get(session) or titles.get(None))
         turn = {"speaker": speaker, "text": words, "at": source.times.iso(record.timestamp), "ref": ref}
-        yield from sessions[session].add(turn, where)
+        yield from sessions[session].add(turn | {"prompt_id": record.turnPromptId or record.promptId}, where)
 
     def read_message(where: str, sent: dict[str, Any]) -> Found:
         record = shaped(_Message, sent)
