@@ -1,7 +1,4 @@
-"""Starts `pgrecall` as a fork of a process that has its libraries loaded, which spares seconds.
-
-The product's own modules are imported anew each time, so they see the environment and the code that a test gives them.
-"""
+"""Starts `pgrecall` as a fork of a process that has its modules loaded, which spares seconds."""
 
 import multiprocessing.connection
 import os
@@ -37,10 +34,13 @@ class Fork:
 def _run(arguments, env, *outputs):
     for descriptor, name in enumerate(outputs, 1):
         os.dup2(os.open(name, os.O_WRONLY | os.O_APPEND), descriptor)
+    has_other_code = env.get("PYTHONPATH") != os.environ.get("PYTHONPATH")
     os.environ.clear()
     os.environ.update(env)
     time.tzset()
-    if "PYTHONPATH" in env:
-        sys.path[:0] = env["PYTHONPATH"].split(os.pathsep)
+    if has_other_code:
+        sys.path.insert(0, env["PYTHONPATH"])
+        for name in [name for name in sys.modules if name.partition(".")[0] == "pgrecall"]:
+            del sys.modules[name]
     sys.argv[1:] = arguments
     runpy.run_module("pgrecall", run_name="__main__")
