@@ -1,4 +1,4 @@
-"""Writes the client's models and methods from the service's OpenAPI document. `make client` runs it."""
+"""Writes the client's models and methods from the OpenAPI document, and the MCP tool list. `make client` runs it."""
 
 import ast
 import copy
@@ -15,6 +15,8 @@ from typing import Any
 import datamodel_code_generator as codegen
 
 from pgrecall.api.docs import document as service_document
+from pgrecall.api.mcp.front import listing
+from pgrecall.api.mcp.server import listing_source
 
 Schema = dict[str, Any]
 
@@ -217,3 +219,4 @@ def _tidied(path: Path, source: str) -> str:
 if __name__ == "__main__":
     for file, text in sources(service_document()).items():
         file.write_text(text, "utf-8")
+    listing.FILE.write_text(listing_source(), "utf-8")

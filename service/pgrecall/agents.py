@@ -1,33 +1,22 @@
 """Agents, their keys and their rights. `by` is the caller, which SQL requires to be an admin."""
 
-import hashlib
-import re
 import secrets
 from collections.abc import Sequence
 from typing import Any
 
 from pgrecall.database.calls import private_call
 from pgrecall.database.engine import Statements
-from pgrecall.errors import InvalidArgument
+from pgrecall.identity import OPERATOR as OPERATOR
+from pgrecall.identity import agent_name as agent_name
+from pgrecall.identity import hash_key as hash_key
 from pgrecall.scopes import scope_pattern
 
-OPERATOR = "operator"
 KEY_PREFIX = "pgr_"
 
 _ADD = private_call("SELECT memory_private.add_agent(:name, :key_hash, :reads, :writes, :erase, :admin, :by)")
 _GRANT = private_call("SELECT memory_private.grant_rights(:name, :reads, :writes, :drops, :erase, :admin, :by)")
 _REPLACE_KEY = private_call("SELECT memory_private.replace_key(:name, :key_hash, :by)")
 _LIST = private_call("SELECT * FROM memory_private.list_agents(:by, :name)")
-
-
-def hash_key(key: str) -> bytes:
-    return hashlib.sha256(key.encode(errors="replace")).digest()
-
-
-def agent_name(name: str) -> str:
-    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._@-]{0,63}", name):
-        raise InvalidArgument("An agent's name is 1-64 letters, digits and . _ @ -, starting with a letter or digit.")
-    return name
 
 
 async def add_agent(

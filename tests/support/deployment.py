@@ -60,7 +60,8 @@ class Deployment:
 
     def environment(self, **settings):
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("PGRECALL_")}
-        ours = {f"PGRECALL_{name.upper()}": str(v) for name, v in (PATIENT | self.settings | settings).items() if v}
+        settings = PATIENT | {"list_timeout": 300} | self.settings | settings
+        ours = {f"PGRECALL_{name.upper()}": str(value) for name, value in settings.items() if value}
         # A far zone, which must never show in a result.
         return {**inherited, "TZ": "Pacific/Kiritimati", **ours}
 

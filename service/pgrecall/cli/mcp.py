@@ -1,29 +1,42 @@
+import gc
 import os
 import signal
+from functools import partial
 from pathlib import Path
 
 import click
 from click.core import ParameterSource
 
-from pgrecall.agents import agent_name
-from pgrecall.api.mcp import stdio
-from pgrecall.api.mcp.connection import Connection
-from pgrecall.cli.common import asynchronous
-from pgrecall.coding_agents import connections
+from pgrecall.api.mcp.front import listing
+from pgrecall.api.mcp.front.in_process import InProcess
+from pgrecall.api.mcp.front.relay import Backend, Relay
+from pgrecall.identity import OPERATOR, Key, agent_name
 from pgrecall.scopes import scope_name
-from pgrecall.settings import load_settings
 
 
 def _apply_connection(_: click.Context, __: click.Parameter, file: Path | None) -> None:
     if file:
+        from pgrecall.coding_agents import connections
+
         connections.load(file).apply()
 
 
 @click.command("mcp")
 @click.option("--agent", envvar="PGRECALL_AGENT", show_envvar=True, metavar="NAME", help="Act as this agent.")
 @click.option("--key", envvar="PGRECALL_KEY", show_envvar=True, metavar="KEY", help="Act as this key's agent.")
+@click.option("--url", envvar="PGRECALL_URL", show_envvar=True, metavar="URL", help="Use this service, with a key.")
 @click.option("--scope", help="Where writes that name no scope go. Reads cover it and, if allowed, global.")
 @click.option("--lean", is_flag=True, help="Offer only the tools that daily work needs, answering in text.")
+@click.option(
+    "--list-timeout",
+    type=click.FloatRange(0, 3600),
+    default=0.25,
+    show_default=True,
+    envvar="PGRECALL_LIST_TIMEOUT",
+    show_envvar=True,
+    metavar="SECONDS",
+    help="How long the first tool list waits to learn the agent's rights.",
+)
 @click.option(
     "--connection",
     type=click.Path(path_type=Path),
@@ -33,26 +46,53 @@ def _apply_connection(_: click.Context, __: click.Parameter, file: Path | None) 
     callback=_apply_connection,
     help="Take the PGRECALL_* settings from this file, which `pgrecall connect` wrote.",
 )
-@asynchronous
-async def command(agent: str | None, key: str | None, scope: str | None, lean: bool) -> None:
+def command(
+    agent: str | None, key: str | None, url: str | None, scope: str | None, lean: bool, list_timeout: float
+) -> None:
     """Serve MCP on standard input and output.
 
     It needs no running server. An agent that does not exist yet is added, and may read and write global and --scope.
     """
     identity = _identity(agent, key)
-    connection = Connection(None if scope is None else scope_name(scope), lean)
+    scope = None if scope is None else scope_name(scope)
+    if _is_flag("url") and not isinstance(identity, Key):
+        raise click.UsageError("A service knows an agent by its key. Give --url with PGRECALL_KEY, and no --agent.")
     # An orderly exit would wait for the threads that read standard input or finish a download.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    await stdio.serve(load_settings(), identity, connection)
+
+    # PGRECALL_URL may have been exported for `import` alone, so it yields to a name and to a database.
+    if isinstance(identity, Key) and (_is_flag("url") or (url and not os.environ.get("PGRECALL_DATABASE_URL"))):
+        from pgrecall.api.mcp.front.remote import Remote
+
+        backend: Backend = Remote(url or "", identity, scope, lean)
+    else:
+        backend = InProcess(identity, scope, lean, partial(_serve, identity, scope, lean))
+    ordinary_rights = {"read", "write", "erase"} if identity == OPERATOR else {"read", "write"}
+    Relay(backend, listing.tools(ordinary_rights, scope, lean), list_timeout).run()
     os._exit(0)
 
 
-def _identity(agent: str | None, key: str | None) -> str | stdio.Key:
+def _serve(identity: str | Key, scope: str | None, lean: bool) -> None:
+    gc.disable()  # What imports make lasts as long as the process.
+    import asyncio
+
+    from pgrecall.api.mcp import stdio
+    from pgrecall.api.mcp.connection import Connection
+    from pgrecall.settings import load_settings
+
+    gc.freeze()
+    gc.enable()
+    asyncio.new_event_loop().run_until_complete(stdio.serve(load_settings(), identity, Connection(scope, lean)))
+
+
+def _identity(agent: str | None, key: str | None) -> str | Key:
     """A flag beats a variable, and otherwise a key beats a name."""
-    source = click.get_current_context().get_parameter_source
-    flags = {name for name in ("agent", "key") if source(name) is ParameterSource.COMMANDLINE}
-    if key and flags != {"agent"}:
-        return stdio.Key(key.strip())
+    if key and (_is_flag("key") or not _is_flag("agent")):
+        return Key(key.strip())
     if agent:
         return agent_name(agent)
     raise click.UsageError("Say which agent this is, with --agent NAME or --key KEY.")
+
+
+def _is_flag(option: str) -> bool:
+    return click.get_current_context().get_parameter_source(option) is ParameterSource.COMMANDLINE

@@ -3,7 +3,6 @@
 import asyncio
 import copy
 import json
-import re
 from abc import ABC, abstractmethod
 from collections import namedtuple
 from collections.abc import Iterator, Sequence
@@ -18,6 +17,7 @@ from sqlalchemy import Engine, NullPool, TextClause, create_engine, exc
 from sqlalchemy.ext.asyncio import create_async_engine
 
 from pgrecall import errors, metrics
+from pgrecall.database.libpq import without_driver
 from pgrecall.database.local import LocalServer
 from pgrecall.database.write_queue import WriteQueue
 from pgrecall.settings import Settings
@@ -39,7 +39,7 @@ def database_url(settings: Settings) -> str:
 
 
 def libpq_url(configured: SecretStr) -> str:
-    return re.sub(r"^(postgres(?:ql)?)\+\w+://", r"\1://", configured.get_secret_value())
+    return without_driver(configured.get_secret_value())
 
 
 def _connection_options(url: str, setting: str = "PGRECALL_DATABASE_URL") -> dict[str, Any]:

@@ -10,15 +10,19 @@ from pgrecall.service import Caller
 _MAY_READ_GLOBAL = private_call("SELECT memory_private.may_read_global(:agent)")
 
 
+def takes_scope(operation: Operation[Any, Any]) -> bool:
+    """From a connection. erase_scope does not, since it must name what it erases."""
+    field = operation.arguments.model_fields.get("scope")
+    return field is not None and not field.is_required()
+
+
 @dataclass(frozen=True)
 class Connection:
     scope: str | None = None
     lean: bool = False
 
     def gives_scope_to(self, operation: Operation[Any, Any]) -> bool:
-        """Not to erase_scope, which must name what it erases."""
-        field = operation.arguments.model_fields.get("scope")
-        return self.scope is not None and field is not None and not field.is_required()
+        return self.scope is not None and takes_scope(operation)
 
     async def scopes_for(self, caller: Caller, operation: Operation[Any, Any]) -> list[str]:
         assert self.scope

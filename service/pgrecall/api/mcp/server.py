@@ -1,5 +1,6 @@
 """The MCP server, whatever carries it."""
 
+import json
 import logging
 from collections.abc import Awaitable, Callable
 from importlib.metadata import version
@@ -8,6 +9,7 @@ from typing import Any
 from mcp import MCPError
 from mcp.server import Server, ServerRequestContext
 from mcp.types import INTERNAL_ERROR, INVALID_REQUEST, CallToolRequestParams, CallToolResult, ListToolsResult
+from mcp.types.version import HANDSHAKE_PROTOCOL_VERSIONS, MODERN_PROTOCOL_VERSIONS
 
 from pgrecall.api.mcp import tools
 from pgrecall.api.mcp.connection import PLAIN, Connection
@@ -66,6 +68,21 @@ def create_server(
         # No argument travels in a header, so the SDK need not list the tools before each call.
         get_tool_input_schema=lambda _: None,
     )
+
+
+def listing_source() -> str:
+    """What `front/listing.json` must hold. Each tool has one line, so that changes to two of them merge."""
+    about = {
+        "notice": "Written by `make client`. Do not edit.",
+        "info": {"name": "pgrecall", "version": version("pgrecall")},
+        "instructions": INSTRUCTIONS,
+        "handshakeVersions": HANDSHAKE_PROTOCOL_VERSIONS,
+        "envelopeVersions": MODERN_PROTOCOL_VERSIONS,
+    }
+    members = [f'"{name}": {json.dumps(value)}' for name, value in about.items()]
+    for name, are_lean in (("leanTools", True), ("tools", False)):
+        members.append(f'"{name}": [\n' + ",\n\n".join(map(json.dumps, tools.entries(are_lean))) + "\n]")
+    return "{\n" + ",\n".join(members) + "\n}\n"
 
 
 class _PlaceOnly(logging.Handler):

@@ -1,9 +1,8 @@
-"""MCP over standard input and output, for one agent. The service opens meanwhile, so the handshake never waits."""
+"""The SDK's server for one agent, on standard input and output. `front` stands between it and the client."""
 
 import asyncio
 import logging
 from contextlib import AsyncExitStack, suppress
-from dataclasses import dataclass, field
 
 from mcp.server.stdio import stdio_server
 
@@ -14,6 +13,7 @@ from pgrecall.api.mcp.connection import PLAIN, Connection
 from pgrecall.api.mcp.server import Context, create_server
 from pgrecall.contract.operation import Right
 from pgrecall.errors import Conflict, Unauthenticated, presentable
+from pgrecall.identity import Key
 from pgrecall.service import Caller, Service, open_service
 from pgrecall.settings import Settings
 
@@ -21,11 +21,6 @@ logger = logging.getLogger(__name__)
 
 # A call waits this long for the model to load, and then does what it can without.
 _SECONDS_FOR_THE_MODEL = 20
-
-
-@dataclass(frozen=True)
-class Key:
-    secret: str = field(repr=False)
 
 
 async def serve(settings: Settings, agent: str | Key, connection: Connection = PLAIN) -> None:
@@ -41,7 +36,6 @@ class _Session:
         self._settings, self._agent, self._resources = settings, agent, resources
         self._first_scopes = sorted({"global", scope or "global"})
         self._rate_limit = RateLimit(settings.rate_limit)
-        self._first_run = settings.database_url is None and not (settings.data_dir / "postgres" / "cluster").exists()
         self._opening = self._start_opening()
 
     async def caller(self, _: Context) -> Caller:
@@ -52,10 +46,6 @@ class _Session:
         return caller
 
     async def rights(self, _: Context) -> set[Right]:
-        # Clients give the listing only seconds, and in a database still being made an agent can only be new.
-        is_ordinary_name = isinstance(self._agent, str) and self._agent != agents.OPERATOR
-        if self._first_run and is_ordinary_name and not self._opening.done():
-            return {"read", "write"}
         return tools.rights_of(await self._authenticate(await self._service()))
 
     async def _service(self) -> Service:

@@ -9,7 +9,8 @@ from pydantic_core import to_json
 
 from pgrecall.api.limits import LARGEST_REQUEST, RequestTooLarge
 from pgrecall.api.mcp import lean
-from pgrecall.api.mcp.connection import PLAIN, Connection
+from pgrecall.api.mcp.connection import PLAIN, Connection, takes_scope
+from pgrecall.api.mcp.front import listing
 from pgrecall.api.mcp.schemas import plain_schema
 from pgrecall.contract.budget import replies_within
 from pgrecall.contract.operation import Operation, Right
@@ -36,8 +37,21 @@ def rights_of(caller: Caller) -> set[Right]:
 
 
 def offered(rights: set[Right], connection: Connection = PLAIN) -> list[Tool]:
-    describe, names = (_describe_briefly, lean.TOOLS) if connection.lean else (_describe, _OPERATIONS)
-    return [_with_scope(describe(name), connection) for name in names if _OPERATIONS[name].right in rights]
+    return [Tool.model_validate(tool) for tool in listing.offered(entries(connection.lean), rights, connection.scope)]
+
+
+@cache
+def entries(are_lean: bool) -> list[dict[str, Any]]:
+    """Every tool, and what decides how a connection is offered it."""
+    describe, names = (_describe_briefly, lean.TOOLS) if are_lean else (_describe, _OPERATIONS)
+    return [
+        {
+            "right": _OPERATIONS[name].right,
+            "takesScope": takes_scope(_OPERATIONS[name]),
+            "tool": describe(name).model_dump(mode="json", by_alias=True, exclude_none=True),
+        }
+        for name in names
+    ]
 
 
 async def run(caller: Caller, name: str, sent: dict[str, Any], connection: Connection = PLAIN) -> dict[str, Any]:
@@ -116,7 +130,6 @@ def _describe(name: str) -> Tool:
     )
 
 
-@cache
 def _describe_briefly(name: str) -> Tool:
     whole, (description, arguments, own_required) = _describe(name), lean.TOOLS[name]
     fields = {
@@ -128,13 +141,3 @@ def _describe_briefly(name: str) -> Tool:
     if required := list(own_required) or whole.input_schema.get("required"):
         inputs["required"] = required
     return whole.model_copy(update={"description": description, "input_schema": inputs, "output_schema": None})
-
-
-def _with_scope(tool: Tool, connection: Connection) -> Tool:
-    """A model that is shown the usual default would send it."""
-    operation, fields = _OPERATIONS[tool.name], tool.input_schema["properties"]
-    if "scope" not in fields or not connection.gives_scope_to(operation):
-        return tool
-    default = f"Default: {connection.scope}{' and global' if operation.right == 'read' else ''}."
-    scope = {"type": "string", "description": f"{fields['scope'].get('description', '')} {default}".strip()}
-    return tool.model_copy(update={"input_schema": tool.input_schema | {"properties": fields | {"scope": scope}}})

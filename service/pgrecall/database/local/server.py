@@ -2,10 +2,8 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-
-from filelock import FileLock
 
 from pgrecall.database.local import account, address, programs
 from pgrecall.database.local.cluster import Cluster
@@ -60,7 +58,9 @@ class LocalServer:
         with self._explaining_failures():
             return programs.program(name)
 
-    def _lock(self) -> FileLock:
+    def _lock(self) -> AbstractContextManager[object]:
+        from filelock import FileLock  # Slow to import, and not needed to find a running server.
+
         return FileLock(self.data_dir / "postgres.lock", mode=0o600)
 
     @contextmanager

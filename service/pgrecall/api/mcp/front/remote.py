@@ -1,0 +1,119 @@
+"""The backend that is a service's `/mcp`. Each request is a call of its own, so a failure ends only that one."""
+
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from http.client import HTTPException
+from queue import SimpleQueue
+from threading import Thread
+from urllib.parse import quote, urlencode, urlsplit
+from urllib.request import HTTPErrorProcessor, Request, build_opener
+
+from pgrecall.api.mcp.front import listing
+from pgrecall.api.mcp.front.listing import Json
+from pgrecall.api.mcp.front.messages import (
+    CHECK_ID,
+    HANDSHAKE_ID,
+    INTERNAL_ERROR,
+    INVALID_REQUEST,
+    PARSE_ERROR,
+    at,
+    decode,
+    encode,
+    envelope_version,
+    is_request,
+    refuses_agent,
+    reply_to,
+)
+from pgrecall.errors import DatabaseUnavailable, InvalidArgument
+from pgrecall.identity import Key
+
+_TIMEOUT_SECONDS = 300
+
+
+class _AnyStatus(HTTPErrorProcessor):
+    """Redirects are not followed, so the key goes only where it was told to."""
+
+    http_response = https_response = lambda _self, _request, response: response
+
+
+class Remote:
+    def __init__(self, url: str, key: Key, scope: str | None, lean: bool) -> None:
+        if not (key.secret.isascii() and key.secret.isprintable()):
+            raise InvalidArgument("--key is not a key. `pgrecall agent add NAME` makes one.")
+        self._url, self._key = _endpoint(url), key
+        self._query = urlencode({"lean": str(lean).lower()} | ({"scope": scope} if scope else {}))
+        self._version = listing.server()["handshakeVersions"][-1]
+        self._opener = build_opener(_AnyStatus)
+        self._replies: SimpleQueue[bytes] = SimpleQueue()
+
+    def expected_tools(self) -> list[Json] | None:
+        reply = self._exchange({"id": CHECK_ID, "method": "tools/list"})
+        tools: list[Json] | None = at(reply, "result", "tools")
+        if tools is None and not refuses_agent(reply):
+            raise DatabaseUnavailable(f"{self._url} listed no tools.")
+        return tools
+
+    def send(self, line: bytes, message: Json) -> None:
+        """The service keeps no session, so it has no use for the handshake or for notifications."""
+        if not message:
+            error = {"code": PARSE_ERROR, "message": "A message must be one JSON object on one line."}
+            self._replies.put(encode({"id": None, "error": error}))
+        elif message.get("id") == HANDSHAKE_ID:
+            self._version = at(message, "params", "protocolVersion")
+        elif is_request(message):
+            Thread(target=lambda: self._replies.put(encode(self._exchange(message))), daemon=True).start()
+
+    def run(self, deliver: Callable[[bytes], None]) -> None:
+        for line in iter(self._replies.get, b""):
+            deliver(line)
+
+    def close(self) -> None:
+        self._replies.put(b"")
+
+    def _exchange(self, request: Json) -> Json:
+        post = Request(f"{self._url}?{self._query}", encode(request), self._headers(request))
+        try:
+            with self._opener.open(post, timeout=_TIMEOUT_SECONDS) as response:
+                status, reply = response.status, decode(response.read())
+        except (OSError, HTTPException, ValueError) as error:
+            cause = str(getattr(error, "reason", error)).rstrip(".") or type(error).__name__
+            return _failure(request, DatabaseUnavailable(f"{self._url} cannot be reached: {cause}.").reply())
+        if "jsonrpc" in reply and reply.keys() & {"result", "error"}:
+            return reply | {"id": request["id"]}
+        if reply.get("ok") is False and "message" in reply and status != 404:
+            return _failure(request, reply, INVALID_REQUEST if status < 500 else INTERNAL_ERROR)
+        problem = "a redirect, which is not followed" if 300 <= status < 400 else "and not as pgrecall would"
+        message = f"{self._url} answered HTTP {status}, {problem}. Check --url or PGRECALL_URL."
+        return _failure(request, DatabaseUnavailable(message).reply())
+
+    def _headers(self, request: Json) -> dict[str, str]:
+        routing = {
+            "MCP-Protocol-Version": envelope_version(request) or self._version,
+            "Mcp-Method": request["method"],
+            "Mcp-Name": at(request, "params", "name"),
+        }
+        return {
+            "Authorization": f"Bearer {self._key.secret}",
+            "Content-Type": "application/json",
+            "Accept": "application/json, text/event-stream",
+            "User-Agent": "pgrecall",
+            **{name: quote(str(value), errors="replace")[:200] for name, value in routing.items() if value},
+        }
+
+
+def _endpoint(url: str) -> str:
+    with suppress(ValueError):
+        parts = urlsplit(url.strip())
+        has_host = parts.hostname and parts.port != 0 and "@" not in parts.netloc
+        if parts.scheme in ("http", "https") and has_host and not parts.query:
+            return f"{parts.scheme}://{parts.netloc}{parts.path.rstrip('/').removesuffix('/mcp')}/mcp"
+    raise InvalidArgument("--url should look like https://memory.example.com, with no password or query in it.")
+
+
+def _failure(request: Json, reply: Json, code: int = INTERNAL_ERROR) -> Json:
+    """A tool's error reaches the model, which can then tell its user."""
+    if request["method"] == "tools/call":
+        content = [{"type": "text", "text": json.dumps(reply)}]
+        return reply_to(request, {"content": content, "structuredContent": reply, "isError": True})
+    return {"id": request["id"], "error": {"code": code, "message": reply["message"], "data": reply}}

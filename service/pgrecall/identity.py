@@ -1,0 +1,24 @@
+"""How an agent says who it is: by a name or by a key. `pgrecall mcp` needs this before it has loaded any library."""
+
+import hashlib
+import re
+from dataclasses import dataclass, field
+
+from pgrecall.errors import InvalidArgument
+
+OPERATOR = "operator"
+
+
+@dataclass(frozen=True)
+class Key:
+    secret: str = field(repr=False)
+
+
+def hash_key(key: str) -> bytes:
+    return hashlib.sha256(key.encode(errors="replace")).digest()
+
+
+def agent_name(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._@-]{0,63}", name):
+        raise InvalidArgument("An agent's name is 1-64 letters, digits and . _ @ -, starting with a letter or digit.")
+    return name
