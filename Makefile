@@ -4,7 +4,7 @@ PIP_INSTALL := $(BIN)/python -m pip install --disable-pip-version-check -c const
 DATA = $(if $(LOCOMO),--locomo '$(LOCOMO)') $(if $(LONGMEMEVAL),--longmemeval '$(LONGMEMEVAL)') \
 	$(if $(MEM0_PYTHON),--mem0-python '$(MEM0_PYTHON)')
 
-.PHONY: install run test lint pytest client bench-recall bench-currency bench-speed bench-growth bench-faults
+.PHONY: install run test lint pytest test-clients client bench-recall bench-currency bench-speed bench-growth bench-faults
 
 install: .venv/.installed
 
@@ -24,6 +24,11 @@ lint: install
 # On cores that are already full, numpy's threads only slow each other.
 pytest: install
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile --no-loadscope-reorder
+
+# Runs the real Claude Code, Codex and Gemini CLI against a mock model. It needs Linux, npm, unshare and ip.
+test-clients: install .cache/clients/.installed
+	$(BIN)/python -m tests.real_clients.fetch
+	HF_HUB_OFFLINE=1 PGRECALL_TEST_DATABASE_URL= tests/real_clients/isolated $(BIN)/pytest tests/real_clients $(FLAGS)
 
 # Rewrites the client's models and methods after a change to an operation.
 client: install
@@ -46,6 +51,12 @@ bench-growth: install
 
 bench-faults: install
 	$(BIN)/python -m benchmarks.faults $(FLAGS)
+
+.cache/clients/.installed: tests/real_clients/package.json
+	mkdir -p $(@D)
+	cp $< $(@D)
+	npm install --prefix $(@D) --ignore-scripts --no-package-lock --no-audit --no-fund
+	@touch $@
 
 .venv/.installed: .venv/.service-installed client/pyproject.toml
 	$(PIP_INSTALL) -e '.[dev]' -e ./client

@@ -1,0 +1,71 @@
+import hashlib
+import json
+
+import pytest
+
+from tests.real_clients.agents import Claude, Codex, Gemini
+from tests.real_clients.mock_model import offered
+
+RULE = "Every release needs a signed changelog."
+BACKUPS = "The nightly backups are kept in the Tallinn bucket for ninety days."
+MASCOT = "The team mascot is a heron called Ottokar."
+TOKEN = "ghp_" + hashlib.sha256(b"made up").hexdigest()[:36]
+QUESTION = "How long are the nightly backups kept?"
+
+
+@pytest.mark.parametrize("kind", [Claude, Codex, Gemini])
+def test_memory_reaches_the_model_and_the_dialogue_is_saved_once(project, kind):
+    agent = project.connect(kind)
+    project.pgrecall("remember", RULE, "--scope", project.scope, "--pinned")
+    (project.root / "notes").mkdir()
+    (project.root / "notes/backups.md").write_text(BACKUPS)
+    (project.root / "notes/mascot.md").write_text(MASCOT)
+    project.pgrecall("import", "notes", "--scope", project.scope)
+
+    asked, answered = agent.ask(QUESTION, "Ninety days.", call=("search_memory", {"query": "team mascot"}))
+    assert {"search_memory", "remember"} <= offered(json.loads(asked)).keys()
+    assert RULE in asked, "the briefing"
+    assert BACKUPS in asked, "the prompt's recall"
+    assert MASCOT not in asked and MASCOT in answered, "the tool's result"
+
+    agent.ask(f"Push the tag with {TOKEN} now.", "Pushed.", resume=True)
+    turns = project.saved("turn")
+    assert [turn["speaker"] for turn in turns] == ["User", "Assistant"] * 2
+    question, answer, order, done = (turn["text"] for turn in turns)
+    assert (question, done) == (QUESTION, "Pushed.") and answer.endswith("Ninety days.")
+    assert order.startswith("Push the tag with") and order.endswith("now.") and TOKEN not in order
+
+    # A log also has what the model said before it called a tool.
+    project.pgrecall("import", project.home / agent.logs, "--scope", project.scope)
+    assert [turn["text"] for turn in project.saved("turn") if turn["text"] != "Let me look."] == [
+        turn["text"] for turn in turns
+    ]
+    (conversation,) = project.saved("conversation")
+    assert conversation["path"].startswith(f"{agent.folder}/")
+
+    # Into an empty scope, the same log gives the same turns.
+    project.scope += "-imported"
+    project.pgrecall("import", project.home / agent.logs, "--scope", project.scope)
+    assert [turn["text"] for turn in project.saved("turn") if turn["text"] != "Let me look."] == [
+        turn["text"] for turn in turns
+    ]
+    project.pgrecall("doctor")
+
+
+@pytest.mark.parametrize(("first", "second"), [(Claude, Codex), (Codex, Gemini), (Gemini, Claude)])
+def test_what_one_client_captured_another_recalls(project, first, second):
+    project.connect(first).ask("Decide how long we keep the nightly backups.", BACKUPS)
+    assert BACKUPS in project.connect(second).ask(QUESTION)[0]
+
+
+def test_through_a_teams_service(project, service):
+    admin = service.agent(project.scope, admin=True)
+    admin.entry(RULE, pinned=True)
+    admin.note("mascot.md", MASCOT)
+    remote = ("--url", service.address, "--key", admin.key)
+    project.connect(Claude, *remote).ask("Decide how long we keep the nightly backups.", BACKUPS)
+
+    asked, answered = project.connect(Codex, *remote).ask(QUESTION, call=("search_memory", {"query": "team mascot"}))
+    assert RULE in asked and BACKUPS in asked
+    assert MASCOT not in asked and MASCOT in answered
+    assert any(BACKUPS in hit["text"] for hit in admin.word_hits("Tallinn"))
