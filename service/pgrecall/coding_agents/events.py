@@ -4,11 +4,13 @@ import json
 from typing import Literal, NamedTuple
 
 from pgrecall.coding_agents.clients import Client
+from pgrecall.coding_agents.prompts import typed
 from pgrecall.errors import InvalidArgument
 
 Kind = Literal["start", "prompt", "reply"]
 
 _TURN_KEYS = ("prompt_id", "turn_id", "generation_id")
+_GEMINIS_EMPTY_REPLY = "[no response text]"
 
 
 class Event(NamedTuple):
@@ -18,7 +20,7 @@ class Event(NamedTuple):
     turn: str | None
     """The client's id for a prompt and its reply, if it has one."""
     text: str
-    """As it was sent, secrets included. Empty at a start, and for a reply that has no words."""
+    """As it was said, secrets included. Empty at a start, and for a reply that has no words."""
     sent: dict[str, object]
     """All of the event's fields."""
 
@@ -41,7 +43,11 @@ def read_event(client: Client, written: bytes) -> Event:
     if not (conversation := _string(sent, client.conversation_key)):
         raise InvalidArgument(f"The event has no {client.conversation_key}.")
     turn = next((str(sent[key]) for key in _TURN_KEYS if sent.get(key)), None)
-    text = "" if kind == "start" else _string(sent, "prompt" if kind == "prompt" else client.reply_key)
+    text = ""
+    if kind == "prompt":
+        text = typed(client.name, _string(sent, "prompt"))
+    elif kind == "reply" and sent.get(client.reply_key) != _GEMINIS_EMPTY_REPLY:
+        text = _string(sent, client.reply_key)
     return Event(client, kind, conversation, turn, text, sent)
 
 
