@@ -74,8 +74,9 @@ async def command(
 ) -> None:
     """Load a file, a folder or a zip.
 
-    It reads Markdown, text, exports of ChatGPT, Claude and pgrecall, Claude Code logs, the MCP memory server's file,
-    mem0's get_all, and JSON Lines or CSV of facts and turns. Importing again adds only what is new.
+    It reads Markdown, text, exports of ChatGPT, Claude and pgrecall, the logs of Claude Code, Codex and Gemini CLI,
+    the MCP memory server's file, mem0's get_all, and JSON Lines or CSV of facts and turns. Importing again adds only
+    what is new.
     """
     chosen = scope_name(scope) if scope else None
     _check_options(path, url, key, prune=prune, watching=watching, dry_run=dry_run)

@@ -4,6 +4,7 @@ import csv
 import io
 import lzma
 import os
+import re
 import stat
 import unicodedata
 import zipfile
@@ -26,6 +27,7 @@ _NOT_TEXT = {
     **dict.fromkeys((".xlsx", ".xls", ".ods", ".numbers"), "is a spreadsheet. Save it as CSV"),
 }
 _HIDDEN = "hidden"
+_GEMINI_PROJECT = re.compile(r"[0-9a-f]{64}")
 _LARGEST_NOTE = 2 * MIB
 _LARGEST_ENTRY = 4096 * MIB
 # Against zip bombs. Real exports compress about ten to one, and only small entries do much better.
@@ -147,12 +149,15 @@ def _walk(root: Path, left_out: Counter[str]) -> Iterator[File]:
             refused = _refused(folder.relative_to(root).as_posix(), f"cannot be read: {error.strerror}")
             yield replace(refused, is_unreadable_folder=True)
             continue
+        working_files = _beside_logs(folder, {entry.name for entry in entries})
         for entry in entries:
             file = Path(entry.path)
             path, suffix = file.relative_to(root).as_posix(), file.suffix.lower()
             links_to_folder = entry.is_symlink() and os.path.isdir(file)  # noqa: PTH112 (Path's can raise)
             if entry.name.startswith("."):
                 left_out[_HIDDEN] += 1
+            elif entry.name in working_files:
+                left_out["of a coding agent's working files"] += 1
             elif entry.is_dir(follow_symlinks=False):
                 folders.append(file)
             elif suffix == ".zip":
@@ -163,6 +168,14 @@ def _walk(root: Path, left_out: Counter[str]) -> Iterator[File]:
                 yield _refused(path, "is a symlink that leads out of the folder. Import its target instead")
             elif not links_to_folder:  # A linked folder's files are found under their real paths.
                 yield _on_disk(path, file)
+
+
+def _beside_logs(folder: Path, names: set[str]) -> set[str]:
+    """Coding agents keep tools' output and plans beside their logs. As notes, these would go in with their secrets."""
+    if (".project_root" in names or _GEMINI_PROJECT.fullmatch(folder.name)) and names & {"chats", "logs.json"}:
+        return names - {"chats"}
+    is_claude_code_session = "tool-results" in names and os.path.exists(f"{folder}.jsonl")  # noqa: PTH110 (as above)
+    return {"tool-results"} if is_claude_code_session else set()
 
 
 def _on_disk(path: str, file: Path) -> File:

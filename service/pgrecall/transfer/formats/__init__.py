@@ -9,6 +9,8 @@ from pgrecall.transfer.formats import (
     claude,
     claude_code,
     claude_manifest,
+    codex,
+    gemini,
     markdown,
     mcp_memory,
     mem0,
@@ -19,7 +21,7 @@ from pgrecall.transfer.formats.source import Source
 from pgrecall.transfer.items import Found, Skip
 from pgrecall.transfer.json_values import values_in
 
-_JSON_FORMATS = (chatgpt, claude, claude_code, mcp_memory, mem0, plain, claude_manifest)
+_JSON_FORMATS = (chatgpt, claude, claude_code, codex, gemini, mcp_memory, mem0, plain, claude_manifest)
 # A Claude Code log can open with many records that are not dialogue.
 _RECORDS_TRIED = 1000
 
