@@ -1,0 +1,172 @@
+"""A hook never gets in the way."""
+
+import os
+import socket
+import subprocess
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+
+import pytest
+
+from tests.support.deployment import eventually, unique
+from tests.support.hooks import Hook
+from tests.support.loopback import LoopbackServer
+
+
+class Recorder(LoopbackServer):
+    def __init__(self, failing=None):
+        self.asked, self._failing = {}, failing
+
+    def answer(self, path, _headers, body):
+        self.asked[path] = body
+        if self._failing and (path == "/v1/recall_unasked") == (self._failing == "recall"):
+            return 403, {"ok": False, "error": "forbidden", "message": "No."}
+        return 200, {"ok": True, "text": "Something.", "ids": ["a"], "passages": ["a:1"]}
+
+
+@contextmanager
+def raw_server(respond):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+
+        def serve():
+            with suppress(OSError), listener.accept()[0] as connection:
+                connection.recv(65536)
+                respond(connection)
+
+        threading.Thread(target=serve, daemon=True).start()
+        yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+
+
+@pytest.mark.parametrize(
+    ("client", "prompt", "query"),
+    [
+        ("claude", "Yes, go ahead!", None),
+        ("claude", "/compact", None),
+        ("claude", "/review the ferry\0 code\ud83d", "the ferry code?"),
+        ("claude", "/etc/hosts is wrong", "/etc/hosts is wrong"),
+        ("gemini", "<hook_context>a</hook_context>\n\nRead @a\n--- Content from referenced files ---\nb", "Read @a"),
+    ],
+)
+def test_what_is_searched_for(tmp_path, client, prompt, query):
+    with Recorder() as server:
+        Hook(tmp_path, client=client, url=server.origin).prompt(prompt)
+    assert server.asked.get("/v1/recall_unasked", {}).get("query") == query
+
+
+def test_a_long_prompt_is_masked_and_sent_by_its_ends(tmp_path):
+    token = "ghp_" + "aB3dE5gH7jK9mN1pQ2sT4vW6yZ8cF0hJ2lM4"
+    with Recorder() as server:
+        Hook(tmp_path, url=server.origin).prompt(f"With {token} I get:\n" + "a line of the log\n" * 12_000 + "Why?")
+    query = server.asked["/v1/recall_unasked"]["query"]
+    assert (query[:5], query[-4:], token[8:] in query, len(query)) == ("With ", "Why?", False, 601)
+
+
+@pytest.mark.parametrize(
+    ("flags", "event", "cause"),
+    [
+        ([], b"", "not JSON"),
+        ([], b"[]", "not a JSON object"),
+        ([], b'{"hook_event_name": "PreToolUse"}', "hook_event_name"),
+        ([], b'{"hook_event_name": "Stop", "session_id": 1}', "session_id"),
+        (["--scope", "a b"], b"{}", "not one scope"),
+        (["--scope"], b"{}", "expected one argument"),
+        (["--nonsense"], b"{}", "--nonsense"),
+        (["--connection", "missing.json"], b"{}", "missing or damaged"),
+    ],
+)
+def test_a_wrong_command_or_event_is_only_noted(tmp_path, flags, event, cause):
+    hook = Hook(tmp_path, *flags)
+    assert hook.send(event) is None
+    outcome = hook.outcome("event")
+    assert (outcome["ok"], outcome["remedy"], cause in outcome["detail"]) == (False, "pgrecall connect claude", True)
+
+
+def test_input_that_never_ends_meets_the_deadline(tmp_path):
+    hook = Hook(tmp_path, hook_timeout=0.1)
+    with subprocess.Popen(hook.command, stdin=subprocess.PIPE, env=hook.environment) as process:
+        assert process.wait() == 0
+    assert "did not end" in hook.outcome("event")["detail"]
+
+
+def test_a_server_that_drips_meets_the_deadline(tmp_path):
+    def drip(connection):
+        connection.sendall(b"HTTP/1.1 200 OK\r\nContent-Length: 100000\r\n\r\n")
+        while connection.send(b" "):
+            time.sleep(0.05)
+
+    with raw_server(drip) as url:
+        hook = Hook(tmp_path, url=url, hook_timeout=1)
+        assert hook.start() is None
+    assert "did not answer" in hook.outcome("recall")["detail"]
+
+
+def test_a_redirect_is_not_followed(tmp_path):
+    with Recorder() as elsewhere:
+        moved = f"HTTP/1.1 307 Moved\r\nLocation: {elsewhere.origin}\r\nContent-Length: 0\r\n\r\n".encode()
+        with raw_server(lambda connection: (connection.sendall(moved), connection.recv(65536))) as url:
+            hook = Hook(tmp_path, url=url, key="pgr_secret")
+            assert hook.start() is None
+    assert (elsewhere.asked, "307" in hook.outcome("recall")["detail"]) == ({}, True)
+
+
+def test_a_service_that_is_down_is_noted(tmp_path):
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        hook = Hook(tmp_path, url=f"http://127.0.0.1:{unanswered.getsockname()[1]}")
+        assert hook.start() is None
+    assert hook.outcome("recall")["remedy"] == "pgrecall serve"
+
+
+@pytest.mark.parametrize("failing", ["recall", "capture"])
+def test_recall_and_capture_fail_apart(tmp_path, failing):
+    with Recorder(failing) as server:
+        hook = Hook(tmp_path, "--capture", url=server.origin)
+        assert bool(hook.prompt("Where is the kayak?")) == (failing == "capture")
+    assert len(server.asked) == 2
+    assert "agent grant" in hook.outcome(failing)["remedy"]
+
+
+def test_what_could_not_be_printed_was_not_shown(tmp_path):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with Recorder() as server, open(writer) as unread:
+        hook = Hook(tmp_path, url=server.origin)
+        event = hook.event("UserPromptSubmit", prompt="Where is the kayak?")
+        subprocess.run(hook.command, input=event, stdout=unread, env=hook.environment, check=True)
+        hook.send(event)
+    assert server.asked["/v1/recall_unasked"]["shown"] == []
+
+
+def test_it_imports_no_large_library(tmp_path):
+    with Recorder() as server:
+        hook = Hook(tmp_path, "--capture", url=server.origin)
+        spy = "import os, sys; end = os._exit; os._exit = lambda _: (print('', *sys.modules, flush=True), end(0)); "
+        hook.command[1:3] = ["-c", spy + "from pgrecall.__main__ import main; main()"]
+        event = hook.event("UserPromptSubmit", prompt="Where is the kayak?")
+        imported = subprocess.check_output(hook.command, input=event, env=hook.environment).decode().split()
+    assert "pgrecall.coding_agents.capture" in imported
+    assert {"asyncio", "click", "httpx", "numpy", "psycopg", "pydantic", "rich", "sqlalchemy"}.isdisjoint(imported)
+
+
+def test_hooks_share_one_private_service_until_db_stop(deployment, tmp_path):
+    home, scope = tmp_path / ("long" * 30), unique("project:")
+    deployment.settings |= {"data_dir": home, "embedding": "none"}
+    deployment.run("remember", "The kayak is in the shed.", "--scope", scope)
+    hooks = [Hook(home, "--scope", scope, client=client, **deployment.settings) for client in ("claude", "codex")]
+
+    def connections():
+        ((count,),) = deployment.sql(
+            "SELECT count(*) - 1 FROM pg_stat_activity WHERE datname = current_database() AND usename IS NOT NULL"
+        )
+        return count
+
+    try:
+        with ThreadPoolExecutor() as pool:
+            assert all("in the shed" in briefing for briefing in pool.map(Hook.start, hooks))
+        (log,) = home.rglob("service.log")
+        assert log.read_text().count(f"may read and write global and {scope}") == 2
+    finally:
+        deployment.run("db", "stop")
+    eventually(lambda: not connections())
