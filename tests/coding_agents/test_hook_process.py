@@ -131,7 +131,7 @@ def test_recall_and_capture_fail_apart(tmp_path, failing):
 def test_what_could_not_be_printed_was_not_shown(tmp_path):
     reader, writer = os.pipe()
     os.close(reader)
-    with Recorder() as server, open(writer) as unread:
+    with Recorder() as server, os.fdopen(writer) as unread:
         hook = Hook(tmp_path, url=server.origin)
         event = hook.event("UserPromptSubmit", prompt="Where is the kayak?")
         subprocess.run(hook.command, input=event, stdout=unread, env=hook.environment, check=True)

@@ -20,19 +20,19 @@ def indexed(agent):
 def test_a_conversation_is_shown_each_thing_once_until_it_is_compacted(ada, hook_for):
     hook = hook_for()
     assert hook.start() is None
-    ada.fact("staging", "database", "Postgres 16")
+    ada.fact("billing", "database", "Postgres 16")
     assert "Postgres 16" in hook.start()
     ada.entry(DEPLOYS)
     indexed(ada)
 
-    assert hook.prompt("Which database does staging use?") is None
+    assert hook.prompt("Which database does billing use?") is None
     assert DEPLOYS in hook.prompt(QUESTION)
     assert hook.outcome("recall")["detail"] == "1 memory"
     assert hook.prompt(QUESTION) is None
     assert hook.start("resume") is None
 
-    ada.fact("staging", "database", "Postgres 18")
-    assert "Postgres 18" in hook.prompt("Which database does staging use?")
+    ada.fact("billing", "database", "Postgres 18")
+    assert "Postgres 18" in hook.prompt("Which database does billing use?")
     assert DEPLOYS in hook.start("compact")
     assert not any(b"shipit" in file.read_bytes() for file in hook.home.rglob("*") if file.is_file())
 

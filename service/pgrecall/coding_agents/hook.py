@@ -19,7 +19,7 @@ from pgrecall.scopes import scope_name
 USAGE = f"{'|'.join(CLIENTS)} [--scope SCOPE] [--capture] [--connection FILE]"
 
 # A start may have to wait for the private service and its database. A client's own limit must be longer.
-DEADLINE_SECONDS = 8
+_START_SECONDS = 12
 _PROMPT_SECONDS = 5
 
 
@@ -57,7 +57,7 @@ class _Hook:
             steps["recall"] = lambda: _recall(event, self._scope)
         if event.kind != "start" and self._captures:
             steps["capture"] = lambda: _capture(event, self._scope)
-        self._take(steps, DEADLINE_SECONDS if event.kind == "start" else _PROMPT_SECONDS)
+        self._take(steps, _START_SECONDS if event.kind == "start" else _PROMPT_SECONDS)
 
     def _read(self) -> str:
         parser = _Parser(add_help=False, allow_abbrev=False)

@@ -12,6 +12,7 @@ import uvloop
 
 from pgrecall.allocator import return_freed_memory
 from pgrecall.api import server
+from pgrecall.coding_agents.local_socket import made_at
 from pgrecall.database.local import LocalServer
 from pgrecall.errors import PgrecallError
 from pgrecall.logs import configure_logging
@@ -30,9 +31,10 @@ class _PrivateService(Service):
         return await self.caller_enrolled(agent, scope_name(scope))
 
 
-async def _serve(listener: socket.socket) -> None:
+async def _serve(listener: socket.socket, ours: str) -> None:
     path = Path(listener.getsockname())
-    ours = _identity(path)
+    if made_at(path) != ours:  # Stopped while it loaded, so it must not start the database again.
+        return
     async with open_service(load_settings(), _PrivateService) as service, asyncio.TaskGroup() as tasks:
         # A briefing needs no model, so it does not wait for one.
         beside = [tasks.create_task(service.warm_up()), tasks.create_task(_end_when_unwanted(service, path, ours))]
@@ -41,24 +43,13 @@ async def _serve(listener: socket.socket) -> None:
             task.cancel()
 
 
-async def _end_when_unwanted(service: Service, path: Path, ours: tuple[int, int] | None) -> None:
+async def _end_when_unwanted(service: Service, path: Path, ours: str) -> None:
     local = None if service.settings.database_url else LocalServer(service.settings.data_dir)
-    while ours and _identity(path) == ours and service.activity.idle_seconds() < _IDLE_SECONDS:
-        if local and local.was_stopped():
-            break
+    while made_at(path) == ours:
+        if service.activity.idle_seconds() > _IDLE_SECONDS or (local and local.was_stopped()):
+            path.unlink(missing_ok=True)
         await asyncio.sleep(_SECONDS_BETWEEN_CHECKS)
-    if ours and _identity(path) == ours:
-        path.unlink(missing_ok=True)
     signal.raise_signal(signal.SIGTERM)
-
-
-def _identity(path: Path) -> tuple[int, int] | None:
-    """Tells this service's socket from a successor's at the same path."""
-    try:
-        found = path.stat()
-    except FileNotFoundError:
-        return None
-    return found.st_ino, found.st_mtime_ns
 
 
 if __name__ == "__main__":
@@ -69,6 +60,6 @@ if __name__ == "__main__":
     inherited = socket.socket(fileno=os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     try:
-        uvloop.run(_serve(inherited))
+        uvloop.run(_serve(inherited, sys.argv[1]))
     except PgrecallError as error:
         sys.exit(error.message)

@@ -35,6 +35,14 @@ def stop_services(data_dir: Path) -> None:
         path.unlink(missing_ok=True)
 
 
+def made_at(path: Path) -> str | None:
+    """Tells a service's socket from a successor's at the same path."""
+    try:
+        return str(path.stat().st_mtime_ns)
+    except FileNotFoundError:
+        return None
+
+
 def log_path() -> Path:
     return journal.folder() / "service.log"
 
@@ -58,7 +66,7 @@ def _start(path: Path, settings: dict[str, str]) -> None:
         path.chmod(0o600)
         listener.listen()
         # -P, because a repository's own files must not be taken for modules.
-        command = [sys.executable, "-P", "-m", "pgrecall.coding_agents.local_service"]
+        command = [sys.executable, "-P", "-m", "pgrecall.coding_agents.local_service", made_at(path) or ""]
         subprocess.Popen(command, stdin=listener, stdout=log, stderr=log, env=others | settings, start_new_session=True)
 
 
