@@ -4,10 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pgrecall.contract.operation import Operation
-from pgrecall.database.calls import private_call
 from pgrecall.service import Caller
-
-_MAY_READ_GLOBAL = private_call("SELECT memory_private.may_read_global(:agent)")
 
 
 def takes_scope(operation: Operation[Any, Any]) -> bool:
@@ -26,10 +23,7 @@ class Connection:
 
     async def scopes_for(self, caller: Caller, operation: Operation[Any, Any]) -> list[str]:
         assert self.scope
-        if operation.right != "read" or self.scope == "global":
-            return [self.scope]
-        may_read_global = await caller.service.limited.value(_MAY_READ_GLOBAL, agent=caller.name)
-        return [self.scope, "global"] if may_read_global else [self.scope]
+        return await caller.with_global(self.scope) if operation.right == "read" else [self.scope]
 
 
 PLAIN = Connection()

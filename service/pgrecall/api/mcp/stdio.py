@@ -2,17 +2,16 @@
 
 import asyncio
 import logging
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
 
 from mcp.server.stdio import stdio_server
 
-from pgrecall import agents
 from pgrecall.api.limits import RateLimit
 from pgrecall.api.mcp import tools
 from pgrecall.api.mcp.connection import PLAIN, Connection
 from pgrecall.api.mcp.server import Context, create_server
 from pgrecall.contract.operation import Right
-from pgrecall.errors import Conflict, Unauthenticated, presentable
+from pgrecall.errors import presentable
 from pgrecall.identity import Key
 from pgrecall.service import Caller, Service, open_service
 from pgrecall.settings import Settings
@@ -34,7 +33,7 @@ async def serve(settings: Settings, agent: str | Key, connection: Connection = P
 class _Session:
     def __init__(self, settings: Settings, agent: str | Key, scope: str | None, resources: AsyncExitStack) -> None:
         self._settings, self._agent, self._resources = settings, agent, resources
-        self._first_scopes = sorted({"global", scope or "global"})
+        self._scope = scope
         self._rate_limit = RateLimit(settings.rate_limit)
         self._opening = self._start_opening()
 
@@ -67,27 +66,14 @@ class _Session:
         async with AsyncExitStack() as attempt:
             service = await attempt.enter_async_context(open_service(self._settings))
             await service.require_ready()
-            await self._enrol(service)
+            await self._authenticate(service)
             self._warming = asyncio.create_task(service.warm_up())
             attempt.callback(self._warming.cancel)
             await attempt.enter_async_context(service.serving())
             self._resources.push_async_exit(attempt.pop_all())
         return service
 
-    async def _enrol(self, service: Service) -> None:
-        try:
-            await self._authenticate(service)
-        except Unauthenticated:
-            if isinstance(self._agent, Key):
-                raise
-            # The name is taken if it was revoked, or if another process has just added it.
-            with suppress(Conflict):
-                await agents.add_agent(service.database, self._agent, writes=self._first_scopes)
-                scopes = " and ".join(self._first_scopes)
-                logger.warning("Added the agent %s, which may read and write %s.", self._agent, scopes)
-            await self._authenticate(service)
-
     async def _authenticate(self, service: Service) -> Caller:
         if isinstance(self._agent, Key):
             return await service.caller_with_key(self._agent.secret)
-        return await service.caller_named(self._agent)
+        return await service.caller_enrolled(self._agent, self._scope)
