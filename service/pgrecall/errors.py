@@ -1,11 +1,6 @@
 """Failures that a caller can act on. Each message names the cause and what to do."""
 
-import logging
 from typing import ClassVar
-
-from pgrecall.logs import log_unexpected
-
-logger = logging.getLogger(__name__)
 
 
 class PgrecallError(Exception):
@@ -71,5 +66,10 @@ def presentable(error: Exception) -> PgrecallError:
     """What a caller may be told. A fault of our own is logged instead."""
     if isinstance(error, PgrecallError):
         return error
-    log_unexpected(logger, error)
+    # Not at the top, since a hook would spend a tenth of its time on them.
+    import logging
+
+    from pgrecall.logs import log_unexpected
+
+    log_unexpected(logging.getLogger(__name__), error)
     return PgrecallError("pgrecall met a fault of its own. Its log says where.")

@@ -14,6 +14,8 @@ from tests.support.deployment import eventually, unique
 from tests.support.hooks import Hook
 from tests.support.loopback import LoopbackServer
 
+SAVED = {"outcome": "saved", "turns": 1}
+
 
 class Recorder(LoopbackServer):
     def __init__(self, failing=None):
@@ -23,7 +25,7 @@ class Recorder(LoopbackServer):
         self.asked[path] = body
         if self._failing and (path == "/v1/recall_unasked") == (self._failing == "recall"):
             return 403, {"ok": False, "error": "forbidden", "message": "No."}
-        return 200, {"ok": True, "text": "Something.", "ids": ["a"], "passages": ["a:1"]}
+        return 200, {"ok": True, "text": "Something.", "ids": ["a"], "passages": ["a:1"], "results": [SAVED]}
 
 
 @contextmanager

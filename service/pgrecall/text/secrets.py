@@ -5,6 +5,7 @@ compiled only once one of its keywords is seen.
 """
 
 import math
+import threading
 import tomllib
 from collections import Counter
 from collections.abc import Iterator
@@ -16,6 +17,9 @@ from typing import Any
 import re2
 
 MASK = "[masked]"
+
+# A hook masks in two threads, which would each parse the rules.
+_LOADING = threading.Lock()
 
 _NAME = (
     r"pass(?:word|wd|phrase)|[_-]p(?:ass|wd)|secret|token|(?:api|access|secret|private|account|auth|signing)[_-]?key"
@@ -74,7 +78,9 @@ def masked(text: str) -> str:
 
 def _secrets_in(written: bytes) -> Iterator[tuple[int, int]]:
     lowered = written.lower()
-    for rule in _rules():
+    with _LOADING:
+        rules = _rules()
+    for rule in rules:
         if any(keyword.encode() in lowered for keyword in rule["keywords"]):
             for found in _compiled(rule["regex"]).finditer(written):
                 group = rule.get("secretGroup") or next((n for n, part in enumerate(found.groups(), 1) if part), 0)
