@@ -7,7 +7,8 @@ from pgrecall.api.mcp.front import listing
 from pgrecall.api.mcp.front.listing import Json
 
 RESERVED = "io.modelcontextprotocol/"
-PARSE_ERROR, INVALID_REQUEST, INTERNAL_ERROR = -32700, -32600, -32603
+PARSE_ERROR, INVALID_REQUEST, METHOD_NOT_FOUND, INTERNAL_ERROR = -32700, -32600, -32601, -32603
+UNSUPPORTED_VERSION = -32022
 # The ids of the front's own requests to its backend.
 HANDSHAKE_ID, CHECK_ID = "pgrecall:handshake", "pgrecall:check"
 

@@ -12,7 +12,9 @@ from pgrecall.api.mcp.front.listing import Json
 from pgrecall.api.mcp.front.messages import (
     CHECK_ID,
     HANDSHAKE_ID,
+    METHOD_NOT_FOUND,
     RESERVED,
+    UNSUPPORTED_VERSION,
     at,
     decode,
     encode,
@@ -51,12 +53,12 @@ class Relay:
         self._lock = Condition()
         self._unanswered: set[int | str] = set()
         self._write_error: OSError | None = None
-        self._has_envelopes: bool | None = None
+        self._has_envelopes: bool | None = None  # The first request decides.
         self._subscriptions: set[int | str] = set()
         self._expected: list[Json] | None = ordinary_tools
         self._listed: list[Json] | None = None
         self._backend_lists = False
-        self._check: Json = {}
+        self._check: Json = {}  # Our own request for the list.
         self._check_failed = False
 
     def run(self) -> None:
@@ -91,6 +93,9 @@ class Relay:
     def _answer(self, request: Json) -> bool:
         """Says whether it did. What is irregular is left for the backend to refuse."""
         method, version, server = request["method"], envelope_version(request), listing.server()
+        if method == "server/discover":  # A client may still go on to the handshake.
+            self._write(encode(_discovered(request)))
+            return True
         if is_first := self._has_envelopes is None:
             self._has_envelopes = version is not None and method != "initialize"
         if method == "initialize":
@@ -106,9 +111,6 @@ class Relay:
                 return self._list(request)
             case "ping" if not self._has_envelopes:
                 self._write(encode(reply_to(request, {})))
-            case "server/discover" if self._has_envelopes:
-                found = {"supportedVersions": server["envelopeVersions"], "capabilities": _CAPABILITIES}
-                self._write(encode(reply_to(request, found | {"instructions": server["instructions"]} | _NOT_CACHED)))
             case "subscriptions/listen" if self._has_envelopes:
                 self._subscribe(request)
             case _:
@@ -187,3 +189,15 @@ class Relay:
             except OSError as error:
                 self._write_error = error
                 self._backend.close()
+
+
+def _discovered(request: Json) -> Json:
+    server, version = listing.server(), envelope_version(request)
+    if version in server["envelopeVersions"]:
+        found = {"supportedVersions": server["envelopeVersions"], "instructions": server["instructions"]}
+        return reply_to(request, found | {"capabilities": _CAPABILITIES} | _NOT_CACHED)
+    error: Json = {"code": METHOD_NOT_FOUND, "message": "Method not found"}
+    if isinstance(version, str):
+        versions = {"supported": server["envelopeVersions"], "requested": version}
+        error = {"code": UNSUPPORTED_VERSION, "message": "Unsupported protocol version", "data": versions}
+    return {"id": request["id"], "error": error}

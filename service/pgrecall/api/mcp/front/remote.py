@@ -1,12 +1,14 @@
 """The backend that is a service's `/mcp`. Each request is a call of its own, so a failure ends only that one."""
 
+import base64
 import json
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from http.client import HTTPException
 from queue import SimpleQueue
 from threading import Thread
-from urllib.parse import quote, urlencode, urlsplit
+from urllib.parse import urlencode, urlsplit
 from urllib.request import HTTPErrorProcessor, Request, build_opener
 
 from pgrecall.api.mcp.front import listing
@@ -98,8 +100,15 @@ class Remote:
             "Content-Type": "application/json",
             "Accept": "application/json, text/event-stream",
             "User-Agent": "pgrecall",
-            **{name: quote(str(value), errors="replace")[:200] for name, value in routing.items() if value},
+            **{name: _header_value(str(value)) for name, value in routing.items() if value},
         }
+
+
+def _header_value(text: str) -> str:
+    """MCP's encoding for what a header cannot hold."""
+    if re.fullmatch(r"[\w./-]+", text, re.ASCII):
+        return text
+    return f"=?base64?{base64.b64encode(text.encode(errors='replace')).decode()}?="
 
 
 def _endpoint(url: str) -> str:
