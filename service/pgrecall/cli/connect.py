@@ -1,5 +1,4 @@
 import json
-import os
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -10,20 +9,16 @@ from click.core import ParameterSource
 from pgrecall.agents import OPERATOR, agent_name
 from pgrecall.cli.common import asynchronous, ready_service
 from pgrecall.cli.terminal import say
-from pgrecall.coding_agents import connections
+from pgrecall.coding_agents import connections, journal
 from pgrecall.coding_agents.clients import CLIENTS
 from pgrecall.coding_agents.connections import SavedConnection
-from pgrecall.connecting import access, entries, files
+from pgrecall.connecting import access, entries, environment, files
 from pgrecall.connecting.files import Change
 from pgrecall.connecting.project import default_scope, project_root
 from pgrecall.errors import InvalidArgument
-from pgrecall.folders import default_data_dir
 from pgrecall.scopes import scope_name
+from pgrecall.text.secrets import masked
 from pgrecall.transfer.destinations import Direct
-
-# Besides pgrecall's own, the variables that say where models and programs are cached, and whom to trust.
-_FOR_A_SERVICE = ("SSL_CERT_FILE", "SSL_CERT_DIR", "XDG_STATE_HOME")
-_FOR_A_DATABASE = ("PG", "HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE", "XDG_CACHE_HOME", *_FOR_A_SERVICE)
 
 
 @click.command("connect")
@@ -56,9 +51,7 @@ async def command(
         return _remove(client, root, dry_run)
     if Path.home().resolve() == root or connections.folder().resolve().is_relative_to(root):
         raise InvalidArgument(f"{root} holds your own settings. Run this in a project's folder.")
-    earlier = SavedConnection(client, str(root), default_scope(root), capture, {})
-    with suppress(InvalidArgument):
-        earlier = connections.load(connections.path_of(client, root))
+    earlier = _earlier(client, root)
     url = (url or earlier.settings.get("PGRECALL_URL", "")).strip().rstrip("/")
     if not url and click.get_current_context().get_parameter_source("key") is ParameterSource.COMMANDLINE:
         raise click.UsageError("--key is for --url. The database itself needs none.")
@@ -74,34 +67,26 @@ async def command(
     if url:
         wanted.settings.update(await _join_service(url, key, agent, scope, earlier.settings))
     else:
-        wanted.settings.update(_database_settings(earlier.settings), PGRECALL_AGENT=agent)
+        wanted.settings.update(environment.for_database(earlier.settings), PGRECALL_AGENT=agent)
         await _prepare_database(wanted, agent)
     # Read again, because a first download takes minutes.
     planned = entries.changes(client, root, wanted)
     files.apply([change for change in (_saving(wanted), *planned) if change.before != change.after])
+    journal.forget(client, earlier.scope, only_failures=earlier.scope == scope)
     return _report(wanted, planned)
 
 
-def _database_settings(earlier: dict[str, str]) -> dict[str, str]:
-    settings = {"PGRECALL_DATA_DIR": str(default_data_dir())} | earlier | _from_shell(_FOR_A_DATABASE)
-    settings.pop("PGRECALL_KEY", None)
-    # A client starts its servers and hooks in a folder of its own choice.
-    settings["PGRECALL_DATA_DIR"] = os.path.abspath(os.path.expanduser(settings["PGRECALL_DATA_DIR"]))
-    for name in ("PGRECALL_EMBEDDING_MODEL", "PGRECALL_RERANK_MODEL"):
-        if os.path.isdir(settings.get(name, "")):
-            settings[name] = os.path.abspath(settings[name])
-    return settings
-
-
-def _from_shell(prefixes: tuple[str, ...]) -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if value and name.startswith(prefixes)}
+def _earlier(client: str, root: Path) -> SavedConnection:
+    with suppress(InvalidArgument):
+        return connections.load(connections.path_of(client, root))
+    return SavedConnection(client, str(root), default_scope(root), False, {})
 
 
 async def _prepare_database(wanted: SavedConnection, agent: str) -> None:
-    wanted.apply()
-    async with ready_service() as service:
-        await access.enrol(Direct(await service.caller_named(OPERATOR)), agent, wanted.scope)
-        await service.warm_up()
+    with environment.applied(wanted.settings):
+        async with ready_service() as service:
+            await access.enrol(Direct(await service.caller_named(OPERATOR)), agent, wanted.scope)
+            await service.warm_up()
 
 
 async def _join_service(url: str, key: str | None, agent: str, scope: str, earlier: dict[str, str]) -> dict[str, str]:
@@ -111,8 +96,7 @@ async def _join_service(url: str, key: str | None, agent: str, scope: str, earli
             raise click.UsageError("--url needs a key, in --key or PGRECALL_KEY.")
         key = str(click.prompt("Key", hide_input=True, err=True)).strip()
     key, agent = await access.key_to_keep(url, key, saved, agent, scope)
-    trusted = {name: earlier[name] for name in _FOR_A_SERVICE if name in earlier} | _from_shell(_FOR_A_SERVICE)
-    return trusted | {"PGRECALL_URL": url, "PGRECALL_KEY": key, "PGRECALL_AGENT": agent}
+    return environment.for_service(url, earlier) | {"PGRECALL_KEY": key, "PGRECALL_AGENT": agent}
 
 
 def _saving(wanted: SavedConnection) -> Change:
@@ -128,22 +112,23 @@ def _remove(client: str, root: Path, dry_run: bool) -> None:
     path = connections.path_of(client, root)
     forgetting = [Change(path, saved, None, mode=0o600)] if (saved := files.content_of(path)) is not None else []
     files.require_writable(planned + forgetting)
+    scope = _earlier(client, root).scope
     files.apply(planned + forgetting)
+    journal.forget(client, scope)
     if not (planned or forgetting):
         return say(f"{CLIENTS[client].title} is not connected in {root}.")
     return say(f"Disconnected {CLIENTS[client].title} in {root}. Its agent and what it saved stay.")
 
 
 def _show(planned: list[Change]) -> None:
-    say("\n".join(change.diff() for change in planned) or "The client's settings would not change.")
+    say(masked("\n".join(change.diff() for change in planned)) or "The client's settings would not change.")
 
 
 def _report(saved: SavedConnection, written: list[Change]) -> None:
     settings = saved.settings
-    database = "the database in PGRECALL_DATABASE_URL" if "PGRECALL_DATABASE_URL" in settings else "the local database"
     names = ", ".join(str(change.path.relative_to(saved.root)) for change in written)
     say(f"{CLIENTS[saved.client].title} is connected in {saved.root}.", bold=True)
-    say(f"Scope     {saved.scope}, in {settings.get('PGRECALL_URL', database)}")
+    say(f"Scope     {saved.scope}, in {environment.store_name(settings)}")
     say(f"Agent     {settings['PGRECALL_AGENT']}")
     say(f"Capture   {'on' if saved.capture else 'off; --capture saves prompts and final replies too'}")
     say(f"Changed   {names or 'none of its settings'}")

@@ -22,6 +22,7 @@ _COMMANDS = {
     "mcp": "mcp",
     "hook": "hook",
     "connect": "connect",
+    "doctor": "doctor",
     "search": "search",
     "remember": "remember",
     "pin": "pin",

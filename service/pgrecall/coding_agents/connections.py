@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,10 +24,14 @@ class SavedConnection(NamedTuple):
     """The command by which the client starts pgrecall."""
 
     def apply(self) -> None:
-        """Replaces the inherited settings, so that a key never goes to another connection's service."""
-        for name in [name for name in os.environ if name.startswith("PGRECALL_")]:
-            del os.environ[name]
-        os.environ.update(self.settings)
+        use_settings(self.settings)
+
+
+def use_settings(settings: dict[str, str]) -> None:
+    """Replaces the inherited settings, so that a key never goes to another connection's service."""
+    for name in [name for name in os.environ if name.startswith("PGRECALL_")]:
+        del os.environ[name]
+    os.environ.update(settings)
 
 
 def folder() -> Path:
@@ -42,3 +47,12 @@ def load(path: Path) -> SavedConnection:
         return SavedConnection(**json.loads(path.read_bytes()))
     except (OSError, ValueError, TypeError):
         raise InvalidArgument(f"{path} is missing or damaged. `pgrecall connect` writes it again.") from None
+
+
+def saved() -> list[SavedConnection]:
+    """All but the damaged ones."""
+    found = []
+    for path in sorted(folder().glob("*.json")):
+        with suppress(InvalidArgument):
+            found.append(load(path))
+    return found

@@ -30,12 +30,11 @@ def folder() -> Path:
 
 
 def note(client: str, scope: str, step: Step, *, ok: bool, detail: str, remedy: str | None = None) -> None:
-    digest = hashlib.sha256(os.fsencode(scope)).hexdigest()[:12]
     with suppress(OSError):
         folder().mkdir(mode=0o700, parents=True, exist_ok=True)
         draft = folder() / f"{os.getpid()}-{step}.tmp"
         draft.write_text(json.dumps(Outcome(client, scope, step, time.time(), ok, detail, remedy)._asdict()))
-        draft.replace(folder() / f"{client}-{digest}-{step}.json")
+        draft.replace(_path(client, scope, step))
 
 
 def outcomes() -> list[Outcome]:
@@ -45,3 +44,13 @@ def outcomes() -> list[Outcome]:
         with suppress(OSError, ValueError, TypeError):
             found.append(Outcome(**json.loads(file.read_bytes())))
     return sorted(found, key=lambda outcome: -outcome.at)
+
+
+def forget(client: str, scope: str, *, only_failures: bool = False) -> None:
+    for outcome in outcomes():
+        if (outcome.client, outcome.scope) == (client, scope) and not (only_failures and outcome.ok):
+            _path(client, scope, outcome.step).unlink(missing_ok=True)
+
+
+def _path(client: str, scope: str, step: Step) -> Path:
+    return folder() / f"{client}-{hashlib.sha256(os.fsencode(scope)).hexdigest()[:12]}-{step}.json"

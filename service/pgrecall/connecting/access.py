@@ -1,6 +1,7 @@
 """Gives a client's agent the rights that it needs, and checks that it has them."""
 
 import shlex
+from functools import partial
 from typing import Any
 
 from pgrecall.errors import Conflict, Forbidden, Unauthenticated
@@ -9,6 +10,8 @@ from pgrecall.operations.manage_agents import add_agent, grant_agent, list_agent
 from pgrecall.operations.manage_keys import issue_key
 from pgrecall.operations.memory_status import memory_status
 from pgrecall.transfer.destinations import Destination, remote
+
+service_at = partial(remote, advice="Check the URL, and that the service runs.", seconds=30)
 
 
 async def enrol(admin: Destination, agent: str, scope: str) -> str | None:
@@ -22,8 +25,7 @@ async def enrol(admin: Destination, agent: str, scope: str) -> str | None:
     return None
 
 
-async def writer(destination: Destination, scope: str) -> str:
-    """The name of the agent that calls, which must be allowed to write the scope."""
+async def require_write(destination: Destination, scope: str) -> None:
     try:
         await destination.call(configure_scope, {"scope": scope})  # With nothing to set, it only checks that right.
     except Forbidden as refusal:
@@ -33,18 +35,22 @@ async def writer(destination: Destination, scope: str) -> str:
         else:
             cause = f"The agent {agent} may not write {scope}"
             words = ["agent", "grant", agent, "--write", scope, "--read", "global"]
-        command = shlex.join(["pgrecall", *words])
-        raise Forbidden(f"{cause}. An operator mends that with `{command}`.", remedy=command) from None
+        raise Forbidden(f"{cause}. An operator mends that with `{shlex.join(['pgrecall', *words])}`.") from None
+
+
+async def _writer(destination: Destination, scope: str) -> str:
+    """The name of the agent that calls, which must be allowed to write the scope."""
+    await require_write(destination, scope)
     return str((await destination.call(memory_status, {"scope": scope}))["agent"])
 
 
 async def key_to_keep(url: str, given: str, saved: str | None, agent: str, scope: str) -> tuple[str, str]:
     """A key that may write the scope, and its agent. An admin's key is only used to get another."""
-    async with remote(url, given) as service:
+    async with service_at(url, given) as service:
         try:
             known = await _agent(service, agent)
         except Forbidden:
-            return given, await writer(service, scope)
+            return given, await _writer(service, scope)
         if known and known["admin"]:
             raise Conflict(f"The agent {agent} is an admin, whose key is never stored. Name another with --agent.")
         if first := await enrol(service, agent, scope):
@@ -56,8 +62,8 @@ async def key_to_keep(url: str, given: str, saved: str | None, agent: str, scope
 
 async def _writes_as(url: str, key: str, scope: str) -> str | None:
     try:
-        async with remote(url, key) as service:
-            return await writer(service, scope)
+        async with service_at(url, key) as service:
+            return await _writer(service, scope)
     except (Unauthenticated, Forbidden):
         return None
 

@@ -1,25 +1,21 @@
 """The entries that pgrecall keeps in each client's settings. They are known by the connection file that they name."""
 
-import os
 import re
 import shlex
 import sys
-from collections.abc import Callable, MutableMapping
+from collections.abc import Callable
 from functools import partial
 from itertools import chain, count
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import tomlkit
-from tomlkit.items import InlineTable
-
 from pgrecall.coding_agents import connections
 from pgrecall.coding_agents.clients import CLIENTS
 from pgrecall.coding_agents.connections import SavedConnection
-from pgrecall.connecting.files import Change, Document, WrongShape, edited
+from pgrecall.connecting.files import Change, Document, edited
 
-# A hook ends itself well before this.
-_HOOK_SECONDS = 15
+# A hook ends itself before this.
+_HOOK_SECONDS = 20
 
 
 class Layout(NamedTuple):
@@ -39,6 +35,8 @@ LAYOUTS = {
         ".mcp.json",
         ".claude/settings.json",
         "Start `claude` here, trust the folder, and approve the server that it finds in .mcp.json.",
+        # Otherwise the model sees only the tools' names until it searches for them.
+        server_options={"alwaysLoad": True},
     ),
     "codex": Layout(
         ".codex/config.toml",
@@ -65,7 +63,7 @@ LAYOUTS = {
 
 def this_program() -> list[str]:
     """A link to it is not followed, since installers keep the link and move what it points to."""
-    script = Path(os.path.abspath(sys.argv[0]))
+    script = Path(sys.argv[0]).parent.resolve() / Path(sys.argv[0]).name
     if script.name == "pgrecall" and script.is_file():
         return [str(script)]
     return [sys.executable, "-P", "-m", "pgrecall"]
@@ -113,12 +111,10 @@ def _set_server(document: Document, client: str, wanted: SavedConnection | None)
         program, *arguments = server_command(wanted)
         command = {"command": program, "args": arguments}
         if ours:  # The user may have added options to it.
-            servers[ours[0]].update({key: new for key, new in command.items() if servers[ours[0]].get(key) != new})
+            servers[ours[0]].update(command)
         else:
             names = chain(["pgrecall"], (f"pgrecall-{number}" for number in count(2)))
-            server: Document = tomlkit.inline_table() if isinstance(servers, InlineTable) else {}
-            server.update(command | layout.server_options)
-            servers[next(name for name in names if name not in servers)] = server
+            servers[next(name for name in names if name not in servers)] = command | layout.server_options
             document.setdefault(layout.servers_key, servers)
     elif ours and not servers:
         document.pop(layout.servers_key, None)
@@ -170,14 +166,14 @@ def _keep_one(listed: list[Document], place: str, is_ours: Callable[[object], bo
 
 
 def _object(value: object, place: str) -> Document:
-    if not isinstance(value, MutableMapping):
-        raise WrongShape(f"{place} should hold named entries, in {{ }}.")
+    if not isinstance(value, dict):
+        raise ValueError(f"{place} should hold named entries, in {{ }}.")
     return value
 
 
 def _objects(value: object, place: str) -> list[Document]:
     if not isinstance(value, list):
-        raise WrongShape(f"{place} should be a list, in [ ].")
+        raise ValueError(f"{place} should be a list, in [ ].")
     for index, each in enumerate(value):
         _object(each, f"{place}[{index}]")
     return value

@@ -5,23 +5,17 @@ import difflib
 import json
 import os
 import shutil
-from collections.abc import Callable, MutableMapping, Sequence
+import tomllib
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import tomlkit
-from tomlkit.exceptions import TOMLKitError
-
-from pgrecall.connecting import json_text
+from pgrecall.connecting import json_text, toml_text
 from pgrecall.errors import InvalidArgument
 
-Document = MutableMapping[str, Any]
+Document = dict[str, Any]
 _BOM = "\ufeff"
-
-
-class WrongShape(ValueError):
-    pass
 
 
 class Change(NamedTuple):
@@ -47,18 +41,17 @@ def content_of(path: Path) -> bytes | None:
 
 
 def edited(path: Path, edit: Callable[[Document], None]) -> Change | None:
-    """What the edit would make of a JSON or TOML file, if it changes any setting."""
+    """What the edit would make of a JSON or TOML file, if it changes any setting. It may raise ValueError."""
     try:
         before = content_of(path)
         saved = (before or b"").decode()
-        text = (_edited_toml if path.suffix == ".toml" else _edited_json)(
-            saved.removeprefix(_BOM).replace("\r\n", "\n"), edit
-        )
+        rewrite = _edited_toml if path.suffix == ".toml" else _edited_json
+        text = rewrite(saved.removeprefix(_BOM).replace("\r\n", "\n"), edit)
     except OSError as error:
         raise InvalidArgument(f"{path} cannot be read: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise InvalidArgument(f"{path} is left alone, because it is not saved as UTF-8.") from None
-    except (ValueError, TOMLKitError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise InvalidArgument(f"{path} is left alone: {error}") from None
     if text is None:
         return None
@@ -72,7 +65,7 @@ def _edited_json(text: str, edit: Callable[[Document], None]) -> str | None:
     bare = json_text.without_comments(text)
     old = json.loads(bare) if bare.strip() else {}
     if not isinstance(old, dict):
-        raise WrongShape("it should hold an object, in { }.")
+        raise ValueError("it should hold an object, in { }.")
     edit(new := copy.deepcopy(old))
     if new == old:
         return None
@@ -87,13 +80,9 @@ def _edited_json(text: str, edit: Callable[[Document], None]) -> str | None:
 
 
 def _edited_toml(text: str, edit: Callable[[Document], None]) -> str | None:
-    document = tomlkit.parse(text)
-    old = document.unwrap()
-    edit(document)
-    if document.unwrap() == old:
-        return None
-    # tomlkit sets a new table off with a blank line, which would outlast it.
-    return tomlkit.dumps(document).rstrip("\n") + (text[len(text.rstrip("\n")) :] or "\n")
+    old = tomllib.loads(text)
+    edit(new := copy.deepcopy(old))
+    return None if new == old else toml_text.rewritten(text, new)
 
 
 def require_writable(changes: Sequence[Change]) -> None:

@@ -37,6 +37,8 @@ class Direct:
 @dataclass(frozen=True)
 class Remote:
     http: httpx.AsyncClient
+    advice: str
+    """What to do when it cannot be reached."""
 
     async def call(self, operation: Operation[Any, Any], arguments: dict[str, Any]) -> dict[str, Any]:
         path, body = f"v1/{operation.name}", json.dumps(arguments, default=float)  # A fraction is read as a Decimal.
@@ -46,7 +48,8 @@ class Remote:
                 await asyncio.sleep(min(int(wait), _LONGEST_WAIT) if wait.isdecimal() else _LONGEST_WAIT)
         except httpx.HTTPError as error:
             cause = str(error).rstrip(".") or type(error).__name__
-            raise errors.DatabaseUnavailable(f"{self.http.base_url} cannot be reached: {cause}. {RESUME}") from error
+            message = f"{self.http.base_url} cannot be reached: {cause}. {self.advice}"
+            raise errors.DatabaseUnavailable(message) from error
         reply = None
         with suppress(ValueError):
             reply = response.json()
@@ -60,7 +63,7 @@ class Remote:
 
 
 @asynccontextmanager
-async def remote(url: str, key: str) -> AsyncIterator[Remote]:
+async def remote(url: str, key: str, *, advice: str = RESUME, seconds: float = 300) -> AsyncIterator[Remote]:
     """Redirects are not followed, so the key goes only where it was told to."""
     try:
         address = httpx.URL(url)
@@ -70,6 +73,6 @@ async def remote(url: str, key: str) -> AsyncIterator[Remote]:
         raise errors.InvalidArgument("--url should look like https://memory.example.com, with no password in it.")
     if not (key.isascii() and key.isprintable()):
         raise errors.InvalidArgument("--key is not a key. `pgrecall agent add NAME` makes one.")
-    headers, timeout = {"Authorization": f"Bearer {key}"}, httpx.Timeout(300, connect=10)
+    headers, timeout = {"Authorization": f"Bearer {key}"}, httpx.Timeout(seconds, connect=10)
     async with httpx.AsyncClient(base_url=address, headers=headers, timeout=timeout) as http:
-        yield Remote(http)
+        yield Remote(http, advice)
