@@ -13,7 +13,7 @@ from pgrecall.transfer.formats.source import Source, each_record, shaped
 from pgrecall.transfer.items import Found
 from pgrecall.transfer.json_values import values_in
 
-_NOT_TYPED = ("<session_context>", "<state_snapshot>")
+_NOT_TYPED = ("<session_context>", "<state_snapshot>", "System: Please continue.", "System: Potential loop detected")
 
 
 class _Header(BaseModel):
