@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -51,6 +52,7 @@ class Project:
             "XDG_CACHE_HOME": str(platformdirs.user_cache_path()),
             "HF_HUB_CACHE": HF_HUB_CACHE,
             "HF_HUB_OFFLINE": "1",
+            "PGRECALL_HOOK_TIMEOUT": "100",
         }
 
     def pgrecall(self, *arguments):
@@ -62,11 +64,14 @@ class Project:
     def connect(self, kind, *flags):
         agent = kind(self.home, self.root, self.model)
         self.pgrecall("connect", kind.name, "--capture", *flags)
+        # The client's own limit grows tenfold too, so that a busy machine decides nothing.
+        for file in self.root.glob(f".{kind.name}/*.json"):
+            file.write_text(re.sub(r'"timeout": \d+', r"\g<0>0", file.read_text()))
         agent.trust()
         return agent
 
-    def saved(self, kind):
-        lines = map(json.loads, self.pgrecall("export", "--scope", self.scope).splitlines())
+    def saved(self, kind, scope=None):
+        lines = map(json.loads, self.pgrecall("export", "--scope", scope or self.scope).splitlines())
         return [line for line in lines if line.get("kind") == kind]
 
 

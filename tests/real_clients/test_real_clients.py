@@ -35,20 +35,13 @@ def test_memory_reaches_the_model_and_the_dialogue_is_saved_once(project, kind):
     assert (question, done) == (QUESTION, "Pushed.") and answer.endswith("Ninety days.")
     assert order.startswith("Push the tag with") and order.endswith("now.") and TOKEN not in order
 
-    # A log also has what the model said before it called a tool.
-    project.pgrecall("import", project.home / agent.logs, "--scope", project.scope)
-    assert [turn["text"] for turn in project.saved("turn") if turn["text"] != "Let me look."] == [
-        turn["text"] for turn in turns
-    ]
-    (conversation,) = project.saved("conversation")
-    assert conversation["path"].startswith(f"{agent.folder}/")
-
-    # Into an empty scope, the same log gives the same turns.
-    project.scope += "-imported"
-    project.pgrecall("import", project.home / agent.logs, "--scope", project.scope)
-    assert [turn["text"] for turn in project.saved("turn") if turn["text"] != "Let me look."] == [
-        turn["text"] for turn in turns
-    ]
+    # The log gives the same turns, whether or not they were captured. It also has what was said before a tool call.
+    for scope in (project.scope, f"{project.scope}-empty"):
+        project.pgrecall("import", project.home / agent.logs, "--scope", scope)
+        imported = [turn["text"] for turn in project.saved("turn", scope) if turn["text"] != "Let me look."]
+        assert imported == [question, answer, order, done]
+        (conversation,) = project.saved("conversation", scope)
+        assert conversation["path"].startswith(f"{agent.folder}/")
     project.pgrecall("doctor")
 
 
