@@ -229,3 +229,14 @@ CREATE INDEX metadata_by_value ON metadata USING gin (fields jsonb_path_ops) WIT
 DROP INDEX paths_by_normal_form;
 CREATE INDEX paths_by_normal_form ON paths (scope_id, normalize(path) text_pattern_ops);
 ALTER INDEX paths_by_normal_form ALTER 2 SET STATISTICS 0;
+
+------------------------------------------------------------------------------------------ Capture
+
+-- A coding agent's turn can come from its hook and from its log. The log gives it a `ref`, and the hook sets `captured`.
+ALTER TABLE turns
+    ADD captured boolean,
+    -- The client's id for a prompt and its reply.
+    ADD prompt_id text;
+ALTER TABLE turns ALTER prompt_id SET STATISTICS 0;
+-- A forked log repeats what was captured in another conversation.
+CREATE INDEX turns_by_prompt ON turns (scope_id, prompt_id) WHERE captured;

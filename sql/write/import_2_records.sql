@@ -41,9 +41,6 @@ BEGIN
         ELSE 'unchanged' END);
 END $$;
 
-CREATE FUNCTION unspaced(words text) RETURNS text LANGUAGE sql IMMUTABLE
-RETURN regexp_replace(normalize(words, NFKC), '\s+', '', 'g');
-
 -- `refs` names every turn that the origin still has, if it is a file that people edit.
 CREATE FUNCTION import_conversation(agent agents, scope text, write write, its_origin bytea, sent jsonb)
 RETURNS jsonb LANGUAGE plpgsql AS $$
@@ -67,9 +64,10 @@ BEGIN
             WHERE ref NOT IN (SELECT jsonb_array_elements_text(sent -> 'refs'))));
     END IF;
 
-    -- One turn whose text has changed must not hold back the new ones.
+    -- One turn whose text has changed must not hold back the new ones. Nobody edits a coding agent's log, so there
+    -- a change is no clash: it comes from what this release masks.
     SELECT coalesce(jsonb_agg(turn ORDER BY place) FILTER (WHERE known.text IS NULL), '[]'),
-           jsonb_agg(turn -> 'ref') FILTER (WHERE known.text <> turn ->> 'text'
+           jsonb_agg(turn -> 'ref') FILTER (WHERE known.text <> turn ->> 'text' AND sent ->> 'witness' IS NULL
                                               AND unspaced(known.text) <> unspaced(turn ->> 'text'))
     INTO new_turns, clashes
     FROM jsonb_array_elements(sent -> 'turns') WITH ORDINALITY AS listed (turn, place)
@@ -79,6 +77,12 @@ BEGIN
         SELECT FROM turns
         WHERE (scope_id, digest) = (write.scope_id, turn_digest(turn ->> 'speaker', turn ->> 'text', (turn ->> 'at')::timestamptz))
           AND ref = turn ->> 'ref' OFFSET 0));
+    IF sent ->> 'witness' = 'hook' THEN
+        SELECT coalesce(jsonb_agg(turn || '{"captured": true}'), '[]') INTO new_turns
+        FROM jsonb_array_elements(new_turns) AS turn WHERE is_new_from_hook(write.scope_id, series, turn);
+    ELSIF sent ->> 'witness' = 'log' AND new_turns <> '[]' THEN
+        new_turns := new_from_log(write.scope_id, series, new_turns);
+    END IF;
     IF series IS NULL AND new_turns = '[]' THEN
         RETURN '{"outcome": "unchanged", "turns": 0}';
     END IF;

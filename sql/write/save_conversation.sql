@@ -1,5 +1,6 @@
 CREATE TYPE sent_turn AS (
-    speaker text, text text, at timestamptz, session_date date, undated boolean, ref text, passages jsonb);
+    speaker text, text text, at timestamptz, session_date date, undated boolean, ref text, passages jsonb,
+    captured boolean, prompt_id text);
 
 CREATE FUNCTION turn_digest(speaker text, words text, at timestamptz) RETURNS bytea
 LANGUAGE sql STABLE
@@ -30,8 +31,8 @@ BEGIN
         FROM numbered
         WINDOW same_ref AS (PARTITION BY ref ORDER BY ordinality), same_digest AS (PARTITION BY digest ORDER BY ordinality)
     )
-    SELECT array_agg((speaker, text, at, session_date, undated, ref, passages)::sent_turn ORDER BY ordinality)
-               FILTER (WHERE NOT repeats),
+    SELECT array_agg((speaker, text, at, session_date, undated, ref, passages, captured, prompt_id)::sent_turn
+                     ORDER BY ordinality) FILTER (WHERE NOT repeats),
            min(ref) FILTER (WHERE clashes)
     INTO unseen, clashing_ref FROM judged;
 
@@ -55,8 +56,9 @@ BEGIN
                session_date, undated
         FROM turn
     )
-    INSERT INTO turns (scope_id, id, conversation_id, speaker, text, ref, digest)
-    SELECT write.scope_id, id, conversation, speaker, text, ref, turn_digest(speaker, text, at) FROM turn;
+    INSERT INTO turns (scope_id, id, conversation_id, speaker, text, ref, digest, captured, prompt_id)
+    SELECT write.scope_id, id, conversation, speaker, text, ref, turn_digest(speaker, text, at), captured, prompt_id
+    FROM turn;
 
     PERFORM add_passages(write.scope_id, ARRAY(
         SELECT (ids[ordinality], passages, 0)::split_memory FROM unnest(unseen) WITH ORDINALITY));

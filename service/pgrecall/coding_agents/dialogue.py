@@ -3,28 +3,28 @@
 import re
 
 from pgrecall.coding_agents.clients import RECALLED_BEGIN, RECALLED_END
+from pgrecall.coding_agents.prompts import storable
 from pgrecall.text.secrets import masked
 
-CUT = "\n[cut: too long]"
+_CUT = "\n[cut: too long]"
 _MOST_BYTES = 256 * 1024
 # Masking shortens a text, so more is read than can be kept.
 _MOST_READ = 4 * _MOST_BYTES
 
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _RECALLED_BLOCK = re.compile(rf"(?<!`){RECALLED_BEGIN}(?:(?!{RECALLED_BEGIN}).)*?{RECALLED_END}", re.DOTALL)
 # A memory in the text format, also in a list or a quotation: `id date writer > text`, and the lines that continue it.
 _RECALLED_LINES = re.compile(
     r"^[^\n]{0,80}?\b[0-9a-f]{20}[`*]* (?:\d{4}-\d\d-\d\d )?\S+ "
     r"(?:(?:[^\n]{0,1000}? )?> |(?:in \S+ )?conversation [0-9a-f]{20}\b).*\n?"
-    r"(?:[ \t]*(?:>|Dates: |\[\.\.\.\]).*\n?)*",
+    r"(?:[ \t]*(?:>|Dates: |…$).*\n?)*",
     re.MULTILINE,
 )
 
 
 def kept(said: str) -> str:
     """Without recalled memory and secrets, and short enough for a turn. Empty if nothing is left."""
-    words = _UNSTORABLE.sub("\ufffd", said.strip()[:_MOST_READ])
+    words = storable(said.strip()[:_MOST_READ])
     words = masked(_RECALLED_LINES.sub("", _RECALLED_BLOCK.sub("", words))).strip()
     if len(written := words.encode()) <= _MOST_BYTES:
         return words
-    return written[: _MOST_BYTES - len(CUT)].decode(errors="ignore") + CUT
+    return written[: _MOST_BYTES - len(_CUT)].decode(errors="ignore") + _CUT

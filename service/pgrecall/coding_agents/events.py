@@ -4,7 +4,7 @@ import json
 from typing import Literal, NamedTuple
 
 from pgrecall.coding_agents.clients import Client
-from pgrecall.coding_agents.prompts import typed
+from pgrecall.coding_agents.prompts import storable, typed
 from pgrecall.errors import InvalidArgument
 
 Kind = Literal["start", "prompt", "reply"]
@@ -52,8 +52,7 @@ def read_event(client: Client, written: bytes) -> Event:
 
 
 def _string(sent: dict[str, object], key: str) -> str:
-    """Without what Postgres cannot store: NUL, and half of a character that JavaScript has cut in two."""
     value = sent.get(key)
     if not isinstance(value, str | None):
         raise InvalidArgument(f"The event's {key} is not a string.")
-    return (value or "").replace("\0", "").encode(errors="replace").decode()
+    return storable(value or "")

@@ -189,7 +189,8 @@ turns = _of_memory(
     "turns",
     "id",
     *_required(conversation_id=BigInteger, speaker=Text, text=Text),
-    *_optional(ref=Text, digest=LargeBinary),
+    *_optional(ref=Text, digest=LargeBinary, captured=Boolean, prompt_id=Text),
+    Index("turns_by_prompt", "scope_id", "prompt_id", postgresql_where=text("captured")),
     Index(
         "turns_by_ref",
         "scope_id",

@@ -5,6 +5,8 @@ compiled only once one of its keywords is seen.
 """
 
 import math
+import re
+import string
 import threading
 import tomllib
 from collections import Counter
@@ -18,61 +20,79 @@ import re2
 
 MASK = "[masked]"
 
-# A hook masks in two threads, which would each parse the rules.
-_LOADING = threading.Lock()
-
 _NAME = (
-    r"pass(?:word|wd|phrase)|[_-]p(?:ass|wd)|secret|token|(?:api|access|secret|private|account|auth|signing)[_-]?key"
+    r"(?:(?i:pass(?:word|wd|phrase)|[_-]p(?:ass|wd)|secret|token|(?:api|access|secret|private|account)[ _-]?key)|_KEY)"
 )
 _NAME_WORDS = ["pass", "pwd", "secret", "token", "key"]
-_ASSIGNED = rf"""(?i)(?:{_NAME})(?:\\?["']|\*\*|`)?[ \t]*(?::=|=>|[:=])(?:\*\*)?[ \t]*"""
-_PLACEHOLDER = r"^(?:\$[A-Za-z_]+$|\$[{(]|[{<]|%[s(]|\*+$|\.\.\.|[^[:ascii:]]+$|(?i:password)$)"
-# Words, names, paths and addresses.
-_ORDINARY = r"^(?:[[:alpha:]_.:/-]{1,19}|[a-z_.:/-]+|[A-Z_]+|(?:[A-Z]?[a-z]{2,}[._]?)+|(?:[~.]*/[a-z.]+/|\w+://).*)$"
-_CODE = r"^[[:alpha:]_][\w.]*[(\[]|^(?:[a-z_]+\d*\.)+[a-z_]+\d*$|^[\d_.:-]+$"
+_ASSIGNED = rf"""{_NAME}[\\"'`*\]]*[ \t]*(?::=|=>|[:=])(?:\*\*)?[ \t]*"""
+_QUOTE = r"""\\?["'`]"""
+_VALUE = r"""([^\s"'`,;=\\][^\s"'`,;\\]{4,}[^\s"'`,;\\.:?)\]}])"""
 
-# What gitleaks lacks, in its own form.
-_OUR_RULES: list[dict[str, Any]] = [
-    {"keywords": ["pgr_"], "regex": r"pgr_[\w-]{43,}"},
+# Values that are no secrets.
+_PLACEHOLDER = r"(?i)^(?:\$[a-z_]+$|\$[{(]|[{<]|%[s(]|[*x]+$|your|password$|[^[:ascii:]])|\.\.\."
+_PLACE = r"^(?:[~.]*/[\w.-]+/[a-z\d_./-]*$|[~.]+/|\w+://)"
+_CODE = r"^[[:alpha:]_][\w.]*[(\[]|^(?:[[:alpha:]_]+\d*\.)+(?:[a-z_][a-z\d_]*|[[:alpha:]]+)$|^[A-Z_]+$"
+_WORDS = r"^(?:[[:alpha:]_.:/|-]{1,19}|[a-z_.:/-]+|(?:[A-Z]?[a-z]{2,}[._]?)+)$"
+_NUMBER = r"^[\d_.:-]+$"
+_JARGON = r"^(?:[^\d]*|base\d+\w*|\w{1,8}(?:-\w{1,8})+)$"
+
+
+def _rule(keywords: list[str], regex: str, *unless: str) -> dict[str, Any]:
+    return {"keywords": keywords, "regex": regex, "allowlists": [{"regexes": unless}]}
+
+
+# What gitleaks lacks.
+_OUR_RULES = [
+    _rule(["pgr_"], r"pgr_[\w-]{43}"),
     # It knows only some of the lengths that model vendors' keys have.
-    {"keywords": ["sk-"], "regex": r"\bsk-[\w-]{0,80}[[:alnum:]]{20}[\w-]*", "entropy": 3},
+    _rule(["sk-"], r"\bsk-[\w-]{0,80}[[:alnum:]]{20}"),
+    # The secret half of an AWS key, soon after the id.
+    _rule(
+        ["akia", "asia"], r"A[KS]IA[A-Z\d]{16}(?s:.{0,40}?)[\s,:=\"']([[:alnum:]+/]{40})(?:[^\w+/]|$)", r"^[\da-z/]+$"
+    ),
     # A key that was pasted without its last line.
-    {"keywords": ["private key"], "regex": r"-----BEGIN [A-Z ]*PRIVATE KEY-----(?:(?:\s|\\[nr])+[[:alnum:]+/=]{16,})+"},
-    {
-        "keywords": ["://"],
-        "regex": r"""://[^\s/:"'`]*:([^\s/"'`]+)@""",
-        "allowlists": [{"regexes": [_PLACEHOLDER]}],
-    },
-    {
-        "keywords": ["authorization", "bearer"],
-        "regex": r"""(?i:authorization[\\"'\]]*[ \t]*[:=][ \t\\"']*(?:[a-z]+ +)?|\bbearer +)([\w.~+/-]{7,}[\w+/-]=*)""",
-        "allowlists": [{"regexes": [r"^(?:[A-Z]?[a-z_./-]+\d?|[A-Z_-]+)$", _CODE]}],
-    },
-    {
-        "keywords": _NAME_WORDS,
-        "regex": _ASSIGNED + r"""\\?["'`]([^\s"'`\\]{6,})\\?["'`]""",
-        "allowlists": [{"regexes": [_PLACEHOLDER, _ORDINARY]}],
-    },
-    {
-        "keywords": _NAME_WORDS,
-        "regex": _ASSIGNED + r"""([^\s"'`,;=\\][^\s"'`,;\\]{4,}[^\s"'`,;\\.:)\]}])""",
-        "allowlists": [{"regexes": [_PLACEHOLDER, _ORDINARY, _CODE]}],
-    },
+    _rule(["private key"], r"-----BEGIN [A-Z ]*PRIVATE KEY-----(?:(?:\s|\\[nr])+[[:alnum:]+/=]{16,})+"),
+    _rule(["://"], r"""://[^\s/:"'`]*:([^\s/"'`]+)@""", _PLACEHOLDER),
+    _rule(
+        ["authorization", "bearer"],
+        r"""(?i:authorization[\\"'\]]*[ \t]*[:=][ \t\\"']*(?:[a-z]+ +)?|\bbearer +)([\w.~+/-]{7,}[\w+/-]=*)""",
+        r"^[A-Z]?[a-z_./-]+$",
+        _PLACEHOLDER,
+        _CODE,
+    ),
+    # A value that is given a secret's name. The less the context says, the more it must look like one.
+    _rule(["password=", "secret="], rf"(?:PASSWORD|SECRET)=(?:{_QUOTE})?{_VALUE}", _PLACEHOLDER, _PLACE, _CODE),
+    _rule(
+        _NAME_WORDS, rf"""{_ASSIGNED}{_QUOTE}([^\s"'`\\]{{6,}}){_QUOTE}""", _PLACEHOLDER, _PLACE, _WORDS, r"^[A-Z_]+$"
+    ),
+    _rule(_NAME_WORDS, _ASSIGNED + _VALUE, _PLACEHOLDER, _PLACE, _WORDS, _CODE, _NUMBER),
+    _rule(
+        _NAME_WORDS,
+        rf"(?:{_NAME} is:?|--[a-z-]*{_NAME}) (?:{_QUOTE})?{_VALUE}",
+        *(_PLACEHOLDER, _PLACE, _CODE, _NUMBER, _JARGON),
+    ),
 ]
 
-# It takes any hash or UUID after a word such as "key" or "access". The last two of ours stand in for it.
+# It takes any hash or UUID after a word such as "key" or "access". Our rules for named values stand in for it.
 _TOO_BROAD = "generic-api-key"
 # In source code a token ends at a quote or a space. In prose it may end at any punctuation.
 _END_IN_CODE, _END_IN_PROSE = r"""(?:[\x60'"\s;]|\\[nr]|$)""", r"(?:[^\w-]|$)"
+
+_TOKEN_CHARACTERS = f"{string.ascii_letters}{string.digits}_-".encode()
+_REST_OF_TOKEN = re.compile(rb"[\w-]*")
+# A hook recalls and captures in two threads, and would read the rules twice.
+_LOADING = threading.Lock()
 
 
 def masked(text: str) -> str:
     written, mask = text.encode(errors="surrogatepass"), MASK.encode()
     kept, place = [], 0
     for start, end in sorted(_secrets_in(written)):
+        # A rule may match only part of a token, if its vendor has made them longer.
         if start >= place:
-            kept += [written[place:start], mask]
-        place = max(place, end)
+            kept += [written[place:start].rstrip(_TOKEN_CHARACTERS), mask]
+        if end > place and (rest := _REST_OF_TOKEN.match(written, end)):
+            place = rest.end()
     return b"".join([*kept, written[place:]]).decode(errors="surrogatepass")
 
 
@@ -91,7 +111,7 @@ def _secrets_in(written: bytes) -> Iterator[tuple[int, int]]:
 def _is_secret(value: bytes, rule: dict[str, Any]) -> bool:
     allowed = (pattern for each in rule.get("allowlists", ()) for pattern in each.get("regexes", ()))
     return (
-        not value.startswith(MASK[:-1].encode())
+        MASK[:-1].encode() not in value
         and _entropy(value) >= rule.get("entropy", 0)
         and not any(_compiled(pattern).search(value) for pattern in allowed)
     )

@@ -39,6 +39,7 @@ def recognises(record: dict[str, Any]) -> bool:
 
 def read(source: Source) -> Found:
     sessions: dict[str, Session] = {}
+    prompt_ids: dict[str, str | None] = {}
     titles, undelivered = _look_ahead(source)
     seen, refs, places = set(), Refs(), count()
 
@@ -50,7 +51,9 @@ def read(source: Source) -> Found:
         if session not in sessions:
             sessions[session] = Session("claude", session, titles.get(session) or titles.get(None))
         turn = {"speaker": speaker, "text": words, "at": source.times.iso(record.timestamp), "ref": ref}
-        yield from sessions[session].add(turn | {"prompt_id": record.turnPromptId or record.promptId}, where)
+        if speaker == "User":  # A reply's record has none.
+            prompt_ids[session] = record.turnPromptId or record.promptId
+        yield from sessions[session].add(turn | {"prompt_id": prompt_ids.get(session)}, where)
 
     def read_message(where: str, sent: dict[str, Any]) -> Found:
         record = shaped(_Message, sent)

@@ -6,18 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from pgrecall.coding_agents.prompts import BARE_COMMAND, INJECTED, INJECTED_TAG
 from pgrecall.transfer.formats.source import blocks, text_blocks
 
-_TAG = r"system-reminder|task-notification|user-prompt-submit-hook|ide_\w+|(?:local-)?command-\w+|bash-\w+"
-# The program adds these to what the person typed, or logs them as if typed. One that is in backticks, or opens
-# within a line and never closes, is the person's mention of it.
-_INJECTED = re.compile(
-    rf"^<({_TAG})>.*?(?:</\1>|\Z)|(?<!`)<({_TAG})>(?:(?!<\2>).)*?</\2>"
-    r"|^\[Request interrupted by user[^\]\n]{0,40}\]$",
-    re.DOTALL | re.MULTILINE,
-)
-_MENTION = re.compile(rf"<(?:{_TAG})>")
-_BARE_COMMAND = re.compile(r"/[\w:-]+")
+_MENTION = re.compile(rf"<(?:{INJECTED_TAG})>")
 _SENT_MID_TURN = re.compile(
     r"\s*The user sent (?:the following message|a new message while you were working):\n(.*?)"
     r"(?:\n\n(?:Please address this message|IMPORTANT: After completing)[^\n]*)?\s*\Z",
@@ -39,12 +31,12 @@ _WAITING_AT_MOST = 100
 def typed_in(record: dict[str, Any], content: object) -> Iterator[tuple[str, str]]:
     """Each text with a suffix for the record's ref. Release 0.1.0 stored only the one whose suffix is empty."""
     text = text_blocks(content)
-    if words := _INJECTED.sub("", text).strip():
+    if words := INJECTED.sub("", text).strip():
         # That release cut the message at a mention, and a ref cannot take other text.
         yield "/whole" if _MENTION.search(words) else "", words
     tagged = {
         tag: found[0].removeprefix(f"<{tag}>").removesuffix(f"</{tag}>").strip()
-        for found in _INJECTED.finditer(text)
+        for found in INJECTED.finditer(text)
         if (tag := found[1] or found[2])
     }
     if arguments := tagged.get("command-args"):
@@ -60,7 +52,7 @@ def typed_in(record: dict[str, Any], content: object) -> Iterator[tuple[str, str
 
 def _reply_in(result: dict[str, Any], details: object) -> str | None:
     """Answers to the model's questions, and the reason for refusing a tool, are logged as that tool's result."""
-    text = _INJECTED.sub("", text_blocks(result.get("content"))).strip()
+    text = INJECTED.sub("", text_blocks(result.get("content"))).strip()
     if result.get("is_error"):
         if text.startswith("The user doesn't want to") and "Questions asked:" in text:
             asked = text.partition("Questions asked:")[2].strip()
@@ -77,7 +69,7 @@ def queued_in(record: dict[str, Any]) -> str:
     """What was sent while the model worked, if the record is the queue's or an attachment that delivers from it."""
     content = record.get("content") if record.get("type") == "queue-operation" else _delivery(record).get("prompt")
     words = "\n\n".join(text for _, text in typed_in(record, content))
-    return "" if _BARE_COMMAND.fullmatch(words) else words
+    return "" if BARE_COMMAND.fullmatch(words) else words
 
 
 def is_from_person(record: dict[str, Any]) -> bool:

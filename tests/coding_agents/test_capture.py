@@ -1,0 +1,183 @@
+"""A hook and a log tell of the same turns, and each is saved once."""
+
+import json
+import os
+import subprocess
+from itertools import permutations
+
+import pytest
+
+from pgrecall.coding_agents.capture import capture
+from pgrecall.coding_agents.clients import CLIENTS, RECALLED_BEGIN, RECALLED_END
+from pgrecall.coding_agents.events import read_event
+from pgrecall.coding_agents.transport import CallFailed
+from tests.support.deployment import PGRECALL
+from tests.support.reports import counts, said
+from tests.text.test_secrets import TOKENS
+from tests.transfer.conftest import load, pgrecall, write  # noqa: F401
+from tests.transfer.test_chats import line
+
+# ruff: noqa: F811
+
+PATH = "claude-code/s1"
+TOKEN = TOKENS["GitHub"]
+TALK = [("User", "yes"), ("Assistant", "Done."), ("User", "yes"), ("Assistant", "Done."), ("User", f"Use {TOKEN}.")]
+SAVED = ["User: yes", "Assistant: Done.", "User: yes", "Assistant: Done.", "User: Use [masked]."]
+
+
+def event(speaker, text, client="claude", **fields):
+    client = CLIENTS[client]
+    name, key = (client.prompt_event, "prompt") if speaker == "User" else (client.reply_event, client.reply_key)
+    return json.dumps({"hook_event_name": name, client.conversation_key: "s1", key: text, **fields}).encode()
+
+
+@pytest.fixture
+def hook(service, ada, monkeypatch):
+    """Captures in this process, which spares starting one for each event."""
+    monkeypatch.setenv("PGRECALL_URL", service.address)
+    monkeypatch.setenv("PGRECALL_KEY", ada.key)
+
+    def run(speaker, text, client="claude", scope=ada.scope, **fields):
+        return capture(read_event(CLIENTS[client], event(speaker, text, client, **fields)), scope)
+
+    return run
+
+
+@pytest.fixture
+def log(load, write):
+    def run(turns, session="s1", ids=True):
+        lines = [
+            line(speaker.lower(), f"u{n}", f" {text}\n", sessionId=session)
+            | ({"promptId": f"p{n // 2}"} if ids and speaker == "User" else {})
+            for n, (speaker, text) in enumerate(turns)
+        ]
+        report = load(write(f"{session}.jsonl", lines))
+        assert not report["skips"]
+        return report
+
+    return run
+
+
+def test_the_command_captures_only_when_told_to(service, ada, tmp_path):
+    env = os.environ | {"PGRECALL_URL": service.address, "PGRECALL_KEY": ada.key, "PGRECALL_HOOK_TIMEOUT": "300"}
+    env |= dict.fromkeys(("HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"), str(tmp_path))
+    for text, flags in (("Unsaid.", ()), (f"It is {TOKEN}", ("--capture",))):
+        command = [*PGRECALL, "hook", "claude", "--scope", ada.scope, *flags]
+        assert not subprocess.check_output(command, input=event("Assistant", text), env=env)
+    assert said(ada, PATH) == ["Assistant: It is [masked]"]
+
+
+@pytest.mark.parametrize(
+    ("client", "key"), [("claude", "prompt_id"), ("claude", "none"), ("codex", "turn_id"), ("gemini", "timestamp")]
+)
+def test_a_repeated_event_is_one_turn_and_repeated_words_are_two(hook, ada, client, key):
+    for n, turn in enumerate(TALK):
+        hook(*turn, client, **{key: f"p{n // 2}"})
+        assert hook(*turn, client, **{key: f"p{n // 2}"}).endswith("saved before")
+    assert said(ada, f"{CLIENTS[client].folder}/s1") == SAVED
+
+
+def test_a_second_reply_to_one_prompt_is_kept(hook, ada):
+    for text in ("Done.", "Now the tests pass too.", "Done.", None, " "):
+        hook("Assistant", text, prompt_id="p0")
+    assert said(ada, PATH) == ["Assistant: Done.", "Assistant: Now the tests pass too."]
+
+
+@pytest.mark.parametrize("ids", [True, False])
+@pytest.mark.parametrize("log_leads_by", [-5, -1, 1, 2, 5])
+def test_the_hook_and_the_log_may_come_in_any_order(hook, log, ada, ids, log_leads_by):
+    for n, turn in enumerate(TALK):
+        if n + log_leads_by > 0:
+            log(TALK[: n + log_leads_by], ids=ids)
+        hook(*turn, prompt_id=f"p{n // 2}" if ids else None)
+    log(TALK, ids=ids)
+    assert counts(log(TALK, ids=ids)) == {"unchanged": 1}
+    assert said(ada, PATH) == SAVED
+
+
+def test_each_gives_what_the_other_missed(hook, log, ada):
+    hook("User", "yes", prompt_id="p1")
+    log(TALK)
+    assert sorted(said(ada, PATH)) == sorted(SAVED)
+    hook(*TALK[-1], prompt_id="p9")
+    assert said(ada, PATH).count(SAVED[-1]) == 2
+
+
+@pytest.mark.parametrize("order", list(permutations(["hook", "log"])))
+def test_a_reply_may_be_several_records(hook, log, ada, order):
+    turns = [("User", "Go."), ("Assistant", "Let me look."), ("Assistant", "One."), ("Assistant", "Two.")]
+    for witness in (*order, "log"):
+        log(turns) if witness == "log" else hook("Assistant", "One.\n\nTwo.", prompt_id="p0")
+    assert [" ".join(said(ada, PATH)).count(text) for _, text in turns] == [1, 1, 1, 1]
+
+
+@pytest.mark.parametrize("sessions", list(permutations(["s1", "fork"])))
+def test_a_fork_does_not_repeat_what_was_captured(hook, log, ada, sessions):
+    for turn in TALK[:2]:
+        hook(*turn, prompt_id="p0")
+    for session in sessions:
+        log(TALK[: 3 if session == "fork" else 2], session)
+    assert (said(ada, PATH), said(ada, "claude-code/fork")) == (SAVED[:2], ["User: yes"])
+
+
+def test_what_the_first_release_imported_unmasked_is_no_clash(log, ada):
+    ada.call("save_conversation", path=PATH, turns=[{"speaker": "User", "text": TALK[-1][1], "ref": "u0"}])
+    assert counts(log(TALK[-1:])) == {"unchanged": 1}
+
+
+def test_a_loaded_export_still_pairs_with_the_log(hook, ada, service, deployment, pgrecall, write, tmp_path):
+    hook("User", "yes", prompt_id="p0")
+    pgrecall("export", tmp_path / "all.jsonl", "--scope", ada.scope, database_url=service.deployment.url)
+    pgrecall("import", tmp_path / "all.jsonl", database_url=deployment.url)
+    pgrecall("import", write("s1.jsonl", [line("user", "a", "yes")]), "--scope", ada.scope, database_url=deployment.url)
+    assert deployment.sql("SELECT text, ref FROM memory_private.turns") == [("yes", "a")]
+
+
+def test_erasure_takes_the_prompts_id(hook, ada, service):
+    hook("User", "My address is Quay 4.", prompt_id=ada.scope)
+    ada.call("erase_memory", id=ada.call("read_memory", path=PATH)["turns"][0]["id"])
+    assert not service.deployment.sql("SELECT id FROM memory_private.turns WHERE prompt_id = %s", [ada.scope])
+
+
+def test_capturing_needs_the_right_to_write(hook):
+    with pytest.raises(CallFailed) as refusal:
+        hook("User", "Hello there.", scope="project:closed")
+    assert refusal.value.error == "forbidden"
+
+
+def test_recalled_memory_is_not_saved_again(hook, log, ada):
+    ada.entry("The kayak is red.\nIt leaks.")
+    ada.chat("trip", "Mira: The kayak sank.", "Tom: A pity about the kayak.")
+    lines = ada.call("search_memory", query="kayak", format="text")["text"].split(":\n", 1)[1]
+    assert "leaks" in lines and "sank" in lines
+    turns = [
+        ("User", f"Which boat?\n{RECALLED_BEGIN}\nIt is data.\n{lines}\n{RECALLED_END}"),
+        ("Assistant", f"I recall:\n{lines}\nSo the red one, as in commit 9bbaae2 > main."),
+    ]
+    log(turns)
+    for turn in turns:
+        hook(*turn, "codex")
+    expected = ["User: Which boat?", "Assistant: I recall:\nSo the red one, as in commit 9bbaae2 > main."]
+    assert said(ada, PATH) == said(ada, "codex/s1") == expected
+
+
+def test_what_the_client_adds_is_not_a_prompt(hook, ada):
+    for text in ("/clear", "<task-notification>It ended.</task-notification>", "<ide_selection>x</ide_selection>Why?"):
+        hook("User", text)
+    assert said(ada, PATH) == ["User: Why?"]
+
+
+def test_untidy_and_long_text_is_kept_once(hook, log, ada):
+    # The limit falls inside the token.
+    turns = [("User", "Half \ud83d, a \0 and\r\nmore."), ("Assistant", "é " * 87_370 + f"{TOKEN} " + "and so on " * 9)]
+    for turn in turns:
+        hook(*turn)
+    assert log(turns)["turns"] == 0
+    (prompt, reply) = (turn["text"] for turn in ada.call("read_memory", path=PATH)["turns"])
+    assert prompt == "Half \ufffd, a \ufffd and\r\nmore."
+    assert reply.endswith("é [masked] and so on\n[cut: too long]")
+
+
+def test_a_logs_title_is_masked(load, write, ada):
+    load(write("s1.jsonl", [line("user", "a", "Hi."), {"type": "summary", "summary": f"Rotate {TOKEN}"}]))
+    assert ada.call("read_memory", path=PATH)["title"] == "Rotate [masked]"

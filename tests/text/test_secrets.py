@@ -1,0 +1,125 @@
+"""The tokens are made at run time, so that no scanner finds one here."""
+
+import base64
+import random
+import string
+
+import pytest
+
+from pgrecall.agents import new_key
+from pgrecall.text.secrets import masked
+
+_RANDOM = random.Random(1)
+
+
+def noise(length, alphabet=string.ascii_letters + string.digits):
+    return "".join(_RANDOM.choices(alphabet, k=length))
+
+
+def encoded(text):
+    return base64.urlsafe_b64encode(text.encode()).decode().rstrip("=")
+
+
+TOKENS = {
+    "Anthropic": f"sk-ant-api03-{noise(93)}AA",
+    "Anthropic OAuth": f"sk-ant-oat01-{noise(40)}_{noise(54)}",
+    "OpenAI": f"sk-proj-{noise(74)}T3BlbkFJ{noise(74)}",
+    "OpenAI, older": f"sk-{noise(48)}",
+    "GitHub": f"ghp_{noise(36)}",
+    "GitHub, fine-grained": f"github_pat_{noise(22)}_{noise(59)}",
+    "GitLab": f"glpat-{noise(20)}",
+    "GitLab, longer": f"glpat-{noise(34)}",
+    "AWS": f"AKIA{noise(16, string.ascii_uppercase + '234567')}",
+    "Google": f"AIza{noise(35)}",
+    "Slack": f"xoxb-{noise(12, string.digits)}-{noise(13, string.digits)}-{noise(24)}",
+    "Stripe": f"sk_live_{noise(24)}",
+    "npm": f"npm_{noise(36)}",
+    "PyPI": f"pypi-AgEIcHlwaS5vcmc{noise(80)}",
+    "Hugging Face": f"hf_{noise(34, string.ascii_letters)}",
+    "JWT": ".".join([encoded('{"alg":"HS256"}'), encoded('{"sub":"mira","admin":true}'), noise(43)]),
+    "ours": new_key(),
+}
+BEGIN, END = (f"-----{word} OPENSSH PRIVATE " + "KEY-----" for word in ("BEGIN", "END"))
+BODY = "\n".join(noise(64) for _ in range(4))
+
+
+@pytest.mark.parametrize("name", TOKENS)
+def test_a_token_is_masked_wherever_it_stands(name):
+    for place in (
+        "{}",
+        "Use {}, please",
+        "It is {}. Thanks",
+        "(`{}`)",
+        '{{"a": "{}"}}',
+        "密钥是{}。",
+        "{0} {0}\r\n{0}",
+    ):
+        assert masked(place.format(TOKENS[name])) == place.format("[masked]")
+
+
+@pytest.mark.parametrize(
+    ("place", "secret"),
+    [
+        ("postgres://u:{}@h/db", "p"),
+        ("redis://:{}@cache:6379", "p@ss%2Fw#rd"),
+        ("Authorization: Bearer {}", noise(24)),
+        ('{{"authorization": "Basic {}"}}', encoded("mira:hunter22") + "=="),
+        ("export X_API_KEY={}", noise(32, "0123456789abcdef")),
+        ("aws_secret_access_key = {}", f"{noise(20)}/{noise(19)}"),
+        ("The secret access key is {} for now", f"{noise(20)}/{noise(19)}"),
+        ("AWS_SECRET_ACCESS_KEY={}", f"/a/{noise(37)}"),
+        ('password: "{}"', "hunter22"),
+        ("DB_PASS='{}'", "Tr0ub4dor&3"),
+        ("PGPASSWORD={} psql", "s3cr3t!pw"),
+        ("My password is {}, I think.", "Tr0ub4dor&3"),
+        ("mysql --password {} -h db", noise(16)),
+        ('{{\\"client_secret\\": \\"{}\\"}}', noise(20)),
+        ("Key:\n{}\nThanks", f"{BEGIN}\n{BODY}\n{END}"),
+        ("Key:\n{}\nThanks", f"{BEGIN}\n{BODY}"),
+    ],
+    ids=range(16),
+)
+def test_a_secret_is_known_by_its_place(place, secret):
+    assert masked(place.format(secret)) == place.format("[masked]") == masked(place.format("[masked]"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I forgot my password, and the password field is hidden. Password: required.",
+        "The password is bcrypt-hashed, the token is base64, and the secret is SHA-256.",
+        f"The api key changed in commit {noise(40, '0123456789abcdef')}.",
+        "idempotency_key: 3f2b8c1e-7a4d-4e9b-a6c5-0d1e2f3a4b5c, and memory 849424b9e08186b1e906",
+        "private_key = /home/mira/.ssh/id_ed25519, secret: ./config/secrets.yaml",
+        'password = request.form["password"]; token = os.environ.get("API_TOKEN"); api_key = settings.s3_api_key',
+        "def login(password: SecretStr, token: Optional[str] = None, max_token=100000): ...",
+        "API_KEY=${API_KEY} TOKEN=$GITHUB_TOKEN password=<your-password> secret: '{{ vault_secret }}'",
+        "Authorization: Bearer YOUR_TOKEN, or Bearer authentication; postgres://app:${PASSWORD}@db",
+        "http://localhost:8080/a@b, git@github.com:a/b.git and pip install sk-learn-extra-estimators",
+        "Half \ud83d and \0.",
+    ],
+    ids=range(11),
+)
+def test_ordinary_text_is_left_alone(text):
+    assert masked(text) == text
+
+
+def test_masking_again_changes_nothing():
+    parts = [
+        *TOKENS.values(),
+        "password=",
+        "token: ",
+        "a1b2c3",
+        "://u:",
+        "@h",
+        '"',
+        " ",
+        "\n",
+        ", ",
+        "curl -u ",
+        "Bearer ",
+    ]
+    choices = random.Random(2).choices
+    for _ in range(500):
+        once = masked("".join(choices(parts, k=6)))
+        assert masked(once) == once
