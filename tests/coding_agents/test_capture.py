@@ -167,15 +167,17 @@ def test_what_the_client_adds_is_not_a_prompt(hook, ada):
     assert said(ada, PATH) == ["User: Why?"]
 
 
-def test_untidy_and_long_text_is_kept_once(hook, log, ada):
+def test_untidy_and_long_text_is_kept_once(hook, log, ada, service):
     # The limit falls inside the token.
-    turns = [("User", "Half \ud83d, a \0 and\r\nmore."), ("Assistant", "é " * 87_370 + f"{TOKEN} " + "and so on " * 9)]
+    long = "é" + " " * 262_109 + f"{TOKEN} " + "and so on " * 9
+    turns = [("User", "Half \ud83d, a \0 and\r\nmore."), ("Assistant", long)]
     for turn in turns:
-        hook(*turn)
+        hook(*turn, prompt_id=ada.scope)
     assert log(turns)["turns"] == 0
-    (prompt, reply) = (turn["text"] for turn in ada.call("read_memory", path=PATH)["turns"])
+    stored = "SELECT text FROM memory_private.turns WHERE prompt_id = %s ORDER BY id"
+    (prompt,), (reply,) = service.deployment.sql(stored, [ada.scope])
     assert prompt == "Half \ufffd, a \ufffd and\r\nmore."
-    assert reply.endswith("é [masked] and so on\n[cut: too long]")
+    assert reply.endswith(" [masked] and so o\n[cut: too long]")
 
 
 def test_a_logs_title_is_masked(load, write, ada):
