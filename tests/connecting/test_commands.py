@@ -1,6 +1,7 @@
 """`pgrecall connect` and `pgrecall doctor`, against a database and against a team's service."""
 
 import json
+import socket
 import subprocess
 
 from pgrecall.coding_agents import journal
@@ -87,3 +88,10 @@ def test_doctor_goes_on_past_a_database_that_is_not_migrated(project, empty_data
     found = project.doctor(database_url=empty_database.url, succeeds=False)
     assert found["Database"]["remedy"] == "pgrecall migrate"
     assert "not JSON" in found["Last event"]["detail"]
+
+
+def test_doctor_gives_up_on_a_service_that_never_answers(project):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"http://127.0.0.1:{silent.getsockname()[1]}"
+        said = project.run("doctor", "--timeout=1", url=url, succeeds=False).stdout
+    assert "No answer within 1 s." in said

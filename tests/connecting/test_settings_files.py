@@ -56,9 +56,9 @@ def test_each_client_gets_its_own_format(project):
     for client in entries.LAYOUTS:
         connect(project, client, capture=client != "claude")
     assert list(project.json(".claude/settings.json")["hooks"]) == ["SessionStart", "UserPromptSubmit"]
-    assert project.json(".codex/hooks.json")["hooks"]["Stop"][0]["hooks"][0]["timeout"] == 20
+    assert project.json(".codex/hooks.json")["hooks"]["Stop"][0]["hooks"][0]["timeout"] == 15
     assert tomllib.loads((project.root / ".codex/config.toml").read_text())["mcp_servers"]["pgrecall"]["required"]
-    assert project.json(".gemini/settings.json")["hooks"]["AfterAgent"][0]["hooks"][0]["timeout"] == 20_000
+    assert project.json(".gemini/settings.json")["hooks"]["AfterAgent"][0]["hooks"][0]["timeout"] == 15_000
     cursor = project.json(".cursor/hooks.json")
     words = shlex.split(cursor["hooks"]["afterAgentResponse"][0]["command"])
     assert (cursor["version"], words[:3]) == (1, ["/opt/it's here/pgrecall", "hook", "cursor"])

@@ -72,7 +72,10 @@ async def command(
     # Read again, because a first download takes minutes.
     planned = entries.changes(client, root, wanted)
     files.apply([change for change in (_saving(wanted), *planned) if change.before != change.after])
-    journal.forget(client, earlier.scope, only_failures=earlier.scope == scope)
+    if earlier.scope != scope:
+        journal.forget(client, earlier.scope)
+    for hooked in (scope, "global"):  # A hook that was set up by hand may have named no scope.
+        journal.forget(client, hooked, only_failures=True)
     return _report(wanted, planned)
 
 

@@ -15,7 +15,7 @@ from pgrecall.coding_agents.connections import SavedConnection
 from pgrecall.connecting.files import Change, Document, edited
 
 # A hook ends itself before this.
-_HOOK_SECONDS = 20
+_HOOK_SECONDS = 15
 
 
 class Layout(NamedTuple):

@@ -30,7 +30,7 @@ class Findings(list[Finding]):
         self.append(Finding(check, "ok", detail))
 
     def problem(self, check: str, detail: str, remedy: str, state: State = "failed") -> None:
-        """A command that the message itself ends by naming is the better remedy."""
+        """A command that the message names is the better remedy."""
         named = re.findall(r"`(pgrecall [^`]+)`", detail)
         self.append(Finding(check, state, detail, named[-1] if named else remedy))
 

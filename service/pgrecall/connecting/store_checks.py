@@ -79,7 +79,7 @@ async def check_service(variables: Variables, keys: Sequence[str]) -> Findings:
 
 def _judge(status: dict[str, Any], found: Findings, *, wants_model: bool) -> None:
     if status["semantic"]:
-        found.ok("Model", f"{status['model']} loads, and made the index")
+        found.ok("Model", f"{status['model']}, which made the index, loads")
     elif wants_model:
         found.problem("Model", status["message"], "pgrecall reindex --model NAME")
     else:
