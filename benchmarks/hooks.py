@@ -2,13 +2,14 @@
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import time
 import uuid
 from collections.abc import Sequence
 from pathlib import Path
-from statistics import mean, median, quantiles
+from statistics import fmean, median
 
 from benchmarks.currency import histories
 from benchmarks.currency.histories import History
@@ -23,14 +24,16 @@ _IN_A_TASK = "I'm tidying up the notes in docs/ this afternoon. {} Keep the diff
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scenarios", type=Path, help="a held-out scenario, or a folder of them")
-    parser.add_argument("--runs", type=int, default=40, help="of each timed event")
+    parser.add_argument("--timing", type=int, metavar="RUNS", help="only time each event, this many times")
     options = parser.parse_args()
     sets = {"tuning": histories.TUNING} | ({"held out": options.scenarios} if options.scenarios else {})
     with Deployment("hooks") as deployment, deployment.serve() as client:
-        saved = {name: [Saved(client, one) for one in histories.scenarios(path)] for name, path in sets.items()}
-        print_table("Recall", [{"": name} | _scores(scenarios) for name, scenarios in saved.items()])
-        if options.runs:
-            print_table("Milliseconds", _times(deployment, client, saved["tuning"][0], options.runs))
+        if options.timing:
+            saved = Saved(client, next(histories.scenarios(histories.TUNING)))
+            print_table("Milliseconds", _times(deployment, client, saved, options.timing))
+            return
+        scores = {name: _scores([Saved(client, one) for one in histories.scenarios(sets[name])]) for name in sets}
+        print_table("Recall", [{"": row} | {name: scores[name][row] for name in sets} for row in scores["tuning"]])
 
 
 class Saved:
@@ -59,7 +62,7 @@ def _scores(scenarios: Sequence[Saved]) -> dict[str, object]:
     return {
         "a question gets its answer": share([not set(got).isdisjoint(wanted) for got, wanted in plain]),
         "inside a longer prompt": share([not set(got).isdisjoint(wanted) for got, wanted in in_task]),
-        "memories shown": mean(len(got) for got, _ in plain if got) * 1.0,
+        "memories shown": fmean(len(got) for got, _ in plain if got),
         "no answer on file, yet shown": share([bool(saved.recalled(q.query)) for saved, q in asked if not q.current]),
         "off topic, yet shown": share([bool(saved.recalled(prompt)) for saved in scenarios for prompt in OFF_TOPIC]),
         "which search_memory calls relevant": share([s.is_relevant(prompt) for s in scenarios for prompt in OFF_TOPIC]),
@@ -69,12 +72,13 @@ def _scores(scenarios: Sequence[Saved]) -> dict[str, object]:
 def _times(deployment: Deployment, client: Client, saved: Saved, runs: int) -> list[dict[str, object]]:
     state = (CACHE / "hooks-state").resolve()
     private = deployment.environment | {"XDG_STATE_HOME": str(state), "PGRECALL_AGENT": "bench"}
+    private["PGRECALL_HOOK_TIMEOUT"] = "300"
     team = private | {"PGRECALL_URL": f"http://127.0.0.1:{client.port}", "PGRECALL_KEY": client.key}
     hook = ["-m", "pgrecall", "hook", "claude", "--scope", saved.scope, "--capture"]
     questions = [question.query for question in saved.history.questions]
 
     def timed(name: str, arguments: list[str], environment: dict[str, str], event: str) -> dict[str, object]:
-        times = []
+        times, cpu_before = [], _childrens_cpu()
         for run in range(runs + 1):
             text = _IN_A_TASK.format(questions[run % len(questions)])
             sent = {"hook_event_name": event, "session_id": uuid.uuid4().hex}
@@ -85,7 +89,8 @@ def _times(deployment: Deployment, client: Client, saved: Saved, runs: int) -> l
         for file in state.rglob("*.json"):  # A failure is silent, and quick.
             assert json.loads(file.read_bytes())["ok"], file.read_text()
             file.unlink()
-        return {"": name, "first": times[0], "p50": median(times[1:]), "p95": quantiles(times[1:], n=20)[-1]}
+        cpu = (_childrens_cpu() - cpu_before) * 1000 / len(times)
+        return {"": name, "first": times[0], "p50": median(times[1:]), "slowest": max(times[1:]), "its CPU": cpu}
 
     return [
         timed("a bare Python", ["-c", "pass"], team, ""),
@@ -95,6 +100,10 @@ def _times(deployment: Deployment, client: Client, saved: Saved, runs: int) -> l
             for event in ("SessionStart", "UserPromptSubmit", "Stop")
         ),
     ]
+
+
+def _childrens_cpu() -> float:
+    return os.times().children_user + os.times().children_system
 
 
 if __name__ == "__main__":
