@@ -87,8 +87,9 @@ def _times(deployment: Deployment, client: Client, saved: Saved, runs: int) -> l
             subprocess.run([sys.executable, *arguments], input=stdin, env=environment, capture_output=True, check=True)
             times.append((time.perf_counter() - began) * 1000)
         for file in state.rglob("*.json"):  # A failure is silent, and quick.
-            assert json.loads(file.read_bytes())["ok"], file.read_text()
+            outcome = json.loads(file.read_bytes())
             file.unlink()
+            assert outcome["ok"], outcome
         cpu = (_childrens_cpu() - cpu_before) * 1000 / len(times)
         return {"": name, "first": times[0], "p50": median(times[1:]), "slowest": max(times[1:]), "its CPU": cpu}
 

@@ -67,7 +67,9 @@ def _start(path: Path, settings: dict[str, str]) -> None:
         listener.listen()
         # -P, because a repository's own files must not be taken for modules.
         command = [sys.executable, "-P", "-m", "pgrecall.coding_agents.local_service", made_at(path) or ""]
-        subprocess.Popen(command, stdin=listener, stdout=log, stderr=log, env=others | settings, start_new_session=True)
+        subprocess.Popen(
+            command, stdin=listener.fileno(), stdout=log, stderr=log, env=others | settings, start_new_session=True
+        )
 
 
 def _settings() -> dict[str, str]:
