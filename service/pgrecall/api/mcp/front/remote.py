@@ -4,12 +4,11 @@ import base64
 import json
 import re
 from collections.abc import Callable
-from contextlib import suppress
-from http.client import HTTPException
+from contextlib import closing, suppress
+from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from queue import SimpleQueue
 from threading import Thread
 from urllib.parse import urlencode, urlsplit
-from urllib.request import HTTPErrorProcessor, Request, build_opener
 
 from pgrecall.api.mcp.front import listing
 from pgrecall.api.mcp.front.listing import Json
@@ -30,13 +29,7 @@ from pgrecall.api.mcp.front.messages import (
 from pgrecall.errors import DatabaseUnavailable, InvalidArgument
 from pgrecall.identity import Key
 
-_TIMEOUT_SECONDS = 300
-
-
-class _AnyStatus(HTTPErrorProcessor):
-    """Redirects are not followed, so the key goes only where it was told to."""
-
-    http_response = https_response = lambda _self, _request, response: response
+_SECONDS_TO_CONNECT, _SECONDS_TO_ANSWER = 10, 300
 
 
 class Remote:
@@ -46,7 +39,6 @@ class Remote:
         self._url, self._key = _endpoint(url), key
         self._query = urlencode({"lean": str(lean).lower()} | ({"scope": scope} if scope else {}))
         self._version = listing.server()["handshakeVersions"][-1]
-        self._opener = build_opener(_AnyStatus)
         self._replies: SimpleQueue[bytes] = SimpleQueue()
 
     def expected_tools(self) -> list[Json] | None:
@@ -74,12 +66,10 @@ class Remote:
         self._replies.put(b"")
 
     def _exchange(self, request: Json) -> Json:
-        post = Request(f"{self._url}?{self._query}", encode(request), self._headers(request))
         try:
-            with self._opener.open(post, timeout=_TIMEOUT_SECONDS) as response:
-                status, reply = response.status, decode(response.read())
+            status, reply = self._post(request)
         except (OSError, HTTPException, ValueError) as error:
-            cause = str(getattr(error, "reason", error)).rstrip(".") or type(error).__name__
+            cause = getattr(error, "strerror", None) or type(error).__name__
             return _failure(request, DatabaseUnavailable(f"{self._url} cannot be reached: {cause}.").reply())
         if "jsonrpc" in reply and reply.keys() & {"result", "error"}:
             return reply | {"id": request["id"]}
@@ -88,6 +78,17 @@ class Remote:
         problem = "a redirect, which is not followed" if 300 <= status < 400 else "and not as pgrecall would"
         message = f"{self._url} answered HTTP {status}, {problem}. Check --url or PGRECALL_URL."
         return _failure(request, DatabaseUnavailable(message).reply())
+
+    def _post(self, request: Json) -> tuple[int, Json]:
+        """Redirects are not followed, so the key goes only where it was told to."""
+        url = urlsplit(self._url)
+        kind = HTTPSConnection if url.scheme == "https" else HTTPConnection
+        with closing(kind(url.netloc, timeout=_SECONDS_TO_CONNECT)) as connection:
+            connection.connect()
+            connection.sock.settimeout(_SECONDS_TO_ANSWER)
+            connection.request("POST", f"{url.path}?{self._query}", encode(request), self._headers(request))
+            response = connection.getresponse()
+            return response.status, decode(response.read())
 
     def _headers(self, request: Json) -> dict[str, str]:
         routing = {
