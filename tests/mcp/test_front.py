@@ -13,7 +13,6 @@ import pytest
 
 from pgrecall.api.mcp.front import listing
 from pgrecall.api.mcp.server import listing_source
-from pgrecall.coding_agents.connections import SavedConnection
 from tests.mcp.clients import INITIALIZE, over_http, over_stdio
 from tests.support.deployment import PGRECALL, Deployment, unique
 
