@@ -117,5 +117,6 @@ class Gemini(Agent):
         self.write(".gemini/trustedFolders.json", json.dumps({str(self.repository): "TRUST_FOLDER"}))
 
     def command(self, resume):
-        allowed = "--allowed-tools=mcp_pgrecall_search_memory"
+        # With nobody to ask, it hides each tool that is not allowed.
+        allowed = "--allowed-tools=mcp_pgrecall_search_memory,mcp_pgrecall_remember"
         return [PACKAGES / ".bin/gemini", allowed, *(["--resume=latest"] if resume else []), "--prompt"]
