@@ -77,7 +77,7 @@ class _Log:
         elif line.type == "event_msg":
             self._read_event(where, line.timestamp, shaped(_Event, line.payload))
         elif line.type == "message" and (speaker := _ROLE_SPEAKERS.get(str(sent.get("role")))):
-            self._add(where, self.header and self.header.timestamp, speaker, text_blocks(sent.get("content")))
+            self._add(where, self.header.timestamp if self.header else None, speaker, text_blocks(sent.get("content")))
         else:
             self.source.left_out["other log records"] += 1
         yield from ()
