@@ -4,7 +4,7 @@ import pytest
 
 from pgrecall.database import schema
 from pgrecall.database.local import LocalServer
-from tests.support.deployment import new_database, unique
+from tests.support.deployment import Deployment, new_database, unique
 
 
 @pytest.fixture(scope="session")
@@ -14,7 +14,11 @@ def cluster_url(tmp_path_factory):
         yield url
         return
     server = LocalServer(tmp_path_factory.mktemp("postgres"))
-    yield server.start()
+    url = server.start()
+    # No test crashes this server, so none need wait for its disk.
+    Deployment(url).sql("ALTER SYSTEM SET synchronous_commit = off")
+    Deployment(url).sql("SELECT pg_reload_conf()")
+    yield url
     server.stop()
 
 

@@ -1,4 +1,4 @@
-"""Agents that write and search without pause, and keep a record of every answer."""
+"""Agents that write and search, and keep a record of every answer."""
 
 import json
 import random
@@ -38,7 +38,7 @@ class Agent:
         self._http = httpx.Client(headers={"Authorization": f"Bearer {key}"}, timeout=60, trust_env=False)
         self._random = random.Random(name)
 
-    def work(self, addresses: list[str], stop: Event) -> None:
+    def work(self, addresses: list[str], stop: Event, pause: float) -> None:
         """A write that fails is sent again under its request_id until it is acknowledged."""
         for number in count():
             operation, arguments, markers = self._next_write(number)
@@ -48,7 +48,7 @@ class Agent:
             self.writes.append(Write(saved["id"], markers))
             self._call(addresses, "search_memory", query="Where is the kayak kept?", scope="*", top_k=10)
             self._call(addresses, "search_text", query=markers[0], scope="*")
-            if stop.is_set():
+            if stop.wait(pause):
                 return
 
     def audit(self, address: str) -> Counter[str]:
@@ -64,7 +64,7 @@ class Agent:
 
     def _next_write(self, number: int) -> tuple[str, dict[str, Any], list[str]]:
         marker = f"{self.name}x{number}x"
-        if number % 40 == 0:
+        if number % 20 == 0:
             markers = [f"{marker}{turn}x" for turn in range(TURNS_A_CONVERSATION)]
             turns = [{"speaker": "Mira", "text": f"I moved the kayak to shed {marker}."} for marker in markers]
             return "save_conversation", {"scope": self.scope, "path": f"chats/{number}", "turns": turns}, markers
@@ -101,10 +101,11 @@ class Load:
         self.addresses = addresses
 
     @contextmanager
-    def running(self) -> Iterator[None]:
+    def running(self, pause: float = 0) -> Iterator[None]:
+        """Each agent rests for `pause` seconds between its writes."""
         stop = Event()
         with ThreadPoolExecutor(len(self.agents)) as threads:
-            working = [threads.submit(agent.work, self.addresses, stop) for agent in self.agents]
+            working = [threads.submit(agent.work, self.addresses, stop, pause) for agent in self.agents]
             try:
                 yield
                 self.await_writes()  # So that no write is left in doubt.

@@ -35,6 +35,7 @@ CREATE TABLE feed_positions (
     used_at  timestamptz NOT NULL DEFAULT now(),
     UNIQUE (agent_id, digest)
 );
+ALTER TABLE feed_positions ALTER digest SET STATISTICS 0, ALTER seen SET STATISTICS 0;
 
 -- A passage that a document's earlier version also has is a copy. It names its original, and has no text, terms,
 -- partition, postings or vector of its own. So an edit costs about what it changed.

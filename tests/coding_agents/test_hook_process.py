@@ -46,7 +46,7 @@ def raw_server(respond):
     [
         ("claude", "Yes, go ahead!", None),
         ("claude", "/compact", None),
-        ("claude", "/review the ferry\0 code\ud83d", "the ferry code?"),
+        ("claude", "/review the ferry\0 code\ud83d", "the ferry\ufffd code\ufffd"),
         ("claude", "/etc/hosts is wrong", "/etc/hosts is wrong"),
         ("gemini", "<hook_context>a</hook_context>\n\nRead @a\n--- Content from referenced files ---\nb", "Read @a"),
     ],

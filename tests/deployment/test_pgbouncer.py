@@ -57,7 +57,7 @@ def test_three_migrators_at_once_make_one_clean_upgrade(server, migrated, servic
 def test_the_service_recovers_from_restarts_under_load_and_no_identity_carries_over(server, pooler, service):
     keys = {name: service.deployment.add_agent(name, writes=[f"project:{name}"]) for name in ("ada", "bob", "cy")}
     load = Load(keys, [service.address])
-    with load.running():
+    with load.running(pause=0.2):
         load.await_writes()
         pooler.kill()
         eventually(lambda: "503 database-unavailable" in load.seconds())

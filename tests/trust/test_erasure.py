@@ -84,8 +84,13 @@ def test_the_planner_samples_no_digest_of_what_was_saved(service, ada, bob, mark
     save_everywhere(ada, bob, marker)
     service.deployment.sql("ANALYZE")
     sampled = service.deployment.sql("SELECT tablename, attname FROM pg_stats WHERE schemaname = 'memory_private'")
+    # An empty table has no samples, whatever its settings.
+    sampled += service.deployment.sql("""
+        SELECT relname, attname FROM pg_attribute JOIN pg_class ON pg_class.oid = attrelid
+        WHERE relnamespace = 'memory_private'::regnamespace AND relkind = 'r' AND attstattarget IS DISTINCT FROM 0
+    """)
     digests = {"subject_key", "predicate_key", "md5", "digest", "origin"}
-    assert ("facts", "id") in sampled and digests.isdisjoint(column for _, column in sampled)
+    assert ("facts", "id") in sampled and not [place for place in sampled if place[1] in digests]
 
 
 @pytest.mark.parametrize("scope_sent", [{}, {"scope": ""}, {"scope": None}, {"scope": "*"}])
