@@ -452,14 +452,19 @@ class Client(Connection):
         self,
         *,
         scope: str | None = None,
-        kind: Sequence[Literal["fact", "entry", "document", "conversation"]] | None = None,
-        writer: Sequence[str] | None = None,
+        include_history: bool | None = None,
+        as_of: Moment | None = None,
+        timezone: str | None = None,
         where: Mapping[str, Any] | None = None,
         path_prefix: str | None = None,
+        since: Moment | None = None,
+        until: Moment | None = None,
+        kind: Sequence[Literal["fact", "entry", "document", "conversation"]] | None = None,
+        writer: Sequence[str] | None = None,
         retired: bool | None = None,
-        include_history: bool | None = None,
         cursor: str | None = None,
         limit: int | None = None,
+        count_up_to: int | None = None,
         max_tokens: int | None = None,
     ) -> ListReply:
         """Browse a scope's current facts, entries, documents and conversations, most recently saved first. With
@@ -468,28 +473,38 @@ class Client(Connection):
         Args:
             scope: global, project:<slug>, user:<id>, a comma list of them, or * for all you may read. Default:
                 'global'.
-            writer: Only what these agents saved.
+            include_history: Also return superseded memory, labelled as such. Default: False.
+            as_of: Memory as it stood at this instant (ISO 8601). A bare date means the end of that day.
+            timezone: IANA zone in which to read a time that has no offset. Default: 'UTC'.
             where: Only memory whose metadata matches, as in {"team": "web", "size": {"$gte": 3}}. Operators: $eq $ne
                 $gt $gte $lt $lte $in $exists.
             path_prefix: Only notes whose path begins so.
+            since: Only hits dated this day or later.
+            until: Only hits dated this day or earlier.
+            writer: Only what these agents saved.
             retired: List what was retired, instead of what is current. Default: False.
-            include_history: Default: False.
             cursor: The last reply's nextCursor.
             limit: Default: 50.
+            count_up_to: Also count what matches, as `total`, stopping at this many. Default: 0.
             max_tokens: Bounds the whole reply. Default: 16000.
         """
         return self._send(
             "list_memories",
             {
                 "scope": scope,
-                "kind": kind,
-                "writer": writer,
+                "include_history": include_history,
+                "as_of": as_of,
+                "timezone": timezone,
                 "where": where,
                 "path_prefix": path_prefix,
+                "since": since,
+                "until": until,
+                "kind": kind,
+                "writer": writer,
                 "retired": retired,
-                "include_history": include_history,
                 "cursor": cursor,
                 "limit": limit,
+                "count_up_to": count_up_to,
                 "max_tokens": max_tokens,
             },
             ListReply,
@@ -500,28 +515,38 @@ class Client(Connection):
         self,
         *,
         scope: str | None = None,
-        kind: Sequence[Literal["fact", "entry", "document", "conversation"]] | None = None,
-        writer: Sequence[str] | None = None,
+        include_history: bool | None = None,
+        as_of: Moment | None = None,
+        timezone: str | None = None,
         where: Mapping[str, Any] | None = None,
         path_prefix: str | None = None,
+        since: Moment | None = None,
+        until: Moment | None = None,
+        kind: Sequence[Literal["fact", "entry", "document", "conversation"]] | None = None,
+        writer: Sequence[str] | None = None,
         retired: bool | None = None,
-        include_history: bool | None = None,
         cursor: str | None = None,
         limit: int | None = None,
+        count_up_to: int | None = None,
         max_tokens: int | None = None,
     ) -> Iterator[StoredMemory]:
         """Every item of `list_memories`, fetched a page at a time."""
         for page in self.pages(
             self.list_memories,
             scope=scope,
-            kind=kind,
-            writer=writer,
+            include_history=include_history,
+            as_of=as_of,
+            timezone=timezone,
             where=where,
             path_prefix=path_prefix,
+            since=since,
+            until=until,
+            kind=kind,
+            writer=writer,
             retired=retired,
-            include_history=include_history,
             cursor=cursor,
             limit=limit,
+            count_up_to=count_up_to,
             max_tokens=max_tokens,
         ):
             yield from page.items
@@ -877,6 +902,8 @@ class Client(Connection):
         ids: Sequence[str] | None = None,
         all_versions: bool | None = None,
         request_id: str | None = None,
+        dry_run: bool | None = None,
+        if_newest: str | None = None,
     ) -> ErasedMemory:
         """Delete something for good, with all that was derived from it. It cannot be undone, so use it only when asked
         to forget, or for a secret; retire_memory is the reversible way. Nothing older becomes current. A
@@ -885,13 +912,24 @@ class Client(Connection):
 
         Args:
             id: A conversation hit's id is one turn's; its noteId is the whole conversation's.
-            ids: In place of `id`: up to 100. If one is refused, none changes.
+            ids: In place of `id`: up to 100, or 5,000 in a dry run. If one is refused, none changes.
             all_versions: Also every other value of the fact, version of the document, or rewording of the entry.
                 Default: False.
             request_id: Makes a retry safe: sending it again changes nothing and gets the first outcome.
+            dry_run: Only count. Default: False.
+            if_newest: A dry run's `newest`: refuse to erase anything saved after it.
         """
         return self._send(
-            "erase_memory", {"id": id, "ids": ids, "all_versions": all_versions, "request_id": request_id}, ErasedMemory
+            "erase_memory",
+            {
+                "id": id,
+                "ids": ids,
+                "all_versions": all_versions,
+                "request_id": request_id,
+                "dry_run": dry_run,
+                "if_newest": if_newest,
+            },
+            ErasedMemory,
         )
 
     def erase_scope(self, scope: str, *, dry_run: bool | None = None, request_id: str | None = None) -> ErasedScope:
@@ -1487,14 +1525,19 @@ class AsyncClient(AsyncConnection):
         self,
         *,
         scope: str | None = None,
-        kind: Sequence[Literal["fact", "entry", "document", "conversation"]] | None = None,
-        writer: Sequence[str] | None = None,
+        include_history: bool | None = None,
+        as_of: Moment | None = None,
+        timezone: str | None = None,
         where: Mapping[str, Any] | None = None,
         path_prefix: str | None = None,
+        since: Moment | None = None,
+        until: Moment | None = None,
+        kind: Sequence[Literal["fact", "entry", "document", "conversation"]] | None = None,
+        writer: Sequence[str] | None = None,
         retired: bool | None = None,
-        include_history: bool | None = None,
         cursor: str | None = None,
         limit: int | None = None,
+        count_up_to: int | None = None,
         max_tokens: int | None = None,
     ) -> ListReply:
         """Browse a scope's current facts, entries, documents and conversations, most recently saved first. With
@@ -1503,28 +1546,38 @@ class AsyncClient(AsyncConnection):
         Args:
             scope: global, project:<slug>, user:<id>, a comma list of them, or * for all you may read. Default:
                 'global'.
-            writer: Only what these agents saved.
+            include_history: Also return superseded memory, labelled as such. Default: False.
+            as_of: Memory as it stood at this instant (ISO 8601). A bare date means the end of that day.
+            timezone: IANA zone in which to read a time that has no offset. Default: 'UTC'.
             where: Only memory whose metadata matches, as in {"team": "web", "size": {"$gte": 3}}. Operators: $eq $ne
                 $gt $gte $lt $lte $in $exists.
             path_prefix: Only notes whose path begins so.
+            since: Only hits dated this day or later.
+            until: Only hits dated this day or earlier.
+            writer: Only what these agents saved.
             retired: List what was retired, instead of what is current. Default: False.
-            include_history: Default: False.
             cursor: The last reply's nextCursor.
             limit: Default: 50.
+            count_up_to: Also count what matches, as `total`, stopping at this many. Default: 0.
             max_tokens: Bounds the whole reply. Default: 16000.
         """
         return await self._send(
             "list_memories",
             {
                 "scope": scope,
-                "kind": kind,
-                "writer": writer,
+                "include_history": include_history,
+                "as_of": as_of,
+                "timezone": timezone,
                 "where": where,
                 "path_prefix": path_prefix,
+                "since": since,
+                "until": until,
+                "kind": kind,
+                "writer": writer,
                 "retired": retired,
-                "include_history": include_history,
                 "cursor": cursor,
                 "limit": limit,
+                "count_up_to": count_up_to,
                 "max_tokens": max_tokens,
             },
             ListReply,
@@ -1535,28 +1588,38 @@ class AsyncClient(AsyncConnection):
         self,
         *,
         scope: str | None = None,
-        kind: Sequence[Literal["fact", "entry", "document", "conversation"]] | None = None,
-        writer: Sequence[str] | None = None,
+        include_history: bool | None = None,
+        as_of: Moment | None = None,
+        timezone: str | None = None,
         where: Mapping[str, Any] | None = None,
         path_prefix: str | None = None,
+        since: Moment | None = None,
+        until: Moment | None = None,
+        kind: Sequence[Literal["fact", "entry", "document", "conversation"]] | None = None,
+        writer: Sequence[str] | None = None,
         retired: bool | None = None,
-        include_history: bool | None = None,
         cursor: str | None = None,
         limit: int | None = None,
+        count_up_to: int | None = None,
         max_tokens: int | None = None,
     ) -> AsyncIterator[StoredMemory]:
         """Every item of `list_memories`, fetched a page at a time."""
         async for page in self.pages(
             self.list_memories,
             scope=scope,
-            kind=kind,
-            writer=writer,
+            include_history=include_history,
+            as_of=as_of,
+            timezone=timezone,
             where=where,
             path_prefix=path_prefix,
+            since=since,
+            until=until,
+            kind=kind,
+            writer=writer,
             retired=retired,
-            include_history=include_history,
             cursor=cursor,
             limit=limit,
+            count_up_to=count_up_to,
             max_tokens=max_tokens,
         ):
             for item in page.items:
@@ -1916,6 +1979,8 @@ class AsyncClient(AsyncConnection):
         ids: Sequence[str] | None = None,
         all_versions: bool | None = None,
         request_id: str | None = None,
+        dry_run: bool | None = None,
+        if_newest: str | None = None,
     ) -> ErasedMemory:
         """Delete something for good, with all that was derived from it. It cannot be undone, so use it only when asked
         to forget, or for a secret; retire_memory is the reversible way. Nothing older becomes current. A
@@ -1924,13 +1989,24 @@ class AsyncClient(AsyncConnection):
 
         Args:
             id: A conversation hit's id is one turn's; its noteId is the whole conversation's.
-            ids: In place of `id`: up to 100. If one is refused, none changes.
+            ids: In place of `id`: up to 100, or 5,000 in a dry run. If one is refused, none changes.
             all_versions: Also every other value of the fact, version of the document, or rewording of the entry.
                 Default: False.
             request_id: Makes a retry safe: sending it again changes nothing and gets the first outcome.
+            dry_run: Only count. Default: False.
+            if_newest: A dry run's `newest`: refuse to erase anything saved after it.
         """
         return await self._send(
-            "erase_memory", {"id": id, "ids": ids, "all_versions": all_versions, "request_id": request_id}, ErasedMemory
+            "erase_memory",
+            {
+                "id": id,
+                "ids": ids,
+                "all_versions": all_versions,
+                "request_id": request_id,
+                "dry_run": dry_run,
+                "if_newest": if_newest,
+            },
+            ErasedMemory,
         )
 
     async def erase_scope(

@@ -74,6 +74,26 @@ class ContextArguments(TypedDict):
     """text: the same as plain lines, in far fewer tokens. What follows a > is stored text."""
 
 
+class EraseArguments(TypedDict):
+    id: NotRequired[str | None]
+    """A conversation hit's id is one turn's; its noteId is the whole conversation's."""
+
+    ids: NotRequired[Sequence[str] | None]
+    """In place of `id`: up to 100, or 5,000 in a dry run. If one is refused, none changes."""
+
+    all_versions: NotRequired[bool]
+    """Also every other value of the fact, version of the document, or rewording of the entry."""
+
+    request_id: NotRequired[str | None]
+    """Makes a retry safe: sending it again changes nothing and gets the first outcome."""
+
+    dry_run: NotRequired[bool]
+    """Only count."""
+
+    if_newest: NotRequired[str | None]
+    """A dry run's `newest`: refuse to erase anything saved after it."""
+
+
 class ExportedPin(TypedDict):
     pinned: bool
     source: str
@@ -139,9 +159,14 @@ class ListArguments(TypedDict):
     scope: NotRequired[str]
     """global, project:<slug>, user:<id>, a comma list of them, or * for all you may read."""
 
-    kind: NotRequired[Sequence[Literal["fact", "entry", "document", "conversation"]] | None]
-    writer: NotRequired[Sequence[str] | None]
-    """Only what these agents saved."""
+    include_history: NotRequired[bool]
+    """Also return superseded memory, labelled as such."""
+
+    as_of: NotRequired[Moment | None]
+    """Memory as it stood at this instant (ISO 8601). A bare date means the end of that day."""
+
+    timezone: NotRequired[str]
+    """IANA zone in which to read a time that has no offset."""
 
     where: NotRequired[Mapping[str, Any] | None]
     """Only memory whose metadata matches, as in {"team": "web", "size": {"$gte": 3}}. Operators: $eq $ne $gt $gte $lt $lte $in $exists."""
@@ -149,14 +174,26 @@ class ListArguments(TypedDict):
     path_prefix: NotRequired[str | None]
     """Only notes whose path begins so."""
 
+    since: NotRequired[Moment | None]
+    """Only hits dated this day or later."""
+
+    until: NotRequired[Moment | None]
+    """Only hits dated this day or earlier."""
+
+    kind: NotRequired[Sequence[Literal["fact", "entry", "document", "conversation"]] | None]
+    writer: NotRequired[Sequence[str] | None]
+    """Only what these agents saved."""
+
     retired: NotRequired[bool]
     """List what was retired, instead of what is current."""
 
-    include_history: NotRequired[bool]
     cursor: NotRequired[str | None]
     """The last reply's nextCursor."""
 
     limit: NotRequired[int]
+    count_up_to: NotRequired[int]
+    """Also count what matches, as `total`, stopping at this many."""
+
     max_tokens: NotRequired[int]
     """Bounds the whole reply."""
 

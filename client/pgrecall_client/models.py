@@ -443,6 +443,12 @@ class ErasedMemory(Model):
     remaining: list[str]
     """Ids of its other versions and its corrections, up to 100. They stay, and may say the same."""
 
+    dry_run: bool | None = Field(default=None, alias="dryRun")
+    """Nothing was erased. The reply has only totals."""
+
+    newest: str | None = None
+    """In a dry run, the id of the last saved of what was counted."""
+
 
 class ErasedScope(Model):
     ok: bool = True
@@ -542,6 +548,9 @@ class ListReply(Model):
     items: list[StoredMemory]
     next_cursor: str | None = Field(default=None, alias="nextCursor")
     """Present while there is more."""
+
+    total: int | None = None
+    """How many match on all pages, or `count_up_to` if that is fewer."""
 
 
 class RememberReply(Model):

@@ -1,33 +1,80 @@
+-- A conversation has no day of its own: any of its turns may pass for it.
+CREATE FUNCTION has_turn_within(in_scope integer, conversation bigint, filters filters) RETURNS boolean
+LANGUAGE sql STABLE
+RETURN EXISTS (
+    SELECT FROM memories
+    WHERE (scope_id, series_id, kind) = (in_scope, conversation, 'turn') AND erased_at IS NULL AND retired_at IS NULL
+      AND session_date BETWEEN coalesce(filters.since, '-infinity') AND coalesce(filters.until, 'infinity')
+      AND (at <= filters.as_of) IS NOT FALSE);
+
+-- What a listing has of one scope. `few` is from few_memories.
+CREATE FUNCTION listed(in_scope integer, filters filters, only_retired boolean, few memory_key[])
+RETURNS SETOF memory_key LANGUAGE sql STABLE AS $$
+    SELECT scope_id, id FROM validity AS m
+    WHERE scope_id = in_scope AND erased_at IS NULL AND (retired_at IS NOT NULL) = only_retired
+      -- A conversation stands for its turns, except one that was retired by itself.
+      AND (kind <> 'turn' OR only_retired)
+      AND (filters.kinds IS NULL OR kind = ANY (filters.kinds))
+      AND (filters.writer_ids IS NULL OR writer_id = ANY (filters.writer_ids))
+      AND (few IS NULL OR id IN (SELECT key.id FROM unnest(few) AS key))
+      AND CASE WHEN num_nonnulls(filters.as_of, filters.since, filters.until) = 0 THEN true
+               WHEN kind = 'conversation' THEN has_turn_within(scope_id, id, filters)
+               ELSE (at <= filters.as_of AND session_date >= filters.since AND session_date <= filters.until) IS NOT FALSE END
+      AND (filters.condition IS NULL AND filters.path_prefix IS NULL
+           OR is_selected(scope_id, id, kind, filters.condition, filters.path_prefix))
+      AND CASE WHEN only_retired OR filters.include_history OR kind = 'conversation' THEN true
+               ELSE CASE WHEN filters.as_of IS NOT NULL THEN holds(scope_id, id, filters.as_of)
+                         -- A value that is yet to hold is listed too.
+                         ELSE current OR kind = 'fact' AND at > statement_timestamp() AND valid_to > at END
+                    AND NOT (kind = 'fact' AND EXISTS (
+                        SELECT FROM facts WHERE (scope_id, id) = (m.scope_id, m.id) AND object IS NULL OFFSET 0)) END
+$$;
+
 -- Newest first. The cursor is the last item's id: a number would tell how much other scopes have saved.
 CREATE FUNCTION list_memories(
     as_agent text, scope text, given_filters jsonb, only_retired boolean, after text, at_most integer)
-RETURNS SETOF jsonb LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
+RETURNS SETOF jsonb LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp
+SET enable_seqscan = off SET jit = off AS $$
 DECLARE
     filters CONSTANT filters := read_filters(as_agent, scope, given_filters);
     before CONSTANT bigint := coalesce(page_start(caller(as_agent), after), 9223372036854775807);
     -- A conversation's key would not find a turn that was retired by itself.
     few CONSTANT memory_key[] := CASE WHEN NOT only_retired THEN few_memories(filters) END;
+    unread integer[] := ARRAY(
+        SELECT in_scope FROM unnest(filters.scope_ids) AS in_scope
+        ORDER BY (SELECT max(id) FROM memories WHERE scope_id = in_scope AND id < before) DESC NULLS LAST);
+    taken integer := 4;
+    page memory_key[] := '{}';
 BEGIN
+    -- The scopes that saved last mostly fill the page, and then the others are read only above its last item.
+    WHILE unread <> '{}' LOOP
+        page := ARRAY(
+            SELECT (scope_id, id)::memory_key FROM (
+                SELECT * FROM unnest(page)
+                UNION ALL
+                SELECT m.* FROM unnest(unread[:taken]) AS in_scope, LATERAL (
+                    SELECT * FROM listed(in_scope, filters, only_retired, few)
+                    WHERE id < before AND id > coalesce(page[at_most].id, 0) ORDER BY id DESC LIMIT at_most) AS m) AS found
+            ORDER BY id DESC LIMIT at_most);
+        unread := unread[taken + 1:];
+        taken := taken * 16;
+    END LOOP;
     RETURN QUERY
-    SELECT described(memory, 500)
-    FROM (SELECT m.* FROM unnest(filters.scope_ids) AS in_scope, LATERAL (
-              SELECT scope_id, id FROM validity
-              WHERE scope_id = in_scope AND id < before AND erased_at IS NULL
-                AND (filters.kinds IS NULL OR kind = ANY (filters.kinds))
-                AND (filters.writer_ids IS NULL OR writer_id = ANY (filters.writer_ids))
-                AND (few IS NULL OR id IN (SELECT key.id FROM unnest(few) AS key))
-                AND (filters.condition IS NULL AND filters.path_prefix IS NULL
-                     OR is_selected(scope_id, id, kind, filters.condition, filters.path_prefix))
-                -- A conversation stands for its turns, except one that was retired by itself.
-                AND CASE WHEN only_retired THEN retired_at IS NOT NULL
-                         WHEN kind = 'turn' OR retired_at IS NOT NULL THEN false
-                         WHEN filters.include_history THEN true
-                         -- A value that is yet to hold is listed too.
-                         ELSE (current OR kind = 'fact' AND at > statement_timestamp() AND valid_to > at) AND NOT EXISTS (
-                             SELECT FROM facts WHERE (scope_id, id) = (in_scope, validity.id) AND object IS NULL OFFSET 0)
-                    END
-              ORDER BY id DESC LIMIT at_most) AS m
-          ORDER BY m.id DESC LIMIT at_most) AS page,
-         details_at(page.scope_id, page.id) AS memory
-    ORDER BY page.id DESC;
+    SELECT described(memory, 500) || CASE WHEN filters.as_of IS NULL OR only_retired THEN '{}' ELSE jsonb_build_object(
+               'current', held, 'pinned', nullif(held AND is_pinned(key.scope_id, key.id, filters.as_of), false)) END
+    FROM unnest(page) AS key, details_at(key.scope_id, key.id) AS memory,
+         LATERAL (SELECT memory.kind = 'conversation' OR holds(key.scope_id, key.id, filters.as_of) AS held) AS state
+    ORDER BY key.id DESC;
+END $$;
+
+CREATE FUNCTION count_memories(as_agent text, scope text, given_filters jsonb, only_retired boolean, at_most integer)
+RETURNS bigint LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET enable_seqscan = off SET jit = off AS $$
+DECLARE
+    filters CONSTANT filters := read_filters(as_agent, scope, given_filters);
+    few CONSTANT memory_key[] := CASE WHEN NOT only_retired THEN few_memories(filters) END;
+BEGIN
+    RETURN (SELECT count(*) FROM (
+        SELECT FROM unnest(filters.scope_ids) AS in_scope,
+                    LATERAL (SELECT FROM listed(in_scope, filters, only_retired, few) OFFSET 0) AS m
+        LIMIT at_most) AS counted);
 END $$;

@@ -1,15 +1,18 @@
 -- Erasure deletes content and all that was derived from it. Nothing else holds a copy: conflicts, rulings, stored
 -- outcomes and the feed refer to text by id.
 
-CREATE FUNCTION tally(in_scope integer, memory_ids bigint[]) RETURNS jsonb LANGUAGE sql STABLE AS $$
+CREATE FUNCTION tally(kinds kind[]) RETURNS jsonb LANGUAGE sql STABLE AS $$
     SELECT jsonb_build_object('erased', count(*), 'counts', jsonb_build_object(
         'facts', count(*) FILTER (WHERE kind = 'fact'),
         'entries', count(*) FILTER (WHERE kind = 'entry'),
         'documents', count(*) FILTER (WHERE kind = 'document'),
         'conversations', count(*) FILTER (WHERE kind = 'conversation'),
         'turns', count(*) FILTER (WHERE kind = 'turn')))
-    FROM memories WHERE scope_id = in_scope AND id = ANY (memory_ids)
+    FROM unnest(kinds) AS kind
 $$;
+
+CREATE FUNCTION tally(in_scope integer, memory_ids bigint[]) RETURNS jsonb LANGUAGE sql STABLE
+RETURN tally(ARRAY(SELECT kind FROM memories WHERE scope_id = in_scope AND id = ANY (memory_ids)));
 
 CREATE FUNCTION erase(write write, memory_ids bigint[]) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
@@ -59,7 +62,51 @@ BEGIN
         ORDER BY id));
 END $$;
 
-CREATE FUNCTION erase_memory(as_agent text, target_id text, all_versions boolean, request_id text)
+-- What erasing a memory takes: the versions or turns that its id stands for, and what was distilled from them.
+CREATE FUNCTION covered_by_erasure(target memories, all_versions boolean) RETURNS bigint[] LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    named CONSTANT bigint[] := ARRAY(SELECT id FROM versions_of(target, all_versions OR target.kind = 'conversation'));
+BEGIN
+    IF named = '{}' THEN
+        PERFORM refuse_unknown_id();
+    END IF;
+    RETURN named || results_of(target.scope_id, named);
+END $$;
+
+-- What it leaves that may say the same.
+CREATE FUNCTION left_by_erasure(target memories, erasing bigint[]) RETURNS SETOF memories LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN QUERY
+    SELECT * FROM (
+        SELECT * FROM versions_of(target, true)
+        UNION ALL
+        SELECT * FROM pruned_copies(target, erasing) WHERE series_id <> target.series_id OR kind = 'turn'
+        UNION ALL
+        -- A repeat was hidden behind this one, and what it replaced or was replaced by may say much the same.
+        SELECT m.* FROM (
+            SELECT same FROM unnest(erasing) AS version, saying_the_same(target.scope_id, version, NULL, 100) AS same
+            WHERE target.kind IN ('fact', 'entry')
+            UNION
+            -- A ruling that has lapsed counts too: a memory is often retired before it is erased.
+            SELECT other FROM (
+                SELECT DISTINCT ON (own, other) other, relation FROM (
+                    SELECT memory_id, other_id, relation, saved_at FROM rulings
+                    WHERE scope_id = target.scope_id AND memory_id = ANY (erasing)
+                    UNION ALL
+                    SELECT other_id, memory_id, relation, saved_at FROM rulings
+                    WHERE scope_id = target.scope_id AND other_id = ANY (erasing)) AS ruled (own, other)
+                ORDER BY own, other, saved_at DESC) AS latest
+            WHERE relation <> 'coexists'
+        ) AS related (id), memory_at(target.scope_id, related.id) AS m
+        WHERE m.series_id <> target.series_id
+        UNION ALL
+        SELECT m.* FROM corrections AS c JOIN memories AS m USING (scope_id, series_id)
+        WHERE c.scope_id = target.scope_id AND c.corrected_id = ANY (erasing)) AS other
+    WHERE erased_at IS NULL AND id NOT IN (SELECT unnest(erasing));
+END $$;
+
+CREATE FUNCTION erase_memory(
+    as_agent text, target_id text, all_versions boolean, request_id text, if_newest text DEFAULT NULL)
 RETURNS jsonb LANGUAGE plpgsql SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
 DECLARE
     agent CONSTANT agents := caller(as_agent);
@@ -68,48 +115,44 @@ DECLARE
         agent, 'erase', target.scope_id, 'erase_memory', request_id,
         concat_ws(' ', target_id, all_versions));
     erasing bigint[];
-    copies text[];
-    related text[];
+    remaining text[];
 BEGIN
     IF write.earlier_outcome IS NOT NULL THEN
         RETURN write.earlier_outcome;
     END IF;
-    erasing := ARRAY(SELECT id FROM versions_of(target, all_versions OR target.kind = 'conversation'));
-    IF erasing = '{}' THEN
-        PERFORM refuse_unknown_id();
+    erasing := covered_by_erasure(target, all_versions);
+    IF if_newest IS NOT NULL AND (readable_memory(agent, if_newest)).id < ANY (erasing) THEN
+        PERFORM refuse(409, 'It has gained a version, a turn or a distilled memory since it was counted. Count it again.');
     END IF;
-    copies := ARRAY(SELECT public_id FROM pruned_copies(target, erasing) WHERE series_id <> target.series_id OR kind = 'turn');
-    -- A repeat was hidden behind this one, and what it replaced or was replaced by may say much the same.
-    related := ARRAY(
-        SELECT m.public_id FROM (
-            SELECT same FROM unnest(erasing) AS version, saying_the_same(write.scope_id, version, NULL, 100) AS same
-            WHERE target.kind IN ('fact', 'entry')
-            UNION
-            -- A ruling that has lapsed counts too: a memory is often retired before it is erased.
-            SELECT other FROM (
-                SELECT DISTINCT ON (own, other) other, relation FROM (
-                    SELECT memory_id, other_id, relation, saved_at FROM rulings
-                    WHERE scope_id = write.scope_id AND memory_id = ANY (erasing)
-                    UNION ALL
-                    SELECT other_id, memory_id, relation, saved_at FROM rulings
-                    WHERE scope_id = write.scope_id AND other_id = ANY (erasing)) AS ruled (own, other)
-                ORDER BY own, other, saved_at DESC) AS latest
-            WHERE relation <> 'coexists'
-        ) AS found (id), memory_at(write.scope_id, found.id) AS m
-        WHERE m.series_id <> target.series_id AND m.erased_at IS NULL);
-    erasing := erasing || results_of(write.scope_id, erasing);
+    remaining := ARRAY(SELECT public_id FROM left_by_erasure(target, erasing) LIMIT 100);
     PERFORM erase(write, erasing);
-    RETURN finish_write(write, outcome(target, 'erase') || tally(write.scope_id, erasing) || jsonb_build_object(
-        'remaining', ARRAY(
-            SELECT public_id FROM versions_of(target, true)
-            UNION ALL
-            SELECT unnest(copies)
-            UNION ALL
-            SELECT unnest(related)
-            UNION ALL
-            SELECT m.public_id FROM corrections AS c JOIN memories AS m USING (scope_id, series_id)
-            WHERE c.scope_id = write.scope_id AND c.corrected_id = ANY (erasing) AND m.erased_at IS NULL
-            LIMIT 100)));
+    RETURN finish_write(write, outcome(target, 'erase') || tally(write.scope_id, erasing)
+                               || jsonb_build_object('remaining', remaining));
+END $$;
+
+-- The totals that erasing these would give. What several of them cover counts once.
+CREATE FUNCTION count_erasure(as_agent text, ids text[], all_versions boolean)
+RETURNS jsonb LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+DECLARE
+    agent CONSTANT agents := caller(as_agent);
+    targets CONSTANT memories[] := ARRAY(SELECT readable_memory(agent, id) FROM unnest(ids) AS id);
+BEGIN
+    PERFORM require(agent, 'erase', name) FROM scopes WHERE id IN (SELECT scope_id FROM unnest(targets));
+    RETURN (
+        WITH named AS MATERIALIZED (
+            SELECT target::memories, covered_by_erasure(target, all_versions) AS erasing FROM unnest(targets) AS target
+        ), covered AS (
+            SELECT DISTINCT m.id, m.public_id, m.kind
+            FROM named, unnest(erasing) AS wanted, memory_at((target).scope_id, wanted) AS m
+        )
+        SELECT tally(array_agg(kind)) || jsonb_build_object(
+                   'newest', (SELECT public_id FROM covered ORDER BY id DESC LIMIT 1),
+                   'remaining', ARRAY(
+                       SELECT DISTINCT public_id FROM (
+                           SELECT other.public_id FROM named, left_by_erasure(target, erasing) AS other
+                           WHERE other.id NOT IN (SELECT id FROM covered) LIMIT 100) AS others))
+        FROM covered);
 END $$;
 
 CREATE FUNCTION unerased_in(in_scope integer) RETURNS bigint[] LANGUAGE sql STABLE

@@ -31,7 +31,7 @@ BEGIN
 END $$;
 
 -- Retires, restores or erases these ids, which may be in several scopes. Returns the outcome of each.
-CREATE FUNCTION change_many(as_agent text, action text, ids text[], all_versions boolean, request_id text)
+CREATE FUNCTION change_many(as_agent text, action text, ids text[], all_versions boolean, request_id text, if_newest text)
 RETURNS jsonb LANGUAGE plpgsql SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
 DECLARE
     agent CONSTANT agents := caller(as_agent);
@@ -68,7 +68,7 @@ BEGIN
             -- An earlier id of this call covered it.
             WHEN (SELECT erased_at >= write.now FROM memory_at(targets[n].scope_id, targets[n].id))
                 THEN outcome(targets[n], 'erase') || tally(NULL, '{}') || '{"remaining": []}'
-            ELSE erase_memory(as_agent, ids[n], all_versions, NULL) END;
+            ELSE erase_memory(as_agent, ids[n], all_versions, NULL, if_newest) END;
     END LOOP;
     IF action = 'erase' THEN
         results := to_jsonb(ARRAY(

@@ -134,3 +134,19 @@ def test_all_of_250_things_are_erased_and_counted(ada):
     assert ada.call("erase_scope")["erased"] == 250
     assert ada.call("list_memories", include_history=True)["items"] == []
     assert not any(ada.call("memory_status")["counts"].values())
+
+
+def test_a_dry_run_counts_what_erasing_takes_and_guards_against_more(ada, bob):
+    old, new = (ada.note("boats.md", f"The kayak is {colour}.")["id"] for colour in ("red", "blue"))
+    chat = ada.chat("trip", "Mira: I bought a kayak.", "Sam: Good.")["id"]
+    assert ada.call("erase_memory", id=new, dry_run=True)["remaining"] == [old]
+    bob.refused(403, "erase_memory", id=new, dry_run=True)
+    sent = {"ids": [old, new, chat], "all_versions": True}
+    counted = ada.call("erase_memory", **sent, dry_run=True)
+    assert (counted["erased"], counted["counts"]["turns"], counted["remaining"]) == (5, 2, [])
+
+    ada.chat("trip", "Mira: And a paddle.")
+    ada.refused(409, "erase_memory", **sent, if_newest=counted["newest"])
+    counted = ada.call("erase_memory", **sent, dry_run=True)
+    assert ada.call("erase_memory", **sent, if_newest=counted["newest"])["counts"] == counted["counts"]
+    ada.refused(404, "erase_memory", id=new, dry_run=True)

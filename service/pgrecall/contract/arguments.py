@@ -25,6 +25,7 @@ T = TypeVar("T")
 KIB = 1024
 MIB = 1024 * KIB
 MOST_AT_ONCE = 100
+MOST_COUNTED = 5000
 
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _PAST_A_LIMIT = ("string_too_long", "too_long", "too_many_bytes")

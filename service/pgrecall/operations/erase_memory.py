@@ -1,12 +1,33 @@
-from pgrecall.contract.arguments import MOST_AT_ONCE, Arguments, RequestId, Scope
+from typing import Self
+
+from pydantic import model_validator
+from pydantic_core import PydanticCustomError
+
+from pgrecall.contract.arguments import MOST_AT_ONCE, MOST_COUNTED, Arguments, Label, OneOrMore, RequestId, Scope
 from pgrecall.contract.operation import operation
 from pgrecall.contract.replies import KindCounts, Part, Reply
 from pgrecall.database.calls import private_call
 from pgrecall.operations.retire_memory import EXAMPLE_ID, Target, change_many
 from pgrecall.service import Caller
 
-_ERASE_MEMORY = private_call("SELECT memory_private.erase_memory(:agent, :id, :all_versions, :request_id)")
+_ERASE_MEMORY = private_call("SELECT memory_private.erase_memory(:agent, :id, :all_versions, :request_id, :if_newest)")
+_COUNT = private_call("SELECT memory_private.count_erasure(:agent, :ids, :all_versions)")
 _ERASE_SCOPE = private_call("SELECT memory_private.erase_scope(:agent, :scope, :dry_run, :request_id)")
+
+
+class EraseArguments(Target):
+    ids: OneOrMore[Label] = None
+    """In place of `id`: up to 100, or 5,000 in a dry run. If one is refused, none changes."""
+    dry_run: bool = False
+    """Only count."""
+    if_newest: Label | None = None
+    """A dry run's `newest`: refuse to erase anything saved after it."""
+
+    @model_validator(mode="after")
+    def _names_few_enough(self) -> Self:
+        if len(self.ids or ()) > (most := MOST_COUNTED if self.dry_run else MOST_AT_ONCE):
+            raise PydanticCustomError("too_long", f"ids: give at most {most} at a time")
+        return self
 
 
 class Erased(Reply):
@@ -29,6 +50,10 @@ class ErasedMemory(Erased):
     """With `ids`, in place of `id` and `kind`: one for each, in order."""
     remaining: list[str]
     """Ids of its other versions and its corrections, up to 100. They stay, and may say the same."""
+    dry_run: bool | None = None
+    """Nothing was erased. The reply has only totals."""
+    newest: str | None = None
+    """In a dry run, the id of the last saved of what was counted."""
 
 
 class ScopeArguments(Arguments):
@@ -44,11 +69,15 @@ class ErasedScope(Erased):
 
 
 @operation("erase", id=EXAMPLE_ID, all_versions=True)
-async def erase_memory(caller: Caller, arguments: Target) -> ErasedMemory:
+async def erase_memory(caller: Caller, arguments: EraseArguments) -> ErasedMemory:
     """Delete something for good, with all that was derived from it. It cannot be undone, so use it only when asked
     to forget, or for a secret; retire_memory is the reversible way. Nothing older becomes current. A conversation's
     id covers its turns. `remaining` lists versions and corrections that were left: `all_versions` takes the versions
     too."""
+    if arguments.dry_run:
+        ids, all_versions = arguments.ids or [arguments.id], arguments.all_versions
+        counted = await caller.database.value(_COUNT, ids=ids, all_versions=all_versions, agent=caller.name)
+        return ErasedMemory(**counted, dry_run=True)
     if arguments.ids:
         outcomes = await change_many(caller, "erase", arguments)
         return ErasedMemory(

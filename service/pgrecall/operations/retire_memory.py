@@ -12,7 +12,7 @@ EXAMPLE_ID = "849424b9e08186b1e906"
 
 _RETIRE = private_call("SELECT memory_private.retire_memory(:agent, :id, :all_versions, :request_id)")
 _RESTORE = private_call("SELECT memory_private.restore_memory(:agent, :id, :all_versions, :request_id)")
-_MANY = private_call("SELECT memory_private.change_many(:agent, :action, :ids, :all_versions, :request_id)")
+_MANY = private_call("SELECT memory_private.change_many(:agent, :action, :ids, :all_versions, :request_id, :if_newest)")
 
 
 class Target(Arguments):
@@ -75,7 +75,8 @@ async def restore_memory(caller: Caller, arguments: Target) -> RetireReply:
 
 
 async def change_many(caller: Caller, action: str, arguments: Target) -> Any:
-    return await caller.database.value(_MANY, **arguments.model_dump(), action=action, agent=caller.name)
+    sent = {"if_newest": None} | arguments.model_dump()
+    return await caller.database.value(_MANY, **sent, action=action, agent=caller.name)
 
 
 async def _set_many(caller: Caller, action: Literal["retire", "restore"], arguments: Target) -> RetireReply:
