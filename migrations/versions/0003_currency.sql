@@ -122,6 +122,16 @@ SELECT left(md5(gen_random_uuid()::text), 20), id, key_hash, created_at FROM age
 -- only_scope is never stored. `caller` sets it in the row that it returns, so a key's limit goes wherever its agent does.
 ALTER TABLE agents DROP key_hash, ADD only_scope text CHECK (only_scope IS NULL);
 
+-- A browser that is signed in to the console, or a link that will sign one in. It ends with its key.
+CREATE TABLE sign_ins (
+    token_hash bytea PRIMARY KEY,
+    key_id     text COLLATE "C" NOT NULL REFERENCES agent_keys ON DELETE CASCADE,
+    is_link    boolean NOT NULL,
+    expires_at timestamptz NOT NULL
+);
+CREATE INDEX sign_ins_by_key ON sign_ins (key_id);
+CREATE INDEX sign_ins_by_expiry ON sign_ins (expires_at);
+
 ------------------------------------------------------------------------------------------ The judge
 
 -- judge_at is when the judge may next take the pair, and NULL once it is done with it.

@@ -1,4 +1,4 @@
--- The command line acts as this agent unless told otherwise. It has no key.
+-- The command line acts as this agent unless told otherwise. Its only keys are those behind the console's links.
 INSERT INTO agents (name, is_admin)
 SELECT 'operator', true WHERE NOT EXISTS (SELECT FROM agents WHERE name = 'operator');
 

@@ -21,11 +21,9 @@ BEGIN
 END $$;
 
 -- Returns its id.
-CREATE FUNCTION issue_key(
-    as_agent text, agent_name text, new_hash bytea, narrowed_to text DEFAULT NULL, expiry timestamptz DEFAULT NULL)
-RETURNS text LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
+CREATE FUNCTION store_key(agent integer, new_hash bytea, narrowed_to text, expiry timestamptz) RETURNS text
+LANGUAGE plpgsql AS $$
 DECLARE
-    agent CONSTANT integer := managed_agent(as_agent, agent_name);
     key_id CONSTANT text := new_public_id();
 BEGIN
     IF expiry <= now() THEN
@@ -37,6 +35,11 @@ BEGIN
         SELECT id FROM agent_keys WHERE expires_at < now() - interval '30 days' LIMIT 100 FOR UPDATE SKIP LOCKED));
     RETURN key_id;
 END $$;
+
+CREATE FUNCTION issue_key(
+    as_agent text, agent_name text, new_hash bytea, narrowed_to text DEFAULT NULL, expiry timestamptz DEFAULT NULL)
+RETURNS text LANGUAGE sql SET search_path = memory_private, pg_temp
+RETURN store_key(managed_agent(as_agent, agent_name), new_hash, narrowed_to, expiry);
 
 CREATE FUNCTION list_keys(as_agent text, agent_name text, narrowed_to text, after text, at_most integer)
 RETURNS TABLE (id text, agent text, scope text, created_at timestamptz, expires_at timestamptz, expired boolean)

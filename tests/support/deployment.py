@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from tempfile import NamedTemporaryFile
 
@@ -90,7 +91,8 @@ class Deployment:
             finally:
                 await database.close()
 
-        return asyncio.run(add())
+        with ThreadPoolExecutor(1) as thread:  # A browser's test has an event loop running in its own.
+            return thread.submit(asyncio.run, add()).result()
 
     @contextmanager
     def in_background(self, *arguments, **settings):

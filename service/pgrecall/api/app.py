@@ -9,7 +9,7 @@ from litestar.datastructures import State
 from litestar.types import ASGIApp
 
 from pgrecall.api import docs, rest, scrape
-from pgrecall.api.failures import failure_response
+from pgrecall.api.console import router as console
 from pgrecall.api.guards import allowed_origins, require_known_site
 from pgrecall.api.limits import LARGEST_REQUEST, RateLimit
 from pgrecall.api.mcp import http as mcp
@@ -30,7 +30,7 @@ async def readyz(state: State) -> dict[str, bool]:
 
 
 def create_app(service: Service, *lifespans: Callable[[Litestar], AbstractAsyncContextManager[None]]) -> ASGIApp:
-    handlers = [docs.specification, docs.page, scrape.route, mcp.route, *map(rest.route, OVER_HTTP)]
+    handlers = [docs.specification, docs.page, scrape.route, mcp.route, console.router(), *map(rest.route, OVER_HTTP)]
     origins = allowed_origins(service.settings)
     cors = CORSConfig(allow_origins=origins, expose_headers=["Retry-After", "X-Request-ID"])
     app = Litestar(
@@ -38,11 +38,12 @@ def create_app(service: Service, *lifespans: Callable[[Litestar], AbstractAsyncC
         route_handlers=[healthz, readyz, Router("/", route_handlers=handlers, guards=[require_known_site])],
         lifespan=[*lifespans, mcp.lifespan],
         cors_config=cors if origins else None,
-        exception_handlers={Exception: failure_response},
+        exception_handlers={Exception: console.failure_page},
+        template_config=console.templates(),
         state=State({"service": service, "rate_limit": RateLimit(service.settings.rate_limit)}),
         request_max_body_size=LARGEST_REQUEST,
         openapi_config=None,
         # Litestar's own would log exceptions' messages, which may quote memory.
         logging_config=None,
     )
-    return observed(app)
+    return console.with_headers(observed(app))

@@ -26,9 +26,13 @@ async def admit(connection: Connection) -> Caller:
         )
     service: Service = connection.app.state.service
     caller = await service.caller_with_key(key)
+    count_call(connection, caller)
+    return caller
+
+
+def count_call(connection: Connection, caller: Caller) -> None:
     note_caller(caller.agent)
     connection.app.state.rate_limit.count(caller.name)
-    return caller
 
 
 def bearer_key(connection: Connection) -> str:

@@ -101,6 +101,15 @@ agent_keys = Table(
     Index("agent_keys_by_scope", "scope"),
     Index("agent_keys_by_expiry", "expires_at"),
 )
+sign_ins = Table(
+    "sign_ins",
+    metadata,
+    Column("key_id", Bytewise, ForeignKey("agent_keys.id", ondelete="CASCADE"), nullable=False),
+    *_required(token_hash=LargeBinary, is_link=Boolean, expires_at=Instant),
+    PrimaryKeyConstraint("token_hash"),
+    Index("sign_ins_by_key", "key_id"),
+    Index("sign_ins_by_expiry", "expires_at"),
+)
 grants = Table(
     "grants",
     metadata,
