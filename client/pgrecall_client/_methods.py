@@ -21,6 +21,7 @@ from pgrecall_client.models import (
     ErasedScope,
     FeedReply,
     ImportReply,
+    InspectReply,
     IssuedKey,
     KeysReply,
     ListedKey,
@@ -1015,6 +1016,16 @@ class Client(Connection):
             UnaskedReply,
             reads=True,
         )
+
+    def inspect_memory(self, id: str, *, cursor: str | None = None, limit: int | None = None) -> InspectReply:
+        """read_memory for a person who checks or edits a memory. It includes what is retired, and has no token budget.
+        All text is exactly as it was saved, so hidden text is not revealed.
+
+        Args:
+            cursor: The last reply's nextCursor.
+            limit: The most turns on a page. Default: 100.
+        """
+        return self._send("inspect_memory", {"id": id, "cursor": cursor, "limit": limit}, InspectReply, reads=True)
 
     def add_agent(
         self,
@@ -2095,6 +2106,18 @@ class AsyncClient(AsyncConnection):
             {"scope": scope, "query": query, "shown": shown, "own_path": own_path, "max_tokens": max_tokens},
             UnaskedReply,
             reads=True,
+        )
+
+    async def inspect_memory(self, id: str, *, cursor: str | None = None, limit: int | None = None) -> InspectReply:
+        """read_memory for a person who checks or edits a memory. It includes what is retired, and has no token budget.
+        All text is exactly as it was saved, so hidden text is not revealed.
+
+        Args:
+            cursor: The last reply's nextCursor.
+            limit: The most turns on a page. Default: 100.
+        """
+        return await self._send(
+            "inspect_memory", {"id": id, "cursor": cursor, "limit": limit}, InspectReply, reads=True
         )
 
     async def add_agent(

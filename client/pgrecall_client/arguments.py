@@ -138,6 +138,15 @@ class GrantArguments(TypedDict):
     """Whether it may do anything, anywhere. Default: as it is."""
 
 
+class InspectArguments(TypedDict):
+    id: str
+    cursor: NotRequired[str | None]
+    """The last reply's nextCursor."""
+
+    limit: NotRequired[int]
+    """The most turns on a page."""
+
+
 class IssueKeyArguments(TypedDict):
     agent: str
     scope: NotRequired[str | None]

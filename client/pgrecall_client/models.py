@@ -536,6 +536,26 @@ class ImportReply(Model):
     results: list[Result]
 
 
+class InspectedTurn(Model):
+    id: str
+    ref: str | None = None
+    speaker: str | None = None
+    text: str
+    at: AwareDatetime
+    source: str
+    expires_at: AwareDatetime | None = Field(default=None, alias="expiresAt")
+    metadata: dict[str, Any] | None = None
+    offset: int | None = None
+    """How many characters of its text were on earlier pages."""
+
+    continues: bool | None = None
+    """The rest of its text is on the next page."""
+
+    corrections: list[StoredMemory] | None = None
+    more_corrections: int | None = Field(default=None, alias="moreCorrections")
+    retired: bool
+
+
 class KeysReply(Model):
     ok: bool = True
     items: list[ListedKey]
@@ -711,6 +731,73 @@ class ContextReply(Model):
     """Present with a query, if a reranker is configured."""
 
 
+class Inspected(Model):
+    ok: bool = True
+    id: str
+    kind: Literal["fact", "entry", "document", "conversation", "turn"] | str
+    scope: str
+    source: str | None = None
+    """The agent that saved it."""
+
+    at: AwareDatetime | None = None
+    saved_at: AwareDatetime | None = Field(default=None, alias="savedAt")
+    session_date: date_aliased | None = None
+    current: bool | None = None
+    valid_to: AwareDatetime | None = Field(default=None, alias="validTo")
+    """When it was, or will be, superseded, ruled outdated or expired."""
+
+    expires_at: AwareDatetime | None = Field(default=None, alias="expiresAt")
+    pinned: bool | None = None
+    retired: bool | None = None
+    note_path: str | None = Field(default=None, alias="notePath")
+    note_id: str | None = Field(default=None, alias="noteId")
+    """A turn's conversation."""
+
+    title: str | None = None
+    subject: str | None = None
+    predicate: str | None = None
+    object: str | None = None
+    """Absent from a fact that records the end of a value."""
+
+    writer_conflict: str | None = Field(default=None, alias="writerConflict")
+    speaker: str | None = None
+    ref: str | None = None
+    via: str | None = None
+    metadata: dict[str, Any] | None = None
+    text: str | None = None
+    preview: str | None = None
+    """Stands in for a long text. read_memory gives it whole."""
+
+    truncated: bool | None = None
+    """A field ending in … was shortened, or a list was, or metadata was left out, to fit max_tokens."""
+
+    turns: list[InspectedTurn] | None = None
+    entries: list[Said] | None = None
+    """For the path daily/<date>."""
+
+    rulings: list[Ruling] | None = None
+    """The ten newest that stand on it."""
+
+    distilled_from: list[str] | None = Field(default=None, alias="distilledFrom")
+    """The ids of the turns that a chat model drew it from."""
+
+    corrects: str | None = None
+    """The document version or turn that this entry corrects."""
+
+    corrections: list[StoredMemory] | None = None
+    """The current entries that correct it, newest first."""
+
+    more_corrections: int | None = Field(default=None, alias="moreCorrections")
+    """How many older ones did not fit."""
+
+    history: list[StoredMemory] | None = None
+    """Its 25 newest versions, this one included, or as many as fit."""
+
+    versions: int | None = None
+    next_cursor: str | None = Field(default=None, alias="nextCursor")
+    """Present while there is more text, or there are more turns."""
+
+
 class ReadReply(Model):
     ok: bool = True
     id: str | None = None
@@ -785,3 +872,76 @@ class RememberManyReply(Model):
 
     truncated: bool | None = None
     """The last results lack `similar` and `closed`, for want of room. list_reviews has the similar pairs."""
+
+
+class InspectReply(Model):
+    ok: bool = True
+    id: str
+    kind: Literal["fact", "entry", "document", "conversation", "turn"] | str
+    scope: str
+    source: str | None = None
+    """The agent that saved it."""
+
+    at: AwareDatetime | None = None
+    saved_at: AwareDatetime | None = Field(default=None, alias="savedAt")
+    session_date: date_aliased | None = None
+    current: bool | None = None
+    valid_to: AwareDatetime | None = Field(default=None, alias="validTo")
+    """When it was, or will be, superseded, ruled outdated or expired."""
+
+    expires_at: AwareDatetime | None = Field(default=None, alias="expiresAt")
+    pinned: bool | None = None
+    retired: bool | None = None
+    note_path: str | None = Field(default=None, alias="notePath")
+    note_id: str | None = Field(default=None, alias="noteId")
+    """A turn's conversation."""
+
+    title: str | None = None
+    subject: str | None = None
+    predicate: str | None = None
+    object: str | None = None
+    """Absent from a fact that records the end of a value."""
+
+    writer_conflict: str | None = Field(default=None, alias="writerConflict")
+    speaker: str | None = None
+    ref: str | None = None
+    via: str | None = None
+    metadata: dict[str, Any] | None = None
+    text: str | None = None
+    preview: str | None = None
+    """Stands in for a long text. read_memory gives it whole."""
+
+    truncated: bool | None = None
+    """A field ending in … was shortened, or a list was, or metadata was left out, to fit max_tokens."""
+
+    turns: list[InspectedTurn] | None = None
+    entries: list[Said] | None = None
+    """For the path daily/<date>."""
+
+    rulings: list[Ruling] | None = None
+    """The ten newest that stand on it."""
+
+    distilled_from: list[str] | None = Field(default=None, alias="distilledFrom")
+    """The ids of the turns that a chat model drew it from."""
+
+    corrects: str | None = None
+    """The document version or turn that this entry corrects."""
+
+    corrections: list[StoredMemory] | None = None
+    """The current entries that correct it, newest first."""
+
+    more_corrections: int | None = Field(default=None, alias="moreCorrections")
+    """How many older ones did not fit."""
+
+    history: list[StoredMemory] | None = None
+    """Its 25 newest versions, this one included, or as many as fit."""
+
+    versions: int | None = None
+    next_cursor: str | None = Field(default=None, alias="nextCursor")
+    """Present while there is more text, or there are more turns."""
+
+    previous: StoredMemory | None = None
+    """The version before this one, whole."""
+
+    conversation: Inspected | None = None
+    """For a turn: a page of its conversation, which begins a few turns before it."""

@@ -28,7 +28,8 @@ BEGIN
 END $$;
 
 CREATE FUNCTION read_memory(
-    as_agent text, wanted_id text, scope text, wanted_path text, after text, at_most integer)
+    as_agent text, wanted_id text, scope text, wanted_path text, after text, at_most integer,
+    with_retired boolean DEFAULT false)
 RETURNS jsonb LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
 DECLARE
     agent CONSTANT agents := caller(as_agent);
@@ -52,7 +53,7 @@ BEGIN
             SELECT * FROM latest_version(p.scope_id, p.series_id) WHERE p.kind = 'document') AS m;
     END IF;
 
-    SELECT * INTO memory FROM details_at(target.scope_id, target.id) WHERE NOT retired;
+    SELECT * INTO memory FROM details_at(target.scope_id, target.id) WHERE with_retired OR NOT retired;
     IF entries IS NOT NULL THEN
         RETURN entries;
     ELSIF memory.id IS NULL AND wanted_id IS NOT NULL THEN
@@ -67,7 +68,7 @@ BEGIN
             SELECT with_corrections(turn) - 'metadata'
             FROM (SELECT id FROM memories
                   WHERE (scope_id, series_id) = (memory.scope_id, memory.series_id) AND id > coalesce(start, series_id)
-                    AND retired_at IS NULL AND erased_at IS NULL
+                    AND (with_retired OR retired_at IS NULL) AND erased_at IS NULL
                   ORDER BY id LIMIT at_most) AS m, details_at(memory.scope_id, m.id) AS turn
             ORDER BY m.id))
         ELSE jsonb_build_object(
@@ -87,9 +88,31 @@ BEGIN
             'history', ARRAY(
                 SELECT described(version, 200)
                 FROM (SELECT id, row_number() OVER (ORDER BY CASE kind WHEN 'fact' THEN at END DESC, id DESC) AS age
-                      FROM versions_of(target, true) WHERE retired_at IS NULL ORDER BY age LIMIT 25) AS m,
+                      FROM versions_of(target, true) WHERE with_retired OR retired_at IS NULL ORDER BY age LIMIT 25) AS m,
                      details_at(memory.scope_id, m.id) AS version
                 ORDER BY age),
-            'versions', (SELECT count(*) FROM versions_of(target, true) WHERE retired_at IS NULL))
+            'versions', (SELECT count(*) FROM versions_of(target, true) WHERE with_retired OR retired_at IS NULL))
+    END;
+END $$;
+
+-- For a person, who also sees what is retired. A version comes with the one before it, and a turn with those around it.
+CREATE FUNCTION inspect_memory(as_agent text, wanted_id text, after text, at_most integer)
+RETURNS jsonb LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
+DECLARE
+    target CONSTANT memories := readable_memory(caller(as_agent), wanted_id);
+BEGIN
+    RETURN read_memory(as_agent, wanted_id, NULL, NULL, after, at_most, true) || CASE target.kind
+        WHEN 'conversation' THEN '{}'
+        WHEN 'turn' THEN jsonb_build_object('conversation', read_memory(
+            as_agent, (SELECT public_id FROM memory_at(target.scope_id, target.series_id)), NULL, NULL,
+            (SELECT public_id FROM memories
+             WHERE (scope_id, series_id) = (target.scope_id, target.series_id) AND id < target.id AND erased_at IS NULL
+             ORDER BY id DESC OFFSET least(3, at_most - 2) LIMIT 1),
+            at_most, true))
+        ELSE jsonb_build_object('previous', (
+            SELECT described(version)
+            FROM (SELECT id, lag(id) OVER (ORDER BY CASE kind WHEN 'fact' THEN at END, id) AS previous_id
+                  FROM versions_of(target, true)) AS m, details_at(target.scope_id, m.previous_id) AS version
+            WHERE m.id = target.id))
     END;
 END $$;

@@ -8,6 +8,7 @@ from pgrecall.operations.erase_memory import erase_memory, erase_scope
 from pgrecall.operations.get_context import get_context
 from pgrecall.operations.import_records import import_records, prune_imported
 from pgrecall.operations.import_snapshot import import_snapshot
+from pgrecall.operations.inspect_memory import inspect_memory
 from pgrecall.operations.list_memories import list_memories
 from pgrecall.operations.list_reviews import list_reviews
 from pgrecall.operations.manage_agents import add_agent, grant_agent, list_agents, revoke_agent
@@ -58,6 +59,9 @@ IMPORTS: tuple[Operation[Any, Any], ...] = (import_records, prune_imported, impo
 # What `pgrecall hook` calls.
 HOOKS: tuple[Operation[Any, Any], ...] = (recall_unasked,)
 
+# What the console and the commands call, for a person.
+CONSOLE: tuple[Operation[Any, Any], ...] = (inspect_memory,)
+
 # Nor are these tools: a key must never pass through a model.
 ADMIN: tuple[Operation[Any, Any], ...] = (
     add_agent,
@@ -69,4 +73,4 @@ ADMIN: tuple[Operation[Any, Any], ...] = (
     revoke_key,
 )
 
-OVER_HTTP = OPERATIONS + IMPORTS + HOOKS + ADMIN
+OVER_HTTP = OPERATIONS + IMPORTS + HOOKS + CONSOLE + ADMIN

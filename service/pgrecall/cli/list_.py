@@ -1,0 +1,41 @@
+from typing import Any
+
+import click
+
+from pgrecall.cli.common import acting_as, agent_option, asynchronous, json_option
+from pgrecall.cli.terminal import print_json, say
+from pgrecall.contract.lines import name
+from pgrecall.operations.list_memories import list_memories
+
+
+@click.command("list")
+@click.option("--scope", default="*", show_default=True, help="A scope, a comma list, or * for all.")
+@click.option("--kind", help="Only these: fact, entry, document, conversation.")
+@click.option("--writer", metavar="AGENT", help="Only what this agent saved.")
+@click.option("--since", metavar="DATE", help="Only memory dated this day or later.")
+@click.option("--until", metavar="DATE", help="Only memory dated this day or earlier.")
+@click.option("--as-of", metavar="WHEN", help="Memory as it stood then.")
+@click.option("--timezone", metavar="ZONE", help="How to read times with no offset.  [default: UTC]")
+@click.option("--where", metavar="JSON", help='Only memory whose metadata matches, as in {"team": "web"}.')
+@click.option("--path-prefix", metavar="PATH", help="Only notes whose path begins so.")
+@click.option("--retired", is_flag=True, help="List what was retired, instead of what is current.")
+@click.option("--include-history", "--history", is_flag=True, help="Also show superseded memory.")
+@click.option("--limit", default=20, show_default=True, help="The most memories to show.")
+@click.option("--cursor", help="Go on from where the last page ended.")
+@agent_option
+@json_option
+@asynchronous
+async def command(agent: str, as_json: bool, **sent: Any) -> None:
+    """List memories, most recently saved first."""
+    async with acting_as(agent, needs_model=False) as caller:
+        page = await list_memories(caller, sent | {"max_tokens": 10**9})  # Only --limit ends a page.
+    if as_json:
+        return print_json(page.as_dict())
+    for memory in page.items:
+        cut = {"preview": f"{memory.preview}…"} if memory.preview else {}
+        say(f"{name(memory.scope)} {memory.model_copy(update=cut).as_lines()}\n")
+    if page.next_cursor:
+        say(f"There are more: --cursor {page.next_cursor}")
+    elif not page.items:
+        say(f"Nothing to list in {'any scope' if sent['scope'] == '*' else sent['scope']}.")
+    return None

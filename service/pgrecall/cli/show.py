@@ -1,0 +1,26 @@
+from typing import Any
+
+import click
+
+from pgrecall.cli.common import acting_as, agent_option, asynchronous, json_option
+from pgrecall.cli.terminal import print_json, say
+from pgrecall.operations.inspect_memory import inspect_memory
+
+
+@click.command("show")
+@click.argument("id")
+@click.option("--limit", default=200, show_default=True, help="The most turns of a conversation to show.")
+@click.option("--cursor", help="Go on from where the last page ended.")
+@agent_option
+@json_option
+@asynchronous
+async def command(agent: str, as_json: bool, **sent: Any) -> None:
+    """Show one memory whole, with its versions and corrections."""
+    async with acting_as(agent, needs_model=False) as caller:
+        memory = await inspect_memory(caller, sent)
+    if as_json:
+        return print_json(memory.as_dict())
+    say(memory.model_copy(update={"next_cursor": None}).as_text())
+    if memory.next_cursor:
+        say(f"There are more: --cursor {memory.next_cursor}")
+    return None

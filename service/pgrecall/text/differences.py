@@ -1,0 +1,76 @@
+"""What changed between two texts, word by word, in bounded time."""
+
+import re
+from collections.abc import Iterator
+from difflib import Match, SequenceMatcher
+from typing import Literal, NamedTuple
+
+_WORD = re.compile(r"\w+|\s+|.", re.DOTALL)
+# difflib is cubic at worst, so it is given this many steps. What is left is shown as replaced whole.
+_MOST_STEPS = 400_000
+_CONTEXT = 120
+
+
+class Piece(NamedTuple):
+    change: Literal["kept", "removed", "added", "skipped"]
+    text: str
+
+
+def differences(old: str, new: str) -> list[Piece]:
+    """Empty if only line endings differ. Long unchanged stretches lose their middle."""
+    old, new = old.replace("\r\n", "\n"), new.replace("\r\n", "\n")
+    if old == new:
+        return []
+    pieces = list(_Comparison().of_lines(old, new))
+    return [part for piece in pieces if piece.text for part in _abridged(piece)]
+
+
+def _abridged(piece: Piece) -> list[Piece]:
+    if piece.change != "kept" or len(piece.text) < 3 * _CONTEXT:
+        return [piece]
+    return [Piece("kept", piece.text[:_CONTEXT]), Piece("skipped", "…"), Piece("kept", piece.text[-_CONTEXT:])]
+
+
+class _Comparison:
+    def __init__(self) -> None:
+        self._steps = _MOST_STEPS
+
+    def of_lines(self, old: str, new: str) -> Iterator[Piece]:
+        for same, before, after in self._runs(old.splitlines(keepends=True), new.splitlines(keepends=True)):
+            yield from [Piece("kept", before)] if same else self._of_words(before, after)
+
+    def _of_words(self, old: str, new: str) -> Iterator[Piece]:
+        affordable = len(old) + len(new) < self._steps
+        for same, before, after in self._runs(*(_WORD.findall(text) if affordable else [text] for text in (old, new))):
+            yield from [Piece("kept", before)] if same else [Piece("removed", before), Piece("added", after)]
+
+    def _runs(self, old: list[str], new: list[str]) -> Iterator[tuple[bool, str, str]]:
+        start = _shared(old, new)
+        end = _shared(old[start:][::-1], new[start:][::-1])
+        yield True, "".join(old[:start]), ""
+        before, after = old[start : len(old) - end], new[start : len(new) - end]
+        for tag, i, j, k, m in _Matcher(before, after, self).get_opcodes():
+            yield tag == "equal", "".join(before[i:j]), "".join(after[k:m])
+        yield True, "".join(old[len(old) - end :]), ""
+
+    def affords(self, steps: int) -> bool:
+        self._steps -= steps
+        return self._steps >= 0
+
+
+class _Matcher(SequenceMatcher[str]):
+    def __init__(self, old: list[str], new: list[str], comparison: _Comparison) -> None:
+        # Blank lines and spaces are everywhere, so they only extend a match.
+        super().__init__(str.isspace, old, new, autojunk=False)
+        self._old, self._comparison = old, comparison
+
+    def find_longest_match(self, alo: int = 0, ahi: int | None = None, blo: int = 0, bhi: int | None = None) -> Match:
+        places: dict[str, list[int]] = self.b2j  # type: ignore[attr-defined]
+        if self._comparison.affords(sum(1 + len(places.get(item, ())) for item in self._old[alo:ahi])):
+            return super().find_longest_match(alo, ahi, blo, bhi)
+        return Match(alo, blo, 0)
+
+
+def _shared(old: list[str], new: list[str]) -> int:
+    """How many items the two begin with in common."""
+    return next((n for n, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new)))
