@@ -53,6 +53,10 @@ async def link_for_agent(service: Service, agent: str) -> str:
     return await with_key(service, key, as_link=True)
 
 
+def link_to(address: str, link: str) -> str:
+    return f"{address.rstrip('/')}/console/sign-in?link={link}"
+
+
 async def find(service: Service, token: str) -> SignIn | None:
     service.activity.note()
     # Never the replica, so that a revoked key stops at once.

@@ -2,10 +2,12 @@ import json
 import os
 import re
 import signal
+from contextlib import closing
 
 import pytest
 
 from tests.support.client import Client
+from tests.support.console import Console
 from tests.support.deployment import Deployment, eventually
 
 
@@ -73,6 +75,8 @@ def test_the_demo_works_from_nothing_and_again_and_survives_a_killed_database(tm
                 key, body = re.search(r"Bearer (\S+)'.*-d '(.*)'", request, re.DOTALL).groups()
                 demo = Client(service.http, "demo", key, "project:demo")
                 assert demo.post("search_memory", body.encode()).json()["relevance"]["relevant"] is True
+                with closing((browser := Console(service)).http):
+                    assert "project:demo" in browser.get(re.search(r"http\S+link=\S+", shown)[0]).words
 
                 postmaster = next(tmp_path.rglob("postmaster.pid")).read_text().split()[0]
                 os.kill(int(postmaster), signal.SIGKILL)

@@ -28,7 +28,9 @@ def console(service):
 def chromium():
     """Playwright's event loop runs in this thread for as long as this lasts, so it ends with its module."""
     if not _CHROMIUM:
-        (pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip)("chromium is not on PATH")
+        (pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip)(
+            "The console's browser tests need chromium on PATH."
+        )
     from playwright.sync_api import sync_playwright
 
     with (

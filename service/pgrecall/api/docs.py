@@ -35,7 +35,10 @@ async def specification() -> dict[str, Any]:
 @get(
     ["/", "/docs", "/schema"],
     media_type=MediaType.HTML,
-    response_headers={"Content-Security-Policy": docs_page.CONTENT_SECURITY_POLICY},
+    response_headers={
+        "Content-Security-Policy": docs_page.CONTENT_SECURITY_POLICY,
+        "X-Content-Type-Options": "nosniff",
+    },
 )
 async def page() -> str:
     return docs_page.render(document())

@@ -19,6 +19,7 @@ from pgrecall.logs import configure_logging
 # Each is the `command` of a module in this package, imported only when it is asked for.
 _COMMANDS = {
     "serve": "serve",
+    "console": "console",
     "mcp": "mcp",
     "hook": "hook",
     "connect": "connect",

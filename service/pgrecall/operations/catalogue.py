@@ -6,6 +6,7 @@ from pgrecall.contract.operation import Operation
 from pgrecall.operations.configure_scope import configure_scope
 from pgrecall.operations.erase_memory import erase_memory, erase_scope
 from pgrecall.operations.get_context import get_context
+from pgrecall.operations.get_overview import get_overview
 from pgrecall.operations.import_records import import_records, prune_imported
 from pgrecall.operations.import_snapshot import import_snapshot
 from pgrecall.operations.inspect_memory import inspect_memory
@@ -60,7 +61,10 @@ IMPORTS: tuple[Operation[Any, Any], ...] = (import_records, prune_imported, impo
 HOOKS: tuple[Operation[Any, Any], ...] = (recall_unasked,)
 
 # What the console and the commands call, for a person.
-CONSOLE: tuple[Operation[Any, Any], ...] = (inspect_memory,)
+CONSOLE: tuple[Operation[Any, Any], ...] = (
+    get_overview,
+    inspect_memory,
+)
 
 # Nor are these tools: a key must never pass through a model.
 ADMIN: tuple[Operation[Any, Any], ...] = (

@@ -41,7 +41,10 @@ class Remote:
     """What to do when it cannot be reached."""
 
     async def call(self, operation: Operation[Any, Any], arguments: dict[str, Any]) -> dict[str, Any]:
-        path, body = f"v1/{operation.name}", json.dumps(arguments, default=float)  # A fraction is read as a Decimal.
+        return await self.post(f"v1/{operation.name}", arguments)
+
+    async def post(self, path: str, arguments: dict[str, Any]) -> dict[str, Any]:
+        body = json.dumps(arguments, default=float)  # A fraction is read as a Decimal.
         try:
             while (response := await self.http.post(path, content=body, headers=_JSON)).status_code == 429:
                 wait = response.headers.get("Retry-After", "")
@@ -62,15 +65,20 @@ class Remote:
         return reply
 
 
-@asynccontextmanager
-async def remote(url: str, key: str, *, advice: str = RESUME, seconds: float = 300) -> AsyncIterator[Remote]:
-    """Redirects are not followed, so the key goes only where it was told to."""
+def service_url(url: str) -> httpx.URL:
     try:
         address = httpx.URL(url)
     except httpx.InvalidURL:
         address = httpx.URL()
     if address.scheme not in ("http", "https") or not address.host or address.userinfo or (address.port or 0) > 65535:
         raise errors.InvalidArgument("--url should look like https://memory.example.com, with no password in it.")
+    return address
+
+
+@asynccontextmanager
+async def remote(url: str, key: str, *, advice: str = RESUME, seconds: float = 300) -> AsyncIterator[Remote]:
+    """Redirects are not followed, so the key goes only where it was told to."""
+    address = service_url(url)
     if not (key.isascii() and key.isprintable()):
         raise errors.InvalidArgument("--key is not a key. `pgrecall agent add NAME` makes one.")
     headers, timeout = {"Authorization": f"Bearer {key}"}, httpx.Timeout(seconds, connect=10)

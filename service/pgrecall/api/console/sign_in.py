@@ -41,10 +41,11 @@ async def submit(request: Request[Any, Any, Any]) -> Response[Any]:
 
 
 @post("/links", status_code=200)
-async def make_link(request: Request[Any, Any, Any]) -> dict[str, str]:
+async def make_link(request: Request[Any, Any, Any]) -> dict[str, object]:
     """For `pgrecall console --url`. It takes a key as the API does, and never the cookie."""
     caller = await admit(request)
-    return {"agent": caller.agent, "link": await sign_ins.with_key(caller.service, bearer_key(request), as_link=True)}
+    link = await sign_ins.with_key(caller.service, bearer_key(request), as_link=True)
+    return {"ok": True, "agent": caller.agent, "link": link}
 
 
 @action("/sign-out")

@@ -1,0 +1,25 @@
+-- A page of the scopes that hold memory, largest first, and each agent's changes on the last few days, in UTC.
+CREATE FUNCTION get_overview(as_agent text, scope text, days integer, skipped integer, at_most integer) RETURNS jsonb
+LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET jit = off SET timezone = 'UTC'
+SET plan_cache_mode = force_custom_plan AS $$
+DECLARE
+    scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), scope);
+    first_day CONSTANT date := current_date - days + 1;
+BEGIN
+    RETURN jsonb_build_object(
+        'first_day', first_day,
+        'scopes', ARRAY(
+            SELECT jsonb_build_object(
+                'scope', name, 'passages', passage_count, 'changes', last_change,
+                'changed_at', (SELECT at FROM changes WHERE (scope_id, number) = (page.id, page.last_change)))
+            FROM (SELECT * FROM scopes WHERE id = ANY (scope_ids) AND passage_count + history_count > 0
+                  ORDER BY passage_count DESC, name OFFSET skipped LIMIT at_most) AS page
+            ORDER BY passage_count DESC, name),
+        'activity', ARRAY(
+            SELECT jsonb_build_object('day', day, 'source', agents.name, 'changes', made)
+            FROM (SELECT at::date AS day, agent_id, count(*) AS made FROM changes
+                  WHERE scope_id = ANY (scope_ids) AND at >= first_day::timestamptz AND at < (first_day + days)::timestamptz
+                  GROUP BY 1, 2) AS daily
+            JOIN agents ON agents.id = agent_id
+            ORDER BY day, agents.name));
+END $$;

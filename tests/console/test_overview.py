@@ -1,0 +1,53 @@
+import re
+from datetime import date, timedelta
+
+
+def test_an_empty_memory_says_how_to_begin(service, console, ada, scope):
+    assert "pgrecall connect" in console(ada).get("/console").words
+    page = console(service.agent(reads=[scope])).get("/console")
+    assert "Nothing here yet" in page.words and "/console/new" not in page.text
+
+
+def test_it_counts_only_what_the_key_may_read(service, console, ada, bob, scope):
+    ada.fact("ferry", "port", "Cork")
+    bob.fact("ferry", "port", "<b>Dublin</b>")
+    ada.within(f"{scope}-b").note("a.md", "# One\n\nTea.\n\n# Two\n\nCoffee.")
+    whole = console(ada).get("/console")
+    assert "Facts 1 Entries 0 Documents 1" in whole.words and "2 scopes" in whole.words
+    assert "Awaiting review 1 ferry — port: <b>Dublin</b> Overwrote: ferry — port: Cork" in whole.words
+    assert re.findall(r"<title>.*?: (.*?)</title>", whole.text) == [
+        f"2 changes by {ada.name}",
+        f"1 change by {bob.name}",
+    ]
+
+    narrowed = service.agent(admin=True).narrowed(ada, scope)
+    page = console(narrowed).get("/console")
+    assert "Documents 0" in page.words and f"{scope}-b" not in page.text and f"1 change by {ada.name}" in page.words
+
+
+def test_activity_is_by_utc_day_and_scopes_come_in_pages(service, ada, scope):
+    for statement in ("Tea.", "The ferry leaves at noon."):
+        ada.entry(statement)
+    ada.within(f"{scope}-b").entry("Coffee.")
+    first_day = date.fromisoformat(ada.call("get_overview", days=7)["firstDay"])
+    service.deployment.sql(
+        """UPDATE memory_private.changes SET at = %s::timestamptz + (number - 2) * interval '1 second'
+           WHERE scope_id = (SELECT id FROM memory_private.scopes WHERE name = %s)""",
+        [f"{first_day + timedelta(days=2)}Z", scope],
+    )
+    days = [str(first_day + timedelta(days=later)) for later in (1, 2)]
+    assert ada.call("get_overview", days=7)["activity"] == [
+        {"day": day, "source": ada.name, "changes": 1} for day in days
+    ]
+    assert ada.call("get_overview", days=2)["activity"] == []
+
+    first = ada.call("get_overview", scope="*", limit=1)
+    last = ada.call("get_overview", scope="*", limit=1, offset=first["nextOffset"])
+    sizes = [(each["scope"], each["passages"]) for each in first["scopes"] + last["scopes"]]
+    assert sizes == [(scope, 2), (f"{scope}-b", 1)] and "nextOffset" not in last
+
+
+def test_the_chart_sums_the_quieter_agents(service, console, ada, scope):
+    for number in range(6):
+        service.agent(scope).fact(f"pier {number}", "is", "open")
+    assert "2 changes by other agents" in console(ada).get("/console").words
