@@ -27,6 +27,7 @@ from pgrecall_client.models import (
     ListedKey,
     ListReply,
     NoteReply,
+    OverviewReply,
     PinReply,
     PlainReply,
     PruneReply,
@@ -1015,6 +1016,21 @@ class Client(Connection):
             {"scope": scope, "query": query, "shown": shown, "own_path": own_path, "max_tokens": max_tokens},
             UnaskedReply,
             reads=True,
+        )
+
+    def get_overview(
+        self, *, scope: str | None = None, days: int | None = None, offset: int | None = None, limit: int | None = None
+    ) -> OverviewReply:
+        """How large each scope is, and how many changes each agent has made on each day.
+
+        Args:
+            scope: global, project:<slug>, user:<id>, a comma list of them, or * for all you may read. Default: '*'.
+            days: Of activity, up to and with today. Default: 30.
+            offset: The last reply's nextOffset, for more of `scopes`. Default: 0.
+            limit: Default: 10.
+        """
+        return self._send(
+            "get_overview", {"scope": scope, "days": days, "offset": offset, "limit": limit}, OverviewReply, reads=True
         )
 
     def inspect_memory(self, id: str, *, cursor: str | None = None, limit: int | None = None) -> InspectReply:
@@ -2106,6 +2122,21 @@ class AsyncClient(AsyncConnection):
             {"scope": scope, "query": query, "shown": shown, "own_path": own_path, "max_tokens": max_tokens},
             UnaskedReply,
             reads=True,
+        )
+
+    async def get_overview(
+        self, *, scope: str | None = None, days: int | None = None, offset: int | None = None, limit: int | None = None
+    ) -> OverviewReply:
+        """How large each scope is, and how many changes each agent has made on each day.
+
+        Args:
+            scope: global, project:<slug>, user:<id>, a comma list of them, or * for all you may read. Default: '*'.
+            days: Of activity, up to and with today. Default: 30.
+            offset: The last reply's nextOffset, for more of `scopes`. Default: 0.
+            limit: Default: 10.
+        """
+        return await self._send(
+            "get_overview", {"scope": scope, "days": days, "offset": offset, "limit": limit}, OverviewReply, reads=True
         )
 
     async def inspect_memory(self, id: str, *, cursor: str | None = None, limit: int | None = None) -> InspectReply:

@@ -260,6 +260,19 @@ class Overruled(TypedDict):
     settled_at: NotRequired[Moment | None]
 
 
+class OverviewArguments(TypedDict):
+    scope: NotRequired[str]
+    """global, project:<slug>, user:<id>, a comma list of them, or * for all you may read."""
+
+    days: NotRequired[int]
+    """Of activity, up to and with today."""
+
+    offset: NotRequired[int]
+    """The last reply's nextOffset, for more of `scopes`."""
+
+    limit: NotRequired[int]
+
+
 class PinArguments(TypedDict):
     id: str
     """A fact, an entry or a document."""

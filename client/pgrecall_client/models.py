@@ -79,6 +79,12 @@ class Counts(Model):
     """Those of history too."""
 
 
+class DayOfActivity(Model):
+    day: date_aliased
+    source: str
+    changes: int
+
+
 class DistillerState(Model):
     scopes: int
     """How many of these scopes have `distil` set."""
@@ -341,6 +347,15 @@ class Ruling(Model):
     at: AwareDatetime
 
 
+class ScopeSize(Model):
+    scope: str
+    passages: int
+    """Without those of history."""
+
+    changes: int
+    changed_at: AwareDatetime | None = Field(default=None, alias="changedAt")
+
+
 class SettingsReply(Model):
     ok: bool = True
     scope: str
@@ -571,6 +586,19 @@ class ListReply(Model):
 
     total: int | None = None
     """How many match on all pages, or `count_up_to` if that is fewer."""
+
+
+class OverviewReply(Model):
+    ok: bool = True
+    scopes: list[ScopeSize]
+    """Those that hold memory, largest first."""
+
+    next_offset: int | None = Field(default=None, alias="nextOffset")
+    """Present while there are more scopes."""
+
+    first_day: date_aliased = Field(..., alias="firstDay")
+    activity: list[DayOfActivity]
+    """For each UTC day and agent that changed something, in any of the scopes."""
 
 
 class RememberReply(Model):

@@ -34,6 +34,7 @@ def test_a_link_works_once_and_leaves_no_trace(service, console, ada):
 
     refused = second.get("/console/sign-in", 401, link=link)
     assert "was used already" in refused.words and link not in str(refused.url) and not is_signed_in(second)
+    assert "still signed in" in first.get("/console/sign-in", link=link).words
     second.get("/console/sign-in", 401, link=token_of(first))
     kept = f"{service.output()} {service.deployment.sql('SELECT * FROM memory_private.sign_ins')}"
     assert not [secret for secret in (link, token_of(first), ada.key) if secret in kept]

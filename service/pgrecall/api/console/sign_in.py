@@ -22,8 +22,10 @@ async def arrive(request: Request[Any, Any, Any]) -> Response[Any]:
         # Either way by a redirect, which takes the link out of the address bar.
         if token := await sign_ins.with_link(visit.service, link):
             return _holding(token, visit, visit.redirect(visit.query.get("next")))
+        if await visit.identify():
+            return visit.redirect(HOME, f"That link no longer works. You are still signed in as {visit.caller.agent}.")
         return visit.redirect(url(_PATH, spent=1))
-    if await visit.identify() and "spent" not in visit.query:
+    if await visit.identify():
         return visit.redirect(visit.query.get("next"))
     return _form(visit, _SPENT_LINK if "spent" in visit.query else None)
 
