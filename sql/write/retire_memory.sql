@@ -51,7 +51,8 @@ BEGIN
     END IF;
     PERFORM record_changes(write, action, changed);
     RETURN finish_write(write, outcome(target, CASE changed WHEN '{}' THEN 'nochange' ELSE action END)
-                               || jsonb_build_object('count', cardinality(changed)));
+                               || jsonb_build_object('count', cardinality(changed), 'changed', ARRAY(
+                                   SELECT public_id FROM unnest(changed) AS version, memory_at(write.scope_id, version))));
 END $$;
 
 CREATE FUNCTION retire_memory(as_agent text, id text, all_versions boolean, request_id text)

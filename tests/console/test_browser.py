@@ -18,6 +18,26 @@ def test_signing_in_leads_to_the_page_asked_for(browser, ada):
 # Memories
 
 
+def test_a_search_is_explained_and_its_hits_are_retired_by_keyboard(browser, ada, scope):
+    ada.entry("Mira keeps her kayak in the boathouse.")
+    tab = browser(ada)
+    tab.goto(f"/console/memories?scope={scope}")
+    tab.keyboard.press("/")
+    tab.keyboard.type("kayak")
+    with tab.expect_navigation():
+        tab.keyboard.press("Enter")
+    assert tab.url.endswith(f"?q=kayak&scope={scope.replace(':', '%3A')}")
+    assert tab.locator("#agent-text").text_content() == ada.search("kayak", format="text")["text"]
+    assert tab.get_by_role("button", name="Retire").is_disabled()
+    tab.keyboard.press("a")
+    with tab.expect_navigation():
+        tab.get_by_role("button", name="Retire").press("Enter")
+    assert ada.hits("kayak") == []
+    with tab.expect_navigation():
+        tab.keyboard.press("u")
+    assert len(ada.hits("kayak")) == 1
+
+
 # A memory's page
 
 

@@ -1,6 +1,7 @@
 from typing import Any, Literal, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from pgrecall.contract.arguments import Arguments, Ids, Label, RequestId
 from pgrecall.contract.operation import operation
@@ -36,6 +37,8 @@ class Retired(Part):
     kind: str
     action: Literal["retire", "restore", "nochange"]
     count: int
+    # The versions that `count` counts, with which the console undoes exactly this.
+    changed: SkipJsonSchema[list[str]] = Field(default_factory=list, exclude=True)
 
     def as_text(self) -> str:
         done = {"retire": "Retired", "restore": "Restored", "nochange": "No change to"}[self.action]

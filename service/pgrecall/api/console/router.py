@@ -21,6 +21,8 @@ from pgrecall.errors import InvalidArgument, NotFound
 _PAGES = (
     "sign_in",
     "overview",
+    "memories",
+    "actions",
 )
 _HEADERS = {
     "Content-Security-Policy": (

@@ -23,6 +23,10 @@ HOME = "/console"
 _CONSOLE_PATH = re.compile(r"/console(/(?!\.|%2e)[\w.~%:-]*)*(\?[!-~]*|#[\w-]*)?", re.ASCII | re.IGNORECASE)
 
 
+def console_path(given: str | None) -> str | None:
+    return given if given and _CONSOLE_PATH.fullmatch(given) else None
+
+
 class Fields(Mapping[str, str]):
     """A query string or a form. A name that was sent several times gives its last value, and `all` gives each."""
 
@@ -42,6 +46,9 @@ class Fields(Mapping[str, str]):
 
     def all(self, name: str) -> list[str]:
         return [value for value in self.lists.get(name, ()) if value.strip()]
+
+    def is_on(self, name: str) -> bool:
+        return self.get(name, "").lower() in ("true", "on", "yes", "1")
 
     def given(self, *names: str) -> dict[str, str]:
         """Those that are not blank, as an operation's arguments."""
@@ -119,7 +126,7 @@ class Visit:
         self, to: str | None, notice: str | None = None, *, undo: tuple[str, dict[str, Any]] | None = None
     ) -> Response[Any]:
         """Anything but a path of the console leads to the overview, so `to` may come from a form."""
-        response = Redirect(to if to and _CONSOLE_PATH.fullmatch(to) else HOME, status_code=303)
+        response = Redirect(console_path(to) or HOME, status_code=303)
         if notice:
             sealed = cookies.sealed(cookies.Notice(notice, *undo or ()), self.token)
             response.set_cookie(cookies.written(self.request, cookies.NOTICE, sealed))

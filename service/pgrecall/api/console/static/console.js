@@ -19,6 +19,32 @@ for (const time of document.querySelectorAll("time[datetime*=T]")) {
 document.querySelector("[aria-invalid]")?.focus();
 
 // Memories
+document.querySelector(".finder")?.addEventListener("formdata", ({ formData }) => {
+  for (const [name, value] of [...formData]) if (value === "") formData.delete(name);
+});
+
+for (const form of document.querySelectorAll(".selecting")) {
+  const rows = [...form.querySelectorAll("[name=id]")];
+  const page = form.querySelector("[data-tick-page]");
+  const all = form.querySelector("[name=all]");
+  const show = () => {
+    const ticked = rows.filter((row) => row.checked).length;
+    page.checked = ticked === rows.length;
+    page.indeterminate = ticked > 0 && !page.checked;
+    page.nextElementSibling.textContent = ticked && !all?.checked ? `${ticked} selected` : "This page";
+    if (all && !page.checked) all.checked = false;
+    for (const button of form.querySelectorAll("button")) button.disabled = !ticked;
+  };
+  form.addEventListener("change", ({ target }) => {
+    if (target === page || target === all) for (const row of rows) row.checked = target.checked;
+    if (all && rows.includes(target)) all.checked = false;
+    show();
+  });
+  // Enter on a checkbox would press the first button.
+  form.addEventListener("keydown", (event) => event.key === "Enter" && event.target.matches("input") && event.preventDefault());
+  page.parentElement.hidden = false;
+  addEventListener("pageshow", show);
+}
 
 // A memory's page
 

@@ -1,0 +1,100 @@
+import html
+import re
+
+from tests.support.client import ids
+
+LIST, ACTIONS = "/console/memories", "/console/actions"
+
+
+def fields_of(page):
+    """What the page's form would send, with its button that confirms."""
+    fields = {}
+    form = page.text[page.text.index(f'action="{ACTIONS}"') :]
+    for name, value in re.findall(r'(?:type="hidden"|primary danger") name="(.*?)" value="(.*?)"', form):
+        fields.setdefault(name, []).append(html.unescape(value))
+    return fields
+
+
+def listed(agent, **filters):
+    return ids(agent.call("list_memories", limit=1000, **filters)["items"])
+
+
+def test_a_search_shows_its_verdict_its_reasons_and_the_agents_text(console, ada, scope):
+    ada.entry("Mira keeps her <b>kayak</b> in the boathouse.", pinned=True)
+    chat = ada.chat("trip", "Sam: Lunch?", "Mira: I paddled my kayak to Graz.")
+    me = console(ada)
+    for mode, operation in (("", "search_memory"), ("words", "search_text")):
+        page = me.get(LIST, q="kayak", scope=scope, mode=mode)
+        given = html.unescape(re.search(r'id="agent-text">(.*?)</pre>', page.text, re.DOTALL)[1])
+        assert given == ada.call(operation, query="kayak", format="text")["text"]
+        assert f"{chat['id']}#turn-{ada.word_hits('paddled')[0]['id']}" in page.text
+        assert "<b>" not in page.text and "pinned" in page.words
+        assert ("Close in meaning" in page.words) == (not mode)
+
+    page = me.get(LIST, q="mortgage rates", scope=scope)
+    assert "Nothing on file closely matches" in page.words and "“mortgage”" in page.words
+    assert 'name="all"' not in page.text
+    me.post(ACTIONS, 400, action="erase", all=f"q=mortgage+rates&scope={scope}")
+    asked = me.post(ACTIONS, action="erase", all=f"q=kayak&mode=words&scope={scope}")
+    assert "1 entry and 1 turn" in asked.words
+
+
+def test_browsing_obeys_the_filters_and_explains_a_bad_one(console, ada, service, scope):
+    ada.fact("Mira", "city", "Graz", at="2026-01-10")
+    ada.fact("Mira", "city", "Porto", at="2026-03-10")
+    me = console(ada)
+    assert "Graz" not in me.get(LIST, scope=scope).words
+    assert "2 memories" in me.get(LIST, scope=scope, include_history="true").words
+    then = me.get(LIST, scope=scope, as_of="2026-02-01", kind=["fact", "entry"]).words
+    assert "Graz" in then and "Porto" not in then and "Back to now" in then
+    refused = me.get(LIST, 400, where="{team")
+    assert "where:" in refused.words and 'value="{team"' in refused.text
+
+
+def test_all_that_match_are_retired_beyond_the_page_and_restored_by_undo(console, ada, scope):
+    for part, size in (("a", 100), ("b", 20)):
+        ada.call("remember_many", scope=scope + part, items=[{"statement": f"Parcel {n}."} for n in range(size)])
+    both, me = f"{scope}a,{scope}b", console(ada)
+    assert "All 120 that match" in me.get(LIST, scope=both).words
+    asked = me.post(ACTIONS, action="retire", all=f"scope={both}")
+    later = ada.within(f"{scope}a").entry("Saved meanwhile.")["id"]
+    done = me.post(ACTIONS, **fields_of(asked))
+    assert "Retired 120 memories" in done.words and listed(ada, scope=both) == [later]
+    me.post(ACTIONS, **fields_of(done))
+    assert len(listed(ada, scope=both)) == 121
+
+
+def test_undo_leaves_retired_what_was_retired_before(console, ada):
+    first, _, last = (ada.note("boats.md", f"Version {n}.")["id"] for n in range(3))
+    ada.call("retire_memory", id=first)
+    me = console(ada)
+    me.undo(me.post(ACTIONS, action="retire", id=last, all_versions="true"))
+    assert listed(ada, retired=True) == [first]
+
+
+def test_erasing_asks_first_and_takes_only_what_was_counted(console, ada, scope):
+    old, new = (ada.note("boats.md", f"The kayak is {colour}.")["id"] for colour in ("red", "blue"))
+    chat, me = ada.chat("trip", "Mira: Hello.", "Sam: Hi.")["id"], console(ada)
+    asked = me.post(ACTIONS, action="erase", id=[new, chat], back=f"{LIST}/{new}")
+    assert "Erase 4 memories" in asked.words and "1 document version, 1 conversation and 2 turns" in asked.words
+    assert listed(ada) == [chat, new]
+
+    ada.chat("trip", "Mira: One more thing.")
+    for _ in range(2):
+        done = me.post(ACTIONS, **fields_of(asked))
+        assert "Erased 1 document version" in done.words and "since it was counted" in done.words
+        assert old in done.words and listed(ada) == [chat]
+    rest = me.post(ACTIONS, **fields_of(me.post(ACTIONS, **fields_of(done))))
+    assert rest.url.path == LIST and listed(ada, include_history=True) == [chat]
+
+
+def test_a_partial_failure_says_what_was_done_and_why_not_the_rest(console, ada, bob, scope):
+    entry, chat = ada.entry("Use tabs.")["id"], ada.chat("trip", "Mira: Hello.")["id"]
+    me = console(bob)
+    done = me.post(ACTIONS, action="pin", id=[chat, entry], back="https://example.com/")
+    assert "Pinned 1 memory" in done.words and "A pin is on a fact" in done.words and "example.com" not in done.text
+    assert ada.call("read_memory", id=entry)["pinned"]
+    assert 'value="erase"' not in me.get(LIST, scope=scope).text
+    me.post(ACTIONS, 403, action="erase", id=entry)
+    assert "erase_scope" in me.post(ACTIONS, 413, action="retire", id=" ".join(map(str, range(5001)))).words
+    me.post(ACTIONS, 400, action="retire")
