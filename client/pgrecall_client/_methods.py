@@ -31,7 +31,9 @@ from pgrecall_client.models import (
     PinReply,
     PlainReply,
     PruneReply,
+    Read,
     ReadReply,
+    ReadsReply,
     RelateReply,
     RememberManyReply,
     RememberReply,
@@ -1148,6 +1150,45 @@ class Client(Connection):
         """
         return self._send("revoke_key", {"id": id}, RevokedKey)
 
+    def list_reads(
+        self,
+        id: str | None = None,
+        *,
+        agent: str | None = None,
+        scope: str | None = None,
+        cursor: str | None = None,
+        limit: int | None = None,
+    ) -> ReadsReply:
+        """Who was shown which memories in the last 30 days, newest first. The log holds ids, and never a query or any
+        text. What was erased is no longer in it.
+
+        Args:
+            id: Only the reads that showed this memory.
+            agent: Only this agent's.
+            scope: global, project:<slug>, user:<id>, a comma list of them, or * for all you may read. Default: '*'.
+            cursor: The last reply's nextCursor.
+            limit: Default: 50.
+        """
+        return self._send(
+            "list_reads",
+            {"id": id, "agent": agent, "scope": scope, "cursor": cursor, "limit": limit},
+            ReadsReply,
+            reads=True,
+        )
+
+    def iter_reads(
+        self,
+        id: str | None = None,
+        *,
+        agent: str | None = None,
+        scope: str | None = None,
+        cursor: str | None = None,
+        limit: int | None = None,
+    ) -> Iterator[Read]:
+        """Every item of `list_reads`, fetched a page at a time."""
+        for page in self.pages(self.list_reads, id=id, agent=agent, scope=scope, cursor=cursor, limit=limit):
+            yield from page.items
+
 
 class AsyncClient(AsyncConnection):
     """Calls a pgrecall service. The tasks of one event loop may share one."""
@@ -2256,3 +2297,43 @@ class AsyncClient(AsyncConnection):
             id: From issue_key or list_keys.
         """
         return await self._send("revoke_key", {"id": id}, RevokedKey)
+
+    async def list_reads(
+        self,
+        id: str | None = None,
+        *,
+        agent: str | None = None,
+        scope: str | None = None,
+        cursor: str | None = None,
+        limit: int | None = None,
+    ) -> ReadsReply:
+        """Who was shown which memories in the last 30 days, newest first. The log holds ids, and never a query or any
+        text. What was erased is no longer in it.
+
+        Args:
+            id: Only the reads that showed this memory.
+            agent: Only this agent's.
+            scope: global, project:<slug>, user:<id>, a comma list of them, or * for all you may read. Default: '*'.
+            cursor: The last reply's nextCursor.
+            limit: Default: 50.
+        """
+        return await self._send(
+            "list_reads",
+            {"id": id, "agent": agent, "scope": scope, "cursor": cursor, "limit": limit},
+            ReadsReply,
+            reads=True,
+        )
+
+    async def iter_reads(
+        self,
+        id: str | None = None,
+        *,
+        agent: str | None = None,
+        scope: str | None = None,
+        cursor: str | None = None,
+        limit: int | None = None,
+    ) -> AsyncIterator[Read]:
+        """Every item of `list_reads`, fetched a page at a time."""
+        async for page in self.pages(self.list_reads, id=id, agent=agent, scope=scope, cursor=cursor, limit=limit):
+            for item in page.items:
+                yield item

@@ -311,6 +311,22 @@ class ReadArguments(TypedDict):
     """Bounds the whole reply."""
 
 
+class ReadsArguments(TypedDict):
+    id: NotRequired[str | None]
+    """Only the reads that showed this memory."""
+
+    agent: NotRequired[str | None]
+    """Only this agent's."""
+
+    scope: NotRequired[str]
+    """global, project:<slug>, user:<id>, a comma list of them, or * for all you may read."""
+
+    cursor: NotRequired[str | None]
+    """The last reply's nextCursor."""
+
+    limit: NotRequired[int]
+
+
 class RecordsArguments(TypedDict):
     scope: NotRequired[str]
     """global, project:<slug> or user:<id>."""

@@ -245,6 +245,21 @@ class PruneReply(Model):
     paths: list[str]
 
 
+class Read(Model):
+    agent: str
+    operation: str
+    at: AwareDatetime
+    ids: list[str]
+    """What the reply showed, in the scopes asked for. A turn's conversation is listed too."""
+
+
+class ReadsReply(Model):
+    ok: bool = True
+    items: list[Read]
+    next_cursor: str | None = Field(default=None, alias="nextCursor")
+    """Present while there is more."""
+
+
 class Rebuild(Model):
     model: str
     done: int

@@ -250,3 +250,22 @@ ALTER TABLE turns
 ALTER TABLE turns ALTER prompt_id SET STATISTICS 0;
 -- A forked log repeats what was captured in another conversation.
 CREATE INDEX turns_by_prompt ON turns (scope_id, prompt_id) WHERE captured;
+
+------------------------------------------------------------------------------------------ The read log
+
+-- Who was shown which memories: a row for each reply and scope. A search shows dozens, so they share an array.
+CREATE TABLE reads (
+    at         timestamptz NOT NULL,
+    -- Random. With `at` it names a reply, so a batch that is sent twice is stored once.
+    nonce      integer NOT NULL,
+    scope_id   integer NOT NULL REFERENCES scopes ON DELETE CASCADE,
+    agent_id   integer NOT NULL REFERENCES agents,
+    operation  text NOT NULL,
+    memory_ids bigint[] NOT NULL,
+    PRIMARY KEY (at, nonce, scope_id)
+);
+ALTER TABLE reads ALTER memory_ids SET STATISTICS 0;
+CREATE INDEX reads_by_scope ON reads (scope_id, at);
+CREATE INDEX reads_by_agent ON reads (agent_id, at);
+-- Every lookup and erasure reads the pending list, so it is kept short.
+CREATE INDEX reads_by_memory ON reads USING gin (memory_ids) WITH (gin_pending_list_limit = 256);

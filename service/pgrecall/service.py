@@ -20,6 +20,7 @@ from pgrecall.indexing.indexer import Indexer
 from pgrecall.judge import Judge
 from pgrecall.models.endpoint import Endpoint
 from pgrecall.models.reranker import Reranker
+from pgrecall.read_log import ReadLog
 from pgrecall.settings import Settings
 
 logger = logging.getLogger(__name__)
@@ -58,6 +59,7 @@ class Service:
         self.database = Database(url, settings)
         self.limited = self.database.within(settings.statement_timeout)
         self.activity = Activity()
+        self.read_log = ReadLog(self.limited)
         self.replica: Replica | None = None
         if settings.read_database_url:
             standby = Database(libpq_url(settings.read_database_url), settings, standby=True)
@@ -127,6 +129,7 @@ class Service:
             logger.warning("%s", error.message)
 
     async def aclose(self) -> None:
+        await self.read_log.aclose()
         await self.database.close()
         if self.replica:
             await self.replica.close()

@@ -70,3 +70,11 @@ SELECT s.scope,
        if_same(c.scope_id, s.scope_id, c.agent_id) AS agent_id,
        if_same(c.scope_id, s.scope_id, c.at) AS at
 FROM visible_scopes() AS s JOIN changes AS c USING (scope_id);
+
+CREATE VIEW visible_reads AS
+SELECT s.scope_id, s.scope,
+       if_same(r.scope_id, s.scope_id, r.at) AS at,
+       if_same(r.scope_id, s.scope_id, r.agent_id) AS agent_id,
+       if_same(r.scope_id, s.scope_id, r.operation) AS operation,
+       if_same(r.scope_id, s.scope_id, r.memory_ids) AS memory_ids
+FROM visible_scopes() AS s JOIN kept_reads AS r USING (scope_id);

@@ -24,7 +24,7 @@ SELECT scope, (at AT TIME ZONE 'UTC')::date AS day, (SELECT name FROM agents WHE
 FROM visible_changes
 GROUP BY scope, day, agent_id;
 
-COMMENT ON VIEW memory.daily_activity IS 'What each agent changed in each scope, by day. Reads are not recorded.';
+COMMENT ON VIEW memory.daily_activity IS 'What each agent changed in each scope, by day. Reads are in memory.reads.';
 CALL comment_on_columns('memory.daily_activity', $$
     scope       The scope that changed.
     day         The day of the changes, in UTC.
@@ -35,4 +35,18 @@ CALL comment_on_columns('memory.daily_activity', $$
     retired     Those that retired something.
     restored    Those that restored something.
     erased      Those that erased something.
+$$);
+
+CREATE OR REPLACE VIEW memory.reads WITH (security_barrier) AS
+SELECT r.scope, (SELECT name FROM agents WHERE id = r.agent_id) AS agent, r.operation, r.at,
+       (SELECT public_id COLLATE "default" FROM memories WHERE (scope_id, id) = (r.scope_id, shown.id)) AS id
+FROM visible_reads AS r, unnest(r.memory_ids) AS shown (id);
+
+COMMENT ON VIEW memory.reads IS 'The read log of the last 30 days: a row for each memory in each reply. It holds no query or content.';
+CALL comment_on_columns('memory.reads', $$
+    scope      The memory's scope.
+    agent      The agent that was shown it.
+    operation  The operation that showed it.
+    at         When. The rows of one reply share it.
+    id         The memory's id. A turn's conversation has a row too.
 $$);

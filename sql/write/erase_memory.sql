@@ -19,6 +19,7 @@ DECLARE
     touched_series CONSTANT bigint[] := ARRAY(
         SELECT DISTINCT series_id FROM memories WHERE scope_id = write.scope_id AND id = ANY (memory_ids));
 BEGIN
+    PERFORM forget_reads(write.scope_id, memory_ids);
     PERFORM drop_passages(write.scope_id, memory_ids);
     DELETE FROM facts WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
     DELETE FROM entries WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
@@ -177,6 +178,7 @@ BEGIN
     END IF;
     erasing := unerased_in(write.scope_id);
     erased := tally(write.scope_id, erasing);
+    PERFORM forget_reads(write.scope_id, NULL);
     PERFORM erase(write, erasing);
     -- A user's id is personal too, so the scope itself goes, with its feed, its requests and its devices' keys.
     DELETE FROM scopes WHERE id = write.scope_id AND is_user(name);

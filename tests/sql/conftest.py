@@ -38,6 +38,7 @@ def secret(managed, api):
 
 
 @pytest.fixture(scope="package")
-def analyst(managed, story, secret):
+def analyst(managed, api, story, secret):
+    api.agent("*", admin=True).call("list_reads")  # So that no read is still to be written.
     with managed.analyst("ada") as analyst:
         yield analyst

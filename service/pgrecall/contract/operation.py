@@ -36,7 +36,9 @@ class Operation(Generic[A, R]):
         return await self.perform(caller, self.arguments.parse(sent))
 
     async def perform(self, caller: Caller, arguments: A) -> R:
-        return await self.run(replace(caller, database=await self._database(caller, arguments)), arguments)
+        reply = await self.run(replace(caller, database=await self._database(caller, arguments)), arguments)
+        caller.service.read_log.note(caller.agent, self.name, reply.shown())
+        return reply
 
     async def answer(self, caller: Caller, arguments: A, *, in_text: bool = False) -> Reply:
         """The reply as it is sent: in text if `in_text`, or if the arguments have `format: "text"`."""

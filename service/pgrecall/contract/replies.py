@@ -1,6 +1,7 @@
 """How replies are written: camelCase keys, and no nulls."""
 
 from bisect import bisect_right
+from collections.abc import Iterator
 from datetime import UTC, date, datetime
 from typing import Annotated, Any, Literal
 
@@ -52,6 +53,10 @@ class Reply(Part):
     def as_text(self) -> str:
         """Plain lines for a model. A reply that has no such form stays JSON."""
         return self.as_json()
+
+    def shown(self) -> Iterator[str | None]:
+        """For the read log: the ids of the memories whose words it holds."""
+        yield from ()
 
 
 class PlainReply(Reply):

@@ -275,6 +275,17 @@ feed_positions = Table(
     PrimaryKeyConstraint("id"),
     UniqueConstraint("agent_id", "digest"),
 )
+reads = Table(
+    "reads",
+    metadata,
+    _scope(),
+    _agent("agent_id"),
+    *_required(at=Instant, nonce=Integer, operation=Text, memory_ids=ARRAY(BigInteger)),
+    PrimaryKeyConstraint("at", "nonce", "scope_id"),
+    Index("reads_by_scope", "scope_id", "at"),
+    Index("reads_by_agent", "agent_id", "at"),
+    Index("reads_by_memory", "memory_ids", postgresql_using="gin", postgresql_with={"gin_pending_list_limit": 256}),
+)
 requests = Table(
     "requests",
     metadata,

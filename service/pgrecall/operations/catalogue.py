@@ -11,6 +11,7 @@ from pgrecall.operations.import_records import import_records, prune_imported
 from pgrecall.operations.import_snapshot import import_snapshot
 from pgrecall.operations.inspect_memory import inspect_memory
 from pgrecall.operations.list_memories import list_memories
+from pgrecall.operations.list_reads import list_reads
 from pgrecall.operations.list_reviews import list_reviews
 from pgrecall.operations.manage_agents import add_agent, grant_agent, list_agents, revoke_agent
 from pgrecall.operations.manage_keys import issue_key, list_keys, revoke_key
@@ -75,6 +76,7 @@ ADMIN: tuple[Operation[Any, Any], ...] = (
     issue_key,
     list_keys,
     revoke_key,
+    list_reads,
 )
 
 OVER_HTTP = OPERATIONS + IMPORTS + HOOKS + CONSOLE + ADMIN

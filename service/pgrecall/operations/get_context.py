@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
@@ -62,6 +62,10 @@ class ContextReply(Reply):
             "Some pinned memory did not fit." if self.more_pinned else None,
             self.rerank.as_text() if self.rerank else None,
         )
+
+    def shown(self) -> Iterator[str | None]:
+        for part in filter(None, (*self.facts, *self.memories, self.relevance)):
+            yield from part.shown()
 
 
 class _Found(NamedTuple):

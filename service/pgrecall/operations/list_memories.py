@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from typing import Annotated
 
 from pydantic import Field
@@ -34,6 +35,9 @@ class ListReply(Reply):
     """Present while there is more."""
     total: int | None = None
     """How many match on all pages, or `count_up_to` if that is fewer."""
+
+    def shown(self) -> Iterator[str | None]:
+        yield from (memory.id for memory in self.items)
 
 
 @operation("read", scope="project:demo", kind=["document"])

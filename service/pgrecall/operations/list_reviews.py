@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -32,6 +33,10 @@ class ReviewsReply(Reply):
     items: list[Review]
     next_cursor: str | None = None
     """Present while there is more."""
+
+    def shown(self) -> Iterator[str | None]:
+        for review in self.items:
+            yield from (review.older.id, review.newer.id)
 
 
 @operation("read", scope="project:demo")

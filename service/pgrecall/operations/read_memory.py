@@ -1,5 +1,5 @@
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
@@ -105,6 +105,12 @@ class ReadReply(StoredMemory, Reply):
             *versions,
             self.next_cursor and f"For the rest, pass the cursor {self.next_cursor}",
         )
+
+    def shown(self) -> Iterator[str | None]:
+        for memory in (self, *(self.turns or self.entries or ())):
+            yield memory.id
+            yield from (correction.id for correction in memory.corrections or ())
+        yield from (version.id for version in self.history or ())
 
 
 def _corrections_as_text(corrected: ReadReply | Said) -> str:

@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Annotated
 
@@ -50,6 +50,9 @@ class UnaskedReply(Reply):
 
     def as_text(self) -> str:
         return self.text
+
+    def shown(self) -> Iterator[str | None]:
+        yield from self.ids
 
 
 @operation("read", query="Book the ferry for Mira's kayak trip", scope="project:demo")

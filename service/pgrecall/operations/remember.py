@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from typing import Any, Literal, Self
 
 from pydantic import model_validator
@@ -101,6 +102,10 @@ class RememberReply(WriteReply):
             else None,
             *(memory.as_text() for memory in self.similar or ()),
         )
+
+    def shown(self) -> Iterator[str | None]:
+        yield self.closed and self.closed_id
+        yield from (memory.id for memory in self.similar or ())
 
 
 @operation("write", subject="Mira", predicate="kayak_storage", object="garage", scope="project:demo")

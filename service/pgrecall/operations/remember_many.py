@@ -1,4 +1,5 @@
 import sys
+from collections.abc import Iterator
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field
@@ -34,6 +35,10 @@ class RememberManyReply(Reply):
     """One for each item, in order."""
     truncated: bool | None = None
     """The last results lack `similar` and `closed`, for want of room. list_reviews has the similar pairs."""
+
+    def shown(self) -> Iterator[str | None]:
+        for result in self.results:
+            yield from result.shown()
 
 
 @operation("write", items=[{"statement": "Mira likes tea."}, {"statement": "Sam rows."}], scope="project:demo")

@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from pgrecall.contract.arguments import Label, MaxTokens
 from pgrecall.contract.budget import DEFAULT_MAX_TOKENS, all_that_fit
@@ -45,6 +45,9 @@ class RetrieveReply(Reply):
     """Whether any value of this subject is on file, current or not."""
     closest_subjects: list[Revealed] | None = None
     truncated: bool | None = None
+
+    def shown(self) -> Iterator[str | None]:
+        yield from (fact.id for fact in self.facts)
 
 
 @operation("read", subject="ferry app", scope="project:demo")

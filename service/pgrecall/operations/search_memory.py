@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Literal
 
 from pydantic import AliasChoices, Field
@@ -63,6 +63,12 @@ class SearchReply(Reply):
         seated = sum(hit.reason == "evidence" for hit in self.hits)
         rerank = self.rerank.as_text() if self.rerank else None
         return joined(found, rerank, self.evidence.as_text(seated) if self.evidence else None)
+
+    def shown(self) -> Iterator[str | None]:
+        for part in (*self.hits, self.relevance):
+            yield from part.shown()
+        if self.evidence:
+            yield from (item.source_id for item in self.evidence.items or ())
 
 
 class SearchRefusal(Reply):

@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Annotated
 
 from pydantic import Field
@@ -36,6 +36,10 @@ class TextReply(Reply):
 
     def as_text(self) -> str:
         return found_as_text(self.hits, relevance=self.relevance, truncated=self.truncated)
+
+    def shown(self) -> Iterator[str | None]:
+        for hit in self.hits:
+            yield from hit.shown()
 
 
 @operation("read", query="ERR_42", scope="project:demo")

@@ -85,6 +85,12 @@ class Hit(Part):
     # The HitRows behind `text`, in which a reply in text can still tell stored words from ours.
     rows: SkipJsonSchema[list[Any]] = Field(default_factory=list, exclude=True, repr=False)
 
+    def shown(self) -> Iterator[str | None]:
+        yield self.id
+        yield from (row.id for row in self.rows)
+        if self.newer and self.newer.text:
+            yield self.newer.id
+
 
 def hits_of(rows: Sequence[HitRow], *, explain: bool = False) -> list[Hit]:
     shown_ids = {row.id for row in rows if row.hit}

@@ -1,6 +1,6 @@
 """The verdict on whether anything on file closely matches."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pydantic import Field
@@ -42,6 +42,10 @@ class Relevance(Part):
         """With what is known of the scopes read, whatever was found in them."""
         message = " ".join(filter(None, (empty_scopes, self.message))) or None
         return Relevance(**dict(self) | {"message": message, "unseen": list(unseen) or None})
+
+    def shown(self) -> Iterator[str | None]:
+        if self.fact:
+            yield self.fact.row.id
 
 
 def closest_fact(row: HitRow) -> ClosestFact:

@@ -1,0 +1,73 @@
+import re
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Annotated
+
+from pydantic import Field
+
+from pgrecall.contract.arguments import Arguments, Label, Scopes
+from pgrecall.contract.operation import operation
+from pgrecall.contract.replies import Instant, Part, Reply
+from pgrecall.database.calls import private_call
+from pgrecall.errors import InvalidArgument
+from pgrecall.service import Caller
+
+_LIST = private_call(
+    "SELECT * FROM memory_private.list_reads(:by, :id, :agent, :scope, :before_at, :before_nonce, :at_most)"
+)
+# The last read's time in UTC, and its nonce.
+_CURSOR = re.compile(r"([0-9]{20})-([0-9a-f]{1,8})")
+_TIME = "%Y%m%d%H%M%S%f"
+
+
+class ReadsArguments(Arguments):
+    id: Label | None = None
+    """Only the reads that showed this memory."""
+    agent: Label | None = None
+    """Only this agent's."""
+    scope: Scopes = "*"
+    cursor: Label | None = None
+    """The last reply's nextCursor."""
+    limit: Annotated[int, Field(ge=1, le=1000)] = 50
+
+
+class Read(Part):
+    agent: str
+    operation: str
+    at: Instant
+    ids: list[str]
+    """What the reply showed, in the scopes asked for. A turn's conversation is listed too."""
+
+
+class ReadsReply(Reply):
+    items: list[Read]
+    next_cursor: str | None = None
+    """Present while there is more."""
+
+
+@operation("admin", agent="support", scope="project:demo")
+async def list_reads(caller: Caller, arguments: ReadsArguments) -> ReadsReply:
+    """Who was shown which memories in the last 30 days, newest first. The log holds ids, and never a query or any
+    text. What was erased is no longer in it."""
+    before_at, before_nonce = _decode(arguments.cursor) if arguments.cursor else (None, None)
+    await caller.service.read_log.flush()
+    rows = await caller.database.rows(
+        _LIST,
+        **arguments.model_dump(),
+        by=caller.name,
+        before_at=before_at,
+        before_nonce=before_nonce,
+        at_most=arguments.limit + 1,
+    )
+    page = rows[: arguments.limit]
+    return ReadsReply(
+        items=[Read(**row._asdict()) for row in page],
+        next_cursor=f"{page[-1].at.astimezone(UTC):{_TIME}}-{page[-1].nonce:x}" if len(page) < len(rows) else None,
+    )
+
+
+def _decode(cursor: str) -> tuple[datetime, int]:
+    if (found := _CURSOR.fullmatch(cursor)) and (nonce := int(found[2], 16)) < 2**31:
+        with suppress(ValueError):
+            return datetime.strptime(found[1], _TIME).replace(tzinfo=UTC), nonce
+    raise InvalidArgument("cursor: that is not a nextCursor from list_reads.")

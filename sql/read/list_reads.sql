@@ -1,0 +1,39 @@
+-- Newest first, from before the read that the cursor names. `scope` also limits the ids that a read lists.
+CREATE FUNCTION list_reads(
+    as_agent text, wanted_id text, agent_name text, scope text, before_at timestamptz, before_nonce integer, at_most integer)
+RETURNS TABLE (at timestamptz, nonce integer, agent text, operation text, ids text[])
+LANGUAGE plpgsql STABLE
+SET search_path = memory_private, pg_temp SET plan_cache_mode = force_custom_plan SET jit = off AS $$
+#variable_conflict use_column
+DECLARE
+    memory_id CONSTANT bigint := (SELECT id FROM memories WHERE public_id = wanted_id);
+    reader_id CONSTANT integer := (SELECT id FROM agents WHERE name = agent_name);
+    scope_ids integer[];
+BEGIN
+    IF NOT may(caller(as_agent), 'administer', '*') THEN
+        PERFORM refuse(403, 'Only an admin may see the read log, and only with a key that is not narrowed to a scope.');
+    END IF;
+    IF scope <> '*' THEN
+        scope_ids := readable_scopes(caller(as_agent), scope);
+    END IF;
+    RETURN QUERY
+    WITH candidates AS (
+        SELECT at, nonce, scope_id, agent_id, operation FROM kept_reads WHERE wanted_id IS NULL
+        UNION ALL
+        -- OFFSET 0 keeps this on its index. A walk back in time would read the whole log for a memory that few have read.
+        SELECT * FROM (SELECT at, nonce, scope_id, agent_id, operation FROM kept_reads
+                       WHERE memory_ids @> ARRAY[memory_id] OFFSET 0) AS of_memory
+        WHERE wanted_id IS NOT NULL
+    ), page AS (
+        SELECT DISTINCT ON (at, nonce) at, nonce, agent_id, operation FROM candidates
+        WHERE (agent_name IS NULL OR agent_id = reader_id) AND (scope_ids IS NULL OR scope_id = ANY (scope_ids))
+          AND (before_at IS NULL OR (at, nonce) < (before_at, before_nonce))
+        ORDER BY at DESC, nonce DESC LIMIT at_most
+    )
+    SELECT page.at, page.nonce, (SELECT name FROM agents WHERE id = page.agent_id), page.operation, ARRAY(
+        SELECT m.public_id COLLATE "default"
+        FROM reads AS r, unnest(r.memory_ids) WITH ORDINALITY AS shown (id, place), memory_at(r.scope_id, shown.id) AS m
+        WHERE (r.at, r.nonce) = (page.at, page.nonce) AND (scope_ids IS NULL OR r.scope_id = ANY (scope_ids))
+        ORDER BY r.scope_id, shown.place)
+    FROM page ORDER BY page.at DESC, page.nonce DESC;
+END $$;
