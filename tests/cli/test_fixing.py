@@ -34,3 +34,11 @@ def test_retire_restore_and_erase(run, ada):
     assert ids(ada.call("list_memories")["items"]) == both[:1]
     assert run("erase", *both, "--yes").stdout == "Erased 1 fact, 1 entry.\n"
     ada.refused(404, "inspect_memory", id=both[0])
+
+
+def test_log_says_who_was_shown_what(service, ada):
+    entry = ada.entry("Tea is at four.")["id"]
+    ada.word_hits("tea")
+    service.agent(admin=True).call("list_reads")  # The service writes out what it has noted.
+    logged = service.deployment.run("log", "--id", entry, "--reader", ada.name, "--scope", ada.scope).stdout
+    assert logged.endswith(f"Z {ada.name} search_text {entry}\n")

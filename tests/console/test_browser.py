@@ -41,6 +41,36 @@ def test_a_search_is_explained_and_its_hits_are_retired_by_keyboard(browser, ada
 # A memory's page
 
 
+def test_hostile_memory_runs_nothing_and_fetches_nothing(service, browser, scope):
+    bait = f"{service.address}/bait"
+    markup = (
+        f"</textarea></title>\"'><script>ran=1</script><img src={bait} onerror=ran=1><iframe src={bait}></iframe>"
+        f"<style>@import '{bait}'</style><a href=javascript:ran=1>a</a>"
+    )
+    text = f"{markup}\n\n![a]({bait}) [b](javascript:ran=1) <javascript:ran=1>\n\n| c |\n|--:|\n| d |"
+    admin, metadata = service.agent(scope, admin=True), {markup: [markup]}
+    admin.note(markup, "# Before")
+    admin.call("save_conversation", path=f"{markup}.", title=markup, turns=[{"speaker": markup, "text": text}])
+    turn = admin.call("read_memory", path=f"{markup}.")["turns"][0]
+    note = admin.note(markup, f"# {text}", metadata=metadata)
+    fact = admin.fact(markup, markup, text, statement=text, via=markup, replaces=admin.entry(text)["id"])
+    admin.entry(text, replaces=turn["id"])
+
+    # With the policy off, so that the pages are shown to be safe by themselves.
+    tab, asked = browser(admin, bypass_csp=True), []
+    tab.on("request", lambda request: asked.append(request.url))
+    for path in [note["id"], fact["id"], turn["id"], f"{turn['id']}/correct", f"{note['id']}/correct"]:
+        tab.goto(f"/console/memories/{path}")
+        assert "<script>ran=1</script>" in tab.inner_text("main")
+        assert tab.locator("main :is(script, img, iframe, style, [style], [href^=javascript])").count() == 0
+        assert tab.evaluate("window.ran") is None
+    assert not [url for url in asked if "bait" in url]
+
+    with tab.expect_navigation():
+        tab.get_by_role("button", name="Save").click()
+    assert tab.get_by_role("status").inner_text() == "That was already saved."
+
+
 # Review and admin
 
 

@@ -13,7 +13,7 @@ def test_a_retired_version_is_given_exactly_with_the_one_before(ada):
     assert "previous" not in ada.call("inspect_memory", id=second)
 
 
-def test_a_turn_comes_with_those_around_it(ada):
+def test_a_turn_comes_with_those_around_it(service, ada):
     chat = ada.chat("chat", *(f"Mira: {n}" for n in range(10)))["id"]
     turns = ids(ada.call("inspect_memory", id=chat)["turns"])
 
@@ -27,5 +27,6 @@ def test_a_turn_comes_with_those_around_it(ada):
         "6789",
         "5",
     )
+    assert set(turns[2:7]) < set(service.agent(admin=True).call("list_reads", id=turns[2], limit=1)["items"][0]["ids"])
     page = ada.call("inspect_memory", id=chat, limit=4, cursor=turns[1])
     assert (texts(page["turns"]), page["nextCursor"]) == (list("2345"), turns[5])

@@ -1,12 +1,13 @@
+import asyncio
 import sys
 
 import click
 
-from pgrecall.cli.common import acting_as, agent_option, asynchronous, json_option
+from pgrecall.cli.common import acting_as, agent_option, json_option
 from pgrecall.cli.targets import all_versions_option, ids_argument, target
 from pgrecall.cli.terminal import print_json, say
 from pgrecall.errors import InvalidArgument
-from pgrecall.operations.erase_memory import Erased, erase_memory
+from pgrecall.operations.erase_memory import Erased, ErasedMemory, erase_memory
 from pgrecall.operations.inspect_memory import inspect_memory
 
 _ONE = {"facts": "fact", "entries": "entry", "documents": "document", "conversations": "conversation", "turns": "turn"}
@@ -20,34 +21,34 @@ _ONE = {"facts": "fact", "entries": "entry", "documents": "document", "conversat
 @json_option
 def command(ids: tuple[str, ...], all_versions: bool, yes: bool, agent: str, as_json: bool) -> None:
     """Delete memories for good. It says what would go, and asks first."""
+    sent = target(ids, all_versions)
     if not yes:
-        _describe(ids, all_versions, agent)
+        sent["if_newest"] = asyncio.run(_describe(agent, ids, sent)).newest
         if not (sys.stdin and sys.stdin.isatty()):
             raise InvalidArgument("Nothing was erased, since there is no terminal to ask at. To erase it, add --yes.")
         click.confirm("It cannot be undone. Erase?", abort=True, err=True)  # Outside the event loop, so Ctrl-C works.
-    _erase(ids, all_versions, agent, as_json)
-
-
-@asynchronous
-async def _describe(ids: tuple[str, ...], all_versions: bool, agent: str) -> None:
-    async with acting_as(agent, needs_model=False) as caller:
-        doomed = await erase_memory(caller, target(ids, all_versions) | {"dry_run": True})
-        for memory_id in dict.fromkeys(ids):
-            memory = await inspect_memory(caller, {"id": memory_id, "limit": 1})
-            say(memory.abridged().as_lines(), err=True)
-    say(f"This would erase {_counted(doomed)}.", err=True, bold=True)
-
-
-@asynchronous
-async def _erase(ids: tuple[str, ...], all_versions: bool, agent: str, as_json: bool) -> None:
-    async with acting_as(agent, needs_model=False) as caller:
-        reply = await erase_memory(caller, target(ids, all_versions))
+    reply = asyncio.run(_erase(agent, sent))
     if as_json:
         return print_json(reply.as_dict())
     say(f"Erased {_counted(reply)}.")
     if reply.remaining:
         say(f"These versions or corrections stay, and may say the same: {' '.join(reply.remaining)}", fg="yellow")
     return None
+
+
+async def _describe(agent: str, ids: tuple[str, ...], sent: dict[str, object]) -> ErasedMemory:
+    async with acting_as(agent, needs_model=False) as caller:
+        counted = await erase_memory(caller, sent | {"dry_run": True})
+        for memory_id in dict.fromkeys(ids):
+            memory = await inspect_memory(caller, {"id": memory_id, "limit": 1})
+            say(memory.abridged().as_lines(), err=True)
+    say(f"This would erase {_counted(counted)}.", err=True, bold=True)
+    return counted
+
+
+async def _erase(agent: str, sent: dict[str, object]) -> ErasedMemory:
+    async with acting_as(agent, needs_model=False) as caller:
+        return await erase_memory(caller, sent)
 
 
 def _counted(reply: Erased) -> str:

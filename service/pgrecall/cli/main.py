@@ -33,6 +33,7 @@ _COMMANDS = {
     "restore": "restore",
     "erase": "erase",
     "review": "review",
+    "log": "log",
     "status": "status",
     "configure": "configure",
     "import": "import_",

@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from typing import Annotated
 
 from pydantic import Field
@@ -38,6 +39,13 @@ class InspectReply(Inspected):
     """The version before this one, whole."""
     conversation: Inspected | None = None
     """For a turn: a page of its conversation, which begins a few turns before it."""
+
+    def shown(self) -> Iterator[str | None]:
+        yield from super().shown()
+        if self.previous:
+            yield self.previous.id
+        if self.conversation:
+            yield from self.conversation.shown()
 
 
 @operation("read", id=EXAMPLE_ID)

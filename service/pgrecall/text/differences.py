@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 from difflib import Match, SequenceMatcher
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 _WORD = re.compile(r"\w+|\s+|.", re.DOTALL)
 # difflib is cubic at worst, so it is given this many steps. What is left is shown as replaced whole.
 _MOST_STEPS = 400_000
-_CONTEXT = 120
+_CONTEXT = 80
 
 
 class Piece(NamedTuple):
@@ -17,18 +18,22 @@ class Piece(NamedTuple):
 
 
 def differences(old: str, new: str) -> list[Piece]:
-    """Empty if only line endings differ. Long unchanged stretches lose their middle."""
+    """Empty if only line endings differ. Long unchanged stretches are left out."""
     old, new = old.replace("\r\n", "\n"), new.replace("\r\n", "\n")
     if old == new:
         return []
-    pieces = list(_Comparison().of_lines(old, new))
-    return [part for piece in pieces if piece.text for part in _abridged(piece)]
+    runs = groupby((piece for piece in _Comparison().of_lines(old, new) if piece.text), key=lambda piece: piece.change)
+    pieces = [Piece(change, "".join(piece.text for piece in run)) for change, run in runs]
+    return [part for place, piece in enumerate(pieces) for part in _abridged(piece, place, len(pieces))]
 
 
-def _abridged(piece: Piece) -> list[Piece]:
-    if piece.change != "kept" or len(piece.text) < 3 * _CONTEXT:
+def _abridged(piece: Piece, place: int, count: int) -> list[Piece]:
+    """Keeps what is beside a change."""
+    before = piece.text[:_CONTEXT].rsplit(" ", 1)[0] if place > 0 else ""
+    after = piece.text[-_CONTEXT:].split(" ", 1)[-1] if place < count - 1 else ""
+    if piece.change != "kept" or len(piece.text) < len(before) + len(after) + _CONTEXT:
         return [piece]
-    return [Piece("kept", piece.text[:_CONTEXT]), Piece("skipped", "…"), Piece("kept", piece.text[-_CONTEXT:])]
+    return [Piece("kept", before), Piece("skipped", "…"), Piece("kept", after)]
 
 
 class _Comparison:

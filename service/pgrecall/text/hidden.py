@@ -34,6 +34,11 @@ def revealed(text: str) -> str:
         text = _OBSIDIAN_COMMENT.sub(lambda found: _comment(found[1]), text)
     if "]:" in text:
         text = _LINK_COMMENT.sub(lambda found: _comment(found[1].strip("/") + found[2]), text)
+    return with_characters_revealed(text)
+
+
+def with_characters_revealed(text: str) -> str:
+    """For source text, whose comments are in plain view."""
     return text if text.isascii() else _CHARACTERS.sub(_spelled_out, text)
 
 

@@ -23,6 +23,8 @@ _PAGES = (
     "overview",
     "memories",
     "actions",
+    "memory",
+    "editing",
 )
 _HEADERS = {
     "Content-Security-Policy": (

@@ -10,7 +10,8 @@ from urllib.parse import urlencode
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from pgrecall.text.hidden import revealed
+from pgrecall.contract.metadata import written
+from pgrecall.text.hidden import revealed, with_characters_revealed
 
 STATIC = Path(__file__).with_name("static")
 
@@ -61,6 +62,8 @@ def environment() -> Environment:
         "number": "{:,}".format,
         "revealed": revealed,
         "when": _when,
+        "with_characters_revealed": with_characters_revealed,
         "with_code": _with_code,
+        "written": written,
     }
     return templates

@@ -1,0 +1,32 @@
+from typing import Any
+
+import click
+
+from pgrecall.cli.common import acting_as, agent_option, asynchronous, json_option
+from pgrecall.cli.terminal import print_json, say
+from pgrecall.contract.lines import heading, minute, name
+from pgrecall.operations.list_reads import list_reads
+
+
+@click.command("log")
+@click.option("--id", metavar="ID", help="Only reads that showed this memory.")
+@click.option("--reader", metavar="AGENT", help="Only what this agent was shown.")
+@click.option("--scope", help="Only reads of this scope.")
+@click.option("--limit", default=20, show_default=True, help="The most reads to show.")
+@click.option("--cursor", help="Go on from where the last page ended.")
+@agent_option
+@json_option
+@asynchronous
+async def command(reader: str | None, agent: str, as_json: bool, **sent: Any) -> None:
+    """Show who was shown which memories, newest first. For an admin."""
+    async with acting_as(agent, needs_model=False) as caller:
+        page = await list_reads(caller, sent | {"agent": reader})
+    if as_json:
+        return print_json(page.as_dict())
+    for read in page.items:
+        say(heading(minute(read.at), name(read.agent), read.operation, *read.ids))
+    if page.next_cursor:
+        say(f"There are more: --cursor {page.next_cursor}")
+    elif not page.items:
+        say("No such read is in the log.")
+    return None

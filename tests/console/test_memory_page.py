@@ -1,0 +1,141 @@
+import html
+import re
+
+import pytest
+
+from tests.support.client import ids
+
+
+@pytest.fixture
+def me(console, ada):
+    return console(ada)
+
+
+def at(memory, rest=""):
+    return f"/console/memories/{memory['id']}{rest}"
+
+
+def landed_on(page):
+    return {"id": page.url.path.rpartition("/")[2]}
+
+
+def in_box(page):
+    """The text of a form's box, as a browser would send it."""
+    text = html.unescape(re.search(r"<textarea[^>]*>\n(.*?)</textarea>", page.text, re.DOTALL)[1])
+    return re.sub(r"\r?\n", "\r\n", text)
+
+
+def test_a_note_is_rendered_with_its_source_its_changes_and_its_readers(service, console, ada, bob):
+    first = ada.note("deploy.md", "# Deploy\n\nRestart on *Monday*.\u200b\n" + "More. " * 100)
+    second = bob.note(
+        "deploy.md", "# Deploy\n\nRestart on *Friday*.\u200b\n" + "More. " * 100, metadata={"team": ["é"]}
+    )
+    ada.word_hits("restart")
+    admin = console(service.agent(admin=True))
+    page = admin.get(at(second))
+    assert "<em>Friday</em>.⟦U+200B⟧" in page.text and "<del>Monday</del><ins>Friday</ins>" in page.text
+    assert 'team["é"]' in page.words and f"{ada.name} by search_text" in page.words
+    assert "on *Friday*.⟦U+200B⟧" in admin.get(at(second), view="source").words
+    assert f'href="{at(second)}">Open the current one' in admin.get(at(first)).text
+
+
+def test_a_facts_history_has_its_values_and_rulings(me, ada):
+    entry = ada.entry("Mira's kayak is in the shed.")
+    ada.fact("Mira", "kayak", "the garage", at="2026-01-01")
+    ada.fact("Mira", "kayak", "the attic", at="2026-02-01")
+    last = ada.fact("Mira", "kayak", "the club", replaces=entry["id"])
+    page = me.get(at(last))
+    assert re.findall("<(?:del|ins)>(.*?)<", page.text) == ["attic", "club", "garage", "attic"]
+    assert re.search("ruled that this replaces .* Mira's kayak is in the shed", page.words)
+    assert "ruled that this is replaced by" in me.get(at(entry)).words
+
+
+def test_a_turn_is_found_in_its_conversation_and_corrected(me, ada):
+    chat = ada.chat("chat", *(f"Mira: Line {n}." for n in range(102)))
+    turn = ada.call("read_memory", id=chat["id"])["turns"][101]
+    first = me.get(at(chat))
+    assert "Line 99." in first.words and "Line 100." not in first.words
+    assert "Line 101." in me.get(re.search('rel="next" href="(.*?)"', first.text)[1]).words
+
+    me.post(at(turn, "/correct"), statement="It was line 102.")
+    page = me.get(at(turn))
+    assert f'id="turn-{turn["id"]}" aria-current' in page.text
+    assert re.search("Line 100.*Line 101. Corrected by .* It was line 102.", page.words)
+    me.get(at(chat, "/correct"), status=400)
+
+
+def test_a_retired_memory_is_restored_from_its_page_and_an_erased_one_is_gone(service, console, me, ada, scope):
+    entry = ada.entry("Tea is at four.")
+    ada.call("retire_memory", id=entry["id"])
+    assert re.findall('name="action" value="(.*?)"', me.get(at(entry)).text) == ["restore", "erase"]
+    assert "is retired" not in me.post("/console/actions", action="restore", id=entry["id"], back=at(entry)).words
+
+    reader = console(service.agent(scope, reads=[scope]))
+    assert not re.search('name="action"|/correct|Who was shown', reader.get(at(entry)).text)
+    assert "Mine." in reader.post(at(entry, "/correct"), status=403, statement="Mine.").words
+    ada.call("erase_memory", id=entry["id"])
+    assert "may have been erased" in me.get(at(entry), status=404).words
+    assert "Too late." in me.post(at(entry, "/correct"), status=404, statement="Too late.").words
+
+
+def test_adding_keeps_a_failed_form_saves_once_and_shows_what_is_similar(me, ada, scope):
+    ada.entry("The standup is at 9:30 every weekday.")
+    typed = {"statement": "The standup is at 10:00 every weekday.", "pinned": "true", "request_id": "once"}
+    failed = me.post("/console/new", status=400, scope="team", **typed)
+    assert in_box(failed) == typed["statement"] and "project:<slug>" in failed.words
+
+    for _ in range(2):
+        page = me.post("/console/new", scope=scope, **typed)
+        assert "It may outdate or repeat this Decide in Review The standup is at 9:30" in page.words
+    assert [each.get("pinned") for each in ada.call("list_memories")["items"]] == [True, None]
+    me.undo(page)
+    assert len(ada.call("list_memories")["items"]) == 1
+
+
+def test_a_new_note_does_not_take_anothers_path(me, ada, scope):
+    note = ada.note("a.md", "Theirs.")
+    failed = me.post("/console/new?kind=document", status=409, scope=scope, path="a.md", markdown="Mine.")
+    assert in_box(failed) == "Mine." and at(note) in failed.text
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_editing_a_note_changes_only_what_was_edited(me, ada, line_end):
+    text = f"\n<!-- old -->\u200b </textarea> &amp;\n{'A long line of words. ' * 30}\n".replace("\n", line_end)
+    kept = {"metadata": {"team": "web"}, "pinned": True, "session_date": "2026-03-14"}
+    note = ada.note("a.md", text, expires_at="2999-01-02T03:04:05Z", **kept)
+    form = me.get(at(note, "/correct"))
+    sent = {name: value for value, name in re.findall(r'type="date.*?" value="(.*?)".*? name="(.*?)"', form.text)}
+    page = me.post(at(note, "/correct"), markdown=in_box(form).replace("old", "new"), **sent)
+    saved = ada.call("read_memory", **landed_on(page))
+    assert saved.items() >= (kept | {"text": text.replace("old", "new"), "expiresAt": "2999-01-02T03:04:05Z"}).items()
+
+
+@pytest.mark.parametrize("field", ["markdown", "object", "statement"])
+def test_a_correction_does_not_overwrite_one_made_meanwhile(me, ada, bob, field):
+    def save(agent, words, replaces=None):
+        if field == "statement":
+            return agent.entry(words, replaces=replaces, metadata={"n": 1})
+        return (
+            agent.note("a.md", words, metadata={"n": 1})
+            if field == "markdown"
+            else agent.fact("Tea", "time", words, metadata={"n": 1})
+        )
+
+    first = save(ada, "four")
+    theirs = save(bob, "five", first["id"])
+    failed = me.post(at(first, "/correct"), status=409, **{field: "six"})
+    assert in_box(failed) == "six" and "<del>four</del><ins>five</ins>" in failed.text
+    assert f'action="{at(theirs, "/correct")}"' in failed.text
+
+    page = me.post(at(theirs, "/correct"), **{field: "six"})
+    (current,) = ada.call("list_memories")["items"]
+    assert ids([current]) == ids([landed_on(page)])
+    assert (current.get("object") or current["text"], current["metadata"]) == ("six", {"n": 1})
+
+
+def test_a_fact_is_added_ended_and_given_a_value_again(me, ada, scope):
+    fact = landed_on(me.post("/console/new?kind=fact", scope=scope, subject="Tea", predicate="time", object="four"))
+    ended = me.post(at(fact, "/correct"), object="four", ended="true")
+    assert "It no longer has a value." in ended.words and not ada.call("list_memories")["items"]
+    me.post(at(landed_on(ended), "/correct"), object="five")
+    assert ada.call("list_memories")["items"][0]["object"] == "five"
