@@ -1,5 +1,8 @@
 import hashlib
 import json
+import shutil
+
+import pytest
 
 from tests.support.reports import counts, said
 
@@ -123,7 +126,8 @@ def test_a_gemini_log_gives_what_was_said_whatever_became_of_the_models_history(
     ]
 
 
-def test_a_coding_agents_folder_gives_only_its_sessions(load, write, ada, tmp_path):
+@pytest.mark.parametrize("zipped", [False, True])
+def test_a_coding_agents_folder_gives_only_its_sessions(load, write, ada, tmp_path, tmp_path_factory, zipped):
     messages = [gemini("a", "user", "Tea?"), gemini("b", "gemini", "Yes."), {"type": "user"}]
     write(f"{'0' * 64}/chats/session-1.json", json.dumps(header(messages=messages), indent=2))
     write(f"{'0' * 64}/logs.json", json.dumps([{"sessionId": "s1", "type": "user", "message": "Tea?"}]))
@@ -132,10 +136,15 @@ def test_a_coding_agents_folder_gives_only_its_sessions(load, write, ada, tmp_pa
     write("shop/chats/s1/helper.jsonl", [header("helper", kind="subagent"), gemini("a", "user", parts("Look."))])
     write("shop/.project_root", "/home/mira/shop")
     write("shop/tool-outputs/session-s1/shell.txt", TOKEN)
-    write("claude/s2.jsonl", [{"type": "user", "sessionId": "s2", "message": {"role": "user", "content": "Hi."}}])
-    write("claude/s2/tool-results/shell.txt", TOKEN)
-    report = load(tmp_path)
+    greeting = {"type": "user", "sessionId": "s2", "message": {"role": "user", "content": "Hi."}}
+    write("claude/projects/shop/s2.jsonl", [greeting])
+    write("claude/projects/shop/s2/tool-results/shell.txt", TOKEN)
+    write("claude/history.jsonl", [{"display": "Hi."}])
+    write("claude/paste-cache/a1.txt", TOKEN)
+    archive = zipped and shutil.make_archive(tmp_path_factory.mktemp("zip") / "logs", "zip", tmp_path)
+    report = load(archive or tmp_path)
+    assert said(ada, "claude-code/s2") == ["User: Hi."]
     assert [skip["reason"] for skip in report["skips"]] == ["id: Field required.", "It has no dialogue with a person."]
-    assert report["leftOut"]["of a coding agent's working files"] == 3
+    assert report["leftOut"]["of a coding agent's working files"] == 5
     assert said(ada, "gemini/s1") == ["User: Tea?", "Assistant: Yes.", "User: Milk?"]
     assert not ada.word_hits(TOKEN)

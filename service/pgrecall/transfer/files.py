@@ -9,12 +9,12 @@ import stat
 import unicodedata
 import zipfile
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath, PurePosixPath
 from typing import IO
 
 from pgrecall.contract.arguments import MIB
@@ -26,7 +26,7 @@ _NOT_TEXT = {
     **dict.fromkeys((".gz", ".tgz", ".bz2", ".xz", ".zst", ".tar", ".7z"), "is packed. Unpack it first"),
     **dict.fromkeys((".xlsx", ".xls", ".ods", ".numbers"), "is a spreadsheet. Save it as CSV"),
 }
-_HIDDEN = "hidden"
+_HIDDEN, _WORKING = "hidden", "of a coding agent's working files"
 _GEMINI_PROJECT = re.compile(r"[0-9a-f]{64}")
 _LARGEST_NOTE = 2 * MIB
 _LARGEST_ENTRY = 4096 * MIB
@@ -149,7 +149,7 @@ def _walk(root: Path, left_out: Counter[str]) -> Iterator[File]:
             refused = _refused(folder.relative_to(root).as_posix(), f"cannot be read: {error.strerror}")
             yield replace(refused, is_unreadable_folder=True)
             continue
-        working_files = _beside_logs(folder, {entry.name for entry in entries})
+        working_files = _beside_logs(folder, {entry.name for entry in entries}, os.path.exists)
         for entry in entries:
             file = Path(entry.path)
             path, suffix = file.relative_to(root).as_posix(), file.suffix.lower()
@@ -157,7 +157,7 @@ def _walk(root: Path, left_out: Counter[str]) -> Iterator[File]:
             if entry.name.startswith("."):
                 left_out[_HIDDEN] += 1
             elif entry.name in working_files:
-                left_out["of a coding agent's working files"] += 1
+                left_out[_WORKING] += 1
             elif entry.is_dir(follow_symlinks=False):
                 folders.append(file)
             elif suffix == ".zip":
@@ -170,12 +170,27 @@ def _walk(root: Path, left_out: Counter[str]) -> Iterator[File]:
                 yield _on_disk(path, file)
 
 
-def _beside_logs(folder: Path, names: set[str]) -> set[str]:
+def _beside_logs(folder: PurePath, names: set[str], exists: Callable[[str], bool]) -> set[str]:
     """Coding agents keep tools' output and plans beside their logs. As notes, these would go in with their secrets."""
     if (".project_root" in names or _GEMINI_PROJECT.fullmatch(folder.name)) and names & {"chats", "logs.json"}:
         return names - {"chats"}
-    is_claude_code_session = "tool-results" in names and os.path.exists(f"{folder}.jsonl")  # noqa: PTH110 (as above)
-    return {"tool-results"} if is_claude_code_session else set()
+    if {"projects", "history.jsonl"} <= names:  # Claude Code's own folder, which also has all that was ever pasted.
+        return names - {"projects", "CLAUDE.md"}
+    return {"tool-results"} if "tool-results" in names and exists(f"{folder}.jsonl") else set()
+
+
+def _working_files_among(paths: set[PurePosixPath]) -> set[PurePosixPath]:
+    """The files and folders of a zip that a walk would leave out."""
+    listings, written = defaultdict(set), set(map(str, paths))
+    for path in paths:
+        while path.name and path.name not in listings[path.parent]:
+            listings[path.parent].add(path.name)
+            path = path.parent
+    return {
+        folder / name
+        for folder, names in listings.items()
+        for name in _beside_logs(folder, names, written.__contains__)
+    }
 
 
 def _on_disk(path: str, file: Path) -> File:
@@ -197,14 +212,17 @@ def _unzip(root: Path, left_out: Counter[str]) -> Iterator[File]:
         archive = zipfile.ZipFile(root)
     except (OSError, ValueError, *_DAMAGED) as error:
         raise InvalidArgument(f"{root.name} cannot be opened as a zip ({error}). It may be cut short.") from error
-    for entry in archive.infolist():
-        path = PurePosixPath(entry.filename.replace("\\", "/"))
+    paths = {entry: PurePosixPath(entry.filename.replace("\\", "/")) for entry in archive.infolist()}
+    working_files = _working_files_among(set(paths.values()))
+    for entry, path in paths.items():
         file = File(str(path), entry.file_size, partial(archive.open, entry))
         hidden = any(part == "__MACOSX" or (part.startswith(".") and part != "..") for part in path.parts)
         if entry.is_dir():
             continue
         if hidden or file.suffix not in (*_SUFFIXES, ".zip"):
             left_out[_HIDDEN if hidden else _type_name(file.suffix)] += 1
+        elif not working_files.isdisjoint((path, *path.parents)):
+            left_out[_WORKING] += 1
         elif file.suffix == ".zip":
             yield _refused(file.path, "is a zip within a zip. Unpack it, and import it by itself")
         elif path.is_absolute() or ".." in path.parts or stat.S_ISLNK(entry.external_attr >> 16):
