@@ -28,6 +28,7 @@ BEGIN
         SELECT t.id, t.speaker, t.prompt_id, unspaced(t.text) AS said
         FROM memories AS m, LATERAL (SELECT * FROM turns WHERE (scope_id, id) = (m.scope_id, m.id) OFFSET 0) AS t
         WHERE (m.scope_id, m.series_id) = (in_scope, conversation) AND m.id > coalesce(last_captured.id, 0)
+          AND m.saved_at > now() - interval '10 minutes'  -- An event is live, so an older turn is another saying.
         ORDER BY m.id DESC LIMIT 200  -- A log is never further ahead of its hook.
     ), ending AS (
         -- A reply may be several records of the log.

@@ -103,6 +103,18 @@ def test_each_gives_what_the_other_missed(hook, log, ada):
     assert said(ada, PATH).count(SAVED[-1]) == 2
 
 
+def test_words_said_again_in_a_resumed_session_are_not_taken_for_an_old_import(hook, log, ada, service):
+    log(TALK[:2], ids=False)
+    service.deployment.sql(
+        "UPDATE memory_private.memories SET saved_at = saved_at - interval '1 day' WHERE public_id = ANY (%s)",
+        [[turn["id"] for turn in ada.call("read_memory", path=PATH)["turns"]]],
+    )
+    for turn in TALK[2:4]:
+        hook(*turn)
+    assert said(ada, PATH) == SAVED[:4]
+    assert log(TALK[:4], ids=False)["turns"] == 0
+
+
 @pytest.mark.parametrize("order", list(permutations(["hook", "log"])))
 def test_a_reply_may_be_several_records(hook, log, ada, order):
     turns = [("User", "Go."), ("Assistant", "Let me look."), ("Assistant", "One."), ("Assistant", "Two.")]
@@ -159,6 +171,12 @@ def test_recalled_memory_is_not_saved_again(hook, log, ada):
         hook(*turn, "codex")
     expected = ["User: Which boat?", "Assistant: I recall:\nSo the red one, as in commit 9bbaae2 > main."]
     assert said(ada, PATH) == said(ada, "codex/s1") == expected
+
+
+def test_a_mention_of_the_frame_is_kept_and_a_pasted_briefing_is_not(hook, ada):
+    mention = f"Why does it begin with {RECALLED_BEGIN} and end with {RECALLED_END}?"
+    hook("User", f"{mention} ```{RECALLED_BEGIN}\r\nThe kayak is red.\r\n{RECALLED_END}```", "cursor")
+    assert said(ada, "cursor/s1") == [f"User: {mention} ``````"]
 
 
 def test_what_the_client_adds_is_not_a_prompt(hook, ada):

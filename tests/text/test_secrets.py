@@ -76,8 +76,24 @@ def test_a_token_is_masked_wherever_it_stands(name):
         ('{{\\"client_secret\\": \\"{}\\"}}', noise(20)),
         ("Key:\n{}\nThanks", f"{BEGIN}\n{BODY}\n{END}"),
         ("Key:\n{}\nThanks", f"{BEGIN}\n{BODY}"),
+        ("CREATE ROLE app LOGIN PASSWORD '{}';", "hunter22"),
+        ("create user app identified by '{}';", "hunter22"),
+        ("Server=db;Uid=sa;Pwd={};", "hunter22"),
+        ("mysql -h db -u root {} shop", "-phunter22"),
+        ("docker login -u mira -p {} example.org", noise(16)),
+        ('{{"auth": "{}"}}', encoded("mira:hunter22") + "=="),
+        ("<password>{}</password>", "hunter22"),
+        ("- name: DB_PASSWORD\r\n  value: {}\r\n", "hunter22"),
+        ("password: |\n  {}\n", "hunter22"),
+        ("SECRET_KEY_BASE={}", noise(64, "0123456789abcdef")),
+        ("API_KEY_PROD={}", noise(24)),
+        ('DB_PASSWORD="{}"', "correct horse; battery"),
+        ("curl -H 'Cookie: {}' example.org", f"session={noise(24)}; theme=dark"),
+        ("https://example.org/a?sv=1&sig={}&se=2", f"{noise(40)}%3D"),
+        ("machine example.org login mira password {}", noise(16)),
+        ("aws configure set aws_secret_access_key {}", noise(40)),
     ],
-    ids=range(16),
+    ids=range(32),
 )
 def test_a_secret_is_known_by_its_place(place, secret):
     assert masked(place.format(secret)) == place.format("[masked]") == masked(place.format("[masked]"))
@@ -97,8 +113,11 @@ def test_a_secret_is_known_by_its_place(place, secret):
         "Authorization: Bearer YOUR_TOKEN, or Bearer authentication; postgres://app:${PASSWORD}@db",
         "http://localhost:8080/a@b, git@github.com:a/b.git and pip install sk-learn-extra-estimators",
         "Half \ud83d and \0.",
+        "http://localhost:8080?email=mira@example.org, PWD=/home/mira and OLDPWD=/tmp, TOKEN_URL=oauth2/token",
+        "mysql -u root -p shop2024; docker run --name mysql -p3306:3306 mysql",
+        "The password 'field' is sent as <token>string</token>.",
     ],
-    ids=range(11),
+    ids=range(14),
 )
 def test_ordinary_text_is_left_alone(text):
     assert masked(text) == text

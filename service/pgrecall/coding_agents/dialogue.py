@@ -11,7 +11,9 @@ _MOST_BYTES = 256 * 1024
 # Masking shortens a text, so more is read than can be kept.
 _MOST_READ = 4 * _MOST_BYTES
 
-_RECALLED_BLOCK = re.compile(rf"(?<!`){RECALLED_BEGIN}(?:(?!{RECALLED_BEGIN}).)*?{RECALLED_END}", re.DOTALL)
+# A sentence that goes on after the tag only mentions it. In a pasted block, the line's end may be escaped or lost.
+_OPENING = rf"{RECALLED_BEGIN}(?= *(?:[\r\n]|\\n|Recalled))"
+_RECALLED_BLOCK = re.compile(rf"{_OPENING}(?:(?!{_OPENING}).)*?{RECALLED_END}", re.DOTALL)
 # A memory in the text format, also in a list or a quotation: `id date writer > text`, and the lines that continue it.
 _RECALLED_LINES = re.compile(
     r"^[^\n]{0,80}?\b[0-9a-f]{20}[`*]* (?:\d{4}-\d\d-\d\d )?\S+ "

@@ -21,10 +21,12 @@ import re2
 MASK = "[masked]"
 
 _NAME = (
-    r"(?:(?i:pass(?:word|wd|phrase)|[_-]p(?:ass|wd)|secret|token|(?:api|access|secret|private|account)[ _-]?key)|_KEY)"
+    r"(?:(?i:pass(?:word|wd|phrase)|[_-]pass|pwd|secret|token|(?:api|access|secret|private|account)[ _-]?key)|_KEY"
+    r"|(?:PASSWORD|SECRET|TOKEN|API_KEY)_(?:KEY_BASE|PROD|PRODUCTION|STAGING|DEV|TEST|LIVE|OLD|NEW|\d))"
 )
 _NAME_WORDS = ["pass", "pwd", "secret", "token", "key"]
-_ASSIGNED = rf"""{_NAME}[\\"'`*\]]*[ \t]*(?::=|=>|[:=])(?:\*\*)?[ \t]*"""
+# In YAML the value may be on the next line: as a block, or as Kubernetes lists variables.
+_ASSIGNED = rf"""{_NAME}[\\"'`*\]]*(?:[ \t]*(?::=|=>|[:=])(?:\*\*)?|: [|>]-?\r?\n|\r?\n +value:)[ \t]*"""
 _QUOTE = r"""\\?["'`]"""
 _VALUE = r"""([^\s"'`,;=\\][^\s"'`,;\\]{4,}[^\s"'`,;\\.:?)\]}])"""
 
@@ -35,6 +37,7 @@ _CODE = r"^[[:alpha:]_][\w.]*[(\[]|^(?:[[:alpha:]_]+\d*\.)+(?:[a-z_][a-z\d_]*|[[
 _WORDS = r"^(?:[[:alpha:]_.:/|-]{1,19}|[a-z_.:/-]+|(?:[A-Z]?[a-z]{2,}[._]?)+)$"
 _NUMBER = r"^[\d_.:-]+$"
 _JARGON = r"^(?:[^\d]*|base\d+\w*|\w{1,8}(?:-\w{1,8})+)$"
+_NO_VALUE = (_PLACEHOLDER, _PLACE, _WORDS, r"^[A-Z_]+$")
 
 
 def _rule(keywords: list[str], regex: str, *unless: str) -> dict[str, Any]:
@@ -52,7 +55,20 @@ _OUR_RULES = [
     ),
     # A key that was pasted without its last line.
     _rule(["private key"], r"-----BEGIN [A-Z ]*PRIVATE KEY-----(?:(?:\s|\\[nr])+[[:alnum:]+/=]{16,})+"),
-    _rule(["://"], r"""://[^\s/:"'`]*:([^\s/"'`]+)@""", _PLACEHOLDER),
+    _rule(["://"], r"""://[^\s/:"'`]*:([^\s/"'`]+)@""", _PLACEHOLDER, r"^\d+\?\w+="),
+    _rule(["key=", "sig=", "signature="], r"(?i)[?&](?:key|sig|(?:x-\w+-)?signature)=([\w%+/-]{24,}=*)", _WORDS),
+    _rule(["cookie"], r"""(?i:\bcookie)["']?: ["']?([\w.-]+=[^\s"'`;]{8,}(?:; ?[\w.-]+=[^\s"'`;]*)*)""", _PLACEHOLDER),
+    # SQL, XML, Docker's config.json, and the commands that take a password after -p.
+    _rule(["password", "identified"], r"(?i:\bpassword|\bidentified (?:with \w+ )?by) '([^\s']{6,})'", *_NO_VALUE),
+    _rule(_NAME_WORDS, rf"{_NAME}>([^\s<]{{6,}})</", *_NO_VALUE),
+    _rule(['"auth"'], r'"auth": ?"([[:alnum:]+/]{16,}=*)"', _WORDS),
+    _rule(
+        ["mysql", "mariadb", "docker login", "sshpass"],
+        rf"(?:\b(?:mysql|mariadb)\w*(?: \S+){{0,8}}? -p|(?:docker login|sshpass)(?: \S+){{0,8}}? -p )"
+        rf"(?:{_QUOTE})?{_VALUE}",
+        _PLACEHOLDER,
+        _NUMBER,
+    ),
     _rule(
         ["authorization", "bearer"],
         r"""(?i:authorization[\\"'\]]*[ \t]*[:=][ \t\\"']*(?:[a-z]+ +)?|\bbearer +)([\w.~+/-]{7,}[\w+/-]=*)""",
@@ -62,13 +78,12 @@ _OUR_RULES = [
     ),
     # A value that is given a secret's name. The less the context says, the more it must look like one.
     _rule(["password=", "secret="], rf"(?:PASSWORD|SECRET)=(?:{_QUOTE})?{_VALUE}", _PLACEHOLDER, _PLACE, _CODE),
-    _rule(
-        _NAME_WORDS, rf"""{_ASSIGNED}{_QUOTE}([^\s"'`\\]{{6,}}){_QUOTE}""", _PLACEHOLDER, _PLACE, _WORDS, r"^[A-Z_]+$"
-    ),
+    _rule(["password="], r"""PASSWORD=(?:"([^\n"]{6,}[^\s"])"|'([^\n']{6,}[^\s'])')(?:\s|$)""", _PLACEHOLDER, _PLACE),
+    _rule(_NAME_WORDS, rf"""{_ASSIGNED}{_QUOTE}([^\s"'`\\]{{6,}}){_QUOTE}""", *_NO_VALUE),
     _rule(_NAME_WORDS, _ASSIGNED + _VALUE, _PLACEHOLDER, _PLACE, _WORDS, _CODE, _NUMBER),
     _rule(
         _NAME_WORDS,
-        rf"(?:{_NAME} is:?|--[a-z-]*{_NAME}) (?:{_QUOTE})?{_VALUE}",
+        rf"(?:{_NAME} is:?|--[a-z-]*{_NAME}|aws_secret_access_key|login \S+\s+password) (?:{_QUOTE})?{_VALUE}",
         *(_PLACEHOLDER, _PLACE, _CODE, _NUMBER, _JARGON),
     ),
 ]
