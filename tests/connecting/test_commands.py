@@ -58,6 +58,7 @@ def test_an_admins_key_makes_a_key_once_and_is_not_kept(project, service):
         json.dumps((kept := json.loads(saved)) | {"settings": kept["settings"] | patient})
     )
     assert "Tuesdays" in subprocess.run(hook, shell=True, input=event, capture_output=True, text=True).stdout
+    assert project.doctor(database_url=None)["MCP server"]["state"] == "ok"
 
     assert admin.post("grant_agent", {"name": agent, "drop": [project.scope]}).is_success
     (project.root / ".codex/config.toml").unlink()

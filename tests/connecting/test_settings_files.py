@@ -115,6 +115,7 @@ def test_a_link_and_its_targets_mode_are_kept(project, tmp_path):
         ("claude", ".claude/settings.json", '{\n"a": }', "line 2 column 6"),
         ("claude", ".claude/settings.json", "[]", "should hold an object"),
         ("claude", ".claude/settings.json", '{"hooks": {"Stop": [{"hooks": 3}]}}', r"hooks\.Stop\[0\]\.hooks"),
+        ("claude", ".claude/settings.json", '{"hooks": null}', "hooks should"),
         ("cursor", ".cursor/mcp.json", '{"mcpServers": []}', "mcpServers should"),
         ("codex", ".codex/config.toml", "a = 1\n[b\n", "line 2"),
     ],
