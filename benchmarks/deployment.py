@@ -94,6 +94,7 @@ class Client:
 class Deployment:
     def __init__(self, name: str, model: str | None = None) -> None:
         self.model = model
+        self.program = ["-m", "pgrecall"]
         inherited = {key: value for key, value in os.environ.items() if not key.startswith("PGRECALL_")}
         self.environment = {**inherited, "PGRECALL_DATA_DIR": str(CACHE / _for_model(name, model))}
         self.environment["PGRECALL_EMBEDDING_MODEL"] = model or ""
@@ -120,7 +121,7 @@ class Deployment:
 
     def start(self, *arguments: str, log: IO[str] | None = None, **settings: str) -> subprocess.Popen[str]:
         environment = self.environment | {f"PGRECALL_{name.upper()}": value for name, value in settings.items()}
-        command = [sys.executable, "-m", "pgrecall", *arguments]
+        command = [sys.executable, *self.program, *arguments]
         return subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, stderr=log, text=True)
 
     @contextmanager
