@@ -6,7 +6,7 @@ import statistics
 import sys
 import time
 from collections.abc import Iterator
-from datetime import date, timedelta
+from datetime import UTC, datetime, timedelta
 
 import httpx
 
@@ -30,7 +30,7 @@ def _pages(deployment: Deployment) -> dict[str, str]:
         deployment.value(_FIRST, deployment.scope_id(LARGE), kind)
         for kind in ("entry", "fact", "document", "conversation")
     )
-    as_of = date.today() - timedelta(45)
+    as_of = datetime.now(UTC).date() - timedelta(45)
     return {
         "overview": "",
         "browsing": "/memories",

@@ -2,7 +2,7 @@
 
 import random
 import time
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 from itertools import product
 
 import numpy as np
@@ -57,7 +57,8 @@ _LOG = """
            ids[1 : (n %% 10 = 0)::integer]
            || ARRAY(SELECT unnest(ids[2 + n %% 470 : 21 + n %% 470]) + n %% %(copies)s * 1000000::bigint)
     FROM generate_series(1, %(reads)s) AS n,
-         (SELECT array_agg(id ORDER BY id) AS ids, min(writer_id) AS agent FROM memories WHERE scope_id = %(small)s) AS s
+         (SELECT array_agg(id ORDER BY id) AS ids, min(writer_id) AS agent FROM memories
+          WHERE scope_id = %(small)s) AS s
 """
 
 
@@ -82,7 +83,7 @@ def _save(client: Client) -> None:
         return f"{person} {deed} the {thing} service {reason}, in ticket {chance.randrange(10_000)}."
 
     def day(days_ago: int) -> date:
-        return date.today() - timedelta(days_ago)
+        return datetime.now(UTC).date() - timedelta(days_ago)
 
     for writer in (client, client, client, other, other):
         items = [{"statement": sentence(), "at": day(chance.randrange(1, 300))} for _ in range(50)]

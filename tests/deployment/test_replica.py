@@ -74,6 +74,8 @@ def test_the_replica_answers_every_read_a_search_of_a_graph_included(primary, se
         assert reader.post(operation.name, operation.example).json()["ok"], operation.name
         assert metric(service, READS, server="replica") > on_replica, operation.name
     assert metric(service, READS, server="primary") == on_primary
+    logged = service.agent(reader.scope, admin=True).call("list_reads", agent=reader.name)["items"]
+    assert {"search_memory", "read_memory"} <= {read["operation"] for read in logged}
 
 
 def test_a_read_may_be_stale_but_a_new_agent_or_id_is_never_refused(replica, service, caught_up, ada):

@@ -107,6 +107,18 @@ def test_a_read_beside_an_erasure_waits_for_it_and_holds_up_no_other(service, ad
     assert log(admin, id=black) == [("search_text", {black})]
 
 
+def test_a_log_that_cannot_be_written_fails_no_read_and_catches_up(service, ada, admin):
+    tea = ada.entry("Tea.")["id"]
+    writer = "SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE %s = ANY (pg_blocking_pids(pid))"
+    with psycopg.connect(service.deployment.url) as holder:
+        holder.execute("LOCK memory_private.reads")
+        ada.word_hits("tea")
+        eventually(lambda: service.deployment.sql(f"{writer} AND query ~ 'log_reads'", [holder.info.backend_pid]))
+        eventually(lambda: "read log could not be written" in service.output())
+        assert ada.call("read_memory", id=tea)["text"] == "Tea."
+    assert log(admin) == [("read_memory", {tea}), ("search_text", {tea})]
+
+
 def test_reads_are_written_unasked_and_kept_for_30_days(service, ada, admin, scope):
     sql, tea = service.deployment.sql, ada.entry("Tea.")["id"]
     viewed = "SELECT agent, operation, id FROM memory.reads WHERE scope = %s"

@@ -25,6 +25,7 @@ _PAGES = (
     "actions",
     "memory",
     "editing",
+    "reads",
 )
 _HEADERS = {
     "Content-Security-Policy": (
