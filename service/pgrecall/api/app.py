@@ -30,12 +30,13 @@ async def readyz(state: State) -> dict[str, bool]:
 
 
 def create_app(service: Service, *lifespans: Callable[[Litestar], AbstractAsyncContextManager[None]]) -> ASGIApp:
-    handlers = [docs.specification, docs.page, scrape.route, mcp.route, console.router(), *map(rest.route, OVER_HTTP)]
+    handlers = [docs.specification, docs.page, scrape.route, mcp.route, *map(rest.route, OVER_HTTP)]
+    guarded = Router("/", route_handlers=[*handlers, console.router()], guards=[require_known_site])
     origins = allowed_origins(service.settings)
     cors = CORSConfig(allow_origins=origins, expose_headers=["Retry-After", "X-Request-ID"])
     app = Litestar(
         # Probes go unguarded: an orchestrator calls them by names of its own.
-        route_handlers=[healthz, readyz, Router("/", route_handlers=handlers, guards=[require_known_site])],
+        route_handlers=[healthz, readyz, guarded],
         lifespan=[*lifespans, mcp.lifespan],
         cors_config=cors if origins else None,
         exception_handlers={Exception: console.failure_page},

@@ -38,4 +38,5 @@ def chart(activity: list[DayOfActivity], first_day: date, length: int) -> Chart:
 
 def _round_above(highest: int) -> int:
     """Even, so that the line halfway up is a whole number too."""
-    return next(step * 10**power for power in count() for step in (2, 4, 6, 8, 10) if step * 10**power >= highest)
+    levels = (step * int(10**power) for power in count() for step in (2, 4, 6, 8, 10))
+    return next(level for level in levels if level >= highest)
