@@ -30,7 +30,10 @@ BEGIN
     IF scope = '*' AND agent.only_scope IS NOT NULL THEN  -- Spares a test of every other user's scope.
         RETURN ARRAY(SELECT id FROM scopes WHERE name = agent.only_scope AND may(agent, 'read', name));
     ELSIF scope = '*' THEN
-        RETURN ARRAY(SELECT id FROM scopes WHERE may(agent, 'read', name) ORDER BY id);
+        -- Who may read a pattern may read what it covers, so `may` is not asked about each of many users' scopes.
+        names := ARRAY(SELECT pattern FROM (SELECT '*' UNION SELECT pattern FROM grants WHERE agent_id = agent.id) AS held (pattern)
+                       WHERE may(agent, 'read', pattern));
+        RETURN ARRAY(SELECT DISTINCT id FROM scopes JOIN unnest(names) AS pattern ON covers(pattern, name) ORDER BY id);
     ELSIF coalesce(scope, '') = '' THEN
         PERFORM refuse(400, 'scope: name one, a comma list, or * for all that you may read.');
     END IF;

@@ -1,3 +1,4 @@
+from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
@@ -5,6 +6,7 @@ import pytest
 from pgrecall.api import limits
 from pgrecall.errors import RateLimited
 from tests.mcp.clients import INITIALIZE
+from tests.support.console import Console
 
 BODIES = {"/v1/memory_status": {}, "/mcp": INITIALIZE}
 on_rest_and_mcp = pytest.mark.parametrize("path", BODIES)
@@ -95,3 +97,12 @@ def test_a_device_does_not_use_up_another_users_allowance(configured):
     assert [busy.send("list_memories").status_code for _ in range(4)] == [200, 200, 200, 429]
     for client in (quiet, app.within(busy.scope)):
         client.call("list_memories")
+
+
+def test_the_consoles_pages_count_against_their_key(configured):
+    busy = configured.agent()
+    with closing((me := Console(configured, busy.key)).http):
+        for _ in range(2):
+            busy.call("list_memories")
+        refusal = me.get("/console", 429)
+    assert "Too many requests" in refusal.words and "Retry-After" in refusal.headers
