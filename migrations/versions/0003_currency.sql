@@ -12,7 +12,8 @@ CREATE TABLE rulings (
     memory_id bigint NOT NULL,
     -- With `replaces`, the one that is outdated.
     other_id  bigint NOT NULL CHECK (other_id <> memory_id),
-    relation  text NOT NULL CHECK (relation IN ('replaces', 'repeats', 'coexists')),
+    -- `settles` is on the two values of a conflict. `reopens` only undoes the row before.
+    relation  text NOT NULL CHECK (relation IN ('replaces', 'repeats', 'coexists', 'settles', 'reopens')),
     writer_id integer NOT NULL REFERENCES agents,
     -- From when as_of counts it: saved_at, unless it came with a memory that has a time of its own.
     at        timestamptz NOT NULL,

@@ -19,7 +19,7 @@ CALL comment_on_columns('memory.rulings', $$
     other_id    The id of the other memory.
     source      The agent that ruled.
     at          The instant from which as_of counts it.
-    undone_at   When a later ruling on the pair took its place. NULL while it stands.
+    undone_at   When it was undone, or a later ruling on the pair took its place. NULL while it stands.
     text        The fact or entry ruled on.
     other_text  The other. NULL for a document or turn, which the ruling only corrects.
 $$);

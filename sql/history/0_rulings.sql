@@ -11,7 +11,14 @@ FROM rulings AS r,
          UNION ALL
          SELECT at, saved_at FROM rulings WHERE (scope_id, memory_id, other_id) = (r.scope_id, r.other_id, r.memory_id)
      ) AS later WHERE later.saved_at > r.saved_at) AS undone
-WHERE one.retired_at IS NULL AND other.retired_at IS NULL;
+WHERE one.retired_at IS NULL AND other.retired_at IS NULL AND r.relation NOT IN ('settles', 'reopens');
+
+-- The last row on a pair, of any relation, whether or not it has lapsed.
+CREATE FUNCTION last_ruling(in_scope integer, one bigint, other bigint, as_of timestamptz)
+RETURNS SETOF rulings LANGUAGE sql STABLE AS $$
+    SELECT * FROM rulings WHERE scope_id = in_scope AND memory_id IN (one, other) AND other_id IN (one, other) AND at <= as_of
+    ORDER BY saved_at DESC LIMIT 1
+$$;
 
 CREATE FUNCTION rulings_in_force(in_scope integer, as_of timestamptz) RETURNS SETOF ruling_periods LANGUAGE sql STABLE AS $$
     SELECT * FROM ruling_periods

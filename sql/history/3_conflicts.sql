@@ -35,5 +35,8 @@ BEGIN
               FROM writer_conflicts
               WHERE (scope_id, series_id) = (fact.scope_id, fact.series_id)
                 AND (opened_at, fact_id) <= (fact.at, fact.id)
-                AND (closed_at IS NULL OR closed_at > as_of)) AS unanswered);
+                AND (closed_at IS NULL OR closed_at > as_of)
+                -- It may have stood settled then, and been reopened since.
+                AND (as_of IS NULL OR NOT EXISTS (
+                    SELECT FROM last_ruling(fact.scope_id, fact_id, replaced_id, as_of) WHERE relation = 'settles'))) AS unanswered);
 END $$;

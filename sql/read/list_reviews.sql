@@ -8,7 +8,9 @@ DECLARE
     older_start CONSTANT bigint := coalesce(page_start(agent, after_older), 0);
 BEGIN
     RETURN QUERY
-    SELECT jsonb_build_object('type', type, 'scope', (SELECT name FROM scopes WHERE id = scope_id),
+    SELECT jsonb_build_object('type', type, 'scope', its.name,
+                              'may_decide', nullif(may(agent, 'write', its.name)
+                                                   AND (type = 'similar' OR may_settle(agent, scope_id, newer_id)), true),
                               'older', summary_of(scope_id, older_id), 'newer', summary_of(scope_id, newer_id))
     FROM (SELECT review.* FROM unnest(scope_ids) AS in_scope, LATERAL (
               (SELECT 'similar' AS type, scope_id, newer_id, older_id FROM similar_pairs AS pair
@@ -19,6 +21,7 @@ BEGIN
                WHERE scope_id = in_scope AND (fact_id, replaced_id) < (newer_start, older_start) AND closed_at IS NULL
                  AND EXISTS (SELECT FROM facts WHERE (scope_id, id) = (c.scope_id, c.fact_id) OFFSET 0)
                ORDER BY fact_id DESC LIMIT at_most)) AS review
-          ORDER BY newer_id DESC, older_id DESC LIMIT at_most) AS page
+          ORDER BY newer_id DESC, older_id DESC LIMIT at_most) AS page,
+         LATERAL (SELECT name FROM scopes WHERE id = scope_id) AS its
     ORDER BY newer_id DESC, older_id DESC;
 END $$;

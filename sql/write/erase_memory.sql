@@ -97,7 +97,7 @@ BEGIN
                     SELECT other_id, memory_id, relation, saved_at FROM rulings
                     WHERE scope_id = target.scope_id AND other_id = ANY (erasing)) AS ruled (own, other)
                 ORDER BY own, other, saved_at DESC) AS latest
-            WHERE relation <> 'coexists'
+            WHERE relation IN ('replaces', 'repeats')
         ) AS related (id), memory_at(target.scope_id, related.id) AS m
         WHERE m.series_id <> target.series_id
         UNION ALL

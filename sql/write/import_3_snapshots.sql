@@ -127,6 +127,12 @@ BEGIN
     )
     SELECT array_agg(DISTINCT side) INTO ruled FROM added, unnest(ARRAY[memory_id, other_id]) AS side;
     IF ruled IS NOT NULL THEN
+        -- A conflict that was here already follows its last ruling, unless it was answered after that.
+        UPDATE conflicts AS c SET settled_at = (
+            SELECT CASE WHEN relation = 'settles' THEN coalesce(c.settled_at, at) WHEN c.settled_at > saved_at THEN c.settled_at END
+            FROM last_ruling(c.scope_id, c.fact_id, c.replaced_id, 'infinity'))
+        WHERE scope_id = write.scope_id AND fact_id = ANY (ruled)
+          AND EXISTS (SELECT FROM last_ruling(c.scope_id, c.fact_id, c.replaced_id, 'infinity'));
         PERFORM refresh_passages(write.scope_id, ruled);
         PERFORM record_changes(write, 'relate', ruled);
     END IF;

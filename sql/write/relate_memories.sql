@@ -39,7 +39,7 @@ BEGIN
     PERFORM compare(write.scope_id, other_id) FROM rulings
     WHERE scope_id = write.scope_id AND memory_id = ANY (memory || changed) AND other_id = ANY (memory || changed)
       AND relation = 'replaces' AND saved_at < write.now;
-    PERFORM record_changes(write, 'relate', memory || changed);
+    PERFORM record_changes(write, CASE ruled WHEN 'reopens' THEN 'reopen' ELSE 'relate' END, memory || changed);
     RETURN true;
 END $$;
 

@@ -1,3 +1,24 @@
+CREATE FUNCTION may_settle(agent agents, in_scope integer, fact bigint) RETURNS boolean LANGUAGE sql STABLE
+RETURN agent.is_admin OR agent.id <> (SELECT writer_id FROM memory_at(in_scope, fact));
+
+CREATE FUNCTION require_other_than_opener(agent agents, in_scope integer, fact bigint) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    IF NOT may_settle(agent, in_scope, fact) THEN
+        PERFORM refuse(403, format('The agent %s opened this conflict, so another writer or an admin must settle it.', agent.name));
+    END IF;
+END $$;
+
+-- conflicts.settled_at says how a conflict stands now. Its rulings say who settled or reopened it, and when.
+CREATE FUNCTION rule_on_conflicts(write write, fact_ids bigint[], ruled text, counts_from timestamptz)
+RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO rulings (scope_id, memory_id, other_id, relation, writer_id, at, saved_at)
+    SELECT scope_id, fact_id, replaced_id, ruled, write.writer_id, counts_from, write.now
+    FROM conflicts WHERE scope_id = write.scope_id AND fact_id = ANY (fact_ids);
+    PERFORM refresh_passages(write.scope_id, fact_ids || ARRAY(
+        SELECT replaced_id FROM conflicts WHERE scope_id = write.scope_id AND fact_id = ANY (fact_ids)));
+END $$;
+
 -- Closes the conflicts that a fact's writerConflict names. To keep the replaced value, it saves that again as the
 -- caller's, so that history still shows both.
 CREATE FUNCTION settle_conflict(as_agent text, target_id text, keep text, today date, request_id text)
@@ -10,6 +31,7 @@ DECLARE
         concat_ws(' ', target_id, keep));
     unsettled conflicts[];
     newest conflicts;
+    settling bigint[];
     holds_from timestamptz;
     result jsonb := outcome(target, 'settle');
 BEGIN
@@ -26,14 +48,12 @@ BEGIN
     newest := unsettled[1];
     IF newest.fact_id IS NULL THEN
         PERFORM refuse(409, 'That memory has no open conflict. list_reviews shows those that do.');
-    ELSIF NOT agent.is_admin AND agent.id = (SELECT writer_id FROM memory_at(write.scope_id, newest.fact_id)) THEN
-        PERFORM refuse(403, format('The agent %s opened this conflict, so another writer or an admin must settle it.', agent.name));
     END IF;
+    PERFORM require_other_than_opener(agent, write.scope_id, newest.fact_id);
 
-    UPDATE conflicts SET settled_at = write.now
-    WHERE scope_id = write.scope_id AND fact_id IN (
-        SELECT c.fact_id FROM unnest(unsettled) AS c, memory_at(c.scope_id, c.fact_id) AS opening
-        WHERE agent.is_admin OR opening.writer_id <> agent.id);
+    settling := ARRAY(SELECT c.fact_id FROM unnest(unsettled) AS c WHERE may_settle(agent, c.scope_id, c.fact_id));
+    UPDATE conflicts SET settled_at = write.now WHERE scope_id = write.scope_id AND fact_id = ANY (settling);
+    PERFORM rule_on_conflicts(write, settling, 'settles', write.now);
     PERFORM record_changes(write, 'settle', ARRAY[target.id]);
     IF keep = 'replaced' THEN
         holds_from := greatest(write.now, (SELECT at FROM memory_at(write.scope_id, newest.fact_id)));

@@ -91,6 +91,7 @@ def meaningful(admin, running, scope):
         ("relate_memories", "id"): known[:2],
         ("relate_memories", "other"): known[2:5],
         ("pin_memory", "id"): known[:5],
+        ("undo_review", "id"): known[2:5],
         ("settle_conflict", "id"): known[2:5],
         ("prune_imported", "keep"): [[], ["boats.md"]],
         ("add_agent", "name"): [f"new{n}" for n in range(100)],

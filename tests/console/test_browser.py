@@ -74,4 +74,38 @@ def test_hostile_memory_runs_nothing_and_fetches_nothing(service, browser, scope
 # Review and admin
 
 
+def test_reviewing_by_keyboard(browser, ada, bob):
+    def press(key):
+        with tab.expect_navigation():
+            tab.keyboard.press(key)
+        tab.wait_for_function("() => document.activeElement.matches('form.review')")
+        return tab.locator("form.review mark").all_inner_texts()
+
+    ada.fact("ferry", "price", "4 euros"), bob.fact("ferry", "price", "5 euros")
+    ada.entry("Mira lives in Oslo."), ada.entry("Mira lives in Porto.")
+    tab = browser(ada)
+    tab.goto(f"/console/review?scope={ada.scope}")
+    cursor = ada.call("whats_new", cursor="now")["nextCursor"]
+    tab.keyboard.press("Alt+2")
+    tab.evaluate("document.body.dispatchEvent(new KeyboardEvent('keydown', {key: '3', repeat: true, bubbles: true}))")
+    tab.get_by_label("Scope", exact=True).press("4")
+    tab.locator("form.review").focus()
+    assert press("1") == ["4", "5"]
+    assert press("u") == ["Oslo", "Porto"]
+    assert press("s") == ["4", "5"]
+    changes = ada.call("whats_new", cursor=cursor)["changes"]
+    assert [change["action"] for change in changes] == ["relate", "relate", "reopen", "reopen"]
+
+
+def test_reloading_a_new_keys_page_neither_shows_it_nor_issues_another(browser, service, ada):
+    admin = service.agent(admin=True)
+    tab = browser(admin)
+    tab.goto(f"/console/admin/agents/{ada.name}")
+    tab.get_by_role("button", name="Issue it and show it").click()
+    key = tab.locator("#key").inner_text()
+    tab.wait_for_load_state()
+    tab.reload()
+    assert key not in tab.content() and len(admin.call("list_keys", agent=ada.name)["items"]) == 2
+
+
 # Reads

@@ -7,6 +7,7 @@ from pgrecall.cli.terminal import print_json, say
 from pgrecall.operations.list_reviews import ReviewsReply, list_reviews
 from pgrecall.operations.relate_memories import relate_memories
 from pgrecall.operations.settle_conflict import settle_conflict
+from pgrecall.operations.undo_review import undo_review
 
 _HOW_TO_DECIDE = {
     "similar": "pgrecall review {newer} replaces|repeats|coexists {older}",
@@ -31,15 +32,19 @@ async def command(
     pgrecall review
     pgrecall review ID replaces|repeats|coexists OTHER
     pgrecall review ID keep current|replaced
+    pgrecall review ID undo [OTHER]
     """
-    if len(decision) not in (0, 3):
-        raise click.UsageError("A decision is three words: ID replaces OTHER, or ID keep current.")
+    if len(decision) not in (0, 3) and decision[1:] != ("undo",):
+        raise click.UsageError("A decision is three words: ID replaces OTHER, ID keep current, or ID undo OTHER.")
     async with acting_as(agent, needs_model="keep" in decision) as caller:
         if not decision:
             page = await list_reviews(caller, {"scope": scope, "limit": limit, "cursor": cursor})
             return print_json(page.as_dict()) if as_json else _show(page)
-        memory_id, verb, other = decision
-        if verb == "keep":
+        memory_id, verb, other = (*decision, None)[:3]
+        if verb == "undo":
+            undone = await undo_review(caller, {"id": memory_id, "other": other})
+            reply, message = undone.as_dict(), "Undone."
+        elif verb == "keep":
             settled = await settle_conflict(caller, {"id": memory_id, "keep": other})
             reply, message = settled.as_dict(), f"Settled. The value that holds is {settled.id}."
         else:

@@ -29,6 +29,7 @@ from pgrecall.operations.save_note import save_note
 from pgrecall.operations.search_memory import search_memory
 from pgrecall.operations.search_text import search_text
 from pgrecall.operations.settle_conflict import settle_conflict
+from pgrecall.operations.undo_review import undo_review
 from pgrecall.operations.whats_new import whats_new
 
 OPERATIONS: tuple[Operation[Any, Any], ...] = (
@@ -65,6 +66,7 @@ HOOKS: tuple[Operation[Any, Any], ...] = (recall_unasked,)
 CONSOLE: tuple[Operation[Any, Any], ...] = (
     get_overview,
     inspect_memory,
+    undo_review,
 )
 
 # Nor are these tools: a key must never pass through a model.

@@ -45,7 +45,7 @@ class Overruled(Arguments):
 class ExportedRuling(Arguments):
     id: Id
     other: Id
-    relation: Relation
+    relation: Literal[Relation, "settles", "reopens"]
     source: AgentName
     at: AwareDatetime
     saved_at: AwareDatetime

@@ -27,6 +27,8 @@ class Review(Part):
     scope: str
     older: Summary
     newer: Summary
+    may_decide: Literal[False] | None = None
+    """Present if you may not."""
 
 
 class ReviewsReply(Reply):

@@ -35,7 +35,7 @@ class Change(Part):
     kind: str
     scope: str
     action: str
-    """store, supersede, backfill, append, retitle, retire, restore, erase, relate, settle, pin or unpin."""
+    """store, supersede, backfill, append, retitle, retire, restore, erase, relate, settle, reopen, pin or unpin."""
     source: str
     """The agent that made the change."""
     at: Instant

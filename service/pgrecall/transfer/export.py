@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import closing
 from typing import IO, Any
 
 from sqlalchemy import TextClause
@@ -18,29 +19,37 @@ _CONTROL = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def write_lines(url: str, agent: str, scope: str, output: IO[bytes]) -> int:
-    """Returns how many memories it wrote. The last line counts the others, which exposes a file cut short."""
-    lines = memories = 0
-    for line in _rows(url, _LINES, agent, scope):
-        if "metadata" in line:
-            line["metadata"] = json.loads(line["metadata"])
-        output.write(_encoded(line))
-        lines += "kind" in line
+    """Returns how many memories it wrote."""
+    memories = 0
+    for line in snapshot_lines(url, agent, scope):
+        output.write(encoded(line))
         memories += "id" in line and "erased_at" not in line
-    output.write(_encoded({"kind": "end", "lines": lines}))
     return memories
+
+
+def snapshot_lines(url: str, agent: str, scope: str) -> Generator[dict[str, Any], None, None]:
+    """The last line counts the others, which exposes a file cut short. Closing it ends its connection."""
+    count = 0
+    with closing(_rows(url, _LINES, agent, scope)) as lines:
+        for line in lines:
+            if "metadata" in line:
+                line["metadata"] = json.loads(line["metadata"])
+            yield line
+            count += "kind" in line
+    yield {"kind": "end", "lines": count}
 
 
 def current_things(url: str, agent: str, scope: str) -> Iterator[dict[str, Any]]:
     return _rows(url, _CURRENT, agent, scope)
 
 
-def _rows(url: str, statement: TextClause, agent: str, scope: str) -> Iterator[dict[str, Any]]:
+def _rows(url: str, statement: TextClause, agent: str, scope: str) -> Generator[dict[str, Any], None, None]:
     with explained_errors(), blocking_engine(url).connect() as connection:
         streaming = connection.execution_options(yield_per=_ROWS_PER_FETCH)
         yield from streaming.scalars(statement, {"agent": agent, "scope": scope})
 
 
-def _encoded(line: dict[str, Any]) -> bytes:
+def encoded(line: dict[str, Any]) -> bytes:
     # Some readers end a line at U+2028, and a terminal obeys the other controls.
     written = _CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(line, ensure_ascii=False))
     return f"{written}\n".encode()

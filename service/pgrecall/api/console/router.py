@@ -26,6 +26,9 @@ _PAGES = (
     "memory",
     "editing",
     "reads",
+    "review",
+    "admin",
+    "export",
 )
 _HEADERS = {
     "Content-Security-Policy": (

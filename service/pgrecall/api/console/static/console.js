@@ -50,4 +50,27 @@ for (const form of document.querySelectorAll(".selecting")) {
 
 // Review and admin
 
+// A second press before the next page comes would decide the same pair again, or issue a second key.
+for (const form of document.querySelectorAll("form[data-once]")) {
+  let sent = false;
+  form.addEventListener("submit", (event) => {
+    if (sent) event.preventDefault();
+    sent = true;
+  });
+  window.addEventListener("pageshow", () => (sent = false));
+}
+
+// Reloading a new key's page would post its form again.
+const reloadsAs = document.querySelector("[data-reloads-as]")?.dataset.reloadsAs;
+if (reloadsAs) history.replaceState(null, "", reloadsAs);
+
+const copyKey = document.getElementById("copy-key");
+if (copyKey && navigator.clipboard) {
+  copyKey.hidden = false;
+  copyKey.addEventListener("click", async () => {
+    await navigator.clipboard.writeText(document.getElementById("key").textContent);
+    copyKey.textContent = "Copied";
+  });
+}
+
 // Reads

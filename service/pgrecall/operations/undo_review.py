@@ -1,0 +1,34 @@
+from typing import Literal
+
+from pgrecall.contract.arguments import Arguments, Label, RequestId
+from pgrecall.contract.operation import operation
+from pgrecall.contract.pairs import Relation
+from pgrecall.contract.replies import Reply
+from pgrecall.database.calls import private_call
+from pgrecall.operations.retire_memory import EXAMPLE_ID
+from pgrecall.service import Caller
+
+_UNDO = private_call("SELECT memory_private.undo_review(:agent, :id, :other, :relation, :request_id)")
+
+
+class UndoArguments(Arguments):
+    id: Label
+    """One side of the pair or conflict."""
+    other: Label | None = None
+    """The other side. Without it, the fact's last settlement is undone."""
+    relation: Relation | None = None
+    """Undo only if this is still the ruling, with `id` and `other` as relate_memories was given them."""
+    request_id: RequestId = None
+
+
+class UndoReply(Reply):
+    id: str
+    action: Literal["reopen"]
+
+
+@operation("write", id=EXAMPLE_ID, other="5c0d7be1a3f2469e8b17")
+async def undo_review(caller: Caller, arguments: UndoArguments) -> UndoReply:
+    """Take back a ruling or a settlement, so that the pair or conflict is undecided again. A value that the settlement
+    saved again is retired. It is refused if either side has since been replaced, retired or erased."""
+    outcome = await caller.database.value(_UNDO, **arguments.model_dump(), agent=caller.name)
+    return UndoReply(id=outcome["id"], action=outcome["action"])

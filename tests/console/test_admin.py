@@ -1,0 +1,107 @@
+"""/console/admin: agents, keys and export."""
+
+import re
+from contextlib import ExitStack
+
+import pytest
+
+from tests.support.client import Client
+from tests.support.deployment import eventually, unique
+
+PATH = "/console/admin"
+EXPORT = f"{PATH}/export"
+
+
+@pytest.fixture(scope="module")
+def admin(service):
+    return service.agent(admin=True)
+
+
+def key_on(page):
+    key = re.search(r'id="key">(.*?)<', page.text)[1]
+    assert key not in f"{page.url} {page.headers}" and page.headers["cache-control"] == "no-store"
+    return key
+
+
+def test_an_agent_is_added_granted_and_revoked(console, service, admin, scope):
+    me, name = console(admin), f"{unique('a')}@example.org"
+    failed = me.post(PATH, status=400, name=name, write="web", erase="true")
+    assert "is not one scope" in failed.words and f'value="{name}"' in failed.text and " checked" in failed.text
+    added = Client(service.http, name, key_on(me.post(PATH, name=name, write=f"{scope}, user:*", read=" ")), scope)
+    added.entry("Tea.")
+    assert f"Writes {scope}, user:*" in me.get(PATH, q=name.upper()).words
+
+    for change in ({"read": "global"}, {"drop": "user:*"}, {"erase": "true"}, {"admin": "true"}, {"admin": "false"}):
+        page = me.post(f"{PATH}/agents/{name}/grant", **change)
+    assert f"Reads and writes {scope}" in page.words and added.key not in page.text
+    rights = {"name": name, "read": ["global"], "write": [scope], "erase": True, "admin": False, "revoked": False}
+    assert admin.call("list_agents", name=name)["agents"] == [rights]
+
+    assert "cannot be undone" in me.get(f"{PATH}/agents/{name}/revoke").words
+    added.entry("Coffee.")
+    me.post(f"{PATH}/agents/{name}/revoke")
+    added.refused(401, "memory_status")
+    assert "This agent is revoked" in me.get(f"{PATH}/agents/{name}").words
+    me.get(f"{PATH}/agents/{unique('nobody')}", status=404)
+
+
+def test_keys_are_issued_paged_and_revoked(console, service, admin, ada, scope):
+    me, issue = console(admin), f"{PATH}/agents/{ada.name}/keys"
+    assert "has passed" in me.post(issue, status=400, expires_at="2020-01-01").words
+    narrowed = Client(service.http, ada.name, key_on(me.post(issue, scope=scope, expires_at="2100-01-01")), scope)
+    narrowed.refused(403, "list_memories", scope="global")
+    (listed,) = admin.call("list_keys", scope=scope)["items"]
+    assert "expires 1 Jan 2100" in me.get(f"{PATH}/keys", scope=scope).words
+    me.post(f"{PATH}/keys/revoke", id=listed["id"])
+    narrowed.refused(401, "list_memories")
+
+    issued = {admin.call("issue_key", agent=ada.name, scope=scope)["id"] for _ in range(51)}
+    first = me.get(f"{PATH}/keys", scope=scope)
+    second = me.get(re.search(r'rel="next" href="(.*?)"', first.text)[1].replace("&amp;", "&"))
+    assert sorted(re.findall(r'name="id" value="(\w+)"', first.text + second.text)) == sorted(issued)
+
+
+def test_others_see_only_the_export(console, admin, ada, scope):
+    for agent in (ada, admin.narrowed(admin, scope)):
+        me = console(agent)
+        page = me.get(PATH)
+        assert page.url.path == EXPORT and "Agents" not in page.text
+        for path in ("keys", f"agents/{ada.name}", f"agents/{ada.name}/revoke"):
+            me.get(f"{PATH}/{path}", status=403)
+        for path in ("", "/keys/revoke", *(f"/agents/{ada.name}/{act}" for act in ("grant", "keys", "revoke"))):
+            me.post(PATH + path, status=403, name="intruder", id="0" * 20, admin="true")
+        assert "attachment" not in me.post(EXPORT, status=403, scope=f"{scope}-b").headers.values()
+
+
+def test_the_download_is_what_the_command_writes(console, service, pgrecall, tmp_path):
+    scope, file = f'user:../é"; {unique("x")}', tmp_path / "export.jsonl"
+    me = console(owner := service.agent(scope))
+    assert "nothing to export" in me.post(EXPORT, status=404, scope=scope).words
+    owner.entry("Tea\u2028for two.", metadata={"none": None})
+    download = me.post(EXPORT, scope=scope)
+    pgrecall("export", file, "--scope", scope, database_url=service.deployment.url)
+    theirs, ours = (re.sub(rb'"exported_at": ".*?"', b"", each) for each in (file.read_bytes(), download.content))
+    assert ours == theirs
+    assert re.fullmatch(r'attachment; filename="pgrecall-user-[\w-]+\.jsonl"', download.headers["content-disposition"])
+
+
+def test_downloads_are_few_and_end_when_the_browser_hangs_up(console, service, ada, scope):
+    def exporting():
+        held = "SELECT FROM pg_stat_activity WHERE datname = current_database() AND query LIKE 'FETCH%%'"
+        return len(service.deployment.sql(held))
+
+    def resize(length):
+        """More than the sockets can buffer, without the time that it would take to index."""
+        edit = "UPDATE memory_private.entries SET statement = 'Tea.' || repeat(' ', %s) WHERE id IN"
+        service.deployment.sql(f"{edit} (SELECT id FROM memory_private.memories WHERE public_id = %s)", [length, saved])
+
+    saved, me = ada.entry("Tea.")["id"], console(ada)
+    ada.note("after.md", "More to come.")
+    with ExitStack() as downloads:
+        resize(12_000_000)
+        downloads.callback(resize, 0)
+        for _ in range(3):
+            downloads.enter_context(me.http.stream("POST", EXPORT, data={"csrf_token": me.csrf_token, "scope": scope}))
+        assert "Several exports" in me.post(EXPORT, status=503, scope=scope).words
+        assert exporting() == 3
+    eventually(lambda: not exporting(), seconds=30)  # Sooner than a download that stands still is given up.

@@ -1,0 +1,56 @@
+"""/console/review."""
+
+import re
+
+import pytest
+
+from tests.currency.reading import OSLO, PORTO, relate, reviews
+
+PATH = "/console/review"
+
+
+def decisions(page):
+    return re.findall(r'name="decision" value="(\w+)"', page.text)
+
+
+@pytest.mark.parametrize(
+    ("decision", "relation"),
+    [("newer", "replaces"), ("older", "replaces"), ("repeats", "repeats"), ("coexists", "coexists")],
+)
+def test_a_pair_is_decided_and_undone(console, ada, decision, relation):
+    old, new, me = ada.entry(OSLO)["id"], ada.entry(PORTO)["id"], console(ada)
+    assert decision in decisions(me.get(PATH))
+    for _ in range(2):
+        page = me.post(f"{PATH}?scope={ada.scope}", older=old, newer=new, decision=decision, request_id="r")
+    (ruling,) = ada.call("read_memory", id=old)["rulings"]
+    assert (ruling["id"], ruling["relation"]) == (old if decision == "older" else new, relation)
+    assert "Nothing awaits review" in page.words
+    for _ in range(2):
+        undone = me.undo(page)
+    assert OSLO in undone.words and undone.url.params["scope"] == ada.scope
+    assert reviews(ada) == [("similar", old, new)]
+
+
+def test_a_conflict_is_offered_only_to_those_who_may_settle_it(console, service, ada, bob, scope):
+    sides = {"older": ada.fact("ferry", "price", "<b>4")["id"], "newer": bob.fact("ferry", "price", "5")["id"]}
+    elsewhere = service.agent(scope, reads=[scope], writes=[f"{scope}-b"])
+    for agent, why in [(bob, "someone else must settle it"), (elsewhere, "needs the right to write")]:
+        page = (other := console(agent)).get(PATH)
+        assert why in page.words and not decisions(page) and "<b>" not in page.text
+        other.post(PATH, status=403, decision="current", **sides)
+    me = console(ada)
+    assert decisions(me.get(PATH)) == ["current", "replaced"]
+    page = me.post(PATH, decision="replaced", **sides)
+    assert ada.call("retrieve_memory", subject="ferry")["facts"][0]["object"] == "<b>4"
+    me.undo(page)
+    assert reviews(ada) == [("conflict", *sides.values())]
+
+
+def test_what_cannot_be_done_says_why(console, ada, bob):
+    old, new, me = ada.entry(OSLO)["id"], ada.entry(PORTO)["id"], console(ada)
+    assert "is not one scope" in me.get(PATH, status=400, scope="web").words
+    assert "cursor" in me.get(PATH, status=400, cursor="nonsense").words
+    assert "That was the last one" in me.get(PATH, cursor=f"{new}:{old}").words
+    assert "No decision" in me.post(PATH, status=400, older=old, newer=new).words
+    relate(bob, new, "coexists", old)
+    assert "ruled otherwise" in me.post(f"{PATH}/undo", status=409, id=new, other=old, relation="replaces").words
