@@ -50,6 +50,7 @@ from pgrecall_client.models import (
     StoredMemory,
     TextReply,
     UnaskedReply,
+    UndoReply,
 )
 
 
@@ -1044,6 +1045,27 @@ class Client(Connection):
             limit: The most turns on a page. Default: 100.
         """
         return self._send("inspect_memory", {"id": id, "cursor": cursor, "limit": limit}, InspectReply, reads=True)
+
+    def undo_review(
+        self,
+        id: str,
+        *,
+        other: str | None = None,
+        relation: Literal["replaces", "repeats", "coexists"] | None = None,
+        request_id: str | None = None,
+    ) -> UndoReply:
+        """Take back a ruling or a settlement, so that the pair or conflict is undecided again. A value that the
+        settlement saved again is retired. It is refused if either side has since been replaced, retired or erased.
+
+        Args:
+            id: One side of the pair or conflict.
+            other: The other side. Without it, the fact's last settlement is undone.
+            relation: Undo only if this is still the ruling, with `id` and `other` as relate_memories was given them.
+            request_id: Makes a retry safe: sending it again changes nothing and gets the first outcome.
+        """
+        return self._send(
+            "undo_review", {"id": id, "other": other, "relation": relation, "request_id": request_id}, UndoReply
+        )
 
     def add_agent(
         self,
@@ -2190,6 +2212,27 @@ class AsyncClient(AsyncConnection):
         """
         return await self._send(
             "inspect_memory", {"id": id, "cursor": cursor, "limit": limit}, InspectReply, reads=True
+        )
+
+    async def undo_review(
+        self,
+        id: str,
+        *,
+        other: str | None = None,
+        relation: Literal["replaces", "repeats", "coexists"] | None = None,
+        request_id: str | None = None,
+    ) -> UndoReply:
+        """Take back a ruling or a settlement, so that the pair or conflict is undecided again. A value that the
+        settlement saved again is retired. It is refused if either side has since been replaced, retired or erased.
+
+        Args:
+            id: One side of the pair or conflict.
+            other: The other side. Without it, the fact's last settlement is undone.
+            relation: Undo only if this is still the ruling, with `id` and `other` as relate_memories was given them.
+            request_id: Makes a retry safe: sending it again changes nothing and gets the first outcome.
+        """
+        return await self._send(
+            "undo_review", {"id": id, "other": other, "relation": relation, "request_id": request_id}, UndoReply
         )
 
     async def add_agent(

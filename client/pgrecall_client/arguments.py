@@ -104,7 +104,7 @@ class ExportedPin(TypedDict):
 class ExportedRuling(TypedDict):
     id: str
     other: str
-    relation: Literal["replaces", "repeats", "coexists"]
+    relation: Literal["replaces", "repeats", "coexists", "settles", "reopens"]
     source: str
     at: Moment
     saved_at: Moment
@@ -648,6 +648,20 @@ class UnaskedArguments(TypedDict):
 
     max_tokens: NotRequired[int]
     """Bounds the whole reply."""
+
+
+class UndoArguments(TypedDict):
+    id: str
+    """One side of the pair or conflict."""
+
+    other: NotRequired[str | None]
+    """The other side. Without it, the fact's last settlement is undone."""
+
+    relation: NotRequired[Literal["replaces", "repeats", "coexists"] | None]
+    """Undo only if this is still the ruling, with `id` and `other` as relate_memories was given them."""
+
+    request_id: NotRequired[str | None]
+    """Makes a retry safe: sending it again changes nothing and gets the first outcome."""
 
 
 class Writer(TypedDict):

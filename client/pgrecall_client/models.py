@@ -37,7 +37,7 @@ class Change(Model):
     kind: str
     scope: str
     action: str
-    """store, supersede, backfill, append, retitle, retire, restore, erase, relate, settle, pin or unpin."""
+    """store, supersede, backfill, append, retitle, retire, restore, erase, relate, settle, reopen, pin or unpin."""
 
     source: str
     """The agent that made the change."""
@@ -459,6 +459,12 @@ class UnaskedReply(Model):
     """Each part of them, as `id:position`. Another section of a document may still be recalled later."""
 
 
+class UndoReply(Model):
+    ok: bool = True
+    id: str
+    action: Literal["reopen"]
+
+
 class ErasedMemory(Model):
     ok: bool = True
     erased: int
@@ -655,6 +661,8 @@ class Review(Model):
     scope: str
     older: Summary
     newer: Summary
+    may_decide: Literal[False] | None = Field(default=None, alias="mayDecide")
+    """Present if you may not."""
 
 
 class ReviewsReply(Model):

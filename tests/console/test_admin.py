@@ -35,7 +35,7 @@ def test_an_agent_is_added_granted_and_revoked(console, service, admin, scope):
         page = me.post(f"{PATH}/agents/{name}/grant", **change)
     assert f"Reads and writes {scope}" in page.words and added.key not in page.text
     rights = {"name": name, "read": ["global"], "write": [scope], "erase": True, "admin": False, "revoked": False}
-    assert admin.call("list_agents", name=name)["agents"] == [rights]
+    assert admin.post("list_agents", {"name": name}).json()["agents"] == [rights]
 
     assert "cannot be undone" in me.get(f"{PATH}/agents/{name}/revoke").words
     added.entry("Coffee.")
@@ -70,16 +70,16 @@ def test_others_see_only_the_export(console, admin, ada, scope):
             me.get(f"{PATH}/{path}", status=403)
         for path in ("", "/keys/revoke", *(f"/agents/{ada.name}/{act}" for act in ("grant", "keys", "revoke"))):
             me.post(PATH + path, status=403, name="intruder", id="0" * 20, admin="true")
-        assert "attachment" not in me.post(EXPORT, status=403, scope=f"{scope}-b").headers.values()
+        assert "content-disposition" not in me.post(EXPORT, status=403, scope="global").headers
 
 
-def test_the_download_is_what_the_command_writes(console, service, pgrecall, tmp_path):
+def test_the_download_is_what_the_command_writes(console, service, tmp_path):
     scope, file = f'user:../é"; {unique("x")}', tmp_path / "export.jsonl"
     me = console(owner := service.agent(scope))
     assert "nothing to export" in me.post(EXPORT, status=404, scope=scope).words
     owner.entry("Tea\u2028for two.", metadata={"none": None})
     download = me.post(EXPORT, scope=scope)
-    pgrecall("export", file, "--scope", scope, database_url=service.deployment.url)
+    service.deployment.run("export", str(file), "--scope", scope)
     theirs, ours = (re.sub(rb'"exported_at": ".*?"', b"", each) for each in (file.read_bytes(), download.content))
     assert ours == theirs
     assert re.fullmatch(r'attachment; filename="pgrecall-user-[\w-]+\.jsonl"', download.headers["content-disposition"])
@@ -87,7 +87,7 @@ def test_the_download_is_what_the_command_writes(console, service, pgrecall, tmp
 
 def test_downloads_are_few_and_end_when_the_browser_hangs_up(console, service, ada, scope):
     def exporting():
-        held = "SELECT FROM pg_stat_activity WHERE datname = current_database() AND query LIKE 'FETCH%%'"
+        held = "SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND query LIKE 'FETCH%'"
         return len(service.deployment.sql(held))
 
     def resize(length):

@@ -105,7 +105,7 @@ def test_reloading_a_new_keys_page_neither_shows_it_nor_issues_another(browser, 
     key = tab.locator("#key").inner_text()
     tab.wait_for_load_state()
     tab.reload()
-    assert key not in tab.content() and len(admin.call("list_keys", agent=ada.name)["items"]) == 2
+    assert key not in tab.content() and len(admin.post("list_keys", {"agent": ada.name}).json()["items"]) == 2
 
 
 # Reads
