@@ -93,12 +93,15 @@ def test_downloads_are_few_and_end_when_the_browser_hangs_up(console, service, a
     def resize(length):
         """More than the sockets can buffer, without the time that it would take to index."""
         edit = "UPDATE memory_private.entries SET statement = 'Tea.' || repeat(' ', %s) WHERE id IN"
-        service.deployment.sql(f"{edit} (SELECT id FROM memory_private.memories WHERE public_id = %s)", [length, saved])
+        service.deployment.sql(
+            f"{edit} (SELECT id FROM memory_private.memories WHERE public_id = ANY (%s))", [length, saved]
+        )
 
-    saved, me = ada.entry("Tea.")["id"], console(ada)
+    saved, me = [ada.entry("Tea.", metadata={"cup": cup})["id"] for cup in (1, 2)], console(ada)
+    assert len(set(saved)) == 2
     ada.note("after.md", "More to come.")
     with ExitStack() as downloads:
-        resize(12_000_000)
+        resize(8_000_000)
         downloads.callback(resize, 0)
         for _ in range(3):
             downloads.enter_context(me.http.stream("POST", EXPORT, data={"csrf_token": me.csrf_token, "scope": scope}))
