@@ -47,7 +47,8 @@ def test_a_facts_history_has_its_values_and_rulings(me, ada):
     page = me.get(at(last))
     assert re.findall("<(?:del|ins)>(.*?)<", page.text) == ["attic", "club", "garage", "attic"]
     assert re.search("ruled that this replaces .* Mira's kayak is in the shed", page.words)
-    assert "ruled that this is replaced by" in me.get(at(entry)).words
+    assert re.search("no longer current.*ruled that this is replaced by", me.get(at(entry)).words)
+    assert "not yet current" in me.get(at(ada.fact("Mira", "age", "1000", at="2999-01-01"))).words
 
 
 def test_a_turn_is_found_in_its_conversation_and_corrected(me, ada):

@@ -21,12 +21,12 @@ _MARK = re.compile(r"[\n\[<>|*_`&]")
 
 
 class _Renderer(RendererHTML):
-    def image(self, tokens: Sequence[Token], idx: int, *_: Any) -> str:  # type: ignore[override]
+    def image(self, tokens: Sequence[Token], idx: int, *_: Any) -> str:
         image = tokens[idx]
         words = " ".join(str(part) for part in (image.content, image.attrs["src"], image.attrs.get("title")) if part)
         return f'<span class="aside">Image: {escapeHtml(words)}</span>'
 
-    def fence(self, tokens: Sequence[Token], idx: int, *_: Any) -> str:  # type: ignore[override]
+    def fence(self, tokens: Sequence[Token], idx: int, *_: Any) -> str:
         block = tokens[idx]
         label = f'<span class="aside">{escapeHtml(block.info)}</span>\n' if block.info.strip() else ""
         return f'<pre tabindex="0">{label}<code>{escapeHtml(block.content)}</code></pre>\n'
