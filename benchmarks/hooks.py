@@ -59,12 +59,14 @@ def _scores(scenarios: Sequence[Saved]) -> dict[str, object]:
     asked = [(saved, question) for saved in scenarios for question in saved.history.questions]
     plain = [(saved.recalled(q.query), q.current) for saved, q in asked if q.current]
     in_task = [(saved.recalled(_IN_A_TASK.format(q.query)), q.current) for saved, q in asked if q.current]
+    longer = [_IN_A_TASK.format(prompt) for prompt in OFF_TOPIC]
     return {
         "a question gets its answer": share([not set(got).isdisjoint(wanted) for got, wanted in plain]),
         "inside a longer prompt": share([not set(got).isdisjoint(wanted) for got, wanted in in_task]),
         "memories shown": fmean(len(got) for got, _ in plain if got),
         "no answer on file, yet shown": share([bool(saved.recalled(q.query)) for saved, q in asked if not q.current]),
         "off topic, yet shown": share([bool(saved.recalled(prompt)) for saved in scenarios for prompt in OFF_TOPIC]),
+        "and inside a longer prompt": share([bool(s.recalled(prompt)) for s in scenarios for prompt in longer]),
         "which search_memory calls relevant": share([s.is_relevant(prompt) for s in scenarios for prompt in OFF_TOPIC]),
     }
 

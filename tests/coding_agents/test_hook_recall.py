@@ -60,6 +60,14 @@ def test_only_close_matches_are_recalled_and_a_document_by_the_section(ada):
     assert first["ids"] == second["ids"]
 
 
+def test_a_question_is_found_among_other_words(ada):
+    ada.entry(DEPLOYS)
+    indexed(ada)
+    around = "I am renaming the variables in the parser this afternoon. {} Keep the diff small, and do not commit yet."
+    assert DEPLOYS in ada.call("recall_unasked", query=around.format(QUESTION))["text"]
+    assert ada.call("recall_unasked", query=around.format("Can you take a look?"))["text"] == ""
+
+
 def test_a_correction_of_what_was_shown_is_new(ada):
     old = ada.entry(DEPLOYS)["id"]
     shown = ada.call("recall_unasked")["passages"]

@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Annotated
@@ -26,6 +27,7 @@ _BAR_FACTOR = 1.2
 _SHARE_OF_CLOSEST = 0.7
 # A shorter prompt, such as "run the tests", has been said in many conversations, and means something else in each.
 _SHORTEST_FOR_CHAT = 24
+_BETWEEN_SENTENCES = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
 
 
 class UnaskedArguments(Arguments):
@@ -63,8 +65,12 @@ async def recall_unasked(caller: Caller, arguments: UnaskedArguments) -> Unasked
     with replies_in_text(), replies_within(_MOST_BYTES):
         if arguments.query is None:
             return await _briefing(caller, scope, arguments)
-        rows = await _search(caller, scope, arguments.query)
-        parts = _worth_showing([row for row in rows if not _is_own(row, arguments)], set(arguments.shown))
+        found = await _search(caller, scope, arguments.query, with_chat=len(arguments.query) >= _SHORTEST_FOR_CHAT)
+        rows = [row for row in found if not _is_own(row, arguments)]
+        if question := _question_within(arguments.query):
+            # Without chat, where a question such as "Can you take a look at this?" has been asked of other things.
+            rows = max(rows, await _search(caller, scope, question, with_chat=False), key=_closest)
+        parts = _worth_showing(rows, set(arguments.shown))
 
         def reply_keeping(kept: Sequence[int]) -> UnaskedReply:
             wanted = {_passage(row) for place in kept for row in parts[place]}
@@ -83,23 +89,35 @@ async def _briefing(caller: Caller, scope: str, sent: UnaskedArguments) -> Unask
     return reply
 
 
-async def _search(caller: Caller, scope: str, query: str) -> Sequence[HitRow]:
+def _question_within(prompt: str) -> str | None:
+    """The longest, if there is more to the prompt. The sentences around a question hide what answers it."""
+    sentences = [sentence.strip() for sentence in _BETWEEN_SENTENCES.split(prompt) if sentence.strip()]
+    questions = [sentence for sentence in sentences if sentence.endswith(("?", "？", "؟"))]
+    return max(questions, key=len) if questions and sentences[1:] else None
+
+
+async def _search(caller: Caller, scope: str, query: str, *, with_chat: bool) -> list[HitRow]:
     # The best score may be that of the prompt itself, once captured, so none counts as weak beside it.
     options: dict[str, object] = {"ranked_by": "score", "explain": True, "include_weak": True}
+    if not with_chat:
+        options["kinds"] = ["fact", "entry", "document"]
     search = await Search.prepare(caller, scope, query, local_day(None, "UTC"), options)
     with suppress(ModelUnavailable):
         search = await search.embedded()
-    rows = await search.run()
-    return [row for row in rows if row.hit and (row.kind != "conversation" or len(query) >= _SHORTEST_FOR_CHAT)]
+    return [row for row in await search.run() if row.hit]
 
 
 def _worth_showing(rows: Sequence[HitRow], shown: set[str]) -> list[list[HitRow]]:
     """The closest matches, each turn with the one that answers it. A prompt that is repeated brings no weaker ones."""
-    least = max(_BAR_FACTOR, _SHARE_OF_CLOSEST * max(map(_times_the_bar, rows), default=0))
+    least = max(_BAR_FACTOR, _SHARE_OF_CLOSEST * _closest(rows))
     close = sorted((row for row in rows if _times_the_bar(row) >= least), key=_times_the_bar, reverse=True)
     turns = {(row.hit, row.position): row for row in rows if row.kind == "conversation"}
     parts = ((row, turns.get((row.hit, row.position + 1))) for row in close[:_MOST_MATCHES])
     return [[row for row in part if row and not _was_shown(row, shown)] for part in parts]
+
+
+def _closest(rows: Sequence[HitRow]) -> float:
+    return max(map(_times_the_bar, rows), default=0)
 
 
 def _times_the_bar(row: HitRow) -> float:
