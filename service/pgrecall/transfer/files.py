@@ -181,7 +181,7 @@ def _beside_logs(folder: PurePath, names: set[str], exists: Callable[[str], bool
 
 def _working_files_among(paths: set[PurePosixPath]) -> set[PurePosixPath]:
     """The files and folders of a zip that a walk would leave out."""
-    listings, written = defaultdict(set), set(map(str, paths))
+    listings, written = defaultdict[PurePosixPath, set[str]](set), set(map(str, paths))
     for path in paths:
         while path.name and path.name not in listings[path.parent]:
             listings[path.parent].add(path.name)
