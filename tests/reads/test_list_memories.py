@@ -9,7 +9,8 @@ def test_a_listing_takes_the_dates_that_a_search_takes(ada):
 
     def listed(**filters):
         reply = ada.call("list_memories", count_up_to=10, **filters)
-        assert reply["total"] == len(reply["items"])
+        counted = ada.call("list_memories", count_up_to=10, limit=1, **filters)
+        assert reply["total"] == counted["total"] == len(reply["items"])
         return [(item["id"], item["current"]) for item in reply["items"]]
 
     assert listed(as_of="2026-01-31") == [(graz, True)]

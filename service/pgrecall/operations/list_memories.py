@@ -47,7 +47,10 @@ async def list_memories(caller: Caller, arguments: ListArguments) -> ListReply:
     asked = arguments.model_dump(include={"scope", "retired", "cursor"})
     asked |= {"agent": caller.name, "filters": as_jsonb(arguments.filters())}
     rows = await caller.database.rows(_LIST, **asked, at_most=arguments.limit + 1)
-    total = await caller.database.value(_COUNT, **asked, at_most=most) if (most := arguments.count_up_to) else None
+    total = None
+    if most := arguments.count_up_to:
+        is_whole = arguments.cursor is None and len(rows) <= arguments.limit
+        total = min(len(rows), most) if is_whole else await caller.database.value(_COUNT, **asked, at_most=most)
     items = [StoredMemory.listed(memory) for (memory,) in rows]
 
     def reply_keeping(count: int) -> ListReply:

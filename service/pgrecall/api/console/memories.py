@@ -50,7 +50,7 @@ async def _search(visit: Visit, *, by_words: bool, no_model: bool = False) -> Re
     return visit.render(
         "search.html",
         found=found,
-        results=[_result(hit) for hit in found.hits],
+        results=[_result(hit) for hit in sorted(found.hits, key=lambda hit: -(hit.score or 0))],
         operation=operation.name,
         agent_text=given.text,
         by_words=by_words,
