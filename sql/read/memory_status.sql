@@ -1,3 +1,18 @@
+-- The facts and entries that `validity` calls current, without those that end a value. That view takes several
+-- lookups for each memory, so this reads their passages' copy of it.
+CREATE FUNCTION current_statements(scope_ids integer[]) RETURNS TABLE (kind kind) LANGUAGE sql STABLE AS $$
+    SELECT p.kind FROM passages AS p
+    WHERE scope_id = ANY (scope_ids) AND p.kind IN ('fact', 'entry') AND position = 1 AND partition <> 'history'
+      AND NOT retired AND valid_from <= cutoff(p.kind, NULL) AND valid_to > cutoff(p.kind, NULL)
+      AND NOT has_expired(expires_at, NULL)
+      AND NOT EXISTS (
+          SELECT FROM (
+              SELECT scope_id, id FROM facts WHERE scope_id = ANY (scope_ids) AND object IS NULL
+              UNION ALL
+              SELECT scope_id, other_id FROM ruling_periods WHERE scope_id = ANY (scope_ids) AND relation = 'replaces' AND standing
+          ) AS ended WHERE (ended.scope_id, ended.id) = (p.scope_id, p.group_id))
+$$;
+
 CREATE FUNCTION memory_status(as_agent text, scope text) RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET jit = off AS $$
 DECLARE
@@ -22,15 +37,16 @@ BEGIN
         'distiller', distilling_in(scope_ids),
         'counts', (
             SELECT jsonb_build_object(
-                'facts', count(*) FILTER (WHERE kind = 'fact' AND EXISTS (
-                    SELECT FROM facts WHERE (scope_id, id) = (m.scope_id, m.id) AND object IS NOT NULL)),
+                'facts', count(*) FILTER (WHERE kind = 'fact'),
                 'entries', count(*) FILTER (WHERE kind = 'entry'),
                 'documents', count(*) FILTER (WHERE kind = 'document'),
                 'conversations', count(*) FILTER (WHERE kind = 'conversation'),
                 'turns', turns,
                 'passages', total)
-            FROM validity AS m
-            WHERE scope_id = ANY (scope_ids) AND kind <> 'turn' AND erased_at IS NULL AND current),
+            FROM (SELECT kind FROM validity
+                  WHERE scope_id = ANY (scope_ids) AND kind IN ('document', 'conversation') AND erased_at IS NULL AND current
+                  UNION ALL
+                  SELECT kind FROM current_statements(scope_ids)) AS held),
         'text_rebuild', (
             SELECT jsonb_build_object('scopes', count(*)) FROM text_rebuilds
             WHERE scope_id = ANY (scope_ids) AND done_through < last_id HAVING count(*) > 0),
