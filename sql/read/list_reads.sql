@@ -17,18 +17,18 @@ BEGIN
         scope_ids := readable_scopes(caller(as_agent), scope);
     END IF;
     RETURN QUERY
-    WITH candidates AS (
-        SELECT at, nonce, scope_id, agent_id, operation FROM kept_reads WHERE wanted_id IS NULL
-        UNION ALL
-        -- OFFSET 0 keeps this on its index. A walk back in time would read the whole log for a memory that few have read.
-        SELECT * FROM (SELECT at, nonce, scope_id, agent_id, operation FROM kept_reads
-                       WHERE memory_ids @> ARRAY[memory_id] OFFSET 0) AS of_memory
-        WHERE wanted_id IS NOT NULL
-    ), page AS (
-        SELECT DISTINCT ON (at, nonce) at, nonce, agent_id, operation FROM candidates
+    WITH matching AS NOT MATERIALIZED (
+        SELECT * FROM kept_reads
         WHERE (agent_name IS NULL OR agent_id = reader_id) AND (scope_ids IS NULL OR scope_id = ANY (scope_ids))
           AND (before_at IS NULL OR (at, nonce) < (before_at, before_nonce))
-        ORDER BY at DESC, nonce DESC LIMIT at_most
+    ), page AS (
+        (SELECT DISTINCT ON (at, nonce) at, nonce, agent_id, operation FROM matching
+         WHERE wanted_id IS NULL ORDER BY at DESC, nonce DESC LIMIT at_most)
+        UNION ALL
+        -- OFFSET 0 keeps this on its index. A walk back in time would read the whole log for a memory that few have read.
+        (SELECT * FROM (SELECT at, nonce, agent_id, operation FROM matching
+                        WHERE memory_ids @> ARRAY[memory_id] OFFSET 0) AS of_memory
+         WHERE wanted_id IS NOT NULL ORDER BY at DESC, nonce DESC LIMIT at_most)
     )
     SELECT page.at, page.nonce, (SELECT name FROM agents WHERE id = page.agent_id), page.operation, ARRAY(
         SELECT m.public_id COLLATE "default"

@@ -33,6 +33,8 @@ async def test_two_clients_at_once_add_their_agent_and_index_without_a_server(de
     assert seen == [{("auto", "codex"), ("legacy", "codex")}] * 2
     assert log_path.read_text().count("Added the agent codex") == 1
     assert "Kayak" not in log_path.read_text()
+    logged = deployment.sql("SELECT agent, operation FROM memory.reads GROUP BY agent, operation, at")
+    assert logged == [("codex", "search_memory")] * 2
 
 
 async def test_a_key_is_checked_and_counted_on_every_call(deployment):
