@@ -72,6 +72,7 @@ def meaningful(admin, running, scope):
         admin.chat("trip", *(f"Mira: I paddled my kayak {n} days ago." for n in range(2, 14))),
     ]
     known = ids(saved + admin.call("read_memory", path="trip")["turns"])
+    admin.call("relate_memories", id=known[1], other=known[3], relation="coexists")
     when = {"at": MOMENTS[1], "saved_at": MOMENTS[1], "session_date": MOMENTS[0]}
     exported = {"kind": "entry", "id": "0" * 20, "scope": scope, "source": other.name, "text": "A canoe.", **when}
     return {
@@ -91,7 +92,9 @@ def meaningful(admin, running, scope):
         ("relate_memories", "id"): known[:2],
         ("relate_memories", "other"): known[2:5],
         ("pin_memory", "id"): known[:5],
-        ("undo_review", "id"): known[2:5],
+        ("undo_review", "id"): [known[1]],
+        ("undo_review", "other"): [known[3]],
+        ("undo_review", "relation"): [None, "coexists"],
         ("settle_conflict", "id"): known[2:5],
         ("prune_imported", "keep"): [[], ["boats.md"]],
         ("add_agent", "name"): [f"new{n}" for n in range(100)],
