@@ -1,6 +1,5 @@
 """The console's routes, and what every one of its responses has."""
 
-from importlib import import_module
 from typing import Any
 
 from litestar import Request, Response, Router
@@ -12,24 +11,13 @@ from litestar.static_files import create_static_files_router
 from litestar.template import TemplateConfig
 from litestar.types import ASGIApp, Message, Receive, Scope, Send
 
+from pgrecall.api.console import actions, admin, editing, export, memories, memory, overview, reads, review, sign_in
 from pgrecall.api.console.templating import STATIC, environment
 from pgrecall.api.console.visit import HOME, Visit
 from pgrecall.api.failures import as_failure, failure_response
 from pgrecall.errors import InvalidArgument, NotFound
 
-# Each is a module of this package, with its handlers in ROUTES.
-_PAGES = (
-    "sign_in",
-    "overview",
-    "memories",
-    "actions",
-    "memory",
-    "editing",
-    "reads",
-    "review",
-    "admin",
-    "export",
-)
+_PAGES = (sign_in, overview, memories, actions, memory, editing, reads, review, admin, export)
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "
@@ -44,7 +32,7 @@ _YEAR = 365 * 24 * 3600
 
 
 def router() -> Router:
-    pages = [route for name in _PAGES for route in import_module(f"{__package__}.{name}").ROUTES]
+    pages = [route for module in _PAGES for route in module.ROUTES]
     files = create_static_files_router("/static", [STATIC], cache_control=CacheControlHeader(max_age=_YEAR))
     return Router(HOME, route_handlers=[*pages, files])
 
