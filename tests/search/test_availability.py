@@ -1,6 +1,9 @@
 """When search by meaning is available, and how a reply reports text that is not yet embedded."""
 
+from contextlib import closing
+
 from tests.support.client import ids
+from tests.support.console import Console
 from tests.support.deployment import eventually
 
 
@@ -28,6 +31,10 @@ def test_with_no_model_search_refuses_and_points_to_words(deployment):
         reply = ada.search("kayak")
         assert (reply["ok"], reply["error"], reply["hits"]) == (False, "semantic-unavailable", [])
         assert "search_text" in reply["message"] and "get_context" in reply["message"]
+        console = Console(service, ada.key)
+        with closing(console.http):
+            page = console.get("/console/memories", q="kayak")
+        assert "this search went by words" in page.words and "in the shed" in page.words
         assert ada.call("memory_status")["semantic"] is False
         assert len(ada.word_hits("kayak")) == 1
 
