@@ -75,7 +75,7 @@ async def erase_memory(caller: Caller, arguments: EraseArguments) -> ErasedMemor
     id covers its turns. `remaining` lists versions and corrections that were left: `all_versions` takes the versions
     too."""
     if arguments.dry_run:
-        ids, all_versions = arguments.ids or [arguments.id], arguments.all_versions
+        ids, all_versions = arguments.ids or [str(arguments.id)], arguments.all_versions
         counted = await caller.database.value(_COUNT, ids=ids, all_versions=all_versions, agent=caller.name)
         return ErasedMemory(**counted, dry_run=True)
     if arguments.ids:

@@ -141,7 +141,7 @@ class Calls(Generic[R]):
         return True
 
     def reasons(self) -> dict[str, list[str]]:
-        reasons = defaultdict(list)
+        reasons: dict[str, list[str]] = defaultdict(list)
         for error, ids in self.refusals:
             reasons[error.message] += ids
         return reasons
