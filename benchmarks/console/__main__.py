@@ -69,24 +69,25 @@ def _time_pages(client: Client, pages: dict[str, str], calls: int) -> Iterator[d
                 yield {"Page": label, "p50, ms": statistics.median(times), "slowest": max(times)}
 
 
-def _round(client: Client, operation: str, scope: str) -> float:
+def _round(client: Client, operation: str) -> float:
     """Milliseconds a search. The round ends with list_reads, so that writing its reads is counted."""
     began = time.perf_counter()
     for n in range(_SEARCHES_A_ROUND):
-        client.post(operation, scope=scope, query=f"Who paused the {THINGS[n % len(THINGS)]} service?")
+        client.post(operation, scope=SMALL, query=f"Who paused the {THINGS[n % len(THINGS)]} service?")
     client.post("list_reads", limit=1)
     return (time.perf_counter() - began) * 1000 / _SEARCHES_A_ROUND
 
 
 def _time_the_log(without: Client, logged: Client, rounds: int) -> Iterator[dict[str, object]]:
-    for operation, scope in ((name, scope) for name in ("search_memory", "search_text") for scope in (SMALL, LARGE)):
+    """In the small scope, where a search is quickest and the log's share largest."""
+    for operation in ("search_memory", "search_text"):
         times: dict[Client, list[float]] = {without: [], logged: []}
         for n in range(rounds + 1):
             for client in (without, logged) if n % 2 else (logged, without):
-                times[client].append(_round(client, operation, scope))
+                times[client].append(_round(client, operation))
         before, after = times[without][1:], times[logged][1:]
         yield {
-            "Search": f"`{operation}` in {scope}",
+            "Search": f"`{operation}`",
             "without, ms": statistics.median(before),
             "with, ms": statistics.median(after),
             "added": f"{statistics.median(b / a for a, b in zip(before, after, strict=True)) - 1:.1%}",
