@@ -65,8 +65,9 @@ class SearchReply(Reply):
         return joined(found, rerank, self.evidence.as_text(seated) if self.evidence else None)
 
     def shown(self) -> Iterator[str | None]:
-        for part in (*self.hits, self.relevance):
-            yield from part.shown()
+        for hit in self.hits:
+            yield from hit.shown()
+        yield from self.relevance.shown()
         if self.evidence:
             yield from (item.source_id for item in self.evidence.items or ())
 
