@@ -64,7 +64,7 @@ class Agent:
 
     def _next_write(self, number: int) -> tuple[str, dict[str, Any], list[str]]:
         marker = f"{self.name}x{number}x"
-        if number % 20 == 0:
+        if number % 40 == 0:
             markers = [f"{marker}{turn}x" for turn in range(TURNS_A_CONVERSATION)]
             turns = [{"speaker": "Mira", "text": f"I moved the kayak to shed {marker}."} for marker in markers]
             return "save_conversation", {"scope": self.scope, "path": f"chats/{number}", "turns": turns}, markers

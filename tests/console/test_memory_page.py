@@ -34,7 +34,7 @@ def test_a_note_is_rendered_with_its_source_its_changes_and_its_readers(service,
     admin = console(service.agent(admin=True))
     page = admin.get(at(second))
     assert "<em>Friday</em>.⟦U+200B⟧" in page.text and "<del>Monday</del><ins>Friday</ins>" in page.text
-    assert 'team["é"]' in page.words and f"{ada.name} by search_text" in page.words
+    assert 'team["é"]' in page.words and f"{ada.name} last by search_text" in page.words
     assert "on *Friday*.⟦U+200B⟧" in admin.get(at(second), view="source").words
     assert f'href="{at(second)}">Open the current one' in admin.get(at(first)).text
 

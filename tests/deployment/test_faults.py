@@ -5,7 +5,7 @@ from benchmarks.faults.load import TOLERATED
 def test_acknowledged_writes_outlive_a_killed_indexer_service_and_postgres(tmp_path):
     log = tmp_path / "services.log"
     with log.open("w") as output, drill(output) as target:
-        with target.load.running(pause=0.4):
+        with target.load.running(pause=0.25):
             target.kill_indexer()  # First, so that its lease runs out during the others.
             target.crash_postgres()
             target.kill_service()

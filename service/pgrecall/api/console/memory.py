@@ -20,7 +20,7 @@ from pgrecall.text.hidden import with_characters_revealed
 from pgrecall.text.rendering import rendered
 
 _MOST_SIMILAR = 3
-_READS_SHOWN = 8
+_READS_FETCHED = 100
 # Longer versions are compared on their own pages.
 _SHORT = 300
 
@@ -49,7 +49,7 @@ async def show(visit: Visit, id: str) -> Response[Any]:
         timeline=await threads.CUTTING.run(_timeline, memory),
         others=others,
         similar=[others[each] for each in similar if each in others],
-        reads=await list_reads(visit.caller, {"id": id, "limit": _READS_SHOWN}) if visit.may_administer else None,
+        reads=await list_reads(visit.caller, {"id": id, "limit": _READS_FETCHED}) if visit.may_administer else None,
     )
 
 

@@ -11,6 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from pgrecall.contract.metadata import written
+from pgrecall.text.front_matter import split_front_matter
 from pgrecall.text.hidden import revealed, with_characters_revealed
 
 STATIC = Path(__file__).with_name("static")
@@ -64,6 +65,7 @@ def environment() -> Environment:
         "when": _when,
         "with_characters_revealed": with_characters_revealed,
         "with_code": _with_code,
+        "without_front_matter": lambda markdown: split_front_matter(markdown)[1],
         "written": written,
     }
     return templates
