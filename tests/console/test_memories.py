@@ -19,14 +19,25 @@ def listed(agent, **filters):
     return ids(agent.call("list_memories", limit=1000, **filters)["items"])
 
 
+def agents_text(page):
+    return html.unescape(re.search(r'id="agent-text">(.*?)</pre>', page.text, re.DOTALL)[1])
+
+
+def test_the_agents_text_is_cut_where_theirs_would_be(console, ada, scope):
+    for n in range(5):
+        ada.entry(f"Kayak log {n}.", metadata={"depths": list(range(1000, 2500))})
+    page = console(ada).get(LIST, q="kayak", scope=scope, mode="words")
+    assert "5 hits" in page.words and "Truncated" in agents_text(page)
+    assert agents_text(page) == ada.call("search_text", query="kayak", format="text")["text"]
+
+
 def test_a_search_shows_its_verdict_its_reasons_and_the_agents_text(console, ada, scope):
     ada.entry("Mira keeps her <b>kayak</b> in the boathouse.", pinned=True)
     chat = ada.chat("trip", "Sam: Lunch?", "Mira: I paddled my kayak to Graz.")
     me = console(ada)
     for mode, operation in (("", "search_memory"), ("words", "search_text")):
         page = me.get(LIST, q="kayak", scope=scope, mode=mode)
-        given = html.unescape(re.search(r'id="agent-text">(.*?)</pre>', page.text, re.DOTALL)[1])
-        assert given == ada.call(operation, query="kayak", format="text")["text"]
+        assert agents_text(page) == ada.call(operation, query="kayak", format="text")["text"]
         assert f"{chat['id']}#turn-{ada.word_hits('paddled')[0]['id']}" in page.text
         assert "<b>" not in page.text and "pinned" in page.words
         assert ("Close in meaning" in page.words) == (not mode)

@@ -27,20 +27,27 @@ CREATE FUNCTION term_score(idf float8, frequency smallint, length integer, mean_
 RETURNS float8 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN idf * frequency / (frequency + w.bm25_k1 * (1 - w.bm25_b + w.bm25_b * length / mean_length));
 
--- The passages of one partition that hold any of the terms, best first, from each term's newest postings.
-CREATE FUNCTION bm25(asked query_term[], in_partition index_partition, mean_length float8, cap bigint)
-RETURNS TABLE (scope_id integer, group_id bigint, "position" integer, score float8, terms bigint, term_count bigint)
+-- A row for each of the terms that a passage of one partition holds, from each term's newest postings.
+CREATE FUNCTION term_scores(asked query_term[], in_partition index_partition, mean_length float8, cap bigint)
+RETURNS TABLE (scope_id integer, group_id bigint, "position" integer, score float8, term_bit bigint)
 LANGUAGE sql STABLE AS $$
-    SELECT p.scope_id, p.group_id, p.position,
-           sum(term_score(t.idf, p.frequency, p.length, mean_length, w)), bit_or(t.bit), count(*)
+    SELECT p.scope_id, p.group_id, p.position, term_score(t.idf, p.frequency, p.length, mean_length, w), t.bit
     FROM weights AS w, unnest(asked) AS t, unnest(t.scope_ids) AS in_scope, LATERAL (
         SELECT * FROM postings
         WHERE (scope_id, partition, term) = (in_scope, in_partition, t.term COLLATE "C")
         ORDER BY group_id DESC LIMIT cap) AS p
     -- Outside a conversation, a speaker's name is a word like any other.
     WHERE t.bit <> 0 OR NOT p.is_turn
-    GROUP BY p.scope_id, p.group_id, p.position
-    ORDER BY 4 DESC, p.group_id DESC, p.position
+$$;
+
+-- Those passages, best first.
+CREATE FUNCTION bm25(asked query_term[], in_partition index_partition, mean_length float8, cap bigint)
+RETURNS TABLE (scope_id integer, group_id bigint, "position" integer, score float8, terms bigint, term_count bigint)
+LANGUAGE sql STABLE AS $$
+    SELECT scope_id, group_id, position, sum(score), bit_or(term_bit), count(*)
+    FROM term_scores(asked, in_partition, mean_length, cap)
+    GROUP BY scope_id, group_id, position
+    ORDER BY 4 DESC, group_id DESC, position
 $$;
 
 -- Filtering after the sort looks up only as many passages as it takes to fill the pool.

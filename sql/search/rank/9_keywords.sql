@@ -69,7 +69,7 @@ BEGIN
         FROM (SELECT scope_id, group_id, position, sum(score) AS score
               FROM (SELECT scope_id, group_id, position, score
                     FROM unnest(partitions_read(filters)) AS in_partition,
-                         bm25(words, in_partition, average_length, NULL)
+                         term_scores(words, in_partition, average_length, NULL)
                     UNION ALL
                     SELECT * FROM phrase_matches(phrases, filters) WHERE cardinality(phrases) > 0) AS either
               WHERE few IS NULL OR group_id IN (

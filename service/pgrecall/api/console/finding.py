@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from pgrecall.api.console.visit import Fields
+from pgrecall.contract.budget import DEFAULT_MAX_TOKENS, Budget, replies_in_text
 from pgrecall.contract.filters import Filters
 from pgrecall.contract.operation import Operation
 from pgrecall.operations.search_memory import SearchRefusal, SearchReply, search_memory
@@ -32,13 +33,24 @@ def search_of(query: Fields, *, by_words: bool) -> tuple[Operation[Any, Any], di
     return (search_text, sent) if by_words else (search_memory, sent | query.given("include_weak"))
 
 
-async def ranked(
+async def explained(
     caller: Caller, operation: Operation[Any, Any], sent: dict[str, Any]
 ) -> SearchReply | TextReply | SearchRefusal:
-    """The same search, best first and with its reasons. No chat model is paid for it."""
+    """The same search, whole and with its reasons."""
     if operation is search_text:
         return await search_text(caller, sent | UNBUDGETED)
-    return await search_memory(caller, sent | UNBUDGETED | {"explain": True, "ranked_by": "score", "evidence": False})
+    return await search_memory(caller, sent | UNBUDGETED | {"explain": True})
+
+
+async def agents_text(
+    caller: Caller, operation: Operation[Any, Any], sent: dict[str, Any], found: SearchReply | TextReply
+) -> str:
+    """What `format: "text"` gives. It takes a second search only if an agent's budget would cut the first."""
+    bare = found.model_copy(update={"hits": [hit.model_copy(update={"score_parts": None}) for hit in found.hits]})
+    with replies_in_text():
+        if Budget.of(DEFAULT_MAX_TOKENS).holds(bare):
+            return bare.as_text()
+        return str((await operation(caller, sent)).as_text())
 
 
 def matching_rows(hit: Hit) -> Iterator[HitRow]:

@@ -1,14 +1,12 @@
 """Searching, and browsing when there is no query."""
 
-import asyncio
 from dataclasses import dataclass
 from typing import Any
 
 from litestar import Response
 
-from pgrecall.api.console.finding import listing_of, matching_rows, ranked, search_of
+from pgrecall.api.console.finding import agents_text, explained, listing_of, matching_rows, search_of
 from pgrecall.api.console.visit import Visit, page
-from pgrecall.contract.replies import PlainReply
 from pgrecall.errors import InvalidArgument, PgrecallError
 from pgrecall.operations.list_memories import list_memories
 from pgrecall.operations.search_memory import SearchRefusal
@@ -43,16 +41,16 @@ async def memories(visit: Visit) -> Response[Any]:
 
 async def _search(visit: Visit, *, by_words: bool, no_model: bool = False) -> Response[Any]:
     operation, sent = search_of(visit.query, by_words=by_words)
-    in_text = operation.arguments.parse(sent | {"format": "text"})
-    found, given = await asyncio.gather(ranked(visit.caller, operation, sent), operation.answer(visit.caller, in_text))
-    if isinstance(found, SearchRefusal) or not isinstance(given, PlainReply):
+    found = await explained(visit.caller, operation, sent)
+    if isinstance(found, SearchRefusal):
         return await _search(visit, by_words=True, no_model=True)
+    matches = [hit for hit in found.hits if hit.reason != "evidence"]
     return visit.render(
         "search.html",
         found=found,
-        results=[_result(hit) for hit in sorted(found.hits, key=lambda hit: -(hit.score or 0))],
+        results=[_result(hit) for hit in sorted(matches, key=lambda hit: -(hit.score or 0))],
         operation=operation.name,
-        agent_text=given.text,
+        agent_text=await agents_text(visit.caller, operation, sent, found),
         by_words=by_words,
         no_model=no_model,
     )

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import Generic, TypeVar
 
-from pgrecall.api.console.finding import listing_of, matching_rows, ranked, search_of
+from pgrecall.api.console.finding import explained, listing_of, matching_rows, search_of
 from pgrecall.api.console.visit import Fields
 from pgrecall.contract.arguments import MOST_COUNTED
 from pgrecall.contract.stored import StoredMemory
@@ -23,7 +23,7 @@ from pgrecall.errors import (
 )
 from pgrecall.operations.list_memories import list_memories
 from pgrecall.operations.read_memory import read_memory
-from pgrecall.operations.search_memory import SearchRefusal, SearchReply
+from pgrecall.operations.search_memory import SearchRefusal, SearchReply, search_memory
 from pgrecall.service import Caller
 
 R = TypeVar("R")
@@ -85,7 +85,8 @@ async def all_listed(caller: Caller, query: Fields) -> Selection:
 async def all_found(caller: Caller, query: Fields) -> Selection:
     """The matches that are not weak, with their repeats. Each is an example, since no filter says what they are."""
     operation, sent = search_of(query, by_words=query.get("mode") == "words")
-    found = await ranked(caller, operation, sent | {"top_k": MOST_HITS} | _without_weak(sent))
+    strictly = {"include_weak": False, "evidence": False} if operation is search_memory else {}
+    found = await explained(caller, operation, sent | {"top_k": MOST_HITS} | strictly)
     if isinstance(found, SearchRefusal):
         raise ModelUnavailable(found.message)
     if isinstance(found, SearchReply) and not found.relevance.relevant:
@@ -99,10 +100,6 @@ async def all_found(caller: Caller, query: Fields) -> Selection:
             examples.setdefault(row.id, StoredMemory.listed(dict(hit) | shown).abridged())
     seats = sum(len(hit.rows) for hit in found.hits)
     return Selection([list(ids) for ids in by_scope.values()], list(examples.values()), seats >= MOST_HITS)
-
-
-def _without_weak(sent: dict[str, object]) -> dict[str, object]:
-    return {"include_weak": False} if "include_weak" in sent else {}
 
 
 @dataclass
