@@ -30,7 +30,7 @@ def logged(service, response):
 def scope_locked(url, scope):
     """Holds the lock that each write to the scope takes. Yields a count of the statements that wait for it."""
     with psycopg.connect(url) as holder:
-        assert holder.execute("SELECT FROM memory_private.scopes WHERE name = %s FOR UPDATE", [scope]).rowcount
+        assert holder.execute("SELECT FROM memory_private.scopes WHERE name = %s FOR NO KEY UPDATE", [scope]).rowcount
         yield (
             lambda: (
                 holder.execute(

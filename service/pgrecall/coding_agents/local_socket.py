@@ -66,7 +66,7 @@ def _start(path: Path, settings: dict[str, str]) -> None:
         path.chmod(0o600)
         listener.listen()
         # -P, because a repository's own files must not be taken for modules.
-        command = [sys.executable, "-P", "-m", "pgrecall.coding_agents.local_service", made_at(path) or ""]
+        command = [sys.executable, "-P", "-m", "pgrecall.api.private_service", made_at(path) or ""]
         subprocess.Popen(
             command, stdin=listener.fileno(), stdout=log, stderr=log, env=others | settings, start_new_session=True
         )

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from pgrecall.coding_agents import local_service
+from pgrecall.api import private_service
 from pgrecall.coding_agents.local_socket import made_at
 from pgrecall.database.activity import Activity
 
@@ -19,14 +19,14 @@ def test_it_gives_up_its_socket_and_ends(tmp_path, monkeypatch, cause):
     socket.touch()
     service = SimpleNamespace(settings=SimpleNamespace(database_url=None, data_dir=tmp_path), activity=Activity())
     monkeypatch.setattr(signal, "raise_signal", signals.append)
-    monkeypatch.setattr(local_service, "_SECONDS_BETWEEN_CHECKS", 0)
+    monkeypatch.setattr(private_service, "_SECONDS_BETWEEN_CHECKS", 0)
 
     async def watch():
-        ending = asyncio.create_task(local_service._end_when_unwanted(service, socket, made_at(socket)))
+        ending = asyncio.create_task(private_service._end_when_unwanted(service, socket, made_at(socket)))
         await asyncio.sleep(0.01)
         assert socket.exists()
         if cause == "it is idle":
-            monkeypatch.setattr(local_service, "_IDLE_SECONDS", 0)
+            monkeypatch.setattr(private_service, "_IDLE_SECONDS", 0)
         else:
             (tmp_path / "postgres").rename(tmp_path / "removed")
         await ending
