@@ -1,3 +1,4 @@
+import asyncio
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -65,11 +66,12 @@ async def recall_unasked(caller: Caller, arguments: UnaskedArguments) -> Unasked
     with replies_in_text(), replies_within(_MOST_BYTES):
         if arguments.query is None:
             return await _briefing(caller, scope, arguments)
-        found = await _search(caller, scope, arguments.query, with_chat=len(arguments.query) >= _SHORTEST_FOR_CHAT)
-        rows = [row for row in found if not _is_own(row, arguments)]
+        searches = [_search(caller, scope, arguments.query, with_chat=len(arguments.query) >= _SHORTEST_FOR_CHAT)]
         if question := _question_within(arguments.query):
             # Without chat, where a question such as "Can you take a look at this?" has been asked of other things.
-            rows = max(rows, await _search(caller, scope, question, with_chat=False), key=_closest)
+            searches.append(_search(caller, scope, question, with_chat=False))
+        results = await asyncio.gather(*searches)
+        rows = max(([row for row in found if not _is_own(row, arguments)] for found in results), key=_closest)
         parts = _worth_showing(rows, set(arguments.shown))
 
         def reply_keeping(kept: Sequence[int]) -> UnaskedReply:
