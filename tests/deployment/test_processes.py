@@ -100,7 +100,8 @@ def test_a_large_write_outlasts_the_statement_timeout_but_not_the_operators_lock
             # Large as sent, but quick to cut and to parse.
             response = ada.send("save_note", path="long", markdown="kayak" + "\t" * 2_000_000)
             assert (response.status_code, "lock_timeout" in response.json()["message"]) == (503, True)
-        assert f"WARNING [{response.headers['X-Request-ID']}] save_note by {ada.name}: database-un" in service.output()
+        line = f"WARNING [{response.headers['X-Request-ID']}] save_note by {ada.name}: database-un"
+        assert eventually(lambda: line in service.output())  # A request is logged after it is answered.
         assert metric(service, "pgrecall_database_timeouts_total", key="sesame", limit="lock") == 1
         for headers in ({}, {"Authorization": f"Bearer {ada.key}"}):
             assert service.http.get("/metrics", headers=headers).status_code == 401
