@@ -1,1 +1,1 @@
-"""Connects coding agents, and answers their hooks. A hook runs at every prompt, so it imports little."""
+"""Answers coding agents' hooks. A hook runs at every prompt, so it imports little."""

@@ -39,17 +39,18 @@ async def watch(
             if is_current and not changes:
                 continue
             files = await asyncio.to_thread(find_files, folder)
+            found = _stamps(files)
             changed = [file for file in files if stamps.get(file.path) != file.stamp]
             try:
-                if outage or _stamps(files) != stamps:
+                if outage or found != stamps:
                     await load(files, changed)
             except DatabaseUnavailable as error:
                 if error.message != outage:
                     on_outage(error.message.removesuffix(RESUME).strip())
-                stamps = dict(stamps.items() & _stamps(files).items())
+                stamps = dict(stamps.items() & found.items())
                 is_current, outage = False, error.message
             else:
-                stamps, is_current, outage = _stamps(files), True, None
+                stamps, is_current, outage = found, True, None
 
 
 def _stamps(files: list[File]) -> dict[str, tuple[int, ...]]:
