@@ -1,4 +1,4 @@
-"""Rename columns, share passages between versions, and queue a rebuild of the text index."""
+"""Bring the tables and rows of release 0.1.0 to those of 0.2.0."""
 
 from pathlib import Path
 

@@ -1,9 +1,98 @@
 SET LOCAL search_path = memory_private;
 
+------------------------------------------------------------------------------------------ Names
+
+ALTER TYPE shelf RENAME TO index_partition;
+ALTER TABLE passages RENAME shelf TO partition;
+ALTER TABLE postings RENAME shelf TO partition;
+ALTER TABLE embeddings RENAME shelf TO partition;
+ALTER TABLE graphs RENAME shelf TO partition;
+ALTER TABLE passages RENAME amended TO has_relations;
+ALTER TABLE passages RENAME asks TO has_question;
+ALTER TABLE vocabulary RENAME holders TO document_frequency;
+
+------------------------------------------------------------------------------------------ Writes
+
+-- Writes insert whole rows, so new_public_id() makes it.
+ALTER TABLE memories ALTER public_id DROP DEFAULT;
+
+-- `content` is a digest of what was sent. It is NULL if that was erased, or sent before this revision.
+ALTER TABLE requests ADD content bytea, ADD saved_at timestamptz NOT NULL DEFAULT now();
+ALTER TABLE requests ALTER content SET STATISTICS 0, ALTER outcome SET STATISTICS 0;
+-- For those past their retention.
+CREATE INDEX requests_by_age ON requests (scope_id, saved_at);
+
+-- For the versions and rewordings that were given a time of their own, which may be out of order.
+CREATE INDEX memories_dated ON memories (scope_id, series_id, id) INCLUDE (at)
+    WHERE kind IN ('entry', 'document') AND at <> saved_at;
+
+-- True for an imported entry or turn whose file gave no date. It has the day of the import, from which "yesterday"
+-- must not be counted.
+ALTER TABLE memories ADD undated boolean;
+UPDATE memories AS m SET undated = true
+WHERE kind IN ('entry', 'turn') AND at = saved_at AND EXISTS (SELECT FROM imported WHERE (scope_id, id) = (m.scope_id, m.id));
+
+-- For a path in either Unicode form, and for `path_prefix`. Two that differ only in form may already be stored, so it
+-- is not unique.
+CREATE INDEX paths_by_normal_form ON paths (scope_id, normalize(path) text_pattern_ops);
+ALTER INDEX paths_by_normal_form ALTER 2 SET STATISTICS 0;
+
+------------------------------------------------------------------------------------------ Passages
+
+-- A passage that a document's earlier version also has is a copy. It names its original, and has no text, terms,
+-- partition, postings or vector of its own. So an edit costs about what it changed.
+ALTER TABLE passages ADD original_group bigint, ADD original_position integer,
+                     ALTER text DROP NOT NULL, ALTER partition DROP NOT NULL;
+-- For an original's copies, or just the current one.
+CREATE INDEX passages_by_original ON passages (scope_id, original_group, original_position, valid_to)
+    WHERE original_group IS NOT NULL;
+
+-- For ranking a turn. They are NULL in other passages, and until the text rebuild that is queued below.
+CREATE TYPE voice AS ENUM ('asks', 'reports');
+ALTER TABLE passages ADD voice voice, ADD has_name boolean;
+
+------------------------------------------------------------------------------------------ Text rebuilds
+
+-- `language` picks the stemmer and stop words. Until the rebuild after a change is done, some passages have the terms
+-- of `earlier_languages`.
+ALTER TABLE scopes ADD language text NOT NULL DEFAULT 'english', ADD earlier_languages text[] NOT NULL DEFAULT '{}';
+
+-- How far each scope's passages, postings and dates have been derived again. It holds no text.
+CREATE TABLE text_rebuilds (
+    scope_id     integer PRIMARY KEY REFERENCES scopes ON DELETE CASCADE,
+    -- Memories are taken in the order of their ids. Those saved after it was queued need no rebuild.
+    done_through bigint NOT NULL DEFAULT 0,
+    last_id      bigint NOT NULL DEFAULT nextval('memories_id_seq')
+);
+-- For the next batch.
+CREATE INDEX text_rebuilds_unfinished ON text_rebuilds (scope_id) WHERE done_through < last_id;
+
+-- Terms now include paths and the parts of identifiers, and more time phrases are read. The rebuild also moves the values
+-- that the merging of facts, below, supersedes to the history partition.
+INSERT INTO text_rebuilds (scope_id) SELECT id FROM scopes;
+
+------------------------------------------------------------------------------------------ The feed
+
+-- The part of a whats_new cursor that is too long to carry: the last change seen in each of many scopes. It holds no text.
+CREATE TABLE feed_positions (
+    id       text PRIMARY KEY,
+    agent_id integer NOT NULL REFERENCES agents,
+    -- Of `seen`, so that an agent stores the same position once.
+    digest   bytea NOT NULL,
+    seen     jsonb NOT NULL,
+    used_at  timestamptz NOT NULL DEFAULT now(),
+    UNIQUE (agent_id, digest)
+);
+ALTER TABLE feed_positions ALTER digest SET STATISTICS 0, ALTER seen SET STATISTICS 0;
+
+------------------------------------------------------------------------------------------ Expiry
+
 ALTER TABLE memories ADD expires_at timestamptz;
 ALTER TABLE passages ADD expires_at timestamptz;
 -- For whether a scope holds anything that has expired.
 CREATE INDEX passages_by_expiry ON passages (scope_id, expires_at) WHERE expires_at IS NOT NULL;
+
+------------------------------------------------------------------------------------------ Rulings and similar pairs
 
 -- What a reader decided about two memories. Rows are only added: a later one on the same pair undoes the one before.
 -- It holds no text, and outlives the erasure of one side, which must not make the other current.
@@ -27,16 +116,21 @@ CREATE INDEX rulings_by_other ON rulings (scope_id, other_id, memory_id);
 
 -- Two facts or entries that may be about the same thing. It is derived from their text, and erased with it.
 CREATE TABLE similar_pairs (
-    scope_id integer NOT NULL,
-    newer_id bigint NOT NULL,
-    older_id bigint NOT NULL,
-    likeness real NOT NULL,
+    scope_id    integer NOT NULL,
+    newer_id    bigint NOT NULL,
+    older_id    bigint NOT NULL,
+    likeness    real NOT NULL,
+    -- When the judge may next take the pair, and NULL once it is done with it.
+    judge_at    timestamptz DEFAULT now(),
+    judge_calls integer NOT NULL DEFAULT 0,
+    bad_answers integer NOT NULL DEFAULT 0,
     PRIMARY KEY (scope_id, newer_id, older_id),
     FOREIGN KEY (scope_id, newer_id) REFERENCES memories ON DELETE CASCADE,
     FOREIGN KEY (scope_id, older_id) REFERENCES memories ON DELETE CASCADE
 );
 -- For a hit's `newer`.
 CREATE INDEX similar_pairs_by_older ON similar_pairs (scope_id, older_id, likeness);
+CREATE INDEX similar_pairs_to_judge ON similar_pairs (scope_id, judge_at, newer_id) WHERE judge_at IS NOT NULL;
 
 -- The facts and entries whose pairs are still to be found.
 CREATE TABLE pending_comparisons (
@@ -57,7 +151,7 @@ ALTER TABLE pending_comparisons ALTER scope_id SET (n_distinct = 1);
 INSERT INTO pending_comparisons (scope_id, memory_id)
 SELECT scope_id, id FROM memories WHERE kind IN ('fact', 'entry') AND erased_at IS NULL;
 
------------------------------------------------------------------------------------------- Keys
+------------------------------------------------------------------------------------------ Keys of facts and entries
 
 -- As sql/base/keys.sql has them at this revision.
 CREATE FUNCTION folded(words text) RETURNS text LANGUAGE sql IMMUTABLE
@@ -74,12 +168,16 @@ UPDATE passages AS p SET has_relations = true
 FROM (SELECT scope_id, id, count(*) OVER (PARTITION BY scope_id, repeat_key) AS alike FROM entries) AS e
 WHERE (p.scope_id, p.memory_id) = (e.scope_id, e.id) AND alike > 1;
 
+DROP INDEX facts_by_key;
 UPDATE facts
 SET subject_key = sha256(convert_to(folded(subject), 'UTF8')),
     predicate_key = sha256(convert_to(regexp_replace(
         regexp_replace(folded(predicate) COLLATE letters, '(?<=[[:alnum:]])(?:[ _-]+|\.)(?=[[:alpha:]])', '', 'g'),
         '(?<=[[:alpha:]])[ _-]+(?=[[:digit:]])', '', 'g'), 'UTF8'));
 DROP FUNCTION folded;
+-- With the value, so that an import finds one among a fact's thousands. Like the other digests, it has no statistics.
+CREATE INDEX facts_by_key ON facts (scope_id, subject_key, predicate_key, md5(coalesce(object, '')));
+ALTER INDEX facts_by_key ALTER 4 SET STATISTICS 0;
 
 -- Series whose keys are now equal become one. Every value stays, and they follow one another by time.
 CREATE TABLE merged_series AS
@@ -93,9 +191,6 @@ UPDATE passages AS p SET valid_to = value.valid_to
 FROM (SELECT scope_id, id, lead(at, 1, 'infinity') OVER (PARTITION BY scope_id, series_id ORDER BY at, id) AS valid_to
       FROM memories WHERE (scope_id, series_id) IN (SELECT scope_id, new_id FROM merged_series) AND retired_at IS NULL) AS value
 WHERE (p.scope_id, p.memory_id) = (value.scope_id, value.id);
--- The rebuild moves the values that are now superseded to the history partition.
-INSERT INTO text_rebuilds (scope_id) SELECT DISTINCT scope_id FROM merged_series
-ON CONFLICT (scope_id) DO UPDATE SET done_through = 0, last_id = excluded.last_id;
 DROP TABLE merged_series;
 
 ------------------------------------------------------------------------------------------ Agents' keys
@@ -133,12 +228,7 @@ CREATE TABLE sign_ins (
 CREATE INDEX sign_ins_by_key ON sign_ins (key_id);
 CREATE INDEX sign_ins_by_expiry ON sign_ins (expires_at);
 
------------------------------------------------------------------------------------------- The judge
-
--- judge_at is when the judge may next take the pair, and NULL once it is done with it.
-ALTER TABLE similar_pairs ADD judge_at timestamptz DEFAULT now(),
-                          ADD judge_calls integer NOT NULL DEFAULT 0, ADD bad_answers integer NOT NULL DEFAULT 0;
-CREATE INDEX similar_pairs_to_judge ON similar_pairs (scope_id, judge_at, newer_id) WHERE judge_at IS NOT NULL;
+------------------------------------------------------------------------------------------ Chat workers
 
 -- A row for each agent that calls the chat model, so that its budget and pauses hold across processes and restarts.
 CREATE TABLE chat_workers (
@@ -188,7 +278,7 @@ CREATE INDEX distilled_from_by_turn ON distilled_from (scope_id, turn_id);
 ALTER TABLE distillations ALTER scope_id SET (n_distinct = 1);
 ALTER TABLE distilled_from ALTER scope_id SET (n_distinct = 1);
 
------------------------------------------------------------------------------------------- Pins
+------------------------------------------------------------------------------------------ Pins and briefings
 
 -- Each pin and unpin of a series. Rows are only added, and the last one stands.
 CREATE TABLE pins (
@@ -219,7 +309,6 @@ ALTER TABLE scopes
     ADD alias text NOT NULL DEFAULT left(md5(gen_random_uuid()::text), 16),
     -- A user's id is erased with the user.
     ALTER name SET STATISTICS 0;
-ALTER TABLE requests ALTER outcome SET STATISTICS 0;
 
 ------------------------------------------------------------------------------------------ Metadata
 
@@ -236,11 +325,6 @@ ALTER TABLE metadata ALTER fields SET STATISTICS 0;
 -- For the few memories that `where` selects. Every search would have to read a pending list.
 CREATE INDEX metadata_by_value ON metadata USING gin (fields jsonb_path_ops) WITH (fastupdate = off);
 
--- It now serves `path_prefix` too.
-DROP INDEX paths_by_normal_form;
-CREATE INDEX paths_by_normal_form ON paths (scope_id, normalize(path) text_pattern_ops);
-ALTER INDEX paths_by_normal_form ALTER 2 SET STATISTICS 0;
-
 ------------------------------------------------------------------------------------------ Capture
 
 -- A coding agent's turn can come from its hook and from its log. The log gives it a `ref`, and the hook sets `captured`.
@@ -251,6 +335,10 @@ ALTER TABLE turns
 ALTER TABLE turns ALTER prompt_id SET STATISTICS 0;
 -- A forked log repeats what was captured in another conversation.
 CREATE INDEX turns_by_prompt ON turns (scope_id, prompt_id) WHERE captured;
+
+-- Also finds a turn in any conversation, for logs that copy one another's.
+DROP INDEX turns_by_digest;
+CREATE INDEX turns_by_digest ON turns (scope_id, digest, conversation_id) WHERE digest IS NOT NULL;
 
 ------------------------------------------------------------------------------------------ The read log
 
