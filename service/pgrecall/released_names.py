@@ -8,7 +8,6 @@ from types import ModuleType
 
 _MOVED_MODULES = {
     "database.local.folders": "folders",
-    "database.roles": "roles",
     "indexing.models": "indexing.embedders",
     "indexing.rebuild": "indexing.model_switch",
     "operations.moments": "contract.times",

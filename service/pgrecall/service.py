@@ -8,16 +8,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from pgrecall import agents, threads
+from pgrecall.chat_workers.distiller import Distiller
+from pgrecall.chat_workers.judge import Judge
 from pgrecall.database import schema
 from pgrecall.database.activity import Activity
 from pgrecall.database.calls import private_call
 from pgrecall.database.engine import Database, Statements, database_url, libpq_url
 from pgrecall.database.replica import Replica
-from pgrecall.distiller import Distiller
 from pgrecall.errors import Conflict, DatabaseUnavailable, PgrecallError, Unauthenticated
 from pgrecall.indexing.embedders import Embedders
 from pgrecall.indexing.indexer import Indexer
-from pgrecall.judge import Judge
 from pgrecall.models.endpoint import Endpoint
 from pgrecall.models.reranker import Reranker
 from pgrecall.read_log import ReadLog

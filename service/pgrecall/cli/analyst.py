@@ -1,8 +1,8 @@
 import click
 
-from pgrecall import roles
 from pgrecall.cli.common import asynchronous, json_option, ready_service
 from pgrecall.cli.terminal import print_json, say
+from pgrecall.database import roles
 
 
 @click.group("analyst")

@@ -4,7 +4,7 @@ from pgrecall.cli.common import json_option
 from pgrecall.cli.terminal import print_json, say
 from pgrecall.database import schema, scripts
 from pgrecall.database.engine import database_url
-from pgrecall.roles import role_name
+from pgrecall.database.roles import role_name
 from pgrecall.settings import load_settings
 
 

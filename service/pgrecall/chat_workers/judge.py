@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pgrecall.chat_worker import ChatWorker
+from pgrecall.chat_workers.worker import ChatWorker
 from pgrecall.database.calls import private_call
 from pgrecall.models.judge import LONGEST_TEXT, relation_of
 

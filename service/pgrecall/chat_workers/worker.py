@@ -1,4 +1,4 @@
-"""Background work for a chat model. sql/write/chat_workers.sql keeps each worker's agent, budget and pauses."""
+"""What the judge and the distiller share. sql/write/chat_workers.sql keeps the agent, budget and pauses of each."""
 
 import asyncio
 import logging

@@ -3,7 +3,7 @@
 from typing import Any
 
 from pgrecall import threads
-from pgrecall.chat_worker import ChatWorker
+from pgrecall.chat_workers.worker import ChatWorker
 from pgrecall.database.calls import as_jsonb, private_call
 from pgrecall.indexing.passages import entry_passages, fact_passages
 from pgrecall.models.distiller import Item, Turn, items_in
