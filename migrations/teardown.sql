@@ -1,4 +1,4 @@
--- Drops every private view, function and type, so that revisions may change any table and sql/ may change any shape.
+-- Drops every private view, function, trigger and type, so that revisions may change any table and sql/ any shape.
 -- What is published stays, with its grants and all that users have built on it.
 
 -- Every lock is taken before anything changes. Taken one by one, they deadlocked with a busy service in eight tries
@@ -67,6 +67,13 @@ BEGIN
                       CASE WHEN is_grantable THEN ' WITH GRANT OPTION' END)
         FROM aclexplode(acl) WHERE grantee NOT IN (0, owner))), '{}')::text, true)
     FROM memory_private.replaceable_objects();
+
+    FOR statement IN
+        SELECT format('DROP TRIGGER %I ON %s', tgname, tgrelid::regclass)
+        FROM pg_trigger JOIN memory_private.replaceable_objects() ON (kind, id) = ('ROUTINE', tgfoid)
+    LOOP
+        EXECUTE statement;
+    END LOOP;
 
     -- Never CASCADE, which would take a user's object along. What something else needs waits for the next pass.
     LOOP

@@ -5,6 +5,7 @@ import pytest
 from pgrecall.database import schema
 from pgrecall.database.local import LocalServer
 from tests.support.deployment import Deployment, new_database, unique
+from tests.support.recount import miscounted
 
 
 @pytest.fixture(scope="session")
@@ -53,6 +54,7 @@ def service(cluster_url):
         with shared.serve() as running:
             yield running
             assert "Unexpected" not in running.output(), running.output()
+        assert miscounted(shared) == []
 
 
 @pytest.fixture

@@ -50,6 +50,12 @@ _VOCABULARY = """
     INSERT INTO vocabulary (scope_id, term, document_frequency)
     SELECT %(large)s, term, %(copies)s * document_frequency FROM vocabulary WHERE scope_id = %(small)s
 """
+_DAILY_CHANGES = """
+    INSERT INTO daily_changes
+    SELECT scope_id, (at AT TIME ZONE 'UTC')::date, agent_id, count(*) FROM changes WHERE scope_id = %(large)s
+    GROUP BY 1, 2, 3
+"""
+_RECOUNT = "SELECT recount(%(large)s, unerased_in(%(large)s))"
 # Each read showed 20 neighbours, and one in ten the scope's first memory too.
 _LOG = """
     INSERT INTO reads (at, nonce, scope_id, agent_id, operation, memory_ids)
@@ -120,6 +126,6 @@ def _copy(deployment: Deployment) -> None:
                 f" LATERAL (SELECT * FROM {table} WHERE scope_id = %(small)s) AS t",
                 given,
             )
-        sql.execute(_VOCABULARY, given)
-        sql.execute(_LOG, given)
+        for statement in (_VOCABULARY, _DAILY_CHANGES, _RECOUNT, _LOG):
+            sql.execute(statement, given)
         sql.execute("SELECT setval('memories_id_seq', (SELECT max(id) FROM memories))")

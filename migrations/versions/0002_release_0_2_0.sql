@@ -358,3 +358,65 @@ CREATE INDEX reads_by_scope ON reads (scope_id, at);
 CREATE INDEX reads_by_agent ON reads (agent_id, at);
 -- Every lookup and erasure reads the pending list, so it is kept short.
 CREATE INDEX reads_by_memory ON reads USING gin (memory_ids) WITH (gin_pending_list_limit = 256);
+
+------------------------------------------------------------------------------------------ Counts
+
+-- When each memory is current, as it was last counted. One that was not to be current again has no row.
+CREATE TABLE current_periods (
+    scope_id integer NOT NULL,
+    kind     kind NOT NULL,
+    id       bigint NOT NULL,
+    since    timestamptz NOT NULL,
+    until    timestamptz NOT NULL,
+    PRIMARY KEY (scope_id, id)
+);
+
+-- By how much the number of a scope's current memories changes at an instant. Writes add up past steps at -infinity.
+CREATE TABLE count_steps (
+    scope_id integer NOT NULL REFERENCES scopes ON DELETE CASCADE,
+    kind     kind NOT NULL,
+    at       timestamptz NOT NULL,
+    step     bigint NOT NULL,
+    PRIMARY KEY (scope_id, at, kind)
+) WITH (fillfactor = 50);
+
+-- How many rows `changes` has for each agent and UTC day.
+CREATE TABLE daily_changes (
+    scope_id integer NOT NULL REFERENCES scopes ON DELETE CASCADE,
+    day      date NOT NULL,
+    agent_id integer NOT NULL REFERENCES agents,
+    made     bigint NOT NULL,
+    PRIMARY KEY (scope_id, day, agent_id)
+) WITH (fillfactor = 80);
+
+ALTER TABLE current_periods ALTER scope_id SET (n_distinct = 1);
+
+-- As sql/indexing/2_counts.sql would count them, given that nothing has an expiry or a ruling yet.
+INSERT INTO current_periods
+SELECT scope_id, kind, id, since, until
+FROM (SELECT scope_id, kind, id, series_id, erased_at, CASE kind WHEN 'fact' THEN at ELSE '-infinity' END AS since,
+             CASE WHEN kind = 'fact' THEN lead(at, 1, 'infinity') OVER (series ORDER BY at, id)
+                  WHEN kind IN ('entry', 'document') AND id < max(id) OVER series THEN '-infinity'
+                  ELSE 'infinity' END AS until
+      FROM memories WHERE retired_at IS NULL WINDOW series AS (PARTITION BY scope_id, series_id)) AS m
+WHERE erased_at IS NULL AND until > greatest(since, now())
+  AND NOT EXISTS (SELECT FROM facts WHERE (scope_id, id) = (m.scope_id, m.id) AND object IS NULL)
+  AND NOT EXISTS (SELECT FROM memories
+                  WHERE (scope_id, id, kind) = (m.scope_id, m.series_id, 'conversation') AND retired_at IS NOT NULL);
+INSERT INTO count_steps
+SELECT scope_id, kind, CASE WHEN at > now() THEN at ELSE '-infinity' END, sum(step)
+FROM current_periods, LATERAL (VALUES (since, 1), (until, -1)) AS steps (at, step) WHERE at < 'infinity' GROUP BY 1, 2, 3;
+INSERT INTO daily_changes SELECT scope_id, (at AT TIME ZONE 'UTC')::date, agent_id, count(*) FROM changes GROUP BY 1, 2, 3;
+
+-- A scope's rows for a model add up to its jobs in pending_embeddings. Only changes made at once leave more than one.
+CREATE TABLE queue_sizes (
+    scope_id integer NOT NULL,
+    model_id integer NOT NULL,
+    id       bigint GENERATED ALWAYS AS IDENTITY,
+    jobs     bigint NOT NULL,
+    PRIMARY KEY (scope_id, model_id, id)
+) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 1000);
+
+-- For memory_status, which counts these two kinds of job.
+CREATE INDEX pending_embeddings_refused ON pending_embeddings (model_id, scope_id) WHERE refusals >= 3;
+CREATE INDEX distillations_unfinished ON distillations (scope_id) WHERE due_at IS NOT NULL OR given_up > 0;

@@ -113,7 +113,7 @@ BEGIN
     PERFORM queue_comparisons(in_scope, added);
 END $$;
 
--- Copies the view `validity` onto the passages of memories for which it may have changed.
+-- Copies the view `validity` onto the passages and counts of memories for which it may have changed.
 CREATE FUNCTION refresh_passages(in_scope integer, memory_ids bigint[])
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
@@ -139,6 +139,7 @@ BEGIN
     IF changed IS NOT NULL THEN
         PERFORM repartition(in_scope, changed);
     END IF;
+    PERFORM recount(in_scope, memory_ids);
 END $$;
 
 -- Their vectors and queued jobs follow by foreign key.

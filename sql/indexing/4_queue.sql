@@ -2,6 +2,7 @@
 -- indexing neither slows writers nor deadlocks with an erasure.
 
 -- A passage that the model keeps refusing is still retried now and then, but nothing waits for it.
+-- The index pending_embeddings_refused has the same condition.
 CREATE FUNCTION given_up(job pending_embeddings) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN job.refusals >= 3;
 
@@ -79,10 +80,45 @@ END $$;
 CREATE VIEW leading_model AS
 SELECT id FROM models WHERE state <> 'replaced' ORDER BY state = 'live' DESC LIMIT 1;
 
-CREATE FUNCTION pending_in(scope_ids integer[]) RETURNS bigint LANGUAGE plpgsql STABLE AS $$
+-- Every search says how many jobs wait, so their number is kept. A trigger also sees those that go by foreign key.
+-- It adds up the rows that nobody else is changing, and so never waits.
+CREATE FUNCTION count_jobs() RETURNS trigger LANGUAGE plpgsql
+SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
 BEGIN
-    RETURN (SELECT count(*) FROM pending_embeddings
-            WHERE scope_id = ANY (scope_ids) AND model_id = (SELECT id FROM leading_model));
+    WITH change AS (
+        SELECT scope_id, model_id, count(*) * CASE TG_OP WHEN 'INSERT' THEN 1 ELSE -1 END AS jobs FROM changed GROUP BY 1, 2
+    ), earlier AS (
+        DELETE FROM queue_sizes WHERE ctid = ANY (ARRAY(
+            SELECT free.ctid FROM change, LATERAL (
+                SELECT ctid FROM queue_sizes WHERE (scope_id, model_id) = (change.scope_id, change.model_id)
+                FOR UPDATE SKIP LOCKED) AS free))
+        RETURNING scope_id, model_id, jobs
+    )
+    INSERT INTO queue_sizes (scope_id, model_id, jobs)
+    SELECT scope_id, model_id, sum(jobs) FROM (TABLE change UNION ALL TABLE earlier) AS parts
+    GROUP BY 1, 2 HAVING sum(jobs) <> 0;
+    RETURN NULL;
+END $$;
+
+CREATE TRIGGER count_queued AFTER INSERT ON pending_embeddings REFERENCING NEW TABLE AS changed
+EXECUTE FUNCTION count_jobs();
+CREATE TRIGGER count_finished AFTER DELETE ON pending_embeddings REFERENCING OLD TABLE AS changed
+EXECUTE FUNCTION count_jobs();
+-- The revisions ran without those triggers.
+DELETE FROM queue_sizes;
+INSERT INTO queue_sizes (scope_id, model_id, jobs) SELECT scope_id, model_id, count(*) FROM pending_embeddings GROUP BY 1, 2;
+
+-- These two count for the leading model, unless another is named.
+CREATE FUNCTION pending_in(scope_ids integer[], model integer DEFAULT NULL) RETURNS bigint LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (SELECT coalesce(sum(jobs), 0) FROM queue_sizes
+            WHERE scope_id = ANY (scope_ids) AND model_id = coalesce(model, (SELECT id FROM leading_model)));
+END $$;
+
+CREATE FUNCTION refused_in(scope_ids integer[], model integer DEFAULT NULL) RETURNS bigint LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (SELECT count(*) FROM pending_embeddings AS job
+            WHERE scope_id = ANY (scope_ids) AND model_id = coalesce(model, (SELECT id FROM leading_model)) AND given_up(job));
 END $$;
 
 CREATE FUNCTION awaits_comparison(scope_ids integer[]) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
@@ -96,7 +132,5 @@ LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp AS $$
 DECLARE
     scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), scope);
 BEGIN
-    RETURN (SELECT count(*) FROM pending_embeddings AS job
-            WHERE scope_id = ANY (scope_ids) AND model_id = coalesce(model, (SELECT id FROM leading_model))
-              AND NOT given_up(job));
+    RETURN pending_in(scope_ids, model) - refused_in(scope_ids, model);
 END $$;

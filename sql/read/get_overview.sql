@@ -1,15 +1,12 @@
 -- A page of the scopes that hold memory, largest first, and each agent's changes on the last few days, in UTC.
 CREATE FUNCTION get_overview(as_agent text, scope text, days integer, skipped integer, at_most integer) RETURNS jsonb
--- The planner cannot tell how few days there are, and would sort every change to group them.
-LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET jit = off SET enable_sort = off
-SET timezone = 'UTC' AS $$
+LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET jit = off SET timezone = 'UTC' AS $$
 DECLARE
     scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), scope);
-    since CONSTANT timestamptz := current_date - days + 1;
-    until CONSTANT timestamptz := current_date + 1;
+    since CONSTANT date := current_date - days + 1;
 BEGIN
     RETURN jsonb_build_object(
-        'first_day', since::date,
+        'first_day', since,
         'scopes', ARRAY(
             SELECT jsonb_build_object(
                 'scope', name, 'passages', passage_count, 'changes', last_change,
@@ -18,11 +15,9 @@ BEGIN
                   ORDER BY passage_count DESC, name OFFSET skipped LIMIT at_most) AS page
             ORDER BY passage_count DESC, name),
         'activity', ARRAY(
-            SELECT jsonb_build_object('day', day::date, 'source', agents.name, 'changes', made)
-            FROM (SELECT date_bin('1 day', at, since) AS day, agent_id, count(*) AS made
-                  FROM unnest(scope_ids) AS scope_id JOIN changes USING (scope_id)
-                  WHERE at >= since AND at < until
-                  GROUP BY 1, 2) AS daily
+            SELECT jsonb_build_object('day', day, 'source', agents.name, 'changes', made)
+            FROM (SELECT day, agent_id, sum(made) AS made FROM daily_changes
+                  WHERE scope_id = ANY (scope_ids) AND day BETWEEN since AND current_date GROUP BY day, agent_id) AS daily
             JOIN agents ON agents.id = agent_id
             ORDER BY day, agents.name));
 END $$;

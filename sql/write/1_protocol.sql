@@ -125,6 +125,7 @@ BEGIN
     m.saved_at := write.now;
     INSERT INTO memories VALUES (m.*);
     PERFORM add_content(m, sent);
+    PERFORM recount(m.scope_id, ARRAY[m.id]);
     IF sent ? 'passages' THEN
         PERFORM add_passages(m.scope_id, ARRAY[(m.id, sent -> 'passages', 0)::split_memory]);
     END IF;
@@ -137,6 +138,11 @@ BEGIN
     WITH counter AS (
         UPDATE scopes SET last_change = last_change + cardinality(memory_ids) WHERE id = write.scope_id
         RETURNING last_change - cardinality(memory_ids) AS before
+    ), daily AS (
+        INSERT INTO daily_changes (scope_id, day, agent_id, made)
+        SELECT write.scope_id, (write.now AT TIME ZONE 'UTC')::date, write.writer_id, cardinality(memory_ids)
+        WHERE memory_ids <> '{}'
+        ON CONFLICT (scope_id, day, agent_id) DO UPDATE SET made = daily_changes.made + excluded.made
     )
     INSERT INTO changes (scope_id, number, public_id, kind, action, agent_id, at)
     SELECT write.scope_id, counter.before + changed.place, m.public_id, m.kind, action, write.writer_id, write.now

@@ -177,5 +177,5 @@ CREATE FUNCTION distilling_in(scope_ids integer[]) RETURNS jsonb LANGUAGE sql ST
     SELECT jsonb_build_object(
         'scopes', (SELECT count(*) FROM scopes WHERE id = ANY (scope_ids) AND distil),
         'pending', count(due_at), 'given_up', coalesce(sum(given_up), 0))
-    FROM distillations WHERE scope_id = ANY (scope_ids)
+    FROM distillations WHERE scope_id = ANY (scope_ids) AND (due_at IS NOT NULL OR given_up > 0)
 $$;

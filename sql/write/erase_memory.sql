@@ -27,6 +27,7 @@ BEGIN
     DELETE FROM turns WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
     DELETE FROM metadata WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
     UPDATE memories SET erased_at = write.now WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
+    PERFORM recount(write.scope_id, memory_ids);
     DELETE FROM distilled_from WHERE scope_id = write.scope_id AND memory_id = ANY (memory_ids);
     DELETE FROM distillations WHERE scope_id = write.scope_id AND conversation_id = ANY (memory_ids);
     DELETE FROM pending_comparisons WHERE scope_id = write.scope_id AND memory_id = ANY (memory_ids);

@@ -175,6 +175,7 @@ DECLARE
     touched_series CONSTANT bigint[] := ARRAY(
         SELECT DISTINCT m.series_id FROM unnest(added) AS new_id, memory_at(in_scope, new_id) AS m WHERE m.kind <> 'turn');
 BEGIN
+    PERFORM recount(in_scope, added);
     PERFORM add_passages(in_scope, part) FROM in_indexing_order(in_scope, split) AS part;
     PERFORM refresh_passages(in_scope, ARRAY(
         SELECT id FROM memories WHERE scope_id = in_scope AND series_id = ANY (touched_series)

@@ -55,7 +55,7 @@ BEGIN
     END IF;
 
     saved := add_memory(write, 'fact', series, sent);
-    PERFORM refresh_passages(write.scope_id, ARRAY[before.id]);
+    PERFORM refresh_passages(write.scope_id, ARRAY[before.id]) WHERE before.id IS NOT NULL;
 
     action := CASE
         WHEN (SELECT at FROM value_at(write.scope_id, series, write.now)) > instant THEN 'backfill'

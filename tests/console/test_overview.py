@@ -30,16 +30,20 @@ def test_activity_is_by_utc_day_and_scopes_come_in_pages(service, ada, scope):
         ada.entry(statement)
     ada.within(f"{scope}-b").entry("Coffee.")
     first_day = date.fromisoformat(ada.call("get_overview", days=7)["firstDay"])
-    service.deployment.sql(
-        """UPDATE memory_private.changes SET at = %s::timestamptz + (number - 2) * interval '1 second'
-           WHERE scope_id = (SELECT id FROM memory_private.scopes WHERE name = %s)""",
-        [f"{first_day + timedelta(days=2)}Z", scope],
-    )
+    # Two changes a second apart, on either side of midnight in UTC, by a session in a far zone.
+    service.deployment.sql(f"""
+        SET search_path = memory_private; SET timezone = 'Pacific/Kiritimati';
+        SELECT record_changes((scope_id, writer_id, instant, NULL, NULL, NULL), 'store', ARRAY[min(m.id)])
+        FROM memories AS m JOIN scopes AS s ON (s.id, name) = (scope_id, '{scope}'),
+             CAST('{first_day + timedelta(days=2)}Z' AS timestamptz) AS midnight,
+             unnest(ARRAY[midnight - interval '1 second', midnight]) AS instant
+        GROUP BY scope_id, writer_id, instant
+    """)
     days = [str(first_day + timedelta(days=later)) for later in (1, 2)]
-    assert ada.call("get_overview", days=7)["activity"] == [
-        {"day": day, "source": ada.name, "changes": 1} for day in days
-    ]
-    assert ada.call("get_overview", days=2)["activity"] == []
+    activity = ada.call("get_overview", days=7)["activity"]
+    assert activity[:2] == [{"day": day, "source": ada.name, "changes": 1} for day in days]
+    assert ada.call("get_overview", days=2)["activity"] == activity[2:]
+    assert sum(day["changes"] for day in activity[2:]) == 2
 
     first = ada.call("get_overview", scope="*", limit=1)
     last = ada.call("get_overview", scope="*", limit=1, offset=first["nextOffset"])

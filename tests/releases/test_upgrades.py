@@ -10,6 +10,7 @@ from pgrecall.database import schema, scripts
 from tests.releases.record import RETRY
 from tests.support.client import Client, ids
 from tests.support.deployment import Deployment, eventually, new_database
+from tests.support.recount import miscounted
 from tests.support.roles import as_role, new_role
 
 RELEASES = sorted(answers.parent for answers in Path(__file__).parent.glob("*/answers.json"))
@@ -82,6 +83,7 @@ def test_a_releases_database_opens_and_answers_as_it_did(cluster_url, deployment
         schema.migrate(old.url)
         assert set(old.sql(SHAPE)) == set(deployment.sql(SHAPE))
         assert old.sql("TABLE public.storage") == [("heron garage",)]
+        assert miscounted(old) == []
 
         with old.serve() as service:
             ada = Client(service.http, "ada", recorded["key"], recorded["scope"])
@@ -97,6 +99,7 @@ def test_a_releases_database_opens_and_answers_as_it_did(cluster_url, deployment
             assert (moved["closed"], moved["indexed"]) == ("heron garage", True)
             assert ids(ada.call("whats_new", cursor=recorded["cursor"])["changes"]) == [moved["id"]]
             ada.call("erase_scope")
+        assert miscounted(old) == []
         assert old.sql("SELECT count(*) FROM memory_private.postings") == [(0,)]
 
 
@@ -137,7 +140,7 @@ def test_the_text_rebuild_gives_the_turns_of_0_1_0_their_voice(cluster_url):
         schema.migrate(old.url)
         assert {row[1:] for row in old.sql(turns)} == {(None, None)}
         with old.serve(embedding="none"):
-            eventually(lambda: not old.sql("SELECT FROM memory_private.text_rebuilds WHERE done_through < last_id"))
+            eventually(lambda: not old.sql("SELECT 1 FROM memory_private.text_rebuilds WHERE done_through < last_id"))
         assert set(old.sql(turns)) >= {
             ("I bought the heron kayak yesterday.", "reports", False),
             ("Is the heron one red?", "asks", False),

@@ -20,6 +20,11 @@ EXACT = """
     WHERE scope_id = (SELECT id FROM scopes WHERE name = %(scope)s) AND session_date >= %(since)s
     ORDER BY -(embedding <#> %(vector)s::halfvec) DESC, group_id DESC, position LIMIT %(k)s
 """
+QUEUE_AGAIN = """
+    INSERT INTO pending_embeddings (scope_id, model_id, group_id, position)
+    SELECT scope_id, %s, group_id, position FROM passages JOIN scopes ON id = scope_id WHERE name = 'project:large'
+    LIMIT 500
+"""
 
 
 @pytest.fixture(scope="module")
@@ -114,6 +119,17 @@ def test_a_briefing_does_not_read_superseded_values(connection):
     """The scope has 61 facts, with 300 values between them."""
     read = rows_read(connection, "SELECT * FROM overview(NULL, 'project:other-0', '{}', %s)", [100])
     assert read["passages_of_statements"] == 61 and "memories_by_date" not in +read
+
+
+@pytest.mark.parametrize("call", ["memory_status(NULL, %s)", "get_overview(NULL, %s, 30, 0, 10)"])
+def test_counting_reads_no_memory_and_no_job(connection, call):
+    """Of a large scope, while hundreds of its passages await a new model."""
+    with connection.transaction(force_rollback=True):
+        model = connection.execute("SELECT add_model('{}', '{1}', 0, 1, false)").fetchone()[0]
+        connection.execute(QUEUE_AGAIN, [model])
+        connection.execute("UPDATE models SET state = 'building' WHERE id = %s", [model])
+        read = rows_read(connection, f"SELECT {call}", ["project:large"])
+    assert 0 < max(read.values()) < 20, read
 
 
 def test_plans_made_on_empty_tables_still_look_up_by_key(deployment):

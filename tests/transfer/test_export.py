@@ -57,6 +57,7 @@ def answers(client):
         *(reply | {"hits": without_guesses(reply["hits"])} for reply in searches),
         *(without_guesses(client.word_hits(query, **when)) for query in QUERIES for when in TIMES),
         *(client.call("list_memories", **which) for which in ({"include_history": True}, {"retired": True})),
+        client.call("memory_status")["counts"],
         *(client.call("read_memory", path=path) for path in ("trip", "deploy.md")),
         *(client.call("retrieve_memory", subject=name, include_history=True) for name in ("Mira", "Sam", "ferry")),
     ]

@@ -4,7 +4,16 @@ from tests.support.client import ids, texts
 from tests.support.deployment import eventually, unique
 
 # They hold ids, kinds and times, and no content.
-OUTLIVE_ERASURE = {"memories", "changes", "requests", "conflicts", "corrections", "graphs"}
+OUTLIVE_ERASURE = {
+    "memories",
+    "changes",
+    "daily_changes",
+    "queue_sizes",
+    "requests",
+    "conflicts",
+    "corrections",
+    "graphs",
+}
 
 
 @pytest.fixture

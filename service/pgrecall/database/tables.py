@@ -267,6 +267,27 @@ changes = Table(
     *_required(number=BigInteger, public_id=Text, kind=Kind, action=Text, at=Instant),
     PrimaryKeyConstraint("scope_id", "number"),
 )
+daily_changes = Table(
+    "daily_changes",
+    metadata,
+    _scope(),
+    _agent("agent_id"),
+    *_required(day=Date, made=BigInteger),
+    PrimaryKeyConstraint("scope_id", "day", "agent_id"),
+)
+current_periods = Table(
+    "current_periods",
+    metadata,
+    *_required(scope_id=Integer, kind=Kind, id=BigInteger, since=Instant, until=Instant),
+    PrimaryKeyConstraint("scope_id", "id"),
+)
+count_steps = Table(
+    "count_steps",
+    metadata,
+    _scope(),
+    *_required(kind=Kind, at=Instant, step=BigInteger),
+    PrimaryKeyConstraint("scope_id", "at", "kind"),
+)
 feed_positions = Table(
     "feed_positions",
     metadata,
@@ -378,6 +399,13 @@ pending_embeddings = _of_passage_and_model(
     *_required(id=BigInteger, queued_at=Instant, due_at=Instant, refusals=Integer),
     UniqueConstraint("id"),
     Index("pending_embeddings_by_turn", "model_id", "due_at"),
+    Index("pending_embeddings_refused", "model_id", "scope_id", postgresql_where=text("refusals >= 3")),
+)
+queue_sizes = Table(
+    "queue_sizes",
+    metadata,
+    *_required(scope_id=Integer, model_id=Integer, id=BigInteger, jobs=BigInteger),
+    PrimaryKeyConstraint("scope_id", "model_id", "id"),
 )
 text_rebuilds = Table(
     "text_rebuilds",
@@ -411,6 +439,7 @@ distillations = _of_memory(
     *_required(done_through=BigInteger, calls=Integer, bad_answers=Integer, given_up=Integer),
     *_optional(due_at=Instant),
     Index("distillations_due", "due_at", postgresql_where=text("due_at IS NOT NULL")),
+    Index("distillations_unfinished", "scope_id", postgresql_where=text("due_at IS NOT NULL OR given_up > 0")),
 )
 distilled_from = Table(
     "distilled_from",
