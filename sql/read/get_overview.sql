@@ -1,6 +1,7 @@
 -- A page of the scopes that hold memory, largest first, and each agent's changes on the last few days, in UTC.
 CREATE FUNCTION get_overview(as_agent text, scope text, days integer, skipped integer, at_most integer) RETURNS jsonb
-LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET jit = off SET timezone = 'UTC' AS $$
+LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET enable_seqscan = off SET jit = off
+SET timezone = 'UTC' AS $$
 DECLARE
     scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), scope);
     since CONSTANT date := current_date - days + 1;
@@ -11,7 +12,8 @@ BEGIN
             SELECT jsonb_build_object(
                 'scope', name, 'passages', passage_count, 'changes', last_change,
                 'changed_at', (SELECT at FROM changes WHERE (scope_id, number) = (page.id, page.last_change)))
-            FROM (SELECT * FROM unnest(scope_ids) AS id JOIN scopes USING (id) WHERE passage_count + history_count > 0
+            FROM (SELECT id, name, passage_count, last_change FROM scopes
+                  WHERE id = ANY (scope_ids) AND passage_count + history_count > 0
                   ORDER BY passage_count DESC, name OFFSET skipped LIMIT at_most) AS page
             ORDER BY passage_count DESC, name),
         'activity', ARRAY(

@@ -1,17 +1,33 @@
-CREATE FUNCTION memory_status(as_agent text, scope text) RETURNS jsonb
-LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET jit = off AS $$
+-- `scopes` is a page of the names after `after`. Among thousands of users' scopes, each pass over them takes milliseconds.
+CREATE FUNCTION memory_status(as_agent text, scope text, after text, at_most integer) RETURNS jsonb
+LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET enable_seqscan = off SET jit = off AS $$
 DECLARE
     scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), scope);
-    total CONSTANT bigint := (SELECT coalesce(sum(passage_count + history_count), 0) FROM scopes WHERE id = ANY (scope_ids));
+    total bigint;
+    listing jsonb;
 BEGIN
-    RETURN jsonb_build_object(
+    WITH asked AS MATERIALIZED (
+        SELECT name COLLATE "C", language, passage_count + history_count AS passages FROM scopes WHERE id = ANY (scope_ids)
+    ), page AS (
+        SELECT * FROM asked WHERE passages > 0 AND name > after ORDER BY name LIMIT at_most
+    ), empty AS (
+        SELECT * FROM asked WHERE passages = 0 AND language <> 'english' ORDER BY name LIMIT at_most
+    )
+    SELECT coalesce(sum(passages), 0), jsonb_build_object(
+               'scopes', ARRAY(SELECT name FROM page ORDER BY name),
+               'scope_count', count(*) FILTER (WHERE passages > 0),
+               'next_cursor', CASE WHEN count(*) FILTER (WHERE passages > 0 AND name > after) > at_most
+                                   THEN (SELECT max(name) FROM page) END,
+               'languages', (SELECT jsonb_object_agg(name, language) FROM (TABLE page UNION ALL TABLE empty) AS shown
+                             WHERE language <> 'english'))
+    INTO total, listing FROM asked;
+
+    RETURN listing || jsonb_build_object(
         'pending', pending_in(scope_ids),
         'catching_up', awaits_comparison(scope_ids) OR awaits_text_rebuild(scope_ids),
         'refused', refused_in(scope_ids),
         'pgvector', (SELECT extversion FROM pg_extension WHERE extname = 'vector'),
         'has_graph', EXISTS (SELECT FROM graphs WHERE scope_id = ANY (scope_ids)),
-        'scopes', ARRAY(SELECT name FROM scopes WHERE id = ANY (scope_ids) AND passage_count + history_count > 0),
-        'languages', languages_of(scope_ids),
         'distiller', distilling_in(scope_ids),
         'counts', current_counts(scope_ids) || jsonb_build_object('passages', total),
         'text_rebuild', (

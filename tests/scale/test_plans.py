@@ -121,7 +121,7 @@ def test_a_briefing_does_not_read_superseded_values(connection):
     assert read["passages_of_statements"] == 61 and "memories_by_date" not in +read
 
 
-@pytest.mark.parametrize("call", ["memory_status(NULL, %s)", "get_overview(NULL, %s, 30, 0, 10)"])
+@pytest.mark.parametrize("call", ["memory_status(NULL, %s, '', 50)", "get_overview(NULL, %s, 30, 0, 10)"])
 def test_counting_reads_no_memory_and_no_job(connection, call):
     """Of a large scope, while hundreds of its passages await a new model."""
     with connection.transaction(force_rollback=True):

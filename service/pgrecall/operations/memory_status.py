@@ -6,7 +6,7 @@ from pgrecall.errors import ModelUnavailable
 from pgrecall.search.unreadable import advice_on, unreadable_scopes
 from pgrecall.service import Caller
 
-_STATUS = private_call("SELECT memory_private.memory_status(:agent, :scope)")
+_STATUS = private_call("SELECT memory_private.memory_status(:agent, :scope, :after, :at_most)")
 # Earlier releases can corrupt an HNSW index while vacuuming it.
 _SOUND_PGVECTOR = (0, 8, 4)
 _SCOPES_A_PAGE = 50
@@ -99,7 +99,8 @@ class StatusReply(Reply):
 async def memory_status(caller: Caller, arguments: StatusArguments) -> StatusReply:
     """Whether search by meaning works now (`semantic`) and if not why, how much awaits embedding, and which scopes
     and how much memory you may read."""
-    status = await caller.database.value(_STATUS, agent=caller.name, scope=arguments.scope)
+    page = {"after": arguments.cursor or "", "at_most": _SCOPES_A_PAGE}
+    status = await caller.database.value(_STATUS, agent=caller.name, scope=arguments.scope, **page)
     embedders = caller.service.embedders
     in_use = {model.state: model for model in await embedders.in_use()}
     live = in_use.get("live")
@@ -126,16 +127,8 @@ async def memory_status(caller: Caller, arguments: StatusArguments) -> StatusRep
     if reranker := caller.service.reranker:
         loaded = await reranker.is_loaded()
         status["reranker"] = RerankerState(model=reranker.name, loaded=loaded, message=reranker.problem)
-    scopes = status.pop("scopes")
-    unlisted = sorted(name for name in scopes if name > (arguments.cursor or ""))
-    languages = status.pop("languages")
-    shown = unlisted[:_SCOPES_A_PAGE] + sorted(languages.keys() - scopes)[:_SCOPES_A_PAGE]
     return StatusReply(
         **status,
-        scopes=unlisted[:_SCOPES_A_PAGE],
-        scope_count=len(scopes),
-        next_cursor=unlisted[_SCOPES_A_PAGE - 1] if len(unlisted) > _SCOPES_A_PAGE else None,
-        languages={name: languages[name] for name in shown if name in languages} or None,
         agent=caller.agent,
         semantic=problem is None,
         message=problem,
