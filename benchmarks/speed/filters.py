@@ -92,6 +92,7 @@ def _fill(deployment: Deployment) -> None:
         batch = {"scope": scope, "topics": _TOPICS, "first": first, "last": first + _BATCH - 1}
         ((first_id,),) = deployment.sql.execute(_FILL, batch)
         deployment.sql.execute(_INDEX, {"scope": scope, "first": first_id})
+    deployment.sql.execute("SELECT recount(%(scope)s, unerased_in(%(scope)s))", {"scope": scope})
     deployment.sql.execute("RESET enable_seqscan; TRUNCATE pending_comparisons; ANALYZE")
     chance = np.random.default_rng(0)
     noise = chance.normal(size=(12_500, 16)) @ (chance.normal(size=(16, 384)) / 80)

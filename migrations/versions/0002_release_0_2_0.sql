@@ -296,10 +296,6 @@ CREATE TABLE pins (
 CREATE INDEX pins_by_time ON pins (scope_id, saved_at) WHERE pinned;
 ALTER TABLE pins ALTER scope_id SET (n_distinct = 1);
 
--- For a briefing's current facts and entries.
-CREATE INDEX passages_of_statements ON passages (scope_id, kind, session_date, group_id)
-WHERE kind IN ('fact', 'entry') AND position = 1 AND partition <> 'history';
-
 ------------------------------------------------------------------------------------------ Users
 
 ALTER TABLE scopes
@@ -363,13 +359,20 @@ CREATE INDEX reads_by_memory ON reads USING gin (memory_ids) WITH (gin_pending_l
 
 -- When each memory is current, as it was last counted. One that was not to be current again has no row.
 CREATE TABLE current_periods (
-    scope_id integer NOT NULL,
-    kind     kind NOT NULL,
-    id       bigint NOT NULL,
-    since    timestamptz NOT NULL,
-    until    timestamptz NOT NULL,
+    scope_id     integer NOT NULL,
+    kind         kind NOT NULL,
+    id           bigint NOT NULL,
+    since        timestamptz NOT NULL,
+    until        timestamptz NOT NULL,
+    session_date date,
+    -- False for a fact's ending, which is no value.
+    counted      boolean NOT NULL,
     PRIMARY KEY (scope_id, id)
 );
+-- For a briefing's latest facts and entries.
+CREATE INDEX current_periods_by_date ON current_periods (scope_id, kind, session_date, id) WHERE kind IN ('fact', 'entry');
+-- For those that are over.
+CREATE INDEX current_periods_by_end ON current_periods (scope_id, until) WHERE until < 'infinity';
 
 -- By how much the number of a scope's current memories changes at an instant. Writes add up past steps at -infinity.
 CREATE TABLE count_steps (
@@ -393,19 +396,20 @@ ALTER TABLE current_periods ALTER scope_id SET (n_distinct = 1);
 
 -- As sql/indexing/2_counts.sql would count them, given that nothing has an expiry or a ruling yet.
 INSERT INTO current_periods
-SELECT scope_id, kind, id, since, until
-FROM (SELECT scope_id, kind, id, series_id, erased_at, CASE kind WHEN 'fact' THEN at ELSE '-infinity' END AS since,
+SELECT scope_id, kind, id, since, until, session_date,
+       kind <> 'fact' OR EXISTS (SELECT FROM facts WHERE (scope_id, id) = (m.scope_id, m.id) AND object IS NOT NULL)
+FROM (SELECT *, CASE kind WHEN 'fact' THEN at ELSE '-infinity' END AS since,
              CASE WHEN kind = 'fact' THEN lead(at, 1, 'infinity') OVER (series ORDER BY at, id)
                   WHEN kind IN ('entry', 'document') AND id < max(id) OVER series THEN '-infinity'
                   ELSE 'infinity' END AS until
       FROM memories WHERE retired_at IS NULL WINDOW series AS (PARTITION BY scope_id, series_id)) AS m
 WHERE erased_at IS NULL AND until > greatest(since, now())
-  AND NOT EXISTS (SELECT FROM facts WHERE (scope_id, id) = (m.scope_id, m.id) AND object IS NULL)
   AND NOT EXISTS (SELECT FROM memories
                   WHERE (scope_id, id, kind) = (m.scope_id, m.series_id, 'conversation') AND retired_at IS NOT NULL);
 INSERT INTO count_steps
 SELECT scope_id, kind, CASE WHEN at > now() THEN at ELSE '-infinity' END, sum(step)
-FROM current_periods, LATERAL (VALUES (since, 1), (until, -1)) AS steps (at, step) WHERE at < 'infinity' GROUP BY 1, 2, 3;
+FROM current_periods, LATERAL (VALUES (since, 1), (until, -1)) AS steps (at, step)
+WHERE counted AND at < 'infinity' GROUP BY 1, 2, 3;
 INSERT INTO daily_changes SELECT scope_id, (at AT TIME ZONE 'UTC')::date, agent_id, count(*) FROM changes GROUP BY 1, 2, 3;
 
 -- A scope's rows for a model add up to its jobs in pending_embeddings. Only changes made at once leave more than one.

@@ -3,16 +3,15 @@
 -- changed it since the last write.
 
 -- When the view `validity` calls a memory current, if nothing more is written. No row if that is over by `instant`.
--- A fact's ending is no value, and is not counted.
 CREATE FUNCTION current_period(in_scope integer, memory bigint, instant timestamptz)
 RETURNS SETOF current_periods LANGUAGE sql STABLE AS $$
     SELECT * FROM (
         SELECT scope_id, kind, id, CASE kind WHEN 'fact' THEN at ELSE '-infinity' END AS since,
-               least(superseded_at, outdated_at, expires_at) AS until
+               least(superseded_at, outdated_at, expires_at) AS until, session_date,
+               kind <> 'fact' OR (SELECT object IS NOT NULL FROM facts WHERE (scope_id, id) = (m.scope_id, m.id)) AS counted
         FROM validity_parts AS m
         WHERE (scope_id, id) = (in_scope, memory) AND erased_at IS NULL AND NOT retired AND NOT outdated
-          AND CASE kind WHEN 'fact' THEN (SELECT object IS NOT NULL FROM facts WHERE (scope_id, id) = (m.scope_id, m.id))
-                        ELSE superseded_at = 'infinity' END
+          AND (kind = 'fact' OR superseded_at = 'infinity')
         OFFSET 0) AS period
     WHERE until > greatest(since, instant)
 $$;
@@ -28,6 +27,10 @@ BEGIN
         UNION
         -- A ruling lapses and returns with either side.
         SELECT other_id FROM rulings WHERE scope_id = in_scope AND memory_id = ANY (memory_ids) AND relation = 'replaces'
+        UNION
+        -- Each write clears more periods that are over than it adds.
+        (SELECT id FROM current_periods WHERE scope_id = in_scope AND until < 'infinity' AND until <= instant
+         ORDER BY until LIMIT 20)
     ), stale AS MATERIALIZED (
         SELECT stored.place, stored.was, due::current_periods
         FROM touched
@@ -36,9 +39,9 @@ BEGIN
         LEFT JOIN current_period(in_scope, touched.id, instant) AS due ON true
         WHERE ((was).since, (was).until) IS DISTINCT FROM (due.since, due.until)
     ), ended AS (
-        DELETE FROM current_periods WHERE ctid = ANY (ARRAY(SELECT place FROM stale WHERE due IS NULL))
+        DELETE FROM current_periods WHERE ctid = ANY (ARRAY(SELECT place FROM stale WHERE (due).id IS NULL))
     ), stored AS (
-        INSERT INTO current_periods SELECT (due).* FROM stale WHERE due IS NOT NULL
+        INSERT INTO current_periods SELECT (due).* FROM stale WHERE (due).id IS NOT NULL
         ON CONFLICT (scope_id, id) DO UPDATE SET until = excluded.until
     ), passed AS (
         DELETE FROM count_steps WHERE scope_id = in_scope AND at > '-infinity' AND at <= instant RETURNING kind, at, step
@@ -49,6 +52,7 @@ BEGIN
         FROM (SELECT steps.* FROM stale, LATERAL (
                   VALUES ((due).kind, (due).since, 1), ((due).kind, (due).until, -1),
                          ((was).kind, (was).since, -1), ((was).kind, (was).until, 1)) AS steps (kind, at, step)
+              WHERE coalesce((due).counted, (was).counted)
               UNION ALL
               TABLE passed) AS steps
         WHERE at < 'infinity' GROUP BY 2, 3 HAVING sum(step) <> 0

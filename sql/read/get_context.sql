@@ -22,11 +22,11 @@ DECLARE
                        AND session_date <= coalesce(filters.as_of::date + 2, 'infinity')
                      ORDER BY session_date DESC, id DESC)
                     UNION ALL
-                    -- This index passes over superseded values, however many there are.
-                    (SELECT group_id FROM passages
+                    -- This passes over what is superseded, outdated or expired, however much there is.
+                    (SELECT id FROM current_periods
                      WHERE few IS NULL AND NOT reads_history AND (scope_id, kind) = (in_scope, wanted) AND kind IN ('fact', 'entry')
-                       AND position = 1 AND partition <> 'history'
-                     ORDER BY session_date DESC, group_id DESC)) AS m, passage_at(in_scope, m.id, 1) AS p
+                       AND statement_timestamp() <@ tstzrange(since, until)
+                     ORDER BY session_date DESC, id DESC)) AS m, passage_at(in_scope, m.id, 1) AS p
                 WHERE may_show(p, filters) AND (NOT p.has_relations OR (with_repeats(p, filters))[1] = m.id)
                 LIMIT at_most) AS shown
         )

@@ -115,10 +115,13 @@ def test_a_write_reads_a_handful_of_rows_however_large_its_scope(connection, ope
         assert 0 < max(rows_read(connection, write, [json.dumps(sent("blue"))]).values()) < 40
 
 
-def test_a_briefing_does_not_read_superseded_values(connection):
+def test_a_briefing_reads_nothing_superseded_or_expired(connection):
     """The scope has 61 facts, with 300 values between them."""
-    read = rows_read(connection, "SELECT * FROM overview(NULL, 'project:other-0', '{}', %s)", [100])
-    assert read["passages_of_statements"] == 61 and "memories_by_date" not in +read
+    expired = {"statement": "kayak colour", "at": "2025-01-02", "expires_at": "2025-01-03", **SAID}
+    with connection.transaction(force_rollback=True):
+        connection.execute("SELECT remember(NULL, 'project:other-0', %s)", [json.dumps(expired)])
+        read = rows_read(connection, "SELECT * FROM overview(NULL, 'project:other-0', '{}', %s)", [100])
+    assert read["current_periods_by_date"] == 61 and "memories_by_date" not in +read
 
 
 @pytest.mark.parametrize("call", ["memory_status(NULL, %s, '', 50)", "get_overview(NULL, %s, 30, 0, 10)"])

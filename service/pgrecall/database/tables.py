@@ -278,8 +278,15 @@ daily_changes = Table(
 current_periods = Table(
     "current_periods",
     metadata,
-    *_required(scope_id=Integer, kind=Kind, id=BigInteger, since=Instant, until=Instant),
+    *_required(scope_id=Integer, kind=Kind, id=BigInteger, since=Instant, until=Instant, counted=Boolean),
+    *_optional(session_date=Date),
     PrimaryKeyConstraint("scope_id", "id"),
+    Index(
+        "current_periods_by_date",
+        *("scope_id", "kind", "session_date", "id"),
+        postgresql_where=text("kind IN ('fact', 'entry')"),
+    ),
+    Index("current_periods_by_end", "scope_id", "until", postgresql_where=text("until < 'infinity'")),
 )
 count_steps = Table(
     "count_steps",
@@ -338,11 +345,6 @@ passages = Table(
     ),
     *_optional(voice=Voice, has_name=Boolean, expires_at=Instant),
     Index("passages_by_expiry", "scope_id", "expires_at", postgresql_where=text("expires_at IS NOT NULL")),
-    Index(
-        "passages_of_statements",
-        *("scope_id", "kind", "session_date", "group_id"),
-        postgresql_where=text("kind IN ('fact', 'entry') AND position = 1 AND partition <> 'history'"),
-    ),
     Index("passages_by_memory", "scope_id", "memory_id", postgresql_where=text("memory_id IS NOT NULL")),
     Index(
         "passages_by_date",
