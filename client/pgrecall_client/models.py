@@ -223,7 +223,7 @@ class NoteReply(Model):
     action: Literal["store", "supersede", "backfill", "nochange"] | str
     pinned: bool | None = None
     warnings: list[str] | None = None
-    """Front matter that was not read as written. The note is saved all the same."""
+    """Front matter that was not read as written, or an expiry that has passed. The note is saved all the same."""
 
 
 class PinReply(Model):
@@ -642,6 +642,8 @@ class RememberReply(Model):
 
     message: str | None = None
     """What to do about them."""
+
+    warnings: list[str] | None = None
 
 
 class RetireReply(Model):

@@ -72,9 +72,10 @@ BEGIN
     RETURN agent;
 END $$;
 
-CREATE FUNCTION require_admin(as_agent text) RETURNS void LANGUAGE plpgsql STABLE AS $$
+CREATE FUNCTION require_admin(as_agent text, deed text DEFAULT 'manage agents and keys') RETURNS void
+LANGUAGE plpgsql STABLE AS $$
 BEGIN
     IF NOT may(caller(as_agent), 'administer', '*') THEN
-        PERFORM refuse(403, 'Only an admin may manage agents and keys, and only with a key that is not narrowed to a scope.');
+        PERFORM refuse(403, format('Only an admin may %s, and only with a key that is not narrowed to a scope.', deed));
     END IF;
 END $$;

@@ -15,6 +15,21 @@ CREATE FUNCTION path_at(in_scope integer, wanted text) RETURNS SETOF paths LANGU
     SELECT * FROM paths WHERE (scope_id, normalize(path)) = (in_scope, normalize(wanted)) ORDER BY path = wanted DESC LIMIT 1
 $$;
 
+CREATE FUNCTION memory_with(in_scope integer, wanted text) RETURNS memories LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (SELECT m FROM memories AS m WHERE public_id = wanted AND scope_id = in_scope);
+END $$;
+
+-- The memories that an id stands for. A turn has no versions: its series is its conversation.
+CREATE FUNCTION versions_of(target memories, all_versions boolean) RETURNS SETOF memories
+LANGUAGE sql STABLE AS $$
+    SELECT * FROM memories
+    WHERE (scope_id, series_id) = (target.scope_id, target.series_id) AND erased_at IS NULL
+      AND all_versions AND target.kind <> 'turn'
+    UNION
+    SELECT * FROM memory_at(target.scope_id, target.id) WHERE erased_at IS NULL
+$$;
+
 -- An entry's notePath.
 CREATE FUNCTION daily_path(day date) RETURNS text LANGUAGE sql STABLE PARALLEL SAFE
 RETURN 'daily/' || to_char(day::timestamp, 'YYYY-MM-DD');

@@ -51,3 +51,7 @@ DECLARE
 BEGIN
     CALL comment_on_columns(relation, remarks);
 END $$;
+
+-- Shorter than a UUID, because agents pay for every token of it.
+CREATE FUNCTION new_public_id() RETURNS text LANGUAGE sql VOLATILE
+RETURN left(md5(gen_random_uuid()::text), 20);

@@ -27,3 +27,26 @@ RETURNS SETOF memories LANGUAGE sql STABLE AS $$
     SELECT m.* FROM successors(in_scope, corrected, as_of) AS successor, memory_at(in_scope, successor) AS m
     WHERE m.erased_at IS NULL AND holds(in_scope, m.id, as_of)
 $$;
+
+-- Whether it has, step by step, taken its own place, so that nothing on the way is current. Unlike `successors`, this
+-- counts every later value or wording, not only the one that holds. So retiring one never closes a circle.
+CREATE FUNCTION is_in_circle(in_scope integer, memory bigint) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN EXISTS (
+        WITH RECURSIVE chain (id, is_start) AS (
+            SELECT memory, true
+            UNION
+            SELECT next.id, false FROM chain, memory_at(in_scope, chain.id) AS m, LATERAL (
+                (SELECT id FROM memories
+                 WHERE m.kind = 'entry' AND (scope_id, series_id) = (in_scope, m.series_id) AND id > m.id AND retired_at IS NULL
+                 ORDER BY id LIMIT 1)
+                UNION ALL
+                (SELECT id FROM memories
+                 WHERE (scope_id, series_id) = (in_scope, m.series_id) AND kind = 'fact' AND (at, id) > (m.at, m.id)
+                   AND retired_at IS NULL
+                 ORDER BY at, id LIMIT 1)
+                UNION ALL
+                SELECT memory_id FROM rulings_in_force(in_scope, 'infinity') WHERE (other_id, relation) = (m.id, 'replaces')) AS next
+        )
+        SELECT FROM chain WHERE id = memory AND NOT is_start);
+END $$;

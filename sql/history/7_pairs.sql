@@ -1,12 +1,5 @@
 -- A similar pair is open while both sides are current, nobody has ruled on them or their repeats, and they are not repeats.
 
-CREATE FUNCTION is_value(in_scope integer, fact bigint, as_of timestamptz) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    RETURN EXISTS (SELECT FROM memory_at(in_scope, fact) AS m,
-                               value_at(in_scope, m.series_id, coalesce(as_of, statement_timestamp())) AS holding
-                   WHERE holding.id = fact AND holding.erased_at IS NULL);
-END $$;
-
 CREATE FUNCTION is_open(pair similar_pairs, as_of timestamptz) RETURNS boolean LANGUAGE plpgsql STABLE COST 1000 AS $$
 DECLARE
     everything CONSTANT filters := unfiltered(pair.scope_id, as_of);
@@ -16,7 +9,7 @@ BEGIN
         LEFT JOIN passage_at(pair.scope_id, pair.newer_id, 1) AS newer ON true
         WHERE CASE WHEN NOT may_show(older, everything) THEN false
                    -- The ending of a fact may have no passage.
-                   WHEN newer.memory_id IS NULL THEN is_value(pair.scope_id, pair.newer_id, as_of)
+                   WHEN newer.memory_id IS NULL THEN holds(pair.scope_id, pair.newer_id, as_of)
                         AND relation_between(pair.scope_id, pair.older_id, pair.newer_id, as_of) IS NULL
                    WHEN NOT may_show(newer, everything) THEN false
                    WHEN NOT (older.has_relations AND newer.has_relations) THEN true

@@ -21,9 +21,7 @@ BEGIN
                      + (strpos(its, quarters[3]) > 0)::integer + (strpos(its, quarters[4]) > 0)::integer DESC,
                      abs(octet_length(its) - length(slug)), name
             LIMIT 50)
-        SELECT name FROM alike, LATERAL (
-            SELECT count(*) FILTER (WHERE pair = ANY (pairs))::float8 / (count(*) + cardinality(pairs)) AS likeness
-            FROM letter_pairs(split_part(name, ':', -1)) AS pair) AS dice
+        SELECT name FROM alike, spelling_likeness(pairs, split_part(name, ':', -1))
         WHERE may(agent, 'read', name COLLATE "default") ORDER BY likeness DESC, name LIMIT 3);
 END $$;
 

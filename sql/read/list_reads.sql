@@ -10,9 +10,7 @@ DECLARE
     reader_id CONSTANT integer := (SELECT id FROM agents WHERE name = agent_name);
     scope_ids integer[];
 BEGIN
-    IF NOT may(caller(as_agent), 'administer', '*') THEN
-        PERFORM refuse(403, 'Only an admin may see the read log, and only with a key that is not narrowed to a scope.');
-    END IF;
+    PERFORM require_admin(as_agent, 'see the read log');
     IF scope <> '*' THEN
         scope_ids := readable_scopes(caller(as_agent), scope);
     END IF;

@@ -54,11 +54,6 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION memory.retrieve_memory IS 'A subject''s facts, now or as of an instant, by predicate and then oldest first.';
 
-CREATE FUNCTION letter_pairs(words text) RETURNS SETOF text LANGUAGE sql IMMUTABLE AS $$
-    SELECT DISTINCT substr(padded, start, 2)
-    FROM concat(' ', plain(words), ' ') AS padded, generate_series(1, length(padded) - 1) AS start
-$$;
-
 -- Subjects spelled like one that is unknown. It compares those of the newest facts, and of facts with a
 -- word that begins the same way, so its cost does not grow with the scope.
 CREATE FUNCTION closest_subjects(as_agent text, scope text, about text, as_of timestamptz) RETURNS text[]
@@ -81,8 +76,6 @@ BEGIN
             FROM alike JOIN facts AS f USING (scope_id, id), passage_at(f.scope_id, f.id, 1) AS p
             WHERE may_show(p, filters)
         )
-        SELECT subject FROM subjects, LATERAL (
-            SELECT 2.0 * count(*) FILTER (WHERE pair = ANY (wanted)) / (count(*) + cardinality(wanted)) AS likeness
-            FROM letter_pairs(subject) AS pair) AS dice
+        SELECT subject FROM subjects, spelling_likeness(wanted, subject)
         WHERE likeness > 0 ORDER BY likeness DESC, subject LIMIT 5);
 END $$;

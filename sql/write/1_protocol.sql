@@ -74,10 +74,6 @@ BEGIN
     RETURN write;
 END $$;
 
--- Shorter than a UUID, because agents pay for every token of it.
-CREATE FUNCTION new_public_id() RETURNS text LANGUAGE sql VOLATILE
-RETURN left(md5(gen_random_uuid()::text), 20);
-
 CREATE FUNCTION add_content(m memories, sent jsonb) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     columns CONSTANT jsonb := sent - '{passages,turns}'::text[] || jsonb_build_object('scope_id', m.scope_id, 'id', m.id);

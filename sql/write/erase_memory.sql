@@ -18,6 +18,7 @@ CREATE FUNCTION erase(write write, memory_ids bigint[]) RETURNS void LANGUAGE pl
 DECLARE
     touched_series CONSTANT bigint[] := ARRAY(
         SELECT DISTINCT series_id FROM memories WHERE scope_id = write.scope_id AND id = ANY (memory_ids));
+    emptied_series bigint[];
 BEGIN
     PERFORM forget_reads(write.scope_id, memory_ids);
     PERFORM drop_passages(write.scope_id, memory_ids);
@@ -42,19 +43,16 @@ BEGIN
     INSERT INTO imported (scope_id, id, origin)
     SELECT DISTINCT write.scope_id, m.id, erased_origin() FROM unmarked, memory_at(write.scope_id, unmarked.id) AS m
     WHERE m.kind NOT IN ('conversation', 'turn');
+
+    emptied_series := ARRAY(
+        SELECT series FROM unnest(touched_series) AS series WHERE NOT EXISTS (
+            SELECT FROM memories WHERE (scope_id, series_id) = (write.scope_id, series) AND erased_at IS NULL OFFSET 0));
     DELETE FROM imported WHERE scope_id = write.scope_id AND id = ANY (ARRAY(
-        SELECT m.id FROM unnest(touched_series) AS series, LATERAL (
-            SELECT unnest(array_agg(id)) AS id FROM memories WHERE (scope_id, series_id) = (write.scope_id, series)
-            HAVING every(erased_at IS NOT NULL)) AS m));
-    DELETE FROM pins AS p
-    WHERE scope_id = write.scope_id AND series_id = ANY (touched_series)
-      AND NOT EXISTS (SELECT FROM memories
-                      WHERE (scope_id, series_id) = (p.scope_id, p.series_id) AND erased_at IS NULL OFFSET 0);
+        SELECT m.id FROM unnest(emptied_series) AS series, LATERAL (
+            SELECT id FROM memories WHERE (scope_id, series_id) = (write.scope_id, series) OFFSET 0) AS m));
+    DELETE FROM pins WHERE scope_id = write.scope_id AND series_id = ANY (emptied_series);
     -- A path is text too, and goes with the last thing stored at it.
-    DELETE FROM paths AS p
-    WHERE scope_id = write.scope_id AND series_id = ANY (touched_series)
-      AND NOT EXISTS (SELECT FROM memories
-                      WHERE (scope_id, series_id) = (p.scope_id, p.series_id) AND erased_at IS NULL OFFSET 0);
+    DELETE FROM paths WHERE scope_id = write.scope_id AND series_id = ANY (emptied_series);
 
     -- A conversation's record stands for its turns.
     PERFORM record_changes(write, 'erase', ARRAY(

@@ -2,14 +2,14 @@
 -- turn, and they share no id for one. So each turn is paired, by its speaker and words, with at most one that the other
 -- witness gave. Words that were said twice stay two turns.
 
-CREATE FUNCTION unspaced(words text) RETURNS text LANGUAGE sql IMMUTABLE
+CREATE FUNCTION without_spaces(words text) RETURNS text LANGUAGE sql IMMUTABLE
 RETURN regexp_replace(normalize(words, NFKC), '\s+', '', 'g');
 
 -- False if the event is a repeat, or the log gave its turn first.
 CREATE FUNCTION is_new_from_hook(in_scope integer, conversation bigint, sent jsonb) RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
     who CONSTANT text := sent ->> 'speaker';
-    words CONSTANT text := unspaced(sent ->> 'text');
+    words CONSTANT text := without_spaces(sent ->> 'text');
     prompt CONSTANT text := sent ->> 'prompt_id';
     last_captured CONSTANT turns := (
         SELECT t FROM memories AS m, LATERAL (SELECT * FROM turns WHERE (scope_id, id) = (m.scope_id, m.id) OFFSET 0) AS t
@@ -17,15 +17,15 @@ DECLARE
     logged bigint;
 BEGIN
     -- With no id, only a turn in between tells saying it again from sending it again.
-    IF prompt IS NULL AND (last_captured.speaker, unspaced(last_captured.text)) = (who, words) OR EXISTS (
+    IF prompt IS NULL AND (last_captured.speaker, without_spaces(last_captured.text)) = (who, words) OR EXISTS (
         SELECT FROM turns WHERE (scope_id, prompt_id, conversation_id, speaker) = (in_scope, prompt, conversation, who)
-                            AND captured AND unspaced(text) = words)
+                            AND captured AND without_spaces(text) = words)
     THEN
         RETURN false;
     END IF;
 
     WITH unpaired AS (
-        SELECT t.id, t.speaker, t.prompt_id, unspaced(t.text) AS said
+        SELECT t.id, t.speaker, t.prompt_id, without_spaces(t.text) AS said
         FROM memories AS m, LATERAL (SELECT * FROM turns WHERE (scope_id, id) = (m.scope_id, m.id) OFFSET 0) AS t
         WHERE (m.scope_id, m.series_id) = (in_scope, conversation) AND m.id > coalesce(last_captured.id, 0)
           AND m.saved_at > now() - interval '10 minutes'  -- An event is live, so an older turn is another saying.
@@ -50,14 +50,14 @@ BEGIN
     WITH unpaired AS MATERIALIZED (
         SELECT t.id, t.speaker, said, row_number() OVER (PARTITION BY t.speaker, said ORDER BY t.id) AS saying
         FROM memories AS m, LATERAL (SELECT * FROM turns WHERE (scope_id, id) = (m.scope_id, m.id) OFFSET 0) AS t,
-             unspaced(t.text) AS said
+             without_spaces(t.text) AS said
         WHERE (m.scope_id, m.series_id) = (in_scope, conversation) AND t.ref IS NULL
     ), logged AS (
         SELECT listed.*, speaker, said, row_number() OVER (PARTITION BY speaker, said ORDER BY place) AS saying,
                CASE WHEN lag(speaker) OVER in_order = speaker THEN lag(said) OVER in_order || said END AS with_previous,
                CASE WHEN lead(speaker) OVER in_order = speaker THEN said || lead(said) OVER in_order END AS with_next
         FROM jsonb_array_elements(unknown) WITH ORDINALITY AS listed (turn, place),
-             jsonb_extract_path_text(turn, 'speaker') AS speaker, unspaced(turn ->> 'text') AS said
+             jsonb_extract_path_text(turn, 'speaker') AS speaker, without_spaces(turn ->> 'text') AS said
         WINDOW in_order AS (ORDER BY place)
     ), paired AS (
         UPDATE turns SET ref = turn ->> 'ref',
@@ -75,6 +75,6 @@ BEGIN
       -- It was captured in the conversation that this one was forked from.
       AND NOT EXISTS (SELECT FROM turns
                       WHERE (scope_id, prompt_id, speaker) = (in_scope, turn ->> 'prompt_id', logged.speaker) AND captured
-                        AND conversation_id IS DISTINCT FROM conversation AND unspaced(text) = logged.said OFFSET 0);
+                        AND conversation_id IS DISTINCT FROM conversation AND without_spaces(text) = logged.said OFFSET 0);
     RETURN new_turns;
 END $$;

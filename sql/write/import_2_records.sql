@@ -68,7 +68,7 @@ BEGIN
     -- a change is no clash: it comes from what this release masks.
     SELECT coalesce(jsonb_agg(turn ORDER BY place) FILTER (WHERE known.text IS NULL), '[]'),
            jsonb_agg(turn -> 'ref') FILTER (WHERE known.text <> turn ->> 'text' AND sent ->> 'witness' IS NULL
-                                              AND unspaced(known.text) <> unspaced(turn ->> 'text'))
+                                              AND without_spaces(known.text) <> without_spaces(turn ->> 'text'))
     INTO new_turns, clashes
     FROM jsonb_array_elements(sent -> 'turns') WITH ORDINALITY AS listed (turn, place)
     LEFT JOIN LATERAL (SELECT text FROM turns WHERE (scope_id, conversation_id, ref) = (write.scope_id, series, turn ->> 'ref')

@@ -8,11 +8,6 @@ CREATE TYPE exported AS (
     distilled_from text[]
 );
 
-CREATE FUNCTION memory_with(in_scope integer, wanted text) RETURNS memories LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    RETURN (SELECT m FROM memories AS m WHERE public_id = wanted AND scope_id = in_scope);
-END $$;
-
 -- An export of version 1 may hold works_at and worksAt as two facts. Those are merged, as the upgrade merges stored
 -- ones, so only values under the very same spelling stand in a line's way.
 CREATE FUNCTION is_spelled_as(m memories, line exported) RETURNS boolean LANGUAGE sql STABLE
@@ -197,7 +192,6 @@ CREATE FUNCTION import_snapshot(as_agent text, scope text, language_name text, w
 RETURNS text[] LANGUAGE plpgsql SET search_path = memory_private, pg_temp
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
-    agent CONSTANT agents := caller(as_agent);
     write write;
     sent jsonb;
     line exported;
@@ -206,14 +200,13 @@ DECLARE
     added bigint[] := '{}';
     split split_memory[] := '{}';
 BEGIN
-    IF NOT may(agent, 'administer', '*') THEN
-        PERFORM refuse(403, 'Only an admin may import an export, because it says who wrote each thing. A narrowed key may not.');
-    ELSIF dry_run THEN
+    PERFORM require_admin(as_agent, 'import an export, because it says who wrote each thing');
+    IF dry_run THEN
         RETURN ARRAY(SELECT why_not_language(scope_name(scope), language_name) WHERE language_name IS NOT NULL)
             || ARRAY(SELECT why_not_imported((SELECT id FROM scopes WHERE name = scope_name(scope)), each_line, true)
                      FROM jsonb_populate_recordset(NULL::exported, lines) AS each_line);
     END IF;
-    write := begin_write(agent, 'write', scope, 'import', NULL);
+    write := begin_write(caller(as_agent), 'write', scope, 'import', NULL);
     IF language_name IS NOT NULL THEN
         reasons := ARRAY[why_not_language(scope_name(scope), language_name)];
         PERFORM set_language(write.scope_id, language_named(language_name)) WHERE reasons[1] IS NULL;

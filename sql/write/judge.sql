@@ -1,6 +1,7 @@
 -- The judge's queue, in which a job is a similar pair. chat_workers.sql has its agent, budget and pauses.
 
--- A ruling reaches the repeats of both sides, so one that stands between those must not be overridden either.
+-- Stricter than is_open, which sees only the newest current repeats. A ruling reaches all the repeats of both sides,
+-- so one that stands between any of those must not be overridden either.
 CREATE FUNCTION is_undecided(pair similar_pairs) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 DECLARE
     same bigint[];

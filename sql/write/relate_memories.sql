@@ -1,10 +1,3 @@
--- Whether it has, step by step, taken its own place, now or once every fact's last value holds. None of those is current.
-CREATE FUNCTION is_in_circle(in_scope integer, memory bigint) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    RETURN EXISTS (SELECT FROM unnest('{NULL,infinity}'::timestamptz[]) AS as_of, successors(in_scope, memory, as_of) AS id
-                   WHERE id = memory);
-END $$;
-
 -- Adds a ruling on a memory and each of the others, unless it already stands. True if it added any.
 CREATE FUNCTION rule(write write, memory bigint, others bigint[], ruled text, counts_from timestamptz)
 RETURNS boolean LANGUAGE plpgsql AS $$

@@ -1,14 +1,4 @@
--- The memories that an id stands for. A turn has no versions: its series is its conversation.
-CREATE FUNCTION versions_of(target memories, all_versions boolean) RETURNS SETOF memories
-LANGUAGE sql STABLE AS $$
-    SELECT * FROM memories
-    WHERE (scope_id, series_id) = (target.scope_id, target.series_id) AND erased_at IS NULL
-      AND all_versions AND target.kind <> 'turn'
-    UNION
-    SELECT * FROM memory_at(target.scope_id, target.id) WHERE erased_at IS NULL
-$$;
-
--- Only a flag changes: the view `validity` does the rest.
+-- retire_memory and restore_memory. Only a flag changes: the view `validity` does the rest.
 CREATE FUNCTION set_retired(
     as_agent text, target_id text, all_versions boolean, retire boolean, request_id text)
 RETURNS jsonb LANGUAGE plpgsql SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
@@ -33,8 +23,11 @@ BEGIN
                      WHERE (retired_at IS NOT NULL) <> retire ORDER BY id);
     UPDATE memories SET retired_at = CASE WHEN retire THEN write.now END
     WHERE scope_id = write.scope_id AND id = ANY (changed);
-    IF NOT retire AND EXISTS (SELECT FROM rulings WHERE scope_id = write.scope_id AND other_id = ANY (changed)
-                                                    AND is_in_circle(scope_id, other_id)) THEN
+    IF NOT retire AND EXISTS (
+        SELECT FROM rulings
+        WHERE scope_id = write.scope_id AND (memory_id = ANY (changed) OR other_id = ANY (changed)) AND relation = 'replaces'
+          AND is_in_circle(scope_id, other_id))
+    THEN
         PERFORM refuse(409, 'Its rulings would return with it, and with those made since, it would replace what replaces it. '
                             'Undo one of the later rulings first.');
     END IF;
@@ -54,11 +47,3 @@ BEGIN
                                || jsonb_build_object('count', cardinality(changed), 'changed', ARRAY(
                                    SELECT public_id FROM unnest(changed) AS version, memory_at(write.scope_id, version))));
 END $$;
-
-CREATE FUNCTION retire_memory(as_agent text, id text, all_versions boolean, request_id text)
-RETURNS jsonb LANGUAGE sql
-RETURN set_retired(as_agent, id, all_versions, true, request_id);
-
-CREATE FUNCTION restore_memory(as_agent text, id text, all_versions boolean, request_id text)
-RETURNS jsonb LANGUAGE sql
-RETURN set_retired(as_agent, id, all_versions, false, request_id);

@@ -56,7 +56,7 @@ BEGIN
     PERFORM rule_on_conflicts(write, reopened, 'reopens', CASE WHEN saved_again.id IS NULL THEN write.now ELSE settlement.at END);
     PERFORM record_changes(write, 'reopen', reopened);
     IF saved_again.id IS NOT NULL THEN
-        PERFORM retire_memory(as_agent, saved_again.public_id, false, NULL);
+        PERFORM set_retired(as_agent, saved_again.public_id, all_versions => false, retire => true, request_id => NULL);
     END IF;
 END $$;
 

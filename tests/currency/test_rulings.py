@@ -73,6 +73,25 @@ def test_neither_a_ruling_nor_restoring_may_close_a_circle(ada, three):
     assert shown(ada) == {oslo}
 
 
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_circle_through_earlier_versions_is_refused_too(ada, kind):
+    def version(city, before=None):
+        return ada.fact("Mira", "city", city)["id"] if kind == "fact" else lives(ada, kind, city, replaces=before)
+
+    first = version("Oslo")
+    second = version("Porto", first)
+    third = version("Riga", second)
+    other = lives(ada, "entry", "Rome")
+    relate(ada, other, "replaces", second)
+    # Retiring the third would then leave nothing current.
+    ada.refused(409, "relate_memories", id=first, other=other, relation="replaces")
+    relate(ada, second, "replaces", other)
+    ada.call("retire_memory", id=second)
+    relate(ada, other, "replaces", third)
+    ada.refused(409, "restore_memory", id=second)
+    assert shown(ada) == {other}
+
+
 def test_a_past_value_cannot_replace_what_replaced_its_successor(ada):
     first, second = (ada.fact("Mira", "city", city)["id"] for city in ("Oslo", "Porto"))
     entry = lives(ada, "entry", "Riga", replaces=second)

@@ -87,8 +87,8 @@ def test_voyage_is_asked_for_dimensions_by_its_own_name():
 def test_azure_works_by_any_of_its_addresses_and_versions(path, version):
     with Vendor(vendors.azure) as server:
         assert len(embed(server, ["x"], path, api_version=version)) == 1
-        answered = chat(server, path=path, api_version=version, times=2)
-    assert (answered.answer.items, answered.usage.completion_tokens) == ([], 5)
+        answer = chat(server, path=path, api_version=version, times=2)
+    assert answer.items == []
     first, second = (body for _, _, body in server.requests[-2:])
     assert first == second and 99 in (first.get("max_tokens"), first.get("max_completion_tokens"))
 

@@ -17,8 +17,8 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails, PydanticCustomError, from_json
 
-from pgrecall.agents import agent_name
 from pgrecall.errors import InvalidArgument, TooLarge
+from pgrecall.identity import agent_name
 from pgrecall.scopes import scope_list, scope_name
 
 T = TypeVar("T")

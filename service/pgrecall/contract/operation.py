@@ -16,6 +16,8 @@ A = TypeVar("A", bound=Arguments)
 R = TypeVar("R", bound=Reply)
 Right = Literal["read", "write", "erase", "admin"]
 
+EXAMPLE_ID, OTHER_EXAMPLE_ID = "849424b9e08186b1e906", "5c0d7be1a3f2469e8b17"
+
 _SCOPE_OF = private_call("""
     SELECT s.name FROM memory_private.memories AS m JOIN memory_private.scopes AS s ON s.id = m.scope_id
     WHERE m.public_id = :id

@@ -1,5 +1,6 @@
 """What the three saving operations share."""
 
+from datetime import UTC, date, datetime
 from hashlib import sha256
 from typing import Any, Literal
 
@@ -9,6 +10,7 @@ from pydantic_core import to_json
 from pgrecall.contract.arguments import Arguments, RequestId, Scope
 from pgrecall.contract.metadata import Metadata
 from pgrecall.contract.replies import Reply
+from pgrecall.contract.times import instant
 from pgrecall.service import Caller
 
 Action = Literal["store", "supersede", "backfill", "nochange"]
@@ -35,6 +37,13 @@ class WriteArguments(ScopedWrite):
 class WriteReply(Reply):
     indexed: bool
     """False: stored and findable by its words, with the embedding to follow."""
+
+
+def expiry_warning(expires_at: date | datetime | None, zone: str) -> str | None:
+    """A bare date of today is an easy slip."""
+    if (ends := instant(expires_at, zone)) and ends <= datetime.now(UTC):
+        return "expires_at has passed, so this is already history. A bare date means the start of that day."
+    return None
 
 
 async def index(caller: Caller, outcome: dict[str, Any]) -> bool:

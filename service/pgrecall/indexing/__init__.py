@@ -1,1 +1,1 @@
-"""Keeps the vector index in step with what is stored."""
+"""Keeps what is derived in step with what is stored: passages, vectors and similar pairs."""

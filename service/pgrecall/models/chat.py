@@ -2,9 +2,8 @@
 
 import asyncio
 import json
-from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -31,19 +30,6 @@ class InputTruncated(BadAnswer):
     """The server dropped part of the prompt to fit its context window."""
 
 
-class Usage(BaseModel):
-    """As the server counted, if it did."""
-
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
-
-
-@dataclass(frozen=True)
-class Answered(Generic[Answer]):
-    answer: Answer
-    usage: Usage
-
-
 class _Message(BaseModel):
     content: str | None = None
     refusal: str | None = None
@@ -54,9 +40,13 @@ class _Choice(BaseModel):
     finish_reason: str | None = None
 
 
+class _Usage(BaseModel):
+    prompt_tokens: int | None = None
+
+
 class _Completion(BaseModel):
     choices: list[_Choice] = Field(min_length=1)
-    usage: Usage | None = None
+    usage: _Usage | None = None
 
 
 async def ask(
@@ -67,10 +57,10 @@ async def ask(
     *,
     max_tokens: int,
     timeout: float,
-    retries: int = 0,
-) -> Answered[Answer]:
+) -> Answer:
     """`max_tokens` bounds the answer, and `timeout` the whole call. A failure is a ModelUnavailable, safe to log.
 
+    It is never retried: either a search is waiting, or every call counts against a budget.
     OpenAI takes only an `answer_type` that forbids extra fields and has no defaults.
     """
     prompt = system_prompt(instructions, answer_type)
@@ -86,7 +76,7 @@ async def ask(
                 _Completion,
                 variants=_variants(answer_type, max_tokens),
                 private=[data],
-                retries=retries,
+                retries=0,
                 timeout=timeout,
             )
     except TimeoutError:
@@ -94,12 +84,12 @@ async def ask(
     except RequestFailed as error:
         raise ModelUnavailable(str(error)) from None
 
-    usage = completion.usage or Usage()
+    usage = completion.usage or _Usage()
     if _was_truncated(data, usage.prompt_tokens or 0):
         raise InputTruncated(
             f"{client.server} read only {usage.prompt_tokens} tokens of about {count_tokens(prompt + data)}"
         )
-    return Answered(_validated(completion.choices[0], answer_type), usage)
+    return _validated(completion.choices[0], answer_type)
 
 
 @cache

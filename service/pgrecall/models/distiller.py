@@ -78,12 +78,12 @@ anything else, such as likes and events, give null."""
 
 
 async def items_in(endpoint: Endpoint, turns: Sequence[Turn]) -> list[tuple[Item, list[Turn]]]:
-    """Each item with its turns, in the order of saying. Never retried here, since every call counts."""
+    """Each item with its turns, in the order of saying."""
     numbered = dict(enumerate(turns, start=1))
     shown = [
         {"turn": n, "speaker": revealed(turn.speaker), "text": revealed(turn.text)} for n, turn in numbered.items()
     ]
-    answered = await ask(
+    answer = await ask(
         endpoint,
         _INSTRUCTIONS,
         json.dumps({"turns": shown}, ensure_ascii=False),
@@ -91,7 +91,7 @@ async def items_in(endpoint: Endpoint, turns: Sequence[Turn]) -> list[tuple[Item
         max_tokens=_MOST_ANSWER_TOKENS,
         timeout=BACKGROUND_TIMEOUT_SECONDS,
     )
-    items = answered.answer.items
+    items = answer.items
     if len(items) > _MOST_ITEMS:
         raise BadAnswer(f"the model gave more than {_MOST_ITEMS} items")
     if not all(item.turns and set(item.turns) <= numbered.keys() for item in items):

@@ -49,14 +49,14 @@ def tokens_for_data(settings: Settings) -> int:
 
 
 async def find_claims(settings: Settings, model: str, data: str) -> list[Claim]:
-    """Never retried: a search is waiting. The claims have the right form, but may be untrue."""
+    """The claims have the right form, but may be untrue."""
     endpoint = Endpoint(model, settings.evidence_base_url, settings.evidence_api_key, settings.evidence_api_version)
     try:
-        answered = await ask(
+        answer = await ask(
             endpoint, _INSTRUCTIONS, data, _Answer, max_tokens=_MOST_ANSWER_TOKENS, timeout=settings.evidence_timeout
         )
     except InputTruncated as error:
         raise ModelUnavailable(
             f"{error.message}: raise the model's context length, or lower PGRECALL_EVIDENCE_INPUT_TOKENS"
         ) from None
-    return answered.answer.items
+    return answer.items

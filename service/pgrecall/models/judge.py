@@ -39,10 +39,10 @@ the newer adds to the older. Similar wording alone means nothing.
 
 
 async def relation_of(endpoint: Endpoint, older: Mapping[str, str], newer: Mapping[str, str]) -> Relation:
-    """Each side has `at` and `text`. Never retried here, since every call counts against the budget."""
+    """Each side has `at` and `text`."""
     sides = {"older": older, "newer": newer}
     data = {name: {"at": side["at"], "text": revealed(side["text"])} for name, side in sides.items()}
-    answered = await ask(
+    answer = await ask(
         endpoint,
         _INSTRUCTIONS,
         json.dumps(data, ensure_ascii=False),
@@ -50,4 +50,4 @@ async def relation_of(endpoint: Endpoint, older: Mapping[str, str], newer: Mappi
         max_tokens=_MOST_ANSWER_TOKENS,
         timeout=BACKGROUND_TIMEOUT_SECONDS,
     )
-    return answered.answer.relation
+    return answer.relation

@@ -4,10 +4,10 @@ from pydantic import model_validator
 from pydantic_core import PydanticCustomError
 
 from pgrecall.contract.arguments import MOST_AT_ONCE, MOST_COUNTED, Arguments, Label, OneOrMore, RequestId, Scope
-from pgrecall.contract.operation import operation
+from pgrecall.contract.operation import EXAMPLE_ID, operation
 from pgrecall.contract.replies import KindCounts, Part, Reply
 from pgrecall.database.calls import private_call
-from pgrecall.operations.retire_memory import EXAMPLE_ID, Target, change_many
+from pgrecall.operations.retire_memory import Target, change_many
 from pgrecall.service import Caller
 
 _ERASE_MEMORY = private_call("SELECT memory_private.erase_memory(:agent, :id, :all_versions, :request_id, :if_newest)")

@@ -5,8 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AwareDatetime, Field, model_validator
 
 from pgrecall import threads
-from pgrecall.agents import agent_name
-from pgrecall.contract.arguments import MIB, Arguments, Label, NotePath, Scope, Statement, at_most_bytes, checked_by
+from pgrecall.contract.arguments import MIB, AgentName, Arguments, Label, NotePath, Scope, Statement, at_most_bytes
 from pgrecall.contract.metadata import Metadata
 from pgrecall.contract.operation import operation
 from pgrecall.contract.pairs import Relation
@@ -28,7 +27,6 @@ _CONTENT = {
 _ERASABLE = {name for needed, optional in _CONTENT.values() for name in needed | optional} - {"series", "session_date"}
 
 Id = Annotated[str, Field(pattern=r"^[0-9a-f]{20}$")]
-AgentName = Annotated[str, checked_by(agent_name)]
 
 
 class Writer(Arguments):

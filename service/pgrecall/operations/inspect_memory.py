@@ -4,11 +4,10 @@ from typing import Annotated
 from pydantic import Field
 
 from pgrecall.contract.arguments import Arguments, Label
-from pgrecall.contract.operation import operation
+from pgrecall.contract.operation import EXAMPLE_ID, operation
 from pgrecall.contract.stored import StoredMemory
 from pgrecall.database.calls import private_call
 from pgrecall.operations.read_memory import ReadReply, Said
-from pgrecall.operations.retire_memory import EXAMPLE_ID
 from pgrecall.service import Caller
 
 _INSPECT = private_call("SELECT memory_private.inspect_memory(:agent, :id, :cursor, :at_most)")

@@ -1,11 +1,10 @@
 from typing import Literal
 
 from pgrecall.contract.arguments import Arguments, Label, RequestId
-from pgrecall.contract.operation import operation
+from pgrecall.contract.operation import EXAMPLE_ID, OTHER_EXAMPLE_ID, operation
 from pgrecall.contract.pairs import Relation
 from pgrecall.contract.replies import Reply
 from pgrecall.database.calls import private_call
-from pgrecall.operations.retire_memory import EXAMPLE_ID
 from pgrecall.service import Caller
 
 _RELATE = private_call("SELECT memory_private.relate_memories(:agent, :id, :other, :relation, :request_id)")
@@ -30,7 +29,7 @@ class RelateReply(Reply):
         return f"{'Already ruled' if self.action == 'nochange' else 'Ruled'}: {self.id} {self.relation} {self.other}"
 
 
-@operation("write", id=EXAMPLE_ID, other="5c0d7be1a3f2469e8b17", relation="replaces")
+@operation("write", id=EXAMPLE_ID, other=OTHER_EXAMPLE_ID, relation="replaces")
 async def relate_memories(caller: Caller, arguments: RelateArguments) -> RelateReply:
     """Say how two facts or entries stand, such as the one you just saved and one in its `similar`, or a hit's `newer`
     and that hit. `replaces`: `id` outdates `other`, which becomes history. `repeats`: they say the same, and only the

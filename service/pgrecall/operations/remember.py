@@ -9,7 +9,7 @@ from pgrecall.contract.operation import operation
 from pgrecall.contract.pairs import Summary
 from pgrecall.contract.replies import Value
 from pgrecall.contract.times import Moment, Zone, instant, local_day
-from pgrecall.contract.writes import Action, WriteArguments, WriteReply, index
+from pgrecall.contract.writes import Action, WriteArguments, WriteReply, expiry_warning, index
 from pgrecall.database.calls import as_jsonb, private_call
 from pgrecall.indexing.comparisons import similar_to
 from pgrecall.indexing.passages import entry_passages, fact_passages
@@ -91,12 +91,14 @@ class RememberReply(WriteReply):
     """Earlier, current memories that this one may outdate or repeat, closest first."""
     message: str | None = None
     """What to do about them."""
+    warnings: list[str] | None = None
 
     def as_text(self) -> str:
         outcome = heading(_OUTCOMES[self.action], self.kind, self.id, marks=["pinned"] if self.pinned else None)
         return joined(
             outcome if self.id else "There was no value to end.",
             self.closed and f"It supersedes {self.closed_id} {quoted(self.closed)}",
+            *(self.warnings or ()),
             "Does it replace, repeat or coexist with these similar ones? Say with relate_memories."
             if self.similar
             else None,
@@ -118,11 +120,13 @@ async def remember(caller: Caller, arguments: RememberArguments) -> RememberRepl
     store, supersede, backfill (a later value is still current) or nochange."""
     sent = as_jsonb(statement_parameters(arguments))
     outcome = await caller.database.value(_REMEMBER, agent=caller.name, scope=arguments.scope, sent=sent)
-    return await reply_to(caller, outcome, indexed=await index(caller, outcome))
+    return await reply_to(caller, arguments, outcome, indexed=await index(caller, outcome))
 
 
-async def reply_to(caller: Caller, outcome: dict[str, Any], *, indexed: bool) -> RememberReply:
+async def reply_to(caller: Caller, sent: RememberArguments, outcome: dict[str, Any], *, indexed: bool) -> RememberReply:
     reply = RememberReply(**outcome, indexed=indexed)
+    if sent.at is None and (warning := expiry_warning(sent.expires_at, sent.timezone)):
+        reply.warnings = [warning]
     for memory_id in outcome["memory_ids"]:
         if similar := await similar_to(caller.service.limited, outcome["scope_id"], memory_id):
             reply.similar = [Summary.model_validate(memory) for memory in similar]

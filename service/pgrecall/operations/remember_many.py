@@ -60,7 +60,7 @@ async def remember_many(caller: Caller, arguments: RememberManyArguments) -> Rem
     for start in range(0, len(outcomes), _INDEXED_TOGETHER):
         part = outcomes[start : start + _INDEXED_TOGETHER]
         indexed = await index(caller, part[0] | {"memory_ids": [id for each in part for id in each["memory_ids"]]})
-        results += [await reply_to(caller, outcome, indexed=indexed) for outcome in part]
+        results += [await reply_to(caller, items[n], outcome, indexed=indexed) for n, outcome in enumerate(part, start)]
     return _fitted(results)
 
 

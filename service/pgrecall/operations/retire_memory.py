@@ -4,15 +4,12 @@ from pydantic import Field, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from pgrecall.contract.arguments import Arguments, Ids, Label, RequestId
-from pgrecall.contract.operation import operation
+from pgrecall.contract.operation import EXAMPLE_ID, operation
 from pgrecall.contract.replies import Part, Reply
 from pgrecall.database.calls import private_call
 from pgrecall.service import Caller
 
-EXAMPLE_ID = "849424b9e08186b1e906"
-
-_RETIRE = private_call("SELECT memory_private.retire_memory(:agent, :id, :all_versions, :request_id)")
-_RESTORE = private_call("SELECT memory_private.restore_memory(:agent, :id, :all_versions, :request_id)")
+_ONE = private_call("SELECT memory_private.set_retired(:agent, :id, :all_versions, :retire, :request_id)")
 _MANY = private_call("SELECT memory_private.change_many(:agent, :action, :ids, :all_versions, :request_id, :if_newest)")
 
 
@@ -63,18 +60,14 @@ async def retire_memory(caller: Caller, arguments: Target) -> RetireReply:
     """Take back something that should not have been saved. It is hidden from every read, and what it superseded or
     replaced is current again. restore_memory undoes this. For something that was true and has changed, use remember
     instead."""
-    if arguments.ids:
-        return await _set_many(caller, "retire", arguments)
-    return RetireReply(**await caller.database.value(_RETIRE, **arguments.model_dump(), agent=caller.name))
+    return await _set_retired(caller, "retire", arguments)
 
 
 @operation("write", id=EXAMPLE_ID)
 async def restore_memory(caller: Caller, arguments: Target) -> RetireReply:
     """Bring back something that was retired, in its old place in history. list_memories with `retired` gives the
     ids."""
-    if arguments.ids:
-        return await _set_many(caller, "restore", arguments)
-    return RetireReply(**await caller.database.value(_RESTORE, **arguments.model_dump(), agent=caller.name))
+    return await _set_retired(caller, "restore", arguments)
 
 
 async def change_many(caller: Caller, action: str, arguments: Target) -> Any:
@@ -82,7 +75,10 @@ async def change_many(caller: Caller, action: str, arguments: Target) -> Any:
     return await caller.database.value(_MANY, **sent, action=action, agent=caller.name)
 
 
-async def _set_many(caller: Caller, action: Literal["retire", "restore"], arguments: Target) -> RetireReply:
+async def _set_retired(caller: Caller, action: Literal["retire", "restore"], arguments: Target) -> RetireReply:
+    if not arguments.ids:
+        sent = arguments.model_dump()
+        return RetireReply(**await caller.database.value(_ONE, **sent, retire=action == "retire", agent=caller.name))
     results = [Retired(**outcome) for outcome in await change_many(caller, action, arguments)]
     count = sum(result.count for result in results)
     return RetireReply(action=action if count else "nochange", count=count, results=results)

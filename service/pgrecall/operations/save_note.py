@@ -5,7 +5,7 @@ from pgrecall import threads
 from pgrecall.contract.arguments import MIB, Label, NotePath, at_most_bytes
 from pgrecall.contract.operation import operation
 from pgrecall.contract.times import Day, Moment, Zone, instant
-from pgrecall.contract.writes import Action, WriteArguments, WriteReply, index
+from pgrecall.contract.writes import Action, WriteArguments, WriteReply, expiry_warning, index
 from pgrecall.database.calls import as_jsonb, private_call
 from pgrecall.indexing.passages import document_passages
 from pgrecall.service import Caller
@@ -34,7 +34,7 @@ class NoteReply(WriteReply):
     action: Action
     pinned: bool | None = None
     warnings: list[str] | None = None
-    """Front matter that was not read as written. The note is saved all the same."""
+    """Front matter that was not read as written, or an expiry that has passed. The note is saved all the same."""
 
 
 @operation(
@@ -48,6 +48,8 @@ async def save_note(caller: Caller, arguments: NoteArguments) -> NoteReply:
     history. To be sure that you overwrite nobody's edit, pass the id of the version you read as `if_current`."""
     parameters = await threads.CUTTING.run(note_parameters, arguments)
     warnings, sent = parameters.pop("warnings"), as_jsonb(parameters)
+    if warning := expiry_warning(arguments.expires_at, arguments.timezone):
+        warnings.append(warning)
     outcome = await caller.database.value(_SAVE_NOTE, agent=caller.name, scope=arguments.scope, sent=sent)
     return NoteReply(**outcome, warnings=warnings or None, indexed=await index(caller, outcome))
 

@@ -1,11 +1,10 @@
 from typing import Literal
 
 from pgrecall.contract.arguments import Arguments, Label, RequestId
-from pgrecall.contract.operation import operation
+from pgrecall.contract.operation import EXAMPLE_ID, operation
 from pgrecall.contract.times import Zone, local_day
 from pgrecall.contract.writes import WriteReply, index
 from pgrecall.database.calls import private_call
-from pgrecall.operations.retire_memory import EXAMPLE_ID
 from pgrecall.service import Caller
 
 _SETTLE = private_call("SELECT memory_private.settle_conflict(:agent, :id, :keep, :today, :request_id)")

@@ -1,11 +1,10 @@
 from typing import Literal
 
 from pgrecall.contract.arguments import Arguments, Label, RequestId
-from pgrecall.contract.operation import operation
+from pgrecall.contract.operation import EXAMPLE_ID, OTHER_EXAMPLE_ID, operation
 from pgrecall.contract.pairs import Relation
 from pgrecall.contract.replies import Reply
 from pgrecall.database.calls import private_call
-from pgrecall.operations.retire_memory import EXAMPLE_ID
 from pgrecall.service import Caller
 
 _UNDO = private_call("SELECT memory_private.undo_review(:agent, :id, :other, :relation, :request_id)")
@@ -26,7 +25,7 @@ class UndoReply(Reply):
     action: Literal["reopen"]
 
 
-@operation("write", id=EXAMPLE_ID, other="5c0d7be1a3f2469e8b17")
+@operation("write", id=EXAMPLE_ID, other=OTHER_EXAMPLE_ID)
 async def undo_review(caller: Caller, arguments: UndoArguments) -> UndoReply:
     """Take back a ruling or a settlement, so that the pair or conflict is undecided again. A value that the settlement
     saved again is retired. It is refused if either side has since been replaced, retired or erased."""
