@@ -32,7 +32,7 @@ BEGIN
          passage_at(in_scope, partner.id, 1) AS p
     WHERE (p.valid_from, p.memory_id) < (SELECT at, id FROM memory_at(in_scope, successor))
       AND may_show(p, unfiltered(in_scope, NULL)) AND relation_between(in_scope, partner.id, outdated, NULL) IS NULL
-    ORDER BY partner.likeness DESC LIMIT 3
+    ORDER BY partner.likeness DESC LIMIT (SELECT earlier_pairs FROM weights)
     ON CONFLICT DO NOTHING;
 END $$;
 

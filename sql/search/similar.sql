@@ -28,7 +28,8 @@ DECLARE
         SELECT e FROM weights, unnest('{fact,entry}'::kind[]) AS wanted,
                       latest_vectors(in_scope, wanted, model.id, topic_sample_size, except_memory) AS e);
 BEGIN
-    RETURN ROW(mean_of(ARRAY(SELECT embedding FROM unnest(sample))), cardinality(sample) / (cardinality(sample) + 10.0)::float8);
+    RETURN ROW(mean_of(ARRAY(SELECT embedding FROM unnest(sample))),
+               cardinality(sample) / (cardinality(sample) + (SELECT topic_trust_offset FROM weights)));
 END $$;
 
 -- A cosine on the scale where the model's unrelated texts are 0.
@@ -69,7 +70,7 @@ BEGIN
     END IF;
 END $$;
 
--- Stores this memory's pairs: its three likeliest earlier ones, and its likeliest later one. A long memory is judged
+-- Stores this memory's pairs: the likeliest of the earlier ones, and of the later. A long memory is judged
 -- by its first passage. Returns whether it had a vector.
 CREATE FUNCTION compare(in_scope integer, memory bigint) RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
@@ -114,9 +115,9 @@ BEGIN
     )
     INSERT INTO similar_pairs (scope_id, newer_id, older_id, likeness)
     SELECT in_scope, CASE WHEN is_earlier THEN memory ELSE id END, CASE WHEN is_earlier THEN id ELSE memory END, likeness
-    FROM alike
+    FROM weights AS w, alike
     -- An erasure waits for these locks, and then deletes the pair. One that has begun is not waited for.
-    WHERE place <= CASE WHEN is_earlier THEN 3 ELSE 1 END AND (
+    WHERE place <= CASE WHEN is_earlier THEN w.earlier_pairs ELSE w.later_pairs END AND (
         SELECT count(*) FROM (SELECT FROM passages WHERE scope_id = in_scope AND group_id IN (memory, alike.id) AND position = 1
                               FOR KEY SHARE SKIP LOCKED) AS locked) = 2
     ON CONFLICT DO NOTHING;

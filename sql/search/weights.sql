@@ -83,11 +83,19 @@ CREATE VIEW weights AS SELECT
     20 AS similar_pool_size,  -- By words, and again by meaning, among facts and among notes.
     200 AS similar_scan_cap,  -- The newest postings of each term, and the newest entries of a scope full of chat.
     25 AS topic_sample_size,  -- Of facts, and again of entries.
+    10::float8 AS topic_trust_offset,  -- The mean of this many is trusted by half.
     0.3::float8 AS most_topic_discount,
     0.3::float8 AS similar_words_weight,
     0.24::float8 AS least_likeness,
     0.1::float8 AS runner_up_margin,  -- Once the best has passed, one this close to it passes too.
     0.15::float8 AS least_shared_words,  -- In place of both, where either has no vector.
+    3 AS earlier_pairs,  -- How many a memory is paired with,
+    1 AS later_pairs,  -- and how many that were said after it.
+
+    ---------------------------------------------------------------- Hooks, in recall_unasked.sql
+    1.2::float8 AS unasked_bar_factor,  -- Nobody asked, so a match must pass the relevance bar by this much,
+    0.7::float8 AS unasked_share_of_closest,  -- and have this share of the closest's closeness.
+    4 AS unasked_matches,  -- Counted before those already shown are left out, so a repeated prompt brings no weaker ones.
 
     ------------------------------------------------------------------------------------ Presenting
     0.33::float8 AS weak_note_share,  -- A match below this share of the best score is left out.

@@ -4,10 +4,10 @@ from inspect import signature
 
 import pytest
 
-from tests.search.signals import dates, matching, presenting, reranking, similar, surroundings, turns, verdict
+from tests.search.signals import dates, matching, presenting, reranking, similar, surroundings, turns, unasked, verdict
 from tests.support.signals import cases, changed_weight, weight_types
 
-CASES = cases(matching, surroundings, dates, turns, verdict, presenting, similar, reranking)
+CASES = cases(matching, surroundings, dates, turns, verdict, presenting, similar, reranking, unasked)
 # These only bound the work that a search does.
 WORK_LIMITS = {
     "pool_size",
@@ -19,6 +19,7 @@ WORK_LIMITS = {
     "phrase_scan_cap",
     "similar_pool_size",
     "similar_scan_cap",
+    "later_pairs",
     "topic_sample_size",
     "language_sample_size",
     "graph_width_power",

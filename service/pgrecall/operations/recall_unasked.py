@@ -2,7 +2,7 @@ import asyncio
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Annotated
+from typing import Annotated, Protocol
 
 from pydantic import Field
 
@@ -12,6 +12,7 @@ from pgrecall.contract.lines import joined
 from pgrecall.contract.operation import operation
 from pgrecall.contract.replies import Reply
 from pgrecall.contract.times import local_day
+from pgrecall.database.calls import as_jsonb, private_call
 from pgrecall.errors import ModelUnavailable
 from pgrecall.operations.get_context import ContextArguments, get_context
 from pgrecall.search.hits import Hit, hits_of
@@ -20,15 +21,20 @@ from pgrecall.search.query import Search
 from pgrecall.search.rows import HitRow
 from pgrecall.service import Caller
 
+_RECALL = private_call("""
+    SELECT part, times_bar, (line).*
+    FROM memory_private.recall_unasked(:agent, :scope, :query, :vector, :options, :own_path)
+""")
 # Clients cut what a hook adds at 10,000 characters or bytes.
 _MOST_BYTES = 9000
-_MOST_MATCHES = 4
-# Nobody asked, so a match must pass search_memory's bar by this factor, and have this share of the closest's closeness.
-_BAR_FACTOR = 1.2
-_SHARE_OF_CLOSEST = 0.7
 # A shorter prompt, such as "run the tests", has been said in many conversations, and means something else in each.
 _SHORTEST_FOR_CHAT = 24
 _BETWEEN_SENTENCES = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
+
+
+class _Row(HitRow, Protocol):
+    part: int
+    times_bar: float
 
 
 class UnaskedArguments(Arguments):
@@ -66,19 +72,19 @@ async def recall_unasked(caller: Caller, arguments: UnaskedArguments) -> Unasked
     with replies_in_text(), replies_within(_MOST_BYTES):
         if arguments.query is None:
             return await _briefing(caller, scope, arguments)
-        searches = [_search(caller, scope, arguments.query, with_chat=len(arguments.query) >= _SHORTEST_FOR_CHAT)]
-        if question := _question_within(arguments.query):
+        prompt, own_path = arguments.query, arguments.own_path
+        searches = [_search(caller, scope, prompt, own_path, with_chat=len(prompt) >= _SHORTEST_FOR_CHAT)]
+        if question := _question_within(prompt):
             # Without chat, where a question such as "Can you take a look at this?" has been asked of other things.
-            searches.append(_search(caller, scope, question, with_chat=False))
-        results = await asyncio.gather(*searches)
-        rows = max(([row for row in found if not _is_own(row, arguments)] for found in results), key=_closest)
-        parts = _worth_showing(rows, set(arguments.shown))
+            searches.append(_search(caller, scope, question, own_path, with_chat=False))
+        closer = max(await asyncio.gather(*searches), key=lambda rows: max((row.times_bar for row in rows), default=0))
+        shown = set(arguments.shown)
+        rows = [row for row in closer if not _was_shown(row, shown)]
 
-        def reply_keeping(kept: Sequence[int]) -> UnaskedReply:
-            wanted = {_passage(row) for place in kept for row in parts[place]}
-            return _reply(hits_of([row for row in rows if _passage(row) in wanted]))
+        def reply_keeping(parts: Sequence[int]) -> UnaskedReply:
+            return _reply(hits_of(list({_passage(row): row for row in rows if row.part in parts}.values())))
 
-        return all_that_fit(reply_keeping, range(len(parts)), arguments.max_tokens)
+        return all_that_fit(reply_keeping, sorted({row.part for row in rows}), arguments.max_tokens)
 
 
 async def _briefing(caller: Caller, scope: str, sent: UnaskedArguments) -> UnaskedReply:
@@ -98,37 +104,13 @@ def _question_within(prompt: str) -> str | None:
     return max(questions, key=len) if questions and sentences[1:] else None
 
 
-async def _search(caller: Caller, scope: str, query: str, *, with_chat: bool) -> list[HitRow]:
-    # The best score may be that of the prompt itself, once captured, so none counts as weak beside it.
-    options: dict[str, object] = {"ranked_by": "score", "explain": True, "include_weak": True}
-    if not with_chat:
-        options["kinds"] = ["fact", "entry", "document"]
+async def _search(caller: Caller, scope: str, query: str, own_path: str | None, *, with_chat: bool) -> Sequence[_Row]:
+    options: dict[str, object] = {} if with_chat else {"kinds": ["fact", "entry", "document"]}
     search = await Search.prepare(caller, scope, query, local_day(None, "UTC"), options)
     with suppress(ModelUnavailable):
         search = await search.embedded()
-    return [row for row in await search.run() if row.hit]
-
-
-def _worth_showing(rows: Sequence[HitRow], shown: set[str]) -> list[list[HitRow]]:
-    """The closest matches, each turn with the one that answers it. A prompt that is repeated brings no weaker ones."""
-    least = max(_BAR_FACTOR, _SHARE_OF_CLOSEST * _closest(rows))
-    close = sorted((row for row in rows if _times_the_bar(row) >= least), key=_times_the_bar, reverse=True)
-    turns = {(row.hit, row.position): row for row in rows if row.kind == "conversation"}
-    parts = ((row, turns.get((row.hit, row.position + 1))) for row in close[:_MOST_MATCHES])
-    return [[row for row in part if row and not _was_shown(row, shown)] for part in parts]
-
-
-def _closest(rows: Sequence[HitRow]) -> float:
-    return max(map(_times_the_bar, rows), default=0)
-
-
-def _times_the_bar(row: HitRow) -> float:
-    parts = row.score_parts
-    return parts["closeness"] / max(parts["bar"], 0.01) if parts else 0
-
-
-def _is_own(row: HitRow, sent: UnaskedArguments) -> bool:
-    return (row.kind, row.note_path) == ("conversation", sent.own_path)
+    asked = {"agent": caller.name, "scope": scope, "query": query, "own_path": own_path}
+    return await caller.database.rows(_RECALL, **asked, vector=search.vector, options=as_jsonb(search.options))
 
 
 def _was_shown(row: HitRow, shown: set[str]) -> bool:

@@ -39,14 +39,14 @@ def an_unrelated_memory_is_not_offered(ada):
     return lambda: not is_offered()
 
 
-@fails_with(runner_up_margin=0)
+@fails_with(runner_up_margin=0, earlier_pairs=1)
 def a_close_runner_up_is_offered_though_it_would_not_be_alone(ada):
     return offers(
         ada, ["Lunch is served at noon.", "Cocoa comes before bed."], "We drink tea at breakfast.", at_least=2
     )
 
 
-@fails_with(most_topic_discount=0)
+@fails_with(most_topic_discount=0, topic_trust_offset=1000)
 def the_topic_of_a_whole_scope_is_not_enough(ada):
     is_offered = offers(ada, CLINIC, "Prescriptions are signed by a physician.")
     return lambda: not is_offered()

@@ -1,0 +1,25 @@
+-- What a hook may add to a conversation. Each `part` is one of the few closest matches, from 1, with the turn that
+-- answers it. `times_bar` is that match's closeness over the relevance bar. A line may be in two parts.
+CREATE FUNCTION recall_unasked(as_agent text, scope text, query text, query_vector halfvec, given jsonb, own_path text)
+RETURNS TABLE (part bigint, times_bar float8, line hit_row)
+LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET jit = off AS $$
+#variable_conflict use_column
+BEGIN
+    -- The best score may be that of the prompt itself, once captured, so none counts as weak beside it.
+    given := given || '{"ranked_by": "score", "explain": true, "include_weak": true}';
+    RETURN QUERY
+    WITH lines AS MATERIALIZED (
+        SELECT line, hit, position, kind,
+               (score_parts -> 'closeness')::float8 / greatest((score_parts -> 'bar')::float8, 0.01) AS times_bar
+        FROM search_memory(as_agent, recall_unasked.scope, query, query_vector, given) AS line
+        WHERE hit IS NOT NULL AND (kind, note_path) IS DISTINCT FROM ('conversation', own_path)
+    ), parts AS (
+        SELECT row_number() OVER (ORDER BY times_bar DESC, hit, position) AS part, times_bar, hit, position
+        FROM weights AS w, lines
+        WHERE times_bar >= greatest(w.unasked_bar_factor, w.unasked_share_of_closest * (SELECT max(times_bar) FROM lines))
+    )
+    SELECT part, parts.times_bar, line FROM weights AS w, parts JOIN lines USING (hit)
+    WHERE part <= w.unasked_matches
+      AND (lines.position = parts.position OR lines.position = parts.position + 1 AND kind = 'conversation')
+    ORDER BY hit, lines.position;
+END $$;
