@@ -113,6 +113,14 @@ def test_a_redirect_is_not_followed(tmp_path):
     assert (elsewhere.asked, "307" in hook.outcome("recall")["detail"]) == ({}, True)
 
 
+def test_a_password_in_the_url_is_refused_and_not_noted(tmp_path):
+    with Recorder() as server:
+        hook = Hook(tmp_path, url=server.origin.replace("//", "//ada:sesame@"))
+        assert hook.start() is None
+    detail = hook.outcome("recall")["detail"]
+    assert (server.asked, "no password" in detail, "sesame" in detail) == ({}, True, False)
+
+
 def test_a_service_that_is_down_is_noted(tmp_path):
     with socket.socket() as unanswered:
         unanswered.bind(("127.0.0.1", 0))

@@ -7,7 +7,7 @@ from pgrecall import sign_ins
 from pgrecall.cli.common import agent_option, asynchronous, json_option, ready_service
 from pgrecall.cli.terminal import print_json, say
 from pgrecall.settings import Settings
-from pgrecall.transfer.destinations import remote, service_url
+from pgrecall.transfer.destinations import http_client, remote
 
 _LOOPBACK_FOR = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
@@ -60,7 +60,7 @@ def _own_address(settings: Settings) -> str:
 
 
 async def _answers(address: str) -> bool:
-    async with httpx.AsyncClient(base_url=service_url(address), timeout=5) as http:
+    async with http_client(address, seconds=5) as http:
         with suppress(httpx.HTTPError, ValueError):
             return bool((await http.get("healthz")).json() == {"ok": True})
     return False

@@ -1,4 +1,4 @@
-"""Where an import's calls go: to the database, or to a remote service."""
+"""Where a command's calls go: to the database, or to a remote service."""
 
 import asyncio
 import json
@@ -12,13 +12,13 @@ import httpx
 from pgrecall import errors
 from pgrecall.contract.operation import Operation
 from pgrecall.service import Caller
+from pgrecall.service_url import BAD_URL, SECONDS_TO_ANSWER, SECONDS_TO_CONNECT, checked_url, headers_for, wrong_server
 
 _REFUSALS = {kind.code: kind for kind in (
     errors.InvalidArgument, errors.Unauthenticated, errors.Forbidden, errors.Conflict, errors.TooLarge
 )}  # fmt: skip
 RESUME = "What was imported is kept. Run the same command again to resume."
 _LONGEST_WAIT = 60
-_JSON = {"Content-Type": "application/json"}
 
 
 class Destination(Protocol):
@@ -46,7 +46,7 @@ class Remote:
     async def post(self, path: str, arguments: dict[str, Any]) -> dict[str, Any]:
         body = json.dumps(arguments, default=float)  # A fraction is read as a Decimal.
         try:
-            while (response := await self.http.post(path, content=body, headers=_JSON)).status_code == 429:
+            while (response := await self.http.post(path, content=body)).status_code == 429:
                 wait = response.headers.get("Retry-After", "")
                 await asyncio.sleep(min(int(wait), _LONGEST_WAIT) if wait.isdecimal() else _LONGEST_WAIT)
         except httpx.HTTPError as error:
@@ -57,30 +57,25 @@ class Remote:
         with suppress(ValueError):
             reply = response.json()
         if not isinstance(reply, dict) or "ok" not in reply or response.status_code == 404:
-            raise errors.DatabaseUnavailable(
-                f"{self.http.base_url} answered HTTP {response.status_code}, and not as pgrecall would. Check --url."
-            )
+            raise errors.DatabaseUnavailable(wrong_server(str(self.http.base_url), response.status_code))
         if not reply["ok"]:
             raise _REFUSALS.get(str(reply.get("error")), errors.DatabaseUnavailable)(str(reply.get("message")))
         return reply
 
 
-def service_url(url: str) -> httpx.URL:
+def http_client(url: str, seconds: float, headers: dict[str, str] | None = None) -> httpx.AsyncClient:
+    """It follows no redirect, so a key goes only where it was told to."""
     try:
-        address = httpx.URL(url)
+        address = httpx.URL(checked_url(url))
     except httpx.InvalidURL:
-        address = httpx.URL()
-    if address.scheme not in ("http", "https") or not address.host or address.userinfo or (address.port or 0) > 65535:
-        raise errors.InvalidArgument("--url should look like https://memory.example.com, with no password in it.")
-    return address
+        raise errors.InvalidArgument(BAD_URL) from None
+    timeout = httpx.Timeout(seconds, connect=min(seconds, SECONDS_TO_CONNECT))
+    return httpx.AsyncClient(base_url=address, headers=headers, timeout=timeout)
 
 
 @asynccontextmanager
-async def remote(url: str, key: str, *, advice: str = RESUME, seconds: float = 300) -> AsyncIterator[Remote]:
-    """Redirects are not followed, so the key goes only where it was told to."""
-    address = service_url(url)
-    if not (key.isascii() and key.isprintable()):
-        raise errors.InvalidArgument("--key is not a key. `pgrecall agent add NAME` makes one.")
-    headers, timeout = {"Authorization": f"Bearer {key}"}, httpx.Timeout(seconds, connect=10)
-    async with httpx.AsyncClient(base_url=address, headers=headers, timeout=timeout) as http:
+async def remote(
+    url: str, key: str, *, advice: str = RESUME, seconds: float = SECONDS_TO_ANSWER
+) -> AsyncIterator[Remote]:
+    async with http_client(url, seconds, headers_for(key)) as http:
         yield Remote(http, advice)

@@ -4,11 +4,9 @@ import base64
 import json
 import re
 from collections.abc import Callable
-from contextlib import closing, suppress
-from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from queue import SimpleQueue
 from threading import Thread
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlencode
 
 from pgrecall.api.mcp.front import listing
 from pgrecall.api.mcp.front.listing import Json
@@ -19,24 +17,20 @@ from pgrecall.api.mcp.front.messages import (
     INVALID_REQUEST,
     PARSE_ERROR,
     at,
-    decode,
     encode,
     envelope_version,
     is_request,
     refuses_agent,
     reply_to,
 )
-from pgrecall.errors import DatabaseUnavailable, InvalidArgument
+from pgrecall.errors import DatabaseUnavailable
 from pgrecall.identity import Key
-
-_SECONDS_TO_CONNECT, _SECONDS_TO_ANSWER = 10, 300
+from pgrecall.service_url import Unreachable, checked_url, headers_for, post, wrong_server
 
 
 class Remote:
     def __init__(self, url: str, key: Key, scope: str | None, lean: bool) -> None:
-        if not (key.secret.isascii() and key.secret.isprintable()):
-            raise InvalidArgument("--key is not a key. `pgrecall agent add NAME` makes one.")
-        self._url, self._key = _endpoint(url), key
+        self._url, self._headers = checked_url(url).removesuffix("/mcp"), headers_for(key.secret)
         self._query = urlencode({"lean": str(lean).lower()} | ({"scope": scope} if scope else {}))
         self._version = listing.server()["handshakeVersions"][-1]
         self._replies: SimpleQueue[bytes] = SimpleQueue()
@@ -67,40 +61,24 @@ class Remote:
 
     def _exchange(self, request: Json) -> Json:
         try:
-            status, reply = self._post(request)
-        except (OSError, HTTPException, ValueError) as error:
-            cause = getattr(error, "strerror", None) or type(error).__name__
+            status, reply = post(self._url, f"/mcp?{self._query}", encode(request), self._headers_of(request))
+        except Unreachable as cause:
             return _failure(request, DatabaseUnavailable(f"{self._url} cannot be reached: {cause}.").reply())
         if "jsonrpc" in reply and reply.keys() & {"result", "error"}:
             return reply | {"id": request["id"]}
         if reply.get("ok") is False and "message" in reply and status != 404:
             return _failure(request, reply, INVALID_REQUEST if status < 500 else INTERNAL_ERROR)
-        problem = "a redirect, which is not followed" if 300 <= status < 400 else "and not as pgrecall would"
-        message = f"{self._url} answered HTTP {status}, {problem}. Check --url or PGRECALL_URL."
-        return _failure(request, DatabaseUnavailable(message).reply())
+        return _failure(request, DatabaseUnavailable(wrong_server(self._url, status)).reply())
 
-    def _post(self, request: Json) -> tuple[int, Json]:
-        """Redirects are not followed, so the key goes only where it was told to."""
-        url = urlsplit(self._url)
-        kind = HTTPSConnection if url.scheme == "https" else HTTPConnection
-        with closing(kind(url.netloc, timeout=_SECONDS_TO_CONNECT)) as connection:
-            connection.connect()
-            connection.sock.settimeout(_SECONDS_TO_ANSWER)
-            connection.request("POST", f"{url.path}?{self._query}", encode(request), self._headers(request))
-            response = connection.getresponse()
-            return response.status, decode(response.read())
-
-    def _headers(self, request: Json) -> dict[str, str]:
+    def _headers_of(self, request: Json) -> dict[str, str]:
         routing = {
             "MCP-Protocol-Version": envelope_version(request) or self._version,
             "Mcp-Method": request["method"],
             "Mcp-Name": at(request, "params", "name"),
         }
         return {
-            "Authorization": f"Bearer {self._key.secret}",
-            "Content-Type": "application/json",
+            **self._headers,
             "Accept": "application/json, text/event-stream",
-            "User-Agent": "pgrecall",
             **{name: _header_value(str(value)) for name, value in routing.items() if value},
         }
 
@@ -110,15 +88,6 @@ def _header_value(text: str) -> str:
     if re.fullmatch(r"[\w./-]+", text, re.ASCII):
         return text
     return f"=?base64?{base64.b64encode(text.encode(errors='replace')).decode()}?="
-
-
-def _endpoint(url: str) -> str:
-    with suppress(ValueError):
-        parts = urlsplit(url.strip())
-        has_host = parts.hostname and parts.port != 0 and "@" not in parts.netloc
-        if parts.scheme in ("http", "https") and has_host and not parts.query:
-            return f"{parts.scheme}://{parts.netloc}{parts.path.rstrip('/').removesuffix('/mcp')}/mcp"
-    raise InvalidArgument("--url should look like https://memory.example.com, with no password or query in it.")
 
 
 def _failure(request: Json, reply: Json, code: int = INTERNAL_ERROR) -> Json:
