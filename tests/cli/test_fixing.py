@@ -30,9 +30,9 @@ def test_retire_restore_and_erase(run, ada):
     assert json.loads(run("restore", both[0], "--json").stdout)["action"] == "restore"
 
     refused = run("erase", *both, succeeds=False).stderr
-    assert "Tea is at four." in refused and "would erase 1 fact, 1 entry." in refused and "--yes" in refused
+    assert "Tea is at four." in refused and "would erase 1 fact and 1 entry." in refused and "--yes" in refused
     assert ids(ada.call("list_memories")["items"]) == both[:1]
-    assert run("erase", *both, "--yes").stdout == "Erased 1 fact, 1 entry.\n"
+    assert run("erase", *both, "--yes").stdout == "Erased 1 fact and 1 entry.\n"
     ada.refused(404, "inspect_memory", id=both[0])
 
 

@@ -83,6 +83,12 @@ def test_undo_leaves_retired_what_was_retired_before(console, ada):
     assert listed(ada, retired=True) == [first]
 
 
+def test_erasing_shows_a_retired_memory_before_it_asks(console, ada):
+    retired = ada.entry("The kayak is red.")["id"]
+    ada.call("retire_memory", id=retired)
+    assert "The kayak is red." in console(ada).post(ACTIONS, action="erase", id=retired).words
+
+
 def test_erasing_asks_first_and_takes_only_what_was_counted(console, ada, scope):
     old, new = (ada.note("boats.md", f"The kayak is {colour}.")["id"] for colour in ("red", "blue"))
     chat, me = ada.chat("trip", "Mira: Hello.", "Sam: Hi.")["id"], console(ada)

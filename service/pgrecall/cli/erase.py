@@ -7,10 +7,8 @@ from pgrecall.cli.common import acting_as, agent_option, json_option
 from pgrecall.cli.targets import all_versions_option, ids_argument, target
 from pgrecall.cli.terminal import print_json, say
 from pgrecall.errors import InvalidArgument
-from pgrecall.operations.erase_memory import Erased, ErasedMemory, erase_memory
+from pgrecall.operations.erase_memory import ErasedMemory, counts_in_words, erase_memory
 from pgrecall.operations.inspect_memory import inspect_memory
-
-_ONE = {"facts": "fact", "entries": "entry", "documents": "document", "conversations": "conversation", "turns": "turn"}
 
 
 @click.command("erase")
@@ -30,7 +28,7 @@ def command(ids: tuple[str, ...], all_versions: bool, yes: bool, agent: str, as_
     reply = asyncio.run(_erase(agent, sent))
     if as_json:
         return print_json(reply.as_dict())
-    say(f"Erased {_counted(reply)}.")
+    say(f"Erased {counts_in_words(reply)}.")
     if reply.remaining:
         say(f"These versions or corrections stay, and may say the same: {' '.join(reply.remaining)}", fg="yellow")
     return None
@@ -42,14 +40,10 @@ async def _describe(agent: str, ids: tuple[str, ...], sent: dict[str, object]) -
         for memory_id in dict.fromkeys(ids):
             memory = await inspect_memory(caller, {"id": memory_id, "limit": 1})
             say(memory.abridged().as_lines(), err=True)
-    say(f"This would erase {_counted(counted)}.", err=True, bold=True)
+    say(f"This would erase {counts_in_words(counted)}.", err=True, bold=True)
     return counted
 
 
 async def _erase(agent: str, sent: dict[str, object]) -> ErasedMemory:
     async with acting_as(agent, needs_model=False) as caller:
         return await erase_memory(caller, sent)
-
-
-def _counted(reply: Erased) -> str:
-    return ", ".join(f"{count:,} {_ONE[kinds] if count == 1 else kinds}" for kinds, count in reply.counts if count)

@@ -13,6 +13,13 @@ from pgrecall.service import Caller
 _ERASE_MEMORY = private_call("SELECT memory_private.erase_memory(:agent, :id, :all_versions, :request_id, :if_newest)")
 _COUNT = private_call("SELECT memory_private.count_erasure(:agent, :ids, :all_versions)")
 _ERASE_SCOPE = private_call("SELECT memory_private.erase_scope(:agent, :scope, :dry_run, :request_id)")
+_KINDS = {
+    "facts": ("fact", "facts"),
+    "entries": ("entry", "entries"),
+    "documents": ("document version", "document versions"),
+    "conversations": ("conversation", "conversations"),
+    "turns": ("turn", "turns"),
+}
 
 
 class EraseArguments(Target):
@@ -66,6 +73,13 @@ class ScopeArguments(Arguments):
 class ErasedScope(Erased):
     scope: str
     dry_run: bool
+
+
+def counts_in_words(*replies: Erased) -> str:
+    """Their sums, such as "1 fact and 2 turns"."""
+    totals = ((sum(getattr(reply.counts, kind) for reply in replies), words) for kind, words in _KINDS.items())
+    *others, last = [f"{total:,} {words[total > 1]}" for total, words in totals if total] or ["nothing"]
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 @operation("erase", id=EXAMPLE_ID, all_versions=True)

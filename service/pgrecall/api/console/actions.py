@@ -1,30 +1,32 @@
 """Pins, retires, restores and erases one memory, a selection, or all that match."""
 
-from collections import Counter
 from typing import Any
 from urllib.parse import urlsplit
 
 from litestar import Response
 
-from pgrecall.api.console.selection import Calls, Groups, Selection, all_found, all_listed, examples_of, ids_in, ticked
+from pgrecall.api.console.memory import previews
+from pgrecall.api.console.selection import (
+    MOST_EXAMPLES,
+    Calls,
+    Groups,
+    Selection,
+    all_found,
+    all_listed,
+    ids_in,
+    ticked,
+)
 from pgrecall.api.console.templating import counted
 from pgrecall.api.console.visit import Fields, Visit, action, console_path
 from pgrecall.contract.arguments import MOST_AT_ONCE, MOST_COUNTED
 from pgrecall.errors import InvalidArgument, NotFound, PgrecallError
-from pgrecall.operations.erase_memory import ErasedMemory, erase_memory
+from pgrecall.operations.erase_memory import ErasedMemory, counts_in_words, erase_memory
 from pgrecall.operations.pin_memory import pin_memory
 from pgrecall.operations.retire_memory import restore_memory, retire_memory
 
 _LIST = "/console/memories"
 _DONE = {"pin": "Pinned", "unpin": "Unpinned", "retire": "Retired", "restore": "Restored", "erase": "Erased"}
 _UNDONE_BY = {"pin": "unpin", "unpin": "pin", "retire": "restore", "restore": "retire"}
-_KINDS = {
-    "facts": "fact",
-    "entries": "entry",
-    "documents": "document version",
-    "conversations": "conversation",
-    "turns": "turn",
-}
 # An undo travels in a cookie. A longer one gets a page.
 _LONGEST_UNDO = 2400
 
@@ -61,7 +63,8 @@ async def _ask(visit: Visit, selection: Selection) -> Response[Any]:
         groups = calls.accepted
         erasing = await count(ids_in(groups)) if calls.refusals else calls.replies[0]
     ids = ids_in(groups)
-    examples = [each for each in selection.examples if each.id in ids] or await examples_of(visit.caller, ids)
+    examples = [each for each in selection.examples if each.id in ids]
+    examples = examples or list((await previews(visit, ids[:MOST_EXAMPLES])).values())
     return visit.render(
         "action_ask.html",
         groups=[" ".join(group) for group in groups],
@@ -69,7 +72,7 @@ async def _ask(visit: Visit, selection: Selection) -> Response[Any]:
         examples=examples,
         may_be_more=selection.may_be_more,
         erasing=erasing,
-        kinds=erasing and _by_kind([erasing]),
+        kinds=erasing and counts_in_words(erasing),
         reasons=calls.reasons(),
         back=_back(visit),
     )
@@ -108,7 +111,7 @@ async def _erase(visit: Visit, groups: Groups) -> Response[Any]:
 
     calls = Calls(erase, MOST_AT_ONCE)
     await _make(calls, groups)
-    notice = f"Erased {_by_kind(calls.replies)}."
+    notice = f"Erased {counts_in_words(*calls.replies)}."
     # A later call finds nothing where an earlier one took another version too.
     is_whole = str(sum(reply.erased for reply in calls.replies)) == visit.form.get("counted")
     reasons, named = {} if is_whole else calls.reasons(), set(ids_in(groups))
@@ -130,16 +133,6 @@ async def _make(calls: Calls[Any], groups: Groups) -> None:
 def _request_id(visit: Visit, ids: list[str]) -> dict[str, str]:
     """One for each call, and the same again if the form is sent twice."""
     return {name: f"{sent} {ids[0]} {len(ids)}" for name, sent in visit.form.given("request_id").items()}
-
-
-def _by_kind(replies: list[ErasedMemory]) -> str:
-    totals = sum((Counter(dict(reply.counts)) for reply in replies), Counter[str]())
-    *others, last = (
-        counted(totals[kind], one, "entries" if kind == "entries" else None)
-        for kind, one in _KINDS.items()
-        if totals[kind]
-    )
-    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _back(visit: Visit) -> str:

@@ -40,7 +40,7 @@ async def show(visit: Visit, id: str) -> Response[Any]:
     memory = await inspected(visit, id, **visit.query.given("cursor"))
     similar = visit.query.all("similar")[:_MOST_SIMILAR]
     ruled = [each for ruling in memory.rulings or () for each in (ruling.id, ruling.other) if each != memory.id]
-    others = await _those_that_remain(visit, [*similar, *ruled])
+    others = await previews(visit, [*similar, *ruled])
     is_rendered = memory.kind == "document" and visit.query.get("view") != "source"
     return visit.render(
         "memory.html",
@@ -66,7 +66,8 @@ def changes_between(old: StoredMemory, new: StoredMemory) -> list[Piece]:
     return differences(with_characters_revealed(_words(old)), with_characters_revealed(_words(new)))
 
 
-async def _those_that_remain(visit: Visit, ids: list[str]) -> dict[str, StoredMemory]:
+async def previews(visit: Visit, ids: list[str]) -> dict[str, StoredMemory]:
+    """Of those that still exist, retired or not."""
     found = {}
     for memory_id in dict.fromkeys(ids):
         with suppress(NotFound):

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Generic, TypeVar
@@ -22,7 +21,6 @@ from pgrecall.errors import (
     TooLarge,
 )
 from pgrecall.operations.list_memories import list_memories
-from pgrecall.operations.read_memory import read_memory
 from pgrecall.operations.search_memory import SearchRefusal, SearchReply, search_memory
 from pgrecall.service import Caller
 
@@ -31,7 +29,7 @@ R = TypeVar("R")
 Groups = list[list[str]]
 
 MOST_HITS = 200
-_EXAMPLES = 20
+MOST_EXAMPLES = 20
 _TOO_MANY = (
     f"That is more than {MOST_COUNTED:,} memories, the most that one action takes, so nothing was changed. "
     "Narrow the filters. To erase a whole scope, call `erase_scope`."
@@ -59,18 +57,9 @@ def ticked(form: Fields) -> Selection:
     return Selection(groups)
 
 
-async def examples_of(caller: Caller, ids: list[str]) -> list[StoredMemory]:
-    examples: list[StoredMemory] = []
-    for memory_id in ids[:_EXAMPLES]:
-        with suppress(NotFound):  # What is retired cannot be read.
-            read = await read_memory(caller, {"id": memory_id, "limit": 1})
-            examples.append(StoredMemory.listed(dict(read)).abridged())
-    return examples
-
-
 async def all_listed(caller: Caller, query: Fields) -> Selection:
     sent = listing_of(query)
-    page = await list_memories(caller, sent | {"limit": _EXAMPLES, "count_up_to": MOST_COUNTED + 1})
+    page = await list_memories(caller, sent | {"limit": MOST_EXAMPLES, "count_up_to": MOST_COUNTED + 1})
     if (page.total or 0) > MOST_COUNTED:
         raise TooLarge(_TOO_MANY)
     examples, by_scope = page.items, defaultdict(list)

@@ -46,8 +46,6 @@ for (const form of document.querySelectorAll(".selecting")) {
   addEventListener("pageshow", show);
 }
 
-// A memory's page
-
 // Review and admin
 
 // A second press before the next page comes would decide the same pair again, or issue a second key.
@@ -72,5 +70,3 @@ if (copyKey && navigator.clipboard) {
     copyKey.textContent = "Copied";
   });
 }
-
-// Reads
