@@ -2,13 +2,15 @@ import json
 import os
 import re
 import signal
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
 
 from tests.support.client import Client
 from tests.support.console import Console
-from tests.support.deployment import Deployment, eventually
+from tests.support.deployment import PGRECALL, Deployment, eventually
 
 
 def test_remember_search_and_status(deployment):
@@ -18,6 +20,14 @@ def test_remember_search_and_status(deployment):
     assert "daily/2026-03-14" in shown and "by operator" in shown
     assert "chewed \\x1b[2J the sofa" in shown
     assert json.loads(deployment.run("status", "--json").stdout)["counts"]["entries"] == 1
+
+
+def test_help_sums_up_each_command_without_importing_it():
+    shown = subprocess.run(
+        [sys.executable, "-X", "importtime", *PGRECALL[1:], "--help"], capture_output=True, text=True
+    )
+    assert re.search(r"\n  import +Load a file, a folder or a zip\.\n", shown.stdout)
+    assert "click" in shown.stderr and "sqlalchemy" not in shown.stderr
 
 
 def test_agent_add_prints_the_key_alone_and_grants_global(service):

@@ -43,10 +43,20 @@ def test_a_full_disk_is_named(service, command):
     assert finished.returncode == 1
 
 
-@pytest.mark.parametrize("command", COMMANDS)
-def test_a_closed_pipe_ends_a_command_quietly(service, command):
+def into_closed_pipe(service, command):
     reader, writer = os.pipe()
     os.close(reader)
-    finished = run(service, command, writer)
-    os.close(writer)
+    with os.fdopen(writer) as unread:
+        return run(service, command, unread)
+
+
+@pytest.mark.parametrize("command", ["--help", "export", "mcp --agent operator"])
+def test_a_closed_pipe_ends_a_command_quietly(service, command):
+    finished = into_closed_pipe(service, command)
     assert (finished.returncode, finished.stderr) == (1, "")
+
+
+def test_a_key_that_could_not_be_shown_can_be_replaced(service):
+    name = unique("agent")
+    finished = into_closed_pipe(service, f"agent add {name}")
+    assert (finished.returncode, f"`pgrecall agent rotate {name}`" in finished.stderr) == (1, True)

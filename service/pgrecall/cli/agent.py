@@ -96,10 +96,14 @@ async def revoke(name: str, as_json: bool) -> None:
 
 
 def _print_key(name: str, key: str, as_json: bool) -> None:
-    if as_json:
-        print_json({"ok": True, "name": name, "key": key})
-    else:
-        click.echo(key)
+    try:
+        if as_json:
+            print_json({"ok": True, "name": name, "key": key})
+        else:
+            click.echo(key)
+    except OSError:
+        say(f"The key of {name} was made, but not shown. `pgrecall agent rotate {name}` prints another.", err=True)
+        raise
 
 
 def _print_agents(listed: list[dict[str, Any]], as_json: bool) -> None:

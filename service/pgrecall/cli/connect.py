@@ -4,10 +4,10 @@ from contextlib import suppress
 from pathlib import Path
 
 import click
-from click.core import ParameterSource
 
 from pgrecall.agents import OPERATOR, agent_name
 from pgrecall.cli.common import asynchronous, ready_service
+from pgrecall.cli.options import refuse_key_without
 from pgrecall.cli.terminal import say
 from pgrecall.coding_agents import connections, journal
 from pgrecall.coding_agents.clients import CLIENTS
@@ -53,8 +53,7 @@ async def command(
         raise InvalidArgument(f"{root} holds your own settings. Run this in a project's folder.")
     earlier = _earlier(client, root)
     url = (url or earlier.settings.get("PGRECALL_URL", "")).strip().rstrip("/")
-    if not url and click.get_current_context().get_parameter_source("key") is ParameterSource.COMMANDLINE:
-        raise click.UsageError("--key is for --url. The database itself needs none.")
+    refuse_key_without(url)
     agent = agent_name(agent or earlier.settings.get("PGRECALL_AGENT", client))
     scope = earlier.scope if scope is None else scope_name(scope)
     wanted = SavedConnection(client, str(root), scope, capture, {}, entries.this_program())

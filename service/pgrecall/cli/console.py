@@ -5,6 +5,7 @@ import httpx
 
 from pgrecall import sign_ins
 from pgrecall.cli.common import agent_option, asynchronous, json_option, ready_service
+from pgrecall.cli.options import is_flag, refuse_key_without
 from pgrecall.cli.terminal import print_json, say
 from pgrecall.settings import Settings
 from pgrecall.transfer.destinations import http_client, remote
@@ -29,10 +30,8 @@ async def command(url: str | None, key: str | None, agent: str, as_json: bool) -
 
     With --url and a key, the service makes it for that key. Otherwise the database makes it for --agent.
     """
-    source = click.get_current_context().get_parameter_source
-    if not url and source("key") is click.ParameterSource.COMMANDLINE:
-        raise click.UsageError("--key is for --url. On the database itself, name an agent with --agent.")
-    if url and key and source("agent") is not click.ParameterSource.COMMANDLINE:
+    refuse_key_without(url)
+    if url and key and not is_flag("agent"):
         async with remote(url, key.strip(), advice="Check --url.", seconds=30) as service:
             made = await service.post("console/links", {})
         agent, link = made["agent"], sign_ins.link_to(url, made["link"])

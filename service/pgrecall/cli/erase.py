@@ -4,7 +4,7 @@ import sys
 import click
 
 from pgrecall.cli.common import acting_as, agent_option, json_option
-from pgrecall.cli.targets import all_versions_option, ids_argument, target
+from pgrecall.cli.options import all_versions_option, ids_argument, target
 from pgrecall.cli.terminal import print_json, say
 from pgrecall.errors import InvalidArgument
 from pgrecall.operations.erase_memory import ErasedMemory, counts_in_words, erase_memory

@@ -13,6 +13,7 @@ from rich.progress import Progress
 
 from pgrecall.cli.common import acting_as, agent_option, asynchronous, json_option
 from pgrecall.cli.embedding import finish_indexing, indexing_on_every_core
+from pgrecall.cli.options import refuse_key_without
 from pgrecall.cli.terminal import print_json, progress_bars, say
 from pgrecall.contract.times import zone_name
 from pgrecall.errors import InvalidArgument, PgrecallError
@@ -158,8 +159,7 @@ def _check_options(path: Path, url: str | None, key: str | None, *, prune: bool,
         raise click.UsageError("--dry-run is for one import. Leave out --watch.")
     if url and not (key and key.strip()):
         raise click.UsageError("--url needs a key, in --key or PGRECALL_KEY.")
-    if not url and click.get_current_context().get_parameter_source("key") is click.ParameterSource.COMMANDLINE:
-        raise click.UsageError("--key is for --url. On the database itself, name an agent with --agent.")
+    refuse_key_without(url)
 
 
 def _origin(path: Path, moved_from: Path | None) -> str:

@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from pgrecall.cli.common import acting_as, agent_option, asynchronous, json_option
-from pgrecall.cli.terminal import print_json, say
+from pgrecall.cli.terminal import print_json, say, say_how_to_go_on
 from pgrecall.contract.lines import name
 from pgrecall.operations.list_memories import list_memories
 
@@ -34,8 +34,6 @@ async def command(agent: str, as_json: bool, **sent: Any) -> None:
     for memory in page.items:
         cut = {"preview": f"{memory.preview}…"} if memory.preview else {}
         say(f"{name(memory.scope)} {memory.model_copy(update=cut).as_lines()}\n")
-    if page.next_cursor:
-        say(f"There are more: --cursor {page.next_cursor}")
-    elif not page.items:
+    if not (page.items or page.next_cursor):
         say(f"Nothing to list in {'any scope' if sent['scope'] == '*' else sent['scope']}.")
-    return None
+    return say_how_to_go_on(page.next_cursor)

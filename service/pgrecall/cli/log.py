@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from pgrecall.cli.common import acting_as, agent_option, asynchronous, json_option
-from pgrecall.cli.terminal import print_json, say
+from pgrecall.cli.terminal import print_json, say, say_how_to_go_on
 from pgrecall.contract.lines import heading, minute, name
 from pgrecall.operations.list_reads import list_reads
 
@@ -25,8 +25,6 @@ async def command(reader: str | None, agent: str, as_json: bool, **sent: Any) ->
         return print_json(page.as_dict())
     for read in page.items:
         say(heading(minute(read.at), name(read.agent), read.operation, *read.ids))
-    if page.next_cursor:
-        say(f"There are more: --cursor {page.next_cursor}")
-    elif not page.items:
+    if not (page.items or page.next_cursor):
         say("No such read is in the log.")
-    return None
+    return say_how_to_go_on(page.next_cursor)

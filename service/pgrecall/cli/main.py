@@ -1,11 +1,13 @@
 """The `pgrecall` command."""
 
+import ast
 import errno
 import gc
 import os
 import sys
 from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
 
@@ -67,6 +69,11 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return _import_quickly(f"pgrecall.cli.{_COMMANDS[cmd_name]}").command if cmd_name in _COMMANDS else None
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        room = formatter.width - 6 - max(map(len, _COMMANDS))
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, _summary(module, room)) for name, module in _COMMANDS.items()])
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -74,6 +81,15 @@ class _Commands(click.Group):
             if ctx.meta.get("json"):
                 print_json(error.reply())
             raise click.ClickException(printable(error.message)) from None
+
+
+def _summary(module: str, room: int) -> str:
+    """Read from the source, since importing every command takes seconds."""
+    parts = ast.parse(Path(__file__).with_name(f"{module}.py").read_bytes()).body
+    (command,) = (
+        part for part in parts if isinstance(part, ast.FunctionDef | ast.AsyncFunctionDef) and part.name == "command"
+    )
+    return click.Command(module, help=ast.get_docstring(command)).get_short_help_str(room)
 
 
 def _import_quickly(name: str) -> ModuleType:

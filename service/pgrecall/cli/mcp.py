@@ -5,11 +5,11 @@ from functools import partial
 from pathlib import Path
 
 import click
-from click.core import ParameterSource
 
 from pgrecall.api.mcp.front import listing
 from pgrecall.api.mcp.front.in_process import InProcess
 from pgrecall.api.mcp.front.relay import Backend, Relay
+from pgrecall.cli.options import is_flag
 from pgrecall.identity import OPERATOR, Key, agent_name
 from pgrecall.scopes import scope_name
 
@@ -31,11 +31,8 @@ def _apply_connection(_: click.Context, __: click.Parameter, file: Path | None) 
     "--list-timeout",
     type=click.FloatRange(0, 3600),
     default=0.25,
-    show_default=True,
     envvar="PGRECALL_LIST_TIMEOUT",
-    show_envvar=True,
-    metavar="SECONDS",
-    help="How long the first tool list waits to learn the agent's rights.",
+    hidden=True,  # A setting, which is read here since Settings is slow to load.
 )
 @click.option(
     "--connection",
@@ -55,13 +52,13 @@ def command(
     """
     identity = _identity(agent, key)
     scope = None if scope is None else scope_name(scope)
-    if _is_flag("url") and not isinstance(identity, Key):
+    if is_flag("url") and not isinstance(identity, Key):
         raise click.UsageError("A service knows an agent by its key. Give --url with PGRECALL_KEY, and no --agent.")
     # An orderly exit would wait for the threads that read standard input or finish a download.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
 
     # PGRECALL_URL may have been exported for `import` alone, so it yields to a name and to a database.
-    if isinstance(identity, Key) and (_is_flag("url") or (url and not os.environ.get("PGRECALL_DATABASE_URL"))):
+    if isinstance(identity, Key) and (is_flag("url") or (url and not os.environ.get("PGRECALL_DATABASE_URL"))):
         from pgrecall.api.mcp.front.remote import Remote
 
         backend: Backend = Remote(url or "", identity, scope, lean)
@@ -87,12 +84,8 @@ def _serve(identity: str | Key, scope: str | None, lean: bool) -> None:
 
 def _identity(agent: str | None, key: str | None) -> str | Key:
     """A flag beats a variable, and otherwise a key beats a name."""
-    if key and (_is_flag("key") or not _is_flag("agent")):
+    if key and (is_flag("key") or not is_flag("agent")):
         return Key(key.strip())
     if agent:
         return agent_name(agent)
     raise click.UsageError("Say which agent this is, with --agent NAME or --key KEY.")
-
-
-def _is_flag(option: str) -> bool:
-    return click.get_current_context().get_parameter_source(option) is ParameterSource.COMMANDLINE

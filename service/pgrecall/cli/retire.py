@@ -1,7 +1,7 @@
 import click
 
 from pgrecall.cli.common import acting_as, agent_option, asynchronous, json_option
-from pgrecall.cli.targets import all_versions_option, ids_argument, target
+from pgrecall.cli.options import all_versions_option, ids_argument, target
 from pgrecall.cli.terminal import print_json, say
 from pgrecall.operations.retire_memory import retire_memory
 

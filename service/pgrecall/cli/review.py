@@ -3,7 +3,7 @@ import textwrap
 import click
 
 from pgrecall.cli.common import acting_as, agent_option, asynchronous, json_option
-from pgrecall.cli.terminal import print_json, say
+from pgrecall.cli.terminal import print_json, say, say_how_to_go_on
 from pgrecall.operations.list_reviews import ReviewsReply, list_reviews
 from pgrecall.operations.relate_memories import relate_memories
 from pgrecall.operations.settle_conflict import settle_conflict
@@ -60,7 +60,6 @@ def _show(page: ReviewsReply) -> None:
             say(f"  {side.session_date} · by {side.source}", dim=True)
             say(textwrap.indent(side.text, "    "))
         say(f"  {_HOW_TO_DECIDE[item.type].format(newer=item.newer.id, older=item.older.id)}\n", fg="yellow")
-    if page.next_cursor:
-        say(f"There are more: --cursor {page.next_cursor}")
-    elif not page.items:
+    if not (page.items or page.next_cursor):
         say("Nothing awaits review.")
+    say_how_to_go_on(page.next_cursor)

@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from pgrecall.cli.common import acting_as, agent_option, asynchronous, json_option
-from pgrecall.cli.terminal import print_json, say
+from pgrecall.cli.terminal import print_json, say, say_how_to_go_on
 from pgrecall.operations.inspect_memory import inspect_memory
 
 
@@ -21,6 +21,4 @@ async def command(agent: str, as_json: bool, **sent: Any) -> None:
     if as_json:
         return print_json(memory.as_dict())
     say(memory.model_copy(update={"next_cursor": None}).as_text())
-    if memory.next_cursor:
-        say(f"There are more: --cursor {memory.next_cursor}")
-    return None
+    return say_how_to_go_on(memory.next_cursor)

@@ -20,6 +20,11 @@ def say(text: str = "", *, err: bool = False, fg: str | None = None, bold: bool 
     click.secho(printable(text), err=err, fg=fg, bold=bold, dim=dim)
 
 
+def say_how_to_go_on(next_cursor: str | None) -> None:
+    if next_cursor:
+        say(f"There are more: --cursor {next_cursor}")
+
+
 def print_json(value: object) -> None:
     written = json.dumps(value, ensure_ascii=False, indent=2)
     click.echo(_CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", written))

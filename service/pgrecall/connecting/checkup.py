@@ -42,7 +42,7 @@ async def checkup(root: Path) -> AsyncIterator[Section]:
             remedy = f"rm {shlex.quote(str(connections.path_of(saved.client, Path(saved.root))))}"
             gone = Finding("Settings", "warning", "The folder is gone, but its connection is still saved.", remedy)
             yield f"{CLIENTS[saved.client].title} in {saved.root}", Findings([gone])
-    for client in CLIENTS.keys() - {saved.client for saved in known if saved.root == str(root)}:
+    for client in sorted(CLIENTS.keys() - {saved.client for saved in known if saved.root == str(root)}):
         if _has_entries(client, root):
             detail = "They name a connection that is damaged, or was made on another machine or in another folder."
             orphaned = Finding("Settings", "failed", detail, f"pgrecall connect {client}")

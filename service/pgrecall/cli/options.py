@@ -1,0 +1,20 @@
+"""What commands share in reading their arguments. It imports nothing large, since `mcp` uses it."""
+
+import click
+
+ids_argument = click.argument("ids", metavar="ID...", nargs=-1, required=True)
+all_versions_option = click.option("--all-versions", is_flag=True, help="Also every other version of each.")
+
+
+def target(ids: tuple[str, ...], all_versions: bool) -> dict[str, object]:
+    return {"all_versions": all_versions, **({"id": ids[0]} if len(ids) == 1 else {"ids": list(ids)})}
+
+
+def is_flag(option: str) -> bool:
+    """Whether it was typed, and did not come from a variable or a default."""
+    return click.get_current_context().get_parameter_source(option) is click.ParameterSource.COMMANDLINE
+
+
+def refuse_key_without(url: str | None) -> None:
+    if not url and is_flag("key"):
+        raise click.UsageError("--key is for --url. On the database itself, name an agent with --agent.")
