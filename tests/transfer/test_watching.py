@@ -19,6 +19,7 @@ def test_a_watched_folder_stays_current_through_edits_moves_and_an_outage(deploy
         eventually(lambda: "0 added, 1 updated, 0 unchanged" in output())
 
         admin.sql(f"ALTER DATABASE {name} ALLOW_CONNECTIONS false")
+        admin.sql("SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE datname = %s", [name])
         edited.parent.rename(folder / "done")
         eventually(lambda: "Waiting to try again" in output())
         admin.sql(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")

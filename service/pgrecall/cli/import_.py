@@ -3,7 +3,7 @@ import codecs
 import io
 import signal
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 import click
 from rich.progress import Progress
 
-from pgrecall.cli.common import acting_as, agent_option, asynchronous, json_option
+from pgrecall.cli.common import agent_option, asynchronous, json_option, ready_service
 from pgrecall.cli.embedding import finish_indexing, indexing_on_every_core
 from pgrecall.cli.options import refuse_key_without
 from pgrecall.cli.terminal import print_json, progress_bars, say
@@ -20,6 +20,7 @@ from pgrecall.errors import InvalidArgument, PgrecallError
 from pgrecall.operations.memory_status import memory_status
 from pgrecall.scopes import scope_name
 from pgrecall.search.unreadable import advice_on
+from pgrecall.service import Service
 from pgrecall.transfer.destinations import Destination, Direct, remote
 from pgrecall.transfer.files import File, find_files
 from pgrecall.transfer.importer import Importer
@@ -31,7 +32,7 @@ from pgrecall.transfer.watching import watch
 _MOST_NAMED = 20  # scopes
 
 
-def _encoding(context: click.Context, parameter: click.Parameter, name: str) -> str:
+def _encoding(_: click.Context, __: click.Parameter, name: str) -> str:
     try:
         io.TextIOWrapper(io.BytesIO(), name)  # Unlike codecs.lookup, it refuses a codec that is not for text.
     except LookupError:
@@ -83,11 +84,13 @@ async def command(
     _check_options(path, url, key, prune=prune, watching=watching, dry_run=dry_run)
     times, kept = Times(ZoneInfo(timezone), date_order), set[str]()
 
-    async def load(files: list[File], changed: list[File], report: Report) -> bool:
+    async def load(service: Service | None, files: list[File], changed: list[File], report: Report) -> bool:
         scopes, reading = [chosen or "global"], [replace(file, encoding=encoding) for file in changed]
         kept.intersection_update({file.path for file in files} - {file.path for file in changed})
         with progress_bars() as progress:
-            connecting = remote(url, key.strip()) if url and key else _direct(agent, scopes, progress, dry_run)
+            connecting = (
+                _direct(service, agent, scopes, progress, dry_run) if service else remote(str(url), str(key).strip())
+            )
             async with connecting as destination:
                 importer = Importer(
                     destination, scopes[0], _origin(path, origin), times, dry_run, report, per_user, kept=kept
@@ -106,10 +109,11 @@ async def command(
     found = find_files(path, first.left_out)
     if not (found or prune or watching):
         raise InvalidArgument(f"{path} holds no Markdown, text, JSON or CSV files. {_left_out(first)}".strip())
-    succeeded = await load(found, found, first)
-    if watching:
-        await _watch_until_stopped(path, found, lambda files, changed: load(files, changed, Report()))
-    elif not succeeded:
+    async with nullcontext() if url else ready_service() as service:
+        succeeded = await load(service, found, found, first)
+        if watching:
+            await _watch_until_stopped(path, found, lambda files, changed: load(service, files, changed, Report()))
+    if not (succeeded or watching):
         raise click.exceptions.Exit(1)
 
 
@@ -169,15 +173,19 @@ def _origin(path: Path, moved_from: Path | None) -> str:
 
 
 @asynccontextmanager
-async def _direct(agent: str, scopes: list[str], progress: Progress, dry_run: bool) -> AsyncIterator[Destination]:
+async def _direct(
+    service: Service, agent: str, scopes: list[str], progress: Progress, dry_run: bool
+) -> AsyncIterator[Destination]:
     """Embeds while the import saves, and then until its scopes are done."""
-    async with acting_as(agent, needs_model=not dry_run) as caller:
-        if dry_run:
-            yield Direct(caller)
-            return
-        async with indexing_on_every_core(caller.service):
-            yield Direct(caller)
-            await finish_indexing(caller, progress, _covering(scopes))
+    if dry_run:
+        yield Direct(await service.caller_named(agent))
+        return
+    await service.require_ready()  # A folder may be watched through an upgrade.
+    await service.load_embedders()
+    caller = await service.caller_named(agent)
+    async with indexing_on_every_core(service):
+        yield Direct(caller)
+        await finish_indexing(caller, progress, _covering(scopes))
 
 
 def _with_progress(files: list[File], progress: Progress) -> Iterator[File]:
