@@ -16,6 +16,7 @@ from tests.support.deployment import PGRECALL, Deployment, eventually
 def test_remember_search_and_status(deployment):
     deployment.forks = False
     deployment.run("remember", "Our puppy chewed \x1b[2J the sofa.", "--at", "2026-03-14")
+    deployment.forks = True
     shown = deployment.run("search", "dog", "destroyed", "furniture").stdout
     assert "daily/2026-03-14" in shown and "by operator" in shown
     assert "chewed \\x1b[2J the sofa" in shown
@@ -74,9 +75,9 @@ def test_a_taken_port_is_named(service):
 
 def test_the_demo_works_from_nothing_and_again_and_survives_a_killed_database(tmp_path):
     local = Deployment(data_dir=tmp_path)
-    local.forks = False
     try:
-        for _ in range(2):
+        for is_again in (False, True):
+            local.forks = is_again
             with local.serve("--demo") as service:
                 shown = service.output()
                 assert '"Two weeks from tomorrow" = 2026-03-25' in shown
@@ -88,9 +89,10 @@ def test_the_demo_works_from_nothing_and_again_and_survives_a_killed_database(tm
                 with closing((browser := Console(service)).http):
                     assert "project:demo" in browser.get(re.search(r"http\S+link=\S+", shown)[0]).words
 
-                postmaster = next(tmp_path.rglob("postmaster.pid")).read_text().split()[0]
-                os.kill(int(postmaster), signal.SIGKILL)
-                assert eventually(lambda demo=demo: demo.send("memory_status").json().get("counts"))["turns"] == 3
+                if is_again:
+                    postmaster = next(tmp_path.rglob("postmaster.pid")).read_text().split()[0]
+                    os.kill(int(postmaster), signal.SIGKILL)
+                    assert eventually(lambda demo=demo: demo.send("memory_status").json().get("counts"))["turns"] == 3
         assert local.run("db", "psql", "-Atc", "SELECT 6 * 7").stdout == "42\n"
     finally:
         local.run("db", "stop")

@@ -16,7 +16,6 @@ def deployment(migrated_database):
     with migrated_database() as shared:
         shared.sql(f"ALTER DATABASE {shared.sql('SELECT current_database()')[0][0]} SET lock_timeout = '5min'")
         shared.settings["embedding"] = "none"
-        shared.forks = False
         yield shared
 
 
@@ -71,7 +70,8 @@ def test_workers_share_their_counts_are_replaced_and_stop_together(deployment, s
                 os.kill(worker, 0)
 
 
-def test_stopping_finishes_the_open_requests(deployment, scope):
+def test_stopping_finishes_the_open_requests(deployment, scope, monkeypatch):
+    monkeypatch.setattr(deployment, "forks", False)
     with deployment.serve(shutdown_timeout=300) as service, ThreadPoolExecutor(1) as threads:
         ada = service.agent(scope)
         assert_stopping_finishes_a_write(service, ada, threads)

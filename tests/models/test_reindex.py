@@ -1,12 +1,11 @@
 """Switching models, and the relevance threshold under each."""
 
 import json
-import subprocess
 
 import pytest
 
 from tests.support.client import ids
-from tests.support.deployment import PGRECALL, eventually
+from tests.support.deployment import eventually
 
 PUPPY = "Our puppy chewed through the sofa."
 
@@ -25,13 +24,10 @@ def test_a_switch_under_writes_resumes_after_a_kill_and_search_answers_throughou
         ada.entry(PUPPY)
         ada.chat("chat", *(f"Sam: Parcel {number} arrived." for number in range(400)))
         provider.stalls = lambda text: "Parcel 300" in text
-        killed = subprocess.Popen([*PGRECALL, *switch_to(provider, "blue-1024")], env=deployment.environment())
-        try:
+        with deployment.in_background(*switch_to(provider, "blue-1024")) as (killed, _):
             eventually(provider.stalled.is_set)
             eventually(lambda: ada.call("memory_status")["rebuild"]["done"])
-        finally:
             killed.kill()
-            killed.wait()
 
         during = ada.entry("The zeppelin leaves at noon.")
         status = ada.call("memory_status")
@@ -41,11 +37,11 @@ def test_a_switch_under_writes_resumes_after_a_kill_and_search_answers_throughou
 
         provider.resume.set()
         deployment.sql("UPDATE memory_private.pending_embeddings SET due_at = now()")  # The dead claims lapse.
-        resumed = subprocess.Popen([*PGRECALL, "reindex"], env=deployment.environment())
-        while resumed.poll() is None:
-            ada.chat("live", "Sam: Another parcel arrived.", at=None)
-            assert finds_puppy(ada)
-        assert resumed.returncode == 0
+        with deployment.in_background("reindex") as (resumed, output):
+            while resumed.poll() is None:
+                ada.chat("live", "Sam: Another parcel arrived.", at=None)
+                assert finds_puppy(ada)
+            assert resumed.poll() == 0, output()
 
         eventually(lambda: not ada.call("memory_status")["index"]["stale"])
         status = ada.call("memory_status")
@@ -76,11 +72,11 @@ def test_rebuilding_is_said_only_when_the_old_index_cannot_serve(deployment, pro
         ada.entry(PUPPY)
         provider.serves, provider.stalls = "blue-768", lambda text: text == PUPPY
         assert ada.search("dog")["error"] == "semantic-unavailable"
-        rebuild = subprocess.Popen([*PGRECALL, "reindex"], env=deployment.environment())
-        eventually(provider.stalled.is_set)
-        assert ada.search("dog")["error"] == "semantic-rebuilding"
-        provider.resume.set()
-        assert rebuild.wait() == 0
+        with deployment.in_background("reindex") as (rebuild, _):
+            eventually(provider.stalled.is_set)
+            assert ada.search("dog")["error"] == "semantic-rebuilding"
+            provider.resume.set()
+            assert rebuild.wait() == 0
         assert finds_puppy(ada)
 
 

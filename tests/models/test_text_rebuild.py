@@ -1,13 +1,12 @@
 """`pgrecall reindex --text`, and a rebuild that a migration queues."""
 
 import json
-import subprocess
 
 import psycopg
 import pytest
 
 from tests.support.client import ids
-from tests.support.deployment import PGRECALL, eventually
+from tests.support.deployment import eventually
 from tests.support.next_release import NextRelease
 from tests.support.observing import scope_locked
 from tests.support.story import story_agents, tell_story
@@ -80,14 +79,10 @@ def test_text_erased_while_it_is_being_cut_stays_erased(deployment):
     waiting = "SELECT FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY (pg_blocking_pids(pid))"
     with psycopg.connect(deployment.url) as eraser:
         eraser.execute("SELECT memory_private.erase_memory(NULL, %s, false, NULL)", [secret])
-        with subprocess.Popen(
-            [*PGRECALL, "reindex", "--text"], env=deployment.environment(embedding="none")
-        ) as rebuild:
-            try:
-                eventually(lambda: eraser.execute(waiting).rowcount)
-            finally:
-                eraser.commit()
-    assert rebuild.returncode == 0
+        with deployment.in_background("reindex", "--text", embedding="none") as (rebuild, _):
+            eventually(lambda: eraser.execute(waiting).rowcount)
+            eraser.commit()
+            assert rebuild.wait() == 0
     assert "swordfish" not in str(derived(deployment)) and "kayak" in str(derived(deployment))
 
 
@@ -97,13 +92,9 @@ def test_it_resumes_after_a_kill(deployment):
             saved = [service.agent(scope).entry(f"Kayak {number}.") for number in range(count)]
     deployment.sql(QUEUE)
     with scope_locked(deployment.url, "project:second") as waiters:
-        with subprocess.Popen(
-            [*PGRECALL, "reindex", "--text"], env=deployment.environment(embedding="none")
-        ) as rebuild:
-            try:
-                eventually(waiters)
-            finally:
-                rebuild.kill()
+        with deployment.in_background("reindex", "--text", embedding="none") as (rebuild, _):
+            eventually(waiters)
+            rebuild.kill()
         deployment.sql("SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity"
                        " WHERE datname = current_database() AND application_name = 'pgrecall'")  # fmt: skip
 

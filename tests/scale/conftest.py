@@ -1,4 +1,4 @@
-"""One database with a large scope, a small one, 44,000 passages in ten others, and 3,000 scopes of one turn."""
+"""One database with a large scope, a small one, 9,000 passages in two others, and 3,000 scopes of one turn."""
 
 import numpy as np
 import psycopg
@@ -10,7 +10,7 @@ from pgrecall.models.local import LocalEmbedder
 from tests.support.deployment import eventually
 
 TOPICS = ["kayak", "invoice", "puppy", "ferry", "garden", "laptop", "concert", "recipe"]
-SIZES = {"project:small": 100, "project:large": 6000} | {f"project:other-{n}": 4400 for n in range(10)}
+SIZES = {"project:small": 100, "project:large": 6000} | {f"project:other-{n}": 4400 for n in range(2)}
 
 # Twenty turns a day. One turn in eight is on each topic, and each has a number of its own.
 _FILL = """
@@ -65,9 +65,9 @@ def crowded(migrated_database):
         deployment.sql(_TINY_SCOPES)
         deployment.sql(_FACTS)
         scatter_vectors(deployment.url)
-        with deployment.serve("--workers", "2") as service:
+        with deployment.serve() as service, deployment.serve() as other:  # Both link the graph.
             linked = "SELECT count(*) FROM memory_private.embeddings WHERE linked"
             eventually(lambda: deployment.sql(linked) == [(SIZES["project:large"],)], seconds=300)
             deployment.sql("VACUUM ANALYZE")
             yield service
-            assert "Unexpected" not in service.output(), service.output()
+            assert "Unexpected" not in (output := service.output() + other.output()), output

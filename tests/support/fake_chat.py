@@ -1,10 +1,10 @@
 """An OpenAI-compatible chat server on loopback, which answers as a test tells it to."""
 
 import json
-import threading
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from .loopback import LoopbackServer
 
 
 @dataclass
@@ -39,10 +39,8 @@ def quoting_every_source(request):
     return claiming(*(claim(source["id"], source["text"][0][:100]) for source in request.sources.values()))
 
 
-class FakeChat(ThreadingHTTPServer):
+class FakeChat:
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.reset()
 
     def reset(self):
@@ -51,31 +49,19 @@ class FakeChat(ThreadingHTTPServer):
         self.answer = quoting_every_source
 
 
-class _Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        request, answer = Request(self.path, self.headers["Authorization"], body), self.server.answer
-        self.server.requests.append(request)
-        if reply := answer(request) if callable(answer) else answer:
-            with suppress(ConnectionError):  # The caller may have given up.
-                self._send(*reply)
+class _Server(LoopbackServer):
+    def __init__(self, chat):
+        self._chat = chat
 
-    def _send(self, status, body):
-        self.send_response(status)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Content-Length", str(len(body.encode())))
-        self.end_headers()
-        self.wfile.write(body.encode())
-
-    def log_message(self, *_):
-        pass
+    def answer(self, path, headers, body):
+        request, answer = Request(path, headers["Authorization"], body), self._chat.answer
+        self._chat.requests.append(request)
+        reply = answer(request) if callable(answer) else answer
+        return reply and (reply[0], reply[1].encode())
 
 
 @contextmanager
 def fake_chat():
-    with FakeChat() as server:
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        try:
-            yield server
-        finally:
-            server.shutdown()
+    with _Server(chat := FakeChat()) as server:
+        chat.url = f"{server.origin}/v1"
+        yield chat

@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 class LoopbackServer:
-    """A subclass's `answer(path, headers, body)` returns a status and a reply."""
+    """A subclass's `answer(path, headers, body)` returns a status and a reply, or None to hang up."""
 
     def __enter__(self):
         answer = self.answer
@@ -15,7 +15,9 @@ class LoopbackServer:
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
                 body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-                status, reply = answer(self.path, self.headers, body)
+                if not (answered := answer(self.path, self.headers, body)):
+                    return
+                status, reply = answered
                 content = reply if isinstance(reply, bytes) else json.dumps(reply).encode()
                 with suppress(OSError):  # The client may have given up.
                     self.send_response(status)
