@@ -2,4 +2,6 @@
 
 from pgrecall import released_names
 
+__version__ = "0.2.0"
+
 released_names.install()

@@ -8,7 +8,7 @@ from litestar import MediaType, get
 from pydantic import BaseModel
 from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
-from pgrecall import errors
+from pgrecall import __version__, errors
 from pgrecall.api import docs_page
 from pgrecall.contract.operation import Operation
 from pgrecall.contract.replies import ErrorReply
@@ -50,10 +50,9 @@ def document() -> dict[str, Any]:
     for operation in OVER_HTTP:
         models.append((operation.arguments, "validation"))
         models.extend((reply, "serialization") for reply in operation.replies)
-    package = metadata("pgrecall")
     return {
         "openapi": "3.1.0",
-        "info": {"title": "pgrecall", "version": package["Version"], "description": package["Summary"]},
+        "info": {"title": "pgrecall", "version": __version__, "description": metadata("pgrecall")["Summary"]},
         "security": [{"key": []}],
         "paths": {f"/v1/{operation.name}": {"post": _describe(operation)} for operation in OVER_HTTP},
         "components": {

@@ -13,6 +13,7 @@ from typing import Any, NoReturn
 
 import click
 
+from pgrecall import __version__
 from pgrecall.allocator import return_freed_memory
 from pgrecall.cli.terminal import print_json, printable, say
 from pgrecall.errors import PgrecallError
@@ -117,7 +118,7 @@ def _exit_for(error: OSError) -> NoReturn:
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
-@click.version_option(package_name="pgrecall")
+@click.version_option(__version__)
 def main() -> None:
     """Long-term memory that a team's AI agents share, living in Postgres.
 

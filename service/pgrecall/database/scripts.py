@@ -3,10 +3,11 @@
 import hashlib
 import re
 from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 
 from psycopg import sql
+
+from pgrecall import __version__
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries both folders inside the package; a checkout has them at its top.
@@ -47,7 +48,7 @@ def head_revision() -> str:
 @cache
 def release() -> str:
     """The version's numbers. A release that changes only sql/ has no revision to show that it is newer."""
-    return ".".join(re.findall(r"\d+", version("pgrecall"))[:3])
+    return ".".join(re.findall(r"\d+", __version__)[:3])
 
 
 @cache

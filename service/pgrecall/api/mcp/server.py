@@ -3,7 +3,6 @@
 import json
 import logging
 from collections.abc import Awaitable, Callable
-from importlib.metadata import version
 from typing import Any
 
 from mcp import MCPError
@@ -11,6 +10,7 @@ from mcp.server import Server, ServerRequestContext
 from mcp.types import INTERNAL_ERROR, INVALID_REQUEST, CallToolRequestParams, CallToolResult, ListToolsResult
 from mcp.types.version import HANDSHAKE_PROTOCOL_VERSIONS, MODERN_PROTOCOL_VERSIONS
 
+from pgrecall import __version__
 from pgrecall.api.mcp import tools
 from pgrecall.api.mcp.connection import PLAIN, Connection
 from pgrecall.api.requests import note_reply, note_tool
@@ -61,7 +61,7 @@ def create_server(
     sdk_logger.handlers, sdk_logger.propagate = [_PlaceOnly(logging.WARNING)], False
     return Server(
         "pgrecall",
-        version=version("pgrecall"),
+        version=__version__,
         instructions=INSTRUCTIONS,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
@@ -74,7 +74,7 @@ def listing_source() -> str:
     """What `front/listing.json` must hold. Each tool has one line, so that changes to two of them merge."""
     about = {
         "notice": "Written by `make client`. Do not edit.",
-        "info": {"name": "pgrecall", "version": version("pgrecall")},
+        "info": {"name": "pgrecall", "version": __version__},
         "instructions": INSTRUCTIONS,
         "handshakeVersions": HANDSHAKE_PROTOCOL_VERSIONS,
         "envelopeVersions": MODERN_PROTOCOL_VERSIONS,
