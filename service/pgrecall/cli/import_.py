@@ -16,6 +16,7 @@ from pgrecall.cli.embedding import finish_indexing, indexing_on_every_core
 from pgrecall.cli.options import refuse_key_without
 from pgrecall.cli.terminal import print_json, progress_bars, say
 from pgrecall.contract.times import zone_name
+from pgrecall.database.engine import database_url
 from pgrecall.errors import InvalidArgument, PgrecallError
 from pgrecall.operations.memory_status import memory_status
 from pgrecall.scopes import scope_name
@@ -180,7 +181,9 @@ async def _direct(
     if dry_run:
         yield Direct(await service.caller_named(agent))
         return
-    await service.require_ready()  # A folder may be watched through an upgrade.
+    # While a folder is watched, the local database may be stopped, and any may be upgraded.
+    await asyncio.to_thread(database_url, service.settings)
+    await service.require_ready()
     await service.load_embedders()
     caller = await service.caller_named(agent)
     async with indexing_on_every_core(service):
