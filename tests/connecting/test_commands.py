@@ -77,6 +77,8 @@ def test_an_ordinary_key_is_kept_only_if_it_may_write(project, service):
     ada, before = service.agent("project:other"), project.files()
     flags = ("connect", "cursor", "--url", service.address, "--key", ada.key)
     assert f"agent grant {ada.name} --write {project.scope}" in project.run(*flags, succeeds=False).stderr
+    narrowed = service.agent(admin=True).narrowed(ada, "project:other")
+    assert f"key issue {ada.name}" in project.run(*flags[:-1], narrowed.key, succeeds=False).stderr
     assert project.files() == before
     project.run(*flags, "--scope", "project:other")
     assert json.loads(project.connection("cursor").read_text())["settings"]["PGRECALL_KEY"] == ada.key
@@ -89,6 +91,11 @@ def test_doctor_goes_on_past_a_database_that_is_not_migrated(project, empty_data
     found = project.doctor(database_url=empty_database.url, succeeds=False)
     assert found["Database"]["remedy"] == "pgrecall migrate"
     assert "not JSON" in found["Last event"]["detail"]
+
+
+def test_doctor_fails_a_model_that_is_not_the_databases(project):
+    found = project.doctor(embedding="local", embedding_query_prefix="query: ", succeeds=False)
+    assert (found["Model"]["state"], found["Model"]["remedy"]) == ("failed", "pgrecall reindex")
 
 
 def test_doctor_gives_up_on_a_service_that_never_answers(project):
