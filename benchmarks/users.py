@@ -16,7 +16,7 @@ _ME = "user:auth0|me"
 _VERBS = ["bought", "repaired", "borrowed", "painted", "sold", "lost", "photographed", "insured"]
 _THINGS = ["kayak", "bicycle", "piano", "laptop", "tent", "camera", "sofa", "telescope", "guitar", "van"]
 _PLACES = ["Graz", "Porto", "Oslo", "Kyoto", "Lima", "Accra", "Perth", "Quebec", "Tunis", "Riga"]
-_COPIED = ("memories", "entries", "changes", "passages", "postings", "vocabulary", "embeddings")
+_COPIED = ("memories", "entries", "changes", "passages", "posting_blocks", "vocabulary", "embeddings")
 _COLUMNS = "SELECT attname FROM pg_attribute WHERE attrelid = %s::regclass AND attnum > 0 AND NOT attisdropped"
 _WARM_UP = 15
 

@@ -22,7 +22,8 @@ _COPIES, _READS = 200, 100_000
 # Each copy's ids are shifted by a million, and it gets its own subjects, paths and wording.
 _IDS = ("id", "series_id", "group_id", "memory_id", "conversation_id", "fact_id", "replaced_id", "newer_id", "older_id")
 _SUBJECT, _STATEMENT = "subject || ' ' || copy", "statement || ' #' || copy"
-_CHANGED = {name: f"{name} + copy * 1000000::bigint" for name in (*_IDS, "original_group")} | {
+_CHANGED = {name: f"{name} + copy * 1000000::bigint" for name in (*_IDS, "original_group", "first_group")} | {
+    "group_ids": "ARRAY(SELECT unnest(group_ids) + copy * 1000000::bigint)",
     "scope_id": "%(large)s",
     "public_id": "left(md5(public_id || copy), 20)",
     "subject": _SUBJECT,
@@ -38,7 +39,7 @@ _CHANGED = {name: f"{name} + copy * 1000000::bigint" for name in (*_IDS, "origin
 _CHANGED_IN = {"changes": {"at": "at - (%(copies)s - 1 - copy) * interval '3 hours'"}}
 _TABLES = (
     *("memories", "facts", "entries", "documents", "turns", "paths", "conflicts", "similar_pairs", "changes"),
-    *("passages", "postings", "embeddings"),
+    *("passages", "posting_blocks", "embeddings"),
 )
 _COLUMNS = "SELECT attname FROM pg_attribute WHERE attrelid = %s::regclass AND attnum > 0 AND NOT attisdropped"
 _NEW_SCOPE = """

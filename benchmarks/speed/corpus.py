@@ -126,9 +126,10 @@ _COPIES = (
             session_date, is_first, is_last, has_question, length, speaker, refers_to, dates, text, terms, frequencies,
             voice, has_name
         FROM passages, {_EACH_COPY} ORDER BY 2, 3""",
-    f"""INSERT INTO postings (scope_id, partition, term, group_id, position, frequency, length, is_turn)
-        SELECT {_TARGET}, partition, term, group_id + shift, position, frequency, length, is_turn
-        FROM postings, {_EACH_COPY} ORDER BY 3, 4, 5""",
+    f"""INSERT INTO posting_blocks
+        SELECT {_TARGET}, partition, first_group + shift, first_position, term,
+            ARRAY(SELECT unnest(group_ids) + shift), positions, frequencies, lengths, are_turns
+        FROM posting_blocks, {_EACH_COPY} ORDER BY 5, 3, 4""",
     f"""INSERT INTO embeddings (scope_id, model_id, group_id, position, partition, linked, embedding)
         SELECT {_TARGET}, model_id, group_id + shift, position, partition, true, l2_normalize(embedding + (
             SELECT vector FROM noise WHERE id = hashtext(concat(group_id + shift, ' ', position)) & 4095))

@@ -127,7 +127,7 @@ def remember(client: Client, scope: str) -> Call:
 def disk(deployment: Deployment) -> list[Row]:
     sizes = deployment.sql.execute("""
         SELECT relname, pg_total_relation_size(oid) / (SELECT count(*) FROM passages) FROM pg_class
-        WHERE relname IN ('memories', 'turns', 'passages', 'postings', 'vocabulary', 'embeddings')
+        WHERE relname IN ('memories', 'turns', 'passages', 'posting_blocks', 'vocabulary', 'embeddings')
           AND relnamespace = 'memory_private'::regnamespace ORDER BY 2 DESC
     """)
     return [dict(sizes.fetchall())]

@@ -4,7 +4,6 @@ SET LOCAL search_path = memory_private;
 
 ALTER TYPE shelf RENAME TO index_partition;
 ALTER TABLE passages RENAME shelf TO partition;
-ALTER TABLE postings RENAME shelf TO partition;
 ALTER TABLE embeddings RENAME shelf TO partition;
 ALTER TABLE graphs RENAME shelf TO partition;
 ALTER TABLE passages RENAME amended TO has_relations;
@@ -50,6 +49,41 @@ CREATE INDEX passages_by_original ON passages (scope_id, original_group, origina
 -- For ranking a turn. They are NULL in other passages, and until the text rebuild that is queued below.
 CREATE TYPE voice AS ENUM ('asks', 'reports');
 ALTER TABLE passages ADD voice voice, ADD has_name boolean;
+
+-- For a search whose filters pass few passages. Equal keys share an entry, so these are small.
+CREATE INDEX passages_by_writer ON passages (scope_id, kind, writer_id) WHERE writer_id IS NOT NULL;
+CREATE INDEX passages_by_start ON passages (scope_id, valid_from) WHERE valid_from IS NOT NULL;
+
+------------------------------------------------------------------------------------------ Postings
+
+-- A term's postings, in blocks of a few dozen: a row and an index entry for each would take five times the space.
+-- A block has those from its first_group and first_position up to the next block's, with one element of each array
+-- for each. There is no foreign key, so whatever deletes a passage must remove its postings.
+CREATE TABLE posting_blocks (
+    scope_id       integer NOT NULL,
+    partition      index_partition NOT NULL,
+    first_group    bigint NOT NULL,
+    first_position integer NOT NULL,
+    term           text COLLATE "C" NOT NULL,
+    group_ids      bigint[] NOT NULL,
+    positions      integer[] NOT NULL,
+    frequencies    smallint[] NOT NULL,
+    lengths        smallint[] NOT NULL,
+    are_turns      boolean[] NOT NULL
+) WITH (autovacuum_vacuum_scale_factor = 0.02);
+ALTER TABLE posting_blocks
+    ALTER scope_id SET (n_distinct = 1), ALTER term SET STATISTICS 0, ALTER group_ids SET STATISTICS 0,
+    ALTER positions SET STATISTICS 0, ALTER frequencies SET STATISTICS 0, ALTER lengths SET STATISTICS 0,
+    ALTER are_turns SET STATISTICS 0;
+
+INSERT INTO posting_blocks
+SELECT scope_id, shelf, min(group_id), (min(ARRAY[group_id, position]))[2], term,
+       array_agg(group_id), array_agg(position), array_agg(frequency), array_agg(length), array_agg(is_turn)
+FROM (SELECT *, (row_number() OVER (PARTITION BY scope_id, shelf, term ORDER BY group_id, position) - 1) / 48 AS block
+      FROM postings) AS numbered
+GROUP BY scope_id, shelf, term, block;
+ALTER TABLE posting_blocks ADD PRIMARY KEY (scope_id, partition, term, first_group, first_position);
+DROP TABLE postings;
 
 ------------------------------------------------------------------------------------------ Text rebuilds
 
@@ -163,7 +197,7 @@ RETURN btrim(regexp_replace(replace(replace(
 ALTER TABLE entries ADD repeat_key bytea;
 UPDATE entries SET repeat_key = sha256(convert_to(regexp_replace(folded(statement), '(?<=[^ .,;:!?。])[ .,;:!?。]+$', ''), 'UTF8'));
 ALTER TABLE entries ALTER repeat_key SET NOT NULL, ALTER repeat_key SET STATISTICS 0;
-CREATE INDEX entries_by_repeat_key ON entries (scope_id, repeat_key, id);
+CREATE INDEX entries_by_repeat_key ON entries (scope_id, repeat_key, id) WHERE repeat_key IS NOT NULL;
 UPDATE passages AS p SET has_relations = true
 FROM (SELECT scope_id, id, count(*) OVER (PARTITION BY scope_id, repeat_key) AS alike FROM entries) AS e
 WHERE (p.scope_id, p.memory_id) = (e.scope_id, e.id) AND alike > 1;
@@ -176,7 +210,8 @@ SET subject_key = sha256(convert_to(folded(subject), 'UTF8')),
         '(?<=[[:alpha:]])[ _-]+(?=[[:digit:]])', '', 'g'), 'UTF8'));
 DROP FUNCTION folded;
 -- With the value, so that an import finds one among a fact's thousands. Like the other digests, it has no statistics.
-CREATE INDEX facts_by_key ON facts (scope_id, subject_key, predicate_key, md5(coalesce(object, '')));
+CREATE INDEX facts_by_key ON facts (scope_id, subject_key, predicate_key, md5(coalesce(object, '')))
+    WHERE subject_key IS NOT NULL;
 ALTER INDEX facts_by_key ALTER 4 SET STATISTICS 0;
 
 -- Series whose keys are now equal become one. Every value stays, and they follow one another by time.

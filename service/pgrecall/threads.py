@@ -24,8 +24,8 @@ class Threads:
         self.count = count
         self._executor = ThreadPoolExecutor(count, self._name)
 
-    async def run(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-        return await asyncio.wrap_future(self._executor.submit(function, *args, **kwargs))
+    def run(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> asyncio.Future[T]:
+        return asyncio.wrap_future(self._executor.submit(function, *args, **kwargs))
 
 
 QUERIES = Threads("queries", CORES)

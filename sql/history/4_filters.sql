@@ -90,18 +90,29 @@ BEGIN
             SELECT normalize(path) FROM paths WHERE (scope_id, series_id) = (in_scope, m.series_id)) END ^@ prefix);
 END $$;
 
+-- The filters that a passage's own columns decide.
+CREATE FUNCTION has_columns_wanted(passage passages, filters filters) RETURNS boolean LANGUAGE sql STABLE PARALLEL SAFE
+RETURN (filters.since IS NULL OR passage.session_date >= filters.since)
+   AND (filters.until IS NULL OR passage.session_date <= filters.until)
+   AND (filters.kinds IS NULL OR passage.kind = ANY (filters.kinds))
+   AND (filters.writer_ids IS NULL OR passage.writer_id = ANY (filters.writer_ids));
+
 -- A replaced entry, or a fact ruled outdated, is not shown. It may match, because that is one way to find its correction.
 CREATE FUNCTION may_match(passage passages, filters filters) RETURNS boolean
 LANGUAGE sql STABLE PARALLEL SAFE
 RETURN NOT passage.retired
    AND passage.valid_from <= cutoff(passage.kind, filters.as_of)
    AND (filters.include_history OR passage.kind = 'entry' AND passage.has_relations OR NOT has_ended(passage, filters))
-   AND (filters.since IS NULL OR passage.session_date >= filters.since)
-   AND (filters.until IS NULL OR passage.session_date <= filters.until)
-   AND (filters.kinds IS NULL OR passage.kind = ANY (filters.kinds))
-   AND (filters.writer_ids IS NULL OR passage.writer_id = ANY (filters.writer_ids))
-   AND (filters.condition IS NULL AND filters.path_prefix IS NULL
-        OR is_selected(passage.scope_id, passage.memory_id, passage.kind, filters.condition, filters.path_prefix));
+   AND (NOT filters.narrowed OR has_columns_wanted(passage, filters) AND (
+        filters.condition IS NULL AND filters.path_prefix IS NULL
+        OR is_selected(passage.scope_id, passage.memory_id, passage.kind, filters.condition, filters.path_prefix)));
+
+-- If so, a sort of the partition need keep only its best.
+CREATE FUNCTION all_may_match(in_partition index_partition, filters filters) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN in_partition = 'notes' AND NOT filters.narrowed AND NOT EXISTS (
+        SELECT FROM passages WHERE scope_id = ANY (filters.scope_ids) AND expires_at <= statement_timestamp());
+END $$;
 
 CREATE FUNCTION may_show(passage passages, filters filters) RETURNS boolean LANGUAGE sql STABLE
 RETURN may_match(passage, filters) AND (filters.include_history OR NOT is_historical(passage, filters));

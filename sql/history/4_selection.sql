@@ -1,5 +1,5 @@
--- A search reads its indexes best first and tests each passage, which is slow if few pass. So where `where` and
--- `path_prefix` select few memories, a read starts from those. It must still apply the other filters.
+-- A search reads its indexes best first and tests each passage, which is slow if few pass. So where some of the
+-- filters select few, a read starts from those. It must still apply the other filters.
 
 CREATE TYPE memory_key AS (scope_id integer, id bigint);
 CREATE TYPE passage_key AS (scope_id integer, group_id bigint, position integer);
@@ -69,8 +69,21 @@ BEGIN
                  WHERE is_selected(m.scope_id, m.id, m.kind, filters.condition, filters.path_prefix));
 END $$;
 
--- Likewise, their passages.
-CREATE FUNCTION few_passages(filters filters) RETURNS passage_key[] LANGUAGE plpgsql STABLE AS $$
+-- Likewise the passages that may match, if the filters of date, kind and writer leave few. An index alone can tell.
+CREATE FUNCTION few_by_columns(filters filters, most integer) RETURNS passage_key[]
+LANGUAGE plpgsql STABLE SET plan_cache_mode = force_custom_plan AS $$
+BEGIN
+    IF EXISTS (SELECT FROM passages AS p
+               WHERE scope_id = ANY (filters.scope_ids) AND has_columns_wanted(p, filters)
+                 AND (filters.as_of IS NULL OR valid_from <= filters.as_of) OFFSET most) THEN
+        RETURN NULL;
+    END IF;
+    RETURN ARRAY(SELECT (scope_id, group_id, position)::passage_key FROM passages AS p
+                 WHERE scope_id = ANY (filters.scope_ids) AND has_columns_wanted(p, filters) AND may_match(p, filters));
+END $$;
+
+-- The passages of few_memories.
+CREATE FUNCTION few_selected_passages(filters filters) RETURNS passage_key[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
     few memory_key[] := few_memories(filters);
     most integer;
@@ -94,4 +107,19 @@ BEGIN
             LIMIT most + 1);
     END IF;
     RETURN CASE WHEN cardinality(selected) <= most THEN selected END;
+END $$;
+
+-- NULL if many may match. All that it gives pass `where` and `path_prefix`.
+CREATE FUNCTION few_passages(filters filters) RETURNS passage_key[] LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    few passage_key[] := few_selected_passages(filters);
+BEGIN
+    IF few IS NOT NULL OR num_nonnulls(filters.as_of, filters.since, filters.until, filters.kinds, filters.writer_ids) = 0 THEN
+        RETURN few;
+    END IF;
+    -- In a small scope, testing every passage takes no longer.
+    IF (SELECT sum(passage_count + history_count) FROM scopes WHERE id = ANY (filters.scope_ids)) > (SELECT postings_cap FROM weights) THEN
+        few := few_by_columns(filters, few_limit(filters));
+    END IF;
+    RETURN few;
 END $$;

@@ -28,21 +28,13 @@ END $$;
 
 CREATE FUNCTION add_postings(in_scope integer, added passages[]) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-    INSERT INTO postings (scope_id, partition, term, group_id, position, frequency, length, is_turn)
-    SELECT in_scope, partition, term, group_id, position, frequency, least(length, 32767), kind = 'turn'
-    FROM unnest(added) AS p, unnest(p.terms, p.frequencies) AS tally (term, frequency)
-    -- A speaker's term is only counted.
-    WHERE frequency > 0;
+    PERFORM add_to_blocks(in_scope, added);
     PERFORM count_passages(in_scope, added, 1);
 END $$;
 
 CREATE FUNCTION remove_postings(in_scope integer, removed passages[]) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-    -- By ctid, because a join might be planned as a scan of all the scope's postings.
-    DELETE FROM postings WHERE ctid = ANY (ARRAY(
-        SELECT (SELECT ctid FROM postings
-                WHERE (scope_id, partition, term, group_id, position) = (in_scope, p.partition, word, p.group_id, p.position))
-        FROM unnest(removed) AS p, unnest(p.terms) AS word));
+    PERFORM remove_from_blocks(in_scope, removed);
     PERFORM count_passages(in_scope, removed, -1);
 END $$;
 

@@ -8,8 +8,9 @@ BEGIN
     RETURN EXISTS (
         SELECT FROM unnest(scope_ids) AS in_scope, unnest(enum_range(NULL::index_partition)) AS in_partition, LATERAL (
             -- The oldest are the likeliest to come before as_of.
-            SELECT group_id, position FROM postings WHERE (scope_id, partition, term) = (in_scope, in_partition, wanted)
-            ORDER BY group_id LIMIT 200) AS posting,
+            SELECT unnest(group_ids) AS group_id, unnest(positions) AS position FROM posting_blocks
+            WHERE (scope_id, partition, term) = (in_scope, in_partition, wanted)
+            ORDER BY first_group, first_position LIMIT 200) AS posting,
             passages_indexed_at(in_scope, posting.group_id, posting.position, filters) AS p
         WHERE may_match(p, filters));
 END $$;
@@ -61,19 +62,26 @@ BEGIN
     RETURN unseen;
 END $$;
 
--- What the service needs before it embeds a query. It also checks the caller's rights. `in_english` is NULL unless
--- there are time phrases.
+-- All of a search that needs no vector, so that it can run while the model works. It also checks the caller's rights.
+-- `in_english` is NULL unless there are time phrases.
 CREATE FUNCTION prepare_search(
-    query text, scope text, as_agent text, period_words text DEFAULT '', as_of timestamptz DEFAULT NULL,
-    OUT topic text, OUT pending bigint, OUT catching_up boolean, OUT unseen text[], OUT in_english boolean)
+    query text, scope text, as_agent text,
+    periods datemultirange DEFAULT '{}', period_words text DEFAULT '', as_of timestamptz DEFAULT NULL,
+    OUT question question, OUT names text[], OUT topic text,
+    OUT pending bigint, OUT catching_up boolean, OUT unseen text[], OUT in_english boolean)
 LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_memoize = off SET jit = off AS $$
 DECLARE
     scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), scope);
+    filters filters;
 BEGIN
-    topic := without_names(query, ARRAY(SELECT written FROM named_speakers(query, period_words, scope_ids)));
+    filters.scope_ids := scope_ids;
+    question := read_question(query, periods, period_words, filters);
+    names := coalesce((question).names, '{}');
+    topic := without_names(query, names);
     pending := pending_in(scope_ids);
     catching_up := awaits_comparison(scope_ids) OR awaits_text_rebuild(scope_ids);
-    unseen := unseen_words(topic, period_words, scope_ids, as_of);
+    unseen := CASE WHEN as_of IS NULL AND NOT EXISTS (SELECT FROM unnest((question).terms) WHERE document_frequency = 0 AND bit <> 0)
+                   THEN '{}' ELSE unseen_words(topic, period_words, scope_ids, as_of) END;
     in_english := CASE WHEN period_words <> '' THEN is_in_english(query, scope_ids) END;
 END $$;

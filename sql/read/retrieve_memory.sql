@@ -68,7 +68,7 @@ BEGIN
             UNION
             SELECT p.*
             FROM (SELECT DISTINCT left(term, 3) COLLATE "C" AS start FROM terms(about, true) AS term LIMIT 5) AS word, LATERAL (
-                SELECT scope_id, group_id FROM postings
+                SELECT scope_id, unnest(group_ids) FROM posting_blocks
                 WHERE scope_id = ANY (filters.scope_ids) AND partition = 'facts'
                   AND term BETWEEN word.start AND word.start || chr(1114111) LIMIT 200) AS p
         ), subjects AS (

@@ -16,12 +16,13 @@ END $$;
 -- The first half, and the text to read for each of the best matches and the closest, by its place among them.
 -- The matches are explained, because the verdict needs each one's closeness and bar.
 CREATE FUNCTION find_to_rerank(as_agent text, scope text, query text, query_vector halfvec, given jsonb,
-                               OUT found_matches jsonb, OUT texts jsonb)
+                               prepared question, OUT found_matches jsonb, OUT texts jsonb)
 LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_memoize = off SET jit = off AS $$
 DECLARE
     filters CONSTANT filters := read_filters(as_agent, scope, given);
-    matches CONSTANT match[] := rank_matches(query, query_vector, filters, read_options(given || '{"explain": true}'));
+    matches CONSTANT match[] := rank_matches(
+        query, query_vector, filters, read_options(given || '{"explain": true}'), prepared);
 BEGIN
     found_matches := to_jsonb(matches);
     texts := (SELECT coalesce(jsonb_object_agg(m.ordinality, reranked_text(p, filters)), '{}')

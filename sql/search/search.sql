@@ -15,23 +15,25 @@
 -- and options. They force generic plans, since planning would take longer than running, and forbid sequential scans,
 -- since a plan made while the tables were empty must still be good.
 
-CREATE FUNCTION search_memory(as_agent text, scope text, query text, query_vector halfvec, given jsonb)
+CREATE FUNCTION search_memory(
+    as_agent text, scope text, query text, query_vector halfvec, given jsonb, prepared question DEFAULT NULL)
 RETURNS SETOF hit_row LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_memoize = off SET jit = off AS $$
 DECLARE
     filters CONSTANT filters := read_filters(as_agent, scope, given);
     options CONSTANT options := read_options(given);
-    matches CONSTANT match[] := rank_matches(query, query_vector, filters, options);
+    matches CONSTANT match[] := rank_matches(query, query_vector, filters, options, prepared);
 BEGIN
     RETURN QUERY SELECT * FROM present_matches(matches, filters, options);
 END $$;
 
 -- The first half alone, for a caller that steps in between the two.
-CREATE FUNCTION find_matches(as_agent text, scope text, query text, query_vector halfvec, given jsonb)
+CREATE FUNCTION find_matches(
+    as_agent text, scope text, query text, query_vector halfvec, given jsonb, prepared question DEFAULT NULL)
 RETURNS match[] LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_memoize = off SET jit = off AS $$
 BEGIN
-    RETURN rank_matches(query, query_vector, read_filters(as_agent, scope, given), read_options(given));
+    RETURN rank_matches(query, query_vector, read_filters(as_agent, scope, given), read_options(given), prepared);
 END $$;
 
 -- The second half alone. Memory may have changed since the first, so each match is checked again.

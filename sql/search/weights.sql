@@ -7,7 +7,7 @@ CREATE VIEW weights AS SELECT
     160 AS finalists,  -- The best of all those, which are scored in full. It rises with the pool.
 
     -- Limits on work in a large scope.
-    3000 AS postings_cap,  -- Of each term, the newest. A search with a filter has no cap.
+    3000 AS postings_cap,  -- Of each term, the newest. If a filter passes too few of those, it reads on.
     25 AS few_selected_factor,  -- If a filter passes at most this * sqrt(passages), scoring each beats the indexes.
     2000 AS date_scan_cap,  -- Passages for each period that the query names.
     20000 AS phrase_scan_cap,  -- The newest passages, for a quoted phrase of stop words.

@@ -4,19 +4,9 @@ import json
 
 from tests.support.client import ids
 from tests.support.deployment import eventually
+from tests.support.postings import mismatched_terms
 
 HOUSES = "Die Häuser sind für Gäste."
-# Rows that the passages' own terms do not account for, or the other way round.
-MISCOUNTED = """
-    WITH held AS (
-        SELECT scope_id, partition, term, group_id, position, frequency
-        FROM memory_private.passages, unnest(terms, frequencies) AS tally (term, frequency))
-    SELECT term FROM held FULL JOIN memory_private.postings AS p USING (scope_id, partition, term, group_id, position)
-    WHERE coalesce(held.frequency, -1) <> coalesce(p.frequency, 0)
-    UNION ALL
-    SELECT term FROM (SELECT scope_id, term, count(*) FROM held WHERE partition <> 'history' GROUP BY 1, 2) AS counted
-    FULL JOIN memory_private.vocabulary USING (scope_id, term) WHERE count IS DISTINCT FROM document_frequency
-"""
 
 
 def test_it_is_read_set_and_shown_even_while_the_scope_is_empty(service, ada, scope):
@@ -82,6 +72,6 @@ def test_memory_is_found_saved_and_erased_during_a_rebuild_that_outlasts_the_ser
         "ok": True, "scope": "global", "language": "german", "rebuilding": False, "distil": False,
     }  # fmt: skip
     assert len(deployment.sql("SELECT id FROM memory.search_text('Haus Katze')")) == 3
-    assert deployment.sql(MISCOUNTED) == []
+    assert mismatched_terms(deployment) == []
     gone = "SELECT term FROM memory_private.vocabulary WHERE term IN ('die', 'katzen', 'hauser', 'geheim')"
     assert deployment.sql(gone) == []

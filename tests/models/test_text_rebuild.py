@@ -9,16 +9,17 @@ from tests.support.client import ids
 from tests.support.deployment import eventually
 from tests.support.next_release import NextRelease
 from tests.support.observing import scope_locked
+from tests.support.postings import POSTINGS
 from tests.support.story import story_agents, tell_story
 
 SCOPE = "project:acme"
-DERIVED = ("passages", "postings", "vocabulary", "embeddings", "scopes")
+DERIVED = [f"memory_private.{table}" for table in ("passages", "vocabulary", "embeddings", "scopes")] + [POSTINGS]
 QUEUE = "INSERT INTO memory_private.text_rebuilds (scope_id) SELECT id FROM memory_private.scopes"
 LONG = " ".join(f"Sentence number {number} is about the harbour." for number in range(14))
 
 
 def derived(deployment):
-    return {table: sorted(deployment.sql(f"SELECT t::text FROM memory_private.{table} AS t")) for table in DERIVED}
+    return {table: sorted(deployment.sql(f"SELECT t::text FROM {table} AS t")) for table in DERIVED}
 
 
 def with_gaps(ada):
@@ -41,7 +42,7 @@ def test_it_mends_postings_and_dates_and_leaves_everything_as_it_was(deployment,
     tell_story(ada, bob)
     with_gaps(ada)
     before, reply = derived(deployment), ada.search("kayak yesterday", include_history=True, explain=True)
-    deployment.sql("DELETE FROM memory_private.postings; UPDATE memory_private.passages SET dates = NULL")
+    deployment.sql("DELETE FROM memory_private.posting_blocks; UPDATE memory_private.passages SET dates = NULL")
     assert ada.word_hits("kayak") == []
 
     assert json.loads(deployment.run("reindex", "--text", "--json").stdout)["ok"]

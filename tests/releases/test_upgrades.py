@@ -10,6 +10,7 @@ from pgrecall.database import schema, scripts
 from tests.releases.record import RETRY
 from tests.support.client import Client, ids
 from tests.support.deployment import Deployment, eventually, new_database
+from tests.support.postings import mismatched_terms
 from tests.support.recount import miscounted
 from tests.support.roles import as_role, new_role
 
@@ -83,7 +84,7 @@ def test_a_releases_database_opens_and_answers_as_it_did(cluster_url, deployment
         schema.migrate(old.url)
         assert set(old.sql(SHAPE)) == set(deployment.sql(SHAPE))
         assert old.sql("TABLE public.storage") == [("heron garage",)]
-        assert miscounted(old) == []
+        assert miscounted(old) == mismatched_terms(old) == []
 
         with old.serve() as service:
             ada = Client(service.http, "ada", recorded["key"], recorded["scope"])
@@ -100,7 +101,7 @@ def test_a_releases_database_opens_and_answers_as_it_did(cluster_url, deployment
             assert ids(ada.call("whats_new", cursor=recorded["cursor"])["changes"]) == [moved["id"]]
             ada.call("erase_scope")
         assert miscounted(old) == []
-        assert old.sql("SELECT count(*) FROM memory_private.postings") == [(0,)]
+        assert old.sql("SELECT count(*) FROM memory_private.posting_blocks") == [(0,)]
 
 
 @pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)

@@ -67,14 +67,14 @@ def test_a_small_scope_reads_only_its_own_rows(connection, vector):
     read = rows_read(connection, SEARCH, ["kayak parcel", vector, "project:small"])
     assert graphs(read) == []
     assert 100 <= read["embeddings"] <= 110
-    assert read["postings"] <= 120 and read["passages"] < 600 and read["memories"] < 200
+    assert read["posting_blocks"] <= 5 and read["passages"] < 600 and read["memories"] < 200
 
 
 def test_a_large_scope_walks_its_graph_and_caps_common_terms(connection, vector):
     read = rows_read(connection, SEARCH, ["kayak parcel", vector, "project:large"])
     assert len(graphs(read)) == 1
     assert read["embeddings"] <= 150
-    assert read["postings"] <= 750 + 3000 and read["passages"] < 1200 and read["memories"] < 300
+    assert read["posting_blocks"] <= (750 + 3000) / 48 + 2 and read["passages"] < 1200 and read["memories"] < 300
 
 
 def test_a_rare_match_costs_no_walk_and_a_common_one_walks_the_graph(connection, vector):
@@ -87,7 +87,7 @@ def test_a_rare_match_costs_no_walk_and_a_common_one_walks_the_graph(connection,
         connection.execute(save, [json.dumps({"statement": "kayak colour", "metadata": {"team": "web"}, **SAID})])
         for rare in ({"where": {"team": "web"}}, {"path_prefix": "daily/"}):
             read = read_with(**rare)
-            assert graphs(read) == [] and 0 < read["passages"] < 50 and read["postings"] < 50
+            assert graphs(read) == [] and 0 < read["passages"] < 50 and read["posting_blocks"] < 50
         assert len(graphs(read_with(path_prefix="chat"))) == 1
 
 

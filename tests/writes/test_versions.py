@@ -13,7 +13,9 @@ COUNTS = """
     SELECT count(*) FILTER (WHERE original_group IS NULL),
            (SELECT count(*) FROM memory_private.embeddings WHERE scope_id = s.id),
            s.passage_count + s.history_count,
-           (SELECT count(DISTINCT (group_id, position)) FROM memory_private.postings WHERE scope_id = s.id)
+           (SELECT count(DISTINCT (group_id, position))
+            FROM memory_private.posting_blocks, unnest(group_ids, positions) AS p (group_id, position)
+            WHERE scope_id = s.id)
     FROM memory_private.scopes AS s LEFT JOIN memory_private.passages ON scope_id = s.id WHERE name = %s GROUP BY s.id
 """
 

@@ -6,15 +6,17 @@ import json
 from abc import ABC, abstractmethod
 from collections import namedtuple
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
+from psycopg.rows import RowMaker
 from pydantic import SecretStr
-from sqlalchemy import Engine, NullPool, TextClause, create_engine, exc
+from sqlalchemy import Engine, NullPool, TextClause, create_engine, event, exc
 from sqlalchemy.ext.asyncio import create_async_engine
+from sqlalchemy.pool import ConnectionPoolEntry
 
 from pgrecall import errors, metrics
 from pgrecall.database.libpq import without_driver
@@ -68,8 +70,8 @@ def explained_errors() -> Iterator[None]:
     except exc.TimeoutError as error:
         metrics.TIMEOUTS.labels("pool").inc()
         raise errors.DatabaseUnavailable("Every database connection is busy. Try again shortly.") from error
-    except exc.DBAPIError as error:
-        cause = error.orig
+    except (exc.DBAPIError, psycopg.Error) as error:
+        cause = getattr(error, "orig", error)
         assert isinstance(cause, psycopg.Error)
         reason = cause.diag.message_primary or str(cause).partition("\n")[0]
         if refusal := _REFUSALS.get(cause.sqlstate or ""):
@@ -90,9 +92,26 @@ def explained_errors() -> Iterator[None]:
 
 
 @cache
-def _row_type(columns: tuple[str, ...]) -> Any:
-    """A named tuple's fields are read several times faster than a Row's, and a search reads thousands."""
-    return namedtuple("Row", columns, rename=True)
+def _row_type(columns: tuple[bytes | None, ...]) -> Any:
+    return namedtuple("Row", [(name or b"").decode() for name in columns], rename=True)
+
+
+def _named_rows(cursor: psycopg.AsyncCursor[Any]) -> RowMaker[Any]:
+    """psycopg's namedtuple_row refuses two columns of one name."""
+    result = cursor.pgresult
+    assert result
+    return cast("RowMaker[Any]", _row_type(tuple(map(result.fname, range(result.nfields))))._make)
+
+
+class _ConnectionLost(psycopg.OperationalError):
+    """One that the pool handed out had been closed by the server."""
+
+
+def _replace_if_closed(_: object, pooled: ConnectionPoolEntry, *__: object) -> None:
+    """What ended one connection has usually ended all the older ones too."""
+    assert pooled.driver_connection
+    if pooled.driver_connection.closed:
+        raise exc.InvalidatePoolError
 
 
 class Statements(ABC):
@@ -115,32 +134,42 @@ class Database(Statements):
         self._engine = create_async_engine(
             "postgresql+psycopg://",
             async_creator=self._connect,
-            isolation_level="AUTOCOMMIT",
             pool_size=settings.pool_size,
             max_overflow=0,
             pool_timeout=10,
             pool_use_lifo=True,  # The connection used last has its plans cached.
             pool_reset_on_return=None,
-            hide_parameters=True,
         )
+        event.listen(self._engine.sync_engine, "checkout", _replace_if_closed)
+        self._for_psycopg = cache(lambda statement: str(statement.compile(self._engine.sync_engine)).encode())
 
     async def _connect(self) -> psycopg.AsyncConnection[Any]:
         if self._local:
             await asyncio.to_thread(self._local.recover)
-        return await psycopg.AsyncConnection.connect(**self._options)
+        return await psycopg.AsyncConnection.connect(**self._options, autocommit=True, row_factory=_named_rows)
 
     async def rows(self, statement: TextClause, /, **parameters: object) -> Sequence[Any]:
         turn = self._writes.turn(self._written_scope) if self._written_scope else nullcontext()
         try:
             with explained_errors():
-                async with asyncio.timeout(self._timeout), turn, self._engine.connect() as connection:
-                    result = await connection.execute(statement, parameters)
-                    return list(map(_row_type(tuple(result.keys()))._make, result.all()))
+                async with asyncio.timeout(self._timeout), turn:
+                    return await self._execute(statement, parameters)
         except TimeoutError:
             metrics.TIMEOUTS.labels("statement").inc()
             raise errors.TimedOut(
                 f"The database did not answer within {self._timeout:g} s (PGRECALL_STATEMENT_TIMEOUT). Try again."
             ) from None
+
+    async def _execute(self, statement: TextClause, parameters: dict[str, object]) -> Sequence[Any]:
+        """On psycopg's own connection, since SQLAlchemy's would double the time of a short statement."""
+        with closing(await self._engine.raw_connection()) as pooled:
+            connection = cast("psycopg.AsyncConnection[Any]", pooled.driver_connection)
+            try:
+                return await (await connection.execute(self._for_psycopg(statement), parameters)).fetchall()
+            except psycopg.OperationalError as error:
+                if connection.closed:
+                    raise _ConnectionLost(error.diag.message_primary or str(error)) from error
+                raise
 
     def within(self, seconds: float) -> "Database":
         """The same pool, with a time limit on each statement. 0 sets none.
@@ -163,7 +192,7 @@ class Database(Statements):
         try:
             return await self.rows(statement, **parameters)
         except errors.DatabaseUnavailable as error:
-            if not getattr(error.__cause__, "connection_invalidated", False):
+            if not isinstance(error.__cause__, _ConnectionLost):
                 raise
             return await self.rows(statement, **parameters)
 

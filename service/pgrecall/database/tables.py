@@ -358,12 +358,13 @@ passages = Table(
         "passages_by_reference", "scope_id", text("lower(refers_to)"), postgresql_where=text("refers_to IS NOT NULL")
     ),
 )
-postings = Table(
-    "postings",
+posting_blocks = Table(
+    "posting_blocks",
     metadata,
-    *_required(scope_id=Integer, term=Bytewise, group_id=BigInteger, position=Integer),
-    *_required(frequency=SmallInteger, length=SmallInteger, partition=Partition, is_turn=Boolean),
-    PrimaryKeyConstraint("scope_id", "partition", "term", "group_id", "position"),
+    *_required(scope_id=Integer, partition=Partition, first_group=BigInteger, first_position=Integer, term=Bytewise),
+    *_required(group_ids=ARRAY(BigInteger), positions=ARRAY(Integer), frequencies=ARRAY(SmallInteger)),
+    *_required(lengths=ARRAY(SmallInteger), are_turns=ARRAY(Boolean)),
+    PrimaryKeyConstraint("scope_id", "partition", "term", "first_group", "first_position"),
 )
 vocabulary = Table(
     "vocabulary",

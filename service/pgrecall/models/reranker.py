@@ -59,7 +59,7 @@ class Reranker:
             raise self._unavailable("it is busy")
         abandoned = Event()
         # A job is counted until its thread is done with it, whether or not a search still waits.
-        job = asyncio.create_task(threads.RERANKING.run(self._read, query, passages, abandoned))
+        job = threads.RERANKING.run(self._read, query, passages, abandoned)
         self._jobs.add(job)
         job.add_done_callback(self._jobs.discard)
         try:

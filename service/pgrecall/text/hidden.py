@@ -19,6 +19,7 @@ _SPELLING = (
     rf"(?<={_VISIBLE_NON_LATIN})(?:\ufe0f?[\u200c\u200d](?={_VISIBLE_NON_LATIN})|[\ufe00-\ufe0f\U000e0100-\U000e01ef])"
     r"|(?<=[©®])\ufe0f|(?<=[0-9#*])\ufe0f(?=\u20e3)|(?<=🏴)\U000e0067\U000e0062[\U000e0061-\U000e007a]{3}\U000e007f"
 )
+_ANY_INVISIBLE = re.compile(f"[{_INVISIBLE}{_TAGS}]")
 _CHARACTERS = re.compile(rf"(?=[{_INVISIBLE}{_TAGS}])(?:(?P<spelling>{_SPELLING})|(?P<tags>[{_TAGS}]+)|[{_INVISIBLE}])")
 # A passage can end before its comment does.
 _HTML_COMMENT = re.compile(r"<!--(.*?)(?:-->|\Z)", re.DOTALL)
@@ -39,7 +40,7 @@ def revealed(text: str) -> str:
 
 def with_characters_revealed(text: str) -> str:
     """For source text, whose comments are in plain view."""
-    return text if text.isascii() else _CHARACTERS.sub(_spelled_out, text)
+    return text if text.isascii() or not _ANY_INVISIBLE.search(text) else _CHARACTERS.sub(_spelled_out, text)
 
 
 Revealed = Annotated[str, AfterValidator(revealed)]

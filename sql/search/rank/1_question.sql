@@ -11,8 +11,8 @@ CREATE TYPE question AS (
     total_idf float8,
     -- The dates that it names, the same with days_to_report added, and the set of terms that spell them.
     periods datemultirange, reported_on datemultirange, date_terms bigint,
-    -- The speakers whom it names.
-    speakers text[],
+    -- The speakers whom it names, and those names as it writes them.
+    speakers text[], names text[],
     -- It says "I" or "my", and not "you" or "we".
     about_me boolean,
     -- What kind of answer its question word calls for.
@@ -65,13 +65,13 @@ CREATE FUNCTION read_question(query text, periods datemultirange, period_words t
 RETURNS question LANGUAGE plpgsql STABLE AS $$
 DECLARE
     question question;
-    names text[];
 BEGIN
-    SELECT array_agg(written), array_agg(speaker) INTO names, question.speakers
+    SELECT array_agg(written), array_agg(speaker) INTO question.names, question.speakers
     FROM named_speakers(query, period_words, filters.scope_ids);
-    SELECT * INTO question.terms, question.stems FROM weigh_words(without_names(without_framing(query), names), names, filters);
+    SELECT * INTO question.terms, question.stems
+    FROM weigh_words(without_names(without_framing(query), question.names), question.names, filters);
     IF NOT EXISTS (SELECT FROM unnest(question.terms) WHERE bit <> 0) THEN
-        SELECT * INTO question.terms, question.stems FROM weigh_words(query, names, filters);
+        SELECT * INTO question.terms, question.stems FROM weigh_words(query, question.names, filters);
     END IF;
 
     question.total_idf := (SELECT sum(idf) FROM unnest(question.terms) WHERE bit <> 0);

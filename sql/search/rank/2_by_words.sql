@@ -31,11 +31,9 @@ RETURN idf * frequency / (frequency + w.bm25_k1 * (1 - w.bm25_b + w.bm25_b * len
 CREATE FUNCTION term_scores(asked query_term[], in_partition index_partition, mean_length float8, cap bigint)
 RETURNS TABLE (scope_id integer, group_id bigint, "position" integer, score float8, term_bit bigint)
 LANGUAGE sql STABLE AS $$
-    SELECT p.scope_id, p.group_id, p.position, term_score(t.idf, p.frequency, p.length, mean_length, w), t.bit
-    FROM weights AS w, unnest(asked) AS t, unnest(t.scope_ids) AS in_scope, LATERAL (
-        SELECT * FROM postings
-        WHERE (scope_id, partition, term) = (in_scope, in_partition, t.term COLLATE "C")
-        ORDER BY group_id DESC LIMIT cap) AS p
+    SELECT in_scope, p.group_id, p.position, term_score(t.idf, p.frequency, p.length, mean_length, w), t.bit
+    FROM weights AS w, unnest(asked) AS t, unnest(t.scope_ids) AS in_scope,
+         newest_postings(in_scope, in_partition, t.term, cap) AS p
     -- Outside a conversation, a speaker's name is a word like any other.
     WHERE t.bit <> 0 OR NOT p.is_turn
 $$;
@@ -50,45 +48,67 @@ LANGUAGE sql STABLE AS $$
     ORDER BY 4 DESC, group_id DESC, position
 $$;
 
--- Filtering after the sort looks up only as many passages as it takes to fill the pool.
-CREATE FUNCTION best_by_words(question question, in_partition index_partition, filters filters, wanted integer)
+-- Whether reading `cap` postings of each term may leave some out. History has no counts by term.
+CREATE FUNCTION is_cut(asked query_term[], cap bigint, filters filters) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    IF EXISTS (SELECT FROM unnest(asked) WHERE document_frequency > cap) THEN
+        RETURN true;
+    ELSIF filters.as_of IS NULL AND NOT filters.include_history THEN
+        RETURN false;
+    END IF;
+    RETURN EXISTS (SELECT FROM unnest(asked) AS t, unnest(t.scope_ids) AS in_scope WHERE EXISTS (
+        SELECT FROM newest_postings(in_scope, 'history', t.term, NULL) OFFSET cap));
+END $$;
+
+-- Filtering after the sort looks up only as many passages as it takes to fill the pool. If the filters pass too few
+-- of the newest postings, it reads further back.
+CREATE FUNCTION best_by_words(asked query_term[], in_partition index_partition, filters filters, wanted integer)
 RETURNS candidate[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
     average_length CONSTANT float8 := mean_length(filters);
-    -- The newest postings might all fail a filter.
-    cap CONSTANT bigint := (SELECT postings_cap FROM weights WHERE NOT filters.narrowed);
+    enough CONSTANT integer := CASE WHEN all_may_match(in_partition, filters) THEN wanted END;
+    cap bigint := (SELECT postings_cap FROM weights);
+    best candidate[];
 BEGIN
-    RETURN ARRAY(
-        SELECT as_candidate(p, b.score, b.terms, NULL)
-        FROM bm25(question.stems, in_partition, average_length, cap) AS b,
-             passages_indexed_at(b.scope_id, b.group_id, b.position, filters) AS p
-        WHERE may_match(p, filters)
-        ORDER BY b.score DESC LIMIT wanted);
+    LOOP
+        best := ARRAY(
+            SELECT as_candidate(p, b.score, b.terms, NULL)
+            FROM (SELECT * FROM bm25(asked, in_partition, average_length, cap) LIMIT enough) AS b,
+                 passages_indexed_at(b.scope_id, b.group_id, b.position, filters) AS p
+            WHERE may_match(p, filters)
+            ORDER BY b.score DESC LIMIT wanted);
+        EXIT WHEN cardinality(best) = wanted OR NOT filters.narrowed OR NOT is_cut(asked, cap, filters);
+        cap := cap * 8;
+    END LOOP;
+    RETURN best;
 END $$;
 
 -- A passage's BM25 from its own terms, which for a copy are its original's. NULL if it holds none of those asked.
-CREATE FUNCTION own_bm25(p passages, held text[], frequencies smallint[], asked query_term[], mean_length float8)
+CREATE FUNCTION own_bm25(p passages, asked query_term[], mean_length float8)
 RETURNS TABLE (score float8, terms bigint) LANGUAGE sql STABLE AS $$
-    SELECT sum(term_score(t.idf, frequencies[array_position(held, t.term COLLATE "C")], p.length, mean_length, w)), bit_or(t.bit)
-    FROM weights AS w, unnest(asked) AS t
-    WHERE t.term COLLATE "C" = ANY (held) AND p.scope_id = ANY (t.scope_ids) AND (t.bit <> 0 OR p.kind <> 'turn')
+    SELECT sum(term_score(t.idf, own.frequencies[array_position(own.terms, t.term COLLATE "C")], p.length, mean_length, w)),
+           bit_or(t.bit)
+    FROM weights AS w, unnest(asked) AS t, (
+        SELECT p.terms, p.frequencies WHERE p.original_group IS NULL
+        UNION ALL
+        SELECT terms, frequencies FROM passage_at(p.scope_id, p.original_group, p.original_position)
+        WHERE p.original_group IS NOT NULL) AS own
+    WHERE t.term COLLATE "C" = ANY (own.terms) AND p.scope_id = ANY (t.scope_ids) AND (t.bit <> 0 OR p.kind <> 'turn')
 $$;
 
 -- postings_cap may have left a common term out of a candidate's BM25. If so, this scores each from its own terms.
-CREATE FUNCTION with_uncapped_bm25(candidates candidate[], question question, filters filters)
+CREATE FUNCTION with_uncapped_bm25(candidates candidate[], asked query_term[], filters filters)
 RETURNS candidate[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
     average_length float8;
 BEGIN
-    IF filters.narrowed OR NOT EXISTS (SELECT FROM weights, unnest(question.terms) WHERE document_frequency > postings_cap) THEN
+    IF NOT is_cut(asked, (SELECT postings_cap FROM weights), filters) THEN
         RETURN candidates;
     END IF;
     average_length := mean_length(filters);
     RETURN ARRAY(
         SELECT as_candidate(p, CASE WHEN c.similarity IS NOT NULL OR c.bm25 IS NOT NULL THEN words.score END,
                             words.terms, c.similarity)
-        FROM unnest(candidates) AS c CROSS JOIN passage_at(c.scope_id, c.group_id, c.position) AS p
-        LEFT JOIN passage_at(p.scope_id, p.original_group, p.original_position) AS original ON true,
-        own_bm25(p, coalesce(original.terms, p.terms), coalesce(original.frequencies, p.frequencies),
-                 question.stems, average_length) AS words);
+        FROM unnest(candidates) AS c, passage_at(c.scope_id, c.group_id, c.position) AS p,
+             own_bm25(p, asked, average_length) AS words);
 END $$;

@@ -6,9 +6,7 @@ CREATE FUNCTION nearest_by_scan(
     query_vector halfvec, model integer, in_partition index_partition, filters filters, wanted integer)
 RETURNS candidate[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    -- Where every row will pass, the sort need keep only the best.
-    enough CONSTANT integer := CASE WHEN in_partition = 'notes' AND NOT filters.narrowed AND NOT EXISTS (
-        SELECT FROM passages WHERE scope_id = ANY (filters.scope_ids) AND expires_at <= statement_timestamp()) THEN wanted END;
+    enough CONSTANT integer := CASE WHEN all_may_match(in_partition, filters) THEN wanted END;
 BEGIN
     RETURN ARRAY(
         SELECT as_candidate(p, NULL, NULL, -e.distance)

@@ -16,8 +16,7 @@ BEGIN
                    (p.refers_to && question.periods) IS TRUE AS refers, question.reported_on @> p.session_date AS said_then
             FROM unnest(few) AS key CROSS JOIN passage_at(key.scope_id, key.group_id, key.position) AS p
             LEFT JOIN passage_at(p.scope_id, p.original_group, p.original_position) AS original ON true
-            CROSS JOIN own_bm25(p, coalesce(original.terms, p.terms), coalesce(original.frequencies, p.frequencies),
-                                question.stems, average_length) AS words
+            CROSS JOIN own_bm25(p, question.stems, average_length) AS words
             LEFT JOIN LATERAL (
                 SELECT distance(embedding, query_vector) FROM embeddings
                 WHERE (scope_id, group_id, position, model_id) = (p.scope_id, coalesce(p.original_group, p.group_id),

@@ -49,19 +49,19 @@ RETURNS TABLE (coverage float8) LANGUAGE sql STABLE AS $$
                                                        WHEN bit & terms_up_to_here <> 0 THEN 1
                                                        ELSE w.coverage_later END) / question.total_idf, 0)
            * CASE WHEN question.in_other_language THEN w.other_language_coverage ELSE 1 END
-    FROM unnest(question.terms) WHERE bit & terms_around <> 0
+    FROM unnest(question.terms) WHERE terms_around <> 0 AND bit & terms_around <> 0
 $$;
 
--- Whether one of the passage's time phrases overlaps the query's dates, and is not much longer than they are.
-CREATE FUNCTION refers_to(p passages, periods datemultirange, longest integer) RETURNS boolean
+-- Whether one of a passage's time phrases overlaps the query's dates, and is not much longer than they are.
+CREATE FUNCTION refers_to(phrases datemultirange, periods datemultirange, longest integer) RETURNS boolean
 LANGUAGE sql STABLE PARALLEL SAFE
-RETURN EXISTS (SELECT FROM unnest(p.refers_to) AS days
+RETURN EXISTS (SELECT FROM unnest(phrases) AS days
                WHERE days && periods AND upper(days) - lower(days) <= greatest(longest, upper(periods) - lower(periods)));
 
 CREATE FUNCTION is_about_dates(p passages, question question, w weights) RETURNS boolean
 LANGUAGE sql STABLE PARALLEL SAFE
 RETURN (question.periods @> p.session_date) IS TRUE
-    OR (p.refers_to && question.periods) IS TRUE AND refers_to(p, question.periods, w.longest_reference);
+    OR (p.refers_to && question.periods) IS TRUE AND refers_to(p.refers_to, question.periods, w.longest_reference);
 
 -- The passage was said in the query's dates or soon after, or refers to them, or both.
 CREATE FUNCTION dates_signal(p passages, question question, w weights) RETURNS float8
@@ -71,7 +71,7 @@ RETURN w.said_then_weight * CASE
            WHEN (question.reported_on @> p.session_date) IS NOT TRUE THEN 0
            WHEN p.kind = 'turn' OR is_about_dates(p, question, w) THEN 1
            ELSE w.said_after_share END
-     + CASE WHEN (p.refers_to && question.periods) IS TRUE AND refers_to(p, question.periods, w.longest_reference)
+     + CASE WHEN (p.refers_to && question.periods) IS TRUE AND refers_to(p.refers_to, question.periods, w.longest_reference)
             THEN w.refers_to_then_weight ELSE 0 END;
 
 -- A first name is enough.

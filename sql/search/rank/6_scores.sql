@@ -17,22 +17,26 @@ CREATE TYPE match AS (
     only_near boolean
 );
 
--- Step 1: one row for each candidate passage, with the signals that need nothing but that passage.
+-- Step 1: one row for each candidate passage, with the signals that need nothing but it and its group's other candidates.
 CREATE FUNCTION own_scores(candidates candidate[], question question, scale meaning_scale)
 RETURNS TABLE (scope_id integer, group_id bigint, "position" integer, kind kind, has_question boolean, standalone boolean,
-               similarity float8, terms bigint, by_dates boolean, words float8, meaning float8)
+               similarity float8, terms bigint, first_terms bigint, by_dates boolean,
+               words float8, meaning float8, session float8)
 LANGUAGE sql STABLE AS $$
-    SELECT scope_id, group_id, position, kind, has_question, standalone, similarity, terms, by_dates,
-           words_signal(bm25, question, w), meaning_signal(similarity, scale, question, w)
+    SELECT scope_id, group_id, position, kind, has_question, standalone, similarity, terms,
+           terms & ~coalesce(bit_or(terms) OVER (its_group ORDER BY position ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0),
+           by_dates, words, meaning, session_signal(max(words + meaning) OVER its_group, w)
     FROM weights AS w, (
         SELECT scope_id, group_id, position, kind, has_question, standalone,
-               max(bm25) AS bm25, max(similarity) AS similarity, coalesce(bit_or(terms), 0) AS terms,
-               bool_or(similarity IS NULL AND bm25 IS NULL) AS by_dates
-        FROM unnest(candidates) GROUP BY 1, 2, 3, 4, 5, 6) AS merged
+               max(similarity) AS similarity, coalesce(bit_or(terms), 0) AS terms,
+               bool_or(similarity IS NULL AND bm25 IS NULL) AS by_dates,
+               max(words_signal(bm25, question, w)) AS words, max(meaning_signal(similarity, scale, question, w)) AS meaning
+        FROM weights AS w, unnest(candidates) GROUP BY group_id, position, scope_id, kind, has_question, standalone) AS merged
+    WINDOW its_group AS (PARTITION BY group_id)
 $$;
 
--- Step 2: adds the signals that come from other passages. The neighbours of the better candidates join them here,
--- even if they match nothing themselves. No table is read: a passage's key says where it stands.
+-- Step 2: adds what neighbours give. The neighbours of the better candidates join them here, even if they match
+-- nothing themselves. No table is read: a passage's key says where it stands.
 CREATE FUNCTION scores_in_context(candidates candidate[], question question, scale meaning_scale)
 RETURNS TABLE (scope_id integer, group_id bigint, "position" integer, always_finalist boolean, similarity float8,
                words float8, meaning float8, neighbours float8, session float8,
@@ -43,30 +47,24 @@ LANGUAGE sql STABLE AS $$
     ), contributions AS (
         -- To itself. Facts have seats of their own, and a match by dates earns its score only in step 3.
         SELECT scope_id, group_id, position, kind = 'fact' OR by_dates AS always_finalist, similarity, words, meaning,
-               standalone::integer * w.neighbour_standalone * (words + meaning) AS neighbours,
-               terms, terms AS terms_up_to_here, terms AS terms_around
+               standalone::integer * w.neighbour_standalone * (words + meaning) AS neighbours, session,
+               terms, first_terms, terms AS terms_up_to_here, terms AS terms_around
         FROM weights AS w, own
         UNION ALL
         -- To the two passages on either side.
-        SELECT scope_id, group_id, position + step, false, NULL, 0, 0,
-               neighbour_signal(words + meaning, step, kind, has_question, w),
-               0, CASE WHEN step > 0 THEN terms ELSE 0 END, terms
-        FROM weights AS w, unnest('{-2,-1,1,2}'::integer[]) AS step, (
-            SELECT * FROM own WHERE NOT standalone ORDER BY words + meaning DESC, group_id DESC, position
-            LIMIT (SELECT neighbour_sources FROM weights)) AS source
+        SELECT scope_id, group_id, position + step, NULL, NULL, NULL, NULL,
+               neighbour_signal(own_score, step, kind, has_question, w), session,
+               NULL, NULL, CASE WHEN step > 0 THEN terms END, terms
+        FROM weights AS w, (
+            SELECT *, words + meaning AS own_score, unnest('{-2,-1,1,2}'::integer[]) AS step FROM own WHERE NOT standalone
+            ORDER BY own_score DESC, group_id DESC, position LIMIT 4 * (SELECT neighbour_sources FROM weights)) AS source
         WHERE position + step > 0
     )
-    SELECT scope_id, group_id, position, always_finalist, similarity, words, meaning, neighbours,
-           session_signal(max(words + meaning) OVER (PARTITION BY group_id), w), terms,
-           terms & ~coalesce(bit_or(terms) OVER (
-               PARTITION BY group_id ORDER BY position ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0),
-           terms_up_to_here, terms_around
-    FROM weights AS w, (
-        -- The best neighbour counts, not their sum, or a run of weak matches would beat one good one.
-        SELECT scope_id, group_id, position, bool_or(always_finalist) AS always_finalist, max(similarity) AS similarity,
-               max(words) AS words, max(meaning) AS meaning, max(neighbours) AS neighbours,
-               bit_or(terms) AS terms, bit_or(terms_up_to_here) AS terms_up_to_here, bit_or(terms_around) AS terms_around
-        FROM contributions GROUP BY group_id, position, scope_id) AS merged
+    -- The best neighbour counts, not their sum, or a run of weak matches would beat one good one.
+    SELECT scope_id, group_id, position, bool_or(always_finalist) IS TRUE, max(similarity),
+           coalesce(max(words), 0), coalesce(max(meaning), 0), max(neighbours), max(session), coalesce(bit_or(terms), 0),
+           coalesce(bit_or(first_terms), 0), coalesce(bit_or(terms_up_to_here), 0), bit_or(terms_around)
+    FROM contributions GROUP BY group_id, position, scope_id
 $$;
 
 -- Step 3: reads the passages of the best so far, the finalists, and adds the remaining signals. Best first.
@@ -75,6 +73,8 @@ RETURNS match[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
     scale CONSTANT meaning_scale := meaning_scale_of(candidates, model, pool);
     terms_but_dates CONSTANT bigint := (SELECT bit_or(bit) & ~question.date_terms FROM unnest(question.terms));
+    most_finalists CONSTANT integer := (SELECT finalists * pool / pool_size FROM weights);
+    has_facts CONSTANT boolean := EXISTS (SELECT FROM unnest(candidates) WHERE kind = 'fact');
     names_a_period CONSTANT boolean := upper(question.periods) - lower(question.periods) > 1;
 BEGIN
     RETURN ARRAY(
@@ -82,12 +82,15 @@ BEGIN
             SELECT *, row_number() OVER (ORDER BY words + meaning + neighbours + session DESC,
                                                   similarity DESC NULLS LAST, group_id DESC, position) AS place
             FROM scores_in_context(candidates, question, scale)
+            -- It can stop early, unless some that are finalists anyway may come later.
+            LIMIT CASE WHEN question.periods IS NULL AND NOT has_facts THEN most_finalists END
         ), finalist AS MATERIALIZED (
-            SELECT f.*, p.memory_id, p.kind, may_show(p, filters) AS shown, p.has_relations, p.length,
+            SELECT f.*, p.memory_id, p.kind, filters.include_history OR NOT is_historical(p, filters) AS shown,
+                   p.has_relations, p.length,
                    dates_signal(p, question, w) AS dates, is_about_dates(p, question, w) AS about_dates,
                    speaker_factor(p, question, w), turn_factor(p, question, w)
             FROM weights AS w, preliminary AS f, passage_at(f.scope_id, f.group_id, f.position) AS p
-            WHERE (f.always_finalist OR f.place <= w.finalists * pool / w.pool_size) AND may_match(p, filters)
+            WHERE (f.always_finalist OR f.place <= most_finalists) AND may_match(p, filters)
         )
         SELECT (scope_id, group_id, position, memory_id, kind, shown, has_relations, score,
                 CASE WHEN words > 0 AND similarity IS NOT NULL THEN 'semantic+keyword'

@@ -1,11 +1,12 @@
 -- The ranking of search_memory, through this folder's files in order: scored matches, best first.
-CREATE FUNCTION rank_matches(query text, query_vector halfvec, filters filters, options options)
+-- `prepared` is what prepare_search made of the query, if it was called.
+CREATE FUNCTION rank_matches(query text, query_vector halfvec, filters filters, options options, prepared question)
 RETURNS match[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
     model models := (
         SELECT m FROM models AS m WHERE query_vector IS NOT NULL AND coalesce(id = options.model_id, state = 'live'));
-    question question := read_question(
-        checked_query(query, query_vector IS NOT NULL), options.periods, options.period_words, filters);
+    question question := coalesce(prepared, read_question(
+        checked_query(query, query_vector IS NOT NULL), options.periods, options.period_words, filters));
     pool CONSTANT integer := greatest(options.top_k, (SELECT pool_size FROM weights));
     bar CONSTANT float8 := coalesce(model.relevance_bar, (SELECT relevance_bar FROM weights) * question.size_factor);
     few CONSTANT passage_key[] := few_passages(filters);
@@ -27,13 +28,13 @@ BEGIN
         candidates := best_among(few, question, query_vector, model, filters, pool);
     ELSE
         FOREACH in_partition IN ARRAY partitions_read(filters) LOOP
-            candidates := candidates || best_by_words(question, in_partition, filters, pool)
+            candidates := candidates || best_by_words(question.stems, in_partition, filters, pool)
                                      || best_by_meaning(query_vector, model, in_partition, filters, pool);
         END LOOP;
         IF question.periods IS NOT NULL THEN
             candidates := candidates || best_by_dates(question, filters);
         END IF;
-        candidates := with_uncapped_bm25(candidates, question, filters);
+        candidates := with_uncapped_bm25(candidates, question.stems, filters);
     END IF;
 
     matches := score_matches(candidates, question, model, filters, pool);

@@ -47,45 +47,75 @@ BEGIN
     GROUP BY 1, 2, 3, each.wanted;
 END $$;
 
--- The best top_k, each of which can be shown and takes a seat of its own.
-CREATE FUNCTION rank_by_keywords(query text, filters filters, top_k integer) RETURNS match[]
-LANGUAGE plpgsql STABLE AS $$
+-- The best `wanted`, by phrases and each word's newest `cap` postings. Each can be shown, and takes a seat of its own.
+CREATE FUNCTION keyword_matches(
+    asked query_term[], phrases text[], filters filters, few passage_key[], cap bigint, wanted integer)
+RETURNS match[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    quoted CONSTANT text := '["“„]([^"“”]+)["”“]';
-    words CONSTANT query_term[] := (weigh_words(regexp_replace(checked_query(query), quoted, ' ', 'g'), NULL, filters)).stems;
     average_length CONSTANT float8 := mean_length(filters);
-    phrases text[] := ARRAY(SELECT DISTINCT phrase[1] FROM regexp_matches(query, quoted, 'g') AS phrase);
-    few CONSTANT passage_key[] := few_passages(filters);
+    best record;
     m match;
     matches match[] := '{}';
     shown_whole bigint[] := '{}';
 BEGIN
-    IF cardinality(words) = 0 AND cardinality(phrases) = 0 THEN
-        phrases := ARRAY[query];
-    END IF;
     -- A loop, so that it looks up only as many passages as it takes.
-    FOR m IN
-        SELECT matched.*
-        FROM (SELECT scope_id, group_id, position, sum(score) AS score
-              FROM (SELECT scope_id, group_id, position, score
+    FOR best IN
+        SELECT p, scored.score, scored.by_words
+        FROM (SELECT scope_id, group_id, position, sum(score) AS score, sum(by_words) AS by_words
+              FROM (SELECT scope_id, group_id, position, score, score AS by_words
                     FROM unnest(partitions_read(filters)) AS in_partition,
-                         term_scores(words, in_partition, average_length, NULL)
+                         term_scores(asked, in_partition, average_length, cap)
                     UNION ALL
-                    SELECT * FROM phrase_matches(phrases, filters) WHERE cardinality(phrases) > 0) AS either
+                    SELECT *, 0 FROM phrase_matches(phrases, filters) WHERE cardinality(phrases) > 0) AS either
               WHERE few IS NULL OR group_id IN (
                   SELECT coalesce(p.original_group, p.group_id)
                   FROM unnest(few) AS key, passage_at(key.scope_id, key.group_id, key.position) AS p)
               GROUP BY 1, 2, 3 ORDER BY score DESC, group_id DESC, position OFFSET 0) AS scored,
-             passages_indexed_at(scored.scope_id, scored.group_id, scored.position, filters) AS p,
-             as_match(p, scored.score, 'keyword') AS matched
+             passages_indexed_at(scored.scope_id, scored.group_id, scored.position, filters) AS p
         WHERE may_show(p, filters)
     LOOP
+        m := as_match(best.p, best.score, 'keyword');
+        m.words := best.by_words;
         CONTINUE WHEN m.group_id = ANY (shown_whole);
         IF m.kind IN ('fact', 'entry') THEN
-            shown_whole := shown_whole || (SELECT with_repeats(p, filters) FROM passage_at(m.scope_id, m.group_id, 1) AS p);
+            shown_whole := shown_whole || with_repeats(best.p, filters);
         END IF;
         matches := matches || m;
-        EXIT WHEN cardinality(matches) = top_k;
+        EXIT WHEN cardinality(matches) = wanted;
     END LOOP;
     RETURN matches;
+END $$;
+
+-- The best top_k. Where a word is too common to read all its postings, a pool is chosen and then scored on every word.
+CREATE FUNCTION rank_by_keywords(query text, filters filters, top_k integer) RETURNS match[]
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    quoted CONSTANT text := '["“„]([^"“”]+)["”“]';
+    asked CONSTANT query_term[] := (weigh_words(regexp_replace(checked_query(query), quoted, ' ', 'g'), NULL, filters)).stems;
+    phrases text[] := ARRAY(SELECT DISTINCT phrase[1] FROM regexp_matches(query, quoted, 'g') AS phrase);
+    few CONSTANT passage_key[] := few_passages(filters);
+    -- The few may be among the oldest.
+    cap bigint := (SELECT postings_cap FROM weights WHERE few IS NULL);
+    average_length CONSTANT float8 := mean_length(filters);
+    pool match[];
+BEGIN
+    IF cardinality(asked) = 0 AND cardinality(phrases) = 0 THEN
+        phrases := ARRAY[query];
+    END IF;
+    LOOP
+        IF cap IS NULL OR NOT is_cut(asked, cap, filters) THEN
+            RETURN keyword_matches(asked, phrases, filters, few, NULL, top_k);
+        END IF;
+        pool := keyword_matches(asked, phrases, filters, few, cap, greatest(top_k, (SELECT pool_size FROM weights)));
+        EXIT WHEN cardinality(pool) >= top_k;
+        cap := cap * 8;
+    END LOOP;
+    RETURN ARRAY(
+        SELECT as_match(p, score, 'keyword')
+        FROM (SELECT m.scope_id, m.group_id, m.position, m.score - m.words + coalesce(own.score, 0) AS score
+              FROM unnest(pool) AS m, passage_at(m.scope_id, m.group_id, m.position) AS p,
+                   own_bm25(p, asked, average_length) AS own
+              ORDER BY 4 DESC, 2 DESC, 3 LIMIT top_k) AS best,
+             passage_at(best.scope_id, best.group_id, best.position) AS p
+        ORDER BY score DESC, best.group_id DESC, best.position);
 END $$;

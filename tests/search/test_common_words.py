@@ -1,0 +1,59 @@
+"""A word that many passages hold: its postings fill several blocks, and a search reads only the newest."""
+
+import random
+
+import pytest
+
+from tests.support.client import ids
+from tests.support.postings import mismatched_terms
+from tests.support.signals import changed_weight
+
+WORDS = ["kayak", "ferry", "harbour", "paddle"]
+
+
+@pytest.fixture(scope="module")
+def service(migrated_database):
+    """Not the shared one, because weights hold for a whole database."""
+    with migrated_database() as deployment, deployment.serve(embedding="none") as running:
+        yield running
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_blocks_hold_each_posting_once_whatever_comes_and_goes(service, ada, scope, seed):
+    chance, current, retired = random.Random(seed), [], []
+
+    def words():
+        return " ".join(chance.choices(WORDS, k=3)) + f" n{chance.getrandbits(30)}"
+
+    for _ in range(4):
+        ada.chat("log", *(f"Sam: {words()}" for _ in range(chance.randrange(20, 150))))
+        saved = ada.call("remember_many", items=[{"statement": words()} for _ in range(40)])["results"]
+        current += ids(saved)
+        ada.note("plan.md", "".join(f"## Part {n}\n\n{words() if n % 9 == 0 else 'kayak'}\n\n" for n in range(70)))
+        chance.shuffle(current)
+        ada.call("erase_memory", ids=[current.pop() for _ in range(5)])
+        retired += (leaving := [current.pop() for _ in range(25)])
+        ada.call("retire_memory", ids=leaving)
+        current.append(back := retired.pop(0))
+        ada.call("restore_memory", id=back)
+        assert mismatched_terms(service.deployment, scope) == []
+
+
+@pytest.mark.parametrize(("operation", "listed"), [("search_text", "hits"), ("get_context", "memories")])
+def test_the_oldest_are_found_past_the_cap(service, ada, bob, operation, listed):
+    def found(query, **filters):
+        return ids(ada.call(operation, query=query, **filters)[listed])
+
+    old = bob.entry("kayak kayak", at="2020-01-01T00:00:00Z", metadata={"team": "web"})["id"]
+    both, rare = (ada.entry(words)["id"] for words in ("kayak rudder", "rudder tiller"))
+    ada.chat("log", *(f"Sam: kayak n{n}" for n in range(200)))
+    filters = {"as_of": "2020-06-01", "where": {"team": "web"}}
+    if operation == "search_text":
+        filters |= {"until": "2020-06-01", "writer": bob.name}
+    with changed_weight(service.deployment, "postings_cap", 30):
+        assert old not in found("kayak")
+        assert found("kayak rudder")[:2] == [both, rare]
+        for name, value in filters.items():
+            assert found("kayak", **{name: value}) == [old]
+        with changed_weight(service.deployment, "few_selected_factor", 0):
+            assert found("kayak", as_of="2020-06-01") == [old]
