@@ -6,12 +6,12 @@ from pathlib import Path
 
 from benchmarks.conversations import Haystack, locomo, longmemeval
 from benchmarks.deployment import Client, Deployment, Mem0
-from benchmarks.speed import corpus, loading, measures
+from benchmarks.speed import corpus, loading, measures, reads
 from benchmarks.speed.plot import write_plot
 from benchmarks.speed.timing import latencies
 from benchmarks.tables import print_table
 
-PARTS = ("sizes", "crowd", "facts", "vectors", "cap", "throughput", "import", "profile")
+PARTS = ("sizes", "reads", "crowd", "facts", "vectors", "cap", "throughput", "import", "profile")
 
 
 def main() -> None:
@@ -36,6 +36,9 @@ def main() -> None:
         with deployment.serve() as client:
             if "sizes" in options.only:
                 by_size(client, deployment, queries, peer, chats, options.plot)
+            if "reads" in options.only:
+                timed_reads = reads.of_chat(client, deployment, chats[0], queries[::4])
+                print_table("Reads, median milliseconds", timed_reads)
             if "crowd" in options.only:
                 in_a_crowd(client, queries, chats)
             if "facts" in options.only:
@@ -132,13 +135,11 @@ def in_a_crowd(client: Client, queries: list[str], chats: list[Haystack]) -> Non
 def with_facts(client: Client, names: dict[int, list[str]]) -> None:
     subjects = names[1_000]  # The larger set begins with the same ones.
     questions = [f"What is the {predicate} of {name}?" for name in subjects for predicate in corpus.PREDICATES]
-    searches = latencies({scope: measures.search(client, scope) for scope in corpus.FACTS.values()}, questions)
+    rows = reads.of_facts(client, questions[::2])
     writes = latencies({scope: measures.remember(client, scope) for scope in corpus.FACTS.values()}, subjects * 3)
-    rows = [
-        {"values": size, "search p50": searches[scope].p50, "remember p50": writes[scope].p50}
-        for size, scope in corpus.FACTS.items()
-    ]
-    print_table("Facts, in milliseconds", rows)
+    small, large = (taken.p50 for taken in writes.values())
+    rows.append({"": "`remember`", "1,000": small, "100,000": large, "ratio": large / small})
+    print_table("Facts, median milliseconds", rows)
 
 
 def vector_step(deployment: Deployment, queries: list[str], subjects: list[str]) -> None:

@@ -127,10 +127,9 @@ def remember(client: Client, scope: str) -> Call:
 def disk(deployment: Deployment) -> list[Row]:
     sizes = deployment.sql.execute("""
         SELECT relname, pg_total_relation_size(oid) / (SELECT count(*) FROM passages) FROM pg_class
-        WHERE relname IN ('memories', 'turns', 'passages', 'posting_blocks', 'vocabulary', 'embeddings')
-          AND relnamespace = 'memory_private'::regnamespace ORDER BY 2 DESC
-    """)
-    return [dict(sizes.fetchall())]
+        WHERE relkind = 'r' AND relnamespace = 'memory_private'::regnamespace ORDER BY 2 DESC
+    """).fetchall()
+    return [{table: size for table, size in sizes if size >= 10} | {"all": sum(size for _, size in sizes)}]
 
 
 def time_in_sql(deployment: Deployment, scope: str, queries: Sequence[str]) -> dict[str, float]:
