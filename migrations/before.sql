@@ -9,6 +9,11 @@ SET LOCAL client_min_messages = warning;
 DO $$ BEGIN PERFORM pg_advisory_xact_lock(hashtext('pgrecall migrate')); END $$;
 -- Readers queue behind a wait for a lock, so one forgotten transaction would stop the service.
 SET LOCAL lock_timeout = '3s';
+-- If the migrator is killed, Postgres would otherwise keep every lock until it had finished the revision.
+DO $$ BEGIN
+    SET LOCAL client_connection_check_interval = '1s';
+EXCEPTION WHEN invalid_parameter_value THEN  -- Windows has no such check.
+END $$;
 
 DO $$
 DECLARE
