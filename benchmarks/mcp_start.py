@@ -33,7 +33,7 @@ def main() -> None:
 
         rows = [timed("the local database"), timed("with --lean", "--lean")]
         with deployment.serve() as client:
-            rows.append(timed("a service", "--lean", url=f"http://127.0.0.1:{client.port}", key=client.key))
+            rows.append(timed("a service", "--lean", "--url", f"http://127.0.0.1:{client.port}", key=client.key))
         with socket.create_server(("127.0.0.1", 0)) as silent:
             url = f"postgresql://127.0.0.1:{silent.getsockname()[1]}/pgrecall"
             rows.append(timed("a database that never answers", database_url=url))

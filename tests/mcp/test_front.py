@@ -10,6 +10,7 @@ from queue import SimpleQueue
 
 import psycopg
 import pytest
+from filelock import FileLock
 
 from pgrecall.api.mcp.front import listing
 from pgrecall.api.mcp.server import listing_source
@@ -143,10 +144,20 @@ async def test_a_saved_connection_reaches_a_service_with_its_scope(service, ada,
 
 
 def test_a_service_that_refuses_the_key_is_quoted(service):
-    with started(Deployment(), url=service.address, key=unique("pgr_")) as process:
+    with started(Deployment(), "--url", service.address, key=unique("pgr_")) as process:
         process.initialize()
         assert "key is unknown" in process.ask("tools/list")["error"]["message"]
         assert process.call("memory_status")["error"] == "unauthenticated"
+
+
+def test_an_exported_url_does_not_take_the_place_of_the_local_database(service, ada, tmp_path):
+    # The local database's setup waits for this lock. The service would list this agent's erase_scope.
+    with (
+        FileLock(tmp_path / "postgres.lock"),
+        started(Deployment(data_dir=tmp_path), "--list-timeout", 60, url=service.address, key=ada.key) as process,
+    ):
+        process.initialize()
+        assert "erase_scope" not in process.risky_tools()
 
 
 @contextmanager
@@ -176,7 +187,7 @@ def gateway(service):
 
 def test_calls_to_a_service_overlap_and_each_failure_ends_only_its_own(service):
     reader = service.agent(reads=["global"])
-    with gateway(service) as (url, answers, arrivals), started(Deployment(), url=url, key=reader.key) as process:
+    with gateway(service) as (url, answers, arrivals), started(Deployment(), "--url", url, key=reader.key) as process:
         process.initialize()
         for _ in ("asking for the list", "checking it"):
             answers.put((502, b"<html>Bad Gateway</html>"))

@@ -14,17 +14,21 @@ from pgrecall.identity import OPERATOR, Key, agent_name
 from pgrecall.scopes import scope_name
 
 
-def _apply_connection(_: click.Context, __: click.Parameter, file: Path | None) -> None:
-    if file:
-        from pgrecall.coding_agents import connections
+def _apply_connection(_: click.Context, __: click.Parameter, file: Path | None) -> str | None:
+    """Returns the service that it names."""
+    if not file:
+        return None
+    from pgrecall.coding_agents import connections
 
-        connections.load(file).apply()
+    connections.load(file).apply()
+    return os.environ.get("PGRECALL_URL")
 
 
 @click.command("mcp")
 @click.option("--agent", envvar="PGRECALL_AGENT", show_envvar=True, metavar="NAME", help="Act as this agent.")
 @click.option("--key", envvar="PGRECALL_KEY", show_envvar=True, metavar="KEY", help="Act as this key's agent.")
-@click.option("--url", envvar="PGRECALL_URL", show_envvar=True, metavar="URL", help="Use this service, with a key.")
+# Not from PGRECALL_URL, which may be exported for `import` alone. A local key must not go to that service.
+@click.option("--url", metavar="URL", help="Use this service, with a key.")
 @click.option("--scope", help="Where writes that name no scope go. Reads cover it and, if allowed, global.")
 @click.option("--lean", is_flag=True, help="Offer only the tools that daily work needs, answering in text.")
 @click.option(
@@ -36,15 +40,21 @@ def _apply_connection(_: click.Context, __: click.Parameter, file: Path | None) 
 )
 @click.option(
     "--connection",
+    "saved_url",
     type=click.Path(path_type=Path),
     metavar="FILE",
     is_eager=True,  # Before the other options read their variables.
-    expose_value=False,
     callback=_apply_connection,
     help="Take the PGRECALL_* settings from this file, which `pgrecall connect` wrote.",
 )
 def command(
-    agent: str | None, key: str | None, url: str | None, scope: str | None, lean: bool, list_timeout: float
+    agent: str | None,
+    key: str | None,
+    url: str | None,
+    scope: str | None,
+    lean: bool,
+    list_timeout: float,
+    saved_url: str | None,
 ) -> None:
     """Serve MCP on standard input and output.
 
@@ -52,16 +62,15 @@ def command(
     """
     identity = _identity(agent, key)
     scope = None if scope is None else scope_name(scope)
-    if is_flag("url") and not isinstance(identity, Key):
+    if url is not None and not isinstance(identity, Key):
         raise click.UsageError("A service knows an agent by its key. Give --url with PGRECALL_KEY, and no --agent.")
     # An orderly exit would wait for the threads that read standard input or finish a download.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
 
-    # PGRECALL_URL may have been exported for `import` alone, so it yields to a name and to a database.
-    if isinstance(identity, Key) and (is_flag("url") or (url and not os.environ.get("PGRECALL_DATABASE_URL"))):
+    if isinstance(identity, Key) and (url := saved_url if url is None else url) is not None:
         from pgrecall.api.mcp.front.remote import Remote
 
-        backend: Backend = Remote(url or "", identity, scope, lean)
+        backend: Backend = Remote(url, identity, scope, lean)
     else:
         backend = InProcess(identity, scope, lean, partial(_serve, identity, scope, lean))
     ordinary_rights = {"read", "write", "erase"} if identity == OPERATOR else {"read", "write"}
