@@ -4,7 +4,8 @@ PIP_INSTALL := $(BIN)/python -m pip install --disable-pip-version-check -c const
 DATA = $(if $(LOCOMO),--locomo '$(LOCOMO)') $(if $(LONGMEMEVAL),--longmemeval '$(LONGMEMEVAL)') \
 	$(if $(MEM0_PYTHON),--mem0-python '$(MEM0_PYTHON)')
 
-.PHONY: install run test lint pytest test-clients client bench-recall bench-currency bench-speed bench-growth bench-faults
+.PHONY: install run test lint pytest test-clients client bench-recall bench-currency bench-speed bench-growth bench-faults \
+	bench-upgrade
 
 install: .venv/.installed
 
@@ -51,6 +52,9 @@ bench-growth: install
 
 bench-faults: install
 	$(BIN)/python -m benchmarks.faults $(FLAGS)
+
+bench-upgrade: install
+	$(BIN)/python -m benchmarks.upgrade $(FLAGS)
 
 .cache/clients/.installed: tests/real_clients/package.json
 	mkdir -p $(@D)

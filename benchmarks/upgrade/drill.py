@@ -1,0 +1,150 @@
+"""Upgrades a copy of 0.1.0's database while it is called, with three kills on the way, and imports its export."""
+
+import os
+import signal
+import subprocess
+import time
+from collections import Counter
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any
+
+import psycopg
+
+from benchmarks.deployment import Client
+from benchmarks.tables import print_table
+from benchmarks.upgrade import checks
+from benchmarks.upgrade.callers import NO_SERVICE, Callers, statement
+from benchmarks.upgrade.corpus import TEMPLATE
+from benchmarks.upgrade.releases import Release, new_database, old_release, this_release
+
+# The revision takes this lock once it has changed most tables and rewritten several.
+_HALFWAY = """
+    SELECT pid FROM pg_locks WHERE (relation, mode) = ('facts'::regclass, 'AccessExclusiveLock')
+      AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+"""
+_QUEUED = """
+    SELECT EXISTS (SELECT FROM pending_comparisons) OR EXISTS (SELECT FROM pending_embeddings)
+        OR EXISTS (SELECT FROM embeddings JOIN graphs USING (model_id, scope_id, partition) WHERE NOT linked)
+"""
+_MIGRATING = "`migrate` and a restart"
+_UNEMBEDDED = "SELECT sum(passages - embedded) FROM memory.index_health"
+
+
+class Drill:
+    def __init__(self, server_url: str, key: str, size: int, folder: Path) -> None:
+        self._server_url, self._key, self._size, self._folder = server_url, key, size, folder
+        self._exported = checks.memories(folder / "export.jsonl")
+        self.results: dict[str, bool] = {}
+
+    def upgrade(self) -> None:
+        url = new_database(self._server_url, "upgraded", TEMPLATE)
+        with old_release(url, self._key) as old, this_release(url, self._key) as new, ExitStack() as serving:
+            client = serving.enter_context(old.serve())
+            views, found = checks.own_views(old), checks.found_by_words(client, self._size)
+            callers = Callers(client.port, self._key)
+
+            def restart() -> Client:
+                serving.close()
+                return serving.enter_context(new.serve("--port", str(client.port)))
+
+            with callers.phase("0.1.0 alone"):
+                time.sleep(5)
+            self._kill_migrations(new, callers)
+            with callers.phase(_MIGRATING):
+                began = time.monotonic()
+                new.run("migrate")
+                print(f"`pgrecall migrate` took {time.monotonic() - began:.1f} s.", flush=True)
+                client = restart()
+            with callers.phase("half of the text rebuild"):
+                _until(lambda: _rebuild_backlog(new) < len(self._exported) / 2)
+            with callers.phase("the service killed and restarted"):
+                os.kill(client.pid, signal.SIGKILL)
+                self.results["the service was killed during the rebuild"] = _rebuild_backlog(new) > 0
+                client = restart()
+            with callers.phase("the rest of the text rebuild"):
+                _until(lambda: not _rebuild_backlog(new))
+            with callers.phase("the other queues"):
+                _until(lambda: not new.value(_QUEUED))
+            with callers.phase("this release alone"):
+                time.sleep(5)
+            callers.writer.finish()
+            callers.reader.finish()
+            print_table("Waits, with retries", callers.phases)
+            print_table("Tries that failed", callers.refusals)
+
+            now = self._export(new)
+            written = Counter(line["text"] for id, line in now.items() if id not in self._exported)
+            # Between the migration's commit and its restart, 0.1.0 does not recognise every change of the schema.
+            refusals = [str(row["answer"]) for row in callers.refusals if row[""] != _MIGRATING]
+            self.results |= {
+                "every memory is as 0.1.0 exported it": not checks.differing(self._exported, now),
+                "each answered write is stored once": written
+                == Counter(map(statement, range(len(callers.writer.waits)))),
+                "refusals were 503s, but for 0.1.0's on the new schema": all(
+                    why == NO_SERVICE or why.startswith("503") for why in refusals
+                ),
+                "the analyst's views give the same rows": checks.own_views(new) == views
+                and all(rows for rows, _ in views.values()),
+                "the old key finds the same by words": checks.found_by_words(client, self._size) == found
+                and any(found),
+                "every passage has a vector": new.value(_UNEMBEDDED) == 0,
+            }
+
+    def import_export(self) -> None:
+        """Through a service with no model, so that nothing waits for vectors."""
+        print("the import…", flush=True)
+        url = new_database(self._server_url, "imported")
+        with this_release(url) as new:
+            new.run("migrate")
+            key = new.run("agent", "add", "importer", "--admin")
+            with new.serve(embedding="none") as client:
+                began = time.monotonic()
+                new.run("import", str(self._folder / "export.jsonl"), url=f"http://127.0.0.1:{client.port}", key=key)
+                print(f"Importing {len(self._exported):,} memories took {time.monotonic() - began:.0f} s.")
+            now = self._export(new)
+        whole = len(now) == len(self._exported) and not checks.differing(self._exported, now)
+        self.results["0.1.0's export imports whole"] = whole
+
+    def _kill_migrations(self, new: Release, callers: Callers) -> None:
+        before = checks.definitions(new)
+        for victim in ("`migrate`", "Postgres"):
+            with callers.phase(f"{victim} killed halfway"), new.start("migrate") as migration:
+                backend = _halfway(new, migration)
+                # When one of its processes is killed, Postgres ends all the others and recovers from the WAL.
+                os.kill(backend if victim == "Postgres" else migration.pid, signal.SIGKILL)
+            _until(lambda: _reconnected(new))
+            self.results[f"{victim} killed halfway changed nothing"] = checks.definitions(new) == before
+
+    def _export(self, release: Release) -> dict[str, dict[str, Any]]:
+        release.run("export", str(file := self._folder / "latest.jsonl"))
+        return checks.memories(file)
+
+
+def _halfway(release: Release, migration: subprocess.Popen[str]) -> int:
+    """Waits until then, and returns the migration's process in Postgres."""
+    while not (backend := release.value(_HALFWAY)):
+        if migration.poll() is not None:
+            raise RuntimeError("The migration ended before it could be killed.")
+        time.sleep(0.02)
+    return int(backend)
+
+
+def _reconnected(release: Release) -> bool:
+    release.sql.close()
+    with suppress(psycopg.OperationalError):
+        release.connect()
+    return not release.sql.closed
+
+
+def _rebuild_backlog(release: Release) -> int:
+    return int(release.value("SELECT text_rebuild_backlog()"))
+
+
+def _until(condition: Callable[[], object]) -> None:
+    deadline = time.monotonic() + 3600
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError("The drill has waited for an hour.")
+        time.sleep(1)
