@@ -45,6 +45,10 @@ class Caller:
     def agent(self) -> str:
         return self.name.partition(" in ")[0]
 
+    @property
+    def only_scope(self) -> str | None:
+        return self.name.partition(" in ")[2] or None
+
     async def with_global(self, scope: str) -> list[str]:
         """The scope and, if the caller may read it, global."""
         if scope != "global" and await self.service.limited.value(_MAY_READ_GLOBAL, agent=self.name):

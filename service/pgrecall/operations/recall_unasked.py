@@ -12,7 +12,7 @@ from pgrecall.contract.lines import joined
 from pgrecall.contract.operation import operation
 from pgrecall.contract.replies import Reply
 from pgrecall.contract.times import local_day
-from pgrecall.database.calls import as_jsonb, private_call
+from pgrecall.database.calls import private_call
 from pgrecall.errors import ModelUnavailable
 from pgrecall.operations.get_context import ContextArguments, get_context
 from pgrecall.search.hits import Hit, hits_of
@@ -23,7 +23,7 @@ from pgrecall.service import Caller
 
 _RECALL = private_call("""
     SELECT part, times_bar, (line).*
-    FROM memory_private.recall_unasked(:agent, :scope, :query, :vector, :options, :own_path)
+    FROM memory_private.recall_unasked(:agent, :scope, :query, :vector, :options, :question, :own_path)
 """)
 # Clients cut what a hook adds at 10,000 characters or bytes.
 _MOST_BYTES = 9000
@@ -109,8 +109,7 @@ async def _search(caller: Caller, scope: str, query: str, own_path: str | None, 
     search = await Search.prepare(caller, scope, query, local_day(None, "UTC"), options)
     with suppress(ModelUnavailable):
         search = await search.embedded()
-    asked = {"agent": caller.name, "scope": scope, "query": query, "own_path": own_path}
-    return await caller.database.rows(_RECALL, **asked, vector=search.vector, options=as_jsonb(search.options))
+    return await caller.database.rows(_RECALL, **search.parameters(), own_path=own_path)
 
 
 def _was_shown(row: HitRow, shown: set[str]) -> bool:

@@ -76,15 +76,15 @@ class Search:
         return replace(self, vector=as_halfvec(vector), options=self.options | language)
 
     async def run(self) -> Sequence[HitRow]:
-        return await self.caller.database.rows(_SEARCH, **self._parameters())
+        return await self.caller.database.rows(_SEARCH, **self.parameters())
 
     async def rank(self) -> list[Match]:
-        matches: list[Match] = await self.caller.database.value(_RANK, **self._parameters())
+        matches: list[Match] = await self.caller.database.value(_RANK, **self.parameters())
         return matches
 
     async def rank_for_reranker(self) -> tuple[list[Match], dict[str, str]]:
         """The matches, and the texts of those that it is to read, by their places."""
-        ((matches, texts),) = await self.caller.database.rows(_RANK_FOR_RERANKER, **self._parameters())
+        ((matches, texts),) = await self.caller.database.rows(_RANK_FOR_RERANKER, **self.parameters())
         return matches, texts
 
     async def with_logits(self, matches: list[Match], logits: dict[str, float]) -> list[Match]:
@@ -94,9 +94,9 @@ class Search:
         return fused
 
     async def present(self, matches: list[Match], **options: object) -> Sequence[HitRow]:
-        parameters = self._parameters(**options)
+        parameters = self.parameters(**options)
         return await self.caller.database.rows(_PRESENT, **parameters, matches=as_jsonb(matches))
 
-    def _parameters(self, **options: object) -> dict[str, object]:
+    def parameters(self, **options: object) -> dict[str, object]:
         asked = {"agent": self.caller.name, "scope": self.scope, "query": self.query, "vector": self.vector}
         return {**asked, "question": self.question, "options": as_jsonb(self.options | options)}

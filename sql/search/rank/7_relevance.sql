@@ -2,13 +2,15 @@
 -- closeness, which is absolute. It drops weak facts, and never changes the order of what stays.
 
 -- A model is calibrated on English, and puts unrelated texts of some other languages closer together. This moves its
--- scale up to what is usual between the query and the scopes' latest passages, of which some may match it.
+-- scale up to what is usual between the query and the largest scopes' latest passages, of which some may match it.
 CREATE FUNCTION calibrated_for_language(model models, query_vector halfvec, filters filters) RETURNS models
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
+    largest CONSTANT integer[] := ARRAY(
+        SELECT id FROM scopes WHERE id = ANY (filters.scope_ids) ORDER BY passage_count DESC, id LIMIT 10);
     usual CONSTANT float8 := (
         SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY -distance(embedding, query_vector))
-        FROM weights AS w, unnest(filters.scope_ids) AS in_scope, LATERAL (
+        FROM weights AS w, unnest(largest) AS in_scope, LATERAL (
             SELECT embedding FROM embeddings WHERE (scope_id, model_id) = (in_scope, model.id)
             ORDER BY group_id DESC, position DESC LIMIT w.language_sample_size) AS latest
         HAVING count(*) > 4);

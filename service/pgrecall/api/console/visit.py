@@ -95,10 +95,6 @@ class Visit:
         return bool(self.sign_in and self.sign_in.may_administer)
 
     @property
-    def only_scope(self) -> str | None:
-        return self.caller.name.partition(" in ")[2] or None
-
-    @property
     def csrf_token(self) -> str:
         return cookies.proof(self.token, "form")
 
