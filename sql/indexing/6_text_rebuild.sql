@@ -5,7 +5,9 @@
 CREATE FUNCTION queue_text_rebuild(as_agent text, scope text, restart boolean) RETURNS void
 LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
 DECLARE
-    scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), scope);
+    readable CONSTANT integer[] := readable_scopes(caller(as_agent), scope);
+    -- Waits for a user's erasure, and then leaves that scope out.
+    scope_ids CONSTANT integer[] := ARRAY(SELECT id FROM scopes WHERE id = ANY (readable) ORDER BY name FOR KEY SHARE);
 BEGIN
     DELETE FROM text_rebuilds
     WHERE scope_id = ANY (scope_ids)

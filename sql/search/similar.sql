@@ -44,6 +44,10 @@ RETURN above_unrelated(a, b, unrelated) - least(most_discount, (topic).trust * (
     above_unrelated(a, (topic).mean, unrelated) + above_unrelated(b, (topic).mean, unrelated)
     - (topic).trust * above_unrelated((topic).mean, (topic).mean, unrelated)));
 
+-- Each side's comparison may find a pair. If the second waited for the first to commit, two batches could deadlock.
+CREATE FUNCTION may_store_pair(one bigint, other bigint) RETURNS boolean LANGUAGE sql VOLATILE
+RETURN pg_try_advisory_xact_lock(hashtextextended('pgrecall pair ' || least(one, other), greatest(one, other)));
+
 -- The facts and entries worth comparing with this one: the nearest by meaning, and the best by words.
 CREATE FUNCTION similar_candidates(own passages, own_terms query_term[], own_vector halfvec, model models, filters filters)
 RETURNS SETOF bigint LANGUAGE plpgsql STABLE AS $$
@@ -117,9 +121,10 @@ BEGIN
     SELECT in_scope, CASE WHEN is_earlier THEN memory ELSE id END, CASE WHEN is_earlier THEN id ELSE memory END, likeness
     FROM weights AS w, alike
     -- An erasure waits for these locks, and then deletes the pair. One that has begun is not waited for.
-    WHERE place <= CASE WHEN is_earlier THEN w.earlier_pairs ELSE w.later_pairs END AND (
+    WHERE CASE WHEN place <= CASE WHEN is_earlier THEN w.earlier_pairs ELSE w.later_pairs END THEN (
         SELECT count(*) FROM (SELECT FROM passages WHERE scope_id = in_scope AND group_id IN (memory, alike.id) AND position = 1
                               FOR KEY SHARE SKIP LOCKED) AS locked) = 2
+        AND may_store_pair(memory, alike.id) END
     ON CONFLICT DO NOTHING;
     RETURN own_vector IS NOT NULL;
 END $$;

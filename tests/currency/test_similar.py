@@ -1,6 +1,10 @@
 """What remember offers for a ruling."""
 
-from tests.currency.reading import OSLO, PORTO, compared, relate
+from functools import partial
+
+import psycopg
+
+from tests.currency.reading import OSLO, PORTO, compared, relate, reviews
 from tests.support.client import ids
 
 
@@ -55,3 +59,20 @@ def test_words_alone_find_it_when_no_model_can_serve(modelless, scope):
     new = ada.entry("Mira keeps her kayak in the garage.")
     assert (ids(new["similar"]), new["indexed"]) == ([old], False)
     assert ada.word_hits("shed")[0]["newer"]["id"] == new["id"]
+
+
+def test_two_batches_that_find_the_same_pairs_in_opposite_orders_do_not_wait_for_each_other(service, ada):
+    texts = (OSLO, PORTO, "The ferry costs 4 euros.", "The ferry now costs 5 euros.")
+    oslo, porto, four, five = (ada.entry(text)["id"] for text in texts)
+    compared(ada)
+    service.deployment.sql(
+        "DELETE FROM memory_private.similar_pairs USING memory_private.scopes WHERE (id, name) = (scope_id, %s)",
+        [ada.scope],
+    )
+    connect = partial(
+        psycopg.connect, service.deployment.url, options="-c search_path=memory_private -c lock_timeout=10s"
+    )
+    with connect() as one, connect() as other:
+        for batch, memory in ((one, porto), (other, five), (one, four), (other, oslo)):
+            batch.execute("SELECT compare(scope_id, id) FROM memories WHERE public_id = %s", [memory])
+    assert {(older, newer) for _, older, newer in reviews(ada)} == {(oslo, porto), (four, five)}

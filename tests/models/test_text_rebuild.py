@@ -1,6 +1,7 @@
 """`pgrecall reindex --text`, and a rebuild that a migration queues."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
 import pytest
@@ -85,6 +86,17 @@ def test_text_erased_while_it_is_being_cut_stays_erased(deployment):
             eraser.commit()
             assert rebuild.wait() == 0
     assert "swordfish" not in str(derived(deployment)) and "kayak" in str(derived(deployment))
+
+
+def test_it_passes_over_a_user_who_is_being_erased(deployment):
+    for scope in ("user:mira", "global"):
+        deployment.run("remember", "The kayak is red.", "--scope", scope, embedding="none")
+    waiting = "SELECT FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY (pg_blocking_pids(pid))"
+    with ThreadPoolExecutor(1) as thread, psycopg.connect(deployment.url) as eraser:
+        eraser.execute("SELECT memory_private.erase_scope(NULL, 'user:mira', false, NULL)")
+        rebuild = thread.submit(deployment.run, "reindex", "--text", "--json", embedding="none")
+        eventually(lambda: eraser.execute(waiting).rowcount)
+    assert json.loads(rebuild.result().stdout)["memories"] == 1
 
 
 def test_it_resumes_after_a_kill(deployment):
