@@ -1,6 +1,5 @@
 """Measures how soon a write can be read from a replica, alone and under load. docs/benchmarks.md has the method."""
 
-import asyncio
 import os
 import statistics
 import time
@@ -12,7 +11,7 @@ import psycopg
 
 from benchmarks.faults.load import Load, wait_until
 from benchmarks.faults.postgres import Postgres, postgres
-from benchmarks.faults.services import Process, add_agents
+from benchmarks.faults.services import Process, add_agent
 from benchmarks.tables import print_table
 from pgrecall.database import schema
 
@@ -54,7 +53,7 @@ def main() -> None:
     with ExitStack() as cleanup:
         primary = cleanup.enter_context(postgres())
         schema.migrate(primary.url)
-        keys = asyncio.run(add_agents(primary.url, "probe", "ada", "bob", "cy", "di"))
+        keys = {name: add_agent(primary.url, name) for name in ("probe", "ada", "bob", "cy", "di")}
         replica = cleanup.enter_context(postgres(replica_of=primary))
         service = Process(primary.url, cleanup.enter_context(Path(os.devnull).open("w")), read_database_url=replica.url)
         cleanup.callback(service.kill)

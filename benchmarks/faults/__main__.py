@@ -1,48 +1,47 @@
-"""Kills services, indexers and Postgres under load, and checks what is left. docs/benchmarks.md has the method."""
+"""Kills services, workers and Postgres under load, and checks what is left. docs/benchmarks.md has the method."""
 
 import argparse
-import random
+import multiprocessing
 import statistics
 import sys
 import time
 from collections import Counter
+from itertools import cycle, islice
 
 from benchmarks.deployment import CACHE
-from benchmarks.faults.drill import drill
-from benchmarks.faults.load import TOLERATED
+from benchmarks.faults.drill import ANY_MOMENT, drill
+from benchmarks.faults.moments import MOMENTS
 from benchmarks.tables import print_table
+
+_PAIRS = [(victim, moment) for moment in (ANY_MOMENT, *MOMENTS) for victim in ("service", "Postgres")]
+_ROUND = [*_PAIRS[:9], ("worker", ANY_MOMENT), *_PAIRS[9:], ("worker", ANY_MOMENT)]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=180, help="how long to keep breaking things")
+    parser.add_argument("--kills", type=int, default=300, help=f"a round of every kind is {len(_ROUND)}")
     options = parser.parse_args()
+    # Each service calls remote models, and would take a second to import their client.
+    multiprocessing.set_forkserver_preload(["pgrecall.models.remote", "tests.support.preloaded"])
     CACHE.mkdir(parents=True, exist_ok=True)
-    done: Counter[str] = Counter()
-    with (CACHE / "faults.log").open("w") as log, drill(log) as target:
-        faults = {
-            "service killed": target.kill_service,
-            "indexer killed": target.kill_indexer,
-            "Postgres crashed": target.crash_postgres,
-        }
-        with target.load.running():
-            end = time.monotonic() + options.seconds
-            while time.monotonic() < end:
-                for name in random.sample(list(faults), len(faults)):
-                    time.sleep(random.uniform(0, 2))
-                    faults[name]()
-                    done[name] += 1
+    log, began = CACHE / "faults.log", time.monotonic()
+    kills: Counter[tuple[str, str]] = Counter()
+    with drill(log) as target:
+        target.enlarge()
+        ways = {"service": target.kill_service, "worker": target.kill_worker, "Postgres": target.crash_postgres}
+        with target.load.running(pause=0.3):
+            for number, (victim, moment) in enumerate(islice(cycle(_ROUND), options.kills), start=1):
+                ways[victim](moment)
+                kills[victim, moment] += 1
+                print(f"{time.monotonic() - began:5.1f} s  {number}: {victim}, in {moment}", file=sys.stderr)
         found = target.findings()
 
-    print_table("Faults", [dict(sorted(done.items()))])
-    afterwards = {
-        "writes acknowledged": found.acknowledged,
-        "lost": found.lost,
-        "stored twice": found.doubled,
-        "passages without a vector": found.without_vector,
-        "index caught up (s)": found.seconds_to_catch_up,
-    }
-    print_table("Afterwards", [afterwards])
+    by_moment = [
+        {"killed in": moment, **{victim: kills[victim, moment] for victim in ways}} for moment in (ANY_MOMENT, *MOMENTS)
+    ]
+    print_table(f"{kills.total()} kills, checked in {time.monotonic() - began:.0f} s in all", by_moment)
+    print_table("Meanwhile", [found.done | {"queues drained in (s)": found.seconds_to_drain}])
+    print_table("Afterwards", [{"check": name, "found": count} for name, count in found.broken.items()])
     calls = [
         {
             "outcome": name,
@@ -53,8 +52,8 @@ def main() -> None:
         for name, took in found.seconds_by_outcome.items()
     ]
     print_table("What callers saw", calls)
-    if found.lost or found.doubled or found.without_vector or set(found.seconds_by_outcome) - {"ok", *TOLERATED}:
-        sys.exit(f"A promise was broken. The services' log is {log.name}.")
+    if any(found.broken.values()):
+        sys.exit(f"A promise was broken. Left over: {found.left_over or 'none'}. The log is {log}.")
 
 
 if __name__ == "__main__":

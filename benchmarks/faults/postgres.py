@@ -28,7 +28,7 @@ class Postgres:
         self.run("pg_ctl", "stop", "--mode=immediate")
 
     def sql(self, statement: Any, *parameters: object) -> list[Any]:
-        with psycopg.connect(self.url, autocommit=True) as connection:
+        with psycopg.connect(self.url, autocommit=True, options="-c search_path=memory_private,public") as connection:
             cursor = connection.execute(statement, parameters or None)
             return cursor.fetchall() if cursor.description is not None else []
 

@@ -1,16 +1,14 @@
 from benchmarks.faults.drill import drill
-from benchmarks.faults.load import TOLERATED
 
 
-def test_acknowledged_writes_outlive_a_killed_indexer_service_and_postgres(tmp_path):
-    log = tmp_path / "services.log"
-    with log.open("w") as output, drill(output) as target:
-        with target.load.running(pause=0.25):
-            target.kill_indexer()  # First, so that its lease runs out during the others.
-            target.crash_postgres()
-            target.kill_service()
+def test_nothing_is_lost_doubled_or_brought_back_when_services_and_postgres_are_killed_in_mid_job(tmp_path):
+    with drill(tmp_path / "faults.log") as target:
+        with target.load.running(pause=0.3):
+            target.kill_service("a write")
+            target.crash_postgres("an erasure")
+            target.kill_service("a model rebuild")
+            target.crash_postgres("a text rebuild")
         found = target.findings()
-    assert found.acknowledged > 0
-    assert (found.lost, found.doubled, found.without_vector) == (0, 0, 0)
-    assert {"ok", "503 database-unavailable"} <= set(found.seconds_by_outcome) <= {"ok", *TOLERATED}
-    assert "Unexpected" not in log.read_text()
+    assert not any(found.broken.values()), (found.broken, found.left_over)
+    assert found.done["writes acknowledged"] > found.done["of them erased"] > 0
+    assert "503 database-unavailable" in found.seconds_by_outcome

@@ -65,7 +65,7 @@ def test_the_service_recovers_from_restarts_under_load_and_no_identity_carries_o
         load.await_writes()
         server.run("pg_ctl", "restart", f"--log={server.home}/postgres.log")
     assert set(load.seconds()) == {"ok", "503 database-unavailable"}
-    assert load.audit() == {"lost": 0, "doubled": 0}
+    assert not any(load.audit(server.url).values())
 
 
 def test_a_statement_past_its_time_is_cancelled_in_postgres_but_erasing_has_no_limit(server, pooler, ada):

@@ -1,0 +1,111 @@
+"""What the tables must hold once the load has stopped. Each check counts what is wrong."""
+
+import json
+from collections import Counter
+from contextlib import suppress
+
+import numpy as np
+
+from benchmarks.faults.load import MARKER, wait_until
+from benchmarks.faults.models import vector_of
+from benchmarks.faults.postgres import Postgres
+from pgrecall.agents import OPERATOR
+
+# What is left to do in each queue.
+_QUEUES = {
+    "embeddings": "pending_embeddings",
+    "comparisons": "pending_comparisons",
+    "text rebuilds": "text_rebuilds WHERE done_through < last_id",
+    "changes of language": "scopes WHERE earlier_languages <> '{}'",
+    "model rebuild": "models WHERE state <> 'live'",
+    "graphs": "embeddings JOIN graphs USING (scope_id, model_id, partition) WHERE NOT linked",
+    "judge": "similar_pairs WHERE judge_at IS NOT NULL",
+    "distiller": "distillations WHERE due_at IS NOT NULL",
+}
+# The longest that each may wait for a process that has died.
+_LEASES = (
+    ("pending_embeddings", "due_at", "15 s"),
+    ("similar_pairs", "judge_at", "4 min"),
+    ("distillations", "due_at", "4 min"),
+)
+_VECTORS = """
+    SELECT models.spec ->> 'name', embedded_text(p), e.embedding::text, e.partition = p.partition
+    FROM passages AS p JOIN models ON state = 'live'
+    LEFT JOIN embeddings AS e
+           ON (e.scope_id, e.group_id, e.position, e.model_id) = (p.scope_id, p.group_id, p.position, models.id)
+    WHERE p.original_group IS NULL
+"""
+_MISCOUNTED = """
+    scopes WHERE (passage_count, history_count, term_count) <> (
+        SELECT count(*) FILTER (WHERE partition <> 'history'), count(*) FILTER (WHERE partition = 'history'),
+               coalesce(sum(length) FILTER (WHERE partition <> 'history'), 0)
+        FROM passages WHERE scope_id = scopes.id)
+    OR (SELECT coalesce(sum(jobs), 0) FROM queue_sizes WHERE scope_id = scopes.id)
+       <> (SELECT count(*) FROM pending_embeddings WHERE scope_id = scopes.id)
+"""
+# They say nothing that was saved, and outlast an erasure.
+_WITHOUT_CONTENT = {"memories", "changes", "daily_changes", "requests", "graphs", "queue_sizes"}
+
+
+def end_leases(server: Postgres) -> None:
+    """Spares the wait for a dead process's jobs. One that a living process holds may then be done twice."""
+    for table, due, lease in _LEASES:
+        server.sql(f"""
+            UPDATE {table} SET {due} = now() WHERE ctid = ANY (ARRAY(
+                SELECT ctid FROM {table} WHERE {due} BETWEEN now() AND now() + '{lease}' FOR UPDATE SKIP LOCKED))
+        """)
+
+
+def undrained(server: Postgres, seconds: float) -> dict[str, int]:
+    """Waits for the queues to drain, and returns those that did not."""
+
+    def left() -> dict[str, int]:
+        # In one snapshot, since finishing one job may queue another.
+        (counts,) = server.sql("SELECT " + ", ".join(f"(SELECT count(*) FROM {rows})" for rows in _QUEUES.values()))
+        return {queue: count for queue, count in zip(_QUEUES, counts, strict=True) if count}
+
+    def drained() -> bool:
+        end_leases(server)
+        server.sql("UPDATE models SET state_since = state_since - interval '1 min' WHERE state = 'replaced'")
+        return not left()
+
+    with suppress(TimeoutError):
+        wait_until(drained, "the queues drained", seconds, every=0.5)
+    return left()
+
+
+def wrong_vectors(server: Postgres) -> int:
+    """Passages that lack the live model's vector of their text, in their own partition."""
+    return sum(
+        not in_place or bool(np.dot(json.loads(stored), vector_of(model, text)) < 0.99)
+        for model, text, stored, in_place in server.sql(_VECTORS)
+    )
+
+
+def miscounted_scopes(server: Postgres) -> int:
+    return count(server, _MISCOUNTED)
+
+
+def markers_in_tables(server: Postgres) -> set[str]:
+    return {
+        marker
+        for (table,) in server.sql("SELECT tablename FROM pg_tables WHERE schemaname = 'memory_private'")
+        for ((marker,),) in server.sql(
+            f"SELECT DISTINCT regexp_matches(whole::text, %s, 'g') FROM {table} AS whole", MARKER.pattern
+        )
+    }
+
+
+def rows_that_outlast_erasure(server: Postgres) -> Counter[str]:
+    """Erases every scope. A posting or a term's count that was out of step is left over, however it is stored."""
+    for (scope,) in server.sql("SELECT name FROM scopes"):
+        server.sql("SELECT erase_scope(%s, %s, false, NULL)", OPERATOR, scope)
+    scoped = server.sql("""
+        SELECT relname FROM pg_class JOIN pg_attribute ON attrelid = pg_class.oid
+        WHERE (relnamespace, relkind, attname) = ('memory_private'::regnamespace, 'r', 'scope_id')
+    """)
+    return +Counter({table: count(server, table) for (table,) in scoped if table not in _WITHOUT_CONTENT})
+
+
+def count(server: Postgres, rows: str) -> int:
+    return int(server.sql(f"SELECT count(*) FROM {rows}")[0][0])
