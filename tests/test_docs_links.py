@@ -1,4 +1,4 @@
-"""Every relative link in the README and docs/ leads to a file, and every anchor to a heading."""
+"""Every relative link in the README, the changelog and docs/ leads to a file, and every anchor to a heading."""
 
 import re
 from collections import Counter
@@ -39,7 +39,7 @@ def anchors(page):
             seen[anchor] += 1
 
 
-@pytest.mark.parametrize("page", [README, *DOCS], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [README, ROOT / "CHANGELOG.md", *DOCS], ids=lambda page: page.name)
 def test_links_resolve(page):
     broken = [
         (file.name, anchor)
