@@ -3,22 +3,28 @@
 CREATE FUNCTION is_open(pair similar_pairs, as_of timestamptz) RETURNS boolean LANGUAGE plpgsql STABLE COST 1000 AS $$
 DECLARE
     everything CONSTANT filters := unfiltered(pair.scope_id, as_of);
+    older passages;
+    newer passages;
 BEGIN
-    RETURN EXISTS (
-        SELECT FROM passage_at(pair.scope_id, pair.older_id, 1) AS older
-        LEFT JOIN passage_at(pair.scope_id, pair.newer_id, 1) AS newer ON true
-        WHERE CASE WHEN NOT may_show(older, everything) THEN false
-                   -- The ending of a fact may have no passage.
-                   WHEN newer.memory_id IS NULL THEN holds(pair.scope_id, pair.newer_id, as_of)
-                        AND relation_between(pair.scope_id, pair.older_id, pair.newer_id, as_of) IS NULL
-                   WHEN NOT may_show(newer, everything) THEN false
-                   WHEN NOT (older.has_relations AND newer.has_relations) THEN true
-                   ELSE NOT EXISTS (
-                       SELECT FROM with_repeats(older, everything) AS earlier, with_repeats(newer, everything) AS later
-                       WHERE pair.newer_id = ANY (earlier) OR EXISTS (
-                           SELECT FROM rulings_in_force(pair.scope_id, as_of)
-                           WHERE memory_id = ANY (earlier || later)
-                             AND other_id = ANY (CASE WHEN memory_id = ANY (earlier) THEN later ELSE earlier END))) END);
+    -- In steps, because most pairs need only the first, and merely starting the last takes longer.
+    SELECT * INTO older FROM passage_at(pair.scope_id, pair.older_id, 1);
+    SELECT * INTO newer FROM passage_at(pair.scope_id, pair.newer_id, 1);
+    IF older.memory_id IS NULL OR NOT may_show(older, everything) THEN
+        RETURN false;
+    ELSIF newer.memory_id IS NULL THEN  -- The ending of a fact may have no passage.
+        RETURN holds(pair.scope_id, pair.newer_id, as_of)
+           AND relation_between(pair.scope_id, pair.older_id, pair.newer_id, as_of) IS NULL;
+    ELSIF NOT may_show(newer, everything) THEN
+        RETURN false;
+    ELSIF NOT (older.has_relations AND newer.has_relations) THEN
+        RETURN true;
+    END IF;
+    RETURN NOT EXISTS (
+        SELECT FROM with_repeats(older, everything) AS earlier, with_repeats(newer, everything) AS later
+        WHERE pair.newer_id = ANY (earlier) OR EXISTS (
+            SELECT FROM rulings_in_force(pair.scope_id, as_of)
+            WHERE memory_id = ANY (earlier || later)
+              AND other_id = ANY (CASE WHEN memory_id = ANY (earlier) THEN later ELSE earlier END)));
 END $$;
 
 -- What a memory may have outdated, its successor may have too, whatever its words ("It is Cork, not Dublin").
@@ -37,8 +43,9 @@ BEGIN
 END $$;
 
 -- The likeliest of the later memories that may have outdated this fact or entry, or one of its repeats.
-CREATE FUNCTION newer_than(p passages, filters filters) RETURNS bigint LANGUAGE plpgsql STABLE AS $$
+CREATE FUNCTION newer_than(in_scope integer, memory bigint, filters filters) RETURNS bigint LANGUAGE plpgsql STABLE AS $$
 DECLARE
+    p CONSTANT passages := (SELECT own FROM passage_at(in_scope, memory, 1) AS own);
     same CONSTANT bigint[] := CASE WHEN p.has_relations THEN with_repeats(p, filters) ELSE ARRAY[p.memory_id] END;
     pair similar_pairs;
 BEGIN

@@ -1,8 +1,8 @@
 -- get_context with no query: the latest facts and entries. They take seats in turn, so that a tight budget
 -- leaves some of each.
 CREATE FUNCTION overview(as_agent text, scope text, given_filters jsonb, at_most integer)
-RETURNS SETOF hit_row LANGUAGE plpgsql STABLE
-SET search_path = memory_private, pg_temp SET enable_seqscan = off SET jit = off AS $$
+RETURNS SETOF hit_row LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
 DECLARE
     filters CONSTANT filters := read_filters(as_agent, scope, given_filters);
     reads_history CONSTANT boolean := filters.include_history OR filters.as_of IS NOT NULL;

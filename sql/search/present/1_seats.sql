@@ -15,7 +15,9 @@ CREATE TYPE seat AS (
     -- It is in tier 1.
     is_best_note boolean,
     -- Newest first.
-    correction_ids bigint[]
+    correction_ids bigint[],
+    -- A later memory that may have outdated this fact or entry.
+    newer_id bigint
 );
 
 -- A fact or an entry is shown whole, so it takes one seat however many passages it has.
@@ -83,7 +85,8 @@ BEGIN
             SELECT *, row_number() OVER (ORDER BY tier, place, step NULLS LAST) AS number FROM tiered
         )
         SELECT (CASE WHEN number <= top_k THEN number END, scope_id, group_id, position, memory_id, kind,
-                score, similarity, reason, explanation, relevant_either_way, tier = 1, correction_ids)::seat
+                score, similarity, reason, explanation, relevant_either_way, tier = 1, correction_ids,
+                CASE WHEN kind IN ('fact', 'entry') THEN newer_than(scope_id, group_id, filters) END)::seat
         FROM numbered WHERE number <= top_k OR (kind = 'fact' AND relevant));
 END $$;
 
@@ -92,6 +95,7 @@ CREATE FUNCTION seats_in_order(matches match[], filters filters) RETURNS seat[] 
 BEGIN
     RETURN ARRAY(
         SELECT (ordinality, scope_id, group_id, seat_position(kind, position), memory_id, kind, score, NULL, reason, NULL,
-                false, false, CASE WHEN has_relations THEN correction_ids(scope_id, memory_id, filters) END)::seat
+                false, false, CASE WHEN has_relations THEN correction_ids(scope_id, memory_id, filters) END,
+                CASE WHEN kind IN ('fact', 'entry') THEN newer_than(scope_id, group_id, filters) END)::seat
         FROM unnest(matches) WITH ORDINALITY);
 END $$;

@@ -11,10 +11,8 @@ BEGIN
     WHILE taken < top_k AND place < cardinality(seats) LOOP
         place := place + 1;
         seat := seats[place];
-        CONTINUE WHEN seat.kind NOT IN ('fact', 'entry');
-        SELECT later.* INTO newer
-        FROM passage_at(seat.scope_id, seat.group_id, 1) AS p, newer_than(p, filters) AS newer_id,
-             passage_at(seat.scope_id, newer_id, 1) AS later
+        CONTINUE WHEN seat.newer_id IS NULL;
+        SELECT * INTO newer FROM passage_at(seat.scope_id, seat.newer_id, 1) AS later
         WHERE may_show(later, filters)
           AND NOT with_repeats(later, filters) && ARRAY(SELECT group_id FROM unnest(seats));
         IF FOUND THEN

@@ -23,6 +23,6 @@ BEGIN
             WINDOW nearest_first AS (ORDER BY distance, p.dates IS NULL, best_seat, p.position DESC)
         )
         SELECT (last_seat + place, scope_id, group_id, position, memory_id, 'turn',
-                NULL, NULL, NULL, NULL, false, false, NULL)::seat
+                NULL, NULL, NULL, NULL, false, false, NULL, NULL)::seat
         FROM useful, weights AS w WHERE spent <= w.expansion_budget);
 END $$;

@@ -74,7 +74,7 @@ BEGIN
            CASE s.kind WHEN 'fact' THEN writer_conflict(m, filters.as_of) END,
            is_historical(p, filters), fix.public_id, fix.at, (SELECT name FROM agents WHERE id = fix.writer_id),
            s.score, s.reason, s.similarity, s.explanation, s.relevant, s.is_best_note, m.expires_at,
-           CASE WHEN s.kind IN ('fact', 'entry') THEN summary_of(s.scope_id, newer_than(p, filters), 300) END,
+           summary_of(s.scope_id, s.newer_id, 300),
            CASE WHEN p.has_relations THEN ARRAY(
                SELECT same.public_id FROM unnest(with_repeats(p, filters)) AS id, memory_at(s.scope_id, id) AS same
                WHERE same.id <> m.id) END,
