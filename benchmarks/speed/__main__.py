@@ -68,7 +68,7 @@ def build(deployment: Deployment, haystacks: list[Haystack], names: dict[int, li
             corpus.fill(client, deployment, scope, size, haystacks)
         first_time = not deployment.scope_id(corpus.FACTS[1_000])
         deployment.embed_pending()
-        corpus.build_graphs(deployment)
+        corpus.link_vectors(deployment)
         if first_time:
             print_table("Bytes on disk for each passage", measures.disk(deployment))
         corpus.fill_neighbours(client, deployment, haystacks)

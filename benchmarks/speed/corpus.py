@@ -88,8 +88,15 @@ def fill_million(deployment: Deployment) -> None:
             deployment.sql.execute(statement, {"source": deployment.scope_id(SIZES[100_000]), "name": MILLION})
 
 
+def link_vectors(deployment: Deployment) -> None:
+    """Fills the graphs as a service does, with autovacuum at work, so that the disk is as a service leaves it."""
+    while deployment.value("SELECT start_graph()") or deployment.value("SELECT link_vectors(100)"):
+        pass
+    deployment.sql.execute("VACUUM ANALYZE")
+
+
 def build_graphs(deployment: Deployment) -> None:
-    """Builds in bulk the very indexes that a service would fill row by row, which takes hours at this size."""
+    """Builds in bulk the very indexes that a service would fill row by row, which for a million takes hours."""
     for graph in deployment.sql.execute(_LARGE_PARTITIONS).fetchall():
         with deployment.sql.transaction():
             deployment.sql.execute("SET LOCAL maintenance_work_mem = '3GB'")
