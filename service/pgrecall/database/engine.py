@@ -166,6 +166,10 @@ class Database(Statements):
             connection = cast("psycopg.AsyncConnection[Any]", pooled.driver_connection)
             try:
                 return await (await connection.execute(self._for_psycopg(statement), parameters)).fetchall()
+            except asyncio.CancelledError:
+                # It may still be busy, or get its cancellation late. Only this one is replaced, when next taken.
+                pooled.invalidate(soft=True)
+                raise
             except psycopg.OperationalError as error:
                 if connection.closed:
                     raise _ConnectionLost(error.diag.message_primary or str(error)) from error
