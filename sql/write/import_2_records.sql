@@ -2,6 +2,11 @@
 -- has since replaced or retired it; any other becomes current. So does one whose replacement was erased.
 -- Each returns `added`, `updated` or `unchanged` as its outcome.
 
+-- Its metadata and its expiry. A record that gives none repeats whatever the memory has.
+CREATE FUNCTION repeats_details(m memories, sent jsonb) RETURNS boolean LANGUAGE sql STABLE
+RETURN repeats_metadata(m.scope_id, m.id, sent)
+   AND m.expires_at IS NOT DISTINCT FROM coalesce((sent ->> 'expires_at')::timestamptz, m.expires_at);
+
 -- The version that replaced it has been erased, so nothing is current in its place.
 CREATE FUNCTION is_replaced_by_erased(given memories) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 BEGIN
@@ -22,7 +27,7 @@ DECLARE
     saved_id bigint;
 BEGIN
     IF sent ->> 'markdown' IS DISTINCT FROM (SELECT markdown FROM documents WHERE (scope_id, id) = (write.scope_id, given.id))
-       OR NOT repeats_metadata(write.scope_id, given.id, sent) OR is_replaced_by_erased(given)
+       OR NOT repeats_details(given, sent) OR is_replaced_by_erased(given)
        -- The same text has another date under --date-order.
        OR (sent ->> 'session_date')::date <> coalesce(given.session_date, 'infinity') AND has_mark(given, its_origin)
           AND given.id = (SELECT id FROM latest_version(write.scope_id, series))
@@ -124,7 +129,7 @@ BEGIN
                   = (write.scope_id, subject_key_of(sent ->> 'subject'), predicate_key_of(sent ->> 'predicate'),
                      md5(coalesce(sent ->> 'object', '')))
               AND statement IS NOT DISTINCT FROM sent ->> 'statement' AND was_given(m, its_origin, stated_at)
-              AND repeats_metadata(m.scope_id, m.id, sent))
+              AND repeats_details(m, sent))
         THEN
             RETURN '{"outcome": "unchanged"}';
         END IF;
@@ -137,7 +142,7 @@ BEGIN
 
     IF EXISTS (SELECT FROM facts WHERE (scope_id, id) = (write.scope_id, given.id)
                                    AND (object, statement) IS NOT DISTINCT FROM (sent ->> 'object', sent ->> 'statement'))
-       AND repeats_metadata(write.scope_id, given.id, sent)
+       AND repeats_details(given, sent)
     THEN
         SELECT * INTO head FROM value_at(write.scope_id, series, write.now);
         IF head.erased_at IS NULL OR given.retired_at IS NOT NULL OR (head.at, head.id) < (given.at, given.id)
@@ -182,7 +187,7 @@ DECLARE
     known CONSTANT memories := (
         SELECT m FROM entries AS e, memory_at(e.scope_id, e.id) AS m
         WHERE (e.scope_id, md5(e.statement), e.statement) = (write.scope_id, md5(words), words)
-          AND (stated_at IS NULL OR stated_at = m.at) AND repeats_metadata(m.scope_id, m.id, sent)
+          AND (stated_at IS NULL OR stated_at = m.at) AND repeats_details(m, sent)
         ORDER BY e.id DESC LIMIT 1);
     given CONSTANT memories := (
         SELECT m FROM memories AS m
@@ -195,8 +200,7 @@ DECLARE
     saved jsonb;
 BEGIN
     IF known.id IS NULL OR known.id < given.id AND NOT EXISTS (
-           SELECT FROM entries WHERE (scope_id, id, statement) = (write.scope_id, given.id, words)
-                                 AND repeats_metadata(scope_id, id, sent))
+           SELECT FROM entries WHERE (scope_id, id, statement) = (write.scope_id, given.id, words) AND repeats_details(given, sent))
        OR is_replaced_by_erased(known)
     THEN
         SELECT public_id INTO reworded FROM latest_version(write.scope_id, given.series_id) WHERE erased_at IS NULL;

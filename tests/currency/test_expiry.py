@@ -80,3 +80,23 @@ def test_an_ending_that_has_expired_outdates_nothing(ada):
     ending = ada.call("remember", subject="Mira", predicate="lives_in", ended=True, **FEBRUARY)["id"]
     assert by_id(ada.word_hits("Oslo", as_of="2026-02-15"))[entry]["newer"]["id"] == ending
     assert "newer" not in by_id(ada.word_hits("Oslo"))[entry] and reviews(ada) == []
+
+
+@pytest.mark.parametrize(
+    ("operation", "arguments"),
+    [
+        ("remember", {"statement": "The gate is open."}),
+        ("remember", {"subject": "gate", "predicate": "state", "object": "open"}),
+        ("remember", {"subject": "gate", "predicate": "state", "object": "open", "at": "2026-01-01"}),
+        ("save_note", {"path": "gate.md", "markdown": "The gate is open."}),
+    ],
+)
+def test_importing_again_takes_another_expiry(ada, operation, arguments):
+    def outcome(year):
+        sent = arguments | {"expires_at": year and f"{year}-01-01"}
+        record = {"operation": operation, "arguments": sent, "origin": "file"}
+        return ada.call("import_records", records=[record])["results"][0]["outcome"]
+
+    outcomes = list(map(outcome, (None, 2998, 2998, 2999, 2998, None)))
+    assert outcomes == ["added", "updated", "unchanged", "updated", "updated", "unchanged"]
+    assert [item["expiresAt"][:4] for item in ada.call("list_memories")["items"]] == ["2998"]

@@ -136,6 +136,11 @@ def test_a_reworded_mem0_memory_replaces_the_old_wording(load, ada, write):
     assert current(ada, "entry") == ["mira: Likes green tea"]
 
 
+def test_a_mem0_memory_keeps_its_expiry(load, ada, write):
+    load(write("mem0.json", json.dumps([{"id": "m1", "memory": "Is away", "expiration_date": "2999-01-01"}])))
+    assert [item["expiresAt"][:10] for item in ada.call("list_memories")["items"]] == ["2999-01-01"]
+
+
 @pytest.mark.parametrize("as_list", [True, False])
 def test_json_numbers_keep_their_digits_and_a_nan_costs_at_most_its_record(load, ada, write, as_list):
     words = 'A "NaN" \\ is not -Infinity.'

@@ -52,8 +52,9 @@ def read(source: Source) -> Found:
         # mem0 writes "Is allergic to nuts", and keeps who that is in another field.
         words = f"{item.user_id}: {item.memory}" if item.user_id and not scope else item.memory
         metadata = {name: record[name] for name in _KEPT if record.get(name)} | (item.metadata or {})
-        arguments = {"statement": words, "at": source.times.iso(item.updated_at or item.created_at), "via": "mem0"}
-        yield statement(where, arguments | {"metadata": metadata or None}, scope, origin=item.id and f"mem0:{item.id}")
+        at = source.times.iso(item.updated_at or item.created_at)
+        arguments = {"statement": words, "at": at, "expires_at": expiry, "metadata": metadata or None, "via": "mem0"}
+        yield statement(where, arguments, scope, origin=item.id and f"mem0:{item.id}")
 
     yield from each_record(values_in(source.file, page.update), read_memory)
     if isinstance(relations := page.get("relations"), list):
