@@ -108,9 +108,11 @@ END $$;
 -- Adds those that are not here yet, and whose two sides are.
 CREATE FUNCTION add_exported_rulings(write write, lines jsonb) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
+    added rulings[];
+    ruling rulings;
     ruled bigint[];
 BEGIN
-    WITH added AS (
+    WITH stored AS (
         INSERT INTO rulings (scope_id, memory_id, other_id, relation, writer_id, at, saved_at)
         SELECT write.scope_id, one.id, other.id, r.relation, (SELECT id FROM agents WHERE name = r.source), r.at, r.saved_at
         FROM jsonb_array_elements(lines) AS line,
@@ -118,9 +120,18 @@ BEGIN
                  AS r (id text, other text, relation text, source text, at timestamptz, saved_at timestamptz),
              memory_with(write.scope_id, r.id) AS one, memory_with(write.scope_id, r.other) AS other
         WHERE one.id <> other.id
-        ON CONFLICT DO NOTHING RETURNING memory_id, other_id
+        ON CONFLICT DO NOTHING RETURNING rulings AS r
     )
-    SELECT array_agg(DISTINCT side) INTO ruled FROM added, unnest(ARRAY[memory_id, other_id]) AS side;
+    SELECT array_agg(r) INTO added FROM stored;
+    -- With those made here, they may close a circle in which nothing is current. The latest give way.
+    FOR ruling IN SELECT * FROM unnest(added) WHERE relation = 'replaces' ORDER BY saved_at DESC LOOP
+        IF is_in_circle(write.scope_id, ruling.other_id) AND is_in_circle(write.scope_id, ruling.memory_id) THEN
+            DELETE FROM rulings WHERE (scope_id, memory_id, other_id, saved_at)
+                                    = (write.scope_id, ruling.memory_id, ruling.other_id, ruling.saved_at);
+            added := array_remove(added, ruling);
+        END IF;
+    END LOOP;
+    SELECT array_agg(DISTINCT side) INTO ruled FROM unnest(added), unnest(ARRAY[memory_id, other_id]) AS side;
     IF ruled IS NOT NULL THEN
         -- A conflict that was here already follows its last ruling, unless it was answered after that.
         UPDATE conflicts AS c SET settled_at = (

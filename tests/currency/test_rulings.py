@@ -73,6 +73,22 @@ def test_neither_a_ruling_nor_restoring_may_close_a_circle(ada, three):
     assert shown(ada) == {oslo}
 
 
+def test_nor_may_an_import(service, modelless, ada, scope, three, pgrecall, tmp_path):
+    def carry_over():
+        pgrecall("export", file, "--scope", scope, database_url=service.deployment.url)
+        pgrecall("import", file, "--url", modelless.address, "--key", admin.key)
+
+    oslo, porto, riga = three
+    file, admin = tmp_path / "export.jsonl", modelless.agent(scope, admin=True)
+    carry_over()
+    relate(admin, oslo, "replaces", riga)
+    relate(ada, porto, "replaces", oslo)
+    relate(ada, riga, "replaces", porto)
+    for _ in range(2):
+        carry_over()
+        assert ids(admin.call("list_memories")["items"]) == [porto]
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_circle_through_earlier_versions_is_refused_too(ada, kind):
     def version(city, before=None):
