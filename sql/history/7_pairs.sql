@@ -30,15 +30,18 @@ END $$;
 -- What a memory may have outdated, its successor may have too, whatever its words ("It is Cork, not Dublin").
 CREATE FUNCTION inherit_pairs(in_scope integer, successor bigint, outdated bigint) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
+    WITH likeliest AS (
+        SELECT partner.*
+        FROM (SELECT older_id, likeness FROM similar_pairs WHERE (scope_id, newer_id) = (in_scope, outdated)
+              UNION ALL
+              SELECT newer_id, likeness FROM similar_pairs WHERE (scope_id, older_id) = (in_scope, outdated)) AS partner (id, likeness),
+             passage_at(in_scope, partner.id, 1) AS p
+        WHERE (p.valid_from, p.memory_id) < (SELECT at, id FROM memory_at(in_scope, successor))
+          AND may_show(p, unfiltered(in_scope, NULL)) AND relation_between(in_scope, partner.id, outdated, NULL) IS NULL
+        ORDER BY partner.likeness DESC LIMIT (SELECT earlier_pairs FROM weights)
+    )
     INSERT INTO similar_pairs (scope_id, newer_id, older_id, likeness)
-    SELECT in_scope, successor, partner.id, partner.likeness
-    FROM (SELECT older_id, likeness FROM similar_pairs WHERE (scope_id, newer_id) = (in_scope, outdated)
-          UNION ALL
-          SELECT newer_id, likeness FROM similar_pairs WHERE (scope_id, older_id) = (in_scope, outdated)) AS partner (id, likeness),
-         passage_at(in_scope, partner.id, 1) AS p
-    WHERE (p.valid_from, p.memory_id) < (SELECT at, id FROM memory_at(in_scope, successor))
-      AND may_show(p, unfiltered(in_scope, NULL)) AND relation_between(in_scope, partner.id, outdated, NULL) IS NULL
-    ORDER BY partner.likeness DESC LIMIT (SELECT earlier_pairs FROM weights)
+    SELECT in_scope, successor, id, likeness FROM likeliest WHERE may_store_pair(successor, id)
     ON CONFLICT DO NOTHING;
 END $$;
 

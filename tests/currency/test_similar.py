@@ -76,3 +76,16 @@ def test_two_batches_that_find_the_same_pairs_in_opposite_orders_do_not_wait_for
         for batch, memory in ((one, porto), (other, five), (one, four), (other, oslo)):
             batch.execute("SELECT compare(scope_id, id) FROM memories WHERE public_id = %s", [memory])
     assert {(older, newer) for _, older, newer in reviews(ada)} == {(oslo, porto), (four, five)}
+
+
+def test_a_ruling_does_not_wait_for_a_batch_that_is_storing_a_pair_which_it_inherits(service, ada):
+    oslo, porto, riga = (ada.entry(text)["id"] for text in (OSLO, PORTO, "Mira now lives in Riga."))
+    compared(ada)
+    service.deployment.sql(
+        "DELETE FROM memory_private.similar_pairs USING memory_private.memories WHERE (id, public_id) = (newer_id, %s)",
+        [riga],
+    )
+    with psycopg.connect(service.deployment.url, options="-c search_path=memory_private") as batch:
+        batch.execute("SELECT compare(scope_id, id) FROM memories WHERE public_id = %s", [riga])
+        relate(ada, riga, "replaces", porto)
+    assert reviews(ada) == [("similar", oslo, riga)]
