@@ -31,7 +31,7 @@ class Reranker:
         self._model: CrossEncoder | None = None
         self._loading: asyncio.Task[None] | None = None
         self._retry_at = math.inf
-        self._jobs: set[asyncio.Task[list[float] | None]] = set()
+        self._jobs: set[asyncio.Future[list[float] | None]] = set()
 
     async def load(self) -> None:
         """Whoever asks first waits for it. A load that failed is tried again later, in the background."""
