@@ -12,8 +12,10 @@ import psycopg
 import pytest
 from filelock import FileLock
 
-from pgrecall.api.mcp.front import listing
+from pgrecall.api.mcp.front import listing, remote
 from pgrecall.api.mcp.server import listing_source
+from pgrecall.errors import DatabaseUnavailable
+from pgrecall.identity import Key
 from tests.mcp.clients import INITIALIZE, over_http, over_stdio
 from tests.support.deployment import PGRECALL, Deployment, unique
 
@@ -205,6 +207,15 @@ def test_calls_to_a_service_overlap_and_each_failure_ends_only_its_own(service):
             answers.put(None)
         received = {message.get("id") or message["method"] for message in [process.receive() for _ in range(3)]}
         assert received == {1, 2, "notifications/tools/list_changed"}
+
+
+@pytest.mark.parametrize("url", ["http://mcp", "http://mcp/", "http://mcp/mcp"])
+def test_a_host_may_be_named_mcp(monkeypatch, url):
+    posted = []
+    monkeypatch.setattr(remote, "post", lambda *sent: posted.append(sent[:2]) or (502, {}))
+    with pytest.raises(DatabaseUnavailable):
+        remote.Remote(url, Key("k"), scope=None, lean=False).expected_tools()
+    assert posted == [("http://mcp", "/mcp?lean=false")]
 
 
 @pytest.mark.parametrize("is_named", [True, False])

@@ -30,7 +30,7 @@ from pgrecall.service_url import Unreachable, checked_url, headers_for, post, wr
 
 class Remote:
     def __init__(self, url: str, key: Key, scope: str | None, lean: bool) -> None:
-        self._url, self._headers = checked_url(url).removesuffix("/mcp"), headers_for(key.secret)
+        self._url, self._headers = re.sub(r"(?<!/)/mcp$", "", checked_url(url)), headers_for(key.secret)
         self._query = urlencode({"lean": str(lean).lower()} | ({"scope": scope} if scope else {}))
         self._version = listing.server()["handshakeVersions"][-1]
         self._replies: SimpleQueue[bytes] = SimpleQueue()
