@@ -42,17 +42,16 @@ class Embedder:
         self.fingerprint = fingerprint
         self.remote = backend.remote
         self._backend = backend
+        self._local = backend if isinstance(backend, LocalBackend) else None
         self._trusted_until = 0.0
-        self.recipe = backend.recipe if isinstance(backend, LocalBackend) else None
+        self.recipe = self._local.recipe if self._local else None
         self._query_prefix = spec.query_prefix or (self.recipe.query_prefix if self.recipe else "")
         self._passage_prefix = spec.passage_prefix or (self.recipe.passage_prefix if self.recipe else "")
 
     @property
     def english_piece_counter(self) -> Callable[[str], int] | None:
         """Only the default model is known to read nothing but English."""
-        if isinstance(self._backend, LocalBackend) and self.spec.name == DEFAULT_MODELS["local"]:
-            return self._backend.count_pieces
-        return None
+        return self._local.count_pieces if self._local and self.spec.name == DEFAULT_MODELS["local"] else None
 
     async def embed_query(self, query: str) -> Vector:
         (vector,) = await self.embed_queries([query], urgent=True)
@@ -62,9 +61,7 @@ class Embedder:
 
     def start_query(self, query: str) -> asyncio.Future[Vector] | None:
         """None unless the model is local, and has passed its check."""
-        if isinstance(self._backend, LocalBackend) and self._trusted_until:
-            return self._backend.start(self._query_prefix + query)
-        return None
+        return self._local.start(self._query_prefix + query) if self._local and self._trusted_until else None
 
     async def embed_queries(self, queries: Sequence[str], *, urgent: bool = False) -> list[Vector | None]:
         return await self._embed([self._query_prefix + query for query in queries], urgent=urgent)
@@ -91,8 +88,8 @@ class Embedder:
         if time.monotonic() >= self._trusted_until:
             await self.check(urgent=urgent)
         try:
-            if passages and isinstance(self._backend, LocalBackend):
-                vectors = await self._backend.passage_vectors(texts)
+            if passages and self._local:
+                vectors = await self._local.passage_vectors(texts)
             else:
                 vectors = await self._backend.vectors(texts, urgent=urgent)
             for vector in vectors:

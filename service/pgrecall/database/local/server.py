@@ -32,7 +32,7 @@ class LocalServer:
     def recover(self) -> None:
         """Start a server that was killed. One that was stopped on purpose left no pid file, and stays down."""
         with self._explaining_failures():
-            if self._cluster.pid_file.exists() and not self.running():
+            if not (self.was_stopped() or self.running()):
                 self.start()
 
     def stop(self) -> bool:

@@ -7,6 +7,7 @@ from pgrecall.text.time_phrases.meanings import Amount, definite
 from pgrecall.text.time_phrases.parser import Meaning, Rules
 from pgrecall.text.time_phrases.periods import (
     Form,
+    Period,
     add_working_days,
     calendar_period,
     edge_of,
@@ -17,7 +18,7 @@ from pgrecall.text.time_phrases.periods import (
     shift,
 )
 from pgrecall.text.time_phrases.tense import Tense
-from pgrecall.text.time_phrases.vocabulary import NEAR_DAYS, PREPOSITIONS
+from pgrecall.text.time_phrases.vocabulary import DAY_PARTS, NEAR_DAYS, PREPOSITIONS
 
 
 def _same(_: object, value: object) -> object:
@@ -32,8 +33,13 @@ def _unless_a_noun_follows(meaning: Meaning) -> Meaning:
     return lambda context, *values: meaning(context, *values) if context.ends_a_date else None
 
 
+def _written(year: int, month: int, count: int = 1, unit: str = "month") -> Period:
+    return months(year, month, count, unit).with_form(Form.WRITTEN)
+
+
+_HOLIDAY_AFTER_YEAR = _unless_a_noun_follows(lambda c, year, each: holiday.in_year(c, each, year))
 _WORKING = "business|working|work"
-_DAY_PART = "morning|afternoon|evening|night"
+_DAY_PART = "|".join(sorted(DAY_PARTS))
 _TO = "to|till|until|through|thru|-|–"
 
 RULES: Rules = {
@@ -134,9 +140,9 @@ RULES: Rules = {
         ("<yearly> of <definite>", lambda c, yearly, year: mean.in_year(year, *yearly)),
         ("<yearly> in|,? <definite>", mean.name_beside_year),
         ("the <season> of <definite>", lambda c, month, year: mean.in_year(year, month, 3, "season")),
-        ("<short_month> . <year>", lambda c, month, year: months(year, month).with_form(Form.WRITTEN)),
-        ("<year> -? <quarter>", lambda c, y, q: months(y, 3 * q - 2, 3, "quarter").with_form(Form.WRITTEN)),
-        ("<quarter> -|/ <year>", lambda c, q, y: months(y, 3 * q - 2, 3, "quarter").with_form(Form.WRITTEN)),
+        ("<short_month> . <year>", lambda c, month, year: _written(year, month)),
+        ("<year> -? <quarter>", lambda c, y, q: _written(y, 3 * q - 2, 3, "quarter")),
+        ("<quarter> -|/ <year>", lambda c, q, y: _written(y, 3 * q - 2, 3, "quarter")),
         ("<half> -|/|of? <year>", lambda c, half, year: mean.half_year(year, half)),
         ("<half> of? <definite>", lambda c, half, year: mean.in_year(year, 6 * half - 5, 6, "span")),
         ("<rank> quarter ,? <definite>", lambda c, n, year: nth_part(definite(year), n, "quarter")),
@@ -144,10 +150,10 @@ RULES: Rules = {
             "<definite> ,? the? <rank> quarter",
             lambda c, year, n: nth_part(definite(year), n, "quarter") if year.unit == "year" else None,
         ),
-        ("<year> ,? <month>", _unless_a_noun_follows(lambda c, y, month: months(y, month).with_form(Form.WRITTEN))),
+        ("<year> ,? <month>", _unless_a_noun_follows(lambda c, y, month: _written(y, month))),
         ("<definite> ' s <quarter>", lambda c, year, q: mean.in_year(year, 3 * q - 2, 3, "quarter")),
         ("<definite> ,? in <yearly>", _unless_a_noun_follows(lambda c, year, yearly: mean.in_year(year, *yearly))),
-        ("<month> -|/ <year>", lambda c, month, year: months(year, month).with_form(Form.WRITTEN)),
+        ("<month> -|/ <year>", lambda c, month, year: _written(year, month)),
         ("calendar? week <number>", mean.plain_week),
         (
             "calendar? week <number> of|in|,? <definite>",
@@ -207,12 +213,9 @@ RULES: Rules = {
         ("the? <holiday_time> before last", _unless_a_noun_follows(lambda c, each: holiday.years_ago(c, 2, each))),
         ("<number> christmases ago", lambda c, count: holiday.years_ago(c, count, CHRISTMAS)),
         ("<holiday_time> of|in|,? <definite>", holiday.in_year),
-        ("<definite> <holiday_time>", _unless_a_noun_follows(lambda c, year, each: holiday.in_year(c, each, year))),
-        ("<definite> ' s <holiday_time>", _unless_a_noun_follows(lambda c, year, each: holiday.in_year(c, each, year))),
-        (
-            "<definite> ,? on|at|for <holiday_time>",
-            _unless_a_noun_follows(lambda c, year, each: holiday.in_year(c, each, year)),
-        ),
+        ("<definite> <holiday_time>", _HOLIDAY_AFTER_YEAR),
+        ("<definite> ' s <holiday_time>", _HOLIDAY_AFTER_YEAR),
+        ("<definite> ,? on|at|for <holiday_time>", _HOLIDAY_AFTER_YEAR),
     ],
     "date": [
         ("<month_and_day>", mean.yearless_day),
@@ -449,7 +452,7 @@ RULES: Rules = {
         ("from <day_number> to <date>", lambda c, first, end: mean.days_up_to(first, end)),
         (
             "<month_name> <day_range> ,? <any_year>",
-            lambda c, month, days, y: mean.days_in(months(y, month).with_form(Form.WRITTEN), *days),
+            lambda c, month, days, y: mean.days_in(_written(y, month), *days),
         ),
         (f"<step> <any_weekday> {_TO} <weekday>", mean.stepped_weekdays),
         ("<named> <weekday_range>", lambda c, week, days: mean.weekdays_in(week, *days)),

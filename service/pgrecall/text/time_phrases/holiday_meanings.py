@@ -22,7 +22,7 @@ def _is_doubtful(context: PhraseContext) -> bool:
     return first in _ALSO_NAMES_AND_WORDS and before.isalpha() and before not in _BEFORE_AN_OCCASION
 
 
-def cycle_of(context: PhraseContext, holiday: Holiday) -> Cycle:
+def _cycle_of(context: PhraseContext, holiday: Holiday) -> Cycle:
     today = context.today
 
     def occurrence(step: int) -> Period:
@@ -47,7 +47,7 @@ def bare(context: PhraseContext, holiday: Holiday) -> Period | None:
     """Not in "Christmas tree" or "Black Friday deals"."""
     if not context.ends_a_date or _is_doubtful(context):
         return None
-    return _by_tense(context, cycle_of(context, holiday)).with_form(Form.HOLIDAY)
+    return _by_tense(context, _cycle_of(context, holiday)).with_form(Form.HOLIDAY)
 
 
 def stepped(context: PhraseContext, step: int, holiday: Holiday) -> Period | None:
@@ -55,7 +55,7 @@ def stepped(context: PhraseContext, step: int, holiday: Holiday) -> Period | Non
     is_inside_a_sentence = context.word_before.isalpha() or context.word_after in ('"', "”")
     if is_inside_a_sentence and context.tokens.is_capitalised(context.start):
         return None
-    return stepped_yearly(context, step, cycle_of(context, holiday)) if step or context.ends_a_date else None
+    return stepped_yearly(context, step, _cycle_of(context, holiday)) if step or context.ends_a_date else None
 
 
 def in_year(context: PhraseContext, holiday: Holiday, year: Period) -> Period | None:
@@ -66,7 +66,7 @@ def in_year(context: PhraseContext, holiday: Holiday, year: Period) -> Period | 
 
 
 def years_ago(context: PhraseContext, count: int, holiday: Holiday) -> Period:
-    cycle = cycle_of(context, holiday)
+    cycle = _cycle_of(context, holiday)
     return cycle(1 - count if cycle(0).last < context.today else -count)
 
 
