@@ -1,12 +1,14 @@
-"""The private service ends by itself once nobody needs it."""
+"""The private service ends by itself once nobody needs it, and hooks start another only after an upgrade."""
 
 import asyncio
+import os
 import signal
 from types import SimpleNamespace
 
 import pytest
 
 from pgrecall.api import private_service
+from pgrecall.coding_agents import local_socket
 from pgrecall.coding_agents.local_socket import made_at
 from pgrecall.database.activity import Activity
 
@@ -33,3 +35,18 @@ def test_it_gives_up_its_socket_and_ends(tmp_path, monkeypatch, cause):
 
     asyncio.run(watch())
     assert (socket.exists(), signals) == (False, [signal.SIGTERM])
+
+
+def test_changed_code_gets_a_new_service_and_compiled_code_does_not(tmp_path, monkeypatch):
+    module = tmp_path / "coding_agents/local_socket.py"
+    module.parent.mkdir()
+    module.touch()
+    for path in (module, module.parent):
+        os.utime(path, (1, 1))
+    monkeypatch.setattr(local_socket, "__file__", str(module))
+    version = local_socket._code_version()
+
+    (module.parent / "__pycache__").mkdir()
+    assert local_socket._code_version() == version
+    module.touch()
+    assert local_socket._code_version() != version

@@ -79,9 +79,11 @@ def _settings() -> dict[str, str]:
 
 
 def _code_version() -> tuple[str, float]:
-    """It changes at an upgrade, even of a checkout."""
+    """It changes at an upgrade, even of a checkout. A folder's own time would also change when it gains __pycache__."""
     package = Path(__file__).parents[1]
-    return str(package), max(entry.stat().st_mtime for entry in package.iterdir() if entry.name != "__pycache__")
+    folders = [str(package), *(entry.path for entry in os.scandir(package) if entry.is_dir())]
+    modules = (entry for folder in folders for entry in os.scandir(folder) if entry.name.endswith(".py"))
+    return str(package), max(module.stat().st_mtime for module in modules)
 
 
 def _prefix(data_dir: Path) -> str:
