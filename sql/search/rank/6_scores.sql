@@ -13,7 +13,7 @@ CREATE TYPE match AS (
     similarity float8, terms bigint, length integer,
     -- Set afterwards, in 7_relevance.sql.
     makes_relevant boolean, explanation jsonb,
-    -- Where facts compete for seats, or the query is a paraphrase: it shares no word with the query, and is below the bar.
+    -- Where facts compete for seats, or no match shares a word: it shares no word with the query, and is below the bar.
     only_near boolean
 );
 

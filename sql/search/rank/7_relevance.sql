@@ -65,7 +65,9 @@ END $$;
 CREATE FUNCTION eligible_matches(matches match[], question question, model models, bar float8, filters filters)
 RETURNS match[] LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    IF NOT EXISTS (SELECT FROM unnest(matches) WHERE kind = 'fact' OR NOT shown) AND question.is_paraphrase IS NOT TRUE THEN
+    -- Without facts, the mark counts only where no match shares a word with the query.
+    IF NOT EXISTS (SELECT FROM unnest(matches) WHERE kind = 'fact' OR NOT shown)
+       AND (question.is_paraphrase IS NOT TRUE OR EXISTS (SELECT FROM unnest(matches) WHERE terms <> 0)) THEN
         RETURN matches;
     END IF;
     RETURN ARRAY(
