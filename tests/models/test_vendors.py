@@ -155,4 +155,4 @@ def test_a_prompt_that_the_server_cut_is_noticed(window, sentences):
 @pytest.mark.parametrize("window", [0, 1, 32768])
 def test_a_whole_prompt_or_a_placeholder_count_passes(window):
     with Vendor(vendors.ollama(window)) as server:
-        assert chat(server, "Mira bought a kayak. " * 1000).answer.items == []
+        assert chat(server, "Mira bought a kayak. " * 1000).items == []
