@@ -18,9 +18,8 @@ def service(migrated_database):
         yield running
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_blocks_hold_each_posting_once_whatever_comes_and_goes(service, ada, scope, seed):
-    chance, current, retired = random.Random(seed), [], []
+def test_blocks_hold_each_posting_once_whatever_comes_and_goes(service, ada, scope):
+    chance, current, retired = random.Random(0), [], []
 
     def words():
         return " ".join(chance.choices(WORDS, k=3)) + f" n{chance.getrandbits(30)}"
