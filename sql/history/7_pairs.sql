@@ -27,6 +27,10 @@ BEGIN
               AND other_id = ANY (CASE WHEN memory_id = ANY (earlier) THEN later ELSE earlier END)));
 END $$;
 
+-- Each side's comparison may find a pair. If the second waited for the first to commit, two batches could deadlock.
+CREATE FUNCTION may_store_pair(one bigint, other bigint) RETURNS boolean LANGUAGE sql VOLATILE
+RETURN pg_try_advisory_xact_lock(hashtextextended('pgrecall pair ' || least(one, other), greatest(one, other)));
+
 -- What a memory may have outdated, its successor may have too, whatever its words ("It is Cork, not Dublin").
 CREATE FUNCTION inherit_pairs(in_scope integer, successor bigint, outdated bigint) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN

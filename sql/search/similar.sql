@@ -44,10 +44,6 @@ RETURN above_unrelated(a, b, unrelated) - least(most_discount, (topic).trust * (
     above_unrelated(a, (topic).mean, unrelated) + above_unrelated(b, (topic).mean, unrelated)
     - (topic).trust * above_unrelated((topic).mean, (topic).mean, unrelated)));
 
--- Each side's comparison may find a pair. If the second waited for the first to commit, two batches could deadlock.
-CREATE FUNCTION may_store_pair(one bigint, other bigint) RETURNS boolean LANGUAGE sql VOLATILE
-RETURN pg_try_advisory_xact_lock(hashtextextended('pgrecall pair ' || least(one, other), greatest(one, other)));
-
 -- The facts and entries worth comparing with this one: the nearest by meaning, and the best by words.
 CREATE FUNCTION similar_candidates(own passages, own_terms query_term[], own_vector halfvec, model models, filters filters)
 RETURNS SETOF bigint LANGUAGE plpgsql STABLE AS $$
