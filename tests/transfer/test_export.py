@@ -8,8 +8,9 @@ from tests.support.client import ids
 from tests.support.deployment import eventually
 from tests.support.reports import counts
 
-# Written by the first release. Never change it: every later release must open it.
+# Written by releases 0.1.0 and 0.2.0. Never change them: every later release must open them.
 VERSION_1 = Path(__file__).with_name("export-version-1.jsonl")
+VERSION_2 = Path(__file__).with_name("export-version-2.jsonl")
 QUERIES = ["Where does Mira keep her kayak?", "how do we deploy", "the ferry ticket price", "what does Sam drink"]
 TIMES = [{}, {"include_history": True}, {"as_of": "2026-02-15"}, {"as_of": "2026-03-14"}]
 
@@ -105,6 +106,15 @@ def test_version_1_opens_and_resumes_and_joins_what_is_there(deployment, pgrecal
     assert garage["text"] == "Mira — kayak_storage: garage" and '"shed", saved by ada' in garage["writerConflict"]
     assert found("tea cocoa") == found("whenever") == []
     assert [(hit["source"], hit["replaced"]["source"]) for hit in found("migrate")] == [("bob", "ada")]
+
+
+def test_version_2_opens_whole(migrated_database):
+    with migrated_database() as new:
+        new.run("import", VERSION_2, embedding="none")
+        header, *lines = map(json.loads, new.run("export").stdout.splitlines())
+    recorded_header, *recorded = map(json.loads, VERSION_2.read_text("utf-8").splitlines())
+    assert header["languages"] == recorded_header["languages"] == {"project:haus": "german"}
+    assert [{key: line.get(key) for key in then} for line, then in zip(lines, recorded, strict=True)] == recorded
 
 
 @pytest.mark.parametrize(
