@@ -2,6 +2,7 @@
 
 import os
 import signal
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
@@ -27,7 +28,7 @@ def refuses_connections(service):
     return False
 
 
-def new_worker(service, agent, known):
+def new_worker(service, agent, known, **limit):
     """Calls over new connections until another process answers."""
 
     def another():
@@ -35,7 +36,7 @@ def new_worker(service, agent, known):
         pid = logged(service, service.http.post("/v1/memory_status", headers=headers))["pid"]
         return pid not in known and pid
 
-    return eventually(another)
+    return eventually(another, **limit)
 
 
 def assert_stopping_finishes_a_write(service, ada, threads):
@@ -55,12 +56,10 @@ def test_workers_share_their_counts_are_replaced_and_stop_together(deployment, s
         os.kill(first, signal.SIGSTOP)  # So that the other must answer.
         try:
             second = new_worker(service, ada, [first])
+            time.sleep(1)  # So that it dies with the supervisor's ping unanswered.
         finally:
-            os.kill(first, signal.SIGCONT)
-        # Killed with the supervisor's ping unanswered, it would be replaced only when that times out, in a minute.
-        new_worker(service, ada, [second])
-        os.kill(first, signal.SIGKILL)
-        third = new_worker(service, ada, [first, second])
+            os.kill(first, signal.SIGKILL)
+        third = new_worker(service, ada, [first, second], seconds=55)  # Before that ping would time out.
         answered = sum(line.get("operation") == "memory_status" for line in log_lines(service))
         assert {metric(service, "pgrecall_requests_total", operation="memory_status") for _ in range(4)} == {answered}
 

@@ -62,6 +62,12 @@ def supervise(settings: Settings, listener: socket.socket) -> None:
 
 
 class _Supervisor(Multiprocess):
+    def keep_subprocess_alive(self) -> None:
+        # While the worker's end of the pipe is open here too, a ping to one that dies waits out the whole health check.
+        for worker in self.processes:
+            worker.child_conn.close()
+        super().keep_subprocess_alive()
+
     def terminate_all(self) -> None:
         # While any process holds the port, new callers would queue on it and never be answered.
         for listener in self.sockets:
