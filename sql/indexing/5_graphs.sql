@@ -21,8 +21,11 @@ $$;
 CREATE FUNCTION graph_rows(graph graphs) RETURNS text LANGUAGE sql STABLE PARALLEL SAFE
 RETURN format('model_id = %s AND scope_id = %s AND partition = %L AND linked', graph.model_id, graph.scope_id, graph.partition);
 
+-- ef_construction is twice the default. At a million, a search is already as wide as pgvector allows, so only a better
+-- graph finds more.
 CREATE FUNCTION graph_definition(graph graphs) RETURNS text LANGUAGE sql STABLE AS $$
-    SELECT format('CREATE INDEX %I ON memory_private.embeddings USING hnsw ((%s) %s.halfvec_ip_ops) WHERE %s',
+    SELECT format('CREATE INDEX %I ON memory_private.embeddings USING hnsw ((%s) %s.halfvec_ip_ops) '
+                  'WITH (ef_construction = 128) WHERE %s',
                   graph_name(graph.model_id, graph.scope_id, graph.partition), graph_key('embedding', cardinality(fingerprint)),
                   (SELECT extnamespace::regnamespace FROM pg_extension WHERE extname = 'vector'), graph_rows(graph))
     FROM models WHERE id = graph.model_id
