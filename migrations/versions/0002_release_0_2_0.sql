@@ -51,7 +51,8 @@ CREATE TYPE voice AS ENUM ('asks', 'reports');
 ALTER TABLE passages ADD voice voice, ADD has_name boolean;
 
 -- For a search whose filters pass few passages. Equal keys share an entry, so these are small.
-CREATE INDEX passages_by_writer ON passages (scope_id, kind, writer_id) WHERE writer_id IS NOT NULL;
+-- Every row meets their predicates, which keep the planner from choosing them for a statement without such a filter.
+CREATE INDEX passages_by_writer ON passages (scope_id, kind, writer_id) WHERE kind IS NOT NULL OR writer_id IS NOT NULL;
 CREATE INDEX passages_by_start ON passages (scope_id, valid_from) WHERE valid_from IS NOT NULL;
 
 ------------------------------------------------------------------------------------------ Postings

@@ -56,7 +56,7 @@ BEGIN
     FOREACH in_partition IN ARRAY partitions_read(filters) LOOP
         -- No term has a bit, so turns are left out.
         RETURN QUERY SELECT group_id FROM bm25(own_terms, in_partition, average_length, w.similar_scan_cap)
-                     LIMIT w.similar_pool_size;
+                     ORDER BY score DESC, group_id DESC, position LIMIT w.similar_pool_size;
         IF own_vector IS NOT NULL THEN
             nearest := nearest || best_by_meaning(own_vector, model, in_partition, filters, w.similar_pool_size);
         END IF;

@@ -15,7 +15,6 @@ CREATE VIEW weights AS SELECT
     -- It is narrower in proportion when fewer than pool_size are wanted.
     0.6::float8 AS graph_width_power,
     4 AS graph_width_divisor,
-    4 AS filtered_graph_widening,
 
     ------------------------------------------------------------- Signals that are added to the score
     0.5::float8 AS words_weight,

@@ -2,7 +2,9 @@
 
 import random
 
+import psycopg
 import pytest
+from psycopg.types.json import Jsonb
 
 from tests.support.client import ids
 from tests.support.postings import mismatched_terms
@@ -56,3 +58,20 @@ def test_the_oldest_are_found_past_the_cap(service, ada, bob, operation, listed)
             assert found("kayak", **{name: value}) == [old]
         with changed_weight(service.deployment, "few_selected_factor", 0):
             assert found("kayak", as_of="2020-06-01") == [old]
+
+
+@pytest.mark.parametrize("filters", [{"since": "2000-01-01"}, {"kinds": ["entry"]}])
+def test_a_filtered_search_looks_up_no_more_passages_than_it_needs(service, ada, scope, filters):
+    for day in range(7):
+        ada.chat(f"log{day}", *(f"Sam: kayak n{n}" for n in range(500)))
+    service.deployment.sql("ANALYZE memory_private.passages")
+    search = "SELECT FROM memory_private.search_memory(NULL, %s, 'kayak', NULL, %s)"
+    with (
+        changed_weight(service.deployment, "few_selected_factor", 1),
+        psycopg.connect(service.deployment.url) as connection,
+    ):
+        connection.execute(search, [scope, Jsonb(filters)])
+        [(read,)] = connection.execute(
+            "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relname = 'passages'"
+        )
+    assert read < 2000

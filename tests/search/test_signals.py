@@ -24,7 +24,6 @@ WORK_LIMITS = {
     "language_sample_size",
     "graph_width_power",
     "graph_width_divisor",
-    "filtered_graph_widening",
 }
 # tests/models/test_remote.py has their scenarios, which need a model other than the default.
 TESTED_ELSEWHERE = {"most_language_shift", "other_language_coverage"}

@@ -345,7 +345,11 @@ passages = Table(
     ),
     *_optional(voice=Voice, has_name=Boolean, expires_at=Instant),
     Index("passages_by_expiry", "scope_id", "expires_at", postgresql_where=text("expires_at IS NOT NULL")),
-    Index("passages_by_writer", "scope_id", "kind", "writer_id", postgresql_where=text("writer_id IS NOT NULL")),
+    Index(
+        "passages_by_writer",
+        *("scope_id", "kind", "writer_id"),
+        postgresql_where=text("kind IS NOT NULL OR writer_id IS NOT NULL"),
+    ),
     Index("passages_by_start", "scope_id", "valid_from", postgresql_where=text("valid_from IS NOT NULL")),
     Index("passages_by_memory", "scope_id", "memory_id", postgresql_where=text("memory_id IS NOT NULL")),
     Index(

@@ -38,14 +38,13 @@ LANGUAGE sql STABLE AS $$
     WHERE t.bit <> 0 OR NOT p.is_turn
 $$;
 
--- Those passages, best first.
+-- A row for each of those passages.
 CREATE FUNCTION bm25(asked query_term[], in_partition index_partition, mean_length float8, cap bigint)
 RETURNS TABLE (scope_id integer, group_id bigint, "position" integer, score float8, terms bigint, term_count bigint)
 LANGUAGE sql STABLE AS $$
     SELECT scope_id, group_id, position, sum(score), bit_or(term_bit), count(*)
     FROM term_scores(asked, in_partition, mean_length, cap)
     GROUP BY scope_id, group_id, position
-    ORDER BY 4 DESC, group_id DESC, position
 $$;
 
 -- Whether reading `cap` postings of each term may leave some out. History has no counts by term.
@@ -73,7 +72,8 @@ BEGIN
     LOOP
         best := ARRAY(
             SELECT as_candidate(p, b.score, b.terms, NULL)
-            FROM (SELECT * FROM bm25(asked, in_partition, average_length, cap) LIMIT enough) AS b,
+            FROM (SELECT * FROM bm25(asked, in_partition, average_length, cap)
+                  ORDER BY score DESC, group_id DESC, position LIMIT enough) AS b,
                  passages_indexed_at(b.scope_id, b.group_id, b.position, filters) AS p
             WHERE may_match(p, filters)
             ORDER BY b.score DESC LIMIT wanted);

@@ -30,7 +30,6 @@ DECLARE
         FROM scopes WHERE id = graph.scope_id);
     width CONSTANT integer := (
         SELECT greatest(wanted, size ^ graph_width_power / graph_width_divisor * least(1, wanted::float8 / pool_size))
-               * CASE WHEN filters.narrowed THEN filtered_graph_widening ELSE 1 END
         FROM weights);
     pgvector_limit CONSTANT integer := 1000;
     nearest candidate[];
@@ -38,6 +37,8 @@ BEGIN
     PERFORM set_config('hnsw.ef_search', least(width, pgvector_limit)::text, true);
     IF current_setting('hnsw.iterative_scan', true) IS NOT NULL THEN
         PERFORM set_config('hnsw.iterative_scan', 'relaxed_order', true);
+    ELSIF filters.narrowed THEN  -- An older pgvector stops at ef_search rows, of which the filters pass only some.
+        PERFORM set_config('hnsw.ef_search', pgvector_limit::text, true);
     END IF;
     EXECUTE format(
         $sql$
