@@ -51,11 +51,12 @@ BEGIN
     IF overfull IS NULL THEN
         RETURN;
     END IF;
-    WITH taken AS (DELETE FROM posting_blocks AS b WHERE ctid = ANY (overfull) RETURNING ctid AS place, b)
+    -- The keys are returned apart from the block, or the sort would carry a whole block with each of its postings.
+    WITH taken AS (DELETE FROM posting_blocks AS b WHERE ctid = ANY (overfull) RETURNING ctid AS place, partition, term, b)
     INSERT INTO posting_blocks
     SELECT in_scope, partition, min(group_id), (min(ARRAY[group_id, position]))[2], term,
            array_agg(group_id), array_agg(position), array_agg(frequency), array_agg(length), array_agg(is_turn)
-    FROM (SELECT place, (b).partition, (b).term, p.*,
+    FROM (SELECT place, partition, term, p.*,
                  (row_number() OVER (PARTITION BY place ORDER BY group_id, position) - 1) / after_split AS piece
           FROM taken, postings_in(b) AS p) AS numbered
     GROUP BY partition, term, place, piece;

@@ -40,6 +40,15 @@ def test_blocks_hold_each_posting_once_whatever_comes_and_goes(service, ada, sco
         assert mismatched_terms(service.deployment, scope) == []
 
 
+def test_splitting_a_very_full_block_writes_no_large_temporary_file(service, scope):
+    deployment = service.deployment
+    url = f"{deployment.url} options='-c temp_file_limit=10MB'"
+    with deployment.serve(embedding="none", database_url=url) as limited:
+        saved = limited.agent(scope).chat("log", *(f"Sam: {' '.join(WORDS)} n{n}" for n in range(2000)))
+    assert saved["added"] == 2000
+    assert mismatched_terms(deployment, scope) == []
+
+
 @pytest.mark.parametrize(("operation", "listed"), [("search_text", "hits"), ("get_context", "memories")])
 def test_the_oldest_are_found_past_the_cap(service, ada, bob, operation, listed):
     def found(query, **filters):
