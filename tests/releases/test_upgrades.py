@@ -17,10 +17,13 @@ from tests.support.roles import as_role, new_role
 RELEASES = sorted(answers.parent for answers in Path(__file__).parent.glob("*/answers.json"))
 # Ranking may be tuned, but what was the best hit must still be found.
 RANKED = ("search_memory", "search_text")
+# An index is compared by its definition, as its own columns keep their old names after a rename.
 SHAPE = """
     SELECT attrelid::regclass::text, attname::text, format_type(atttypid, atttypmod)
     FROM pg_attribute JOIN pg_class AS c ON c.oid = attrelid
-    WHERE relnamespace::regnamespace::text LIKE 'memory%' AND attnum > 0 AND NOT attisdropped
+    WHERE relnamespace::regnamespace::text LIKE 'memory%' AND relkind <> 'i' AND attnum > 0 AND NOT attisdropped
+    UNION ALL
+    SELECT indexname::text, NULL, indexdef FROM pg_indexes WHERE schemaname LIKE 'memory%'
     UNION ALL
     SELECT oid::regprocedure::text, NULL, NULL FROM pg_proc WHERE pronamespace::regnamespace::text LIKE 'memory%'
 """
