@@ -1,14 +1,25 @@
 -- Drops every private view, function, trigger and type, so that revisions may change any table and sql/ any shape.
 -- What is published stays, with its grants and all that users have built on it.
 
--- Every lock is taken before anything changes. Taken one by one, they deadlocked with a busy service in eight tries
--- of eight. A call locks a published view or `agents` before it looks up anything private, so whoever waits there
--- holds nothing, and then finds the new definitions. Any cycle that remains is broken from this side.
+-- Every lock is taken before anything changes, as taking them one by one deadlocks with a busy service. A call locks a
+-- published view or `agents` before it looks up anything private, so whoever waits there holds nothing, and then finds
+-- the new definitions. Background jobs lock tables in any order, so a cycle is broken from this side, by giving way.
 DO $$
 DECLARE
     usual_timeout CONSTANT text := current_setting('lock_timeout');
+    -- /readyz reads the two that are left out.
+    tables CONSTANT text := (
+        SELECT string_agg(oid::regclass::text, ', ' ORDER BY oid) FROM pg_class
+        WHERE relnamespace = 'memory_private'::regnamespace AND relkind = 'r' AND pg_get_userbyid(relowner) = current_user
+          AND relname NOT IN ('installed_sql', 'alembic_version'));
     statement text;
 BEGIN
+    IF tables IS NULL THEN
+        RETURN;
+    END IF;
+    -- Autovacuum yields only to a wait of deadlock_timeout, which is longer than those below. This lock stops no call.
+    EXECUTE format('LOCK %s IN SHARE UPDATE EXCLUSIVE MODE', tables);
+
     SET LOCAL lock_timeout = '500ms';
     FOR tries_left IN REVERSE 4..0 LOOP
         BEGIN
@@ -23,6 +34,7 @@ BEGIN
             LOOP
                 EXECUTE statement;
             END LOOP;
+            EXECUTE format('LOCK %s', tables);
             EXIT;
         EXCEPTION WHEN lock_not_available THEN
             IF tries_left = 0 THEN

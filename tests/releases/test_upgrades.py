@@ -2,8 +2,10 @@
 
 import json
 import lzma
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import psycopg
 import pytest
 
 from pgrecall.database import schema, scripts
@@ -135,6 +137,19 @@ def test_users_objects_grants_and_revocations_survive_an_upgrade(cluster_url, re
 
         with as_role(old, service).serve() as running:
             assert running.agent("project:acme").hits("kayak")
+
+
+def test_an_upgrade_does_not_deadlock_with_an_indexers_batch(cluster_url):
+    waiting = "SELECT 1 FROM pg_locks WHERE relation = 'memory_private.pending_embeddings'::regclass AND NOT granted"
+    with new_database(cluster_url) as old, ThreadPoolExecutor(1) as pool:
+        restore(Path(__file__).parent / "0.1.0", old)
+        with psycopg.connect(old.url) as indexer:
+            indexer.execute("UPDATE memory_private.pending_embeddings SET due_at = now()")
+            migration = pool.submit(schema.migrate, old.url)
+            eventually(lambda: migration.done() or old.sql(waiting))
+            indexer.execute("SELECT FROM memory_private.passages, memory_private.embeddings LIMIT 1")
+        migration.result()
+        assert old.sql("TABLE memory_private.alembic_version") == [(scripts.head_revision(),)]
 
 
 def test_the_text_rebuild_gives_the_turns_of_0_1_0_their_voice(cluster_url):
