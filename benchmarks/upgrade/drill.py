@@ -19,9 +19,9 @@ from benchmarks.upgrade.callers import NO_SERVICE, Callers, statement
 from benchmarks.upgrade.corpus import TEMPLATE
 from benchmarks.upgrade.releases import Release, new_database, old_release, this_release
 
-# The revision takes this lock once it has changed most tables and rewritten several.
+# The revision drops this index once it has changed most tables and rewritten several.
 _HALFWAY = """
-    SELECT pid FROM pg_locks WHERE (relation, mode) = ('facts'::regclass, 'AccessExclusiveLock')
+    SELECT pid FROM pg_locks WHERE (relation, mode) = ('facts_by_key'::regclass, 'AccessExclusiveLock')
       AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
 """
 _QUEUED = """
