@@ -9,7 +9,7 @@ import pytest
 from tests.support.client import ids
 from tests.support.deployment import eventually
 from tests.support.next_release import NextRelease
-from tests.support.observing import scope_locked
+from tests.support.observing import blocked_by, scope_locked
 from tests.support.postings import POSTINGS
 from tests.support.story import story_agents, tell_story
 
@@ -78,11 +78,10 @@ def test_text_erased_while_it_is_being_cut_stays_erased(deployment):
     for words in ("The password is swordfish.", "The kayak is red."):
         deployment.run("remember", words, embedding="none")
     ((secret,),) = deployment.sql("SELECT id FROM memory.search_text('swordfish')")
-    waiting = "SELECT FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY (pg_blocking_pids(pid))"
     with psycopg.connect(deployment.url) as eraser:
         eraser.execute("SELECT memory_private.erase_memory(NULL, %s, false, NULL)", [secret])
         with deployment.in_background("reindex", "--text", embedding="none") as (rebuild, _):
-            eventually(lambda: eraser.execute(waiting).rowcount)
+            eventually(lambda: blocked_by(eraser))
             eraser.commit()
             assert rebuild.wait() == 0
     assert "swordfish" not in str(derived(deployment)) and "kayak" in str(derived(deployment))
@@ -91,11 +90,10 @@ def test_text_erased_while_it_is_being_cut_stays_erased(deployment):
 def test_it_passes_over_a_user_who_is_being_erased(deployment):
     for scope in ("user:mira", "global"):
         deployment.run("remember", "The kayak is red.", "--scope", scope, embedding="none")
-    waiting = "SELECT FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY (pg_blocking_pids(pid))"
     with ThreadPoolExecutor(1) as thread, psycopg.connect(deployment.url) as eraser:
         eraser.execute("SELECT memory_private.erase_scope(NULL, 'user:mira', false, NULL)")
         rebuild = thread.submit(deployment.run, "reindex", "--text", "--json", embedding="none")
-        eventually(lambda: eraser.execute(waiting).rowcount)
+        eventually(lambda: blocked_by(eraser))
     assert json.loads(rebuild.result().stdout)["memories"] == 1
 
 

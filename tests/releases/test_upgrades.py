@@ -12,6 +12,7 @@ from pgrecall.database import schema, scripts
 from tests.releases.record import RETRY
 from tests.support.client import Client, ids
 from tests.support.deployment import Deployment, eventually, new_database
+from tests.support.observing import blocked_by
 from tests.support.postings import mismatched_terms
 from tests.support.recount import miscounted
 from tests.support.roles import as_role, new_role
@@ -140,13 +141,12 @@ def test_users_objects_grants_and_revocations_survive_an_upgrade(cluster_url, re
 
 
 def test_an_upgrade_does_not_deadlock_with_an_indexers_batch(cluster_url):
-    waiting = "SELECT 1 FROM pg_locks WHERE relation = 'memory_private.pending_embeddings'::regclass AND NOT granted"
     with new_database(cluster_url) as old, ThreadPoolExecutor(1) as pool:
         restore(Path(__file__).parent / "0.1.0", old)
         with psycopg.connect(old.url) as indexer:
             indexer.execute("UPDATE memory_private.pending_embeddings SET due_at = now()")
             migration = pool.submit(schema.migrate, old.url)
-            eventually(lambda: migration.done() or old.sql(waiting))
+            eventually(lambda: migration.done() or blocked_by(indexer))
             indexer.execute("SELECT FROM memory_private.passages, memory_private.embeddings LIMIT 1")
         migration.result()
         assert old.sql("TABLE memory_private.alembic_version") == [(scripts.head_revision(),)]

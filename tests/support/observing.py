@@ -26,15 +26,15 @@ def logged(service, response):
     return eventually(lambda: [line for line in log_lines(service) if line.get("request_id") == wanted])[-1]
 
 
+def blocked_by(holder):
+    """How many statements wait for a lock that this connection holds."""
+    waiting = "SELECT FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY (pg_blocking_pids(pid))"
+    return holder.execute(waiting).rowcount
+
+
 @contextmanager
 def scope_locked(url, scope):
     """Holds the lock that each write to the scope takes. Yields a count of the statements that wait for it."""
     with psycopg.connect(url) as holder:
         assert holder.execute("SELECT FROM memory_private.scopes WHERE name = %s FOR NO KEY UPDATE", [scope]).rowcount
-        yield (
-            lambda: (
-                holder.execute(
-                    "SELECT FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY (pg_blocking_pids(pid))"
-                ).rowcount
-            )
-        )
+        yield lambda: blocked_by(holder)
