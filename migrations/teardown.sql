@@ -14,7 +14,7 @@ DECLARE
           AND relname NOT IN ('installed_sql', 'alembic_version'));
     statement text;
 BEGIN
-    IF tables IS NULL THEN
+    IF tables IS NULL THEN  -- A first install.
         RETURN;
     END IF;
     -- Autovacuum yields only to a wait of deadlock_timeout, which is longer than those below. This lock stops no call.
