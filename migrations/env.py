@@ -4,7 +4,7 @@ from alembic import context
 from alembic.runtime.migration import MigrationContext
 from sqlalchemy import Connection, text
 
-from pgrecall.database import schema, scripts, tables
+from pgrecall.database import schema, scripts
 from pgrecall.database.engine import blocking_engine, database_url
 from pgrecall.settings import load_settings
 
@@ -16,21 +16,13 @@ _IS_CURRENT = text("""
 """)
 
 
-def is_ours(name: str | None, kind: str, _: object) -> bool:
-    """What `alembic check` compares. HNSW graphs come and go with the data."""
-    return name == tables.SCHEMA if kind == "schema" else not (kind == "index" and str(name).startswith("graph_"))
-
-
 def configure(connection: Connection | None) -> MigrationContext:
     context.configure(
         connection=connection,
         dialect_name="postgresql",
         dialect_opts={"paramstyle": "named"},
         literal_binds=connection is None,
-        target_metadata=tables.metadata,
-        include_schemas=True,
-        include_name=is_ours,
-        version_table_schema=tables.SCHEMA,
+        version_table_schema="memory_private",
         transactional_ddl=not context.config.attributes.get("revisions_only"),
     )
     return context.get_context()

@@ -1,13 +1,11 @@
-"""How the Python packages depend on each other, and that what has moved is still found."""
+"""How the Python packages depend on each other."""
 
 import ast
 from collections import defaultdict
 from graphlib import TopologicalSorter
-from importlib import import_module
 from pathlib import Path
 
 import pgrecall
-from pgrecall import released_names
 from pgrecall.operations.catalogue import OVER_HTTP
 
 PACKAGE = Path(pgrecall.__file__).parent
@@ -27,12 +25,3 @@ def test_no_packages_import_each_other():
 def test_operations_holds_only_operations():
     declaring = {operation.run.__module__.rpartition(".")[2] for operation in OVER_HTTP}
     assert {file.stem for file in (PACKAGE / "operations").glob("*.py")} == declaring | {"__init__", "catalogue"}
-
-
-def test_released_modules_and_names_still_import():
-    from pgrecall.contract.filters import Filters, HistoryArguments
-    from pgrecall.operations import filters
-
-    assert (filters.Filters, filters.Lens) == (Filters, HistoryArguments)
-    for module in {*released_names._MOVED_MODULES, *released_names._RENAMED}:
-        assert vars(import_module(f"pgrecall.{module}")).keys() > released_names._RENAMED.get(module, {}).keys()

@@ -1,4 +1,4 @@
--- A search's arguments other than its filters, which are in sql/history/4_filters.sql. Both come in one jsonb object.
+-- A search's arguments other than its filters, which are in sql/search/filters.sql. Both come in one jsonb object.
 CREATE TYPE options AS (
     top_k integer,
     -- Only the order in which hits are listed. They are always chosen by score.

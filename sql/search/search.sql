@@ -1,7 +1,7 @@
 -- Start here. A search has two halves:
 --
---   rank/     gives scored matches, best first.   rank/8_rank.sql is its outline, and rank/5_signals.sql the score.
---   present/  turns matches into hits.            present/5_present.sql is its outline.
+--   rank/     gives scored matches, best first.   rank/rank.sql is its outline, and rank/signals.sql the score.
+--   present/  turns matches into hits.            present/present.sql is its outline.
 --
 -- rerank.sql is an optional step between them.
 --
@@ -11,7 +11,7 @@
 -- of a conversation. Its position is its place in that group. Current notes, current facts and history are indexed
 -- apart, as three partitions of each scope.
 --
--- The service calls these, and so do the published functions in sql/analytics/8_search.sql. `given` holds the filters
+-- The service calls these, and so do the published functions in sql/published/search.sql. `given` holds the filters
 -- and options. They force generic plans, since planning would take longer than running, and forbid sequential scans,
 -- since a plan made while the tables were empty must still be good.
 

@@ -23,7 +23,7 @@ def next_release(tmp_path_factory):
     """Has one more revision, view and column."""
     release = NextRelease(tmp_path_factory.mktemp("next"), "CREATE TABLE memory_private.labels (id serial)")
     (release.package / "sql/analytics/labels.sql").write_text("CREATE OR REPLACE VIEW memory.labels AS TABLE labels;")
-    release.edit("sql/analytics/2_facts.sql", "\nFROM memory.facts", ", 1 AS added\nFROM memory.facts")
+    release.edit("sql/published/facts.sql", "\nFROM memory.facts", ", 1 AS added\nFROM memory.facts")
     return lambda deployment: release.on(deployment, embedding="none")
 
 

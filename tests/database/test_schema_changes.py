@@ -17,27 +17,27 @@ def test_a_column_with_a_filter_a_weight_and_a_field_take_a_few_edits(deployment
     release.edit("contract/writes.py", "    request_id:", f"{argument}    request_id:")
     release.edit("contract/stored.py", "    via:", f"{argument}    via:")
     release.edit("operations/import_snapshot.py", "    via:", f"{argument}    via:")
-    release.edit("sql/history/5_details.sql", "m.saved_at,", "m.saved_at, m.priority,")
+    release.edit("sql/timeline/details.sql", "m.saved_at,", "m.saved_at, m.priority,")
     release.edit("sql/read/export.sql", "'at', m.at,", "'at', m.at, 'priority', m.priority,")
     # The filter.
     release.edit("contract/filters.py", "    kind:", f"{argument}    kind:")
     release.edit("contract/filters.py", '"kinds":', '"priority": self.priority, "kinds":')
-    release.edit("sql/history/4_filters.sql", "since date,", "priority integer, since date,")
+    release.edit("sql/search/filters.sql", "since date,", "priority integer, since date,")
     release.edit(
-        "sql/history/4_filters.sql",
+        "sql/search/filters.sql",
         "RETURN NOT passage.retired",
         "RETURN (filters.priority IS NULL OR (memory_at_once(passage)).priority = filters.priority)"
         " AND NOT passage.retired",
     )
     release.edit(
-        "sql/history/4_filters.sql",
+        "sql/search/filters.sql",
         "CREATE FUNCTION is_historical",
         "CREATE FUNCTION memory_at_once(p passages) RETURNS memories STABLE"
         " RETURN (SELECT m FROM memory_at(p.scope_id, p.memory_id) AS m);\nCREATE FUNCTION is_historical",
     )
     # A weight in the middle of the list, and a field of a published type.
     release.edit("sql/search/weights.sql", "50 AS date_pool_size,", "1 AS another, 50 AS date_pool_size,")
-    release.edit("sql/analytics/8_search.sql", "relevant boolean\n", "relevant boolean, is_best_note boolean\n")
+    release.edit("sql/published/search.sql", "relevant boolean\n", "relevant boolean, is_best_note boolean\n")
 
     deployment.run("remember", "An old kayak.", embedding="none")
     deployment.sql(OWN_VIEW)
@@ -63,5 +63,5 @@ def test_a_column_with_a_filter_a_weight_and_a_field_take_a_few_edits(deployment
 
 def test_a_published_types_field_cannot_be_changed_silently(deployment, tmp_path):
     release = NextRelease(tmp_path, "SELECT 1")
-    release.edit("sql/analytics/8_search.sql", "hit integer,", "hit bigint,")
+    release.edit("sql/published/search.sql", "hit integer,", "hit bigint,")
     assert "hit integer cannot change" in release.on(deployment).run("migrate", succeeds=False).stderr

@@ -1,4 +1,4 @@
-"""Has a chat model turn conversations into facts and entries. sql/write/distil.sql keeps the queue."""
+"""Has a chat model turn conversations into facts and entries. sql/jobs/distil.sql keeps the queue."""
 
 from typing import Any
 

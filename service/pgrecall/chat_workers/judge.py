@@ -1,4 +1,4 @@
-"""Has a chat model rule on open pairs in the background. sql/write/judge.sql keeps the queue."""
+"""Has a chat model rule on open pairs in the background. sql/jobs/judge.sql keeps the queue."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""What the judge and the distiller share. sql/write/chat_workers.sql keeps the agent, budget and pauses of each."""
+"""What the judge and the distiller share. sql/jobs/chat_workers.sql keeps the agent, budget and pauses of each."""
 
 import asyncio
 import logging

@@ -13,23 +13,6 @@ _PACKAGE = Path(__file__).parents[1]
 # A wheel carries both folders inside the package; a checkout has them at its top.
 _ROOT = _PACKAGE if (_PACKAGE / "sql").is_dir() else _PACKAGE.parents[1]
 MIGRATIONS = _ROOT / "migrations"
-# Each builds on those before it. The files of one pattern apply in the order of their names.
-_SQL_FILES = (
-    "base/*",
-    "access/*",
-    "history/*",
-    "indexing/*",
-    "write/*",
-    "search/weights",
-    "search/options",
-    "search/rank/*",
-    "search/present/*",
-    "search/search",
-    "search/rerank",
-    "search/similar",
-    "read/*",
-    "analytics/*",
-)
 
 _SEARCH_PATH = """\
 DO $$ BEGIN
@@ -67,7 +50,8 @@ def teardown() -> str:
 
 
 def views_and_functions() -> str:
-    files = (file for pattern in _SQL_FILES for file in sorted((_ROOT / "sql").glob(f"{pattern}.sql")))
+    manifest = (_ROOT / "sql" / "manifest.txt").read_text("utf-8").splitlines()
+    files = (_ROOT / "sql" / name for name in manifest if name.endswith(".sql"))
     return "\n".join([_SEARCH_PATH, *map(_read, files), _read(MIGRATIONS / "grants.sql")])
 
 

@@ -1,4 +1,4 @@
-"""Works off the queue of text rebuilds. sql/indexing/6_text_rebuild.sql keeps the progress."""
+"""Works off the queue of text rebuilds. sql/index/text_rebuild.sql keeps the progress."""
 
 from datetime import date
 

@@ -13,7 +13,7 @@ _AFTER_THE_FIRST_SEAT = 1.5
 
 
 class HitRow(Protocol):
-    """One seat of one hit. sql/analytics/8_search.sql describes the fields."""
+    """One seat of one hit. sql/published/search.sql describes the fields."""
 
     hit: int | None
     hit_score: float | None

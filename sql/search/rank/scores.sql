@@ -11,7 +11,7 @@ CREATE TYPE match AS (
     speaker_factor float8, turn_factor float8,
     -- What relevance is judged by: its cosine, the set of the query's terms that it holds, and its length in terms.
     similarity float8, terms bigint, length integer,
-    -- Set afterwards, in 7_relevance.sql.
+    -- Set afterwards, in relevance.sql.
     makes_relevant boolean, explanation jsonb,
     -- Where facts compete for seats, or no match shares a word: it shares no word with the query, and is below the bar.
     only_near boolean

@@ -1,6 +1,6 @@
 -- Merges seats into hits, one for each fact, entry, document version, or day of a conversation, and puts them in order.
 
--- One seat of one hit. The fields that analysts also get are described in sql/analytics/8_search.sql.
+-- One seat of one hit. The fields that analysts also get are described in sql/published/search.sql.
 CREATE TYPE hit_row AS (
     hit integer, hit_score float8, seat integer,
     kind text, scope text, note_path text, note_id text, title text, session_date date,
