@@ -90,6 +90,7 @@ def _refusal(response: httpx.Response, body: dict[str, Any]) -> errors.PgrecallE
     if body.get("ok") is False and isinstance(code := body.get("error"), str):
         error = _ERRORS.get(code, errors.PgrecallError)(body.get("message", code))
         error.code = code
+        error.field, error.item, error.hint = body.get("field"), body.get("item"), body.get("hint")
     else:
         message = f"{response.url.netloc.decode()} answered HTTP {status}, and not as pgrecall does."
         error = _PROXY_ERRORS.get(status, errors.PgrecallError)(message)

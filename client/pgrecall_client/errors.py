@@ -8,6 +8,12 @@ class PgrecallError(Exception):
     """The reply's `error`."""
     status: int | None = None
     """The HTTP status, if there was a reply."""
+    field: str | None = None
+    """The argument at fault. With `item`, one of that item's, or else the list."""
+    item: int | None = None
+    """The place, from 0, of the list's item that was refused."""
+    hint: str | None = None
+    """A command that mends it, or shows how to."""
     request_id: str | None = None
     """What a write was sent with. Send it again with this id, and it is applied at most once."""
 
@@ -17,7 +23,7 @@ class PgrecallError(Exception):
 
 
 class InvalidArgument(PgrecallError):
-    """An argument is missing or malformed. The message names it."""
+    """An argument is missing or malformed. `field` names it."""
 
 
 class Unauthenticated(PgrecallError):

@@ -721,6 +721,12 @@ class StatusReply(Model):
     message: str | None = None
     """Why it cannot."""
 
+    hint: str | None = None
+    """A command that mends that."""
+
+    embedding_off: bool | None = Field(default=None, alias="embeddingOff")
+    """PGRECALL_EMBEDDING is none, so no model is wanted."""
+
     model: str | None = None
     """The model that made the vectors in use."""
 
@@ -754,6 +760,8 @@ class StatusReply(Model):
     """Of the ten largest scopes, those in a language that the model cannot read."""
 
     warnings: list[str] | None = None
+    warning_codes: list[str] | None = Field(default=None, alias="warningCodes")
+    """One for each warning: model-mismatch, passages-refused, unreadable or old-pgvector."""
 
 
 class TextReply(Model):

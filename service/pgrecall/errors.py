@@ -1,4 +1,4 @@
-"""Failures that a caller can act on. Each message names the cause and what to do."""
+"""Failures that a caller can act on. A message is for people: programs read the code and the fields."""
 
 from typing import ClassVar
 
@@ -7,13 +7,29 @@ class PgrecallError(Exception):
     code: ClassVar[str] = "internal"
     status: ClassVar[int] = 500
 
-    def __init__(self, message: str, **details: str) -> None:
+    def __init__(
+        self,
+        message: str,
+        *,
+        field: str | None = None,
+        item: int | None = None,
+        hint: str | None = None,
+        current_id: str | None = None,
+        reason: str | None = None,
+    ) -> None:
+        """ErrorReply describes all but `reason`, which is the cause alone, for a caller that words the rest itself."""
         super().__init__(message)
         self.message = message
-        self.details = details
+        self.field = field
+        self.item = item
+        self.hint = hint
+        self.current_id = current_id
+        self.reason = reason or message
 
     def reply(self) -> dict[str, object]:
-        return {"ok": False, "error": self.code, "message": self.message, **self.details}
+        known = {"field": self.field, "item": self.item, "hint": self.hint, "currentId": self.current_id}
+        given = {key: value for key, value in known.items() if value is not None}
+        return {"ok": False, "error": self.code, "message": self.message, **given}
 
 
 class InvalidArgument(PgrecallError):

@@ -15,7 +15,7 @@ from pgrecall.database.activity import Activity
 from pgrecall.database.calls import private_call
 from pgrecall.database.engine import Database, Statements, database_url, libpq_url
 from pgrecall.database.replica import Replica
-from pgrecall.errors import Conflict, DatabaseUnavailable, PgrecallError, Unauthenticated
+from pgrecall.errors import Conflict, PgrecallError, Unauthenticated
 from pgrecall.indexing.embedders import Embedders
 from pgrecall.indexing.indexer import Indexer
 from pgrecall.models.endpoint import Endpoint
@@ -87,13 +87,19 @@ class Service:
     async def caller_with_key(self, key: str) -> Caller:
         if caller := await self._caller(agents.hash_key(key), None):
             return caller
-        raise Unauthenticated("That key is unknown, expired or revoked. `pgrecall agent add NAME` makes one.")
+        raise Unauthenticated(
+            "That key is unknown, expired or revoked. `pgrecall agent add NAME` makes one.",
+            hint="pgrecall agent add NAME",
+        )
 
     async def caller_named(self, name: str) -> Caller:
         """For the command line, whose user can already reach the database."""
         if caller := await self._caller(None, agents.agent_name(name)):
             return caller
-        raise Unauthenticated(f"There is no agent {name}, or it was revoked. `pgrecall agent add {name}` makes one.")
+        raise Unauthenticated(
+            f"There is no agent {name}, or it was revoked. `pgrecall agent add {name}` makes one.",
+            hint=f"pgrecall agent add {name}",
+        )
 
     async def caller_enrolled(self, name: str, scope: str | None) -> Caller:
         """Like caller_named, but a new name is added, and may read and write global and `scope`."""
@@ -114,8 +120,8 @@ class Service:
 
     async def require_ready(self) -> None:
         self.activity.note()
-        if reason := await schema.why_outdated(self.limited):
-            raise DatabaseUnavailable(reason)
+        if refusal := await schema.why_outdated(self.limited):
+            raise refusal
 
     async def warm_up(self) -> None:
         """Starts every load at once, so that no early call is the first to ask for the reranker, and waits for it."""

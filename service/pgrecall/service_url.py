@@ -30,7 +30,9 @@ def checked_url(written: str) -> str:
 
 def headers_for(key: str) -> dict[str, str]:
     if not (key.isascii() and key.isprintable()):
-        raise InvalidArgument("--key or PGRECALL_KEY is not a key. `pgrecall agent add NAME` makes one.")
+        raise InvalidArgument(
+            "--key or PGRECALL_KEY is not a key. `pgrecall agent add NAME` makes one.", hint="pgrecall agent add NAME"
+        )
     return {"Authorization": f"Bearer {key}", "Content-Type": "application/json", "User-Agent": "pgrecall"}
 
 

@@ -22,7 +22,8 @@ BEGIN
     IF NOT may(agent, act, scope_name) THEN
         -- The server logs these, beyond the reach of erasure.
         IF agent.only_scope <> scope_name THEN
-            PERFORM refuse(403, format('This key is narrowed to another scope, and may %s nothing outside it. Name its own.', act));
+            PERFORM refuse(403, format('This key is narrowed to another scope, and may %s nothing outside it. Name its own.', act),
+                           '{"field": "scope"}');
         END IF;
         scope_name := regexp_replace(scope_name, '^user:.*', 'that user''s scope');
         PERFORM refuse(403, format('The agent %s may not %s %s. An operator can allow it with `pgrecall agent grant`.',

@@ -1,9 +1,13 @@
 -- Errors meant for the caller have the SQLSTATE 'PR' + their HTTP status. The server logs them, so a
--- message never quotes memory.
+-- message never quotes memory. DETAIL holds the error's fields as JSON, so that no caller reads the wording.
+-- Besides those in `details`, a message marks up two: it opens with the argument at fault, as in 'top_k: it must…',
+-- and puts the command that mends it in backticks.
 CREATE FUNCTION refuse(status integer, message text, details jsonb DEFAULT '{}')
 RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-    RAISE USING ERRCODE = 'PR' || status, MESSAGE = message, DETAIL = details;
+    RAISE USING ERRCODE = 'PR' || status, MESSAGE = message, DETAIL = jsonb_strip_nulls(jsonb_build_object(
+        'field', substring(message FROM '^([a-z_]+)[:.[]'),
+        'hint', substring(message FROM '`(pgrecall [^`]+)`')) || details);
 END $$;
 
 -- For a published type, which cannot be dropped. Like CREATE OR REPLACE VIEW, it appends, and refuses any other change.

@@ -3,7 +3,8 @@
 -- Refuses again what was just caught, naming its place in the list.
 CREATE FUNCTION refuse_item(list text, place integer, state text, message text, details text)
 RETURNS void LANGUAGE sql
-RETURN refuse(right(state, 3)::integer, format('%s[%s]: %s Nothing was changed.', list, place, message), details::jsonb);
+RETURN refuse(right(state, 3)::integer, format('%s[%s]: %s Nothing was changed.', list, place, message),
+              jsonb_build_object('field', list, 'item', place, 'reason', message) || details::jsonb);
 
 CREATE FUNCTION remember_many(as_agent text, scope text, items jsonb, request_id text, request_digest text)
 RETURNS jsonb LANGUAGE plpgsql SET search_path = memory_private, pg_temp

@@ -51,6 +51,27 @@ def test_a_bad_argument_is_named_and_nothing_is_saved(ada, operation, changes, n
     assert not any(ada.call("memory_status")["counts"].values())
 
 
+@pytest.mark.parametrize(
+    ("status", "operation", "sent", "fields"),
+    [
+        (400, "search_memory", {"query": "kayak", "top_k": 0}, {"field": "top_k"}),
+        (400, "search_memory", {"query": "kayak", "max_tokens": 5}, {"field": "max_tokens"}),
+        (400, "search_memory", {"query": "kayak", "where": {"size": {"$in": 3}}}, {"field": "where"}),
+        (413, "remember", {"statement": "a" * 8001}, {"field": "statement"}),
+        (400, "save_conversation", {"path": "a", "turns": [TURN, {"text": "Who?"}]}, {"field": "speaker", "item": 1}),
+        (400, "save_conversation", {"path": "a", "turns": ["Hello."]}, {"field": "turns", "item": 0}),
+        (404, "remember", {"statement": "a", "replaces": "0"}, {"field": "replaces"}),
+        (404, "remember_many", {"items": [{"statement": "a", "replaces": "0"}]}, {"field": "replaces", "item": 0}),
+        (404, "retire_memory", {"ids": ["0"]}, {"field": "ids", "item": 0}),
+        (403, "remember", {"statement": "a", "scope": "user:nobody"}, {"hint": "pgrecall agent grant"}),
+        (404, "read_memory", {"id": "0"}, {}),
+    ],
+)
+def test_a_program_need_not_read_the_message(ada, status, operation, sent, fields):
+    refusal = ada.refused(status, operation, **sent)
+    assert {key: refusal[key] for key in refusal.keys() - {"ok", "error", "message"}} == fields
+
+
 @pytest.mark.parametrize(("character", "named"), [("\0", "NUL"), ("\ud83d", "surrogate")])
 @pytest.mark.parametrize("operation", VALID)
 def test_text_that_cannot_be_stored_is_refused_in_any_field(ada, operation, character, named):

@@ -79,6 +79,9 @@ def test_errors_are_typed(service, memory, scope):
 
     with pytest.raises(errors.InvalidArgument, match="top_k"):
         memory.search_memory("kayak", scope=scope, top_k=0)
+    with pytest.raises(errors.NotFound) as missing:
+        memory.retire_memory(ids=[current.id, "0"])
+    assert (missing.value.field, missing.value.item, missing.value.hint) == ("ids", 1, None)
     with pytest.raises(errors.InvalidArgument, match="not JSON"):
         memory.remember(object(), scope=scope)
     with pytest.raises(errors.InvalidArgument, match="statement"):

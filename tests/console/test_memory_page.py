@@ -84,6 +84,7 @@ def test_adding_keeps_a_failed_form_saves_once_and_shows_what_is_similar(me, ada
     typed = {"statement": "The standup is at 10:00 every weekday.", "pinned": "true", "request_id": "once"}
     failed = me.post("/console/new", status=400, scope="team", **typed)
     assert in_box(failed) == typed["statement"] and "project:<slug>" in failed.words
+    assert re.findall(r'name="(\w+)"[^>]* aria-invalid', failed.text) == ["scope"]
 
     for _ in range(2):
         page = me.post("/console/new", scope=scope, **typed)

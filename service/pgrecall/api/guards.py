@@ -22,7 +22,8 @@ async def admit(connection: Connection) -> Caller:
     """Checks the key, and counts the call against it."""
     if not (key := bearer_key(connection)):
         raise Unauthenticated(
-            "Send an agent's key as `Authorization: Bearer KEY`. `pgrecall agent add NAME` makes one."
+            "Send an agent's key as `Authorization: Bearer KEY`. `pgrecall agent add NAME` makes one.",
+            hint="pgrecall agent add NAME",
         )
     service: Service = connection.app.state.service
     caller = await service.caller_with_key(key)

@@ -28,7 +28,7 @@ async def command(bar: float | None, auto: bool, as_json: bool) -> None:
             await service.database.rows(_SET_BAR, bar=None if auto else bar)
         rows = await service.database.rows(_CALIBRATION)
     if not rows:
-        raise NotFound("No embedding model is live yet. `pgrecall status` says why.")
+        raise NotFound("No embedding model is live yet. `pgrecall status` says why.", hint="pgrecall status")
     (live,) = rows
     if as_json:
         print_json({"ok": True, **live._asdict()})

@@ -52,11 +52,7 @@ async def command(
         else:
             reply = await search_memory(caller, {**sent, "ranked_by": ranked_by, "explain": explain, "rerank": rerank})
             if isinstance(reply, SearchRefusal) and not as_json:
-                say(
-                    f"Searching by words only. {reply.message.partition(' Meanwhile')[0]}",
-                    err=True,
-                    fg="yellow",
-                )
+                say(f"Searching by words only. {reply.reason}", err=True, fg="yellow")
                 reply = await search_text(caller, sent)
     if as_json or isinstance(reply, SearchRefusal):
         print_json(reply.as_dict())

@@ -94,7 +94,7 @@ class _Hook:
             if detail := work():
                 self._note(step, True, detail)
         except PgrecallError as error:
-            self._note(step, False, error.message, getattr(error, "remedy", None))
+            self._note(step, False, error.message, error.hint)
         except Exception as error:  # Its message may quote a prompt.
             self._note(step, False, f"{getattr(error, 'strerror', None) or type(error).__name__}.")
 

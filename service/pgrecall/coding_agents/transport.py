@@ -13,9 +13,8 @@ from pgrecall.service_url import SECONDS_TO_ANSWER, Unreachable, checked_url, he
 
 
 class CallFailed(PgrecallError):
-    def __init__(self, message: str, remedy: str | None = None, error: str = "unreachable") -> None:
-        super().__init__(message)
-        self.remedy = remedy
+    def __init__(self, message: str, hint: str | None = None, error: str = "unreachable") -> None:
+        super().__init__(message, hint=hint)
         self.error = error
         """The service's code, such as `forbidden`."""
 

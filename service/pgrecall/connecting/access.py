@@ -30,12 +30,13 @@ async def require_write(destination: Destination, scope: str) -> None:
         await destination.call(configure_scope, {"scope": scope})  # With nothing to set, it only checks that right.
     except Forbidden as refusal:
         agent = (await destination.call(memory_status, {}))["agent"]
-        if "narrowed" in refusal.message:
+        if refusal.field == "scope":
             cause, words = "This key is narrowed to another scope", ["key", "issue", agent]
         else:
             cause = f"The agent {agent} may not write {scope}"
             words = ["agent", "grant", agent, "--write", scope, "--read", "global"]
-        raise Forbidden(f"{cause}. An operator mends that with `{shlex.join(['pgrecall', *words])}`.") from None
+        command = shlex.join(["pgrecall", *words])
+        raise Forbidden(f"{cause}. An operator mends that with `{command}`.", hint=command) from None
 
 
 async def _writer(destination: Destination, scope: str) -> str:

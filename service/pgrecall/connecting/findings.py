@@ -1,7 +1,6 @@
 """What a check found."""
 
 import asyncio
-import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from contextvars import ContextVar
@@ -30,9 +29,7 @@ class Findings(list[Finding]):
         self.append(Finding(check, "ok", detail))
 
     def problem(self, check: str, detail: str, remedy: str, state: State = "failed") -> None:
-        """A command that the message names is the better remedy."""
-        named = re.findall(r"`(pgrecall [^`]+)`", detail)
-        self.append(Finding(check, state, detail, named[-1] if named else remedy))
+        self.append(Finding(check, state, detail, remedy))
 
     @asynccontextmanager
     async def checking(self, check: str, remedy: str) -> AsyncIterator[None]:
@@ -46,4 +43,5 @@ class Findings(list[Finding]):
         except OSError as error:
             self.problem(check, f"{error}.", remedy)
         except Exception as error:
-            self.problem(check, presentable(error).message, remedy)
+            failure = presentable(error)
+            self.problem(check, failure.message, failure.hint or remedy)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import AsyncExitStack, suppress
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -21,12 +22,13 @@ _VERSIONS = text("""
     SELECT split_part(current_setting('server_version'), ' ', 1),
            (SELECT coalesce(installed_version, default_version) FROM pg_available_extensions WHERE name = 'vector')
 """)
-# By its first words, what a warning of memory_status is about, how grave it is, and its remedy if it names none.
+# For each warning of memory_status: what it is about, how grave it is, and its remedy.
 _WARNINGS: dict[str, tuple[str, State, str]] = {
-    "pgvector": ("Database", "warning", "pgrecall db psql -c 'ALTER EXTENSION vector UPDATE'"),
-    "This process": ("Model", "failed", "pgrecall reindex"),
-    "": ("Index", "warning", "pgrecall reindex --model NAME"),
+    "old-pgvector": ("Database", "warning", "pgrecall db psql -c 'ALTER EXTENSION vector UPDATE'"),
+    "model-mismatch": ("Model", "failed", "pgrecall reindex"),
+    "unreadable": ("Index", "warning", "pgrecall reindex --model multilingual"),
 }
+_OTHER_WARNING: tuple[str, State, str] = ("Index", "warning", "pgrecall reindex --model NAME")
 
 
 def is_unmade(variables: Variables) -> bool:
@@ -49,14 +51,15 @@ async def check_database(variables: Variables, reconnect: str) -> Findings:
                 async with found.checking("Model", "pgrecall status"):
                     await service.warm_up()
                     status = await Direct(await service.caller_named(OPERATOR)).call(memory_status, {})
-                    _judge(status, found, wants_model=service.embedders.configured is not None)
+                    _judge(status, found)
     return found
 
 
 async def _versions(service: Service) -> str:
     ((postgres, pgvector),) = await service.database.rows(_VERSIONS)
     if not pgvector:
-        raise DatabaseUnavailable("The server lacks pgvector. Install it there, then run `pgrecall migrate`.")
+        message = "The server lacks pgvector. Install it there, then run `pgrecall migrate`."
+        raise DatabaseUnavailable(message, hint="pgrecall migrate")
     await service.require_ready()
     return f"Postgres {postgres} with pgvector {pgvector}, migrated"
 
@@ -73,15 +76,16 @@ async def check_service(variables: Variables, keys: Sequence[str]) -> Findings:
                     break
             found.ok("Service", "reachable, with its database" if status else "reachable")
     if status:
-        _judge(status, found, wants_model="PGRECALL_EMBEDDING is none" not in status.get("message", ""))
+        _judge(status, found)
     return found
 
 
-def _judge(status: dict[str, Any], found: Findings, *, wants_model: bool) -> None:
+def _judge(status: dict[str, Any], found: Findings) -> None:
+    wants_model = not status.get("embeddingOff")
     if status["semantic"]:
         found.ok("Model", f"{status['model']}, which made the index, loads")
     elif wants_model:
-        found.problem("Model", status["message"], "pgrecall reindex --model NAME")
+        found.problem("Model", status["message"], status.get("hint", "pgrecall reindex --model NAME"))
     else:
         found.ok("Model", "none is configured, so search goes by words")
     if rebuild := status.get("rebuild"):
@@ -94,8 +98,8 @@ def _judge(status: dict[str, Any], found: Findings, *, wants_model: bool) -> Non
         found.problem("Index", waiting, "pgrecall serve", "warning")
     else:
         found.ok("Index", f"{status['counts']['passages']:,} passages, none waiting")
-    for warning in status.get("warnings", ()):
-        check, state, remedy = next(kind for start, kind in _WARNINGS.items() if warning.startswith(start))
+    for warning, code in zip_longest(status.get("warnings", ()), status.get("warningCodes", ())):
+        check, state, remedy = _WARNINGS.get(code, _OTHER_WARNING)
         found.problem(check, warning, remedy, state)
     for part in ("reranker", "judge", "distiller"):
         if message := status.get(part, {}).get("message"):

@@ -42,7 +42,9 @@ class Arguments(BaseModel):
         except ValidationError as error:
             problems = error.errors(include_url=False, include_input=False)
             refusal = TooLarge if any(problem["type"] in _PAST_A_LIMIT for problem in problems) else InvalidArgument
-            raise refusal(" ".join(cls._describe(problem) for problem in problems[:_PROBLEMS_NAMED])) from None
+            message = " ".join(cls._describe(problem) for problem in problems[:_PROBLEMS_NAMED])
+            field, item = _at_fault(problems[0])
+            raise refusal(message, field=field, item=item) from None
 
     @classmethod
     def _describe(cls, problem: ErrorDetails) -> str:
@@ -75,6 +77,16 @@ class Arguments(BaseModel):
         if isinstance(value, bool) and cls.model_fields[str(info.field_name)].annotation is int:
             raise ValueError("must be a number, not true or false")
         return value
+
+
+def _at_fault(problem: ErrorDetails) -> tuple[str | None, int | None]:
+    """The field and the item: `turns[1].speaker` is ("speaker", 1), and `turns[1]` is ("turns", 1)."""
+    match problem["loc"]:
+        case (_, int(item), str(field), *_) | (str(field), int(item), *_):
+            return field[:80], item
+        case (str(field), *_):
+            return field[:80], None
+    return None, None
 
 
 def require_storable(value: object) -> None:

@@ -151,6 +151,9 @@ def _within(size: Budget, room: Budget) -> bool:
 def _require_room(budget: Budget, empty: Reply) -> None:
     needed = _size(empty)
     if needed.bytes > budget.bytes:
-        raise TooLarge(f"scope: a reply repeats it, and may have at most {budget.bytes:,} bytes. Name fewer, or use *.")
+        raise TooLarge(
+            f"scope: a reply repeats it, and may have at most {budget.bytes:,} bytes. Name fewer, or use *.",
+            field="scope",
+        )
     if needed.tokens > budget.tokens:
-        raise InvalidArgument(f"max_tokens: even an empty reply takes {needed.tokens}. Allow more.")
+        raise InvalidArgument(f"max_tokens: even an empty reply takes {needed.tokens}. Allow more.", field="max_tokens")

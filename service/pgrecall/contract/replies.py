@@ -68,7 +68,13 @@ class ErrorReply(Reply):
     ok: Literal[False] = False
     error: str
     message: str
-    """The cause, and what to do."""
+    """The cause, and what to do. Its wording may change."""
+    field: str | None = None
+    """The argument at fault. With `item`, one of that item's, or else the list."""
+    item: int | None = None
+    """The place, from 0, of the list's item that was refused."""
+    hint: str | None = None
+    """A command that mends it, or shows how to."""
     current_id: str | None = None
     """On a conflict, the version that is current."""
 

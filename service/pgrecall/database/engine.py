@@ -14,6 +14,7 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.rows import RowMaker
 from pydantic import SecretStr
+from pydantic.alias_generators import to_snake
 from sqlalchemy import Engine, NullPool, TextClause, create_engine, event, exc
 from sqlalchemy.ext.asyncio import create_async_engine
 from sqlalchemy.pool import ConnectionPoolEntry
@@ -75,10 +76,11 @@ def explained_errors() -> Iterator[None]:
         assert isinstance(cause, psycopg.Error)
         reason = cause.diag.message_primary or str(cause).partition("\n")[0]
         if refusal := _REFUSALS.get(cause.sqlstate or ""):
-            raise refusal(reason, **json.loads(cause.diag.message_detail or "{}")) from None
+            fields = json.loads(cause.diag.message_detail or "{}")
+            raise refusal(reason, **{to_snake(name): value for name, value in fields.items()}) from None
         if cause.sqlstate in _MISSING_OBJECT:
             message = f"The database's schema does not match this pgrecall ({reason}). Run `pgrecall migrate`."
-            raise errors.DatabaseUnavailable(message) from error
+            raise errors.DatabaseUnavailable(message, hint="pgrecall migrate") from error
         if isinstance(cause, psycopg.errors.LockNotAvailable):
             metrics.TIMEOUTS.labels("lock").inc()
             message = "Other work held a lock for longer than lock_timeout, so nothing was changed. Try again shortly."

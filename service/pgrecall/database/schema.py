@@ -25,6 +25,7 @@ _INSTALLED = text("""
     FROM memory_private.installed_sql
 """)
 
+_MIGRATE = "pgrecall migrate"
 _ADVICE: dict[type, str] = {
     psycopg.errors.LockNotAvailable: "An open transaction or a dump is using pgrecall. Try again when it has ended.",
     psycopg.errors.DeadlockDetected: "Try again.",
@@ -72,21 +73,24 @@ def migration_script(service_role: str | None = None) -> str:
     return "\n".join(["SET client_encoding = 'UTF8';\nBEGIN;", *body, "COMMIT;\n"])
 
 
-async def why_outdated(database: Database) -> str | None:
+async def why_outdated(database: Database) -> DatabaseUnavailable | None:
     """What is wrong with the database's schema, if it is not this release's."""
     if not (found := await database.rows_after_restart(_REACH)):
-        return "The database has no pgrecall schema yet. Run `pgrecall migrate`."
+        return DatabaseUnavailable("The database has no pgrecall schema yet. Run `pgrecall migrate`.", hint=_MIGRATE)
     ((role, may_use),) = found
     if not may_use:
-        return (
-            f"The database role {role} has no rights to pgrecall's tables. "
-            f"As their owner, run `pgrecall migrate --service-role {role}`."
-        )
+        command = f"{_MIGRATE} --service-role {role}"
+        message = f"The database role {role} has no rights to pgrecall's tables. As their owner, run `{command}`."
+        return DatabaseUnavailable(message, hint=command)
     ((revision, checksum, release),) = await database.rows(_INSTALLED)
     if revision > scripts.head_revision() or _numbers(release or "0") > _numbers(scripts.release()):
-        return f"The database's schema is newer than this pgrecall's ({scripts.release()}). Upgrade pgrecall."
+        return DatabaseUnavailable(
+            f"The database's schema is newer than this pgrecall's ({scripts.release()}). Upgrade pgrecall."
+        )
     if (revision, checksum) != (scripts.head_revision(), scripts.checksum()):
-        return "The database's schema is behind this pgrecall's. Run `pgrecall migrate`."
+        return DatabaseUnavailable(
+            "The database's schema is behind this pgrecall's. Run `pgrecall migrate`.", hint=_MIGRATE
+        )
     return None
 
 
@@ -100,7 +104,7 @@ def run_script(migration: "MigrationContext", script: str) -> None:
 
 def _why_it_failed(cause: psycopg.Error) -> str:
     # A refusal's detail is JSON for the API. Postgres's own names the objects that stand in the way.
-    detail = None if cause.diag.message_detail == "{}" else cause.diag.message_detail
+    detail = None if (cause.sqlstate or "").startswith("PR") else cause.diag.message_detail
     parts = (cause.diag.message_primary, detail, _ADVICE.get(type(cause), cause.diag.message_hint))
     return "The migration changed nothing: " + " ".join(f"{part.rstrip('.')}." for part in parts if part)
 

@@ -106,7 +106,8 @@ class Embedder:
     def _changed(self, how: str) -> ModelChanged:
         return ModelChanged(
             f"The embedding model {self.spec.name} now gives {how} when the index was built. "
-            "Bring the old model back, or run `pgrecall reindex`."
+            "Bring the old model back, or run `pgrecall reindex`.",
+            hint="pgrecall reindex",
         )
 
 

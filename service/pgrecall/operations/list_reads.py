@@ -70,4 +70,4 @@ def _decode(cursor: str) -> tuple[datetime, int]:
     if (found := _CURSOR.fullmatch(cursor)) and (nonce := int(found[2], 16)) < 2**31:
         with suppress(ValueError):
             return datetime.strptime(found[1], _TIME).replace(tzinfo=UTC), nonce
-    raise InvalidArgument("cursor: that is not a nextCursor from list_reads.")
+    raise InvalidArgument("cursor: that is not a nextCursor from list_reads.", field="cursor")

@@ -69,6 +69,10 @@ class StatusReply(Reply):
     """Whether search_memory can answer."""
     message: str | None = None
     """Why it cannot."""
+    hint: str | None = None
+    """A command that mends that."""
+    embedding_off: bool | None = None
+    """PGRECALL_EMBEDDING is none, so no model is wanted."""
     model: str | None = None
     """The model that made the vectors in use."""
     dimensions: int | None = None
@@ -93,6 +97,8 @@ class StatusReply(Reply):
     unreadable: list[str] | None = None
     """Of the ten largest scopes, those in a language that the model cannot read."""
     warnings: list[str] | None = None
+    warning_codes: list[str] | None = None
+    """One for each warning: model-mismatch, passages-refused, unreadable or old-pgvector."""
 
 
 @operation("read")
@@ -108,16 +114,18 @@ async def memory_status(caller: Caller, arguments: StatusArguments) -> StatusRep
         await embedders.check_live(live.id if live else None)
         problem = None
     except ModelUnavailable as error:
-        problem = error.message
+        problem = error
 
-    warnings = [mismatch] if live and (mismatch := embedders.mismatch(live.spec)) else []
+    warnings = {"model-mismatch": mismatch} if live and (mismatch := embedders.mismatch(live.spec)) else {}
     if status["refused"]:
-        warnings.append(f"The model refuses {status['refused']} passages. They are found by their words, and retried.")
+        warnings["passages-refused"] = (
+            f"The model refuses {status['refused']} passages. They are found by their words, and retried."
+        )
     if unreadable := await unreadable_scopes(caller, arguments.scope):
-        warnings.append(advice_on(unreadable))
+        warnings["unreadable"] = advice_on(unreadable)
     is_local = caller.service.settings.database_url is None
     if outdated := _pgvector_warning(status["pgvector"], is_local=is_local, has_graph=status["has_graph"]):
-        warnings.append(outdated)
+        warnings["old-pgvector"] = outdated
     if judge := caller.service.judge:
         status["judge"] = JudgeState(**await judge.status())
     if (queue := status.pop("distiller"))["scopes"]:
@@ -131,12 +139,15 @@ async def memory_status(caller: Caller, arguments: StatusArguments) -> StatusRep
         **status,
         agent=caller.agent,
         semantic=problem is None,
-        message=problem,
+        message=problem.message if problem else None,
+        hint=problem.hint if problem else None,
+        embedding_off=embedders.configured is None or None,
         model=live and live.spec.name,
         dimensions=live and len(live.fingerprint),
         index=IndexState(stale=status["pending"] > 0 or status["catching_up"], pending=status["pending"]),
         unreadable=unreadable or None,
-        warnings=warnings or None,
+        warnings=list(warnings.values()) or None,
+        warning_codes=list(warnings) or None,
     )
 
 

@@ -46,7 +46,8 @@ async def remember_many(caller: Caller, arguments: RememberManyArguments) -> Rem
     """Save up to 100 things in one scope, in order, each as remember would. If one is refused, none is saved."""
     for place, item in enumerate(arguments.items):
         if "scope" in item.model_fields_set and item.scope != arguments.scope:
-            raise InvalidArgument(f"items[{place}].scope: every item goes to the call's scope. Give it beside items.")
+            message = f"items[{place}].scope: every item goes to the call's scope. Give it beside items."
+            raise InvalidArgument(message, field="scope", item=place)
     items = [item.model_copy(update={"scope": arguments.scope}) for item in arguments.items]
     outcomes = await caller.database.value(
         _REMEMBER_MANY,

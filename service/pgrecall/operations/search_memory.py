@@ -78,6 +78,7 @@ class SearchRefusal(Reply):
     """semantic-unavailable or semantic-rebuilding."""
     hits: list[Hit] = Field(default_factory=list)
     message: str
+    reason: str = Field(exclude=True)
 
 
 @operation("read", query="Where does Mira keep her kayak?", scope="project:demo", top_k=5)
@@ -97,7 +98,7 @@ async def search_memory(caller: Caller, arguments: SearchArguments) -> SearchRep
         search = await search.embedded()
     except ModelUnavailable as error:
         message = f"{error.message} Meanwhile, search_text and get_context search by words."
-        return SearchRefusal(error=error.code, message=message)
+        return SearchRefusal(error=error.code, message=message, reason=error.message)
 
     rerank, matches = await reranked(search, wanted=arguments.rerank)
     if skipped := why_skipped(settings, arguments.evidence, arguments.query):

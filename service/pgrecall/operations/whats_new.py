@@ -79,4 +79,4 @@ def _decode(cursor: str) -> tuple[str | None, dict[str, int]]:
     try:
         return stored_id, _SEEN.validate_json(urlsafe_b64decode(carried))
     except ValueError:
-        raise InvalidArgument("cursor: that is not a nextCursor from whats_new, nor `now`.") from None
+        raise InvalidArgument("cursor: that is not a nextCursor from whats_new, nor `now`.", field="cursor") from None

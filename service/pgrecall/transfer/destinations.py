@@ -17,7 +17,7 @@ from pgrecall.service_url import BAD_URL, SECONDS_TO_ANSWER, SECONDS_TO_CONNECT,
 _REFUSALS = {kind.code: kind for kind in (
     errors.InvalidArgument, errors.Unauthenticated, errors.Forbidden, errors.Conflict, errors.TooLarge
 )}  # fmt: skip
-RESUME = "What was imported is kept. Run the same command again to resume."
+_RESUME = "What was imported is kept. Run the same command again to resume."
 _LONGEST_WAIT = 60
 
 
@@ -51,15 +51,16 @@ class Remote:
                 await asyncio.sleep(min(int(wait), _LONGEST_WAIT) if wait.isdecimal() else _LONGEST_WAIT)
         except httpx.HTTPError as error:
             cause = str(error).rstrip(".") or type(error).__name__
-            message = f"{self.http.base_url} cannot be reached: {cause}. {self.advice}"
-            raise errors.DatabaseUnavailable(message) from error
+            reason = f"{self.http.base_url} cannot be reached: {cause}."
+            raise errors.DatabaseUnavailable(f"{reason} {self.advice}", reason=reason) from error
         reply = None
         with suppress(ValueError):
             reply = response.json()
         if not isinstance(reply, dict) or "ok" not in reply or response.status_code == 404:
             raise errors.DatabaseUnavailable(wrong_server(str(self.http.base_url), response.status_code))
         if not reply["ok"]:
-            raise _REFUSALS.get(str(reply.get("error")), errors.DatabaseUnavailable)(str(reply.get("message")))
+            refusal = _REFUSALS.get(str(reply.get("error")), errors.DatabaseUnavailable)
+            raise refusal(str(reply.get("message")), **{key: reply.get(key) for key in ("field", "item", "hint")})
         return reply
 
 
@@ -75,7 +76,7 @@ def http_client(url: str, seconds: float, headers: dict[str, str] | None = None)
 
 @asynccontextmanager
 async def remote(
-    url: str, key: str, *, advice: str = RESUME, seconds: float = SECONDS_TO_ANSWER
+    url: str, key: str, *, advice: str = _RESUME, seconds: float = SECONDS_TO_ANSWER
 ) -> AsyncIterator[Remote]:
     async with http_client(url, seconds, headers_for(key)) as http:
         yield Remote(http, advice)

@@ -8,7 +8,6 @@ from pathlib import Path
 from watchfiles import awatch
 
 from pgrecall.errors import DatabaseUnavailable, InvalidArgument
-from pgrecall.transfer.destinations import RESUME
 from pgrecall.transfer.files import File, find_files
 
 # How long a failed import waits for its next try, unless something changes first.
@@ -46,7 +45,7 @@ async def watch(
                     await load(files, changed)
             except DatabaseUnavailable as error:
                 if error.message != outage:
-                    on_outage(error.message.removesuffix(RESUME).strip())
+                    on_outage(error.reason)
                 stamps = dict(stamps.items() & found.items())
                 is_current, outage = False, error.message
             else:

@@ -36,7 +36,7 @@ async def act(visit: Visit) -> Response[Any]:
     """`all` stands in for `id`: it is the query string of a list or a search."""
     try:
         if (wanted := visit.form.get("action")) not in _DONE:
-            raise InvalidArgument(f"action: must be one of {', '.join(_DONE)}.")
+            raise InvalidArgument(f"action: must be one of {', '.join(_DONE)}.", field="action")
         if visit.form.given("all"):
             query = Fields(visit.form["all"].encode())
             return await _ask(visit, await (all_found if query.given("q") else all_listed)(visit.caller, query))

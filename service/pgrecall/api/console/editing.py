@@ -42,7 +42,7 @@ async def add(visit: Visit) -> Response[Any]:
     try:
         return await _save(visit, kind, visit.form.given("scope", "pinned") | guard)
     except PgrecallError as error:
-        taken = error.details.get("currentId")
+        taken = error.current_id
         shown = (
             Conflict("path: a document is there already. Choose another path, or edit that one.") if taken else error
         )
@@ -64,7 +64,7 @@ async def correct(visit: Visit, id: str) -> Response[Any]:
     try:
         return await _save(visit, "entry" if memory.kind == "turn" else memory.kind, _carried_over(visit, memory))
     except PgrecallError as error:
-        if not (current_id := error.details.get("currentId")):
+        if not (current_id := error.current_id):
             return await _correction_form(visit, memory, error)
     current = await inspected(visit, current_id)
     message = f"Not saved: {current.source} has changed it since you began."
@@ -130,7 +130,7 @@ async def _correctable(visit: Visit, memory_id: str) -> InspectReply:
 
 def _kind(visit: Visit) -> str:
     if (kind := visit.query.get("kind") or "entry") not in _FIELDS:
-        raise InvalidArgument(f"kind: must be one of {', '.join(_FIELDS)}.")
+        raise InvalidArgument(f"kind: must be one of {', '.join(_FIELDS)}.", field="kind")
     return kind
 
 

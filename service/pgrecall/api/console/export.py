@@ -67,7 +67,7 @@ def _chunks(caller: Caller, scope: str) -> Generator[bytes, None, None]:
     try:
         with closing(snapshot_lines(database_url(caller.service.settings), caller.name, scope)) as lines:
             if not (header := next(lines))["scopes"]:
-                raise NotFound("scope: nothing has been saved there, so there is nothing to export.")
+                raise NotFound("scope: nothing has been saved there, so there is nothing to export.", field="scope")
             chunk = bytearray(encoded(header))
             for line in lines:
                 if len(chunk) >= _CHUNK_BYTES:

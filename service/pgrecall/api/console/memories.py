@@ -30,7 +30,7 @@ class Result:
 async def memories(visit: Visit) -> Response[Any]:
     try:
         if visit.query.get("mode", "") not in ("", "meaning", "words"):
-            raise InvalidArgument("mode: must be meaning or words.")
+            raise InvalidArgument("mode: must be meaning or words.", field="mode")
         if visit.query.given("q"):
             return await _search(visit, by_words=visit.query.get("mode") == "words")
         sent = listing_of(visit.query) | visit.query.given("cursor") | {"count_up_to": _MOST_COUNTED + 1}

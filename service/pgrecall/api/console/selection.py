@@ -1,6 +1,5 @@
 """Which memories an action is on, and calling an operation on them in as few calls as it accepts."""
 
-import re
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
@@ -34,7 +33,6 @@ _TOO_MANY = (
     f"That is more than {MOST_COUNTED:,} memories, the most that one action takes, so nothing was changed. "
     "Narrow the filters. To erase a whole scope, call `erase_scope`."
 )
-_PLACE_IN_CALL = re.compile(r"^ids\[\d+\]: | Nothing was changed\.$")
 
 
 @dataclass(frozen=True)
@@ -120,7 +118,7 @@ class Calls(Generic[R]):
         except (Forbidden, NotFound, Conflict, InvalidArgument) as error:
             if len(groups if isinstance(error, Forbidden) else ids) > 1:
                 return False
-            self.refusals.append((type(error)(_PLACE_IN_CALL.sub("", error.message)), ids))
+            self.refusals.append((type(error)(error.reason), ids))
         except PgrecallError as error:
             self.fault = error
             self.refusals.append((error, ids))

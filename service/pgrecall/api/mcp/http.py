@@ -56,7 +56,7 @@ def _chosen_by(request: Request[Any, Any, Any]) -> Connection:
     try:
         lean = _BOOLEAN.validate_python(request.query_params.get("lean", False))
     except ValidationError:
-        raise InvalidArgument("lean: in the address, give ?lean=true or ?lean=false.") from None
+        raise InvalidArgument("lean: in the address, give ?lean=true or ?lean=false.", field="lean") from None
     return Connection(scope_name(",".join(scopes)) if scopes else None, lean)
 
 

@@ -60,7 +60,10 @@ async def run(caller: Caller, name: str, sent: dict[str, Any], connection: Conne
         raise NotFound(f"There is no tool {name[:80]}. The tools are: {names}.")
     operation = _OPERATIONS[name]
     if operation.right not in rights_of(caller):
-        raise Forbidden(f"{caller.name} may not {operation.right}. `pgrecall agent grant` gives that right.")
+        raise Forbidden(
+            f"{caller.name} may not {operation.right}. `pgrecall agent grant` gives that right.",
+            hint="pgrecall agent grant",
+        )
     if len(to_json(sent)) > LARGEST_REQUEST:
         raise RequestTooLarge
     arguments = operation.arguments.parse(sent)
