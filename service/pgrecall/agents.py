@@ -6,9 +6,7 @@ from typing import Any
 
 from pgrecall.database.calls import private_call
 from pgrecall.database.engine import Statements
-from pgrecall.identity import OPERATOR as OPERATOR
-from pgrecall.identity import agent_name as agent_name
-from pgrecall.identity import hash_key as hash_key
+from pgrecall.identity import OPERATOR, agent_name, hash_key
 from pgrecall.scopes import scope_pattern
 
 KEY_PREFIX = "pgr_"

@@ -16,6 +16,7 @@ from pgrecall.database.calls import private_call
 from pgrecall.database.engine import Database, Statements, database_url, libpq_url
 from pgrecall.database.replica import Replica
 from pgrecall.errors import Conflict, PgrecallError, Unauthenticated
+from pgrecall.identity import agent_name, hash_key
 from pgrecall.indexing.embedders import Embedders
 from pgrecall.indexing.indexer import Indexer
 from pgrecall.models.endpoint import Endpoint
@@ -85,7 +86,7 @@ class Service:
         return self.replica if self.replica and self.replica.live_model_id == live_model_id else self.limited
 
     async def caller_with_key(self, key: str) -> Caller:
-        if caller := await self._caller(agents.hash_key(key), None):
+        if caller := await self._caller(hash_key(key), None):
             return caller
         raise Unauthenticated(
             "That key is unknown, expired or revoked. `pgrecall agent add NAME` makes one.",
@@ -94,7 +95,7 @@ class Service:
 
     async def caller_named(self, name: str) -> Caller:
         """For the command line, whose user can already reach the database."""
-        if caller := await self._caller(None, agents.agent_name(name)):
+        if caller := await self._caller(None, agent_name(name)):
             return caller
         raise Unauthenticated(
             f"There is no agent {name}, or it was revoked. `pgrecall agent add {name}` makes one.",

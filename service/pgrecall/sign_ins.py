@@ -4,9 +4,10 @@ import secrets
 from dataclasses import dataclass
 from datetime import timedelta
 
-from pgrecall.agents import agent_name, hash_key, new_key
+from pgrecall.agents import new_key
 from pgrecall.database.calls import private_call
 from pgrecall.errors import Unauthenticated
+from pgrecall.identity import agent_name, hash_key
 from pgrecall.service import Caller, Service
 
 LINK_MINUTES = 10

@@ -8,7 +8,7 @@ import pytest
 from pgrecall.operations.catalogue import OVER_HTTP
 
 
-@pytest.mark.parametrize("path", ["/", "/docs", "/schema"])
+@pytest.mark.parametrize("path", ["/", "/docs"])
 def test_the_page_loads_nothing_and_every_link_leads_somewhere(service, path):
     response = service.http.get(path)
     assert response.headers["Content-Security-Policy"].startswith("default-src 'none';")

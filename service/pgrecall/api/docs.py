@@ -27,13 +27,13 @@ _FAILURES = (
 )
 
 
-@get(["/openapi.json", "/schema/openapi.json"])
+@get("/openapi.json")
 async def specification() -> dict[str, Any]:
     return document()
 
 
 @get(
-    ["/", "/docs", "/schema"],
+    ["/", "/docs"],
     media_type=MediaType.HTML,
     response_headers={
         "Content-Security-Policy": docs_page.CONTENT_SECURITY_POLICY,

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import click
 
-from pgrecall.agents import OPERATOR, agent_name
 from pgrecall.cli.common import asynchronous, ready_service
 from pgrecall.cli.options import refuse_key_without
 from pgrecall.cli.terminal import say
@@ -16,6 +15,7 @@ from pgrecall.connecting import access, entries, environment, files
 from pgrecall.connecting.files import Change
 from pgrecall.connecting.project import default_scope, project_root
 from pgrecall.errors import InvalidArgument
+from pgrecall.identity import OPERATOR, agent_name
 from pgrecall.scopes import scope_name
 from pgrecall.text.secrets import masked
 from pgrecall.transfer.destinations import Direct

@@ -7,6 +7,7 @@ from pgrecall import agents, sign_ins
 from pgrecall.cli.search import show_results
 from pgrecall.cli.terminal import say
 from pgrecall.errors import Conflict
+from pgrecall.identity import OPERATOR
 from pgrecall.operations.remember import remember
 from pgrecall.operations.save_conversation import save_conversation
 from pgrecall.operations.save_note import save_note
@@ -47,7 +48,7 @@ async def run_demo(service: Service, address: str) -> None:
     say(f"curl -s {address}/v1/{'search_memory' if reply.ok else 'search_text'} \\")
     say(f"  -H 'Authorization: Bearer {key}' -H 'Content-Type: application/json' \\")
     say(f"  -d '{json.dumps(sent)}'\n")
-    link = sign_ins.link_to(address, await sign_ins.link_for_agent(service, agents.OPERATOR))
+    link = sign_ins.link_to(address, await sign_ins.link_for_agent(service, OPERATOR))
     say(f"Or see it in the console. This link signs in once, within {sign_ins.LINK_MINUTES} minutes:\n")
     say(f"{link}\n", bold=True)
 

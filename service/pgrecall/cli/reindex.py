@@ -2,11 +2,11 @@ from typing import Any
 
 import click
 
-from pgrecall.agents import OPERATOR
 from pgrecall.cli.common import asynchronous, json_option, ready_service
 from pgrecall.cli.embedding import finish_indexing, follow_backlog, indexing_on_every_core
 from pgrecall.cli.terminal import print_json, progress_bars, say
 from pgrecall.errors import Conflict, InvalidArgument, ModelUnavailable
+from pgrecall.identity import OPERATOR
 from pgrecall.indexing.embedders import Model
 from pgrecall.indexing.model_switch import begin_rebuild, cancel_rebuild
 from pgrecall.indexing.text_rebuild import queue_text_rebuild, rebuild_text_batch, text_rebuild_backlog

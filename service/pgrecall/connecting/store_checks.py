@@ -8,11 +8,11 @@ from typing import Any
 
 from sqlalchemy import text
 
-from pgrecall.agents import OPERATOR
 from pgrecall.connecting.access import service_at
 from pgrecall.connecting.environment import Variables, applied
 from pgrecall.connecting.findings import Findings, State
 from pgrecall.errors import DatabaseUnavailable, Unauthenticated
+from pgrecall.identity import OPERATOR
 from pgrecall.operations.memory_status import memory_status
 from pgrecall.service import Service, open_service
 from pgrecall.settings import load_settings

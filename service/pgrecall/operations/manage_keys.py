@@ -2,12 +2,13 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, model_validator
 
-from pgrecall.agents import KEY_PREFIX, hash_key, new_key
+from pgrecall.agents import KEY_PREFIX, new_key
 from pgrecall.contract.arguments import AgentName, Arguments, Label, Scope
 from pgrecall.contract.operation import operation
 from pgrecall.contract.replies import Instant, Part, Reply
 from pgrecall.contract.times import Moment, Zone, instant
 from pgrecall.database.calls import private_call
+from pgrecall.identity import hash_key
 from pgrecall.service import Caller
 
 _ISSUE = private_call("SELECT memory_private.issue_key(:by, :agent, :key_hash, :scope, :expires_at)")

@@ -78,7 +78,8 @@ class InProcess:
 
 
 def _local_url() -> str:
-    from pgrecall.database.local import LocalServer, default_data_dir
+    from pgrecall.database.local import LocalServer
+    from pgrecall.folders import default_data_dir
 
     server = LocalServer(Path(os.environ.get("PGRECALL_DATA_DIR") or default_data_dir()))
     if not server.running():
