@@ -7,7 +7,7 @@ import re
 import sqlite3
 import subprocess
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from http.client import HTTPConnection
@@ -148,10 +148,21 @@ class Deployment:
 
     def embed_pending(self) -> None:
         """Does the indexer's job from the kept vectors."""
-        kept, model = KeptVectors(self.model), self.value("SELECT id FROM models WHERE state = 'live'")
-        while jobs := self.sql.execute("SELECT * FROM claim_jobs(%s, 500, '0')", [model]).fetchall():
-            vectors = as_halfvec_array(kept.of([text for _, text in jobs]))
-            self.sql.execute("SELECT finish_jobs(%s, %s)", [[job for job, _ in jobs], vectors])
+        self.embed_with(KeptVectors(self.model).of, self.value("SELECT id FROM models WHERE state = 'live'"))
+
+    def embed_with(self, vectors_of: Callable[[list[str]], Iterable[Vector]], model: int) -> None:
+        # Earlier releases, which serve as baselines, call them claim_jobs and finish_jobs.
+        queued = "embeddings" if self.value("SELECT to_regproc('claim_embeddings')") else "jobs"
+        while jobs := self.sql.execute(f"SELECT * FROM claim_{queued}(%s, 500, '0')", [model]).fetchall():
+            vectors = as_halfvec_array(vectors_of([text for _, text in jobs]))
+            self.sql.execute(f"SELECT finish_{queued}(%s, %s)", [[job for job, _ in jobs], vectors])
+
+    def drop_comparisons(self) -> None:
+        """Otherwise a service would still be comparing what was loaded while it is timed."""
+        if self.value("SELECT to_regclass('jobs')"):
+            self.sql.execute("DELETE FROM jobs WHERE kind = 'compare'")
+        elif self.value("SELECT to_regclass('pending_comparisons')"):  # Release 0.2.0.
+            self.sql.execute("DELETE FROM pending_comparisons")
 
 
 class Mem0:
@@ -177,9 +188,11 @@ class Mem0:
 
 def embed_with_noise(deployment: Deployment, shared_part: Callable[[str], str]) -> None:
     """Gives each queued passage the real vector of a part that many have in common, plus noise, to save embedding."""
-    kept, noise, model = KeptVectors(), np.random.default_rng(0), deployment.value("SELECT id FROM leading_model")
-    while jobs := deployment.sql.execute("SELECT * FROM claim_jobs(%s, 500, '0')", [model]).fetchall():
-        vectors = np.array(kept.of([shared_part(text) for _, text in jobs]))
+    kept, noise = KeptVectors(), np.random.default_rng(0)
+
+    def noisy(texts: list[str]) -> list[Vector]:
+        vectors = np.array(kept.of([shared_part(text) for text in texts]))
         vectors += noise.normal(scale=0.015, size=vectors.shape)
-        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-        deployment.sql.execute("SELECT finish_jobs(%s, %s)", [[job for job, _ in jobs], as_halfvec_array(vectors)])
+        return list(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+
+    deployment.embed_with(noisy, deployment.value("SELECT id FROM leading_model"))

@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import get_args
 
 from benchmarks.currency.histories import History, Write, scenarios
+from pgrecall.jobs.judge import Relation, relation_of
 from pgrecall.models.chat import BadAnswer
 from pgrecall.models.endpoint import Endpoint
-from pgrecall.models.judge import Relation, relation_of
 from pgrecall.settings import load_settings
 
 _ANSWERS = (*get_args(Relation), "bad answer")

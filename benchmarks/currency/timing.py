@@ -65,9 +65,7 @@ def _fill(deployment: Deployment, scope: str, contents: Sequence[dict[str, str]]
         with deployment.sql.transaction():
             deployment.sql.cursor().executemany("SELECT remember('bench', %s, %s)", sent)
     embed_with_noise(deployment, lambda text: text.partition("; ")[2])
-    # The service would compare the copies while it is timed. Release 0.1.0, the baseline, has no such queue.
-    if deployment.value("SELECT to_regclass('pending_comparisons')"):
-        deployment.sql.execute("DELETE FROM pending_comparisons")
+    deployment.drop_comparisons()
 
 
 def _batches(contents: Iterator[dict[str, str]]) -> Iterator[list[dict[str, str]]]:

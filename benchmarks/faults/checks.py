@@ -14,20 +14,16 @@ from pgrecall.identity import OPERATOR
 # What is left to do in each queue.
 _QUEUES = {
     "embeddings": "pending_embeddings",
-    "comparisons": "pending_comparisons",
-    "text rebuilds": "text_rebuilds WHERE done_through < last_id",
+    "comparisons": "jobs WHERE kind = 'compare'",
+    "text rebuilds": "jobs WHERE kind = 'rebuild_text' AND due_at IS NOT NULL",
     "changes of language": "scopes WHERE earlier_languages <> '{}'",
     "model rebuild": "models WHERE state <> 'live'",
     "graphs": "embeddings JOIN graphs USING (scope_id, model_id, partition) WHERE NOT linked",
-    "judge": "similar_pairs WHERE judge_at IS NOT NULL",
-    "distiller": "distillations WHERE due_at IS NOT NULL",
+    "judge": "jobs WHERE kind = 'judge'",
+    "distiller": "jobs WHERE kind = 'distil' AND due_at IS NOT NULL",
 }
 # The longest that each may wait for a process that has died.
-_LEASES = (
-    ("pending_embeddings", "due_at", "15 s"),
-    ("similar_pairs", "judge_at", "4 min"),
-    ("distillations", "due_at", "4 min"),
-)
+_LEASES = {"pending_embeddings": "15 s", "jobs": "4 min"}
 _VECTORS = """
     SELECT models.spec ->> 'name', embedded_text(p), e.embedding::text, e.partition = p.partition
     FROM passages AS p JOIN models ON state = 'live'
@@ -49,10 +45,10 @@ _WITHOUT_CONTENT = {"memories", "changes", "daily_changes", "requests", "graphs"
 
 def end_leases(server: Postgres) -> None:
     """Spares the wait for a dead process's jobs. One that a living process holds may then be done twice."""
-    for table, due, lease in _LEASES:
+    for table, lease in _LEASES.items():
         server.sql(f"""
-            UPDATE {table} SET {due} = now() WHERE ctid = ANY (ARRAY(
-                SELECT ctid FROM {table} WHERE {due} BETWEEN now() AND now() + '{lease}' FOR UPDATE SKIP LOCKED))
+            UPDATE {table} SET due_at = now() WHERE ctid = ANY (ARRAY(
+                SELECT ctid FROM {table} WHERE due_at BETWEEN now() AND now() + '{lease}' FOR UPDATE SKIP LOCKED))
         """)
 
 

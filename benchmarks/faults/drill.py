@@ -18,7 +18,7 @@ from benchmarks.faults.postgres import Postgres, postgres
 from benchmarks.faults.services import Process, add_agent, as_operator
 from pgrecall.database import schema
 from pgrecall.identity import OPERATOR
-from pgrecall.indexing.text_rebuild import queue_text_rebuild
+from pgrecall.jobs.text_rebuild import queue_text_rebuild
 from pgrecall.service import Service
 
 ANY_MOMENT = "any moment"
@@ -115,7 +115,7 @@ class Drill:
     def _rebuild_text(self) -> None:
         """As `pgrecall reindex --text` begins it. The services do the work."""
         scope = random.choice(self.load.agents).scope
-        if not checks.count(self._server, "text_rebuilds WHERE done_through < last_id"):
+        if not checks.count(self._server, "jobs WHERE kind = 'rebuild_text' AND due_at IS NOT NULL"):
             as_operator(self._server.url, lambda it: queue_text_rebuild(it.database, OPERATOR, scope, restart=True))
             self._done["text rebuilds"] += 1
 

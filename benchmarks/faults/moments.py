@@ -20,10 +20,10 @@ MOMENTS = {
     "an erasure": ("UPDATE OF erased_at ON memories", "true"),
     "an embedding batch": ("UPDATE OF due_at ON pending_embeddings", _LEASED_FOR.format("live")),
     "a model rebuild": ("UPDATE OF due_at ON pending_embeddings", _LEASED_FOR.format("building")),
-    "a comparison": ("DELETE ON pending_comparisons", "current_query() ~ 'compare|similar'"),
-    "a text rebuild": ("UPDATE ON text_rebuilds", "NEW.done_through > OLD.done_through"),
-    "a judgement": ("UPDATE ON similar_pairs", "NEW.judge_calls > OLD.judge_calls"),
-    "a distillation": ("UPDATE ON distillations", "NEW.calls > OLD.calls"),
+    "a comparison": ("DELETE ON jobs", "OLD.kind = 'compare' AND current_query() ~ 'comparisons|similar'"),
+    "a text rebuild": ("UPDATE ON jobs", "NEW.kind = 'rebuild_text' AND NEW.done_through > OLD.done_through"),
+    "a judgement": ("UPDATE ON jobs", "NEW.kind = 'judge' AND NEW.attempts > OLD.attempts"),
+    "a distillation": ("UPDATE ON jobs", "NEW.kind = 'distil' AND NEW.attempts > OLD.attempts"),
 }
 
 _FUNCTIONS = """

@@ -68,8 +68,7 @@ def fill_facts(deployment: Deployment, scope: str, names: list[str]) -> None:
                     deployment.sql.execute(_REMEMBER, [scope, Jsonb({**fact, "at": day, "session_date": day})])
     # Each value gets the real vector of its subject and predicate, plus noise.
     embed_with_noise(deployment, lambda text: text.partition(":")[0])
-    # Otherwise a service would still be comparing them while it is timed.
-    deployment.sql.execute("DELETE FROM pending_comparisons")
+    deployment.drop_comparisons()
 
 
 def fill_million(deployment: Deployment) -> None:

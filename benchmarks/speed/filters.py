@@ -93,7 +93,8 @@ def _fill(deployment: Deployment) -> None:
         ((first_id,),) = deployment.sql.execute(_FILL, batch)
         deployment.sql.execute(_INDEX, {"scope": scope, "first": first_id})
     deployment.sql.execute("SELECT recount(%(scope)s, unerased_in(%(scope)s))", {"scope": scope})
-    deployment.sql.execute("RESET enable_seqscan; TRUNCATE pending_comparisons; ANALYZE")
+    deployment.drop_comparisons()
+    deployment.sql.execute("RESET enable_seqscan; ANALYZE")
     chance = np.random.default_rng(0)
     noise = chance.normal(size=(12_500, 16)) @ (chance.normal(size=(16, 384)) / 80)
     vectors = [list(map(as_halfvec, each)) for each in (KeptVectors().of(_TOPICS), noise)]

@@ -25,7 +25,7 @@ _HALFWAY = """
       AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
 """
 _QUEUED = """
-    SELECT EXISTS (SELECT FROM pending_comparisons) OR EXISTS (SELECT FROM pending_embeddings)
+    SELECT EXISTS (SELECT FROM jobs WHERE kind = 'compare') OR EXISTS (SELECT FROM pending_embeddings)
         OR EXISTS (SELECT FROM embeddings JOIN graphs USING (model_id, scope_id, partition) WHERE NOT linked)
 """
 _MIGRATING = "`migrate` and a restart"

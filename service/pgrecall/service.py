@@ -8,8 +8,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from pgrecall import agents, threads
-from pgrecall.chat_workers.distiller import Distiller
-from pgrecall.chat_workers.judge import Judge
 from pgrecall.database import schema
 from pgrecall.database.activity import Activity
 from pgrecall.database.calls import private_call
@@ -17,9 +15,11 @@ from pgrecall.database.engine import Database, Statements, database_url, libpq_u
 from pgrecall.database.replica import Replica
 from pgrecall.errors import Conflict, PgrecallError, Unauthenticated
 from pgrecall.identity import agent_name, hash_key
-from pgrecall.indexing.embedders import Embedders
-from pgrecall.indexing.indexer import Indexer
-from pgrecall.models.endpoint import Endpoint
+from pgrecall.jobs.distiller import Distiller
+from pgrecall.jobs.indexer import Indexer
+from pgrecall.jobs.judge import Judge
+from pgrecall.models.embedders import Embedders
+from pgrecall.models.endpoint import chat_endpoint
 from pgrecall.models.reranker import Reranker
 from pgrecall.read_log import ReadLog
 from pgrecall.settings import Settings
@@ -74,10 +74,7 @@ class Service:
         self.reranker = Reranker(settings.rerank_model, settings.rerank_timeout) if settings.rerank_model else None
         self.judge: Judge | None = None
         self.distiller: Distiller | None = None
-        if settings.chat_model:
-            chat = Endpoint(
-                settings.chat_model, settings.chat_base_url, settings.chat_api_key, settings.chat_api_version
-            )
+        if chat := chat_endpoint(settings):
             self.judge = Judge(self.database, chat, settings.judge_daily_calls)
             self.distiller = Distiller(self.database, chat, settings.distil_daily_calls)
 

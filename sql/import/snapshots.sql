@@ -166,10 +166,11 @@ END $$;
 -- Turns that were distilled there are not distilled here. The others are, if this scope distils.
 CREATE FUNCTION add_exported_distillations(in_scope integer, lines jsonb, added bigint[]) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-    INSERT INTO distillations AS job (scope_id, conversation_id, done_through)
-    SELECT in_scope, m.series_id, max(m.id) FROM jsonb_array_elements(lines) AS line, memory_with(in_scope, line ->> 'id') AS m
+    INSERT INTO jobs AS job (scope_id, kind, memory_id, due_at, done_through)
+    SELECT in_scope, 'distil', m.series_id, NULL, max(m.id)
+    FROM jsonb_array_elements(lines) AS line, memory_with(in_scope, line ->> 'id') AS m
     WHERE line @> '{"distilled": true}' AND m.kind = 'turn' AND m.erased_at IS NULL GROUP BY m.series_id
-    ON CONFLICT (scope_id, conversation_id) DO UPDATE SET done_through = greatest(job.done_through, excluded.done_through);
+    ON CONFLICT ON CONSTRAINT jobs_pkey DO UPDATE SET done_through = greatest(job.done_through, excluded.done_through);
     PERFORM queue_distilling(in_scope, ARRAY(
         SELECT DISTINCT m.series_id FROM unnest(added) AS new_id, memory_at(in_scope, new_id) AS m
         WHERE m.kind = 'turn' AND m.erased_at IS NULL));

@@ -89,8 +89,8 @@ BEGIN
     END LOOP;
     IF promoted IS NOT NULL THEN
         -- They may have taken over terms that a rebuild has yet to reach.
-        UPDATE text_rebuilds SET last_id = greatest(last_id, (SELECT max(memory_id) FROM unnest(promoted)))
-        WHERE scope_id = in_scope AND done_through < last_id;
+        UPDATE jobs SET last_id = greatest(last_id, (SELECT max(memory_id) FROM unnest(promoted)))
+        WHERE (scope_id, memory_id, kind) = (in_scope, 0, 'rebuild_text') AND due_at IS NOT NULL;
         PERFORM add_postings(in_scope, promoted);
         PERFORM queue_embeddings(in_scope, promoted);
         PERFORM repartition(in_scope, promoted);

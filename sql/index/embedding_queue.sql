@@ -7,7 +7,7 @@ CREATE FUNCTION given_up(job pending_embeddings) RETURNS boolean LANGUAGE sql IM
 RETURN job.refusals >= 3;
 
 -- What one write left for the live model to embed, for its own request to finish.
-CREATE FUNCTION jobs_of(in_scope integer, memory_ids bigint[], at_most integer)
+CREATE FUNCTION embeddings_due(in_scope integer, memory_ids bigint[], at_most integer)
 RETURNS TABLE (id bigint, text text, model_id integer)
 LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
@@ -25,7 +25,7 @@ BEGIN
 END $$;
 
 -- If the claimer dies, its jobs fall due again when the lease ends.
-CREATE FUNCTION claim_jobs(model integer, at_most integer, lease interval)
+CREATE FUNCTION claim_embeddings(model integer, at_most integer, lease interval)
 RETURNS TABLE (id bigint, text text)
 LANGUAGE plpgsql SET search_path = memory_private, pg_temp
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
@@ -42,17 +42,17 @@ BEGIN
 END $$;
 
 -- Hands jobs back. After an outage they are due at once; a refused one waits longer each time.
-CREATE FUNCTION release_jobs(job_ids bigint[], refused boolean)
+CREATE FUNCTION release_embeddings(job_ids bigint[], refused boolean)
 RETURNS void LANGUAGE sql SET search_path = memory_private, pg_temp AS $$
     UPDATE pending_embeddings
     SET refusals = refusals + refused::integer,
-        due_at = now() + refused::integer * 2 ^ least(refusals, 12) * interval '1 second'
+        due_at = CASE WHEN refused THEN backoff(refusals, '1 hour') ELSE now() END
     WHERE id = ANY (ARRAY(SELECT id FROM pending_embeddings WHERE id = ANY (job_ids) FOR UPDATE SKIP LOCKED))
 $$;
 
 -- Returns how many vectors it stored. A job whose passage was erased meanwhile is gone, and its vector is
 -- dropped. One whose passage is being changed is left until its lease ends.
-CREATE FUNCTION finish_jobs(job_ids bigint[], vectors halfvec[])
+CREATE FUNCTION finish_embeddings(job_ids bigint[], vectors halfvec[])
 RETURNS bigint LANGUAGE plpgsql SET search_path = memory_private, pg_temp
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
@@ -82,7 +82,7 @@ SELECT id FROM models WHERE state <> 'replaced' ORDER BY state = 'live' DESC LIM
 
 -- Every search says how many jobs wait, so their number is kept. A trigger also sees those that go by foreign key.
 -- It adds up the rows that nobody else is changing, and so never waits.
-CREATE FUNCTION count_jobs() RETURNS trigger LANGUAGE plpgsql
+CREATE FUNCTION count_pending() RETURNS trigger LANGUAGE plpgsql
 SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
 BEGIN
     WITH change AS (
@@ -101,9 +101,9 @@ BEGIN
 END $$;
 
 CREATE TRIGGER count_queued AFTER INSERT ON pending_embeddings REFERENCING NEW TABLE AS changed
-EXECUTE FUNCTION count_jobs();
+EXECUTE FUNCTION count_pending();
 CREATE TRIGGER count_finished AFTER DELETE ON pending_embeddings REFERENCING OLD TABLE AS changed
-EXECUTE FUNCTION count_jobs();
+EXECUTE FUNCTION count_pending();
 -- The revisions ran without those triggers.
 DELETE FROM queue_sizes;
 INSERT INTO queue_sizes (scope_id, model_id, jobs) SELECT scope_id, model_id, count(*) FROM pending_embeddings GROUP BY 1, 2;
@@ -119,11 +119,6 @@ CREATE FUNCTION refused_in(scope_ids integer[], model integer DEFAULT NULL) RETU
 BEGIN
     RETURN (SELECT count(*) FROM pending_embeddings AS job
             WHERE scope_id = ANY (scope_ids) AND model_id = coalesce(model, (SELECT id FROM leading_model)) AND given_up(job));
-END $$;
-
-CREATE FUNCTION awaits_comparison(scope_ids integer[]) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    RETURN EXISTS (SELECT FROM pending_comparisons WHERE scope_id = ANY (scope_ids) AND NOT by_words);
 END $$;
 
 -- How many passages are still worth waiting for, for a progress bar.

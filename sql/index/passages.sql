@@ -90,8 +90,8 @@ $$;
 -- It also marks the entry that each repeats, which had no repeat before if it is the first to say so.
 CREATE FUNCTION queue_comparisons(in_scope integer, added passages[]) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-    INSERT INTO pending_comparisons (scope_id, memory_id)
-    SELECT in_scope, memory_id FROM unnest(added) WHERE kind IN ('fact', 'entry') AND position = 1 ON CONFLICT DO NOTHING;
+    INSERT INTO jobs (scope_id, kind, memory_id)
+    SELECT in_scope, 'compare', memory_id FROM unnest(added) WHERE kind IN ('fact', 'entry') AND position = 1 ON CONFLICT DO NOTHING;
     IF EXISTS (SELECT FROM unnest(added) WHERE kind = 'entry' AND has_relations) THEN
         PERFORM refresh_passages(in_scope, ARRAY(
             SELECT DISTINCT (SELECT min(id) FROM entries WHERE scope_id = in_scope AND repeat_key = (

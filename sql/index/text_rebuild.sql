@@ -1,5 +1,11 @@
--- Derives passages, postings and dates again from what was said, a batch at a time. The service cuts the text between
--- two calls, and holds no lock meanwhile. Each batch commits with its scope's progress, so a kill loses nothing.
+-- The job `rebuild_text` derives passages, postings and dates again from what was said, a batch at a time. Each batch
+-- commits with its scope's progress, so a kill loses nothing. It takes no lease, because a batch is cheap to repeat.
+
+-- Memories saved from now on need no rebuild.
+CREATE FUNCTION restart_text_rebuild(scope_ids integer[]) RETURNS void LANGUAGE sql AS $$
+    INSERT INTO jobs (scope_id, kind, last_id) SELECT unnest(scope_ids), 'rebuild_text', nextval('memories_id_seq')
+    ON CONFLICT ON CONSTRAINT jobs_pkey DO UPDATE SET (due_at, done_through, last_id) = (now(), 0, excluded.last_id)
+$$;
 
 -- Scopes that an unfinished rebuild already covers keep their progress, unless it is restarted.
 CREATE FUNCTION queue_text_rebuild(as_agent text, scope text, restart boolean) RETURNS void
@@ -9,27 +15,29 @@ DECLARE
     -- Waits for a user's erasure, and then leaves that scope out.
     scope_ids CONSTANT integer[] := ARRAY(SELECT id FROM scopes WHERE id = ANY (readable) ORDER BY name FOR KEY SHARE);
 BEGIN
-    DELETE FROM text_rebuilds
-    WHERE scope_id = ANY (scope_ids)
-      AND (restart OR NOT EXISTS (SELECT FROM text_rebuilds WHERE scope_id = ANY (scope_ids) AND done_through < last_id));
-    INSERT INTO text_rebuilds (scope_id) SELECT unnest(scope_ids) ON CONFLICT DO NOTHING;
+    PERFORM restart_text_rebuild(CASE WHEN restart OR NOT awaits_text_rebuild(scope_ids) THEN scope_ids ELSE ARRAY(
+        SELECT id FROM unnest(scope_ids) AS id
+        WHERE NOT EXISTS (SELECT FROM jobs WHERE (scope_id, memory_id, kind) = (id, 0, 'rebuild_text'))) END);
 END $$;
 
 CREATE FUNCTION awaits_text_rebuild(scope_ids integer[]) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN EXISTS (SELECT FROM text_rebuilds WHERE scope_id = ANY (scope_ids) AND done_through < last_id);
+    RETURN EXISTS (SELECT FROM unfinished_jobs('rebuild_text', scope_ids));
 END $$;
 
 -- How many memories are still to do, for a progress bar.
 CREATE FUNCTION text_rebuild_backlog() RETURNS bigint LANGUAGE sql STABLE SET search_path = memory_private, pg_temp
-RETURN (SELECT count(*) FROM text_rebuilds AS r JOIN memories AS m USING (scope_id)
-        WHERE done_through < last_id AND m.id > done_through AND m.id <= last_id);
+RETURN (SELECT count(*) FROM jobs AS job JOIN memories AS m USING (scope_id)
+        WHERE job.kind = 'rebuild_text' AND due_at IS NOT NULL AND m.id > done_through AND m.id <= last_id);
 
--- The next memories of one scope, or NULL if no rebuild is due. A batch ends with the text that passes `characters`.
-CREATE FUNCTION next_text_batch(at_most integer, characters integer) RETURNS jsonb
-LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET enable_seqscan = off SET jit = off AS $$
+-- The next memories of one scope, for the service to cut. A batch ends with the text that passes `characters`.
+CREATE FUNCTION claim_text_batch(after_scope integer) RETURNS jsonb
+LANGUAGE plpgsql SET search_path = memory_private, pg_temp SET enable_seqscan = off SET jit = off AS $$
 DECLARE
-    rebuild CONSTANT text_rebuilds := (SELECT r FROM text_rebuilds AS r WHERE done_through < last_id ORDER BY scope_id LIMIT 1);
+    -- A scope's writers wait for each batch.
+    at_most CONSTANT integer := 100;
+    characters integer := 50000;
+    rebuild CONSTANT jobs := (SELECT claim_jobs('rebuild_text', after_scope, at_most => 1));
     through bigint := rebuild.last_id;
     memory record;
     texts jsonb[] := '{}';
@@ -52,8 +60,7 @@ BEGIN
             EXIT;
         END IF;
     END LOOP;
-    RETURN jsonb_build_object(
-        'scope_id', rebuild.scope_id, 'after', rebuild.done_through, 'through', through, 'memories', texts);
+    RETURN to_jsonb(rebuild) || jsonb_build_object('through', through, 'memories', cardinality(texts), 'input', texts);
 END $$;
 
 -- If a turn now has more or fewer passages, the rest of its day must move. These are those turns, cut as they are.
@@ -132,18 +139,19 @@ BEGIN
     UPDATE scopes SET earlier_languages = '{}'
     WHERE id = in_scope AND earlier_languages <> '{}' AND NOT awaits_text_rebuild(ARRAY[in_scope]);
     IF FOUND THEN
-        INSERT INTO pending_comparisons (scope_id, memory_id)
-        SELECT scope_id, id FROM memories WHERE scope_id = in_scope AND kind IN ('fact', 'entry') AND erased_at IS NULL
-        ON CONFLICT (scope_id, memory_id) DO UPDATE SET by_words = false;
+        INSERT INTO jobs (scope_id, kind, memory_id)
+        SELECT scope_id, 'compare', id FROM memories WHERE scope_id = in_scope AND kind IN ('fact', 'entry') AND erased_at IS NULL
+        ON CONFLICT ON CONSTRAINT jobs_pkey DO UPDATE SET due_at = now();
     END IF;
 END $$;
 
--- `cut` is [{memory_id, passages}] for the batch that next_text_batch gave. It changes nothing if another process
--- finished that batch first, and leaves out whatever was erased meanwhile.
-CREATE FUNCTION finish_text_batch(in_scope integer, after bigint, through bigint, cut jsonb) RETURNS void
+-- `cut` is [{memory_id, passages}] for the batch that was claimed. Whatever was erased meanwhile is left out.
+CREATE FUNCTION finish_text_batch(claimed jsonb, cut jsonb) RETURNS void
 LANGUAGE plpgsql SET search_path = memory_private, pg_temp
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
 DECLARE
+    in_scope CONSTANT integer := claimed ->> 'scope_id';
+    job jobs;
     split split_memory[];
     part split_memory[];
     displaced split_memory[];
@@ -151,10 +159,11 @@ DECLARE
     new passages[];
 BEGIN
     UPDATE scopes SET last_change = last_change WHERE id = in_scope;
-    UPDATE text_rebuilds SET done_through = through WHERE (scope_id, done_through) = (in_scope, after);
-    IF NOT FOUND THEN
+    job := reclaim_job(claimed);
+    IF job.scope_id IS NULL THEN
         RETURN;
     END IF;
+    PERFORM finish_job(job, (claimed ->> 'through')::bigint);
     split := ARRAY(
         SELECT (m.id, s.passages, gap_before(in_scope, m.id))::split_memory
         FROM jsonb_populate_recordset(NULL::split_memory, cut) AS s, memory_at(in_scope, s.memory_id) AS m

@@ -1,6 +1,4 @@
 -- What the judge and the distiller share: an agent each, a daily budget, and pauses that hold across processes.
--- A process claims a job, asks a chat model with no transaction open, and finishes or releases the job.
--- Locks are taken in one order: the scope, the job, chat_workers.
 
 -- It is made on first use. One that is already there, as after an import, keeps the rights that it has.
 CREATE FUNCTION worker_agent(worker text) RETURNS agents LANGUAGE plpgsql AS $$
@@ -12,48 +10,84 @@ BEGIN
     RETURN (SELECT agents FROM agents WHERE name = worker);
 END $$;
 
-CREATE FUNCTION why_stopped(agent agents) RETURNS text LANGUAGE sql STABLE
-RETURN CASE WHEN EXISTS (SELECT FROM agent_keys WHERE agent_id = agent.id)
-            THEN format('The agent %s has a key, so the service will not act as it.', agent.name)
-            WHEN agent.revoked_at IS NOT NULL THEN format('The agent %s was revoked.', agent.name)
-            WHEN NOT agent.is_admin AND NOT EXISTS (SELECT FROM grants WHERE agent_id = agent.id AND may_write)
-            THEN format('The agent %s may write no scope. An operator can allow it with `pgrecall agent grant`.', agent.name) END;
+CREATE FUNCTION why_stopped(worker text) RETURNS text LANGUAGE sql STABLE SET search_path = memory_private, pg_temp AS $$
+    SELECT CASE WHEN EXISTS (SELECT FROM agent_keys WHERE agent_id = agents.id)
+                THEN format('The agent %s has a key, so the service will not act as it.', name)
+                WHEN revoked_at IS NOT NULL THEN format('The agent %s was revoked.', name)
+                WHEN NOT is_admin AND NOT EXISTS (SELECT FROM grants WHERE agent_id = agents.id AND may_write)
+                THEN format('The agent %s may write no scope. An operator can allow it with `pgrecall agent grant`.', name) END
+    FROM agents WHERE name = worker
+$$;
 
 CREATE FUNCTION budget_day() RETURNS date LANGUAGE sql STABLE RETURN (now() AT TIME ZONE 'UTC')::date;
 
 CREATE FUNCTION calls_today(state chat_workers) RETURNS integer LANGUAGE sql STABLE
 RETURN CASE WHEN state.day >= budget_day() THEN state.calls ELSE 0 END;
 
-CREATE FUNCTION must_wait(worker text, daily_calls integer) RETURNS boolean LANGUAGE sql STABLE
-RETURN (SELECT calls_today(state) >= daily_calls OR paused_until > now() FROM chat_workers AS state WHERE name = worker);
+-- The worker's next jobs, in scopes that it may write. None while it is stopped or paused, or has spent its budget.
+CREATE FUNCTION claim_for_worker(worker text, of_kind text, after_scope integer, daily_calls integer, at_most integer)
+RETURNS SETOF jobs LANGUAGE plpgsql AS $$
+DECLARE
+    agent CONSTANT agents := worker_agent(worker);
+BEGIN
+    IF why_stopped(worker) IS NULL AND (
+        SELECT calls_today(state) < daily_calls AND paused_until <= now() FROM chat_workers AS state WHERE name = worker)
+    THEN
+        RETURN QUERY SELECT * FROM claim_jobs(of_kind, after_scope, at_most, writer => agent);
+    END IF;
+END $$;
 
--- False if another process has just spent the last.
-CREATE FUNCTION spend_call(worker text, daily_calls integer) RETURNS boolean LANGUAGE plpgsql AS $$
+-- Counts a call, and leases the job for it. NULL if another process has just spent the day's last.
+CREATE FUNCTION begin_call(worker text, daily_calls integer, job jobs, lease interval, input jsonb) RETURNS jsonb
+LANGUAGE plpgsql AS $$
 BEGIN
     UPDATE chat_workers AS state SET day = greatest(day, budget_day()), calls = calls_today(state) + 1
     WHERE name = worker AND calls_today(state) < daily_calls;
-    RETURN FOUND;
+    IF NOT FOUND THEN
+        RETURN NULL;
+    END IF;
+    job.due_at := now() + lease;
+    job.attempts := job.attempts + 1;
+    PERFORM update_job(job);
+    RETURN to_jsonb(job) || jsonb_build_object('input', input);
 END $$;
 
-CREATE FUNCTION note_success(worker text) RETURNS void LANGUAGE sql AS $$
+-- Locks the scope and the job, to save the model's answer. Both are NULL if the worker has lost its rights meanwhile.
+CREATE FUNCTION begin_saving(worker text, claimed jsonb, operation text, OUT write write, OUT job jobs) LANGUAGE plpgsql AS $$
+DECLARE
+    agent CONSTANT agents := worker_agent(worker);
+    in_scope CONSTANT integer := claimed ->> 'scope_id';
+BEGIN
+    IF why_stopped(worker) IS NULL AND may(agent, 'write', (SELECT name FROM scopes WHERE id = in_scope)) THEN
+        write := begin_write(agent, 'write', in_scope, operation, NULL);
+        job := reclaim_job(claimed);
+    END IF;
+END $$;
+
+CREATE FUNCTION call_succeeded(worker text) RETURNS void LANGUAGE sql AS $$
     UPDATE chat_workers SET failures = 0, paused_until = '-infinity' WHERE name = worker AND failures > 0
 $$;
 
--- Every process pauses.
-CREATE FUNCTION note_failure(worker text) RETURNS void LANGUAGE sql AS $$
-    UPDATE chat_workers
-    SET failures = failures + 1, paused_until = now() + least(interval '1 second' * 2 ^ least(failures, 20), '30 minutes')
-    WHERE name = worker
-$$;
-
--- A job waits longer after each failed call, in case it is the cause. NULL gives it up. Only bad answers count
--- towards that, so an outage loses none.
-CREATE FUNCTION retry_at(calls integer, bad_answers integer) RETURNS timestamptz LANGUAGE sql STABLE
-RETURN CASE WHEN bad_answers < 3 THEN now() + least(interval '1 second' * 3 ^ least(calls, 20), '1 day') END;
+-- Every process pauses, and the job backs off too, in case it is the cause. Its step is given up after three bad
+-- answers. No other failure counts towards that, so an outage loses nothing.
+CREATE FUNCTION call_failed(worker text, claimed jsonb, bad_answer boolean) RETURNS void
+LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
+DECLARE
+    job jobs := reclaim_job(claimed);
+BEGIN
+    job.bad_answers := job.bad_answers + bad_answer::integer;
+    IF job.bad_answers >= 3 THEN
+        job.given_up := job.given_up + 1;
+        PERFORM finish_job(job, (claimed ->> 'through')::bigint);
+    ELSIF job.scope_id IS NOT NULL THEN
+        job.due_at := backoff(job.attempts, '1 day');
+        PERFORM update_job(job);
+    END IF;
+    UPDATE chat_workers SET failures = failures + 1, paused_until = backoff(failures, '30 minutes') WHERE name = worker;
+END $$;
 
 CREATE FUNCTION worker_status(worker text) RETURNS jsonb LANGUAGE sql STABLE SET search_path = memory_private, pg_temp AS $$
     SELECT jsonb_build_object('calls_today', calls_today(state), 'message', coalesce(
-        (SELECT why_stopped(agents) FROM agents WHERE name = worker),
-        CASE WHEN failures > 0 THEN 'The last call to the model failed. The service''s log says why.' END))
+        why_stopped(worker), CASE WHEN failures > 0 THEN 'The last call to the model failed. The service''s log says why.' END))
     FROM chat_workers AS state WHERE name = worker
 $$;

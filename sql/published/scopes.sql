@@ -1,6 +1,6 @@
 CREATE OR REPLACE VIEW memory.scopes WITH (security_barrier) AS
 SELECT s.scope, (SELECT language FROM scopes WHERE id = s.scope_id) AS language,
-       EXISTS (SELECT FROM text_rebuilds WHERE scope_id = s.scope_id AND done_through < last_id OFFSET 0) AS rebuilding,
+       EXISTS (SELECT FROM jobs WHERE (kind, scope_id) = ('rebuild_text', s.scope_id) AND due_at IS NOT NULL OFFSET 0) AS rebuilding,
        (SELECT distil FROM scopes WHERE id = s.scope_id) AS distil
 FROM visible_scopes() AS s;
 

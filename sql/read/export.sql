@@ -32,7 +32,8 @@ BEGIN
         'metadata', metadata_at(m.scope_id, m.id)::text,
         'gap', CASE m.kind WHEN 'turn' THEN nullif(gap_before(m.scope_id, m.id), 0) END,
         'distilled', CASE WHEN turns.id IS NOT NULL THEN (
-            SELECT true FROM distillations WHERE (scope_id, conversation_id) = (m.scope_id, m.series_id) AND done_through >= m.id) END,
+            SELECT true FROM jobs
+            WHERE (scope_id, memory_id, kind) = (m.scope_id, m.series_id, 'distil') AND done_through >= m.id) END,
         'distilled_from', CASE WHEN m.kind IN ('fact', 'entry') THEN sources_of(m.scope_id, m.id) END,
         'corrects', (SELECT wrong.public_id FROM corrections AS c, memory_at(c.scope_id, c.corrected_id) AS wrong
                      WHERE (c.scope_id, c.series_id) = (m.scope_id, m.id)),

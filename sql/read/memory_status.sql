@@ -31,8 +31,7 @@ BEGIN
         'distiller', distilling_in(scope_ids),
         'counts', current_counts(scope_ids) || jsonb_build_object('passages', total),
         'text_rebuild', (
-            SELECT jsonb_build_object('scopes', count(*)) FROM text_rebuilds
-            WHERE scope_id = ANY (scope_ids) AND done_through < last_id HAVING count(*) > 0),
+            SELECT jsonb_build_object('scopes', count(*)) FROM unfinished_jobs('rebuild_text', scope_ids) HAVING count(*) > 0),
         'rebuild', (
             SELECT jsonb_build_object('model', spec ->> 'name', 'total', total, 'done', CASE state
                 -- Once the older passages are queued, each has a job or a vector. Before that, few have a vector.

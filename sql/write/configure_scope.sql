@@ -8,8 +8,7 @@ BEGIN
         earlier_languages = CASE WHEN has_text THEN array_remove(earlier_languages, wanted) || language ELSE '{}' END
     WHERE id = in_scope AND language <> wanted;
     IF FOUND AND has_text THEN
-        INSERT INTO text_rebuilds (scope_id) VALUES (in_scope)
-        ON CONFLICT (scope_id) DO UPDATE SET (done_through, last_id) = (DEFAULT, DEFAULT);
+        PERFORM restart_text_rebuild(ARRAY[in_scope]);
     END IF;
 END $$;
 

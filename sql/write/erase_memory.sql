@@ -30,8 +30,7 @@ BEGIN
     UPDATE memories SET erased_at = write.now WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
     PERFORM recount(write.scope_id, memory_ids);
     DELETE FROM distilled_from WHERE scope_id = write.scope_id AND memory_id = ANY (memory_ids);
-    DELETE FROM distillations WHERE scope_id = write.scope_id AND conversation_id = ANY (memory_ids);
-    DELETE FROM pending_comparisons WHERE scope_id = write.scope_id AND memory_id = ANY (memory_ids);
+    PERFORM drop_jobs(write.scope_id, memory_ids);
     DELETE FROM similar_pairs WHERE scope_id = write.scope_id AND newer_id = ANY (memory_ids);
     DELETE FROM similar_pairs WHERE scope_id = write.scope_id AND older_id = ANY (memory_ids);
     -- A digest would confirm a guess at the text. A request that changed nothing names its memory too.
@@ -186,7 +185,7 @@ BEGIN
         RETURN erased;
     END IF;
     DELETE FROM rulings WHERE scope_id = write.scope_id;
-    DELETE FROM text_rebuilds WHERE scope_id = write.scope_id;
+    DELETE FROM jobs WHERE scope_id = write.scope_id;
     UPDATE scopes SET (language, earlier_languages, distil) = (DEFAULT, DEFAULT, DEFAULT) WHERE id = write.scope_id;
     RETURN finish_write(write, erased);
 END $$;

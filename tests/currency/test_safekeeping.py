@@ -32,7 +32,7 @@ def test_erasing_one_side_leaves_no_pair_or_digest_and_revives_nothing(service, 
     assert {"similar_pairs", "rulings"} <= tables_with_rows(service.deployment, scope)
     assert ada.call("erase_memory", id=new)["remaining"] == [old]
     assert current(service, ada) == set() and "rulings" not in ada.call("read_memory", id=old)
-    assert not {"similar_pairs", "pending_comparisons"} & tables_with_rows(service.deployment, scope)
+    assert not {"similar_pairs", "jobs"} & tables_with_rows(service.deployment, scope)
     digest = "SELECT 1 FROM memory_private.entries JOIN memory_private.scopes AS s ON s.id = scope_id WHERE name = %s"
     assert len(published(service, ada, digest)) == 1
     for view in ("rulings", "supersessions"):

@@ -11,7 +11,7 @@ import pytest
 from pgrecall import threads
 from pgrecall.database import activity, schema, write_queue
 from pgrecall.errors import DatabaseUnavailable
-from pgrecall.indexing.text_rebuild import queue_text_rebuild, text_rebuild_backlog
+from pgrecall.jobs.text_rebuild import queue_text_rebuild, text_rebuild_backlog
 from pgrecall.operations.remember import remember
 from pgrecall.operations.search_memory import search_memory
 from pgrecall.service import Service

@@ -53,7 +53,7 @@ def test_memory_is_found_saved_and_erased_during_a_rebuild_that_outlasts_the_ser
         first = ada.note("tiere.md", "# Tiere\n\nDie Katzen schlafen.\n\n# Stand\n\nEins.")
         eventually(lambda: not ada.call("memory_status")["index"]["stale"])
         # No batch can commit.
-        deployment.sql("ALTER TABLE memory_private.text_rebuilds ADD CONSTRAINT stalled CHECK (done_through = 0)")
+        deployment.sql("ALTER TABLE memory_private.jobs ADD CONSTRAINT stalled CHECK (done_through = 0)")
         ada.call("configure_scope", language="french")
         assert ada.call("memory_status")["index"]["stale"] and ada.search("Gäste")["index"]["stale"]
         assert ada.call("configure_scope", language="german")["rebuilding"]
@@ -67,7 +67,7 @@ def test_memory_is_found_saved_and_erased_during_a_rebuild_that_outlasts_the_ser
         assert ada.call("memory_status")["textRebuild"] == {"scopes": 1}
         service.process.kill()
 
-    deployment.sql("ALTER TABLE memory_private.text_rebuilds DROP CONSTRAINT stalled")
+    deployment.sql("ALTER TABLE memory_private.jobs DROP CONSTRAINT stalled")
     assert json.loads(deployment.run("configure", "--language", "de", "--json", embedding="none").stdout) == {
         "ok": True, "scope": "global", "language": "german", "rebuilding": False, "distil": False,
     }  # fmt: skip

@@ -15,7 +15,11 @@ from tests.support.story import story_agents, tell_story
 
 SCOPE = "project:acme"
 DERIVED = [f"memory_private.{table}" for table in ("passages", "vocabulary", "embeddings", "scopes")] + [POSTINGS]
-QUEUE = "INSERT INTO memory_private.text_rebuilds (scope_id) SELECT id FROM memory_private.scopes"
+QUEUE = """
+    INSERT INTO memory_private.jobs (scope_id, kind, last_id)
+    SELECT id, 'rebuild_text', nextval('memory_private.memories_id_seq') FROM memory_private.scopes
+    ON CONFLICT ON CONSTRAINT jobs_pkey DO UPDATE SET (due_at, done_through, last_id) = (now(), 0, excluded.last_id)
+"""
 LONG = " ".join(f"Sentence number {number} is about the harbour." for number in range(14))
 
 

@@ -152,6 +152,38 @@ def test_an_upgrade_does_not_deadlock_with_an_indexers_batch(cluster_url):
         assert old.sql("TABLE memory_private.alembic_version") == [(scripts.head_revision(),)]
 
 
+def test_every_job_of_0_2_0_keeps_its_progress(cluster_url):
+    queue = """
+        SET search_path = memory_private;
+        TRUNCATE pending_comparisons, similar_pairs, distillations, text_rebuilds;
+        INSERT INTO pending_comparisons VALUES ({scope}, {older}, false), ({scope}, {newer}, true);
+        INSERT INTO similar_pairs VALUES ({scope}, {newer}, {older}, 1, '2999-01-01', 2, 1),
+                                         ({scope}, {older}, {newer}, 1, NULL, 1, 0);
+        INSERT INTO distillations VALUES ({scope}, {chat}, {first_turn}, '2999-01-01', 3, 2, 1);
+        INSERT INTO text_rebuilds VALUES ({scope}, {older}, {newer})
+    """
+    with new_database(cluster_url) as old:
+        restore(Path(__file__).parent / "0.2.0", old)
+        ((scope, chat, first_turn, last_turn),) = old.sql(
+            "SELECT scope_id, series_id, min(id), max(id) FROM memory_private.memories"
+            " WHERE kind = 'turn' GROUP BY 1, 2 ORDER BY count(*) DESC LIMIT 1"
+        )
+        ((older, newer),) = old.sql("SELECT min(id), max(id) FROM memory_private.entries WHERE scope_id = %s", [scope])
+        old.sql(queue.format(scope=scope, older=older, newer=newer, chat=chat, first_turn=first_turn))
+        schema.migrate(old.url)
+        jobs = old.sql(
+            "SELECT kind, memory_id, other_id, due_at > now(), done_through, last_id, attempts, bad_answers, given_up"
+            " FROM memory_private.jobs WHERE kind <> 'rebuild_text' ORDER BY 1, 2"
+        )
+        assert jobs == [
+            ("compare", older, 0, False, 0, 0, 0, 0, 0),
+            ("compare", newer, 0, None, 0, 0, 0, 0, 0),
+            ("distil", chat, 0, True, first_turn, last_turn, 3, 2, 1),
+            ("judge", newer, older, True, 0, 0, 2, 1, 0),
+        ]
+        assert old.sql("SELECT memory_private.text_rebuild_backlog() > 0") == [(True,)]
+
+
 def test_the_text_rebuild_gives_the_turns_of_0_1_0_their_voice(cluster_url):
     turns = "SELECT text, voice::text, has_name FROM memory_private.passages WHERE kind = 'turn'"
     with new_database(cluster_url) as old:
@@ -159,7 +191,7 @@ def test_the_text_rebuild_gives_the_turns_of_0_1_0_their_voice(cluster_url):
         schema.migrate(old.url)
         assert {row[1:] for row in old.sql(turns)} == {(None, None)}
         with old.serve(embedding="none"):
-            eventually(lambda: not old.sql("SELECT 1 FROM memory_private.text_rebuilds WHERE done_through < last_id"))
+            eventually(lambda: not old.sql("SELECT 1 FROM memory.scopes WHERE rebuilding"))
         assert set(old.sql(turns)) >= {
             ("I bought the heron kayak yesterday.", "reports", False),
             ("Is the heron one red?", "asks", False),

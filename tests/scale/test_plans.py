@@ -139,11 +139,29 @@ def test_plans_made_on_empty_tables_still_look_up_by_key(deployment):
     deployment.run("status")
     fill = f"""SELECT remember(NULL, 'global', '{json.dumps(SAID)}' || jsonb_build_object('statement', random()::text))
                FROM generate_series(1, %s)"""
-    embed = "SELECT finish_jobs(array_agg(id), array_agg('[1]'::halfvec)) FROM claim_jobs(1, 2, '1 hour')"
+    embed = "SELECT finish_embeddings(array_agg(id), array_agg('[1]'::halfvec)) FROM claim_embeddings(1, 2, '1 hour')"
     with psycopg.connect(deployment.url, options="-c search_path=memory_private,public") as connection:
         for statement, parameters in ((fill, [1]), (embed, None), (fill, [200])):
             connection.execute(statement, parameters)
         assert 0 < rows_read(connection, embed, None)["passages"] < 20
+
+
+@pytest.mark.parametrize("analysed", [False, True])
+def test_no_call_reads_the_jobs_that_wait_for_a_judge(deployment, analysed):
+    """With no chat model they wait for ever, one for each pair."""
+    deployment.run("remember", "The kayak is red.", embedding="none")
+    waiting = """INSERT INTO jobs (scope_id, kind, memory_id, other_id)
+                 SELECT id, 'judge', n, n - 1 FROM scopes, generate_series(1000, 4000) AS n"""
+    calls = f"""
+        SELECT remember(NULL, 'global', '{json.dumps(SAID)}' || jsonb_build_object('statement', random()::text));
+        SELECT claim_comparisons(0, NULL, true), claim_text_batch(0), memory_status(NULL, 'global', '', 50);
+        SELECT * FROM memory.scopes;
+        SELECT erase_memory(NULL, max(public_id), false, NULL) FROM memories WHERE erased_at IS NULL
+    """
+    with psycopg.connect(deployment.url, options="-c search_path=memory_private,public") as connection:
+        for statement in [calls] * 6 + [waiting] + ["ANALYZE jobs"] * analysed:
+            connection.execute(statement)
+        assert 0 < rows_read(connection, calls, None)["jobs"] < 30
 
 
 @pytest.mark.parametrize("k", [50, 200])

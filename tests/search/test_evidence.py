@@ -351,3 +351,17 @@ def test_a_short_context_window_is_noticed_and_the_setting_fits_it(service, ada)
     assert cut["state"] == "failed" and "PGRECALL_EVIDENCE_INPUT_TOKENS" in cut["reason"]
     assert fitted["state"] == "ok" and fitted["unread"]
     assert sum(count_tokens(message["content"]) for message in server.requests[-1][2]["messages"]) <= 1500
+
+
+@pytest.mark.parametrize(
+    ("model", "own_server", "sent"),
+    [(None, False, []), ("chat", False, [("shared", f"Bearer {KEY}")]), ("chat", True, [("chat", "Bearer none")])],
+    ids=["not asked for", "named", "overridden"],
+)
+def test_the_chat_endpoint_serves_only_if_it_is_named_and_keeps_its_key(service, chat, ada, model, own_server, sent):
+    settings = {"chat_model": "shared", "chat_base_url": chat.url, "chat_api_key": KEY}
+    settings |= {"judge_daily_calls": "0", "distil_daily_calls": "0", "evidence_model": model or ""}
+    buy_kayaks(ada, 2)
+    with service.deployment.serve(**settings, evidence_base_url=chat.url if own_server else "") as running:
+        through(running, ada).search(COUNT)
+    assert [(request.body["model"], request.authorization) for request in chat.requests] == sent

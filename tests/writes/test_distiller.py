@@ -106,7 +106,7 @@ def queue(agent):
 
 def let_time_pass(service):
     service.deployment.sql(
-        """UPDATE memory_private.distillations SET due_at = due_at - interval '2 days';
+        """UPDATE memory_private.jobs SET due_at = due_at - interval '2 days' WHERE kind = 'distil';
         UPDATE memory_private.chat_workers SET paused_until = '-infinity', day = '-infinity'"""
     )
 

@@ -4,6 +4,7 @@ import asyncio
 import json
 import threading
 from contextlib import aclosing
+from datetime import UTC, datetime
 
 import psycopg
 import pytest
@@ -38,6 +39,7 @@ def service(own_service):
         f"""SET search_path = memory_private;
         UPDATE agents SET name = 'former' || id WHERE name = '{JUDGE}';
         DELETE FROM similar_pairs;
+        DELETE FROM jobs WHERE kind = 'judge';
         UPDATE chat_workers SET (day, calls, failures, paused_until) = (DEFAULT, DEFAULT, DEFAULT, DEFAULT)"""
     )
     return own_service
@@ -97,8 +99,12 @@ def rulings(service, agent):
     return service.deployment.sql("SELECT relation, source FROM memory.rulings WHERE scope = %s", [agent.scope])
 
 
+def queued(service):
+    return service.deployment.sql("SELECT due_at FROM memory_private.jobs WHERE kind = 'judge'")
+
+
 def let_time_pass(service, interval="2 days"):
-    service.deployment.sql("UPDATE memory_private.similar_pairs SET judge_at = judge_at - %s::interval", [interval])
+    service.deployment.sql("UPDATE memory_private.jobs SET due_at = due_at - %s::interval", [interval])
     service.deployment.sql(
         "UPDATE memory_private.chat_workers SET paused_until = paused_until - %(by)s::interval, "
         "day = day - extract(day FROM %(by)s::interval)::integer",
@@ -173,29 +179,29 @@ def test_a_closed_pair_is_never_sent_and_leaves_the_queue(service, chat, judge, 
     ada.call("relate_memories", id=newer, other=older, relation="coexists")
     judge()
     assert chat.requests == []
-    assert service.deployment.sql("SELECT judge_at FROM memory_private.similar_pairs") == [(None,)]
+    assert queued(service) == []
 
 
 def test_finding_a_pair_does_not_read_those_that_are_done_or_out_of_reach(service, judge, ada):
-    pair(ada)
     hidden = ada.within(f"{ada.scope}-hidden")
     hidden.chat("chat", *(f"Ann: line {number}" for number in range(60)))
+    pair(ada)
     judge(judge_daily_calls=0)
     service.deployment.sql("SELECT memory_private.grant_rights(%s, '{}', %s, '{*}', NULL, NULL)", [JUDGE, [ada.scope]])
     ada.chat("chat", *(f"Ann: line {number}" for number in range(60)))
     with psycopg.connect(service.deployment.url) as connection:
         added = connection.execute(
-            """INSERT INTO memory_private.similar_pairs (scope_id, newer_id, older_id, likeness, judge_at)
-            SELECT scope_id, a.id, b.id, 1, CASE WHEN name = %s THEN now() - interval '1 day' END
+            """INSERT INTO memory_private.jobs (scope_id, kind, memory_id, other_id, due_at)
+            SELECT scope_id, 'judge', a.id, b.id, CASE WHEN name = %s THEN now() - interval '1 day' END
             FROM memory_private.memories AS a JOIN memory_private.memories AS b USING (scope_id, kind)
             JOIN memory_private.scopes ON scopes.id = scope_id WHERE kind = 'turn' AND a.id > b.id""",
             [hidden.scope],
         ).rowcount
-        read = "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relname = 'similar_pairs'"
+        read = "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relname = 'jobs'"
         [(before,)] = connection.execute(read)
-        [(claim,)] = connection.execute("SELECT memory_private.claim_pair(1, 100, '1 minute')")
+        [(claim,)] = connection.execute("SELECT memory_private.claim_pair(%s, 0, 1, '1 minute')", [JUDGE])
         [(after,)] = connection.execute(read)
-    assert claim["newer"]["text"] == NEW
+    assert claim["input"]["newer"]["text"] == NEW
     assert after - before < 20 < 3000 < added
 
 
@@ -204,7 +210,7 @@ def test_a_pair_with_a_value_yet_to_hold_is_kept_until_then(service, chat, judge
     ada.fact("team standup", "is at", "10:15 in the Maple room", at="2999-01-01T00:00:00Z")
     judge()
     assert chat.requests == []
-    assert service.deployment.sql("SELECT judge_at = '2999-01-01Z' FROM memory_private.similar_pairs") == [(True,)]
+    assert queued(service) == [(datetime(2999, 1, 1, tzinfo=UTC),)]
 
 
 def test_a_ruling_on_a_repeat_is_not_overridden(service, chat, judge, ada):
@@ -234,6 +240,39 @@ def test_a_memory_removed_while_the_model_thinks_gets_no_ruling(service, chat, j
     assert not service.deployment.sql(
         "SELECT FROM memory_private.rulings JOIN memory_private.agents ON id = writer_id WHERE name = %s", [JUDGE]
     )
+
+
+@pytest.mark.parametrize("side", [0, 1])
+def test_erasing_either_side_takes_the_pair_from_the_queue(service, ada, side):
+    both = pair(ada)
+    assert len(queued(service)) == 1
+    ada.call("erase_memory", id=both[side])
+    assert queued(service) == []
+
+
+def test_a_scope_with_a_backlog_takes_turns_with_the_others(chat, judge, ada):
+    quiet = ada.within(f"{ada.scope}-quiet")
+    pair(ada, "The ferry costs 4 euros.", "The ferry now costs 5 euros.")
+    pair(ada, "Mira keeps her kayak in the shed.", "Mira keeps her kayak in the garage.")
+    pair(quiet)
+    judge(judge_daily_calls=2)
+    assert [request.data["older"]["text"] for request in chat.requests] == ["The ferry costs 4 euros.", OLD]
+
+
+def test_a_slow_model_holds_up_neither_embedding_nor_comparing(deployment, chat):
+    answered = threading.Event()
+    meanwhile(chat, answered.wait)
+    with deployment.serve(chat_model="arbiter", chat_base_url=chat.url, pool_size=1) as running:
+        ada = running.agent("project:acme")
+        try:
+            pair(ada)
+            eventually(lambda: chat.requests)
+            # Too many for their own request to embed or compare.
+            ada.call("remember_many", items=[{"statement": f"Parcel {number} arrived."} for number in range(70)])
+            eventually(lambda: not ada.call("memory_status")["index"]["stale"])
+            assert len(chat.requests) == 1
+        finally:
+            answered.set()
 
 
 def test_only_scopes_that_it_may_write_are_sent(service, chat, judge, ada):

@@ -10,7 +10,6 @@ from pgrecall import threads
 from pgrecall.cli.terminal import say
 from pgrecall.database.calls import private_call
 from pgrecall.errors import ModelUnavailable
-from pgrecall.indexing.comparisons import compare_batch
 from pgrecall.service import Caller, Service
 
 _BACKLOG = private_call("SELECT memory_private.backlog(:scope, :agent, :model)")
@@ -48,8 +47,8 @@ async def finish_indexing(caller: Caller, progress: Progress, scope: str) -> Non
     service = caller.service
     no_model = service.embedders.configured is None or not await _finish_embedding(caller, progress, scope)
     bar = progress.add_task("Comparing memories", total=None, visible=False)
-    while done := await compare_batch(service.database, no_model=no_model, scope=scope):
-        progress.update(bar, advance=done, visible=True)
+    while batch := await service.indexer.comparer.step(scope=scope, no_model=no_model):
+        progress.update(bar, advance=batch["compared"], visible=True)
     progress.remove_task(bar)
 
 

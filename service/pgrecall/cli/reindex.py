@@ -1,3 +1,4 @@
+import asyncio
 from typing import Any
 
 import click
@@ -7,9 +8,9 @@ from pgrecall.cli.embedding import finish_indexing, follow_backlog, indexing_on_
 from pgrecall.cli.terminal import print_json, progress_bars, say
 from pgrecall.errors import Conflict, InvalidArgument, ModelUnavailable
 from pgrecall.identity import OPERATOR
-from pgrecall.indexing.embedders import Model
-from pgrecall.indexing.model_switch import begin_rebuild, cancel_rebuild
-from pgrecall.indexing.text_rebuild import queue_text_rebuild, rebuild_text_batch, text_rebuild_backlog
+from pgrecall.jobs.model_switch import begin_rebuild, cancel_rebuild
+from pgrecall.jobs.text_rebuild import queue_text_rebuild, text_rebuild_backlog
+from pgrecall.models.embedders import Model
 from pgrecall.models.spec import ModelSpec
 from pgrecall.scopes import scope_list
 from pgrecall.service import Service
@@ -75,8 +76,13 @@ async def finish_text_rebuild(service: Service, scope: str) -> int:
     memories = await text_rebuild_backlog(service.database)
     with progress_bars() as progress:
         bar = progress.add_task("Rebuilding text", total=memories)
-        while (done := await rebuild_text_batch(service.database)) is not None:
-            progress.advance(bar, done)
+        while True:
+            if batch := await service.indexer.text_rebuilder.step():
+                progress.advance(bar, batch["memories"])
+            elif await text_rebuild_backlog(service.database):
+                await asyncio.sleep(0.05)  # A running service is saving a batch.
+            else:
+                break
         progress.update(bar, completed=memories)
         async with indexing_on_every_core(service):
             await finish_indexing(await service.caller_named(OPERATOR), progress, scope)

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from pydantic import SecretStr
 
+from pgrecall.settings import Settings
+
 
 @dataclass(frozen=True)
 class Endpoint:
@@ -13,3 +15,22 @@ class Endpoint:
     api_key: SecretStr | None = None
     api_version: str | None = None
     """Selects Azure's dialect."""
+
+
+def chat_endpoint(settings: Settings) -> Endpoint | None:
+    if settings.chat_model is None:
+        return None
+    return Endpoint(settings.chat_model, settings.chat_base_url, settings.chat_api_key, settings.chat_api_version)
+
+
+def evidence_endpoint(settings: Settings) -> Endpoint | None:
+    """The chat endpoint if the operator names it, since the pass sends queries, and memory that the judge may not read.
+
+    A server of the pass's own overrides it whole: one server's key must not go to another.
+    """
+    if settings.evidence_model is None:
+        return None
+    server = settings.evidence_base_url, settings.evidence_api_key, settings.evidence_api_version
+    if settings.evidence_model == "chat" and not any(server):
+        return chat_endpoint(settings)
+    return Endpoint(settings.evidence_model, *server)

@@ -48,9 +48,8 @@ def tokens_for_data(settings: Settings) -> int:
     return settings.evidence_input_tokens - count_tokens(system_prompt(_INSTRUCTIONS, _Answer))
 
 
-async def find_claims(settings: Settings, model: str, data: str) -> list[Claim]:
+async def find_claims(settings: Settings, endpoint: Endpoint, data: str) -> list[Claim]:
     """The claims have the right form, but may be untrue."""
-    endpoint = Endpoint(model, settings.evidence_base_url, settings.evidence_api_key, settings.evidence_api_version)
     try:
         answer = await ask(
             endpoint, _INSTRUCTIONS, data, _Answer, max_tokens=_MOST_ANSWER_TOKENS, timeout=settings.evidence_timeout

@@ -11,9 +11,9 @@ from pgrecall.contract.operation import operation
 from pgrecall.contract.pairs import Relation
 from pgrecall.contract.times import Day
 from pgrecall.database.calls import as_jsonb, private_call
-from pgrecall.indexing.passages import passages_of
 from pgrecall.operations.import_records import MOST_RECORDS, ImportArguments, ImportReply, Result
 from pgrecall.service import Caller
+from pgrecall.text.cutting import passages_of
 
 _IMPORT = private_call("SELECT memory_private.import_snapshot(:agent, :scope, :language, :writers, :lines, :dry_run)")
 # What a memory of each kind must have, and what else it may.

@@ -11,9 +11,9 @@ from pgrecall.contract.replies import Value
 from pgrecall.contract.times import Moment, Zone, instant, local_day
 from pgrecall.contract.writes import Action, WriteArguments, WriteReply, expiry_warning, index
 from pgrecall.database.calls import as_jsonb, private_call
-from pgrecall.indexing.comparisons import similar_to
-from pgrecall.indexing.passages import entry_passages, fact_passages
+from pgrecall.jobs.comparisons import similar_to
 from pgrecall.service import Caller
+from pgrecall.text.cutting import entry_passages, fact_passages
 
 _REMEMBER = private_call("SELECT memory_private.remember(:agent, :scope, :sent)")
 _MOST_REPLACED = 50

@@ -8,8 +8,8 @@ from pgrecall.contract.operation import operation
 from pgrecall.contract.times import Moment, Zone, instant, local_day
 from pgrecall.contract.writes import WriteArguments, WriteReply, index
 from pgrecall.database.calls import as_jsonb, private_call
-from pgrecall.indexing.passages import turn_passages
 from pgrecall.service import Caller
+from pgrecall.text.cutting import turn_passages
 
 MOST_TURNS = 2000
 

@@ -7,8 +7,8 @@ from pgrecall.contract.operation import operation
 from pgrecall.contract.times import Day, Moment, Zone, instant
 from pgrecall.contract.writes import Action, WriteArguments, WriteReply, expiry_warning, index
 from pgrecall.database.calls import as_jsonb, private_call
-from pgrecall.indexing.passages import document_passages
 from pgrecall.service import Caller
+from pgrecall.text.cutting import document_passages
 from pgrecall.text.markdown import parse_document
 
 _SAVE_NOTE = private_call("SELECT memory_private.save_note(:agent, :scope, :sent)")

@@ -13,6 +13,7 @@ from typing import Literal
 from pgrecall.contract.lines import heading, joined, one_line, quoted
 from pgrecall.contract.replies import Part, SessionDate
 from pgrecall.errors import ModelUnavailable
+from pgrecall.models.endpoint import evidence_endpoint
 from pgrecall.models.evidence import LONGEST_QUOTE, LONGEST_TEXT, MOST_ITEMS, Claim, find_claims, tokens_for_data
 from pgrecall.search.hits import Hit, fact_text, hit_from, resolved_dates, unbroken_runs
 from pgrecall.search.rows import HitRow, first_seats, joined_text
@@ -100,14 +101,14 @@ def why_skipped(settings: Settings, wanted: bool | None, query: str) -> Findings
     # An operator's `off` outranks the caller, because it keeps memory on this machine.
     if wanted is False or settings.evidence == "off":
         return Findings(Evidence(state="off"))
-    if settings.evidence_model is None:
+    if evidence_endpoint(settings) is None:
         return Findings(None)
     applies = wanted or settings.evidence == "always" or calls_for_evidence(query)
     return None if applies else Findings(Evidence(state="not-applied"))
 
 
 async def gather_evidence(settings: Settings, query: str, asked_on: date, rows: Sequence[HitRow]) -> Findings:
-    if not (settings.evidence_model and (seated := [row for row in rows if row.seat])):
+    if not ((endpoint := evidence_endpoint(settings)) and (seated := [row for row in rows if row.seat])):
         return Findings(Evidence(state="not-applied"))
 
     def as_data(sources: Sources) -> str:
@@ -117,7 +118,7 @@ async def gather_evidence(settings: Settings, query: str, asked_on: date, rows: 
     if not (sources := _sources_that_fit(seated, lambda sources: count_tokens(as_data(sources)) <= room)):
         return Findings(Evidence(state="failed", reason="the best match does not fit PGRECALL_EVIDENCE_INPUT_TOKENS"))
     try:
-        claims = await find_claims(settings, settings.evidence_model, as_data(sources))
+        claims = await find_claims(settings, endpoint, as_data(sources))
     except ModelUnavailable as error:
         logger.warning("The evidence pass failed: %s.", error.message)
         return Findings(Evidence(state="failed", reason=error.message))

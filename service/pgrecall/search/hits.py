@@ -11,8 +11,8 @@ from pgrecall.contract.filters import Kind
 from pgrecall.contract.metadata import Fields
 from pgrecall.contract.pairs import Newer
 from pgrecall.contract.replies import Instant, Part, SessionDate, Title
-from pgrecall.indexing.passages import ResolvedPhrase
 from pgrecall.search.rows import HitRow, best_of, joined_text
+from pgrecall.text.cutting import ResolvedPhrase
 from pgrecall.text.hidden import COMMENT_OPENER, Revealed, revealed
 
 # Stands for the value of a fact that records the end of one.

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from pgrecall.contract.filters import Kind
 from pgrecall.contract.metadata import Fields
-from pgrecall.indexing.passages import ResolvedPhrase
+from pgrecall.text.cutting import ResolvedPhrase
 
 # Where a closest fact that has no seat stands, when a reply must shrink.
 _AFTER_THE_FIRST_SEAT = 1.5

@@ -1,14 +1,18 @@
-"""Asks a chat model what is worth remembering from some turns."""
+"""Has a chat model turn conversations into facts and entries. sql/jobs/distil.sql chooses the turns, and saves."""
 
 import json
 from collections.abc import Sequence
 from datetime import date, datetime
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, StrictInt
 
+from pgrecall import threads
+from pgrecall.database.calls import private_call
+from pgrecall.jobs.chat_worker import ChatWorker
 from pgrecall.models.chat import BACKGROUND_TIMEOUT_SECONDS, BadAnswer, ask
 from pgrecall.models.endpoint import Endpoint
+from pgrecall.text.cutting import entry_passages, fact_passages
 from pgrecall.text.hidden import revealed
 
 _MOST_ITEMS = 20
@@ -77,7 +81,19 @@ short predicate in snake_case such as lives_in, and the value as object. A new v
 anything else, such as likes and events, give null."""
 
 
-async def items_in(endpoint: Endpoint, turns: Sequence[Turn]) -> list[tuple[Item, list[Turn]]]:
+class Distiller(ChatWorker):
+    role = "distiller"
+    claim = private_call("SELECT memory_private.claim_turns(:agent, :after_scope, :daily_calls, :lease)")
+    finish = private_call("SELECT memory_private.finish_turns(:agent, :job, :result)")
+
+    async def answer(self, given: Any) -> object:
+        turns = [Turn(**turn) for turn in given]
+        items = await _items_in(self._endpoint, turns)
+        results = await threads.CUTTING.run(lambda: [_result(item, sources) for item, sources in items])
+        return {"shown": [turn.id for turn in turns], "items": results}
+
+
+async def _items_in(endpoint: Endpoint, turns: Sequence[Turn]) -> list[tuple[Item, list[Turn]]]:
     """Each item with its turns, in the order of saying."""
     numbered = dict(enumerate(turns, start=1))
     shown = [
@@ -101,3 +117,17 @@ async def items_in(endpoint: Endpoint, turns: Sequence[Turn]) -> list[tuple[Item
         for item in sorted(items, key=lambda item: max(item.turns))
         if not all(numbered[number].by_assistant for number in item.turns)
     ]
+
+
+def _result(item: Item, sources: list[Turn]) -> dict[str, Any]:
+    """Only the words are the model's. It is dated as the latest of its turns."""
+    latest = max(sources, key=lambda turn: (turn.at, turn.id))
+    said = {"statement": item.statement, "at": latest.at, "session_date": latest.session_date}
+    result: dict[str, Any] = {
+        "turns": [turn.id for turn in sources],
+        "entry": said | {"undated": latest.undated, "passages": entry_passages(item.statement, latest.session_date)},
+    }
+    if fact := item.fact:
+        passages = fact_passages(fact.subject, fact.predicate, fact.object, item.statement)
+        result["fact"] = said | fact.model_dump() | {"passages": passages}
+    return result

@@ -4,8 +4,8 @@ from psycopg.types.json import Jsonb
 
 from pgrecall.database.calls import private_call
 from pgrecall.database.engine import Database
-from pgrecall.indexing.embedders import Embedders, Model
 from pgrecall.models.embedder import ModelChanged
+from pgrecall.models.embedders import Embedders, Model
 from pgrecall.models.spec import ModelSpec
 
 _CANCEL = private_call("SELECT memory_private.cancel_rebuild()")

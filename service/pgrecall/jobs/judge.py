@@ -1,18 +1,19 @@
-"""Asks a chat model how two similar memories relate."""
+"""Has a chat model rule on similar pairs. sql/jobs/judge.sql chooses them, and saves the ruling."""
 
 import json
 from collections.abc import Mapping
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from pgrecall.database.calls import private_call
+from pgrecall.jobs.chat_worker import ChatWorker
 from pgrecall.models.chat import BACKGROUND_TIMEOUT_SECONDS, ask
 from pgrecall.models.endpoint import Endpoint
 from pgrecall.text.hidden import revealed
 
 Relation = Literal["coexists", "unsure", "repeats", "replaces"]
 
-LONGEST_TEXT = 2000
 # A reasoning model's thinking counts too.
 _MOST_ANSWER_TOKENS = 2048
 
@@ -36,6 +37,15 @@ the newer adds to the older. Similar wording alone means nothing.
 
 "replaces" and "repeats" hide the older memory, and hiding a true one is the worst mistake. In any doubt, choose \
 "coexists" or "unsure"."""
+
+
+class Judge(ChatWorker):
+    role = "judge"
+    claim = private_call("SELECT memory_private.claim_pair(:agent, :after_scope, :daily_calls, :lease)")
+    finish = private_call("SELECT memory_private.finish_pair(:agent, :job, :result)")
+
+    async def answer(self, given: Any) -> object:
+        return {"relation": await relation_of(self._endpoint, given["older"], given["newer"])}
 
 
 async def relation_of(endpoint: Endpoint, older: Mapping[str, str], newer: Mapping[str, str]) -> Relation:

@@ -1,7 +1,6 @@
 """Works off the index's queues: a small write's passages in its own request, and all else in the background."""
 
 import asyncio
-import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import timedelta
@@ -11,13 +10,11 @@ from pgrecall.database.activity import Activity
 from pgrecall.database.calls import private_call
 from pgrecall.database.engine import Database
 from pgrecall.errors import ModelUnavailable, PgrecallError
-from pgrecall.indexing.comparisons import compare_batch
-from pgrecall.indexing.embedders import Embedders
-from pgrecall.indexing.text_rebuild import rebuild_text_batch
-from pgrecall.logs import log_unexpected
+from pgrecall.jobs.comparisons import Comparer
+from pgrecall.jobs.text_rebuild import TextRebuilder
+from pgrecall.jobs.worker import keep_working
 from pgrecall.models.embedder import Embedder, as_halfvec_array
-
-logger = logging.getLogger(__name__)
+from pgrecall.models.embedders import Embedders
 
 SMALL_WRITE = 64  # passages
 _ATTEMPTS = 4
@@ -28,13 +25,11 @@ _REMOTE_BATCH = 128
 _LINK_BATCH = 32
 # If a batch takes longer, another worker merely repeats it.
 _LEASE = timedelta(seconds=15)
-_POLL_SECONDS = 1
-_LONGEST_PAUSE = 8
 
-_JOBS_OF = private_call("SELECT * FROM memory_private.jobs_of(:scope_id, :memory_ids, :at_most)")
-_CLAIM = private_call("SELECT * FROM memory_private.claim_jobs(:model, :at_most, :lease)")
-_FINISH = private_call("SELECT memory_private.finish_jobs(:ids, :vectors)")
-_RELEASE = private_call("SELECT memory_private.release_jobs(:ids, :refused)")
+_DUE = private_call("SELECT * FROM memory_private.embeddings_due(:scope_id, :memory_ids, :at_most)")
+_CLAIM = private_call("SELECT * FROM memory_private.claim_embeddings(:model, :at_most, :lease)")
+_FINISH = private_call("SELECT memory_private.finish_embeddings(:ids, :vectors)")
+_RELEASE = private_call("SELECT memory_private.release_embeddings(:ids, :refused)")
 _ADVANCE = private_call("SELECT memory_private.advance_model()")
 _START_GRAPH = private_call("SELECT memory_private.start_graph()")
 _LINK = private_call("SELECT memory_private.link_vectors(:at_most)")
@@ -51,6 +46,8 @@ class Indexer:
         self._activity = activity
         self._database = database
         self._embedders = embedders
+        self.comparer = Comparer(database)
+        self.text_rebuilder = TextRebuilder(database)
         self._work_arrived = asyncio.Event()
         self._jobs_in_requests: set[int] = set()
 
@@ -86,14 +83,14 @@ class Indexer:
         return len(jobs)
 
     async def step(self) -> bool:
-        """One batch of each kind of work. Returns whether there was any."""
-        worked, outage = await rebuild_text_batch(self._database) is not None, None
+        """One batch of each kind of work, in turn, so that it takes one connection. Returns whether there was any."""
+        worked, outage = await self.text_rebuilder.step() is not None, None
         try:
             worked |= await self._embedding_step()
         except ModelUnavailable as error:
             outage = error
         no_model = outage is not None or self._embedders.configured is None
-        worked |= await compare_batch(self._database, no_model=no_model) > 0
+        worked |= await self.comparer.step(scope=None, no_model=no_model) is not None
         if outage and not worked:
             raise outage
         return worked
@@ -118,33 +115,11 @@ class Indexer:
         return worked
 
     async def run(self) -> None:
-        """Works until cancelled, through any outage. Any number of processes may."""
-        pause, last_complaint = _POLL_SECONDS, None
-        while True:
-            await self._activity.pause_if_idle()
-            self._work_arrived.clear()
-            try:
-                worked = await self.step()
-            except Exception as error:
-                if not isinstance(error, PgrecallError):
-                    log_unexpected(logger, error)
-                elif error.message != last_complaint:
-                    logger.warning("Indexing waits: %s", last_complaint := error.message)
-                await asyncio.sleep(pause)
-                pause = min(2 * pause, _LONGEST_PAUSE)
-                continue
-            pause, last_complaint = _POLL_SECONDS, None
-            if worked:
-                self._activity.note()
-            else:
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(self._work_arrived.wait(), _POLL_SECONDS)
+        await keep_working("Indexing", self.step, self._activity, self._work_arrived)
 
     async def _embed_now(self, scope_id: int, memory_ids: list[int]) -> bool:
         for _ in range(_ATTEMPTS):
-            jobs = await self._database.rows(
-                _JOBS_OF, scope_id=scope_id, memory_ids=memory_ids, at_most=SMALL_WRITE + 1
-            )
+            jobs = await self._database.rows(_DUE, scope_id=scope_id, memory_ids=memory_ids, at_most=SMALL_WRITE + 1)
             if not 0 < len(jobs) <= SMALL_WRITE:
                 return not jobs
             self._jobs_in_requests.update(ids := [job.id for job in jobs])

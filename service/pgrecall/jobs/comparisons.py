@@ -1,16 +1,17 @@
-"""Finds each new fact's or entry's similar memories. sql/search/similar.sql does the comparing."""
+"""Finds each new fact's or entry's similar memories. sql/jobs/compare.sql does the work."""
 
 from contextlib import suppress
 
 from pgrecall.database.calls import private_call
 from pgrecall.database.engine import Database
 from pgrecall.errors import PgrecallError
-
-# A request for one of these waits for the batch.
-_BATCH = 16
+from pgrecall.jobs.worker import Worker
 
 _SIMILAR = private_call("SELECT memory_private.similar_to(:scope_id, :memory_id)")
-_COMPARE = private_call("SELECT memory_private.compare_pending(:scope, :at_most, :no_model)")
+
+
+class Comparer(Worker):
+    claim = private_call("SELECT memory_private.claim_comparisons(:after_scope, :scope, :no_model)")
 
 
 async def similar_to(database: Database, scope_id: int, memory_id: int) -> list[dict[str, str]]:
@@ -19,8 +20,3 @@ async def similar_to(database: Database, scope_id: int, memory_id: int) -> list[
     with suppress(PgrecallError):
         similar = await database.value(_SIMILAR, scope_id=scope_id, memory_id=memory_id)
     return similar
-
-
-async def compare_batch(database: Database, *, no_model: bool, scope: str | None = None) -> int:
-    """Returns how many memories it compared."""
-    return int(await database.value(_COMPARE, scope=scope, at_most=_BATCH, no_model=no_model))
