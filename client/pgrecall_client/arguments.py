@@ -94,6 +94,14 @@ class EraseArguments(TypedDict):
     """A dry run's `newest`: refuse to erase anything saved after it."""
 
 
+class ExportedOrigin(TypedDict):
+    origin: str
+    pruned: bool
+    dated: bool
+    is_last: bool
+    owned: bool
+
+
 class ExportedPin(TypedDict):
     pinned: bool
     source: str
@@ -726,7 +734,9 @@ class Exported(TypedDict):
     conflict: NotRequired[Overruled | None]
     rulings: NotRequired[Sequence[ExportedRuling] | None]
     pins: NotRequired[Sequence[ExportedPin] | None]
+    origins: NotRequired[Sequence[ExportedOrigin] | None]
     imported: NotRequired[Sequence[Mark] | None]
+    """What versions 1 and 2 have in place of `origins`."""
 
 
 class SnapshotArguments(TypedDict):

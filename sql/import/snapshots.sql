@@ -4,7 +4,7 @@
 -- The fields of an export's line that name other memories or could clash. It `follows` an id in its series.
 CREATE TYPE exported AS (
     id text, kind kind, series text, follows text, source text, retired_at timestamptz, erased_at timestamptz,
-    path text, subject text, predicate text, ref text, corrects text, conflict jsonb, imported jsonb,
+    path text, subject text, predicate text, ref text, corrects text, conflict jsonb, origins jsonb,
     distilled_from text[]
 );
 
@@ -99,9 +99,8 @@ BEGIN
     END IF;
     INSERT INTO distilled_from (scope_id, memory_id, turn_id)
     SELECT DISTINCT in_scope, m.id, (memory_with(in_scope, source)).id FROM unnest(line.distilled_from) AS source;
-    INSERT INTO imported (scope_id, id, origin, pruned)
-    SELECT in_scope, m.id, decode(origin, 'hex'), pruned
-    FROM jsonb_to_recordset(line.imported) AS mark (origin text, pruned boolean) ON CONFLICT DO NOTHING;
+    PERFORM add_source(m, decode(origin, 'hex'), dated, owned, is_last, pruned)
+    FROM jsonb_to_recordset(line.origins) AS source (origin text, dated boolean, owned boolean, is_last boolean, pruned boolean);
     RETURN m;
 END $$;
 

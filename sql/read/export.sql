@@ -8,7 +8,7 @@ DECLARE
     scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), scope);
 BEGIN
     RETURN NEXT json_build_object(
-        'format', 'pgrecall-export', 'version', 2, 'exported_at', statement_timestamp(),
+        'format', 'pgrecall-export', 'version', 3, 'exported_at', statement_timestamp(),
         'scopes', ARRAY(SELECT name FROM scopes WHERE id = ANY (scope_ids) ORDER BY id), 'languages', languages_of(scope_ids));
 
     RETURN QUERY
@@ -54,8 +54,10 @@ BEGIN
                             'pinned', pinned, 'source', (SELECT name FROM agents WHERE id = pins.writer_id),
                             'at', pins.at, 'saved_at', pins.saved_at) ORDER BY pins.saved_at)
                  FROM pins WHERE (scope_id, series_id) = (m.scope_id, m.id)),
-        'imported', (SELECT json_agg(json_build_object('origin', encode(origin, 'hex'), 'pruned', pruned) ORDER BY origin)
-                     FROM imported WHERE (scope_id, id) = (m.scope_id, m.id) AND m.erased_at IS NULL)))
+        'origins', (SELECT json_agg(json_build_object(
+                               'origin', encode(origin, 'hex'), 'dated', dated, 'is_last', is_last, 'owned', owned, 'pruned', pruned)
+                           ORDER BY origin, dated)
+                    FROM sources WHERE (scope_id, id) = (m.scope_id, m.id))))
     FROM memories AS m
     LEFT JOIN facts USING (scope_id, id)
     LEFT JOIN entries USING (scope_id, id)

@@ -37,18 +37,11 @@ BEGIN
     UPDATE requests SET content = NULL WHERE ctid = ANY (ARRAY(
         SELECT r.ctid FROM requests AS r, jsonb_array_elements_text(r.outcome -> 'memory_ids') AS named
         WHERE r.scope_id = write.scope_id AND r.content IS NOT NULL AND named::bigint IN (SELECT unnest(memory_ids))));
-    -- While other versions remain, an import needs to know that their file last said something else.
-    WITH unmarked AS (DELETE FROM imported WHERE scope_id = write.scope_id AND id = ANY (memory_ids) RETURNING id)
-    INSERT INTO imported (scope_id, id, origin)
-    SELECT DISTINCT write.scope_id, m.id, erased_origin() FROM unmarked, memory_at(write.scope_id, unmarked.id) AS m
-    WHERE m.kind NOT IN ('conversation', 'turn');
+    DELETE FROM sources WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
 
     emptied_series := ARRAY(
         SELECT series FROM unnest(touched_series) AS series WHERE NOT EXISTS (
             SELECT FROM memories WHERE (scope_id, series_id) = (write.scope_id, series) AND erased_at IS NULL OFFSET 0));
-    DELETE FROM imported WHERE scope_id = write.scope_id AND id = ANY (ARRAY(
-        SELECT m.id FROM unnest(emptied_series) AS series, LATERAL (
-            SELECT id FROM memories WHERE (scope_id, series_id) = (write.scope_id, series) OFFSET 0) AS m));
     DELETE FROM pins WHERE scope_id = write.scope_id AND series_id = ANY (emptied_series);
     -- A path is text too, and goes with the last thing stored at it.
     DELETE FROM paths WHERE scope_id = write.scope_id AND series_id = ANY (emptied_series);

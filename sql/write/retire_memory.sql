@@ -32,7 +32,7 @@ BEGIN
                             'Undo one of the later rulings first.');
     END IF;
     -- It is now an agent's decision, which no import undoes.
-    UPDATE imported SET pruned = false WHERE scope_id = write.scope_id AND id = ANY (changed) AND pruned;
+    UPDATE sources SET pruned = false WHERE scope_id = write.scope_id AND id = ANY (changed) AND pruned;
     affected := CASE WHEN all_versions THEN ARRAY(SELECT id FROM versions_of(target, true))
                      ELSE ARRAY(SELECT affected_by(target)) END;
     PERFORM refresh_passages(write.scope_id, affected);

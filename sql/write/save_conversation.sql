@@ -6,42 +6,31 @@ CREATE FUNCTION turn_digest(speaker text, words text, at timestamptz) RETURNS by
 LANGUAGE sql STABLE
 RETURN sha256(convert_to(extract(epoch FROM at) || ' ' || length(speaker) || ' ' || speaker || words, 'UTF8'));
 
--- The turns that the conversation does not have yet. One is a repeat by its ref; with no ref, by its
--- speaker, text and explicit time.
-CREATE FUNCTION unseen_turns(in_scope integer, conversation bigint, sent jsonb)
-RETURNS sent_turn[] LANGUAGE plpgsql AS $$
-DECLARE
-    unseen sent_turn[];
-    clashing_ref text;
-BEGIN
-    WITH numbered AS (
-        SELECT turn.*, turn_digest(speaker, text, at) AS digest,
-               (SELECT known.text FROM turns AS known
-                WHERE (scope_id, conversation_id, known.ref) = (in_scope, conversation, turn.ref)) AS known_text
-        FROM jsonb_populate_recordset(NULL::sent_turn, sent) WITH ORDINALITY AS turn
-    ), judged AS (
-        SELECT numbered.*,
-               ref IS NOT NULL AND text <> coalesce(known_text, first_value(text) OVER same_ref) AS clashes,
-               CASE WHEN ref IS NOT NULL THEN known_text IS NOT NULL OR row_number() OVER same_ref > 1
-                    WHEN digest IS NOT NULL THEN row_number() OVER same_digest > 1 OR EXISTS (
-                        SELECT FROM turns AS known
-                        WHERE (scope_id, conversation_id, known.digest) = (in_scope, conversation, numbered.digest)
-                        OFFSET 0)
-                    ELSE false END AS repeats
-        FROM numbered
-        WINDOW same_ref AS (PARTITION BY ref ORDER BY ordinality), same_digest AS (PARTITION BY digest ORDER BY ordinality)
-    )
-    SELECT array_agg((speaker, text, at, session_date, undated, ref, passages, captured, prompt_id)::sent_turn
-                     ORDER BY ordinality) FILTER (WHERE NOT repeats),
-           min(ref) FILTER (WHERE clashes)
-    INTO unseen, clashing_ref FROM judged;
+-- Its id is the memory's, so that an order by id follows the index of the series.
+CREATE FUNCTION turns_in(in_scope integer, conversation bigint) RETURNS SETOF turns LANGUAGE sql STABLE AS $$
+    SELECT t.scope_id, m.id, t.conversation_id, t.speaker, t.text, t.ref, t.digest, t.captured, t.prompt_id
+    FROM memories AS m, LATERAL (SELECT * FROM turns WHERE (scope_id, id) = (m.scope_id, m.id) OFFSET 0) AS t
+    WHERE (m.scope_id, m.series_id) = (in_scope, conversation)
+$$;
 
-    IF clashing_ref IS NOT NULL THEN
-        PERFORM refuse(409, format('The ref %s already names a turn with other text. Turns never change: give this '
-                                   'one a new ref, or correct the old one with remember.', to_json(clashing_ref)));
-    END IF;
-    RETURN coalesce(unseen, '{}');
-END $$;
+-- Gives each turn that was sent the text of the one that it repeats, stored or earlier in the list, or NULL if it is new.
+-- A turn is known by its ref or, with none, by its speaker, text and explicit time. With `may_copy`, for a chat that
+-- was branched from another, one with the same ref, speaker, text and time counts in any conversation.
+CREATE FUNCTION match_turns(in_scope integer, conversation bigint, sent jsonb, may_copy boolean DEFAULT false)
+RETURNS TABLE (place bigint, turn jsonb, stored_text text) LANGUAGE sql STABLE AS $$
+    SELECT place, turn, CASE
+        WHEN may_copy AND EXISTS (SELECT FROM turns WHERE (scope_id, digest, ref) = (in_scope, its.digest, its.ref) OFFSET 0)
+            THEN its.text
+        WHEN its.ref IS NOT NULL THEN coalesce(
+            (SELECT text FROM turns WHERE (scope_id, conversation_id, ref) = (in_scope, conversation, its.ref)),
+            first_value(its.text) OVER (PARTITION BY its.ref ORDER BY place ROWS UNBOUNDED PRECEDING EXCLUDE CURRENT ROW))
+        WHEN its.digest IS NOT NULL THEN coalesce(
+            (SELECT text FROM turns WHERE (scope_id, conversation_id, digest) = (in_scope, conversation, its.digest) LIMIT 1),
+            lag(its.text) OVER (PARTITION BY its.digest ORDER BY place)) END
+    FROM jsonb_array_elements(sent) WITH ORDINALITY AS listed (turn, place), LATERAL (
+        SELECT turn ->> 'ref' AS ref, turn ->> 'text' AS text,
+               turn_digest(turn ->> 'speaker', turn ->> 'text', (turn ->> 'at')::timestamptz) AS digest OFFSET 0) AS its
+$$;
 
 CREATE FUNCTION append_turns(write write, conversation bigint, unseen sent_turn[])
 RETURNS bigint[] LANGUAGE plpgsql AS $$
@@ -77,6 +66,7 @@ DECLARE
     series bigint;
     conversation memories;
     unseen sent_turn[];
+    clashing_ref text;
     added bigint[];
     action text;
 BEGIN
@@ -84,7 +74,13 @@ BEGIN
         RETURN write.earlier_outcome;
     END IF;
     series := series_at(write, sent ->> 'path', 'conversation');
-    unseen := unseen_turns(write.scope_id, series, sent -> 'turns');
+    SELECT coalesce(array_agg(jsonb_populate_record(NULL::sent_turn, turn) ORDER BY place) FILTER (WHERE stored_text IS NULL), '{}'),
+           min(turn ->> 'ref') FILTER (WHERE stored_text <> turn ->> 'text')
+    INTO unseen, clashing_ref FROM match_turns(write.scope_id, series, sent -> 'turns');
+    IF clashing_ref IS NOT NULL THEN
+        PERFORM refuse(409, format('The ref %s already names a turn with other text. Turns never change: give this '
+                                   'one a new ref, or correct the old one with remember.', to_json(clashing_ref)));
+    END IF;
 
     IF series IS NULL THEN
         conversation := add_memory(write, 'conversation', NULL, sent - 'turns' || jsonb_build_object(

@@ -89,6 +89,24 @@ def test_an_empty_deployment_gives_the_same_answers(service, ada, bob, scope, pg
     assert again.read_bytes().splitlines()[1:] == file.read_bytes().splitlines()[1:]
 
 
+def test_a_loaded_export_knows_what_each_file_gave(service, bob, scope, pgrecall, deployment, write, tmp_path):
+    def load(url, *flags):
+        return pgrecall("import", tmp_path / "vault", "--scope", scope, *flags, database_url=url)
+
+    bob.note("found.md", "Bob's.")
+    notes = [write("vault/found.md", "Bob's."), write("vault/ours.md", "Ours.")]
+    write("vault/facts.csv", "subject,predicate,object,at\nMira,city,Oslo,2026-01-01\nMira,boat,kayak,")
+    load(service.deployment.url)
+    bob.fact("Mira", "city", "Porto", at="2026-01-01")
+    bob.fact("Mira", "boat", "canoe")
+    pgrecall("export", tmp_path / "all.jsonl", "--scope", scope, database_url=service.deployment.url)
+    pgrecall("import", tmp_path / "all.jsonl", database_url=deployment.url)
+    assert counts(load(deployment.url)) == {"unchanged": 4}
+    for note in notes:
+        note.unlink()
+    assert load(deployment.url, "--prune")["pruned"] == ["ours.md"]
+
+
 def test_version_1_opens_and_resumes_and_joins_what_is_there(deployment, pgrecall, write):
     def run(*arguments):
         return pgrecall(*arguments, database_url=deployment.url)
@@ -114,6 +132,7 @@ def test_version_2_opens_whole(migrated_database):
         header, *lines = map(json.loads, new.run("export").stdout.splitlines())
     recorded_header, *recorded = map(json.loads, VERSION_2.read_text("utf-8").splitlines())
     assert header["languages"] == recorded_header["languages"] == {"project:haus": "german"}
+    assert ["origins" in line for line in lines] == [bool(then.pop("imported", None)) for then in recorded]
     assert [{key: line.get(key) for key in then} for line, then in zip(lines, recorded, strict=True)] == recorded
 
 

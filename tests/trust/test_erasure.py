@@ -79,7 +79,7 @@ def test_erasing_a_scope_counts_first_and_spares_its_neighbour(service, ada, bob
     assert ada.call("erase_scope", dry_run=True)["counts"] == counts
     holding = tables_holding(service.deployment, marker)
     assert {"memory_private.turns", "memory_private.posting_blocks"} <= holding and "pg_statistic" not in holding
-    assert "imported" in tables_with_rows(service.deployment, scope)
+    assert "sources" in tables_with_rows(service.deployment, scope)
 
     assert ada.call("erase_scope")["counts"] == counts
     assert tables_holding(service.deployment, marker) == set()

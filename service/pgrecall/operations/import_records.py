@@ -58,7 +58,7 @@ class Record(Arguments):
     may_copy: bool = False
     """It may go on from another conversation. A turn with the same ref, speaker, text and time is not stored twice."""
     witness: Literal["hook", "log"] | None = None
-    """Which of a coding agent's two accounts this is. A turn that the other gave is not stored twice."""
+    """Whether a coding agent's hook or its log sent this. A turn that the other gave is not stored twice."""
 
 
 class Result(Part):
@@ -130,7 +130,7 @@ def _prepare(sent: dict[str, Any]) -> dict[str, Any] | Result:
         if unusable := record.arguments.keys() & {"scope", "request_id", "if_current", "replaces", "pinned"}:
             raise InvalidArgument(f"{min(unusable)} cannot be part of an imported record.")
         parameters = _parameters(record) | {"replaced_in_file": record.overtaken, "refs": record.refs}
-        parameters |= {"may_copy": record.may_copy, "witness": record.witness}
+        parameters |= {"may_copy": record.may_copy, "sent_by": record.witness}
     except (InvalidArgument, TooLarge) as error:
         return Result(outcome="skipped", reason=error.message)
     return {"origin": record.origin, "sent": as_jsonb(parameters)}

@@ -1,5 +1,7 @@
 """The lines of an export, and how an admin loads them. docs/import-export.md describes the format."""
 
+from collections.abc import Iterator
+from hashlib import sha256
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AwareDatetime, Field, model_validator
@@ -61,6 +63,12 @@ class Mark(Arguments):
     pruned: bool
 
 
+class ExportedOrigin(Mark):
+    dated: bool
+    is_last: bool
+    owned: bool
+
+
 class Exported(Arguments):
     kind: Literal["fact", "entry", "document", "conversation", "turn"]
     id: Id
@@ -93,7 +101,9 @@ class Exported(Arguments):
     conflict: Overruled | None = None
     rulings: list[ExportedRuling] | None = None
     pins: list[ExportedPin] | None = None
+    origins: list[ExportedOrigin] | None = None
     imported: list[Mark] | None = None
+    """What versions 1 and 2 have in place of `origins`."""
 
     @model_validator(mode="after")
     def _fits_its_kind(self) -> Self:
@@ -148,7 +158,23 @@ def _result(reason: str | None) -> Result:
 
 
 def _line(memory: Exported) -> dict[str, Any]:
-    line = memory.model_dump(mode="json", exclude_none=True, exclude={"session_date"})
+    line = memory.model_dump(mode="json", exclude_none=True, exclude={"session_date", "imported"})
+    if memory.imported:
+        line["origins"] = [origin for mark in memory.imported for origin in _readings(memory, mark)]
     if memory.kind == "document":
         line.setdefault("title", "")
     return line | {"session_date": memory.session_date, "passages": [] if memory.erased_at else passages_of(memory)}
+
+
+def _readings(memory: Exported, mark: Mark) -> Iterator[dict[str, object]]:
+    """A mark is the digest of an origin that saved the memory, or the digest of that digest if the origin found it
+    already there. It does not say which, so it is loaded as both: the wrong reading matches no origin."""
+    yield {
+        "origin": sha256(bytes.fromhex(mark.origin)).hexdigest(),
+        "dated": memory.kind == "fact" and memory.at != memory.saved_at,
+        "is_last": memory.kind not in ("conversation", "turn"),
+        "owned": True,
+        "pruned": mark.pruned,
+    }
+    if memory.kind in ("document", "fact"):
+        yield {"origin": mark.origin, "dated": False, "is_last": True, "owned": False, "pruned": False}

@@ -16,7 +16,7 @@ from pgrecall.transfer.items import Skip
 from pgrecall.transfer.json_values import lines_in
 
 FORMAT = "pgrecall-export"
-VERSION = 2
+VERSION = 3
 
 # Its place in the file, the memory, and the agents that wrote it, ruled on it or pinned it.
 Line = tuple[str, dict[str, Any], list[dict[str, Any]]]
