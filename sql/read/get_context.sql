@@ -75,6 +75,5 @@ BEGIN
         )
         SELECT as_match(p, NULL, reason) FROM parts ORDER BY place, step);
     RETURN QUERY
-    SELECT * FROM hit_rows(seats_in_order(merge_repeats(matches, filters), filters), filters,
-                           by_date => false, facts_first => false, explain => false);
+    SELECT * FROM hit_rows(seats_in_order(matches, filters), filters, by_date => false, facts_first => false, explain => false);
 END $$;

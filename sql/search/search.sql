@@ -1,7 +1,7 @@
 -- Start here. A search has two halves:
 --
 --   rank/     gives scored matches, best first.   rank/rank.sql is its outline, and rank/signals.sql the score.
---   present/  turns matches into hits.            present/present.sql is its outline.
+--   seats.sql chooses among them, and hits.sql merges those into hits. present_matches, at its end, is the outline.
 --
 -- rerank.sql is an optional step between them.
 --
@@ -58,7 +58,7 @@ RETURNS SETOF hit_row LANGUAGE plpgsql STABLE SET search_path = memory_private, 
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
 DECLARE
     filters CONSTANT filters := read_filters(as_agent, scope, given);
-    matches CONSTANT match[] := merge_repeats(rank_by_keywords(query, filters, (read_options(given)).top_k), filters);
+    matches CONSTANT match[] := rank_by_keywords(query, filters, (read_options(given)).top_k);
 BEGIN
     RETURN QUERY
     SELECT * FROM hit_rows(seats_in_order(matches, filters), filters, by_date => false, facts_first => false, explain => false);

@@ -58,3 +58,14 @@ def test_before_its_correction_an_entry_stood_unmarked(ada):
     ada.entry("The standup is at ten.", replaces=wrong["id"], at="2026-03-05")
     (hit,) = ada.hits("standup", as_of="2026-03-04")
     assert (hit["id"], hit.get("replaced"), hit.get("historical")) == (wrong["id"], None, None)
+
+
+def test_a_correction_that_a_filter_excludes_is_neither_shown_nor_named(ada, bob):
+    note = ada.note("standup.md", "The standup is at nine.", session_date="2026-03-01", metadata={"team": "web"})
+    fix = bob.entry("Make that ten.", replaces=note["id"], at="2026-04-01", metadata={"team": "hr"})
+    excluding = ({"where": {"team": "web"}}, {"writer": ada.name}, {"until": "2026-03-15"}, {"kind": "document"})
+    for operation in ("search_memory", "search_text"):
+        assert ada.call(operation, query="standup", since="2026-01-01")["hits"][-1]["replaced"]["by"] == fix["id"]
+        for filters in excluding:
+            reply = ada.send(operation, query="standup", **filters).text
+            assert note["id"] in reply and fix["id"] not in reply, (operation, filters)

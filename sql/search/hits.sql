@@ -1,0 +1,111 @@
+-- Merges seats into hits, one for each fact, entry, document version, or day of a conversation, and puts them in order.
+
+-- One seat of one hit. The fields that analysts also get are described in sql/published/search.sql.
+CREATE TYPE hit_row AS (
+    hit integer, hit_score float8, seat integer,
+    kind text, scope text, note_path text, note_id text, title text, session_date date,
+    id text, source text, speaker text, ref text, context text, text text, dates jsonb,
+    position integer, is_first boolean, is_last boolean,
+    subject text, predicate text, object text, writer_conflict text,
+    historical boolean, replaced_by text, replaced_at timestamptz, replaced_source text,
+    score float8, reason text, similarity float8, score_parts jsonb, relevant boolean,
+    is_best_note boolean, expires_at timestamptz,
+    -- A later memory that may have outdated it, as summary_of gives it, and the ids of those that say the same.
+    newer jsonb, repeats text[],
+    pinned boolean,
+    -- On each of its seats that is a match.
+    metadata jsonb
+);
+
+-- What the hit of a document, an entry or a fact is headed with. The view `sessions` has the same for a day of a conversation.
+CREATE FUNCTION note_heading(in_scope integer, memory bigint, OUT session_date date, OUT note_path text, OUT title text)
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    SELECT m.session_date,
+           CASE m.kind WHEN 'entry' THEN daily_path(m.session_date)
+                       WHEN 'document' THEN (SELECT path FROM paths WHERE (scope_id, series_id) = (in_scope, m.series_id)) END,
+           CASE m.kind WHEN 'document' THEN (SELECT d.title FROM documents AS d WHERE (scope_id, id) = (in_scope, memory)) END
+    INTO session_date, note_path, title FROM memory_at(in_scope, memory) AS m;
+END $$;
+
+CREATE FUNCTION hit_rows(seats seat[], filters filters, by_date boolean, facts_first boolean, explain boolean)
+RETURNS SETOF hit_row LANGUAGE plpgsql STABLE AS $$
+#variable_conflict use_column
+DECLARE
+    has_pins CONSTANT boolean := EXISTS (SELECT FROM pins WHERE scope_id = ANY (filters.scope_ids));
+    has_metadata CONSTANT boolean := EXISTS (SELECT FROM metadata WHERE scope_id = ANY (filters.scope_ids));
+BEGIN
+    RETURN QUERY
+    WITH merged AS MATERIALIZED (
+        SELECT scope_id, group_id, kind, max(score) AS score, min(number) AS best_seat
+        FROM unnest(seats) GROUP BY group_id, scope_id, kind
+    ), corrects AS (
+        SELECT unnest(correction_ids) AS correction_id, group_id AS corrected_id FROM unnest(seats) WHERE correction_ids <> '{}'
+    ), headed AS (
+        -- A correction takes the score of the hit that it corrects, if that is higher.
+        SELECT hit.scope_id, hit.group_id, hit.best_seat, facts_first AND hit.kind = 'fact' AS leads, heading.*,
+               greatest(hit.score, (SELECT max(wrong.score) FROM corrects JOIN merged AS wrong
+                                    ON wrong.group_id = corrected_id WHERE correction_id = hit.group_id)) AS score
+        FROM merged AS hit, LATERAL (
+            SELECT session_date, note_path, title, note_id, series_id AS holder_id FROM sessions
+            WHERE hit.kind = 'turn' AND (scope_id, id) = (hit.scope_id, hit.group_id)
+            UNION ALL
+            SELECT *, NULL, hit.group_id FROM note_heading(hit.scope_id, hit.group_id) WHERE hit.kind <> 'turn' LIMIT 1) AS heading
+    ), placed AS MATERIALIZED (
+        SELECT *, row_number() OVER (
+            ORDER BY best_seat IS NULL, leads DESC, CASE WHEN by_date AND NOT leads THEN session_date END DESC NULLS LAST,
+                     score DESC, best_seat) AS place
+        FROM headed
+    ), hits AS MATERIALIZED (
+        -- A correction moves up to just before the first hit that it corrects, and no further.
+        SELECT hit.*, (SELECT name FROM scopes WHERE id = hit.scope_id) AS scope,
+               CASE WHEN has_metadata THEN metadata_at(hit.scope_id, hit.holder_id) END AS metadata,
+               row_number() OVER (
+                   ORDER BY least(hit.place, (SELECT min(wrong.place) - 0.5::float8 FROM corrects JOIN placed AS wrong
+                                              ON wrong.group_id = corrected_id WHERE correction_id = hit.group_id)),
+                            hit.place)::integer AS number
+        FROM placed AS hit
+    )
+    SELECT CASE WHEN s.number IS NOT NULL THEN hit.number END, hit.score, s.number,
+           CASE s.kind WHEN 'turn' THEN 'conversation' ELSE s.kind::text END,
+           hit.scope, hit.note_path, hit.note_id, hit.title, hit.session_date,
+           m.public_id, (SELECT name FROM agents WHERE id = m.writer_id), p.speaker,
+           CASE WHEN explain THEN (SELECT ref FROM turns WHERE (scope_id, id) = (m.scope_id, m.id)) END,
+           p.context,
+           CASE s.kind WHEN 'fact' THEN fact.statement
+                       WHEN 'entry' THEN (SELECT statement FROM entries WHERE (scope_id, id) = (m.scope_id, m.id))
+                       ELSE text_of(p) END,
+           p.dates, p.position, p.is_first, p.is_last,
+           fact.subject, fact.predicate, fact.object, CASE s.kind WHEN 'fact' THEN writer_conflict(m, filters.as_of) END,
+           is_historical(p, filters), fix.public_id, fix.at, fix.source,
+           s.score, s.reason, s.similarity, s.explanation, s.relevant, s.is_best_note, m.expires_at,
+           summary_of(s.scope_id, s.newer_id, 300),
+           CASE WHEN s.repeat_ids[2] IS NOT NULL THEN ARRAY(
+               SELECT same.public_id FROM unnest(s.repeat_ids) AS id, memory_at(s.scope_id, id) AS same WHERE same.id <> m.id) END,
+           has_pins AND s.kind <> 'turn' AND NOT is_historical(p, filters) AND EXISTS (
+               SELECT FROM unnest(coalesce(s.repeat_ids, ARRAY[m.id])) AS id WHERE is_pinned(s.scope_id, id, filters.as_of)),
+           CASE WHEN s.reason IS NOT NULL THEN hit.metadata END
+    FROM unnest(seats) AS s
+    JOIN hits AS hit USING (group_id)
+    CROSS JOIN passage_at(s.scope_id, s.group_id, s.position) AS p
+    CROSS JOIN memory_at(s.scope_id, p.memory_id) AS m
+    LEFT JOIN LATERAL (SELECT * FROM facts WHERE s.kind = 'fact' AND (scope_id, id) = (m.scope_id, m.id) LIMIT 1) AS fact ON true
+    LEFT JOIN LATERAL (SELECT public_id, at, (SELECT name FROM agents WHERE id = writer_id) AS source
+                       FROM memory_at(s.scope_id, s.correction_ids[1]) WHERE s.correction_ids <> '{}' OFFSET 0) AS fix ON true
+    ORDER BY hit.number, s.position;
+END $$;
+
+-- Turns matches, best first, into a search's hits. It changes no match's score.
+CREATE FUNCTION present_matches(matches match[], filters filters, options options) RETURNS SETOF hit_row
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    seats seat[] := assign_seats(CASE WHEN options.include_weak THEN matches ELSE without_weak(matches) END, filters, options.top_k);
+BEGIN
+    seats := with_newer(seats, filters, options.top_k);
+    IF options.evidence_items > 0 THEN
+        seats := within_room(seats, options.top_k - options.evidence_items);
+    END IF;
+    RETURN QUERY
+    SELECT * FROM hit_rows(seats || expand_sessions(seats, filters), filters,
+                           by_date => options.ranked_by = 'session_date', facts_first => true, explain => options.explain);
+END $$;

@@ -1,0 +1,208 @@
+-- Chooses what a reply holds. A seat is one of its top_k places, counted before passages merge into hits.
+
+CREATE TYPE seat AS (
+    -- NULL for a fact that got no seat, and is kept only because it makes the reply relevant.
+    number integer,
+    scope_id integer, group_id bigint, position integer, kind kind,
+    score float8, similarity float8, reason text, explanation jsonb,
+    -- It makes the reply relevant, or corrects the match that does.
+    relevant boolean,
+    -- It is the best note, or corrects it.
+    is_best_note boolean,
+    -- Its corrections, and itself with the memories that say the same. Both are newest first.
+    correction_ids bigint[], repeat_ids bigint[],
+    -- A later memory that may have outdated this fact or entry.
+    newer_id bigint
+);
+
+-- A memory's corrections, newest first. One that a filter excludes is neither shown nor named.
+CREATE FUNCTION correction_ids(in_scope integer, corrected bigint, filters filters) RETURNS bigint[]
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN ARRAY(
+        SELECT id FROM current_corrections(in_scope, corrected, filters.as_of)
+        WHERE num_nonnulls(filters.since, filters.until, filters.kinds, filters.writer_ids, filters.condition, filters.path_prefix) = 0
+           OR EXISTS (SELECT FROM passage_at(in_scope, id, 1) AS p WHERE may_show(p, filters))
+        ORDER BY at DESC, id DESC);
+END $$;
+
+-- The fact or entry that stands for this one and its repeats, which is the newest, and the ids of them all.
+CREATE FUNCTION newest_repeat(in_scope integer, memory bigint, filters filters, OUT id bigint, OUT kind kind, OUT repeat_ids bigint[])
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    repeat_ids := (SELECT with_repeats(p, filters) FROM passage_at(in_scope, memory, 1) AS p);
+    SELECT m.id, m.kind INTO id, kind FROM memory_at(in_scope, repeat_ids[1]) AS m;
+END $$;
+
+-- Matches that would show the same words become one, with the place and score of the best. A fact or an entry is
+-- shown whole, so its passages do, and so do its repeats.
+CREATE FUNCTION distinct_matches(matches match[], filters filters)
+RETURNS TABLE (place bigint, scope_id integer, group_id bigint, "position" integer, memory_id bigint, kind kind,
+               score float8, similarity float8, reason text, explanation jsonb, relevant boolean,
+               shown boolean, only_near boolean, has_relations boolean, repeat_ids bigint[])
+LANGUAGE sql STABLE AS $$
+    SELECT DISTINCT ON (seated.group_id, seated.position)
+           m.ordinality, m.scope_id, seated.group_id, seated.position, coalesce(newest.id, m.memory_id), coalesce(newest.kind, m.kind),
+           m.score, m.similarity, m.reason, m.explanation,
+           bool_or(m.makes_relevant IS TRUE) OVER (PARTITION BY seated.group_id, seated.position),
+           m.shown, m.only_near, m.has_relations, newest.repeat_ids
+    FROM unnest(matches) WITH ORDINALITY AS m
+    LEFT JOIN LATERAL (SELECT * FROM newest_repeat(m.scope_id, m.group_id, filters)
+                       WHERE m.has_relations AND m.shown AND m.kind IN ('fact', 'entry') OFFSET 0) AS newest ON true
+    CROSS JOIN LATERAL (SELECT coalesce(newest.id, m.group_id) AS group_id,
+                               CASE WHEN m.kind IN ('fact', 'entry') THEN 1 ELSE m.position END AS position) AS seated
+    ORDER BY seated.group_id, seated.position, m.ordinality
+$$;
+
+-- Most memories are in no pair and have no repeats, and this test costs a fraction of newer_than.
+CREATE FUNCTION may_have_newer(in_scope integer, memory bigint, repeat_ids bigint[]) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN repeat_ids[2] IS NOT NULL OR EXISTS (SELECT FROM similar_pairs WHERE (scope_id, older_id) = (in_scope, memory));
+END $$;
+
+-- For a listing: each match takes the next seat, and names its corrections without bringing them.
+CREATE FUNCTION seats_in_order(matches match[], filters filters) RETURNS seat[] LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN ARRAY(
+        SELECT (row_number() OVER (ORDER BY place), scope_id, group_id, position, kind, score, NULL, reason, NULL, false, false,
+                CASE WHEN has_relations THEN correction_ids(scope_id, memory_id, filters) END, repeat_ids,
+                CASE WHEN kind IN ('fact', 'entry') AND may_have_newer(scope_id, group_id, repeat_ids)
+                     THEN newer_than(scope_id, group_id, filters) END)::seat
+        FROM distinct_matches(matches, filters));
+END $$;
+
+-- A match's corrections, as they are seated. `step` orders them. If the match itself is not shown, no hit names them
+-- in `replaced`, so each may give way to its newest repeat.
+CREATE FUNCTION seated_corrections(in_scope integer, correction_ids bigint[], match_is_shown boolean, filters filters)
+RETURNS TABLE (step bigint, group_id bigint, kind kind, repeat_ids bigint[]) LANGUAGE plpgsql STABLE ROWS 1 AS $$
+BEGIN
+    RETURN QUERY
+    SELECT fix.step, CASE WHEN match_is_shown THEN p.group_id ELSE newest.id END,
+           CASE WHEN match_is_shown THEN p.kind ELSE newest.kind END, newest.repeat_ids
+    FROM unnest(correction_ids) WITH ORDINALITY AS fix (id, step), passage_at(in_scope, fix.id, 1) AS p,
+         newest_repeat(in_scope, fix.id, filters) AS newest
+    WHERE may_show(p, filters);
+END $$;
+
+-- For a search. `matches` come best first, and seats go in tiers:
+--   1. the best note's corrections, and then that note
+--   2. the best facts, up to one seat in seats_per_fact
+--   3. the other notes, each after its corrections
+--   4. the other facts
+--   5. if there are facts, the notes that are only near the query
+CREATE FUNCTION assign_seats(matches match[], filters filters, top_k integer) RETURNS seat[] LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    has_facts CONSTANT boolean := EXISTS (SELECT FROM unnest(matches) WHERE kind = 'fact');
+    fact_seats CONSTANT integer := (SELECT ceil(top_k::float8 / seats_per_fact) FROM weights);
+BEGIN
+    -- Turns and sections that nothing corrects keep their order. Finding that out below takes seven sorts.
+    IF NOT EXISTS (SELECT FROM unnest(matches) WHERE has_relations OR kind IN ('fact', 'entry')) THEN
+        RETURN ARRAY(
+            SELECT (ordinality, scope_id, group_id, position, kind, score, similarity, reason, explanation,
+                    makes_relevant IS TRUE, ordinality = 1, NULL, NULL, NULL)::seat
+            FROM unnest(matches[:top_k]) WITH ORDINALITY);
+    END IF;
+    RETURN ARRAY(
+        WITH counted AS (
+            SELECT *, count(*) FILTER (WHERE shown AND kind <> 'fact' AND NOT only_near) OVER (ORDER BY place) AS notes_so_far
+            FROM distinct_matches(matches, filters)
+        ), contenders AS MATERIALIZED (
+            -- Once the notes could fill every seat, later ones need no work.
+            SELECT *, CASE WHEN has_relations THEN correction_ids(scope_id, memory_id, filters) END AS correction_ids
+            FROM counted WHERE kind = 'fact' OR notes_so_far <= top_k
+        ), with_corrections AS (
+            SELECT place, NULL::bigint AS step, scope_id, group_id, position, kind, score, similarity, reason, explanation,
+                   relevant, only_near, correction_ids, repeat_ids
+            FROM contenders WHERE shown
+            UNION ALL
+            -- A correction takes the place and score of what it corrects.
+            SELECT place, step, scope_id, fix.group_id, 1, fix.kind, score, similarity, 'correction', explanation,
+                   relevant, only_near, NULL, fix.repeat_ids
+            FROM contenders, seated_corrections(scope_id, correction_ids, shown, filters) AS fix WHERE correction_ids <> '{}'
+        ), ranked AS (
+            SELECT *, dense_rank() OVER (PARTITION BY kind = 'fact', yields ORDER BY place) AS rank
+            FROM with_corrections, LATERAL (SELECT only_near AND has_facts AND kind <> 'fact' AS yields) AS to_facts
+        ), tiered AS (
+            -- A correction that also matched by itself keeps the better of its two places.
+            SELECT DISTINCT ON (group_id, position) *,
+                   bool_or(relevant) OVER (PARTITION BY group_id, position) AS relevant_either_way,
+                   CASE WHEN yields THEN 5
+                        WHEN kind = 'fact' THEN CASE WHEN rank <= fact_seats THEN 2 ELSE 4 END
+                        ELSE CASE WHEN rank = 1 THEN 1 ELSE 3 END END AS tier
+            FROM ranked ORDER BY group_id, position, yields, place, step
+        ), numbered AS (
+            SELECT *, row_number() OVER (ORDER BY tier, place, step NULLS LAST) AS number FROM tiered
+        )
+        SELECT (CASE WHEN number <= top_k THEN number END, scope_id, group_id, position, kind, score, similarity, reason,
+                explanation, relevant_either_way, tier = 1, correction_ids, repeat_ids,
+                CASE WHEN kind IN ('fact', 'entry') AND may_have_newer(scope_id, group_id, repeat_ids)
+                     THEN newer_than(scope_id, group_id, filters) END)::seat
+        FROM numbered WHERE number <= top_k OR kind = 'fact' AND relevant ORDER BY number);
+END $$;
+
+-- Gives the seats that are left to later memories that may have outdated a hit. They score 0, so that a guess never
+-- displaces or outranks a match. One that gets no seat is quoted on the hit instead.
+CREATE FUNCTION with_newer(seats seat[], filters filters, top_k integer) RETURNS seat[] LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    waiting seat[] := ARRAY(SELECT s FROM unnest(seats) AS s WHERE s.newer_id IS NOT NULL);
+    newer seat;
+BEGIN
+    WHILE waiting <> '{}' AND (SELECT count(number) FROM unnest(seats)) < top_k LOOP
+        newer := (SELECT (seats_in_order(ARRAY[as_match(p, 0, 'newer')], filters))[1]
+                  FROM passage_at((waiting[1]).scope_id, (waiting[1]).newer_id, 1) AS p WHERE may_show(p, filters));
+        waiting := waiting[2:];
+        CONTINUE WHEN newer.group_id IS NULL OR (newer.group_id || newer.repeat_ids) && ARRAY(SELECT group_id FROM unnest(seats));
+        newer.number := (SELECT count(number) + 1 FROM unnest(seats));
+        seats := seats || newer;
+        IF newer.newer_id IS NOT NULL THEN
+            waiting := waiting || newer;
+        END IF;
+    END LOOP;
+    RETURN seats;
+END $$;
+
+-- Leaves at most `room` hits, so that the evidence pass's items fit within top_k. Hits go from the last seat, but those
+-- of the best note and its corrections stay even if they exceed it.
+CREATE FUNCTION within_room(seats seat[], room integer) RETURNS seat[] LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    best_groups CONSTANT bigint[] := ARRAY(SELECT group_id FROM unnest(seats) WHERE is_best_note);
+    protected CONSTANT bigint[] := best_groups || ARRAY(
+        SELECT unnest(correction_ids) FROM unnest(seats) WHERE group_id = ANY (best_groups));
+    leaving CONSTANT bigint[] := ARRAY(
+        SELECT group_id FROM unnest(seats) WHERE number IS NOT NULL GROUP BY group_id
+        ORDER BY group_id = ANY (protected) DESC, min(number) OFFSET greatest(room, 0));
+BEGIN
+    RETURN ARRAY(
+        SELECT CASE WHEN stays THEN s ELSE jsonb_populate_record(s, '{"number": null}') END
+        -- A corrected turn leaves with its correction, though the rest of its hit stays.
+        FROM unnest(seats) AS s,
+             LATERAL (SELECT s.group_id = ANY (protected) OR NOT leaving && ARRAY[s.group_id, s.correction_ids[1]] AS stays) AS judged
+        WHERE stays OR s.kind = 'fact' AND s.relevant);
+END $$;
+
+-- Session expansion: short unmatched turns that give a conversation's hit its context. They do not count towards
+-- top_k. They are numbered on from the seats, so they are the first to go when a reply must shrink.
+CREATE FUNCTION expand_sessions(seats seat[], filters filters) RETURNS seat[] LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    last_seat CONSTANT integer := (SELECT max(number) FROM unnest(seats));
+BEGIN
+    RETURN ARRAY(
+        WITH around AS (
+            -- The better the seat, the further it reaches.
+            SELECT scope_id, group_id, position + step AS position, min(abs(step)) AS distance, min(number) AS best_seat
+            FROM (SELECT scope_id, group_id, position, number, generate_series(-reach, reach) AS step
+                  FROM weights, unnest(seats), LATERAL (SELECT greatest(1, expansion_reach + 1 - number) AS reach) AS its
+                  WHERE kind = 'turn') AS steps
+            GROUP BY group_id, position + step, scope_id HAVING min(abs(step)) > 0
+        ), useful AS (
+            SELECT p.scope_id, p.group_id, p.position,
+                   row_number() OVER nearest_first AS place, sum(length(p.text)) OVER nearest_first AS spent
+            FROM weights AS w, around, passage_at(around.scope_id, around.group_id, around.position) AS p
+            -- A corrected turn would arrive without its correction.
+            WHERE p.is_first AND p.is_last AND length(p.text) <= w.expansion_turn_length AND may_show(p, filters)
+              AND NOT (p.has_relations AND EXISTS (SELECT FROM current_corrections(p.scope_id, p.memory_id, filters.as_of)))
+            WINDOW nearest_first AS (ORDER BY distance, p.dates IS NULL, best_seat, p.position DESC)
+        )
+        SELECT (last_seat + place, scope_id, group_id, position, 'turn', NULL, NULL, NULL, NULL, false, false, NULL, NULL, NULL)::seat
+        FROM useful, weights AS w WHERE spent <= w.expansion_budget);
+END $$;
