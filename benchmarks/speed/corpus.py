@@ -126,10 +126,10 @@ _COPIES = (
         SELECT {_TARGET}, id + shift, new_public_id(), kind, series_id + shift, writer_id, at, saved_at, session_date
         FROM memories, {_EACH_COPY} ORDER BY 2""",
     f"INSERT INTO paths SELECT {_TARGET}, series_id + shift, path || shift, kind, title FROM paths, {_EACH_COPY}",
-    f"""INSERT INTO passages (scope_id, group_id, position, memory_id, valid_from, valid_to, kind, partition, writer_id,
+    f"""INSERT INTO passages (scope_id, group_id, position, memory_id, valid_from, holds, kind, partition, writer_id,
             session_date, is_first, is_last, has_question, length, speaker, refers_to, dates, text, terms, frequencies,
             voice, has_name)
-        SELECT {_TARGET}, group_id + shift, position, memory_id + shift, valid_from, valid_to, kind, partition,
+        SELECT {_TARGET}, group_id + shift, position, memory_id + shift, valid_from, holds, kind, partition,
             writer_id,
             session_date, is_first, is_last, has_question, length, speaker, refers_to, dates, text, terms, frequencies,
             voice, has_name

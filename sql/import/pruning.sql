@@ -26,8 +26,7 @@ BEGIN
     WHERE scope_id = write.scope_id AND id = ANY (leaving || coming_back);
     UPDATE sources SET pruned = id IN (SELECT unnest(leaving))
     WHERE scope_id = write.scope_id AND id = ANY (leaving || coming_back) AND origin = its_origin;
-    PERFORM refresh_passages(write.scope_id, ARRAY(
-        SELECT id FROM memories WHERE (scope_id, series_id) = (write.scope_id, series)));
+    PERFORM refresh_timeline(write.scope_id, leaving || coming_back);
     PERFORM record_changes(write, 'retire', leaving);
     PERFORM record_changes(write, 'restore', coming_back);
     RETURN true;
@@ -46,7 +45,7 @@ BEGIN
     WHERE (scope_id, origin) = (in_scope, origin_digest(agent, origin_name)) AND owned
       AND p.series_id NOT IN (SELECT series_id FROM unnest(kept) AS wanted, path_at(in_scope, wanted))
       AND CASE m.kind
-          WHEN 'turn' THEN NOT (SELECT retired FROM validity_at(m.scope_id, m.id))
+          WHEN 'turn' THEN NOT (SELECT retired FROM cached(m.scope_id, m.id))
           -- A version that an agent has saved over is history already, and the note is the agent's.
           WHEN 'document' THEN m.id = (SELECT id FROM latest_version(m.scope_id, m.series_id)) END
     ORDER BY 1;
@@ -108,7 +107,7 @@ BEGIN
         SELECT DISTINCT min(CASE WHEN m.kind = 'turn' AND target.kind = 'turn' THEN m.id ELSE m.series_id END) AS id
         FROM pruned_series JOIN memories AS m USING (series_id), lines_of(m) AS line
         WHERE m.scope_id = target.scope_id AND m.id NOT IN (SELECT unnest(memory_ids))
-          AND (SELECT retired FROM validity_at(m.scope_id, m.id))
+          AND (SELECT retired FROM cached(m.scope_id, m.id))
         GROUP BY CASE WHEN m.kind = 'turn' AND target.kind <> 'turn' THEN m.series_id ELSE m.id END
         HAVING sum(length(line)) <= 2 * sum(length(line)) FILTER (WHERE line IN (
             SELECT lines_of(own) FROM unnest(memory_ids) AS own_id, memory_at(target.scope_id, own_id) AS own))

@@ -23,8 +23,8 @@ BEGIN
     -- The values that it follows were all erased, so their key was not known until now.
     IF named <> by_key THEN
         UPDATE memories SET series_id = least(named, by_key) WHERE (scope_id, series_id) = (in_scope, greatest(named, by_key));
-        UPDATE conflicts SET series_id = least(named, by_key) WHERE (scope_id, series_id) = (in_scope, greatest(named, by_key));
         UPDATE pins SET series_id = least(named, by_key) WHERE (scope_id, series_id) = (in_scope, greatest(named, by_key));
+        PERFORM refresh_timeline(in_scope, ARRAY(SELECT id FROM memories WHERE (scope_id, series_id) = (in_scope, least(named, by_key))));
     END IF;
     RETURN least(named, by_key);
 END $$;
@@ -88,15 +88,10 @@ BEGIN
             CASE m.kind WHEN 'document' THEN 'markdown' ELSE 'statement' END, sent -> 'text'));
     END IF;
 
-    IF line.corrects IS NOT NULL THEN
-        INSERT INTO corrections (scope_id, series_id, corrected_id)
-        VALUES (in_scope, m.series_id, (memory_with(in_scope, line.corrects)).id) ON CONFLICT DO NOTHING;
-    END IF;
-    IF line.conflict IS NOT NULL THEN
-        INSERT INTO conflicts (scope_id, series_id, fact_id, replaced_id, settled_at)
-        VALUES (in_scope, m.series_id, m.id, (memory_with(in_scope, line.conflict ->> 'replaced')).id,
-                (line.conflict ->> 'settled_at')::timestamptz);
-    END IF;
+    INSERT INTO links (scope_id, newer_id, older_id, relation, writer_id, at, saved_at)
+    SELECT in_scope, m.id, (memory_with(in_scope, older)).id, relation, m.writer_id, m.at, m.saved_at
+    FROM (VALUES (line.corrects, 'corrects'), (line.conflict ->> 'replaced', 'conflicts')) AS link (older, relation)
+    WHERE older IS NOT NULL;
     INSERT INTO distilled_from (scope_id, memory_id, turn_id)
     SELECT DISTINCT in_scope, m.id, (memory_with(in_scope, source)).id FROM unnest(line.distilled_from) AS source;
     PERFORM add_source(m, decode(origin, 'hex'), dated, owned, is_last, pruned)
@@ -104,42 +99,40 @@ BEGIN
     RETURN m;
 END $$;
 
--- Adds those that are not here yet, and whose two sides are.
-CREATE FUNCTION add_exported_rulings(write write, lines jsonb) RETURNS void LANGUAGE plpgsql AS $$
+-- Adds the rulings and the answers to conflicts that are not here yet, and whose two sides are.
+CREATE FUNCTION add_exported_links(write write, lines jsonb) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
-    added rulings[];
-    ruling rulings;
-    ruled bigint[];
+    added links[];
+    link links;
 BEGIN
     WITH stored AS (
-        INSERT INTO rulings (scope_id, memory_id, other_id, relation, writer_id, at, saved_at)
-        SELECT write.scope_id, one.id, other.id, r.relation, (SELECT id FROM agents WHERE name = r.source), r.at, r.saved_at
-        FROM jsonb_array_elements(lines) AS line,
-             jsonb_to_recordset(line -> 'rulings')
-                 AS r (id text, other text, relation text, source text, at timestamptz, saved_at timestamptz),
-             memory_with(write.scope_id, r.id) AS one, memory_with(write.scope_id, r.other) AS other
-        WHERE one.id <> other.id
-        ON CONFLICT DO NOTHING RETURNING rulings AS r
+        INSERT INTO links (scope_id, newer_id, older_id, relation, writer_id, at, saved_at)
+        SELECT write.scope_id, newer.id, older.id,
+               CASE WHEN r.relation = 'replaces' AND older.kind IN ('document', 'turn') THEN 'corrects' ELSE r.relation END,
+               coalesce((SELECT id FROM agents WHERE name = r.source), older.writer_id), r.at, r.saved_at
+        FROM jsonb_array_elements(lines) AS line, LATERAL (
+                 SELECT * FROM jsonb_to_recordset(line -> 'rulings')
+                     AS (id text, other text, relation text, source text, at timestamptz, saved_at timestamptz)
+                 UNION ALL
+                 -- If it was settled instead, that ruling has this very key, and goes in first.
+                 SELECT line ->> 'id', replaced, 'answers', NULL, settled_at, settled_at
+                 FROM jsonb_to_record(line -> 'conflict') AS (replaced text, settled_at timestamptz) WHERE settled_at IS NOT NULL) AS r,
+             memory_with(write.scope_id, r.id) AS newer, memory_with(write.scope_id, r.other) AS older
+        WHERE newer.id <> older.id ORDER BY r.relation = 'answers'
+        ON CONFLICT DO NOTHING RETURNING links AS new_link
     )
-    SELECT array_agg(r) INTO added FROM stored;
+    SELECT array_agg(new_link) INTO added FROM stored;
     -- With those made here, they may close a circle in which nothing is current. The latest give way.
-    FOR ruling IN SELECT * FROM unnest(added) WHERE relation = 'replaces' ORDER BY saved_at DESC LOOP
-        IF is_in_circle(write.scope_id, ruling.other_id) AND is_in_circle(write.scope_id, ruling.memory_id) THEN
-            DELETE FROM rulings WHERE (scope_id, memory_id, other_id, saved_at)
-                                    = (write.scope_id, ruling.memory_id, ruling.other_id, ruling.saved_at);
-            added := array_remove(added, ruling);
+    FOR link IN SELECT * FROM unnest(added) WHERE relation = 'replaces' ORDER BY saved_at DESC LOOP
+        IF is_in_circle(write.scope_id, link.older_id) AND is_in_circle(write.scope_id, link.newer_id) THEN
+            DELETE FROM links WHERE (scope_id, newer_id, older_id, saved_at) = (write.scope_id, link.newer_id, link.older_id, link.saved_at);
+            added := array_remove(added, link);
         END IF;
     END LOOP;
-    SELECT array_agg(DISTINCT side) INTO ruled FROM unnest(added), unnest(ARRAY[memory_id, other_id]) AS side;
-    IF ruled IS NOT NULL THEN
-        -- A conflict that was here already follows its last ruling, unless it was answered after that.
-        UPDATE conflicts AS c SET settled_at = (
-            SELECT CASE WHEN relation = 'settles' THEN coalesce(c.settled_at, at) WHEN c.settled_at > saved_at THEN c.settled_at END
-            FROM last_ruling(c.scope_id, c.fact_id, c.replaced_id, 'infinity'))
-        WHERE scope_id = write.scope_id AND fact_id = ANY (ruled)
-          AND EXISTS (SELECT FROM last_ruling(c.scope_id, c.fact_id, c.replaced_id, 'infinity'));
-        PERFORM refresh_passages(write.scope_id, ruled);
-        PERFORM record_changes(write, 'relate', ruled);
+    IF cardinality(added) > 0 THEN
+        PERFORM refresh_timeline(write.scope_id, ARRAY(SELECT unnest(ARRAY[newer_id, older_id]) FROM unnest(added)));
+        PERFORM record_changes(write, 'relate', ARRAY(
+            SELECT DISTINCT unnest(ARRAY[newer_id, older_id]) FROM unnest(added) WHERE relation <> 'answers' ORDER BY 1));
     END IF;
 END $$;
 
@@ -173,20 +166,6 @@ BEGIN
     PERFORM queue_distilling(in_scope, ARRAY(
         SELECT DISTINCT m.series_id FROM unnest(added) AS new_id, memory_at(in_scope, new_id) AS m
         WHERE m.kind = 'turn' AND m.erased_at IS NULL));
-END $$;
-
-CREATE FUNCTION index_exported(in_scope integer, added bigint[], split split_memory[])
-RETURNS void LANGUAGE plpgsql AS $$
-DECLARE
-    touched_series CONSTANT bigint[] := ARRAY(
-        SELECT DISTINCT m.series_id FROM unnest(added) AS new_id, memory_at(in_scope, new_id) AS m WHERE m.kind <> 'turn');
-BEGIN
-    PERFORM recount(in_scope, added);
-    PERFORM add_passages(in_scope, part) FROM in_indexing_order(in_scope, split) AS part;
-    PERFORM refresh_passages(in_scope, ARRAY(
-        SELECT id FROM memories WHERE scope_id = in_scope AND series_id = ANY (touched_series)
-        UNION
-        SELECT corrected_id FROM corrections WHERE scope_id = in_scope AND series_id = ANY (touched_series)));
 END $$;
 
 -- As why_not_imported. An export's language is for a scope that has no memory yet, and none chosen.
@@ -236,16 +215,16 @@ BEGIN
             split := split || (m.id, sent -> 'passages', (sent ->> 'gap')::integer)::split_memory;
         END IF;
     END LOOP;
-    PERFORM index_exported(write.scope_id, added, split);
+    PERFORM refresh_timeline(write.scope_id, added, split);
 
     -- As in any write, a conversation stands for its turns.
     PERFORM record_changes(write, 'store', ARRAY(
-        SELECT v.id FROM unnest(added) AS new_id, validity_at(write.scope_id, new_id) AS v
-        WHERE v.kind <> 'turn' AND v.erased_at IS NULL AND NOT v.retired ORDER BY 1));
+        SELECT v.id FROM unnest(added) AS new_id, memory_at(write.scope_id, new_id) AS v, cached(write.scope_id, new_id) AS t
+        WHERE v.kind <> 'turn' AND v.erased_at IS NULL AND NOT t.retired ORDER BY 1));
     PERFORM record_changes(write, 'append', ARRAY(
-        SELECT DISTINCT v.series_id FROM unnest(added) AS new_id, validity_at(write.scope_id, new_id) AS v
-        WHERE v.kind = 'turn' AND v.erased_at IS NULL AND NOT v.retired AND v.series_id <> ALL (added) ORDER BY 1));
-    PERFORM add_exported_rulings(write, lines);
+        SELECT DISTINCT v.series_id FROM unnest(added) AS new_id, memory_at(write.scope_id, new_id) AS v, cached(write.scope_id, new_id) AS t
+        WHERE v.kind = 'turn' AND v.erased_at IS NULL AND NOT t.retired AND v.series_id <> ALL (added) ORDER BY 1));
+    PERFORM add_exported_links(write, lines);
     PERFORM add_exported_pins(write, lines);
     PERFORM add_exported_distillations(write.scope_id, lines, added);
     RETURN reasons;

@@ -1,5 +1,5 @@
 -- The versions of a document share their unchanged passages. One row is the original, with the text, postings and
--- vector. The others are copies, which have their own version's place, validity and writer, so that filters,
+-- vector. The others are copies, which have their own version's place, timeline and writer, so that filters,
 -- neighbours and hits work on them as on any passage.
 
 CREATE FUNCTION original_of(p passages) RETURNS SETOF passages LANGUAGE sql STABLE AS $$
@@ -22,7 +22,7 @@ RETURNS SETOF passages LANGUAGE sql STABLE AS $$
         UNION ALL
         SELECT * FROM passages
         WHERE original.kind = 'document' AND (scope_id, original_group, original_position) = (in_scope, in_group, place)
-          AND valid_to > CASE WHEN filters.include_history THEN '-infinity' ELSE cutoff('document', filters.as_of) END) AS p
+          AND end_of(holds) >= CASE WHEN filters.include_history THEN '-infinity' ELSE filters.instant END) AS p
 $$;
 
 CREATE FUNCTION content_digest(p passages) RETURNS text LANGUAGE sql STABLE

@@ -46,7 +46,8 @@ BEGIN
     SELECT m.id, s.id, in_partition INTO graph.model_id, graph.scope_id, graph.partition
     FROM (SELECT * FROM scopes WHERE greatest(passage_count, history_count) > large OFFSET 0) AS s,
          models AS m, unnest(enum_range(NULL::index_partition)) AS in_partition
-    WHERE CASE in_partition WHEN 'history' THEN s.history_count ELSE s.passage_count END > large AND m.state <> 'replaced'
+    WHERE CASE WHEN in_partition IN ('notes', 'facts') THEN s.passage_count ELSE s.history_count END > large
+      AND m.state <> 'replaced'
       AND NOT EXISTS (SELECT FROM graphs WHERE (model_id, scope_id, partition) = (m.id, s.id, in_partition))
       AND EXISTS (SELECT FROM embeddings WHERE (model_id, scope_id, partition) = (m.id, s.id, in_partition) OFFSET large)
     LIMIT 1;

@@ -26,9 +26,8 @@ DECLARE
 BEGIN
     RETURN ARRAY(
         WITH memory AS MATERIALIZED (
-            SELECT m.id, m.kind, m.writer_id, m.session_date, m.valid_from, m.superseded_at AS valid_to,
-                   m.retired, m.has_relations, m.undated, m.expires_at,
-                   partition_for(m.kind, m.retired, m.superseded_at) AS partition,
+            SELECT m.id, m.kind, m.writer_id, m.session_date, m.undated, t.valid_from, t.holds, t.retired,
+                   t.is_linked OR t.repeats_id IS NOT NULL AS has_relations, partition_for(t) AS partition,
                    s.passages AS cut, jsonb_array_length(s.passages) AS count, s.gap,
                    CASE m.kind WHEN 'turn' THEN (SELECT speaker FROM turns WHERE (scope_id, id) = (in_scope, m.id)) END
                        AS speaker,
@@ -38,7 +37,7 @@ BEGIN
                        SELECT id FROM memories AS opener
                        WHERE (scope_id, series_id, session_date) = (in_scope, m.series_id, m.session_date) AND kind = 'turn'
                        ORDER BY id LIMIT 1) ELSE m.id END AS group_id
-            FROM unnest(split) AS s, validity_at(in_scope, s.memory_id) AS m
+            FROM unnest(split) AS s, memory_at(in_scope, s.memory_id) AS m, cached(in_scope, m.id) AS t
         ), earlier AS MATERIALIZED (
             SELECT group_id, coalesce((
                 SELECT position FROM passages
@@ -51,14 +50,14 @@ BEGIN
                        AS before
             FROM memory JOIN earlier USING (group_id)
         )
-        SELECT ROW(in_scope, m.before + cut.number, m.group_id, m.id, m.valid_from, m.valid_to, m.kind, m.partition,
+        SELECT ROW(in_scope, m.before + cut.number, m.group_id, m.id, m.valid_from, m.holds, m.kind, m.partition,
                    m.writer_id, m.session_date, m.retired, m.has_relations, cut.number = 1, cut.number = m.count,
                    m.kind = 'turn' AND strpos(cut.text, '?') > 0, coalesce(words.length, 0), m.speaker,
                    (SELECT range_agg(daterange(first, last, '[]'))
                     FROM jsonb_to_recordset(known.dates) AS phrase (first date, last date)),
                    known.dates, cut.context, cut.text, coalesce(words.terms, '{}'), coalesce(words.frequencies, '{}'),
                    NULL, NULL, CASE m.kind WHEN 'turn' THEN voice_of(cut.text) END,
-                   CASE m.kind WHEN 'turn' THEN has_name(cut.text) END, m.expires_at)::passages
+                   CASE m.kind WHEN 'turn' THEN has_name(cut.text) END)::passages
         FROM placed AS m,
              ROWS FROM (jsonb_to_recordset(m.cut) AS (text text, context text, dates jsonb))
                  WITH ORDINALITY AS cut (text, context, dates, number),
@@ -87,17 +86,10 @@ LANGUAGE sql STABLE AS $$
     GROUP BY step.number ORDER BY step.number
 $$;
 
--- It also marks the entry that each repeats, which had no repeat before if it is the first to say so.
 CREATE FUNCTION queue_comparisons(in_scope integer, added passages[]) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     INSERT INTO jobs (scope_id, kind, memory_id)
     SELECT in_scope, 'compare', memory_id FROM unnest(added) WHERE kind IN ('fact', 'entry') AND position = 1 ON CONFLICT DO NOTHING;
-    IF EXISTS (SELECT FROM unnest(added) WHERE kind = 'entry' AND has_relations) THEN
-        PERFORM refresh_passages(in_scope, ARRAY(
-            SELECT DISTINCT (SELECT min(id) FROM entries WHERE scope_id = in_scope AND repeat_key = (
-                SELECT repeat_key FROM entries WHERE (scope_id, id) = (in_scope, p.memory_id)))
-            FROM unnest(added) AS p WHERE kind = 'entry' AND has_relations));
-    END IF;
 END $$;
 
 CREATE FUNCTION add_passages(in_scope integer, split split_memory[]) RETURNS void LANGUAGE plpgsql AS $$
@@ -111,35 +103,6 @@ BEGIN
         PERFORM repartition(in_scope, added);
     END IF;
     PERFORM queue_comparisons(in_scope, added);
-END $$;
-
--- Copies the view `validity` onto the passages and counts of memories for which it may have changed.
-CREATE FUNCTION refresh_passages(in_scope integer, memory_ids bigint[])
-RETURNS void LANGUAGE plpgsql AS $$
-DECLARE
-    changed passages[];
-BEGIN
-    WITH stale AS MATERIALIZED (
-        SELECT was.place, v.*
-        FROM unnest(memory_ids) AS wanted, LATERAL (
-            -- A retired memory's end does not matter until it is restored.
-            SELECT CASE WHEN NOT retired THEN superseded_at END AS valid_to, retired, has_relations
-            FROM validity WHERE (scope_id, id) = (in_scope, wanted) OFFSET 0) AS v, LATERAL (
-            SELECT ctid AS place FROM passages
-            WHERE (scope_id, memory_id) = (in_scope, wanted)
-              AND (valid_to <> v.valid_to OR retired <> v.retired OR has_relations <> v.has_relations)
-            OFFSET 0) AS was
-    ), refreshed AS (
-        UPDATE passages AS p
-        SET (valid_to, retired, has_relations) = (coalesce(stale.valid_to, p.valid_to), stale.retired, stale.has_relations)
-        FROM stale WHERE p.ctid = stale.place
-        RETURNING p AS passage
-    )
-    SELECT array_agg(passage) INTO changed FROM refreshed;
-    IF changed IS NOT NULL THEN
-        PERFORM repartition(in_scope, changed);
-    END IF;
-    PERFORM recount(in_scope, memory_ids);
 END $$;
 
 -- Their vectors and queued jobs follow by foreign key.

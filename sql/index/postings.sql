@@ -9,7 +9,7 @@ BEGIN
     WITH counted AS (
         INSERT INTO vocabulary (scope_id, term, document_frequency)
         SELECT in_scope, term, sign * count(*) FROM unnest(changed) AS p, unnest(p.terms) AS term
-        WHERE p.partition <> 'history' GROUP BY term
+        WHERE p.partition IN ('notes', 'facts') GROUP BY term
         ON CONFLICT (scope_id, term)
         DO UPDATE SET document_frequency = vocabulary.document_frequency + excluded.document_frequency
         RETURNING ctid, document_frequency
@@ -19,9 +19,9 @@ BEGIN
 
     UPDATE scopes
     SET (passage_count, term_count, history_count) = (
-        SELECT passage_count + sign * count(*) FILTER (WHERE partition <> 'history'),
-               term_count + sign * coalesce(sum(length) FILTER (WHERE partition <> 'history'), 0),
-               history_count + sign * count(*) FILTER (WHERE partition = 'history')
+        SELECT passage_count + sign * count(*) FILTER (WHERE partition IN ('notes', 'facts')),
+               term_count + sign * coalesce(sum(length) FILTER (WHERE partition IN ('notes', 'facts')), 0),
+               history_count + sign * count(*) FILTER (WHERE partition NOT IN ('notes', 'facts'))
         FROM unnest(changed))
     WHERE id = in_scope;
 END $$;
@@ -49,20 +49,23 @@ BEGIN
         OFFSET 0);
 END $$;
 
--- A replaced entry stays among the notes, where it leads to its correction. A value with a successor
--- dated in the future stays among the facts, where the filters hide it once that day comes.
-CREATE FUNCTION partition_for(of_kind kind, retired boolean, valid_to timestamptz) RETURNS index_partition
-LANGUAGE sql VOLATILE
-RETURN CASE
-    WHEN retired OR of_kind = 'document' AND valid_to < 'infinity' THEN 'history'
-    WHEN of_kind <> 'fact' THEN 'notes'
-    WHEN valid_to <= clock_timestamp() THEN 'history'
-    ELSE 'facts' END::index_partition;
+-- A scope's passages are indexed in four partitions, so that nothing old takes a current memory's place among the candidates:
+--
+--   notes, facts   what holds now or will. Only these count towards BM25's statistics
+--   aliases        what only leads to another memory: a replaced fact or entry, or an older repeat
+--   history        the rest, which is read only with include_history or as_of
+CREATE FUNCTION partition_for(t timeline_cache) RETURNS index_partition LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    RETURN CASE WHEN t.is_live AND NOT t.is_repeated THEN CASE t.kind WHEN 'fact' THEN 'facts' ELSE 'notes' END
+                WHEN t.is_live OR t.is_linked AND t.kind IN ('fact', 'entry') AND NOT t.retired THEN 'aliases'
+                ELSE 'history' END;
+END $$;
 
 -- Moves the postings and vectors of these passages, or of their originals, to where they now belong. An original
 -- stays among the notes while a copy of it is current.
 CREATE FUNCTION repartition(in_scope integer, touched passages[]) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
+    instant CONSTANT timestamptz := clock_timestamp();
     moved_from passages[];
     moved_to passages[];
     moved passages;
@@ -71,9 +74,9 @@ BEGIN
         SELECT stored.place, stored.passage, CASE
             WHEN (passage).kind = 'document' AND EXISTS (
                 SELECT FROM passages
-                WHERE (scope_id, original_group, original_position, valid_to) = (in_scope, key.group_id, key.position, 'infinity')
-                  AND NOT retired OFFSET 0)
-            THEN 'notes' ELSE partition_for((passage).kind, (passage).retired, (passage).valid_to) END AS partition
+                WHERE (scope_id, original_group, original_position) = (in_scope, key.group_id, key.position)
+                  AND end_of(holds) > instant OFFSET 0)
+            THEN 'notes' ELSE (SELECT partition_for(t) FROM cached(in_scope, (passage).memory_id) AS t) END AS partition
         FROM (SELECT DISTINCT coalesce(original_group, group_id), coalesce(original_position, position)
               FROM unnest(touched)) AS key (group_id, position), LATERAL (
             SELECT ctid AS place, p AS passage FROM passages AS p

@@ -118,9 +118,9 @@ BEGIN
     WITH written AS (
         INSERT INTO passages SELECT * FROM unnest(new)
         ON CONFLICT (scope_id, group_id, position) DO UPDATE
-        SET (memory_id, valid_from, valid_to, writer_id, retired, has_relations, is_last, has_question, length, speaker,
+        SET (memory_id, valid_from, holds, writer_id, retired, has_relations, is_last, has_question, length, speaker,
              refers_to, dates, terms, frequencies, voice, has_name)
-          = (excluded.memory_id, excluded.valid_from, excluded.valid_to, excluded.writer_id, excluded.retired,
+          = (excluded.memory_id, excluded.valid_from, excluded.holds, excluded.writer_id, excluded.retired,
              excluded.has_relations, excluded.is_last, excluded.has_question, excluded.length, excluded.speaker,
              excluded.refers_to, excluded.dates, excluded.terms, excluded.frequencies, excluded.voice, excluded.has_name)
         RETURNING passages AS passage

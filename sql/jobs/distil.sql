@@ -35,8 +35,7 @@ RETURN speaker COLLATE "C" ~* '^(assistant|ai|model)$';
 
 -- It is not erased, retired or corrected.
 CREATE FUNCTION turn_stands(in_scope integer, turn bigint) RETURNS boolean LANGUAGE sql STABLE
-RETURN EXISTS (SELECT FROM validity_at(in_scope, turn) WHERE erased_at IS NULL AND NOT retired)
-   AND NOT EXISTS (SELECT FROM current_corrections(in_scope, turn, NULL));
+RETURN holds(in_scope, turn, statement_timestamp()) AND NOT EXISTS (SELECT FROM current_corrections(in_scope, turn, NULL));
 
 -- The turns to show next, and the id `through` which they and those passed over reach.
 CREATE FUNCTION next_turns(job jobs, OUT shown jsonb, OUT through bigint) LANGUAGE plpgsql STABLE AS $$

@@ -9,22 +9,13 @@ END $$;
 
 CREATE TRIGGER queue_judging AFTER INSERT ON similar_pairs FOR EACH ROW EXECUTE FUNCTION queue_judging();
 
--- Stricter than is_open, which sees only the newest current repeats. A ruling reaches all the repeats of both sides,
+-- Stricter than is_open, which sees only the current repeats. A ruling reaches all the repeats of both sides,
 -- so one that stands between any of those must not be overridden either.
 CREATE FUNCTION is_undecided(pair similar_pairs) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    same bigint[];
 BEGIN
-    IF NOT is_open(pair, NULL) THEN
-        RETURN false;
-    END IF;
-    same := ARRAY(SELECT saying_the_same(pair.scope_id, pair.older_id, NULL, NULL));
-    RETURN NOT EXISTS (
-        SELECT FROM saying_the_same(pair.scope_id, pair.newer_id, NULL, NULL) AS one, LATERAL (
-            SELECT other_id FROM rulings_in_force(pair.scope_id, NULL) WHERE memory_id = one
-            UNION ALL
-            SELECT memory_id FROM rulings_in_force(pair.scope_id, NULL) WHERE other_id = one OFFSET 0) AS ruled (other)
-        WHERE other = ANY (same));
+    RETURN is_open(pair, NULL) AND relation_between(
+        pair.scope_id, ARRAY(SELECT id FROM repeats_of(pair.scope_id, pair.older_id, 'infinity')),
+        ARRAY(SELECT id FROM repeats_of(pair.scope_id, pair.newer_id, 'infinity')), 'infinity') IS NULL;
 END $$;
 
 CREATE FUNCTION pair_of(job jobs) RETURNS similar_pairs LANGUAGE sql STABLE

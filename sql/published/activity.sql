@@ -15,13 +15,17 @@ $$);
 
 CREATE OR REPLACE VIEW memory.daily_activity WITH (security_barrier) AS
 SELECT scope, (at AT TIME ZONE 'UTC')::date AS day, (SELECT name FROM agents WHERE id = agent_id) AS source,
-       count(*) AS changes,
+       count(action) AS changes,
        count(*) FILTER (WHERE action IN ('store', 'backfill', 'append')) AS added,
-       count(*) FILTER (WHERE action = 'supersede') AS superseded,
+       count(*) FILTER (WHERE action IS NULL) AS superseded,
        count(*) FILTER (WHERE action = 'retire') AS retired,
        count(*) FILTER (WHERE action = 'restore') AS restored,
        count(*) FILTER (WHERE action = 'erase') AS erased
-FROM visible_changes
+FROM (SELECT scope, at, agent_id, action FROM visible_changes
+      UNION ALL
+      -- One change may replace several memories, and a ruling replaces one with no new memory, so these are counted apart.
+      SELECT s.scope, step.saved_at, step.writer_id, NULL FROM visible_scopes() AS s, LATERAL (
+          SELECT saved_at, writer_id FROM supersessions WHERE scope_id = s.scope_id AND action <> 'correct' OFFSET 0) AS step) AS events
 GROUP BY scope, day, agent_id;
 
 COMMENT ON VIEW memory.daily_activity IS 'What each agent changed in each scope, by day. Reads are in memory.reads.';
@@ -31,7 +35,7 @@ CALL comment_on_columns('memory.daily_activity', $$
     source      The agent that made them.
     changes     All of them.
     added       Those that stored something new. One call's turns count as one.
-    superseded  Those that replaced a value, an entry or a document.
+    superseded  The values, entries and documents that they replaced, as supersessions lists them. Corrections are not counted.
     retired     Those that retired something.
     restored    Those that restored something.
     erased      Those that erased something.

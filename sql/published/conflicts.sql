@@ -4,14 +4,14 @@ SELECT c.id, s.scope, c.subject, c.predicate, c.object, c.source, c.replaced_id,
        c.opened_at, c.closed_at
 FROM visible_scopes() AS s, LATERAL (
     SELECT new.public_id AS id, old_fact.subject, old_fact.predicate,
-           (SELECT object FROM facts WHERE (scope_id, id) = (c.scope_id, c.fact_id)),
+           (SELECT object FROM facts WHERE (scope_id, id) = (c.scope_id, c.newer_id)),
            (SELECT name FROM agents WHERE id = new.writer_id) AS source,
            old.public_id AS replaced_id, c.replaced_object, c.replaced_source, c.opened_at, c.closed_at
-    FROM writer_conflicts AS c
-    JOIN memories AS new ON (new.scope_id, new.id) = (c.scope_id, c.fact_id)
-    JOIN memories AS old ON (old.scope_id, old.id) = (c.scope_id, c.replaced_id)
-    JOIN facts AS old_fact ON (old_fact.scope_id, old_fact.id) = (c.scope_id, c.replaced_id)
-    WHERE c.scope_id = s.scope_id OFFSET 0) AS c;
+    FROM conflicts AS c
+    JOIN memories AS new ON (new.scope_id, new.id) = (c.scope_id, c.newer_id)
+    JOIN memories AS old ON (old.scope_id, old.id) = (c.scope_id, c.older_id)
+    JOIN facts AS old_fact ON (old_fact.scope_id, old_fact.id) = (c.scope_id, c.older_id)
+    WHERE c.scope_id = s.scope_id AND NOT c.lapsed OFFSET 0) AS c;
 
 COMMENT ON VIEW memory.conflicts IS 'Each time that one agent replaced the value that another gave a fact.';
 CALL comment_on_columns('memory.conflicts', $$

@@ -9,7 +9,7 @@ FROM visible_scopes() AS s, LATERAL (
            turns.speaker, turns.text AS turn_text, turn.at
     FROM distilled_from AS link
     JOIN memories AS m ON (m.scope_id, m.id) = (link.scope_id, link.memory_id)
-    JOIN validity AS turn ON (turn.scope_id, turn.id) = (link.scope_id, link.turn_id)
+    JOIN timeline AS turn ON (turn.scope_id, turn.id) = (link.scope_id, link.turn_id)
     JOIN turns ON (turns.scope_id, turns.id) = (link.scope_id, link.turn_id)
     WHERE link.scope_id = s.scope_id AND m.retired_at IS NULL AND NOT turn.retired OFFSET 0) AS d;
 

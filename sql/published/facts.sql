@@ -1,8 +1,6 @@
 CREATE OR REPLACE VIEW memory.facts WITH (security_barrier) AS
 SELECT m.public_id AS id, m.scope, f.subject, f.predicate, f.object, f.statement, m.source, f.via,
-       m.at AS valid_from, nullif(m.valid_to, 'infinity') AS valid_to,
-       m.current,
-       m.session_date, m.saved_at, m.metadata
+       m.valid_from, m.valid_to, m.current, m.session_date, m.saved_at, m.metadata, m.holds
 FROM visible_memories AS m JOIN visible_facts AS f USING (scope_id, id)
 WHERE m.kind = 'fact' AND NOT f.is_ending;
 
@@ -22,6 +20,7 @@ CALL comment_on_columns('memory.facts', $$
     session_date  The calendar day of valid_from, where it was said.
     saved_at      When it was saved.
     metadata      The application's own fields. NULL if there are none.
+    holds         The periods in which it is current, as in timeline.
 $$);
 
 CREATE OR REPLACE VIEW memory.current_facts WITH (security_barrier) AS

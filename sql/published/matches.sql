@@ -48,8 +48,8 @@ BEGIN
            m.words, m.meaning, m.neighbours, m.session, m.coverage, m.dates, m.speaker_factor, m.turn_factor,
            m.similarity, (m.explanation -> 'closeness')::float8, (m.explanation -> 'bar')::float8, m.makes_relevant,
            d.id, m.kind::text, d.scope, d.note_path, p.session_date, p.position, p.speaker, text_of(p),
-           is_historical(p, unfiltered(p.scope_id, (options ->> 'as_of')::timestamptz))
-    FROM unnest(find_matches(as_agent, scope, query, query_vector, options || '{"explain": true}')) WITH ORDINALITY AS m,
+           is_historical(p, filters)
+    FROM read_filters(as_agent, scope, options) AS filters, unnest(find_matches(as_agent, scope, query, query_vector, options || '{"explain": true}')) WITH ORDINALITY AS m,
          passage_at(m.scope_id, m.group_id, m.position) AS p, details_at(m.scope_id, m.memory_id) AS d
     ORDER BY m.ordinality;
 END $$;

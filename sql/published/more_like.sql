@@ -24,7 +24,7 @@ BEGIN
     PERFORM check_top_k(top_k);
     -- A conversation stands for its turns.
     own_ids := ARRAY(
-        SELECT v.id FROM versions_of(target, target.kind = 'conversation') AS m, validity_at(m.scope_id, m.id) AS v
+        SELECT v.id FROM versions_of(target, target.kind = 'conversation') AS m, cached(m.scope_id, m.id) AS v
         WHERE NOT v.retired);
     centre := mean_vector(target.scope_id, own_ids);
     IF own_ids = '{}' THEN

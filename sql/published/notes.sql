@@ -1,16 +1,16 @@
 CREATE OR REPLACE VIEW memory.notes WITH (security_barrier) AS
 SELECT m.public_id AS id, m.scope, 'entry'::text AS kind, daily_path(m.session_date) AS note_path, NULL::text AS title,
-       e.statement AS text, m.source, e.via, m.at AS valid_from, nullif(m.valid_to, 'infinity') AS valid_to,
-       m.current, m.session_date, m.saved_at, m.metadata
+       e.statement AS text, m.source, e.via, m.valid_from, m.valid_to,
+       m.current, m.session_date, m.saved_at, m.metadata, m.holds
 FROM visible_memories AS m JOIN visible_entries AS e USING (scope_id, id)
 WHERE m.kind = 'entry'
 UNION ALL
-SELECT m.public_id, m.scope, 'document', p.path, d.title, d.markdown, m.source, NULL, m.at, nullif(m.valid_to, 'infinity'),
-       m.current, m.session_date, m.saved_at, m.metadata
+SELECT m.public_id, m.scope, 'document', p.path, d.title, d.markdown, m.source, NULL, m.valid_from, m.valid_to,
+       m.current, m.session_date, m.saved_at, m.metadata, m.holds
 FROM visible_memories AS m JOIN visible_documents AS d USING (scope_id, id) JOIN visible_paths AS p USING (scope_id, series_id)
 UNION ALL
-SELECT m.public_id, m.scope, 'conversation', p.path, p.title, NULL, m.source, NULL, m.at, NULL, true,
-       m.session_date, m.saved_at, m.metadata
+SELECT m.public_id, m.scope, 'conversation', p.path, p.title, NULL, m.source, NULL, m.valid_from, m.valid_to,
+       m.current, m.session_date, m.saved_at, m.metadata, m.holds
 FROM visible_memories AS m JOIN visible_paths AS p ON (p.scope_id, p.series_id) = (m.scope_id, m.id)
 WHERE p.kind = 'conversation';
 
@@ -26,10 +26,11 @@ CALL comment_on_columns('memory.notes', $$
     via           The writer's label for where an entry came from.
     valid_from    The instant from which as_of counts it.
     valid_to      When a later entry, version or ruling replaced it, or when it expires. Otherwise NULL.
-    current       Whether nothing has replaced it, and it has not expired.
+    current       Whether it holds now.
     session_date  Its calendar day, where it was said. A document may have none.
     saved_at      When it was saved.
     metadata      The application's own fields. NULL if there are none.
+    holds         The periods in which it is current, as in timeline.
 $$);
 
 CREATE OR REPLACE VIEW memory.turns WITH (security_barrier) AS

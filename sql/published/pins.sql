@@ -6,8 +6,9 @@ FROM visible_scopes() AS s, LATERAL (
            pin.at, (SELECT path FROM paths WHERE (scope_id, series_id) = (m.scope_id, m.series_id)) AS note_path,
            (SELECT text FROM statements WHERE (scope_id, id) = (m.scope_id, m.id))
     FROM (SELECT DISTINCT ON (series_id) * FROM pins WHERE scope_id = s.scope_id ORDER BY series_id, saved_at DESC) AS pin
-    JOIN validity AS m USING (scope_id, series_id)
-    WHERE pin.pinned AND m.current AND m.erased_at IS NULL OFFSET 0) AS pin;
+    JOIN timeline AS m USING (scope_id, series_id)
+    WHERE pin.pinned AND m.holds @> statement_timestamp()
+      AND NOT EXISTS (SELECT FROM facts WHERE (scope_id, id) = (m.scope_id, m.id) AND object IS NULL) OFFSET 0) AS pin;
 
 COMMENT ON VIEW memory.pins IS 'The current memories that are pinned. Earlier pins and unpins are in changes.';
 CALL comment_on_columns('memory.pins', $$

@@ -3,12 +3,12 @@ CREATE OR REPLACE VIEW memory.rulings WITH (security_barrier) AS
 SELECT r.id, s.scope, r.relation, r.other_id, r.source, r.at, r.undone_at, r.text, r.other_text
 FROM visible_scopes() AS s, LATERAL (
     SELECT one.public_id COLLATE "default" AS id, r.relation, other.public_id COLLATE "default" AS other_id,
-           (SELECT name FROM agents WHERE id = r.writer_id) AS source, r.at, r.undone_at,
-           (SELECT text FROM statements WHERE (scope_id, id) = (r.scope_id, r.memory_id)),
-           (SELECT text FROM statements WHERE (scope_id, id) = (r.scope_id, r.other_id)) AS other_text
-    FROM ruling_periods AS r
-    JOIN memories AS one ON (one.scope_id, one.id) = (r.scope_id, r.memory_id)
-    JOIN memories AS other ON (other.scope_id, other.id) = (r.scope_id, r.other_id)
+           (SELECT name FROM agents WHERE id = r.writer_id) AS source, r.since AS at, r.undone_at,
+           (SELECT text FROM statements WHERE (scope_id, id) = (r.scope_id, r.newer_id)),
+           (SELECT text FROM statements WHERE (scope_id, id) = (r.scope_id, r.older_id)) AS other_text
+    FROM rulings AS r
+    JOIN memories AS one ON (one.scope_id, one.id) = (r.scope_id, r.newer_id)
+    JOIN memories AS other ON (other.scope_id, other.id) = (r.scope_id, r.older_id)
     WHERE r.scope_id = s.scope_id AND one.erased_at IS NULL AND other.erased_at IS NULL OFFSET 0) AS r;
 
 COMMENT ON VIEW memory.rulings IS 'What agents have decided about pairs of memories. It leaves out those with a side retired or erased.';

@@ -18,13 +18,15 @@ SELECT s.scope_id, s.scope, m.id, m.series_id, m.kind,
        if_same(m.scope_id, s.scope_id, m.public_id COLLATE "default") AS public_id,
        (SELECT name FROM agents WHERE id = if_same(m.scope_id, s.scope_id, m.writer_id)) AS source,
        if_same(m.scope_id, s.scope_id, m.at) AS at,
-       if_same(m.scope_id, s.scope_id, m.valid_to) AS valid_to,
-       if_same(m.scope_id, s.scope_id, m.current) AS current,
+       if_same(m.scope_id, s.scope_id, m.holds) AS holds,
+       if_same(m.scope_id, s.scope_id, m.valid_from) AS valid_from,
+       if_same(m.scope_id, s.scope_id, CASE WHEN isempty(m.holds) THEN m.valid_from ELSE upper(m.holds) END) AS valid_to,
+       if_same(m.scope_id, s.scope_id, m.holds @> statement_timestamp()) AS current,
        if_same(m.scope_id, s.scope_id, m.saved_at) AS saved_at,
        if_same(m.scope_id, s.scope_id, m.session_date) AS session_date,
        (SELECT fields FROM metadata
         WHERE (scope_id, id) = (s.scope_id, if_same(m.scope_id, s.scope_id, CASE m.kind WHEN 'turn' THEN m.series_id ELSE m.id END))) AS metadata
-FROM visible_scopes() AS s JOIN validity AS m USING (scope_id)
+FROM visible_scopes() AS s JOIN timeline AS m USING (scope_id)
 WHERE NOT m.retired AND m.erased_at IS NULL;
 
 CREATE VIEW visible_facts AS

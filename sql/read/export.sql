@@ -14,7 +14,7 @@ BEGIN
     RETURN QUERY
     SELECT json_strip_nulls(json_build_object('kind', 'agent', 'name', name, 'revoked_at', revoked_at))
     FROM agents WHERE id IN (SELECT writer_id FROM memories WHERE scope_id = ANY (scope_ids)
-                             UNION SELECT writer_id FROM rulings WHERE scope_id = ANY (scope_ids)
+                             UNION SELECT writer_id FROM links WHERE scope_id = ANY (scope_ids)
                              UNION SELECT writer_id FROM pins WHERE scope_id = ANY (scope_ids)) ORDER BY name;
 
     RETURN QUERY
@@ -35,20 +35,22 @@ BEGIN
             SELECT true FROM jobs
             WHERE (scope_id, memory_id, kind) = (m.scope_id, m.series_id, 'distil') AND done_through >= m.id) END,
         'distilled_from', CASE WHEN m.kind IN ('fact', 'entry') THEN sources_of(m.scope_id, m.id) END,
-        'corrects', (SELECT wrong.public_id FROM corrections AS c, memory_at(c.scope_id, c.corrected_id) AS wrong
-                     WHERE (c.scope_id, c.series_id) = (m.scope_id, m.id)),
+        'corrects', (SELECT public_id FROM memory_at(m.scope_id, own.corrected_id)),
         'conflict', (SELECT json_build_object('replaced', replaced.public_id, 'settled_at', c.settled_at)
-                     FROM conflicts AS c, memory_at(c.scope_id, c.replaced_id) AS replaced
-                     WHERE (c.scope_id, c.fact_id) = (m.scope_id, m.id)),
-        -- A ruling is on the line of whichever side was saved later.
+                     FROM conflicts AS c, memory_at(c.scope_id, c.older_id) AS replaced
+                     WHERE m.kind = 'fact' AND (c.scope_id, c.newer_id) = (m.scope_id, m.id)),
+        -- Every other link is a ruling, on the line of whichever side was saved later.
         'rulings', (SELECT json_agg(json_build_object(
-                               'id', (SELECT public_id FROM memory_at(r.scope_id, r.memory_id)),
-                               'other', (SELECT public_id FROM memory_at(r.scope_id, r.other_id)), 'relation', r.relation,
+                               'id', (SELECT public_id FROM memory_at(r.scope_id, r.newer_id)),
+                               'other', (SELECT public_id FROM memory_at(r.scope_id, r.older_id)),
+                               'relation', replace(r.relation, 'corrects', 'replaces'),
                                'source', (SELECT name FROM agents WHERE id = r.writer_id), 'at', r.at, 'saved_at', r.saved_at)
-                           ORDER BY r.saved_at, r.memory_id, r.other_id)
-                    FROM (SELECT * FROM rulings WHERE (scope_id, memory_id) = (m.scope_id, m.id) AND other_id < m.id
+                           ORDER BY r.saved_at, r.newer_id, r.older_id)
+                    FROM (SELECT * FROM links WHERE (scope_id, newer_id) = (m.scope_id, m.id) AND older_id < m.id
+                                                AND older_id IS DISTINCT FROM own.corrected_id
                           UNION ALL
-                          SELECT * FROM rulings WHERE (scope_id, other_id) = (m.scope_id, m.id) AND memory_id < m.id) AS r),
+                          SELECT * FROM links WHERE (scope_id, older_id) = (m.scope_id, m.id) AND newer_id < m.id) AS r
+                    WHERE r.relation NOT IN ('conflicts', 'answers')),
         -- Pins are on the first line of their series.
         'pins', (SELECT json_agg(json_build_object(
                             'pinned', pinned, 'source', (SELECT name FROM agents WHERE id = pins.writer_id),
@@ -59,6 +61,7 @@ BEGIN
                            ORDER BY origin, dated)
                     FROM sources WHERE (scope_id, id) = (m.scope_id, m.id))))
     FROM memories AS m
+    CROSS JOIN LATERAL (SELECT CASE m.kind WHEN 'entry' THEN corrected_by(m.scope_id, m.id) END OFFSET 0) AS own (corrected_id)
     LEFT JOIN facts USING (scope_id, id)
     LEFT JOIN entries USING (scope_id, id)
     LEFT JOIN documents USING (scope_id, id)

@@ -1,3 +1,41 @@
+-- A scope's latest facts or entries that pass the filters, with one for each set of repeats. `few` is from few_memories.
+CREATE FUNCTION latest_statements(in_scope integer, of_kind kind, filters filters, few memory_key[], at_most integer)
+RETURNS SETOF passages LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    -- Otherwise an older repeat may have to stand for the rest, or an old value may be the one that holds.
+    is_plain CONSTANT boolean := NOT (filters.narrowed OR filters.include_history OR EXISTS (
+        SELECT FROM timeline_cache WHERE scope_id = in_scope AND changes_at <= filters.instant));
+    p passages;
+    covered bigint[] := '{}';
+    wanted integer := at_most;
+BEGIN
+    FOR p IN
+        SELECT latest.* FROM (
+            (SELECT id FROM timeline_cache
+             WHERE is_plain AND (scope_id, kind) = (in_scope, of_kind) AND kind IN ('fact', 'entry') AND is_live AND NOT is_repeated
+             ORDER BY session_date DESC, id DESC)
+            UNION ALL
+            (SELECT m.id FROM unnest(few) AS key, memory_at(key.scope_id, key.id) AS m
+             WHERE (key.scope_id, m.kind) = (in_scope, of_kind) ORDER BY m.session_date DESC, m.id DESC)
+            UNION ALL
+            (SELECT id FROM memories
+             WHERE NOT is_plain AND few IS NULL AND (scope_id, kind) = (in_scope, of_kind) AND kind IN ('fact', 'entry')
+               AND session_date <= filters.instant::date + 2
+             ORDER BY session_date DESC, id DESC)) AS m, passage_at(in_scope, m.id, 1) AS latest
+        WHERE may_show(latest, filters)
+    LOOP
+        CONTINUE WHEN p.memory_id = ANY (covered);
+        IF p.has_relations AND NOT is_historical(p, filters) THEN
+            covered := covered || ARRAY(SELECT id FROM repeats_of(in_scope, p.memory_id, filters.instant)
+                                        WHERE holds @> filters.instant AND (NOT is_plain OR NOT is_repeated));
+            SELECT * INTO p FROM passage_at(in_scope, (with_repeats(p, filters))[1], 1);
+        END IF;
+        RETURN NEXT p;
+        wanted := wanted - 1;
+        EXIT WHEN wanted = 0;
+    END LOOP;
+END $$;
+
 -- get_context with no query: the latest facts and entries. They take seats in turn, so that a tight budget
 -- leaves some of each.
 CREATE FUNCTION overview(as_agent text, scope text, given_filters jsonb, at_most integer)
@@ -5,32 +43,14 @@ RETURNS SETOF hit_row LANGUAGE plpgsql STABLE SET search_path = memory_private, 
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
 DECLARE
     filters CONSTANT filters := read_filters(as_agent, scope, given_filters);
-    reads_history CONSTANT boolean := filters.include_history OR filters.as_of IS NOT NULL;
     few CONSTANT memory_key[] := few_memories(filters);
     matches CONSTANT match[] := ARRAY(
-        WITH latest AS (
-            SELECT p, (p).kind,
-                   row_number() OVER (PARTITION BY (p).kind
-                                      ORDER BY is_historical(p, filters), (p).session_date DESC, (p).group_id DESC) AS turn
-            FROM unnest(filters.scope_ids) AS in_scope, unnest('{fact,entry}'::kind[]) AS wanted, LATERAL (
-                SELECT p FROM (
-                    (SELECT m.id FROM unnest(few) AS key, memory_at(key.scope_id, key.id) AS m
-                     WHERE (key.scope_id, m.kind) = (in_scope, wanted) ORDER BY m.session_date DESC, m.id DESC)
-                    UNION ALL
-                    (SELECT id FROM memories
-                     WHERE few IS NULL AND reads_history AND (scope_id, kind) = (in_scope, wanted) AND kind IN ('fact', 'entry')
-                       AND session_date <= coalesce(filters.as_of::date + 2, 'infinity')
-                     ORDER BY session_date DESC, id DESC)
-                    UNION ALL
-                    -- This passes over what is superseded, outdated or expired, however much there is.
-                    (SELECT id FROM current_periods
-                     WHERE few IS NULL AND NOT reads_history AND (scope_id, kind) = (in_scope, wanted) AND kind IN ('fact', 'entry')
-                       AND statement_timestamp() <@ tstzrange(since, until)
-                     ORDER BY session_date DESC, id DESC)) AS m, passage_at(in_scope, m.id, 1) AS p
-                WHERE may_show(p, filters) AND (NOT p.has_relations OR (with_repeats(p, filters))[1] = m.id)
-                LIMIT at_most) AS shown
-        )
-        SELECT as_match(p, NULL, 'recent') FROM latest ORDER BY turn, kind LIMIT at_most);
+        SELECT as_match(p, NULL, 'recent')
+        FROM unnest(filters.scope_ids) AS in_scope, unnest('{fact,entry}'::kind[]) AS wanted,
+             latest_statements(in_scope, wanted, filters, few, at_most) AS p
+        ORDER BY row_number() OVER (PARTITION BY p.kind ORDER BY is_historical(p, filters), p.session_date DESC, p.group_id DESC),
+                 p.kind
+        LIMIT at_most);
 BEGIN
     RETURN QUERY
     SELECT * FROM hit_rows(seats_in_order(matches, filters), filters, by_date => true, facts_first => true, explain => false);
@@ -54,7 +74,7 @@ BEGIN
             FROM unnest(filters.scope_ids) AS in_scope, LATERAL (
                 SELECT opening, pin.saved_at
                 FROM pins AS pin, pin_in_force(in_scope, pin.series_id, filters.as_of) AS last,
-                     head_of(in_scope, pin.series_id, filters.as_of) AS head, passage_at(in_scope, head.id, 1) AS opening
+                     latest_in_series(in_scope, pin.series_id, filters.instant) AS head, passage_at(in_scope, head.id, 1) AS opening
                 WHERE pin.scope_id = in_scope AND pin.pinned AND last.saved_at = pin.saved_at AND may_show(opening, filters)
                 ORDER BY pin.saved_at DESC LIMIT at_most) AS shown
             ORDER BY place LIMIT at_most

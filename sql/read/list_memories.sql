@@ -5,29 +5,31 @@ RETURN EXISTS (
     SELECT FROM memories
     WHERE (scope_id, series_id, kind) = (in_scope, conversation, 'turn') AND erased_at IS NULL AND retired_at IS NULL
       AND session_date BETWEEN coalesce(filters.since, '-infinity') AND coalesce(filters.until, 'infinity')
-      AND (at <= filters.as_of) IS NOT FALSE);
+      AND least(at, saved_at) <= filters.instant);
 
 -- What a listing has of one scope. `few` is from few_memories.
 CREATE FUNCTION listed(in_scope integer, filters filters, only_retired boolean, few memory_key[])
 RETURNS SETOF memory_key LANGUAGE sql STABLE AS $$
-    SELECT scope_id, id FROM validity AS m
-    WHERE scope_id = in_scope AND erased_at IS NULL AND (retired_at IS NOT NULL) = only_retired
+    SELECT t.scope_id, t.id
+    FROM (SELECT * FROM timeline_cache
+          WHERE NOT (only_retired OR filters.include_history OR filters.as_of IS NOT NULL) AND is_live AND kind <> 'turn'
+          UNION ALL
+          SELECT * FROM timeline_cache WHERE only_retired OR filters.include_history OR filters.as_of IS NOT NULL) AS t
+    WHERE scope_id = in_scope AND EXISTS (
+          SELECT FROM memory_at(t.scope_id, t.id)
+          WHERE erased_at IS NULL AND (retired_at IS NOT NULL) = only_retired AND (writer_id = ANY (filters.writer_ids)) IS NOT FALSE)
       -- A conversation stands for its turns, except one that was retired by itself.
       AND (kind <> 'turn' OR only_retired)
       AND (filters.kinds IS NULL OR kind = ANY (filters.kinds))
-      AND (filters.writer_ids IS NULL OR writer_id = ANY (filters.writer_ids))
       AND (few IS NULL OR id IN (SELECT key.id FROM unnest(few) AS key))
       AND CASE WHEN num_nonnulls(filters.as_of, filters.since, filters.until) = 0 THEN true
                WHEN kind = 'conversation' THEN has_turn_within(scope_id, id, filters)
-               ELSE (at <= filters.as_of AND session_date >= filters.since AND session_date <= filters.until) IS NOT FALSE END
+               ELSE (valid_from <= filters.as_of AND session_date >= filters.since AND session_date <= filters.until) IS NOT FALSE END
       AND (filters.condition IS NULL AND filters.path_prefix IS NULL
            OR is_selected(scope_id, id, kind, filters.condition, filters.path_prefix))
       AND CASE WHEN only_retired OR filters.include_history OR kind = 'conversation' THEN true
-               ELSE CASE WHEN filters.as_of IS NOT NULL THEN holds(scope_id, id, filters.as_of)
-                         -- A value that is yet to hold is listed too.
-                         ELSE current OR kind = 'fact' AND at > statement_timestamp() AND valid_to > at END
-                    AND NOT (kind = 'fact' AND EXISTS (
-                        SELECT FROM facts WHERE (scope_id, id) = (m.scope_id, m.id) AND object IS NULL OFFSET 0)) END
+               -- With no as_of, what is yet to hold is listed too. A fact's ending is not counted.
+               ELSE is_counted AND coalesce(holds @> filters.as_of, end_of(holds) > filters.instant) END
 $$;
 
 -- Newest first. The cursor is the last item's id: a number would tell how much other scopes have saved.

@@ -17,10 +17,12 @@ BEGIN
                WHERE scope_id = in_scope AND (newer_id, older_id) < (newer_start, older_start) AND is_open(pair, NULL)
                ORDER BY newer_id DESC, older_id DESC LIMIT at_most)
               UNION ALL
-              (SELECT 'conflict', scope_id, fact_id, replaced_id FROM writer_conflicts AS c
-               WHERE scope_id = in_scope AND (fact_id, replaced_id) < (newer_start, older_start) AND closed_at IS NULL
-                 AND EXISTS (SELECT FROM facts WHERE (scope_id, id) = (c.scope_id, c.fact_id) OFFSET 0)
-               ORDER BY fact_id DESC LIMIT at_most)) AS review
+              (SELECT 'conflict', c.scope_id, newer_id, older_id FROM timeline_cache AS t, LATERAL (
+                   SELECT * FROM conflicts WHERE (scope_id, newer_id) = (in_scope, t.id) OFFSET 0) AS c
+               WHERE t.scope_id = in_scope AND t.disputed IS NOT NULL AND upper_inf(t.disputed)
+                 AND (newer_id, older_id) < (newer_start, older_start) AND closed_at IS NULL AND NOT lapsed
+                 AND EXISTS (SELECT FROM facts WHERE (scope_id, id) = (in_scope, t.id) OFFSET 0)
+               ORDER BY t.id DESC LIMIT at_most)) AS review
           ORDER BY newer_id DESC, older_id DESC LIMIT at_most) AS page,
          LATERAL (SELECT name FROM scopes WHERE id = scope_id) AS its
     ORDER BY newer_id DESC, older_id DESC;

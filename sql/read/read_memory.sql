@@ -35,6 +35,7 @@ DECLARE
     agent CONSTANT agents := caller(as_agent);
     day CONSTANT text := substring(wanted_path FROM '^daily/(\d{4}-\d\d-\d\d)$');
     start CONSTANT bigint := page_start(agent, after);
+    instant CONSTANT timestamptz := statement_timestamp();
     in_scope integer;
     target memories;
     memory memory_details;
@@ -72,18 +73,18 @@ BEGIN
                   ORDER BY id LIMIT at_most) AS m, details_at(memory.scope_id, m.id) AS turn
             ORDER BY m.id))
         ELSE jsonb_build_object(
-            'corrects', (SELECT m.public_id FROM corrections AS c, memory_at(c.scope_id, c.corrected_id) AS m
-                         WHERE (c.scope_id, c.series_id) = (memory.scope_id, memory.series_id) AND m.erased_at IS NULL),
+            'corrects', (SELECT public_id FROM memory_at(memory.scope_id, corrected_by(memory.scope_id, memory.series_id))
+                         WHERE erased_at IS NULL),
             'distilled_from', sources_of(memory.scope_id, memory.memory_id),
             'rulings', (
                 SELECT jsonb_agg(jsonb_build_object(
-                           'id', one.public_id, 'other', other.public_id, 'relation', r.relation, 'at', r.at,
+                           'id', one.public_id, 'other', other.public_id, 'relation', r.relation, 'at', r.since,
                            'source', (SELECT name FROM agents WHERE id = r.writer_id)) ORDER BY r.saved_at DESC)
-                FROM (SELECT * FROM rulings_in_force(memory.scope_id, NULL) WHERE memory_id = memory.memory_id
+                FROM (SELECT * FROM rulings WHERE (scope_id, newer_id) = (memory.scope_id, memory.memory_id) AND during @> instant
                       UNION ALL
-                      SELECT * FROM rulings_in_force(memory.scope_id, NULL) WHERE other_id = memory.memory_id
+                      SELECT * FROM rulings WHERE (scope_id, older_id) = (memory.scope_id, memory.memory_id) AND during @> instant
                       ORDER BY saved_at DESC LIMIT 10) AS r,
-                     memory_at(r.scope_id, r.memory_id) AS one, memory_at(r.scope_id, r.other_id) AS other
+                     memory_at(r.scope_id, r.newer_id) AS one, memory_at(r.scope_id, r.older_id) AS other
                 WHERE one.erased_at IS NULL AND other.erased_at IS NULL),
             'history', ARRAY(
                 SELECT described(version, 200)

@@ -1,6 +1,8 @@
 -- What one read may see. A new filter is a field here, named as its argument is, and a condition in may_match.
 CREATE TYPE filters AS (
     scope_ids integer[], include_history boolean,
+    -- What is current is judged at this instant: as_of, or else now.
+    instant timestamptz,
     -- Whether any of the fields below is set. NULL filters nothing.
     narrowed boolean,
     as_of timestamptz, since date, until date, kinds kind[], writer_ids integer[],
@@ -17,7 +19,11 @@ BEGIN
     IF NOT nullif(given -> 'kinds', 'null') <@ '["fact", "entry", "document", "conversation"]' THEN
         PERFORM refuse(400, 'kinds: each must be fact, entry, document or conversation.');
     END IF;
-    filters := jsonb_populate_record(NULL::filters, given - '{scope_ids,include_history,narrowed,writer_ids,condition}'::text[]);
+    filters := jsonb_populate_record(NULL::filters, given - '{scope_ids,include_history,instant,narrowed,writer_ids,condition}'::text[]);
+    -- As in the API, a bare date means the end of that day.
+    IF given ->> 'as_of' ~ '^\s*\d{4}-\d\d?-\d\d?\s*$' THEN
+        filters.as_of := ((given ->> 'as_of')::date + time '23:59:59.999999') AT TIME ZONE 'UTC';
+    END IF;
     PERFORM check_as_of(filters.as_of);
     IF filters.since > filters.until THEN
         PERFORM refuse(400, 'since is later than until, so nothing could match.');
@@ -36,39 +42,39 @@ BEGIN
     filters.path_prefix := normalize(nullif(filters.path_prefix, ''));
     filters.narrowed := NOT (filters IS NULL);
     filters.scope_ids := scope_ids;
+    -- The statement may have begun before a write that its snapshot has, and that write has moved a passage to history.
+    filters.instant := coalesce(filters.as_of, clock_timestamp());
     filters.include_history := coalesce((given ->> 'include_history')::boolean, false);
     RETURN filters;
 END $$;
 
-CREATE FUNCTION unfiltered(in_scope integer, as_of timestamptz) RETURNS filters LANGUAGE plpgsql IMMUTABLE AS $$
+CREATE FUNCTION unfiltered(in_scope integer, as_of timestamptz) RETURNS filters LANGUAGE plpgsql STABLE AS $$
 DECLARE
     filters filters;
 BEGIN
     filters.scope_ids := ARRAY[in_scope];
     filters.include_history := false;
     filters.as_of := as_of;
+    filters.instant := coalesce(as_of, clock_timestamp());
     filters.narrowed := as_of IS NOT NULL;
     RETURN filters;
 END $$;
 
--- Passages are indexed in three partitions: current notes, current facts and history. This gives those worth reading.
+-- Those of a scope's partitions that are worth reading. partition_for, in sql/index/postings.sql, says what each holds.
 CREATE FUNCTION partitions_read(filters filters) RETURNS index_partition[] LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN array_remove(ARRAY[
         CASE WHEN (filters.kinds <@ '{fact}') IS NOT TRUE THEN 'notes' END,
         CASE WHEN ('fact' = ANY (filters.kinds)) IS NOT FALSE
               AND EXISTS (SELECT FROM facts WHERE scope_id = ANY (filters.scope_ids)) THEN 'facts' END,
+        CASE WHEN (filters.kinds && '{fact,entry}') IS NOT FALSE
+              AND EXISTS (SELECT FROM posting_blocks WHERE scope_id = ANY (filters.scope_ids) AND partition = 'aliases')
+             THEN 'aliases' END,
         CASE WHEN filters.include_history OR filters.as_of IS NOT NULL THEN 'history' END]::index_partition[], NULL);
 END $$;
 
--- A passage's valid_to is its series' alone. Rulings can be undone, so they are looked up for the instant read.
-CREATE FUNCTION has_ended(passage passages, filters filters) RETURNS boolean
-LANGUAGE sql STABLE PARALLEL SAFE
-RETURN passage.valid_to <= cutoff(passage.kind, filters.as_of) OR has_expired(passage.expires_at, filters.as_of);
-
-CREATE FUNCTION is_historical(passage passages, filters filters) RETURNS boolean LANGUAGE sql STABLE
-RETURN has_ended(passage, filters) OR passage.has_relations AND passage.kind IN ('fact', 'entry')
-                                      AND is_ruled_outdated(passage.scope_id, passage.memory_id, filters.as_of);
+CREATE FUNCTION is_historical(passage passages, filters filters) RETURNS boolean LANGUAGE sql STABLE PARALLEL SAFE
+RETURN NOT passage.holds @> filters.instant;
 
 -- Whether a memory passes `where` and `path_prefix`. A fact has no path.
 CREATE FUNCTION is_selected(in_scope integer, memory bigint, of_kind kind, condition jsonpath, prefix text)
@@ -97,21 +103,37 @@ RETURN (filters.since IS NULL OR passage.session_date >= filters.since)
    AND (filters.kinds IS NULL OR passage.kind = ANY (filters.kinds))
    AND (filters.writer_ids IS NULL OR passage.writer_id = ANY (filters.writer_ids));
 
--- A replaced entry, or a fact ruled outdated, is not shown. It may match, because that is one way to find its correction.
-CREATE FUNCTION may_match(passage passages, filters filters) RETURNS boolean
-LANGUAGE sql STABLE PARALLEL SAFE
-RETURN NOT passage.retired
-   AND passage.valid_from <= cutoff(passage.kind, filters.as_of)
-   AND (filters.include_history OR passage.kind = 'entry' AND passage.has_relations OR NOT has_ended(passage, filters))
-   AND (NOT filters.narrowed OR has_columns_wanted(passage, filters) AND (
-        filters.condition IS NULL AND filters.path_prefix IS NULL
-        OR is_selected(passage.scope_id, passage.memory_id, passage.kind, filters.condition, filters.path_prefix)));
+CREATE FUNCTION passes_filters(passage passages, filters filters) RETURNS boolean LANGUAGE sql STABLE PARALLEL SAFE
+RETURN NOT filters.narrowed OR has_columns_wanted(passage, filters) AND (
+    filters.condition IS NULL AND filters.path_prefix IS NULL
+    OR is_selected(passage.scope_id, passage.memory_id, passage.kind, filters.condition, filters.path_prefix));
+
+-- The same for a memory, which may be a fact's ending and have no passage.
+CREATE FUNCTION is_wanted(in_scope integer, memory bigint, filters filters) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    p passages;
+BEGIN
+    IF filters.narrowed THEN
+        SELECT scope_id, id, kind, writer_id, session_date INTO p.scope_id, p.memory_id, p.kind, p.writer_id, p.session_date
+        FROM memory_at(in_scope, memory);
+    END IF;
+    RETURN passes_filters(p, filters);
+END $$;
+
+-- A replaced fact or entry is not shown. It may match, because that is one way to find its correction.
+CREATE FUNCTION may_match(passage passages, filters filters) RETURNS boolean LANGUAGE sql STABLE PARALLEL SAFE
+RETURN (passage.holds @> filters.instant
+        OR (filters.include_history OR passage.has_relations AND passage.kind IN ('fact', 'entry'))
+           AND passage.valid_from <= filters.instant AND NOT passage.retired)
+   AND passes_filters(passage, filters);
 
 -- If so, a sort of the partition need keep only its best.
 CREATE FUNCTION all_may_match(in_partition index_partition, filters filters) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN in_partition = 'notes' AND NOT filters.narrowed AND NOT EXISTS (
-        SELECT FROM passages WHERE scope_id = ANY (filters.scope_ids) AND expires_at <= statement_timestamp());
+    RETURN in_partition = 'notes' AND NOT filters.narrowed
+       AND NOT EXISTS (SELECT FROM timeline_cache WHERE scope_id = ANY (filters.scope_ids) AND changes_at <= filters.instant)
+       AND NOT EXISTS (SELECT FROM passages
+                       WHERE scope_id = ANY (filters.scope_ids) AND partition = 'notes' AND valid_from > filters.instant);
 END $$;
 
 CREATE FUNCTION may_show(passage passages, filters filters) RETURNS boolean LANGUAGE sql STABLE

@@ -82,8 +82,7 @@ BEGIN
            summary_of(s.scope_id, s.newer_id, 300),
            CASE WHEN s.repeat_ids[2] IS NOT NULL THEN ARRAY(
                SELECT same.public_id FROM unnest(s.repeat_ids) AS id, memory_at(s.scope_id, id) AS same WHERE same.id <> m.id) END,
-           has_pins AND s.kind <> 'turn' AND NOT is_historical(p, filters) AND EXISTS (
-               SELECT FROM unnest(coalesce(s.repeat_ids, ARRAY[m.id])) AS id WHERE is_pinned(s.scope_id, id, filters.as_of)),
+           has_pins AND s.kind <> 'turn' AND NOT is_historical(p, filters) AND has_pin(p, filters),
            CASE WHEN s.reason IS NOT NULL THEN hit.metadata END
     FROM unnest(seats) AS s
     JOIN hits AS hit USING (group_id)

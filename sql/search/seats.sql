@@ -20,7 +20,7 @@ CREATE FUNCTION correction_ids(in_scope integer, corrected bigint, filters filte
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN ARRAY(
-        SELECT id FROM current_corrections(in_scope, corrected, filters.as_of)
+        SELECT id FROM current_corrections(in_scope, corrected, filters.instant)
         WHERE num_nonnulls(filters.since, filters.until, filters.kinds, filters.writer_ids, filters.condition, filters.path_prefix) = 0
            OR EXISTS (SELECT FROM passage_at(in_scope, id, 1) AS p WHERE may_show(p, filters))
         ORDER BY at DESC, id DESC);
@@ -200,7 +200,7 @@ BEGIN
             FROM weights AS w, around, passage_at(around.scope_id, around.group_id, around.position) AS p
             -- A corrected turn would arrive without its correction.
             WHERE p.is_first AND p.is_last AND length(p.text) <= w.expansion_turn_length AND may_show(p, filters)
-              AND NOT (p.has_relations AND EXISTS (SELECT FROM current_corrections(p.scope_id, p.memory_id, filters.as_of)))
+              AND NOT (p.has_relations AND EXISTS (SELECT FROM current_corrections(p.scope_id, p.memory_id, filters.instant)))
             WINDOW nearest_first AS (ORDER BY distance, p.dates IS NULL, best_seat, p.position DESC)
         )
         SELECT (last_seat + place, scope_id, group_id, position, 'turn', NULL, NULL, NULL, NULL, false, false, NULL, NULL, NULL)::seat

@@ -85,7 +85,7 @@ DECLARE
     topic topic;
 BEGIN
     -- History has nothing to be compared for. A value that is yet to hold does.
-    IF own.memory_id IS NULL OR own.kind NOT IN ('fact', 'entry') OR own.retired OR is_historical(own, filters) THEN
+    IF own.memory_id IS NULL OR own.kind NOT IN ('fact', 'entry') OR end_of(own.holds) <= filters.instant THEN
         RETURN true;
     END IF;
     own_terms := weigh_terms(NULL, own.terms, filters);

@@ -1,76 +1,140 @@
--- How many memories of each kind are current, without reading them. Each adds 1 to its scope's count when it becomes
--- current, and takes 1 away when it stops. So a count is the sum of the steps up to now, even if the clock alone has
--- changed it since the last write.
+-- The table timeline_cache has the view `timeline` for each memory, so that no read has to work it out. It is written only
+-- here. Whatever changes a memory or adds a link calls refresh_timeline, under the scope's lock.
 
--- When the view `validity` calls a memory current, if nothing more is written. No row if that is over by `instant`.
-CREATE FUNCTION current_period(in_scope integer, memory bigint, instant timestamptz)
-RETURNS SETOF current_periods LANGUAGE sql STABLE AS $$
-    SELECT * FROM (
-        SELECT scope_id, kind, id, CASE kind WHEN 'fact' THEN at ELSE '-infinity' END AS since,
-               least(superseded_at, outdated_at, expires_at) AS until, session_date,
-               kind <> 'fact' OR (SELECT object IS NOT NULL FROM facts WHERE (scope_id, id) = (m.scope_id, m.id)) AS counted
-        FROM validity_parts AS m
-        WHERE (scope_id, id) = (in_scope, memory) AND erased_at IS NULL AND NOT retired AND NOT outdated
-          AND (kind = 'fact' OR superseded_at = 'infinity')
-        OFFSET 0) AS period
-    WHERE until > greatest(since, instant)
+-- A memory, and the others whose timeline depends on it.
+CREATE FUNCTION affected_by(in_scope integer, memory bigint) RETURNS SETOF bigint LANGUAGE sql STABLE AS $$
+    SELECT affected.id FROM memory_at(in_scope, memory) AS m, LATERAL (
+        SELECT m.id
+        UNION ALL
+        -- A fact's value before it.
+        (SELECT id FROM memories
+         WHERE m.kind = 'fact' AND (scope_id, series_id) = (m.scope_id, m.series_id) AND kind = 'fact' AND (at, id) < (m.at, m.id)
+           AND retired_at IS NULL
+         ORDER BY at DESC, id DESC LIMIT 1)
+        UNION ALL
+        -- Earlier versions, back to one that is dated no later. That one has already ended the rest.
+        SELECT id FROM memories
+        WHERE m.kind IN ('entry', 'document') AND (scope_id, series_id) = (m.scope_id, m.series_id) AND id < m.id AND id >= coalesce((
+            SELECT id FROM memories
+            WHERE (scope_id, series_id) = (m.scope_id, m.series_id) AND id < m.id AND at <= m.at AND retired_at IS NULL
+            ORDER BY id DESC LIMIT 1), 0)
+        UNION ALL
+        SELECT id FROM memories WHERE m.kind = 'conversation' AND (scope_id, series_id) = (m.scope_id, m.id)
+        UNION ALL
+        SELECT older_id FROM links WHERE m.kind IN ('fact', 'entry') AND (scope_id, newer_id) = (m.scope_id, m.id)
+        UNION ALL
+        SELECT newer_id FROM links WHERE m.kind IN ('fact', 'entry') AND (scope_id, older_id) = (m.scope_id, m.id)
+    ) AS affected
 $$;
 
--- For memories that are new, or whose validity may have changed. The caller holds the scope's lock.
-CREATE FUNCTION recount(in_scope integer, memory_ids bigint[]) RETURNS void LANGUAGE plpgsql AS $$
+-- Copies these memories' rows from the view, and keeps the counts in step.
+CREATE FUNCTION cache_periods(in_scope integer, memory_ids bigint[], instant timestamptz) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    steps count_steps[];
+BEGIN
+    WITH fresh AS MATERIALIZED (
+        SELECT t.scope_id, t.kind, t.id, t.valid_from, t.session_date, t.retired, t.holds, before.holds AS held_before,
+               end_of(t.holds) > instant AS is_live,
+               (SELECT min(bound) FROM unnest(t.holds) AS period, unnest(ARRAY[lower(period), upper(period)]) AS bound
+                WHERE bound > instant) AS changes_at,
+               coalesce(before.is_counted, t.kind <> 'fact' OR EXISTS (
+                   SELECT FROM facts WHERE (scope_id, id) = (in_scope, t.id) AND object IS NOT NULL OFFSET 0)) AS is_counted,
+               EXISTS (SELECT FROM links WHERE (scope_id, older_id) = (in_scope, t.id) AND relation = ANY (shown_on_hits) OFFSET 0)
+               OR is_statement AND EXISTS (
+                   SELECT FROM links WHERE (scope_id, newer_id) = (in_scope, t.id) AND relation = ANY (shown_on_hits) OFFSET 0)
+               OR t.kind = 'entry' AND EXISTS (
+                   SELECT FROM memories WHERE (scope_id, series_id) = (in_scope, t.series_id) AND id > t.id OFFSET 0) AS is_linked,
+               CASE WHEN is_statement THEN t.unreplaced END AS unreplaced,
+               CASE WHEN is_statement THEN coalesce((SELECT chain_id FROM cached(in_scope, t.series_id)), t.series_id) END AS chain_id,
+               CASE t.kind WHEN 'fact' THEN (
+                   SELECT disputed FROM conflicts WHERE (scope_id, newer_id) = (in_scope, t.id) LIMIT 1) END AS disputed
+        FROM unnest(memory_ids) AS wanted
+        CROSS JOIN LATERAL (SELECT * FROM timeline WHERE (scope_id, id) = (in_scope, wanted) OFFSET 0) AS t
+        CROSS JOIN LATERAL (VALUES (t.kind IN ('fact', 'entry'), '{replaces,repeats,coexists,corrects}'::text[]))
+            AS named (is_statement, shown_on_hits)
+        LEFT JOIN cached(in_scope, wanted) AS before ON true
+    ), stored AS (
+        INSERT INTO timeline_cache (scope_id, kind, id, valid_from, session_date, is_counted, chain_id,
+                                    retired, holds, is_live, changes_at, is_linked, unreplaced, disputed)
+        SELECT scope_id, kind, id, valid_from, session_date, is_counted, chain_id,
+               retired, holds, is_live, changes_at, is_linked, unreplaced, disputed FROM fresh
+        ON CONFLICT (scope_id, id) DO UPDATE
+        SET (retired, holds, is_live, changes_at, is_linked, unreplaced, disputed)
+          = (excluded.retired, excluded.holds, excluded.is_live, excluded.changes_at, excluded.is_linked, excluded.unreplaced,
+             excluded.disputed)
+    )
+    SELECT array_agg(change) INTO steps
+    FROM fresh, LATERAL (SELECT * FROM steps_of(in_scope, kind, holds, 1)
+                         UNION ALL
+                         SELECT * FROM steps_of(in_scope, kind, held_before, -1)) AS change
+    WHERE is_counted AND holds IS DISTINCT FROM held_before;
+    PERFORM add_steps(in_scope, steps, instant) WHERE steps IS NOT NULL;
+END $$;
+
+-- Brings the cache up to date after a change to these memories. Returns all whose rows may have changed.
+CREATE FUNCTION cache_timeline(in_scope integer, memory_ids bigint[]) RETURNS bigint[] LANGUAGE plpgsql AS $$
 DECLARE
     instant CONSTANT timestamptz := clock_timestamp();
-    cancelled tid[];
+    affected CONSTANT bigint[] := ARRAY(
+        SELECT affected_id FROM unnest(memory_ids) AS wanted, affected_by(in_scope, wanted) AS affected_id
+        UNION
+        -- The clock alone ends some memories. Reads know that from `holds`; this takes them out of the current indexes.
+        (SELECT id FROM timeline_cache WHERE scope_id = in_scope AND changes_at <= instant ORDER BY changes_at LIMIT 20));
+    statements bigint[];
 BEGIN
-    WITH touched (id) AS (
-        SELECT unnest(memory_ids)
-        UNION
-        -- A ruling lapses and returns with either side.
-        SELECT other_id FROM rulings WHERE scope_id = in_scope AND memory_id = ANY (memory_ids) AND relation = 'replaces'
-        UNION
-        -- Each write clears more periods that are over than it adds.
-        (SELECT id FROM current_periods WHERE scope_id = in_scope AND until < 'infinity' AND until <= instant
-         ORDER BY until LIMIT 20)
-    ), stale AS MATERIALIZED (
-        SELECT stored.place, stored.was, due::current_periods
-        FROM touched
-        LEFT JOIN LATERAL (SELECT ctid AS place, p AS was FROM current_periods AS p
-                           WHERE (scope_id, id) = (in_scope, touched.id) OFFSET 0) AS stored ON true
-        LEFT JOIN current_period(in_scope, touched.id, instant) AS due ON true
-        WHERE ((was).since, (was).until) IS DISTINCT FROM (due.since, due.until)
-    ), ended AS (
-        DELETE FROM current_periods WHERE ctid = ANY (ARRAY(SELECT place FROM stale WHERE (due).id IS NULL))
-    ), stored AS (
-        INSERT INTO current_periods SELECT (due).* FROM stale WHERE (due).id IS NOT NULL
-        ON CONFLICT (scope_id, id) DO UPDATE SET until = excluded.until
-    ), passed AS (
-        DELETE FROM count_steps WHERE scope_id = in_scope AND at > '-infinity' AND at <= instant RETURNING kind, at, step
-    ), summed AS (
-        -- Steps that are past are added into one, at -infinity.
-        INSERT INTO count_steps (scope_id, kind, at, step)
-        SELECT in_scope, kind, CASE WHEN at > instant THEN at ELSE '-infinity' END, sum(step)
-        FROM (SELECT steps.* FROM stale, LATERAL (
-                  VALUES ((due).kind, (due).since, 1), ((due).kind, (due).until, -1),
-                         ((was).kind, (was).since, -1), ((was).kind, (was).until, 1)) AS steps (kind, at, step)
-              WHERE coalesce((due).counted, (was).counted)
-              UNION ALL
-              TABLE passed) AS steps
-        WHERE at < 'infinity' GROUP BY 2, 3 HAVING sum(step) <> 0
-        ON CONFLICT (scope_id, at, kind) DO UPDATE SET step = count_steps.step + excluded.step
-        RETURNING ctid, step
+    PERFORM cache_periods(in_scope, affected, instant);
+    statements := ARRAY(SELECT id FROM unnest(affected) AS wanted, cached(in_scope, wanted) WHERE kind IN ('fact', 'entry'));
+    IF statements = '{}' THEN
+        RETURN affected;
+    END IF;
+    PERFORM join_chains(in_scope, statements);
+    RETURN affected || join_repeats(in_scope, statements, instant);
+END $$;
+
+-- A search tests thousands of passages, so each has its own copy. Returns those that this changed.
+CREATE FUNCTION copy_timeline_to_passages(in_scope integer, memory_ids bigint[]) RETURNS SETOF passages LANGUAGE sql AS $$
+    WITH stale AS MATERIALIZED (
+        SELECT p.place, c.valid_from, c.holds, c.retired, c.has_relations
+        FROM (SELECT DISTINCT unnest(memory_ids)) AS wanted (id),
+             LATERAL (SELECT *, is_linked OR repeats_id IS NOT NULL AS has_relations FROM cached(in_scope, wanted.id)) AS c,
+             LATERAL (SELECT ctid AS place FROM passages
+                      WHERE (scope_id, memory_id) = (in_scope, wanted.id)
+                        AND (valid_from, holds, retired, has_relations) <> (c.valid_from, c.holds, c.retired, c.has_relations)
+                      OFFSET 0) AS p
     )
-    SELECT array_agg(ctid) INTO cancelled FROM summed WHERE step = 0;
-    IF cancelled IS NOT NULL THEN
-        DELETE FROM count_steps WHERE ctid = ANY (cancelled);
+    UPDATE passages AS p
+    SET (valid_from, holds, retired, has_relations) = (stale.valid_from, stale.holds, stale.retired, stale.has_relations)
+    FROM stale WHERE p.ctid = stale.place
+    RETURNING p.*
+$$;
+
+-- `new_text` is for those that are new. It is indexed before anything moves to history, so that a passage which a document's
+-- new version also has stays where it is.
+CREATE FUNCTION refresh_timeline(in_scope integer, memory_ids bigint[], new_text split_memory[] DEFAULT '{}')
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    affected CONSTANT bigint[] := cache_timeline(in_scope, memory_ids);
+    older CONSTANT bigint[] := ARRAY(SELECT unnest(affected) EXCEPT SELECT memory_id FROM unnest(new_text));
+BEGIN
+    PERFORM add_passages(in_scope, part) FROM in_indexing_order(in_scope, new_text) AS part;
+    IF older <> '{}' THEN
+        PERFORM FROM copy_timeline_to_passages(in_scope, older);
+        PERFORM repartition(in_scope, ARRAY(
+            SELECT stored.p FROM unnest(older) AS memory, LATERAL (
+                SELECT p FROM passages AS p WHERE (scope_id, memory_id) = (in_scope, memory) OFFSET 0) AS stored));
     END IF;
 END $$;
 
-CREATE FUNCTION current_counts(scope_ids integer[]) RETURNS jsonb LANGUAGE sql STABLE AS $$
-    SELECT jsonb_build_object(
-        'facts', coalesce(sum(step) FILTER (WHERE kind = 'fact'), 0),
-        'entries', coalesce(sum(step) FILTER (WHERE kind = 'entry'), 0),
-        'documents', coalesce(sum(step) FILTER (WHERE kind = 'document'), 0),
-        'conversations', coalesce(sum(step) FILTER (WHERE kind = 'conversation'), 0),
-        'turns', coalesce(sum(step) FILTER (WHERE kind = 'turn'), 0))
-    FROM count_steps WHERE scope_id = ANY (scope_ids) AND at <= statement_timestamp()
-$$;
+-- A revision that changes the cache empties it, and this fills it again.
+DO $$
+DECLARE
+    in_scope integer;
+BEGIN
+    SET LOCAL enable_seqscan = off;
+    SET LOCAL jit = off;
+    FOR in_scope IN SELECT id FROM scopes WHERE NOT EXISTS (SELECT FROM timeline_cache WHERE scope_id = scopes.id) LOOP
+        PERFORM FROM copy_timeline_to_passages(
+            in_scope, cache_timeline(in_scope, ARRAY(SELECT id FROM memories WHERE scope_id = in_scope)));
+    END LOOP;
+    RESET enable_seqscan;
+END $$;

@@ -1,35 +1,88 @@
--- All that has taken a memory's place, step by step: the end of an entry's series, each series that corrects a document
--- or turn, and whatever is ruled to replace any of those. A fact's own later values are not corrections of it.
-CREATE FUNCTION successors(in_scope integer, corrected bigint, as_of timestamptz) RETURNS SETOF bigint
+-- What has taken a memory's place. A chain is the facts and entries that series and `replaces` links have ever joined, and
+-- the cache gives each its chain_id. Its head is a member that nothing has replaced. A chain nearly always has one, which
+-- an index finds. Only a chain that forks, or that an undo has cut, is walked.
+
+-- Labels only ever merge. After an undo the two halves keep one, which then has two heads.
+CREATE FUNCTION join_chains(in_scope integer, memory_ids bigint[]) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    one bigint;
+    other bigint;
+BEGIN
+    FOR one, other IN
+        SELECT m.id, joined.id FROM unnest(memory_ids) AS wanted, memory_at(in_scope, wanted) AS m, LATERAL (
+            SELECT m.series_id
+            UNION ALL
+            SELECT older_id FROM links WHERE (scope_id, newer_id, relation) = (in_scope, m.id, 'replaces')) AS joined (id),
+            cached(in_scope, m.id) AS own, cached(in_scope, joined.id) AS its
+        WHERE own.chain_id <> its.chain_id ORDER BY m.id
+    LOOP
+        SELECT own.chain_id, its.chain_id INTO one, other FROM cached(in_scope, one) AS own, cached(in_scope, other) AS its;
+        UPDATE timeline_cache SET chain_id = least(one, other)
+        WHERE (scope_id, chain_id) = (in_scope, greatest(one, other)) AND one <> other;
+    END LOOP;
+END $$;
+
+-- The head that a replaced memory leads to. NULL if its chain has several, or if it is not replaced at that instant.
+CREATE FUNCTION only_head(replaced timeline_cache, instant timestamptz) RETURNS TABLE (head_id bigint) LANGUAGE sql STABLE AS $$
+    SELECT CASE count(*) WHEN 1 THEN min(id) END
+    FROM (SELECT id FROM timeline_cache
+          WHERE (scope_id, chain_id) = (replaced.scope_id, replaced.chain_id) AND end_of(unreplaced) > instant
+            AND unreplaced @> instant
+            AND replaced.valid_from <= instant AND NOT replaced.retired AND NOT replaced.unreplaced @> instant
+          LIMIT 2) AS heads
+$$;
+
+-- The walk: a fact or entry, and all that has taken its place step by step, by its series or by a ruling.
+CREATE FUNCTION with_successors(in_scope integer, memory bigint, instant timestamptz) RETURNS SETOF bigint
+LANGUAGE plpgsql STABLE ROWS 2 AS $$
+BEGIN
+    RETURN QUERY
+    WITH RECURSIVE chain (id) AS (
+        SELECT memory
+        UNION
+        SELECT next.id FROM chain, memory_at(in_scope, chain.id) AS m, LATERAL (
+            SELECT id FROM latest_version(in_scope, m.series_id, instant) WHERE m.kind = 'entry' AND id > m.id
+            UNION ALL
+            SELECT id FROM value_at(in_scope, m.series_id, instant) WHERE m.kind = 'fact' AND (at, id) > (m.at, m.id)
+            UNION ALL
+            SELECT newer_id FROM link_periods
+            WHERE (scope_id, older_id, relation) = (in_scope, m.id, 'replaces') AND during @> instant) AS next
+    )
+    TABLE chain;
+END $$;
+
+-- The facts and entries that hold in a memory's place, or that correct it. A fact's own later values are not corrections.
+CREATE FUNCTION correction_ids_at(in_scope integer, corrected bigint, instant timestamptz) RETURNS SETOF bigint
 LANGUAGE plpgsql STABLE ROWS 1 AS $$
 BEGIN
     RETURN QUERY
-    WITH RECURSIVE chain (id, is_start) AS (
-        SELECT corrected, true
-        UNION
-        SELECT next.id, false FROM chain, memory_at(in_scope, chain.id) AS m, LATERAL (
-            SELECT id FROM latest_version(in_scope, m.series_id, as_of) WHERE m.kind = 'entry' AND id > m.id
-            UNION ALL
-            SELECT id FROM value_at(in_scope, m.series_id, cutoff('fact', as_of))
-            WHERE m.kind = 'fact' AND NOT is_start AND (at, id) > (m.at, m.id)
-            UNION ALL
-            SELECT newest.id FROM corrections AS c, latest_version(in_scope, c.series_id, as_of) AS newest
-            WHERE (c.scope_id, c.corrected_id) = (in_scope, m.id)
-            UNION ALL
-            SELECT memory_id FROM rulings_in_force(in_scope, as_of) WHERE (other_id, relation) = (m.id, 'replaces')) AS next
+    WITH first_step (id) AS (
+        SELECT id FROM cached(in_scope, corrected) WHERE kind = 'entry'
+        UNION ALL
+        SELECT newer_id FROM link_periods
+        WHERE (scope_id, older_id) = (in_scope, corrected) AND CASE relation
+            WHEN 'replaces' THEN during @> instant
+            -- Such an entry counts from its own time, and so do its rewordings, which may be dated earlier.
+            WHEN 'corrects' THEN during @> instant OR saved_with_entry END
     )
-    SELECT id FROM chain WHERE NOT is_start;
+    SELECT DISTINCT successor.id
+    FROM first_step, cached(in_scope, first_step.id) AS start, only_head(start, instant), LATERAL (
+        SELECT head_id WHERE head_id IS NOT NULL
+        UNION ALL
+        SELECT start.id WHERE start.unreplaced @> instant
+        UNION ALL
+        SELECT * FROM with_successors(in_scope, start.id, instant) WHERE head_id IS NULL AND NOT start.unreplaced @> instant
+    ) AS successor (id), cached(in_scope, successor.id) AS its
+    WHERE successor.id <> corrected AND its.holds @> instant;
 END $$;
 
--- Those of them that hold.
 CREATE FUNCTION current_corrections(in_scope integer, corrected bigint, as_of timestamptz)
 RETURNS SETOF memories LANGUAGE sql STABLE AS $$
-    SELECT m.* FROM successors(in_scope, corrected, as_of) AS successor, memory_at(in_scope, successor) AS m
-    WHERE m.erased_at IS NULL AND holds(in_scope, m.id, as_of)
+    SELECT m.* FROM correction_ids_at(in_scope, corrected, coalesce(as_of, statement_timestamp())) AS id, memory_at(in_scope, id) AS m
 $$;
 
--- Whether it has, step by step, taken its own place, so that nothing on the way is current. Unlike `successors`, this
--- counts every later value or wording, not only the one that holds. So retiring one never closes a circle.
+-- Whether it has, step by step, taken its own place, so that nothing on the way is current. This counts every later value
+-- or wording, not only the latest. So retiring one never closes a circle.
 CREATE FUNCTION is_in_circle(in_scope integer, memory bigint) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN EXISTS (
@@ -46,7 +99,8 @@ BEGIN
                    AND retired_at IS NULL
                  ORDER BY at, id LIMIT 1)
                 UNION ALL
-                SELECT memory_id FROM rulings_in_force(in_scope, 'infinity') WHERE (other_id, relation) = (m.id, 'replaces')) AS next
+                SELECT newer_id FROM link_periods
+                WHERE (scope_id, older_id, relation) = (in_scope, m.id, 'replaces') AND upper_inf(during)) AS next
         )
         SELECT FROM chain WHERE id = memory AND NOT is_start);
 END $$;

@@ -1,26 +1,50 @@
--- Each time that a fact's value replaced another agent's. A conflict closes when that agent saves the
--- fact again or is revoked, or when it is settled. It lapses if either value is retired or the replaced one is erased.
-CREATE VIEW writer_conflicts AS
-SELECT c.scope_id, c.series_id, c.fact_id, c.replaced_id, c.settled_at,
-       new_value.at AS opened_at,
-       least(c.settled_at, overruled.revoked_at) AS closed_at,
-       old_fact.object AS replaced_object,
-       old_value.session_date AS replaced_date,
-       overruled.name AS replaced_source
-FROM conflicts AS c
-JOIN memories AS new_value ON (new_value.scope_id, new_value.id) = (c.scope_id, c.fact_id)
-JOIN memories AS old_value ON (old_value.scope_id, old_value.id) = (c.scope_id, c.replaced_id)
-JOIN facts AS old_fact ON (old_fact.scope_id, old_fact.id) = (c.scope_id, c.replaced_id)
-JOIN agents AS overruled ON overruled.id = old_value.writer_id
-WHERE new_value.retired_at IS NULL AND old_value.retired_at IS NULL;
+-- Each time that a fact's value overwrote another agent's. It is `disputed` except while it stands settled or answered.
+-- It lapses if either value is retired or the overwritten one is erased, and ends when the overruled agent is revoked.
+CREATE VIEW conflicts AS
+SELECT link.scope_id, newer.series_id, link.newer_id, link.older_id, link.writer_id, link.at AS opened_at,
+       tstzmultirange(tstzrange(least(link.at, link.saved_at), NULL)) - coalesce(closed.during, '{}') AS disputed,
+       closed.settled_at, overruled.revoked_at, least(closed.settled_at, overruled.revoked_at) AS closed_at,
+       num_nonnulls(newer.retired_at, older.retired_at, older.erased_at) > 0 AS lapsed,
+       overruled.id AS overruled_id, overruled.name AS replaced_source, older.session_date AS replaced_date,
+       (SELECT object FROM facts WHERE (scope_id, id) = (link.scope_id, link.older_id)) AS replaced_object
+FROM links AS link,
+     LATERAL (SELECT * FROM memories WHERE (scope_id, id) = (link.scope_id, link.newer_id) LIMIT 1) AS newer,
+     LATERAL (SELECT * FROM memories WHERE (scope_id, id) = (link.scope_id, link.older_id) LIMIT 1) AS older,
+     LATERAL (SELECT * FROM agents WHERE id = older.writer_id LIMIT 1) AS overruled,
+     LATERAL (SELECT range_agg(during) AS during, min(since) FILTER (WHERE undone_at IS NULL) AS settled_at FROM link_periods
+              WHERE (scope_id, newer_id, older_id) = (link.scope_id, link.newer_id, link.older_id)
+                AND relation IN ('settles', 'answers')) AS closed
+WHERE link.relation = 'conflicts';
 
--- The warning on a fact. Later values carry it too, or an agent could hide a conflict by saving twice.
--- It quotes the beginning of each of the five newest values as a JSON string, and counts the rest.
-CREATE FUNCTION writer_conflict(fact memories, as_of timestamptz)
-RETURNS text LANGUAGE plpgsql STABLE AS $$
+-- A series' conflicts that are disputed at an instant, lapsed or not. The cache finds them among thousands that are closed.
+CREATE FUNCTION disputed_conflicts(in_scope integer, series bigint, instant timestamptz) RETURNS SETOF conflicts
+LANGUAGE plpgsql STABLE ROWS 1 AS $$
+DECLARE
+    disputed_ids CONSTANT bigint[] := ARRAY(
+        SELECT id FROM timeline_cache
+        WHERE (scope_id, chain_id) = (in_scope, (SELECT chain_id FROM cached(in_scope, series)))
+          AND disputed IS NOT NULL AND end_of(disputed) > instant AND disputed @> instant);
 BEGIN
-    -- Most facts have none, and merely starting the join below costs ten times as much as this.
-    IF NOT EXISTS (SELECT FROM conflicts WHERE (scope_id, series_id) = (fact.scope_id, fact.series_id)) THEN
+    -- Most facts have none, and merely starting the statement below costs ten times as much as the one above.
+    IF disputed_ids <> '{}' THEN
+        RETURN QUERY SELECT * FROM conflicts WHERE (scope_id, series_id) = (in_scope, series) AND newer_id = ANY (disputed_ids);
+    END IF;
+END $$;
+
+CREATE FUNCTION open_conflicts(in_scope integer, series bigint, instant timestamptz) RETURNS conflicts[] LANGUAGE sql STABLE
+RETURN ARRAY(SELECT c FROM disputed_conflicts(in_scope, series, instant) AS c
+             WHERE NOT lapsed AND (revoked_at > instant) IS NOT FALSE ORDER BY opened_at DESC, newer_id DESC);
+
+-- Those of its series' open conflicts that a value carries. Later values carry one too, or an agent could hide a conflict
+-- by saving twice.
+CREATE FUNCTION carried_by(fact memories, open conflicts[]) RETURNS SETOF conflicts LANGUAGE sql IMMUTABLE AS $$
+    SELECT * FROM unnest(open) WHERE (opened_at, newer_id) <= (fact.at, fact.id)
+$$;
+
+-- It quotes the beginning of each of the five newest overwritten values as a JSON string, and counts the rest.
+CREATE FUNCTION conflict_warning(fact memories, open conflicts[]) RETURNS text LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    IF cardinality(open) = 0 THEN
         RETURN NULL;
     END IF;
     RETURN (
@@ -29,14 +53,12 @@ BEGIN
                           to_json(CASE WHEN length(replaced_object) > 120 THEN left(replaced_object, 120) || '…'
                                        ELSE replaced_object END),
                           replaced_source, to_char(replaced_date, 'YYYY-MM-DD')),
-                   '; ' ORDER BY age) FILTER (WHERE age <= 5)
+                   '; ' ORDER BY ordinality) FILTER (WHERE ordinality <= 5)
                || CASE WHEN count(*) > 5 THEN format('; and %s more', count(*) - 5) ELSE '' END
-        FROM (SELECT *, row_number() OVER (ORDER BY opened_at DESC, fact_id DESC) AS age
-              FROM writer_conflicts
-              WHERE (scope_id, series_id) = (fact.scope_id, fact.series_id)
-                AND (opened_at, fact_id) <= (fact.at, fact.id)
-                AND (closed_at IS NULL OR closed_at > as_of)
-                -- It may have stood settled then, and been reopened since.
-                AND (as_of IS NULL OR NOT EXISTS (
-                    SELECT FROM last_ruling(fact.scope_id, fact_id, replaced_id, as_of) WHERE relation = 'settles'))) AS unanswered);
+        FROM carried_by(fact, open) WITH ORDINALITY);
+END $$;
+
+CREATE FUNCTION writer_conflict(fact memories, as_of timestamptz) RETURNS text LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN conflict_warning(fact, open_conflicts(fact.scope_id, fact.series_id, coalesce(as_of, statement_timestamp())));
 END $$;

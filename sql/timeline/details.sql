@@ -4,10 +4,10 @@ SELECT m.scope_id, m.id AS memory_id, m.series_id, m.writer_id,
        m.public_id AS id, m.kind,
        (SELECT name FROM scopes WHERE id = m.scope_id) AS scope,
        (SELECT name FROM agents WHERE id = m.writer_id) AS source,
-       m.at, m.saved_at, m.session_date, nullif(m.valid_to, 'infinity') AS valid_to, m.expires_at,
-       m.retired, m.current,
+       m.at, m.saved_at, m.session_date, m.expires_at, t.retired, t.holds @> statement_timestamp() AS current,
+       CASE WHEN NOT t.retired THEN nullif(greatest(t.valid_from, end_of(t.holds)), 'infinity') END AS valid_to,
        CASE WHEN m.kind IN ('fact', 'entry', 'document') AND is_pinned(m.scope_id, m.id, NULL)
-            THEN nullif(m.current OR m.at > statement_timestamp(), false) END AS pinned,
+            THEN nullif(end_of(t.holds) > statement_timestamp(), false) END AS pinned,
        CASE m.kind WHEN 'entry' THEN daily_path(m.session_date) ELSE paths.path END AS note_path,
        CASE m.kind WHEN 'turn' THEN (SELECT public_id FROM memory_at(m.scope_id, m.series_id)) END AS note_id,
        coalesce(documents.title, paths.title) AS title,
@@ -15,9 +15,9 @@ SELECT m.scope_id, m.id AS memory_id, m.series_id, m.writer_id,
        facts.subject, facts.predicate, facts.object, turns.speaker, turns.ref,
        coalesce(facts.via, entries.via) AS via,
        metadata_at(m.scope_id, metadata_holder(m.kind, m.id, m.series_id)) AS metadata,
-       CASE m.kind WHEN 'fact' THEN (SELECT writer_conflict(fact, NULL) FROM memory_at(m.scope_id, m.id) AS fact) END
-           AS writer_conflict
-FROM validity AS m
+       CASE m.kind WHEN 'fact' THEN writer_conflict(m, NULL) END AS writer_conflict
+FROM memories AS m
+JOIN timeline_cache AS t USING (scope_id, id)
 LEFT JOIN facts USING (scope_id, id)
 LEFT JOIN entries USING (scope_id, id)
 LEFT JOIN documents USING (scope_id, id)

@@ -1,47 +1,69 @@
--- Each ruling, with when a later one on its pair undid it. One lapses while either side is retired.
-CREATE VIEW ruling_periods AS
-SELECT r.*, undone.at AS undone_at,
-       -- As for any read with no as_of, only a fact's time can lie ahead.
-       undone.at IS NULL AND (r.at <= greatest(r.saved_at, statement_timestamp()) OR one.kind <> 'fact') AS standing
-FROM rulings AS r,
-     LATERAL (SELECT kind, retired_at FROM memories WHERE (scope_id, id) = (r.scope_id, r.memory_id) LIMIT 1) AS one,
-     LATERAL (SELECT retired_at FROM memories WHERE (scope_id, id) = (r.scope_id, r.other_id) LIMIT 1) AS other,
-     LATERAL (SELECT min(later.at) AS at FROM (
-         SELECT at, saved_at FROM rulings WHERE (scope_id, memory_id, other_id) = (r.scope_id, r.memory_id, r.other_id)
-         UNION ALL
-         SELECT at, saved_at FROM rulings WHERE (scope_id, memory_id, other_id) = (r.scope_id, r.other_id, r.memory_id)
-     ) AS later WHERE later.saved_at > r.saved_at) AS undone
-WHERE one.retired_at IS NULL AND other.retired_at IS NULL AND r.relation NOT IN ('settles', 'reopens');
+-- A link is a judgement on two memories. Rows are only added, and a later link on the same two ends the one before.
+--
+--   replaces    newer outdates the older fact or entry
+--   repeats     they say the same
+--   coexists    both hold
+--   corrects    newer amends the older document or turn, which stays current
+--   conflicts   newer is a fact's value that overwrote another agent's
+--   settles     a third party closed that conflict
+--   answers     the overruled agent closed it, by saving the fact again
+--   reopens     undoes the link before
 
--- The last row on a pair, of any relation, whether or not it has lapsed.
-CREATE FUNCTION last_ruling(in_scope integer, one bigint, other bigint, as_of timestamptz)
-RETURNS SETOF rulings LANGUAGE sql STABLE AS $$
-    SELECT * FROM rulings WHERE scope_id = in_scope AND memory_id IN (one, other) AND other_id IN (one, other) AND at <= as_of
+-- When each link is in force: `during` runs from `since` until the next link on the same two memories.
+CREATE VIEW link_periods AS
+SELECT link.*, start.since, next.at AS undone_at, state.lapsed,
+       CASE WHEN state.lapsed OR next.at <= start.since THEN 'empty' ELSE tstzrange(start.since, next.at) END AS during,
+       link.saved_at = newer.saved_at AND newer.kind = 'entry' AS saved_with_entry
+FROM links AS link,
+     LATERAL (SELECT * FROM memories WHERE (scope_id, id) = (link.scope_id, link.newer_id) LIMIT 1) AS newer,
+     LATERAL (SELECT * FROM memories WHERE (scope_id, id) = (link.scope_id, link.older_id) LIMIT 1) AS older,
+     -- A memory that is dated next month replaces nothing before then.
+     LATERAL (SELECT CASE link.relation WHEN 'replaces' THEN greatest(link.at, newer.at) ELSE link.at END AS since) AS start,
+     -- A ruling lapses while either side is retired, and returns when that side is restored.
+     LATERAL (SELECT link.relation IN ('replaces', 'repeats', 'coexists')
+                     AND num_nonnulls(newer.retired_at, older.retired_at) > 0 AS lapsed) AS state,
+     LATERAL (SELECT min(later.at) AS at FROM (
+         SELECT at, saved_at FROM links WHERE (scope_id, newer_id, older_id) = (link.scope_id, link.newer_id, link.older_id)
+         UNION ALL
+         SELECT at, saved_at FROM links WHERE (scope_id, newer_id, older_id) = (link.scope_id, link.older_id, link.newer_id)
+     ) AS later WHERE later.saved_at > link.saved_at) AS next;
+
+-- The links that users know as rulings. `remember(replaces)` calls a correction a replacement, so they do too. An entry
+-- that was saved as a correction says so itself, in its `corrects`.
+CREATE VIEW rulings AS
+SELECT scope_id, newer_id, older_id, replace(relation, 'corrects', 'replaces') AS relation, writer_id, since, saved_at,
+       undone_at, during
+FROM link_periods
+WHERE NOT lapsed AND (relation IN ('replaces', 'repeats', 'coexists') OR relation = 'corrects' AND NOT saved_with_entry);
+
+-- A memory's links, whichever side it is on.
+CREATE FUNCTION links_of(in_scope integer, memory bigint) RETURNS TABLE (other_id bigint, link link_periods)
+LANGUAGE sql STABLE AS $$
+    SELECT older_id, link FROM link_periods AS link WHERE (scope_id, newer_id) = (in_scope, memory)
+    UNION ALL
+    SELECT newer_id, link FROM link_periods AS link WHERE (scope_id, older_id) = (in_scope, memory)
+$$;
+
+-- The last link on two memories, whether or not it is in force.
+CREATE FUNCTION last_link(in_scope integer, one bigint, other bigint) RETURNS SETOF links LANGUAGE sql STABLE AS $$
+    SELECT * FROM links WHERE scope_id = in_scope AND newer_id IN (one, other) AND older_id IN (one, other)
     ORDER BY saved_at DESC LIMIT 1
 $$;
 
-CREATE FUNCTION rulings_in_force(in_scope integer, as_of timestamptz) RETURNS SETOF ruling_periods LANGUAGE sql STABLE AS $$
-    SELECT * FROM ruling_periods
-    WHERE scope_id = in_scope AND CASE WHEN as_of IS NULL THEN standing ELSE at <= as_of AND (undone_at > as_of) IS NOT FALSE END
-$$;
-
--- The relation ruled between two memories, whichever was named first. NULL if nobody has ruled.
-CREATE FUNCTION relation_between(in_scope integer, one bigint, other bigint, as_of timestamptz) RETURNS text
+-- A ruling in force between any of these memories and any of those. NULL if there is none.
+CREATE FUNCTION relation_between(in_scope integer, these bigint[], those bigint[], instant timestamptz) RETURNS text
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    -- Most pairs have none, and this test costs a fraction of the one below.
-    IF NOT EXISTS (SELECT FROM rulings WHERE scope_id = in_scope AND memory_id IN (one, other) AND other_id IN (one, other)) THEN
+    -- Most have no link, and this test costs a fraction of the one below.
+    IF NOT EXISTS (SELECT FROM links WHERE scope_id = in_scope AND newer_id = ANY (these || those)) THEN
         RETURN NULL;
     END IF;
-    RETURN (SELECT relation FROM rulings_in_force(in_scope, as_of)
-            WHERE memory_id IN (one, other) AND other_id IN (one, other) LIMIT 1);
+    RETURN (SELECT relation FROM rulings
+            WHERE scope_id = in_scope AND newer_id = ANY (these || those) AND during @> instant
+              AND older_id = ANY (CASE WHEN newer_id = ANY (these) THEN those ELSE these END) LIMIT 1);
 END $$;
 
-CREATE FUNCTION is_ruled_outdated(in_scope integer, memory bigint, as_of timestamptz) RETURNS boolean
-LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    IF NOT EXISTS (SELECT FROM rulings WHERE (scope_id, other_id, relation) = (in_scope, memory, 'replaces')) THEN
-        RETURN false;
-    END IF;
-    RETURN EXISTS (SELECT FROM rulings_in_force(in_scope, as_of) WHERE (other_id, relation) = (memory, 'replaces'));
-END $$;
+-- The document version or turn that an entry was saved to correct.
+CREATE FUNCTION corrected_by(in_scope integer, entry bigint) RETURNS bigint LANGUAGE sql STABLE
+RETURN (SELECT min(older_id) FROM link_periods
+        WHERE (scope_id, newer_id, relation) = (in_scope, entry, 'corrects') AND saved_with_entry);

@@ -2,29 +2,19 @@
 
 CREATE FUNCTION is_open(pair similar_pairs, as_of timestamptz) RETURNS boolean LANGUAGE plpgsql STABLE COST 1000 AS $$
 DECLARE
-    everything CONSTANT filters := unfiltered(pair.scope_id, as_of);
-    older passages;
-    newer passages;
+    instant CONSTANT timestamptz := coalesce(as_of, clock_timestamp());
+    older CONSTANT timeline_cache := (SELECT own FROM cached(pair.scope_id, pair.older_id) AS own);
+    newer CONSTANT timeline_cache := (SELECT own FROM cached(pair.scope_id, pair.newer_id) AS own);
+    earlier bigint[];
 BEGIN
-    -- In steps, because most pairs need only the first, and merely starting the last takes longer.
-    SELECT * INTO older FROM passage_at(pair.scope_id, pair.older_id, 1);
-    SELECT * INTO newer FROM passage_at(pair.scope_id, pair.newer_id, 1);
-    IF older.memory_id IS NULL OR NOT may_show(older, everything) THEN
+    IF (older.holds @> instant AND newer.holds @> instant) IS NOT TRUE THEN
         RETURN false;
-    ELSIF newer.memory_id IS NULL THEN  -- The ending of a fact may have no passage.
-        RETURN holds(pair.scope_id, pair.newer_id, as_of)
-           AND relation_between(pair.scope_id, pair.older_id, pair.newer_id, as_of) IS NULL;
-    ELSIF NOT may_show(newer, everything) THEN
-        RETURN false;
-    ELSIF NOT (older.has_relations AND newer.has_relations) THEN
+    ELSIF NOT (older.is_linked OR older.repeats_id IS NOT NULL) OR NOT (newer.is_linked OR newer.repeats_id IS NOT NULL) THEN
         RETURN true;
     END IF;
-    RETURN NOT EXISTS (
-        SELECT FROM with_repeats(older, everything) AS earlier, with_repeats(newer, everything) AS later
-        WHERE pair.newer_id = ANY (earlier) OR EXISTS (
-            SELECT FROM rulings_in_force(pair.scope_id, as_of)
-            WHERE memory_id = ANY (earlier || later)
-              AND other_id = ANY (CASE WHEN memory_id = ANY (earlier) THEN later ELSE earlier END)));
+    earlier := ARRAY(SELECT id FROM repeats_of(pair.scope_id, older.id, instant) WHERE holds @> instant);
+    RETURN newer.id <> ALL (earlier) AND relation_between(pair.scope_id, earlier, ARRAY(
+        SELECT id FROM repeats_of(pair.scope_id, newer.id, instant) WHERE holds @> instant), instant) IS NULL;
 END $$;
 
 -- Each side's comparison may find a pair. If the second waited for the first to commit, two batches could deadlock.
@@ -33,6 +23,8 @@ RETURN pg_try_advisory_xact_lock(hashtextextended('pgrecall pair ' || least(one,
 
 -- What a memory may have outdated, its successor may have too, whatever its words ("It is Cork, not Dublin").
 CREATE FUNCTION inherit_pairs(in_scope integer, successor bigint, outdated bigint) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    instant CONSTANT timestamptz := clock_timestamp();
 BEGIN
     WITH likeliest AS (
         SELECT partner.*
@@ -41,7 +33,7 @@ BEGIN
               SELECT newer_id, likeness FROM similar_pairs WHERE (scope_id, older_id) = (in_scope, outdated)) AS partner (id, likeness),
              passage_at(in_scope, partner.id, 1) AS p
         WHERE (p.valid_from, p.memory_id) < (SELECT at, id FROM memory_at(in_scope, successor))
-          AND may_show(p, unfiltered(in_scope, NULL)) AND relation_between(in_scope, partner.id, outdated, NULL) IS NULL
+          AND p.holds @> instant AND relation_between(in_scope, ARRAY[partner.id], ARRAY[outdated], instant) IS NULL
         ORDER BY partner.likeness DESC LIMIT (SELECT earlier_pairs FROM weights)
     )
     INSERT INTO similar_pairs (scope_id, newer_id, older_id, likeness)
@@ -56,10 +48,17 @@ DECLARE
     same CONSTANT bigint[] := CASE WHEN p.has_relations THEN with_repeats(p, filters) ELSE ARRAY[p.memory_id] END;
     pair similar_pairs;
 BEGIN
-    FOR pair IN SELECT * FROM similar_pairs WHERE scope_id = p.scope_id AND older_id = ANY (same)
-                ORDER BY likeness DESC, newer_id DESC LOOP
-        CONTINUE WHEN pair.older_id <> p.memory_id AND (SELECT at FROM memory_at(p.scope_id, pair.newer_id)) < p.valid_from;
-        IF is_open(pair, filters.as_of) THEN
+    FOR pair IN
+        SELECT (candidate).* FROM (
+            -- Each of a later memory's repeats may have a pair of its own, and they are all open or all closed.
+            SELECT DISTINCT ON (coalesce(newer.repeats_id, newer.id)) candidate
+            FROM similar_pairs AS candidate, cached(in_scope, newer_id) AS newer
+            WHERE candidate.scope_id = in_scope AND older_id = ANY (same) AND newer.holds @> filters.instant
+              AND (older_id = memory OR newer.valid_from >= p.valid_from) AND is_wanted(in_scope, newer.id, filters)
+            ORDER BY coalesce(newer.repeats_id, newer.id), likeness DESC, newer_id DESC) AS each_newer
+        ORDER BY likeness DESC, newer_id DESC
+    LOOP
+        IF is_open(pair, filters.instant) THEN
             RETURN pair.newer_id;
         END IF;
     END LOOP;

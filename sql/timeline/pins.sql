@@ -10,11 +10,3 @@ CREATE FUNCTION is_pinned(in_scope integer, memory bigint, as_of timestamptz) RE
 BEGIN
     RETURN EXISTS (SELECT FROM memory_at(in_scope, memory) AS m, pin_in_force(in_scope, m.series_id, as_of) WHERE pinned);
 END $$;
-
--- The value, wording or version that nothing in its series has superseded. It may be erased, expired or ruled outdated.
-CREATE FUNCTION head_of(in_scope integer, series bigint, as_of timestamptz) RETURNS SETOF memories LANGUAGE sql STABLE AS $$
-    SELECT head.* FROM memory_at(in_scope, series) AS first, LATERAL (
-        SELECT * FROM value_at(in_scope, series, cutoff('fact', as_of)) WHERE first.kind = 'fact'
-        UNION ALL
-        SELECT * FROM latest_version(in_scope, series, as_of) WHERE first.kind <> 'fact') AS head
-$$;

@@ -1,4 +1,4 @@
--- Erasure deletes content and all that was derived from it. Nothing else holds a copy: conflicts, rulings, stored
+-- Erasure deletes content and all that was derived from it. Nothing else holds a copy: links, stored
 -- outcomes and the feed refer to text by id.
 
 CREATE FUNCTION tally(kinds kind[]) RETURNS jsonb LANGUAGE sql STABLE AS $$
@@ -28,7 +28,7 @@ BEGIN
     DELETE FROM turns WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
     DELETE FROM metadata WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
     UPDATE memories SET erased_at = write.now WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
-    PERFORM recount(write.scope_id, memory_ids);
+    PERFORM refresh_timeline(write.scope_id, memory_ids);
     DELETE FROM distilled_from WHERE scope_id = write.scope_id AND memory_id = ANY (memory_ids);
     PERFORM drop_jobs(write.scope_id, memory_ids);
     DELETE FROM similar_pairs WHERE scope_id = write.scope_id AND newer_id = ANY (memory_ids);
@@ -76,24 +76,20 @@ BEGIN
         UNION ALL
         -- A repeat was hidden behind this one, and what it replaced or was replaced by may say much the same.
         SELECT m.* FROM (
-            SELECT same FROM unnest(erasing) AS version, saying_the_same(target.scope_id, version, NULL, 100) AS same
+            SELECT same.id FROM unnest(erasing) AS version, LATERAL (
+                SELECT id FROM repeats_of(target.scope_id, version, 'infinity') LIMIT 101) AS same
             WHERE target.kind IN ('fact', 'entry')
             UNION
             -- A ruling that has lapsed counts too: a memory is often retired before it is erased.
-            SELECT other FROM (
-                SELECT DISTINCT ON (own, other) other, relation FROM (
-                    SELECT memory_id, other_id, relation, saved_at FROM rulings
-                    WHERE scope_id = target.scope_id AND memory_id = ANY (erasing)
-                    UNION ALL
-                    SELECT other_id, memory_id, relation, saved_at FROM rulings
-                    WHERE scope_id = target.scope_id AND other_id = ANY (erasing)) AS ruled (own, other)
-                ORDER BY own, other, saved_at DESC) AS latest
-            WHERE relation IN ('replaces', 'repeats')
+            SELECT other_id FROM unnest(erasing) AS version, links_of(target.scope_id, version)
+            WHERE (link).relation IN ('replaces', 'repeats') AND (link).undone_at IS NULL
+               OR (link).relation = 'corrects' AND NOT (link).saved_with_entry
         ) AS related (id), memory_at(target.scope_id, related.id) AS m
         WHERE m.series_id <> target.series_id
         UNION ALL
-        SELECT m.* FROM corrections AS c JOIN memories AS m USING (scope_id, series_id)
-        WHERE c.scope_id = target.scope_id AND c.corrected_id = ANY (erasing)) AS other
+        SELECT wording.* FROM link_periods AS link, memory_at(link.scope_id, link.newer_id) AS fix, versions_of(fix, true) AS wording
+        WHERE link.scope_id = target.scope_id AND older_id = ANY (erasing) AND relation = 'corrects' AND saved_with_entry
+          AND wording.id >= fix.id) AS other
     WHERE erased_at IS NULL AND id NOT IN (SELECT unnest(erasing));
 END $$;
 
@@ -170,6 +166,7 @@ BEGIN
     erasing := unerased_in(write.scope_id);
     erased := tally(write.scope_id, erasing);
     PERFORM forget_reads(write.scope_id, NULL);
+    DELETE FROM links WHERE scope_id = write.scope_id;
     PERFORM erase(write, erasing);
     -- A user's id is personal too, so the scope itself goes, with its feed, its requests and its devices' keys.
     DELETE FROM scopes WHERE id = write.scope_id AND is_user(name);
@@ -177,7 +174,6 @@ BEGIN
         DELETE FROM agent_keys AS key WHERE key.scope = scope_name(erase_scope.scope);
         RETURN erased;
     END IF;
-    DELETE FROM rulings WHERE scope_id = write.scope_id;
     DELETE FROM jobs WHERE scope_id = write.scope_id;
     UPDATE scopes SET (language, earlier_languages, distil) = (DEFAULT, DEFAULT, DEFAULT) WHERE id = write.scope_id;
     RETURN finish_write(write, erased);

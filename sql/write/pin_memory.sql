@@ -19,22 +19,20 @@ CREATE FUNCTION inherit_pin(write write, successor bigint, outdated bigint[], co
 RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM set_pins(write, ARRAY[successor], true, greatest(counts_from, min(pin.at)))
-    FROM unnest(outdated) AS wanted, validity_at(write.scope_id, wanted) AS m,
-         pin_in_force(write.scope_id, m.series_id, NULL) AS pin
-    WHERE pin.pinned AND m.kind IN ('fact', 'entry') AND m.superseded_at > least(counts_from, write.now)
+    FROM unnest(outdated) AS wanted, memory_at(write.scope_id, wanted) AS m, pin_in_force(write.scope_id, m.series_id, NULL) AS pin,
+         latest_in_series(write.scope_id, m.series_id, greatest(m.at, least(counts_from, write.now))) AS latest
+    -- A pin is on a series, so an old value of a pinned fact has none to pass on.
+    WHERE pin.pinned AND m.id = latest.id
     HAVING count(*) > 0;
 END $$;
 
 -- An id stands for whatever has replaced it. A hit is pinned if any of its repeats is, so unpinning covers those too.
 CREATE FUNCTION covered_by_pin(target memories, pin boolean) RETURNS bigint[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    covered bigint[] := ARRAY[target.id];
+    covered CONSTANT bigint[] := ARRAY(SELECT with_successors(target.scope_id, target.id, clock_timestamp()));
 BEGIN
-    IF target.kind <> 'document' THEN
-        covered := covered || ARRAY(SELECT successors(target.scope_id, target.id, NULL));
-    END IF;
     RETURN CASE WHEN pin THEN covered ELSE ARRAY(
-        SELECT saying_the_same(target.scope_id, id, NULL, NULL) FROM unnest(covered) AS id) END;
+        SELECT same.id FROM unnest(covered) AS wanted, repeats_of(target.scope_id, wanted, 'infinity') AS same) END;
 END $$;
 
 -- Obeys a saving operation's `pinned`, and adds to its outcome whether the memory is now pinned.
@@ -67,9 +65,9 @@ BEGIN
         PERFORM refuse(400, 'A pin is on a fact, an entry or a document. Save what matters with remember, and pin that.');
     END IF;
     covered := covered_by_pin(target, pin);
-    IF pin AND (SELECT every(has_expired(head.expires_at, write.now))
+    IF pin AND (SELECT every((head.expires_at <= write.now) IS TRUE)
                 FROM unnest(covered) AS wanted, memory_at(write.scope_id, wanted) AS m
-                LEFT JOIN head_of(write.scope_id, m.series_id, write.now) AS head ON true) THEN
+                LEFT JOIN latest_in_series(write.scope_id, m.series_id, write.now) AS head ON true) THEN
         PERFORM refuse(409, 'That memory has expired, so no briefing would show it. Save it again, with pinned.');
     END IF;
     RETURN finish_write(write, outcome(target, CASE WHEN NOT set_pins(write, covered, pin, NULL) THEN 'nochange'

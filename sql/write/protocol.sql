@@ -121,11 +121,21 @@ BEGIN
     m.saved_at := write.now;
     INSERT INTO memories VALUES (m.*);
     PERFORM add_content(m, sent);
-    PERFORM recount(m.scope_id, ARRAY[m.id]);
-    IF sent ? 'passages' THEN
-        PERFORM add_passages(m.scope_id, ARRAY[(m.id, sent -> 'passages', 0)::split_memory]);
-    END IF;
+    PERFORM refresh_timeline(m.scope_id, ARRAY[m.id], ARRAY(SELECT (m.id, sent -> 'passages', 0)::split_memory WHERE sent ? 'passages'));
     RETURN m;
+END $$;
+
+-- Links each of `newer_ids` to the memory at the same place in `older_ids`.
+CREATE FUNCTION add_links(write write, newer_ids bigint[], older_ids bigint[], of_relation text, counts_from timestamptz)
+RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO links (scope_id, newer_id, older_id, relation, writer_id, at, saved_at)
+    SELECT write.scope_id, newer, older, of_relation, write.writer_id, counts_from, write.now
+    FROM unnest(newer_ids, older_ids) AS pair (newer, older)
+    ON CONFLICT DO NOTHING;
+    IF FOUND THEN
+        PERFORM refresh_timeline(write.scope_id, newer_ids || older_ids);
+    END IF;
 END $$;
 
 CREATE FUNCTION record_changes(write write, action text, memory_ids bigint[])

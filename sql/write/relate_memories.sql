@@ -4,33 +4,24 @@ RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
     changed bigint[];
 BEGIN
-    IF cardinality(others) = 0 THEN
+    changed := ARRAY(
+        SELECT other FROM unnest(others) AS other WHERE NOT EXISTS (
+            SELECT FROM last_link(write.scope_id, memory, other) WHERE relation = ruled AND (newer_id = memory OR ruled <> 'replaces')));
+    IF changed = '{}' THEN
         RETURN false;
     END IF;
-    WITH added AS (
-        INSERT INTO rulings (scope_id, memory_id, other_id, relation, writer_id, at, saved_at)
-        SELECT write.scope_id, memory, other, ruled, write.writer_id, counts_from, write.now FROM unnest(others) AS other
-        WHERE CASE ruled
-            WHEN 'replaces' THEN NOT EXISTS (SELECT FROM rulings_in_force(write.scope_id, 'infinity')
-                                             WHERE (memory_id, other_id, relation) = (memory, other, ruled) OFFSET 0)
-            ELSE relation_between(write.scope_id, memory, other, 'infinity') IS DISTINCT FROM ruled END
-        ON CONFLICT DO NOTHING RETURNING other_id
-    )
-    SELECT array_agg(other_id) INTO changed FROM added;
-    IF changed IS NULL THEN
-        RETURN false;
-    ELSIF ruled = 'replaces' AND EXISTS (SELECT FROM unnest(changed) AS other WHERE is_in_circle(write.scope_id, other)) THEN
+    PERFORM add_links(write, array_fill(memory, ARRAY[cardinality(changed)]), changed, ruled, counts_from);
+    IF ruled = 'replaces' AND EXISTS (SELECT FROM unnest(changed) AS other WHERE is_in_circle(write.scope_id, other)) THEN
         PERFORM refuse(409, 'The other memory already replaces this one, by way of a third, so neither would be current. '
                             'Undo one of those rulings first.');
     END IF;
-    PERFORM refresh_passages(write.scope_id, memory || changed);
     IF ruled = 'replaces' THEN
         PERFORM inherit_pairs(write.scope_id, memory, other) FROM unnest(changed) AS other;
         PERFORM inherit_pin(write, memory, changed, counts_from);
     END IF;
     -- One that is current again was not compared with what was saved meanwhile.
-    PERFORM compare(write.scope_id, other_id) FROM rulings
-    WHERE scope_id = write.scope_id AND memory_id = ANY (memory || changed) AND other_id = ANY (memory || changed)
+    PERFORM compare(write.scope_id, older_id) FROM links
+    WHERE scope_id = write.scope_id AND newer_id = ANY (memory || changed) AND older_id = ANY (memory || changed)
       AND relation = 'replaces' AND saved_at < write.now;
     PERFORM record_changes(write, CASE ruled WHEN 'reopens' THEN 'reopen' ELSE 'relate' END, memory || changed);
     RETURN true;
@@ -40,18 +31,16 @@ END $$;
 -- next would take its place. One said after both is left alone: the value may have gone back.
 CREATE FUNCTION repeats_to_rule_on(write write, memory bigint, other bigint) RETURNS SETOF bigint LANGUAGE plpgsql AS $$
 DECLARE
-    same CONSTANT bigint[] := ARRAY(SELECT saying_the_same(write.scope_id, other, NULL, NULL));
-    latest CONSTANT timestamptz := (SELECT max(at) FROM memories WHERE scope_id = write.scope_id AND id IN (memory, other));
+    same CONSTANT bigint[] := ARRAY(SELECT id FROM repeats_of(write.scope_id, other, write.now) WHERE id <> other);
 BEGIN
-    RETURN QUERY
-    SELECT m.id FROM unnest(same) AS repeat_id, validity_at(write.scope_id, repeat_id) AS m
-    WHERE memory <> ALL (same) AND m.id <> other AND m.at <= latest
-      AND NOT m.retired AND m.erased_at IS NULL AND m.superseded_at > write.now;
+    IF same <> '{}' AND memory <> ALL (same) THEN
+        RETURN QUERY
+        SELECT m.id FROM unnest(same) AS repeat_id, memory_at(write.scope_id, repeat_id) AS m,
+                         latest_in_series(write.scope_id, m.series_id, greatest(write.now, m.at)) AS latest
+        WHERE m.at <= (SELECT max(at) FROM memories WHERE scope_id = write.scope_id AND id IN (memory, other))
+          AND m.id = latest.id AND m.erased_at IS NULL;
+    END IF;
 END $$;
-
--- From when a ruling made now counts. A value that is yet to hold replaces nothing before it does.
-CREATE FUNCTION ruled_from(write write, one memories, relation text) RETURNS timestamptz LANGUAGE sql IMMUTABLE
-RETURN greatest(write.now, CASE WHEN one.kind = 'fact' AND relation = 'replaces' THEN one.at END);
 
 CREATE FUNCTION relate(write write, one memories, other memories, relation text) RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
@@ -75,11 +64,12 @@ BEGIN
                             'earlier. To bring that back, retire the later one.');
     END IF;
     changed := rule(write, one.id, other.id || ARRAY(SELECT repeats_to_rule_on(write, one.id, other.id) WHERE relation <> 'repeats'),
-                    relation, ruled_from(write, one, relation));
+                    relation, write.now);
     -- An earlier ruling may have covered this side's repeats, and is undone for them too.
-    PERFORM rule(write, same, ARRAY[other.id], relation, ruled_from(write, one, relation))
+    PERFORM rule(write, same, ARRAY[other.id], relation, write.now)
     FROM repeats_to_rule_on(write, other.id, one.id) AS same
-    WHERE relation <> 'repeats' AND relation_between(write.scope_id, same, other.id, 'infinity') = 'replaces' AND changed;
+    WHERE relation <> 'repeats' AND changed
+      AND relation_between(write.scope_id, ARRAY[same], ARRAY[other.id], 'infinity') = 'replaces';
     RETURN changed;
 END $$;
 

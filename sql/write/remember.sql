@@ -7,6 +7,20 @@ BEGIN
             LIMIT 1);
 END $$;
 
+-- An agent that saves a fact again closes the conflicts in which it was overruled. True if the value that it is replacing
+-- warned of one. A conflict that has lapsed excuses nothing.
+CREATE FUNCTION answer_conflicts(write write, series bigint, replaced memories) RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+    answered CONSTANT conflicts[] := ARRAY(
+        SELECT c FROM disputed_conflicts(write.scope_id, series, write.now) AS c WHERE overruled_id = write.writer_id);
+BEGIN
+    IF cardinality(answered) = 0 THEN
+        RETURN false;
+    END IF;
+    PERFORM add_links(write, array_agg(newer_id), array_agg(older_id), 'answers', write.now) FROM unnest(answered);
+    RETURN EXISTS (SELECT FROM carried_by(replaced, answered) WHERE NOT lapsed);
+END $$;
+
 -- With no object, it ends the value.
 CREATE FUNCTION remember_fact(write write, sent jsonb) RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
@@ -17,31 +31,19 @@ DECLARE
     series CONSTANT bigint := fact_series(write.scope_id, new.subject, new.predicate);
     before memories := (SELECT m FROM value_at(write.scope_id, series, instant) AS m);
     -- NULL if that value has expired or been ruled outdated.
-    old facts := (SELECT f FROM facts AS f WHERE (scope_id, id) = (write.scope_id, before.id)
-                     AND NOT has_expired(before.expires_at, instant) AND NOT is_ruled_outdated(write.scope_id, before.id, stated_at));
+    old facts := (SELECT f FROM facts AS f WHERE (scope_id, id) = (write.scope_id, before.id) AND holds(scope_id, id, instant));
     saved memories;
-    answers_conflict boolean := false;
+    answers_conflict boolean;
     action text;
 BEGIN
     IF if_current IS NOT NULL THEN
         PERFORM require_current(if_current, (
             SELECT m.public_id FROM value_at(write.scope_id, series, write.now) AS m
             JOIN facts AS f USING (scope_id, id)
-            WHERE f.object IS NOT NULL AND NOT has_expired(m.expires_at, write.now)
-              AND NOT is_ruled_outdated(m.scope_id, m.id, NULL)));
+            WHERE f.object IS NOT NULL AND holds(m.scope_id, m.id, write.now)));
     END IF;
 
-    UPDATE conflicts AS c SET settled_at = write.now
-    FROM memories AS replaced
-    WHERE (c.scope_id, c.series_id) = (write.scope_id, series) AND c.settled_at IS NULL
-      AND (replaced.scope_id, replaced.id, replaced.writer_id) = (c.scope_id, c.replaced_id, write.writer_id);
-    -- Only a warning on the value being replaced is answered. One that has lapsed excuses nothing.
-    IF FOUND THEN
-        answers_conflict := EXISTS (
-            SELECT FROM writer_conflicts
-            WHERE (scope_id, series_id, settled_at) = (write.scope_id, series, write.now)
-              AND (opened_at, fact_id) <= (before.at, before.id));
-    END IF;
+    answers_conflict := answer_conflicts(write, series, before);
 
     -- A repeat at a new explicit time is kept: a value that arrives later may fall between the two.
     IF old.object IS NOT DISTINCT FROM new.object
@@ -55,7 +57,6 @@ BEGIN
     END IF;
 
     saved := add_memory(write, 'fact', series, sent);
-    PERFORM refresh_passages(write.scope_id, ARRAY[before.id]) WHERE before.id IS NOT NULL;
 
     action := CASE
         WHEN (SELECT at FROM value_at(write.scope_id, series, write.now)) > instant THEN 'backfill'
@@ -64,14 +65,11 @@ BEGIN
     IF action = 'supersede' AND before.writer_id <> write.writer_id AND respelled(old.object) <> respelled(new.object)
        AND NOT answers_conflict AND (sent ->> 'settles_conflict')::boolean IS NOT TRUE
     THEN
-        INSERT INTO conflicts (scope_id, series_id, fact_id, replaced_id)
-        VALUES (write.scope_id, series, saved.id, before.id);
+        PERFORM add_links(write, ARRAY[saved.id], ARRAY[before.id], 'conflicts', saved.at);
     END IF;
     PERFORM record_changes(write, action, ARRAY[saved.id]);
     -- What was ruled to say the same as the old value would otherwise be shown in its place.
-    IF action = 'supersede' AND respelled(old.object) IS DISTINCT FROM respelled(new.object) AND EXISTS (
-        SELECT FROM passage_at(write.scope_id, before.id, 1) WHERE has_relations)
-    THEN
+    IF action = 'supersede' AND respelled(old.object) IS DISTINCT FROM respelled(new.object) THEN
         PERFORM rule(write, saved.id, ARRAY(SELECT repeats_to_rule_on(write, saved.id, before.id)), 'replaces', saved.at);
     END IF;
     IF action = 'supersede' THEN
@@ -81,12 +79,12 @@ BEGIN
 END $$;
 
 -- What `replaces` names, if it may be replaced.
-CREATE FUNCTION replaceable(write write, replaces text) RETURNS validity LANGUAGE plpgsql AS $$
+CREATE FUNCTION replaceable(write write, replaces text) RETURNS memories LANGUAGE plpgsql AS $$
 DECLARE
-    target validity;
+    target memories;
 BEGIN
-    SELECT * INTO target FROM validity
-    WHERE public_id = replaces AND scope_id = write.scope_id AND NOT retired AND erased_at IS NULL;
+    SELECT m.* INTO target FROM memories AS m, cached(m.scope_id, m.id) AS t
+    WHERE public_id = replaces AND m.scope_id = write.scope_id AND NOT retired AND erased_at IS NULL;
     IF NOT FOUND THEN
         PERFORM refuse(404, 'replaces: nothing in this scope has that id.');
     ELSIF target.kind = 'conversation' THEN
@@ -95,15 +93,14 @@ BEGIN
     RETURN target;
 END $$;
 
-CREATE FUNCTION require_not_outdated(write write, target validity) RETURNS void LANGUAGE plpgsql AS $$
+-- One that has only expired, or is yet to hold, may still be replaced.
+CREATE FUNCTION require_unreplaced(write write, target memories) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     current_id text;
 BEGIN
-    IF target.outdated
-       OR target.superseded_at <= (CASE target.kind WHEN 'fact' THEN write.now ELSE cutoff('entry', NULL) END)
-    THEN
+    IF (SELECT NOT unreplaced @> greatest(write.now, valid_from) FROM cached(write.scope_id, target.id)) THEN
         current_id := coalesce(
-            (SELECT public_id FROM current_corrections(write.scope_id, target.id, NULL) ORDER BY id DESC LIMIT 1),
+            (SELECT public_id FROM current_corrections(write.scope_id, target.id, write.now) ORDER BY id DESC LIMIT 1),
             (SELECT public_id FROM value_at(write.scope_id, target.series_id, write.now)
              WHERE id <> target.id AND erased_at IS NULL));
         PERFORM refuse(409, format('%s was already replaced%s.', target.public_id,
@@ -118,7 +115,7 @@ DECLARE
     day CONSTANT date := sent ->> 'session_date';
     replaces CONSTANT text := sent ->> 'replaces';
     if_current CONSTANT text := sent ->> 'if_current';
-    target validity;
+    target memories;
     newest memories;
     saved memories;
     action text := 'store';
@@ -130,11 +127,11 @@ BEGIN
     END IF;
 
     SELECT m.* INTO saved
-    FROM entries AS e, memory_at(e.scope_id, e.id) AS m, validity_at(e.scope_id, e.id) AS v
+    FROM entries AS e, memory_at(e.scope_id, e.id) AS m, cached(e.scope_id, e.id) AS t
     WHERE (e.scope_id, md5(e.statement), e.statement) = (write.scope_id, md5(words), words)
-      AND (m.writer_id, m.session_date) = (write.writer_id, day) AND v.current
+      AND (m.writer_id, m.session_date) = (write.writer_id, day) AND end_of(t.holds) > write.now
       AND m.expires_at IS NOT DISTINCT FROM (sent ->> 'expires_at')::timestamptz AND repeats_metadata(m.scope_id, m.id, sent)
-      AND (replaces IS NULL OR m.id IN (SELECT id FROM current_corrections(write.scope_id, target.id, NULL)))
+      AND (replaces IS NULL OR m.id IN (SELECT correction_ids_at(write.scope_id, target.id, greatest(write.now, m.at))))
     LIMIT 1;
     IF replaces IS NULL THEN
         PERFORM require_current(if_current, saved.public_id);
@@ -151,18 +148,16 @@ BEGIN
             PERFORM refuse(409, format('That entry was already replaced, by %s. Replace that one instead.', newest.public_id),
                            jsonb_build_object('currentId', newest.public_id));
         END IF;
-        PERFORM require_not_outdated(write, target);
+        PERFORM require_unreplaced(write, target);
         action := 'supersede';
     END IF;
     saved := add_memory(write, 'entry', CASE target.kind WHEN 'entry' THEN target.series_id END, sent);
 
     IF target.kind = 'entry' THEN
-        PERFORM refresh_passages(write.scope_id, ARRAY(SELECT affected_by(saved)));
         PERFORM rule(write, saved.id, ARRAY(SELECT repeats_to_rule_on(write, saved.id, target.id)), 'replaces', saved.at);
         PERFORM inherit_pairs(write.scope_id, saved.id, target.id);
     ELSIF replaces IS NOT NULL THEN
-        INSERT INTO corrections (scope_id, series_id, corrected_id) VALUES (write.scope_id, saved.id, target.id);
-        PERFORM refresh_passages(write.scope_id, ARRAY[target.id]);
+        PERFORM add_links(write, ARRAY[saved.id], ARRAY[target.id], 'corrects', saved.at);
     END IF;
     PERFORM record_changes(write, action, ARRAY[saved.id]);
     RETURN outcome(saved, action, CASE action WHEN 'supersede' THEN replaces END);
@@ -172,7 +167,7 @@ END $$;
 CREATE FUNCTION replace_by_ruling(write write, saved memories, replaces text[]) RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
     wanted text;
-    target validity;
+    target memories;
     closed text;
 BEGIN
     IF saved.id IS NULL THEN
@@ -180,13 +175,15 @@ BEGIN
     END IF;
     FOREACH wanted IN ARRAY replaces LOOP
         target := replaceable(write, wanted);
-        CONTINUE WHEN target.series_id = saved.series_id OR saved.id IN (SELECT successors(write.scope_id, target.id, NULL));
+        CONTINUE WHEN target.series_id = saved.series_id
+                   OR saved.id IN (SELECT correction_ids_at(write.scope_id, target.id, greatest(write.now, saved.at)));
         IF target.kind IN ('fact', 'entry') THEN
-            PERFORM require_not_outdated(write, target);
+            PERFORM require_unreplaced(write, target);
             closed := coalesce(closed, wanted);
         END IF;
-        PERFORM rule(write, saved.id, target.id || ARRAY(SELECT repeats_to_rule_on(write, saved.id, target.id)), 'replaces',
-                     CASE WHEN saved.saved_at = write.now THEN saved.at ELSE ruled_from(write, saved, 'replaces') END);
+        PERFORM rule(write, saved.id, target.id || ARRAY(SELECT repeats_to_rule_on(write, saved.id, target.id)),
+                     CASE WHEN target.kind IN ('fact', 'entry') THEN 'replaces' ELSE 'corrects' END,
+                     CASE WHEN saved.saved_at = write.now THEN saved.at ELSE write.now END);
     END LOOP;
     RETURN closed;
 END $$;

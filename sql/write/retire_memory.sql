@@ -1,4 +1,4 @@
--- retire_memory and restore_memory. Only a flag changes: the view `validity` does the rest.
+-- retire_memory and restore_memory. Only a flag changes: the view `timeline` does the rest.
 CREATE FUNCTION set_retired(
     as_agent text, target_id text, all_versions boolean, retire boolean, request_id text)
 RETURNS jsonb LANGUAGE plpgsql SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
@@ -10,7 +10,6 @@ DECLARE
         agent, 'write', target.scope_id, action, request_id,
         concat_ws(' ', target_id, all_versions));
     changed bigint[];
-    affected bigint[];
 BEGIN
     IF write.earlier_outcome IS NOT NULL THEN
         RETURN write.earlier_outcome;
@@ -24,24 +23,20 @@ BEGIN
     UPDATE memories SET retired_at = CASE WHEN retire THEN write.now END
     WHERE scope_id = write.scope_id AND id = ANY (changed);
     IF NOT retire AND EXISTS (
-        SELECT FROM rulings
-        WHERE scope_id = write.scope_id AND (memory_id = ANY (changed) OR other_id = ANY (changed)) AND relation = 'replaces'
-          AND is_in_circle(scope_id, other_id))
+        SELECT FROM links
+        WHERE scope_id = write.scope_id AND (newer_id = ANY (changed) OR older_id = ANY (changed)) AND relation = 'replaces'
+          AND is_in_circle(scope_id, older_id))
     THEN
         PERFORM refuse(409, 'Its rulings would return with it, and with those made since, it would replace what replaces it. '
                             'Undo one of the later rulings first.');
     END IF;
     -- It is now an agent's decision, which no import undoes.
     UPDATE sources SET pruned = false WHERE scope_id = write.scope_id AND id = ANY (changed) AND pruned;
-    affected := CASE WHEN all_versions THEN ARRAY(SELECT id FROM versions_of(target, true))
-                     ELSE ARRAY(SELECT affected_by(target)) END;
-    PERFORM refresh_passages(write.scope_id, affected);
+    PERFORM refresh_timeline(write.scope_id, changed);
     -- One that is current again was not compared with what was saved meanwhile.
-    IF target.kind IN ('fact', 'entry') AND changed <> '{}' THEN
-        PERFORM compare(write.scope_id, id)
-        FROM unnest(affected || ARRAY(SELECT other_id FROM rulings WHERE scope_id = write.scope_id AND memory_id = ANY (changed)
-                                                                     AND relation = 'replaces')) AS id;
-    END IF;
+    PERFORM compare(write.scope_id, id)
+    FROM (SELECT DISTINCT id FROM unnest(changed) AS version, affected_by(write.scope_id, version) AS id
+          WHERE target.kind IN ('fact', 'entry')) AS affected;
     PERFORM record_changes(write, action, changed);
     RETURN finish_write(write, outcome(target, CASE changed WHEN '{}' THEN 'nochange' ELSE action END)
                                || jsonb_build_object('count', cardinality(changed), 'changed', ARRAY(

@@ -49,8 +49,7 @@ BEGIN
     SELECT write.scope_id, id, conversation, speaker, text, ref, turn_digest(speaker, text, at), captured, prompt_id
     FROM turn;
 
-    PERFORM recount(write.scope_id, ids);
-    PERFORM add_passages(write.scope_id, ARRAY(
+    PERFORM refresh_timeline(write.scope_id, ids, ARRAY(
         SELECT (ids[ordinality], passages, 0)::split_memory FROM unnest(unseen) WITH ORDINALITY));
     PERFORM queue_distilling(write.scope_id, ARRAY[conversation]) WHERE ids <> '{}';
     RETURN ids;

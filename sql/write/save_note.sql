@@ -15,8 +15,7 @@ BEGIN
     END IF;
     series := series_at(write, sent ->> 'path', 'document');
     SELECT * INTO before FROM latest_version(write.scope_id, series);
-    SELECT * INTO old FROM documents WHERE (scope_id, id) = (write.scope_id, before.id)
-                                       AND NOT has_expired(before.expires_at, write.now);
+    SELECT * INTO old FROM documents WHERE (scope_id, id) = (write.scope_id, before.id) AND holds(scope_id, id, write.now);
     PERFORM require_current(sent ->> 'if_current', CASE WHEN old.id IS NOT NULL THEN before.public_id END);
     IF old.markdown = sent ->> 'markdown' AND before.session_date IS NOT DISTINCT FROM (sent ->> 'session_date')::date
        AND before.expires_at IS NOT DISTINCT FROM (sent ->> 'expires_at')::timestamptz
@@ -27,7 +26,6 @@ BEGIN
 
     -- `at` is the start of the document's date. Only its first version counts from then.
     saved := add_memory(write, 'document', series, CASE WHEN series IS NULL THEN sent ELSE sent - 'at' END);
-    PERFORM refresh_passages(write.scope_id, ARRAY(SELECT affected_by(saved)));
 
     action := CASE WHEN old.id IS NULL THEN 'store' ELSE 'supersede' END;
     PERFORM record_changes(write, action, ARRAY[saved.id]);

@@ -1,18 +1,19 @@
--- Undoing adds a `reopens` row to the pair's rulings, so history, exports and erasure treat it as they do any other.
+-- Undoing adds a `reopens` link, so history, exports and erasure treat it as they do any other.
 
 -- Refuses if any of these has gone, or if something has taken its place since a decision was made.
-CREATE FUNCTION require_unchanged(write write, sides bigint[], since timestamptz) RETURNS void LANGUAGE plpgsql AS $$
+CREATE FUNCTION require_unchanged(write write, sides bigint[], decided_at timestamptz) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     reason CONSTANT text := (
         SELECT min(m.public_id || ' has ' || CASE
             WHEN m.erased_at IS NOT NULL THEN 'been erased'
             WHEN m.retired_at IS NOT NULL THEN 'been retired'
-            WHEN m.expires_at BETWEEN since AND write.now THEN 'expired'
+            WHEN m.expires_at BETWEEN decided_at AND write.now THEN 'expired'
             WHEN EXISTS (SELECT FROM memories WHERE (scope_id, series_id) = (m.scope_id, m.series_id) AND id > m.id
-                                                AND saved_at > since AND at >= m.at AND retired_at IS NULL)
+                                                AND saved_at > decided_at AND at >= m.at AND retired_at IS NULL)
             THEN 'been given a later value'
-            WHEN EXISTS (SELECT FROM rulings_in_force(m.scope_id, 'infinity')
-                         WHERE (other_id, relation) = (m.id, 'replaces') AND saved_at > since)
+            WHEN EXISTS (SELECT FROM link_periods
+                         WHERE (scope_id, older_id, relation) = (m.scope_id, m.id, 'replaces') AND upper_inf(during)
+                           AND saved_at > decided_at)
             THEN 'been replaced' END)
         FROM unnest(sides) AS side, memory_at(write.scope_id, side) AS m);
 BEGIN
@@ -21,43 +22,52 @@ BEGIN
     END IF;
 END $$;
 
--- With the ruling go those that it made on the repeats of either side.
-CREATE FUNCTION undo_ruling(write write, ruling rulings) RETURNS void LANGUAGE plpgsql AS $$
-BEGIN
-    PERFORM require_unchanged(write, ARRAY[ruling.memory_id, ruling.other_id], ruling.saved_at);
-    PERFORM rule(write, one, array_agg(other ORDER BY other), 'reopens', write.now)
-    FROM saying_the_same(write.scope_id, ruling.memory_id, ruling.saved_at, NULL) AS one,
-         LATERAL (SELECT other_id FROM rulings_in_force(write.scope_id, 'infinity')
-                  WHERE (memory_id, saved_at) = (one, ruling.saved_at) OFFSET 0) AS covered (other)
-    WHERE other IN (SELECT saying_the_same(write.scope_id, ruling.other_id, ruling.saved_at, NULL))
-    GROUP BY one;
-END $$;
+-- A memory and the others that one decision covers with it: its repeats, or the other values of a fact in conflict.
+CREATE FUNCTION decided_with(decision links, side bigint) RETURNS SETOF bigint LANGUAGE sql STABLE AS $$
+    SELECT id FROM repeats_of(decision.scope_id, side, decision.saved_at) WHERE decision.relation <> 'settles'
+    UNION ALL
+    SELECT value.id FROM memory_at(decision.scope_id, side) AS m JOIN memories AS value USING (scope_id, series_id)
+    WHERE decision.relation = 'settles'
+$$;
 
--- Reopens every conflict that the settlement closed, and retires the value that it saved again, if any.
-CREATE FUNCTION undo_settlement(write write, as_agent text, settlement rulings) RETURNS void LANGUAGE plpgsql AS $$
+-- Reopens every link that a ruling or a settlement made, and takes back the value or the pin that came with it.
+CREATE FUNCTION undo(write write, as_agent text, decision links) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
-    opening CONSTANT memories := (SELECT m FROM memory_at(write.scope_id, settlement.memory_id) AS m);
+    newer CONSTANT memories := (SELECT m FROM memory_at(write.scope_id, decision.newer_id) AS m);
     saved_again CONSTANT memories := (
         SELECT m FROM memories AS m
-        WHERE (scope_id, series_id, saved_at) = (write.scope_id, opening.series_id, settlement.saved_at) AND retired_at IS NULL);
-    reopened bigint[];
+        WHERE (scope_id, series_id, saved_at) = (write.scope_id, newer.series_id, decision.saved_at) AND retired_at IS NULL
+          AND decision.relation = 'settles');
+    made CONSTANT link_periods[] := ARRAY(
+        SELECT link FROM link_periods AS link
+        WHERE scope_id = write.scope_id AND newer_id = ANY (ARRAY(SELECT decided_with(decision, decision.newer_id)))
+          AND older_id IN (SELECT decided_with(decision, decision.older_id))
+          AND (saved_at, relation) = (decision.saved_at, decision.relation) AND undone_at IS NULL AND NOT lapsed);
 BEGIN
-    PERFORM require_other_than_opener(caller(as_agent), write.scope_id, opening.id);
-    PERFORM require_unchanged(write, ARRAY[opening.id, settlement.other_id, saved_again.id], settlement.saved_at);
-    WITH unsettled AS (
-        UPDATE conflicts SET settled_at = NULL
-        WHERE (scope_id, series_id, settled_at) = (write.scope_id, opening.series_id, settlement.saved_at) RETURNING fact_id
-    )
-    SELECT array_agg(fact_id) INTO reopened FROM unsettled;
-    IF NOT EXISTS (SELECT FROM writer_conflicts WHERE (scope_id, fact_id) = (write.scope_id, opening.id) AND closed_at IS NULL) THEN
+    IF decision.relation = 'settles' THEN
+        PERFORM require_other_than_opener(caller(as_agent), write.scope_id, newer.id);
+    END IF;
+    PERFORM require_unchanged(write, ARRAY[newer.id, decision.older_id, saved_again.id], decision.saved_at);
+    IF EXISTS (SELECT FROM conflicts WHERE (scope_id, newer_id, older_id) = (write.scope_id, newer.id, decision.older_id)
+                                       AND revoked_at IS NOT NULL) THEN
         PERFORM refuse(409, 'That cannot be undone: the agent whose value was replaced has been revoked, which ends the conflict.');
     END IF;
-    -- as_of never shows a retired value, so it must not count the settlement that saved one either.
-    PERFORM rule_on_conflicts(write, reopened, 'reopens', CASE WHEN saved_again.id IS NULL THEN write.now ELSE settlement.at END);
-    PERFORM record_changes(write, 'reopen', reopened);
+
+    IF decision.relation = 'settles' THEN
+        -- as_of never shows a retired value, so it must not count the settlement that saved one either.
+        PERFORM add_links(write, array_agg(newer_id), array_agg(older_id), 'reopens',
+                          CASE WHEN saved_again.id IS NULL THEN write.now ELSE decision.at END),
+                record_changes(write, 'reopen', array_agg(newer_id))
+        FROM unnest(made);
+    ELSE
+        PERFORM rule(write, newer_id, array_agg(older_id ORDER BY older_id), 'reopens', write.now) FROM unnest(made) GROUP BY newer_id;
+    END IF;
     IF saved_again.id IS NOT NULL THEN
         PERFORM set_retired(as_agent, saved_again.public_id, all_versions => false, retire => true, request_id => NULL);
     END IF;
+    -- A pin that came with the memory itself stays.
+    PERFORM set_pins(write, ARRAY[newer.id], false, NULL) FROM pin_in_force(write.scope_id, newer.series_id, NULL) AS pin
+    WHERE pin.saved_at = decision.saved_at AND newer.saved_at < decision.saved_at;
 END $$;
 
 -- With no other_id, it undoes the last settlement of a fact.
@@ -70,35 +80,31 @@ DECLARE
     write CONSTANT write := begin_write(
         agent, 'write', target.scope_id, 'undo_review', request_id,
         concat_ws(' ', target_id, other_id, expected));
-    decision rulings;
+    decision links;
 BEGIN
     IF write.earlier_outcome IS NOT NULL THEN
         RETURN write.earlier_outcome;
     ELSIF NOT ARRAY[target.kind, other.kind] <@ '{fact,entry}' THEN
         PERFORM refuse(400, 'A review is of facts and entries. To take back a correction of a document or turn, retire it.');
     ELSIF other_id IS NULL THEN
-        SELECT r.* INTO decision FROM conflicts AS c, last_ruling(c.scope_id, c.fact_id, c.replaced_id, 'infinity') AS r
-        WHERE (c.scope_id, c.series_id) = (write.scope_id, target.series_id) AND r.relation = 'settles'
-        ORDER BY r.saved_at DESC, c.fact_id DESC LIMIT 1;
+        SELECT link.* INTO decision FROM memories AS value, LATERAL (
+            SELECT last.* FROM links, last_link(scope_id, newer_id, older_id) AS last
+            WHERE (links.scope_id, links.newer_id, links.relation) = (value.scope_id, value.id, 'conflicts')) AS link
+        WHERE (value.scope_id, value.series_id) = (write.scope_id, target.series_id) AND link.relation = 'settles'
+        ORDER BY link.saved_at DESC, link.newer_id DESC LIMIT 1;
     ELSE
-        SELECT * INTO decision FROM last_ruling(write.scope_id, target.id, other.id, 'infinity') WHERE relation <> 'reopens';
+        SELECT * INTO decision FROM last_link(write.scope_id, target.id, other.id)
+        WHERE relation IN ('replaces', 'repeats', 'coexists', 'settles');
     END IF;
 
     IF NOT FOUND THEN
         PERFORM refuse(409, 'There is nothing to undo: ' || CASE WHEN other_id IS NULL
             THEN 'no conflict on that memory stands settled. For a ruling, name both memories.'
             ELSE 'no decision stands on those two.' END);
-    ELSIF expected <> decision.relation OR expected = 'replaces' AND decision.memory_id <> target.id THEN
+    ELSIF expected <> decision.relation OR expected = 'replaces' AND decision.newer_id <> target.id THEN
         PERFORM refuse(409, format('That cannot be undone: %s has since ruled otherwise.',
                                    (SELECT name FROM agents WHERE id = decision.writer_id)));
-    ELSIF decision.relation = 'settles' THEN
-        PERFORM undo_settlement(write, as_agent, decision);
-    ELSE
-        PERFORM undo_ruling(write, decision);
     END IF;
-    -- A pin that came with the decision goes with it. One that came with the memory itself stays.
-    PERFORM set_pins(write, ARRAY[m.id], false, NULL)
-    FROM memory_at(write.scope_id, decision.memory_id) AS m, pin_in_force(m.scope_id, m.series_id, NULL) AS pin
-    WHERE pin.saved_at = decision.saved_at AND m.saved_at < decision.saved_at;
+    PERFORM undo(write, as_agent, decision);
     RETURN finish_write(write, outcome(target, 'reopen'));
 END $$;

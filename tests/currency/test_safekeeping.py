@@ -29,7 +29,7 @@ def test_ruling_needs_the_right_to_write_and_reviewing_the_right_to_read(service
 def test_erasing_one_side_leaves_no_pair_or_digest_and_revives_nothing(service, ada, scope):
     old, new = ada.entry(OSLO)["id"], ada.entry(PORTO)["id"]
     relate(ada, new, "replaces", old, request_id="r")
-    assert {"similar_pairs", "rulings"} <= tables_with_rows(service.deployment, scope)
+    assert {"similar_pairs", "links"} <= tables_with_rows(service.deployment, scope)
     assert ada.call("erase_memory", id=new)["remaining"] == [old]
     assert current(service, ada) == set() and "rulings" not in ada.call("read_memory", id=old)
     assert not {"similar_pairs", "jobs"} & tables_with_rows(service.deployment, scope)
@@ -38,7 +38,7 @@ def test_erasing_one_side_leaves_no_pair_or_digest_and_revives_nothing(service, 
     for view in ("rulings", "supersessions"):
         assert published(service, ada, f"SELECT id FROM memory.{view} WHERE scope = %s") == []
     ada.call("erase_scope")
-    assert not {"rulings", "entries"} & tables_with_rows(service.deployment, scope)
+    assert not {"links", "entries"} & tables_with_rows(service.deployment, scope)
 
 
 @pytest.mark.parametrize("retire_first", [False, True])

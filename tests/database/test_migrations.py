@@ -149,7 +149,7 @@ def test_calls_pause_for_a_migration_and_then_go_on(managed):
 
 
 def test_an_object_built_on_a_private_one_stops_a_migration_and_is_named(deployment):
-    deployment.sql("CREATE VIEW public.peek AS SELECT valid_to FROM memory_private.validity")
+    deployment.sql("CREATE VIEW public.peek AS SELECT holds FROM memory_private.timeline")
     deployment.sql("UPDATE memory_private.installed_sql SET checksum = 'older'")
     with pytest.raises(DatabaseUnavailable, match=r"changed nothing.*view peek depends on"):
         schema.migrate(deployment.url)

@@ -97,9 +97,7 @@ def test_one_entry_point_takes_every_filter_as_json(analyst, story):
 def test_facts_as_of_an_instant_are_the_apis(analyst, writers):
     facts = writers[0].call("retrieve_memory", subject="mira", as_of="2026-03-20T00:00Z")["facts"]
     by_function = analyst.sql("SELECT id FROM memory.retrieve_memory('mira', NULL, '*', as_of => '2026-03-20Z')")
-    by_view = analyst.sql(
-        "SELECT id FROM memory.facts WHERE tstzrange(valid_from, valid_to) @> '2026-03-20Z'::timestamptz"
-    )
+    by_view = analyst.sql("SELECT id FROM memory.facts WHERE holds @> '2026-03-20Z'::timestamptz")
     assert by_function == by_view == [(fact["id"],) for fact in facts] != []
 
 

@@ -7,16 +7,16 @@ DIFFERENCES = """
     SELECT scope_id, kind::text, sum(step) FROM (
         SELECT scope_id, kind, step FROM memory_private.count_steps WHERE at <= statement_timestamp()
         UNION ALL
-        SELECT scope_id, kind, -1 FROM memory_private.validity LEFT JOIN memory_private.facts USING (scope_id, id)
-        WHERE current AND erased_at IS NULL AND (kind <> 'fact' OR object IS NOT NULL)) AS both_sides
+        SELECT scope_id, kind, -1 FROM memory_private.timeline LEFT JOIN memory_private.facts USING (scope_id, id)
+        WHERE holds @> statement_timestamp() AND (kind <> 'fact' OR object IS NOT NULL)) AS both_sides
     GROUP BY 1, 2 HAVING sum(step) <> 0
     UNION ALL
-    SELECT scope_id, 'the period of ' || id, sum(found) FROM (
-        SELECT scope_id, id, 1 AS found FROM memory_private.current_periods
-        WHERE statement_timestamp() <@ tstzrange(since, until)
-        UNION ALL
-        SELECT scope_id, id, -1 FROM memory_private.validity WHERE current AND erased_at IS NULL) AS both_sides
-    GROUP BY 1, 2 HAVING sum(found) <> 0
+    SELECT scope_id, 'the cached timeline of ' || id, 1
+    FROM memory_private.timeline AS t LEFT JOIN memory_private.timeline_cache AS c USING (scope_id, id)
+    WHERE (t.holds, t.retired) IS DISTINCT FROM (c.holds, c.retired)
+       OR t.erased_at IS NULL AND t.unreplaced <> c.unreplaced
+       OR EXISTS (SELECT FROM memory_private.passages AS p
+                  WHERE (p.scope_id, p.memory_id) = (t.scope_id, t.id) AND p.holds <> t.holds)
     UNION ALL
     SELECT scope_id, 'changes by ' || agent_id, sum(made) FROM (
         SELECT scope_id, agent_id, made FROM memory_private.daily_changes

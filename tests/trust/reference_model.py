@@ -61,8 +61,8 @@ class ReferenceModel:
     def holder(self, series, as_of=None):
         """The version that holds. Retiring one passes it over; erasing one leaves its place empty."""
         if series and series[0].kind == "fact":
-            series, as_of = by_time(series), as_of or self.now
-        standing = [memory for memory in series if not memory.retired and memory.at <= (as_of or END_OF_TIME)]
+            series = by_time(series)
+        standing = [memory for memory in series if not memory.retired and memory.at <= (as_of or self.now)]
         return standing[-1] if standing else None
 
     def is_current(self, memory, as_of=None):
@@ -73,7 +73,7 @@ class ReferenceModel:
             memory
             for memory in self.memories
             if memory.text and not memory.hidden
-            if memory.at <= (as_of or (self.now if memory.kind == "fact" else END_OF_TIME))
+            if memory.at <= (as_of or self.now)
             if include_history or self.is_current(memory, as_of)
         ]
 
@@ -111,7 +111,7 @@ class ReferenceModel:
         return saved, {"action": action, "closed": content(before)}
 
     def save_entry(self, writer, words, at):
-        for entry in self.visible(None, include_history=False):
+        for entry in [*self.visible(None, include_history=False), *self.visible(END_OF_TIME, include_history=False)]:
             if (entry.kind, entry.writer, entry.text, entry.at.date()) == ("entry", writer, words, at and at.date()):
                 return entry, {"action": "nochange"}
         return self._add("entry", [], writer, words, at), {"action": "store"}
@@ -123,7 +123,7 @@ class ReferenceModel:
             raise Refused(400)
         if target.kind != "entry":
             return self._add("entry", [], writer, words, at, corrects=target), {"action": "store", "closed": None}
-        if (newest := self.holder(target.series)) is not target:
+        if (newest := self.holder(target.series, END_OF_TIME)) is not target:
             raise Refused(409, None if newest.erased else newest)
         return self._add("entry", target.series, writer, words, at), {"action": "supersede", "closed": target.text}
 

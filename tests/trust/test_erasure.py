@@ -5,13 +5,13 @@ from tests.support.deployment import eventually, unique
 
 # They hold ids, kinds and times, and no content.
 OUTLIVE_ERASURE = {
+    "timeline_cache",
     "memories",
     "changes",
     "daily_changes",
     "queue_sizes",
     "requests",
-    "conflicts",
-    "corrections",
+    "links",
     "graphs",
 }
 

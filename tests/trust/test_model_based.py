@@ -62,7 +62,7 @@ class Game:
         self.write("save_note", arguments, self.model.save_document, self.agent.name, path, markdown, dated)
 
     def turn(self):
-        path, at = self.random.choice(["chats/a", "chats/b"]), self.some_time()
+        path, at = self.random.choice(["chats/a", "chats/b"]), self.random.choice([None, None, None, *TIMES[:-1]])
         words = self.words_said(at)
         arguments = {"path": path, "turns": [{"speaker": "Mira", "text": words, "at": at and at.isoformat()}]}
         self.write("save_conversation", arguments, self.model.save_turn, self.agent.name, path, words, at)

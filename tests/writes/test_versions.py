@@ -71,8 +71,7 @@ def test_every_version_is_found_by_just_its_own_words(service, ada, bob, seed):
 
 
 def test_a_version_never_ends_before_it_begins(service, ada):
-    for words in ("Draft.", "Final."):
-        ada.note("plans/2099-03-01-offsite.md", words)
+    ada.entry("Final.", replaces=ada.entry("Draft.", at="2099-03-01")["id"])
     first = ada.entry("Tea at four.", at="2026-03-10")
     ada.entry("Tea at five.", replaces=first["id"], at="2026-03-01")
     ranges = "SELECT text, isempty(tstzrange(valid_from, valid_to)) FROM memory.notes WHERE scope = %s"

@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from typing import Any, Literal, Self
 
 from pydantic import model_validator
@@ -127,6 +128,8 @@ async def reply_to(caller: Caller, sent: RememberArguments, outcome: dict[str, A
     reply = RememberReply(**outcome, indexed=indexed)
     if sent.at is None and (warning := expiry_warning(sent.expires_at, sent.timezone)):
         reply.warnings = [warning]
+    elif (begins := instant(sent.at, sent.timezone)) and begins > datetime.now(UTC):
+        reply.warnings = ["at is in the future, so no search shows this until then. To show it now, leave at out."]
     for memory_id in outcome["memory_ids"]:
         if similar := await similar_to(caller.service.limited, outcome["scope_id"], memory_id):
             reply.similar = [Summary.model_validate(memory) for memory in similar]

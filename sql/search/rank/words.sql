@@ -5,7 +5,9 @@ CREATE TYPE stem AS (term text COLLATE "C", scope_ids integer[], document_freque
 
 CREATE FUNCTION frequency_in(scope_ids integer[], wanted text) RETURNS TABLE (document_frequency float8)
 LANGUAGE sql STABLE AS $$
-    SELECT coalesce(sum(document_frequency), 0)::float8 FROM vocabulary
+    SELECT coalesce(sum(document_frequency), (
+        SELECT 1 FROM posting_blocks WHERE scope_id = ANY (scope_ids) AND (partition::text, term) = ('aliases', wanted COLLATE "C") LIMIT 1), 0)::float8
+    FROM vocabulary
     WHERE scope_id = ANY (scope_ids) AND term = wanted COLLATE "C"
 $$;
 
