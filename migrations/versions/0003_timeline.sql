@@ -87,8 +87,10 @@ CREATE INDEX passages_by_original ON passages
     WHERE original_group IS NOT NULL;
 
 -- A new value cannot be used before this transaction commits, so a text rebuild moves the passages there.
+-- It also moves what has expired to history.
 ALTER TYPE index_partition ADD VALUE 'aliases';
 INSERT INTO jobs (scope_id, kind, last_id)
 SELECT id, 'rebuild_text', nextval('memories_id_seq') FROM scopes
-WHERE id IN (SELECT scope_id FROM passages WHERE has_relations AND kind IN ('fact', 'entry'))
+WHERE id IN (SELECT scope_id FROM passages WHERE has_relations AND kind IN ('fact', 'entry')
+             UNION SELECT scope_id FROM memories WHERE expires_at IS NOT NULL)
 ON CONFLICT ON CONSTRAINT jobs_pkey DO UPDATE SET (due_at, done_through, last_id) = (now(), 0, excluded.last_id);

@@ -10,7 +10,7 @@ FROM memories AS newer, LATERAL (
     (SELECT id, false, newer.at, newer.saved_at, newer.writer_id FROM memories
      WHERE newer.kind = 'fact' AND (scope_id, series_id) = (newer.scope_id, newer.series_id) AND kind = 'fact'
        AND (at, id) < (newer.at, newer.id) AND retired_at IS NULL
-     ORDER BY at DESC, id DESC LIMIT 1)
+     ORDER BY memories.at DESC, id DESC LIMIT 1)
     UNION ALL
     (SELECT id, false, newer.at, newer.saved_at, newer.writer_id FROM memories
      WHERE newer.kind IN ('entry', 'document') AND (scope_id, series_id) = (newer.scope_id, newer.series_id)

@@ -51,7 +51,7 @@ def teardown() -> str:
 
 def views_and_functions() -> str:
     manifest = (_ROOT / "sql" / "manifest.txt").read_text("utf-8").splitlines()
-    files = (_ROOT / "sql" / name for name in manifest if name.endswith(".sql"))
+    files = (_ROOT / "sql" / name for name in manifest if name and not name.startswith("#"))
     return "\n".join([_SEARCH_PATH, *map(_read, files), _read(MIGRATIONS / "grants.sql")])
 
 
