@@ -238,7 +238,7 @@ def test_a_memory_removed_while_the_model_thinks_gets_no_ruling(service, chat, j
     judge()
     assert ids(ada.hits("When is the standup?")) == [both[1 - side]]
     assert not service.deployment.sql(
-        "SELECT FROM memory_private.links JOIN memory_private.agents ON id = writer_id WHERE name = %s", [JUDGE]
+        "SELECT 1 FROM memory_private.links JOIN memory_private.agents ON id = writer_id WHERE name = %s", [JUDGE]
     )
 
 
