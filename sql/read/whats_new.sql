@@ -1,18 +1,46 @@
 CREATE FUNCTION feed_key(scope scopes) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE WHEN is_user(scope.name) THEN scope.alias ELSE scope.name END;
 
--- `seen` maps a scope's feed_key to the last change that the caller has had.
+-- A place in a scope's feed is a change's number and a checksum of its time, as in 12:5f3a9c01. After a restore the
+-- numbers are used again, and the checksum tells the changes apart. Releases up to 0.2.0 gave out only the number.
+CREATE FUNCTION feed_place(change changes) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN change.number || ':' || left(md5(timestamptz_send(change.at)), 8);
+
+CREATE FUNCTION number_at(place text) RETURNS bigint LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN coalesce(split_part(place, ':', 1)::bigint, 0);
+
+CREATE FUNCTION require_known_places(agent agents, scope_ids integer[], seen jsonb) RETURNS void LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    IF EXISTS (
+        SELECT FROM scopes AS s, jsonb_extract_path_text(seen, feed_key(s)) AS place
+        WHERE s.id = ANY (scope_ids) AND number_at(place) > 0 AND NOT EXISTS (
+            SELECT FROM changes AS c
+            WHERE (c.scope_id, c.number) = (s.id, number_at(place)) AND place IN (feed_place(c), c.number::text) OFFSET 0)
+        UNION ALL
+        -- Only a user's scope is ever deleted, so any other that is missing was made after the backup.
+        SELECT FROM jsonb_object_keys(seen) AS key
+        WHERE CASE WHEN key ~ '^(global|project:)' AND NOT EXISTS (SELECT FROM scopes WHERE name = key OFFSET 0)
+                   THEN may(agent, 'read', key) END)
+    THEN
+        PERFORM refuse(400, 'cursor: it has seen changes that this database does not have, so the database was restored '
+                            'from an earlier backup, or is another one. Start again with none, or with `now`.');
+    END IF;
+END $$;
+
+-- `seen` maps a scope's feed_key to the place of the last change that the caller has had.
 CREATE FUNCTION whats_new(as_agent text, wanted_scope text, seen jsonb, at_most integer)
-RETURNS TABLE (scope text, key text, number bigint, id text, kind text, action text, source text, at timestamptz)
+RETURNS TABLE (scope text, key text, place text, id text, kind text, action text, source text, at timestamptz)
 LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
 DECLARE
-    scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), wanted_scope);
+    reader CONSTANT agents := caller(as_agent);
+    scope_ids CONSTANT integer[] := readable_scopes(reader, wanted_scope);
 BEGIN
+    PERFORM require_known_places(reader, scope_ids, seen);
     RETURN QUERY
-    SELECT s.name, feed_key(s), c.number, c.public_id, c.kind::text, c.action, agent.name, c.at
+    SELECT s.name, feed_key(s), c.place, c.public_id, c.kind::text, c.action, agent.name, c.at
     FROM scopes AS s, LATERAL (
-        SELECT * FROM changes WHERE scope_id = s.id AND changes.number > coalesce((seen ->> feed_key(s))::bigint, 0)
-        ORDER BY changes.number LIMIT at_most) AS c
+        SELECT *, feed_place(changes) AS place FROM changes WHERE scope_id = s.id AND number > number_at(seen ->> feed_key(s))
+        ORDER BY number LIMIT at_most) AS c
     JOIN agents AS agent ON agent.id = c.agent_id
     WHERE s.id = ANY (scope_ids)
     -- The running maximum keeps each scope in order even if the clock was once set back.
@@ -25,7 +53,10 @@ LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp AS $$
 DECLARE
     scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), scope);
 BEGIN
-    RETURN (SELECT coalesce(jsonb_object_agg(feed_key(scopes), last_change), '{}') FROM scopes WHERE id = ANY (scope_ids));
+    RETURN (SELECT coalesce(jsonb_object_agg(feed_key(s), last.place), '{}')
+            FROM scopes AS s, LATERAL (
+                SELECT feed_place(changes) AS place FROM changes WHERE (scope_id, number) = (s.id, s.last_change) LIMIT 1) AS last
+            WHERE s.id = ANY (scope_ids));
 END $$;
 
 -- Stores a position that is too long for a cursor to carry, and returns its id. The id is random, so it tells nothing.

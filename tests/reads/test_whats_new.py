@@ -1,7 +1,8 @@
 import json
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 
-from tests.support.client import ids
+from tests.support.client import Client, ids
+from tests.support.deployment import new_database
 
 
 def test_the_feed_tells_who_did_what_without_content(ada, bob, scope):
@@ -37,6 +38,37 @@ def test_a_cursor_resumes_over_several_scopes_and_new_ones(ada, scope):
     assert "cursor" in ada.refused(400, "whats_new", cursor="é")["message"]
 
 
+def test_a_cursor_from_after_a_restored_backup_is_refused(cluster_url, deployment):
+    def cursor(client):
+        return client.call("whats_new", scope="*", cursor="now")["nextCursor"]
+
+    with deployment.serve(embedding="none") as service:
+        ada = service.agent("project:a", admin=True)
+        ada.entry("Kept.")
+        before = cursor(ada)
+    ((name,),) = deployment.sql("SELECT current_database()")
+    with new_database(cluster_url, f"TEMPLATE {name}") as restored:
+        with deployment.serve(embedding="none") as service:
+            ada = Client(service.http, ada.name, ada.key, ada.scope)
+            ada.within("project:new").entry("Lost, with its scope.")
+            lost = [cursor(ada)]
+            ada.entry("Lost.")
+            lost.append(ada.call("whats_new")["nextCursor"])
+        with restored.serve(embedding="none") as service:
+            ada = Client(service.http, ada.name, ada.key, ada.scope)
+            bare_number = urlsafe_b64encode(b'{"project:a": 2}').decode()
+            assert "restored" in ada.refused(400, "whats_new", cursor=bare_number)["message"]
+            saved = []
+            for _ in range(3):
+                for each in lost:
+                    refusal = ada.refused(400, "whats_new", scope="*", cursor=each)
+                    assert refusal["field"] == "cursor" and "restored" in refusal["message"]
+                saved += [
+                    ada.within(scope).entry(f"Since: {len(saved)}.")["id"] for scope in ("project:a", "project:new")
+                ]
+            assert ids(ada.call("whats_new", scope="*", cursor=before)["changes"]) == saved
+
+
 def write_to_many(client, scope, count):
     return [client.within(f"{scope}-{number:02}").entry("Tea.")["id"] for number in range(count)]
 
@@ -69,7 +101,7 @@ def test_a_stored_position_tells_others_nothing_and_is_refused_once_expired(serv
     own = bob.entry("Mine.")
     page = bob.call("whats_new", scope="*", cursor=cursor)
     assert ids(page["changes"]) == [own["id"]]
-    assert json.loads(urlsafe_b64decode(page["nextCursor"].partition(".")[2])) == {scope: 1}
+    assert json.loads(urlsafe_b64decode(page["nextCursor"].partition(".")[2])).keys() == {scope}
 
     aged = "UPDATE memory_private.feed_positions SET used_at = now() - interval '100 days' WHERE id = %s"
     service.deployment.sql(aged, [cursor.partition(".")[0]])

@@ -96,6 +96,8 @@ def test_a_releases_database_opens_and_answers_as_it_did(cluster_url, deployment
             ada = Client(service.http, "ada", recorded["key"], recorded["scope"])
             for operation, sent, then in recorded["calls"]:
                 now = ada.call(operation, **sent)
+                if operation == "whats_new":  # A cursor is opaque. That the recorded one is taken is checked below.
+                    del then["nextCursor"]
                 if operation in RANKED:
                     assert best(then)["id"] in ids(now["hits"]), (operation, sent)
                 else:

@@ -20,7 +20,9 @@ _LOAD_POSITION = private_call("SELECT memory_private.load_feed_position(:agent, 
 # is stored, and the cursor is `<its id>.<the scopes that have moved on since>`.
 _MOST_BYTES_CARRIED = 200
 _STORED = re.compile(r"([0-9a-f]{20})\.(.*)")
-_SEEN = TypeAdapter(dict[Annotated[str, Field(pattern=r"^[a-z0-9:._-]+$")], Annotated[int, Field(ge=0, lt=2**63)]])
+# sql/read/whats_new.sql says what a place is. A bare number is from a release up to 0.2.0.
+_Place = Annotated[str, Field(pattern=r"^[0-9]{1,18}:[0-9a-f]{8}$")] | Annotated[int, Field(ge=0, lt=2**63)]
+_SEEN = TypeAdapter(dict[Annotated[str, Field(pattern=r"^[a-z0-9:._-]+$")], _Place])
 
 
 class FeedArguments(Arguments):
@@ -53,7 +55,7 @@ async def whats_new(caller: Caller, arguments: FeedArguments) -> FeedReply:
     content (read_memory gives that). Keep `nextCursor` and pass it as `cursor` next time; none is ever skipped."""
     who = {"agent": caller.name, "scope": arguments.scope}
     primary = caller.service.limited  # A replica cannot store a position, or note that one is in use.
-    stored: dict[str, int] = {}
+    stored: dict[str, _Place] = {}
     if arguments.cursor == "now":
         stored_id, carried, rows = None, await caller.database.value(_LAST_CHANGES, **who), []
     else:
@@ -63,7 +65,7 @@ async def whats_new(caller: Caller, arguments: FeedArguments) -> FeedReply:
         seen = Jsonb(stored | carried)
         rows = list(await caller.database.rows(_WHATS_NEW, **who, seen=seen, at_most=arguments.limit + 1))
     page = rows[: arguments.limit]
-    carried |= {change.key: change.number for change in page}
+    carried |= {change.key: change.place for change in page}
     if len(_SEEN.dump_json(carried)) > _MOST_BYTES_CARRIED:
         stored_id = await primary.value(_SAVE_POSITION, agent=caller.name, seen=Jsonb(stored | carried))
         carried = {}
@@ -74,7 +76,7 @@ async def whats_new(caller: Caller, arguments: FeedArguments) -> FeedReply:
     )
 
 
-def _decode(cursor: str) -> tuple[str | None, dict[str, int]]:
+def _decode(cursor: str) -> tuple[str | None, dict[str, _Place]]:
     stored_id, carried = (found[1], found[2]) if (found := _STORED.fullmatch(cursor)) else (None, cursor)
     try:
         return stored_id, _SEEN.validate_json(urlsafe_b64decode(carried))
