@@ -22,12 +22,12 @@ from pgrecall.operations.memory_status import memory_status
 from pgrecall.scopes import scope_name
 from pgrecall.search.unreadable import advice_on
 from pgrecall.service import Service
+from pgrecall.text.dates import Times
 from pgrecall.transfer.destinations import Destination, Direct, remote
 from pgrecall.transfer.files import File, find_files
 from pgrecall.transfer.importer import Importer
 from pgrecall.transfer.report import Report
 from pgrecall.transfer.snapshots import is_snapshot, load_snapshot
-from pgrecall.transfer.times import Times
 from pgrecall.transfer.watching import watch
 
 _MOST_NAMED = 20  # scopes

@@ -3,10 +3,12 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import MAXYEAR, MINYEAR, UTC, date, datetime, tzinfo
+from datetime import MAXYEAR, MINYEAR, UTC, date, tzinfo
 from itertools import pairwise
 
 import yaml
+
+from pgrecall.text.dates import AmbiguousDate, Times
 
 _DAY_KEYS = ("session_date", "date", "created")
 _MAX_DEPTH = 32
@@ -24,23 +26,6 @@ _KEY = re.compile(r"^(?![\s#]|- )([^:\n]{1,100}):", re.MULTILINE)
 _PLACEHOLDER = re.compile(r"\{\{[^{}\n]*+\}\}|<%(?:[^%\n]|%(?!>)){0,200}+%>")
 _MASK = {code: 0x10FF00 + code for code in range(128)}
 _UNMASK = {masked: code for code, masked in _MASK.items()}
-
-_MONTHS = "january february march april may june july august september october november december"
-_MONTH_NUMBERS = {name[:end]: n for n, name in enumerate(_MONTHS.split(), 1) for end in (3, 4, None)}
-_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
-_ORDINAL = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
-_TIME = rf"(?:,? {_WEEKDAY}|t| at )(?:\d\d?[:.]?\d\d|\d\d? ?[ap]m)[\w:.,+ /()\[\]-]*"
-_UNIX_TIME = re.compile(r"(\d{9,10})(?:\d{3})?(?:\.\d+)?")
-_SPELLINGS = [
-    re.compile(rf"{_WEEKDAY}{spelling}(?:{_TIME}|z)?")
-    for spelling in (
-        r"(?P<year>\d{4})[-/.年] ?(?P<month>\d\d?|[a-z]+)[-/.月] ?(?P<day>\d\d?)日?",
-        r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)(?:\d{4}|\d{6})?",
-        rf"(?P<month>[a-z]+)\.? {_ORDINAL},? (?P<year>\d{{4}})",
-        rf"{_ORDINAL}(?: of |\. |[ -])(?P<month>[a-z]+)\.?,?[ -](?P<year>\d{{4}})",
-        r"(?P<either_order>(?P<day>\d\d?)[-/.](?P<month>\d\d?))[-/.](?P<year>\d{4}|\d\d)",
-    )
-]
 
 
 @dataclass(frozen=True)
@@ -87,14 +72,16 @@ class FrontMatter:
         unusable = []
         for key in _DAY_KEYS:
             if (found := self._find(key)) and not _PLACEHOLDER.search(found.text):
+                cause = "expected a year, a month and a day"
                 try:
-                    day = _parse_day(found.text, date_order, zone)
-                except ValueError as error:
-                    problem = f"{found.text[:60]!r} was not used as the date ({error}). Write it as YYYY-MM-DD"
+                    day = Times(zone, date_order).day(found.text.strip("[]"))  # Obsidian users link the day's note.
+                except AmbiguousDate:
+                    day, cause = None, "the order of day and month is ambiguous; an import takes --date-order"
+                if not day:
+                    problem = f"{found.text[:60]!r} was not used as the date ({cause}). Write it as YYYY-MM-DD"
                     unusable.append((found, problem))
-                    continue
                 # Site generators write the first or last year there is to mean no date.
-                if MINYEAR < day.year < MAXYEAR:
+                elif MINYEAR < day.year < MAXYEAR:
                     return day, unusable
         return None, unusable
 
@@ -200,24 +187,3 @@ def _scalar_text(event: yaml.ScalarEvent) -> str:
     if (text in _NULLS and not event.style) or _PLACEHOLDER.fullmatch(text):
         return ""
     return " ".join(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").split())
-
-
-def _parse_day(text: str, date_order: str | None, zone: tzinfo) -> date:
-    """The day as written, whatever time and offset follow it."""
-    text = text.strip("[]").lower()  # Obsidian users link the day's note.
-    if unix := _UNIX_TIME.fullmatch(text):
-        return datetime.fromtimestamp(int(unix[1]), zone).date()
-    match = next(filter(None, (spelling.fullmatch(text) for spelling in _SPELLINGS)), None)
-    if not match or not (match["month"].isdecimal() or match["month"] in _MONTH_NUMBERS):
-        raise ValueError("expected a year, a month and a day")
-    month, day = _MONTH_NUMBERS.get(match["month"]) or int(match["month"]), int(match["day"])
-    year = int(match["year"])
-    if "either_order" in match.groupdict():
-        is_short = len(match["year"]) == 2
-        if not date_order and (is_short or (month != day and max(month, day) <= 12)):
-            raise ValueError("the order of day and month is ambiguous; an import takes --date-order")
-        if month > 12 or (date_order == "mdy" and day <= 12):
-            month, day = day, month
-        if is_short:
-            year += 2000 if year < 69 else 1900  # As strptime has it.
-    return date(year, month, day)

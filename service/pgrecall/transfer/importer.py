@@ -10,13 +10,13 @@ from pydantic_core import to_json
 
 from pgrecall.errors import InvalidArgument, TooLarge
 from pgrecall.operations.import_records import MOST_RECORDS, import_records, prune_imported
+from pgrecall.text.dates import Times
 from pgrecall.transfer import formats
 from pgrecall.transfer.destinations import Destination
 from pgrecall.transfer.files import File, Unreadable
 from pgrecall.transfer.formats.source import Source
 from pgrecall.transfer.items import Item, Skip
 from pgrecall.transfer.report import Report
-from pgrecall.transfer.times import Times
 
 T = TypeVar("T")
 

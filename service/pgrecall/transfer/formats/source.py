@@ -9,10 +9,10 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from pgrecall.errors import InvalidArgument, TooLarge
+from pgrecall.text.dates import Times
 from pgrecall.transfer.files import File
 from pgrecall.transfer.items import Found, Skip
 from pgrecall.transfer.json_values import Value
-from pgrecall.transfer.times import Times
 
 Model = TypeVar("Model", bound=BaseModel)
 

@@ -1,4 +1,4 @@
-"""Times as files spell them, rewritten in ISO 8601."""
+"""Dates and times as files spell them: in front matter, transcripts, CSV and JSON."""
 
 import re
 from collections.abc import Iterable
@@ -11,11 +11,19 @@ from dateutil import parser
 from pgrecall.errors import InvalidArgument
 
 _NUMBERS_ONLY = re.compile(r"(?<![\d:./-])(\d\d?) ?([-/., ]) ?(\d\d?) ?\2 ?(\d{4}|\d\d(?!:))(?!\d)")
+_YEAR_FIRST = re.compile(r"(\d{4})[.年] ?(\d\d?)[.月] ?(\d\d?)日?")
+_WEEKDAY = re.compile(r"\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?", re.IGNORECASE)
+_TIME_OF_DAY = re.compile(r"(?:,?[ T]\d\d?(?:[:.]\d\d\b| ?[ap]m).*|(?<=^\d{8})\d{4,6}|Z)$", re.IGNORECASE)
 # Twelve digits could as well be 202603141030.
 _UNIX = re.compile(r"(\d{9,10}|\d{13})(\.\d+)?")
 # Later than this in seconds is the year 5138, so it is milliseconds.
 _MOST_SECONDS = 10**11
 _DIFFERENT_DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))  # noqa: DTZ001
+_UNUSABLE = (ValueError, ArithmeticError, OSError)
+
+
+class AmbiguousDate(InvalidArgument):
+    """It needs an order of day and month."""
 
 
 @dataclass(frozen=True)
@@ -41,39 +49,58 @@ class Times:
         if written is None or not (text := str(written).strip()):
             return None
         try:
-            if isinstance(written, float) or _UNIX.fullmatch(text):
-                moment = datetime.fromtimestamp(float(text) / (1000 if float(text) > _MOST_SECONDS else 1), UTC)
-            else:
-                moment = self._parse(text)
+            moment = self._unix(text) if isinstance(written, float) or _UNIX.fullmatch(text) else self._parse(text)
             if moment.tzinfo is None:
                 return moment.replace(tzinfo=self.zone).isoformat()
             return (moment if moment.utcoffset() else moment.astimezone(self.zone)).isoformat()
-        except (ValueError, ArithmeticError, OSError) as error:
+        except _UNUSABLE as error:
             raise InvalidArgument(f"{text[:60]!r} is not a usable date. Write it as YYYY-MM-DD.") from error
 
-    def _parse(self, text: str) -> datetime:
+    def day(self, text: str) -> date | None:
+        """The day as it is written, whatever time and offset follow it. The order only settles one that needs it."""
+        if _UNIX.fullmatch(text):
+            return self._unix(text).date()
+        text = _TIME_OF_DAY.sub("", _WEEKDAY.sub("", text[:100]).strip())
+        # dateutil would take 1.2.3 for a date.
+        if re.search(r"\d{4}", text) or _NUMBERS_ONLY.search(text):
+            with suppress(*_UNUSABLE):
+                try:
+                    return Times()._parse(text, ignore_zone=True).date()
+                except AmbiguousDate:
+                    return self._parse(text, ignore_zone=True).date()
+        return None
+
+    def _unix(self, text: str) -> datetime:
+        return datetime.fromtimestamp(float(text) / (1000 if float(text) > _MOST_SECONDS else 1), self.zone)
+
+    def _parse(self, text: str, *, ignore_zone: bool = False) -> datetime:
         with suppress(ValueError):
             return datetime.fromisoformat(text)
         # dateutil reads GMT+2 as POSIX does, two hours west.
         text = re.sub(r"(?:GMT|UTC)(?=[+-]\d)", "", text[:100])
-        text = _NUMBERS_ONLY.sub(lambda found: self._day(found).isoformat(), text, count=1)
+        text = _YEAR_FIRST.sub(r"\1-\2-\3", text)
+        text = _NUMBERS_ONLY.sub(lambda found: self._in_order(found).isoformat(), text, count=1)
         if re.fullmatch(r"[\d.,]+", text) and text.count(".") != 2:
             raise ValueError
         # dateutil fills missing fields from the default, so an incomplete date parses differently under two.
-        one, other = (parser.parse(text, default=default, tzinfos=_offset) for default in _DIFFERENT_DEFAULTS)
+        one, other = (
+            parser.parse(text, default=default, ignoretz=ignore_zone, tzinfos=_offset)
+            for default in _DIFFERENT_DEFAULTS
+        )
         if one != other:
             raise ValueError
         return one
 
-    def _day(self, found: re.Match[str]) -> date:
+    def _in_order(self, found: re.Match[str]) -> date:
         first, second = int(found[1]), int(found[3])
         if not self.date_order and (len(found[4]) == 2 or (first != second and max(first, second) <= 12)):
-            raise InvalidArgument(
-                f"The date {found[0]} is ambiguous. Give --date-order dmy or mdy, or write YYYY-MM-DD."
-            )
+            raise AmbiguousDate(f"The date {found[0]} is ambiguous. Give --date-order dmy or mdy, or write YYYY-MM-DD.")
         day_first = self.date_order == "dmy" if self.date_order else first > 12
         day, month = (first, second) if day_first else (second, first)
-        return date(parser.parserinfo().convertyear(int(found[4])), month, day)
+        year = int(found[4])
+        if len(found[4]) == 2:
+            year += 2000 if year < 69 else 1900  # As strptime has it.
+        return date(year, month, day)
 
 
 def _offset(name: str | None, seconds: int | None) -> tzinfo | None:
