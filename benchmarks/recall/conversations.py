@@ -20,6 +20,7 @@ _VECTORS_ALONE = """
     JOIN turns AS t ON (t.scope_id, t.id) = (p.scope_id, p.memory_id)
     ORDER BY embedding <#> %s::halfvec
 """
+_TOPIC = "SELECT about ->> 'topic' FROM prepare_search(NULL, %s, %s, NULL, '{}')"
 _BM25_ALONE = """
     SELECT t.ref FROM memory.search_text(%s, %s, 50) AS line
     JOIN memories AS m ON m.public_id = line.id JOIN turns AS t ON (t.scope_id, t.id) = (m.scope_id, m.id)
@@ -71,7 +72,7 @@ def baselines(deployment: Deployment) -> dict[str, System]:
 
     def vectors(haystack: Haystack, question: Question) -> Scores:
         # Turns are embedded without their speakers' names, so it is only fair that the query is too.
-        topic = deployment.value("SELECT topic FROM prepare_search(%s, %s, NULL)", question.text, haystack.scope)
+        topic = deployment.value(_TOPIC, haystack.scope, question.text)
         vector = as_halfvec(embedder().embed([topic])[0])
         return by_sql(haystack, question, _VECTORS_ALONE, deployment.scope_id(haystack.scope), vector, vector)
 

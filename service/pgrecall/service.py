@@ -2,16 +2,18 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Coroutine
+from collections import OrderedDict
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Hashable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, aclosing, asynccontextmanager, suppress
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
 
 from pgrecall import agents, threads
 from pgrecall.database import schema
 from pgrecall.database.activity import Activity
 from pgrecall.database.calls import private_call
 from pgrecall.database.engine import Database, Statements, database_url, libpq_url
+from pgrecall.database.presumption import Presumption, Standing
 from pgrecall.database.replica import Replica
 from pgrecall.errors import Conflict, PgrecallError, Unauthenticated
 from pgrecall.identity import agent_name, hash_key
@@ -22,12 +24,15 @@ from pgrecall.models.embedders import Embedders
 from pgrecall.models.endpoint import chat_endpoint
 from pgrecall.models.reranker import Reranker
 from pgrecall.read_log import ReadLog
+from pgrecall.search.speakers import Speakers
 from pgrecall.settings import Settings
 
 logger = logging.getLogger(__name__)
 
-_AUTHENTICATE = private_call("SELECT * FROM memory_private.authenticate(:key_hash, :name)")
-_MAY_READ_GLOBAL = private_call("SELECT memory_private.may_read_global(:agent)")
+T = TypeVar("T")
+
+_AUTHENTICATE = private_call("SELECT a.*, a::text FROM memory_private.authenticate(:key_hash, :name) AS a")
+_MOST_CALLERS_REMEMBERED = 10_000
 
 
 @dataclass(frozen=True)
@@ -40,7 +45,11 @@ class Caller:
     """What SQL takes as `as_agent`: `ada`, or `ada in project:x` for a key that is narrowed to a scope."""
     may_write: bool
     may_erase: bool
+    may_read_global: bool
     live_model_id: int | None
+    standing: Standing | None = None
+    presumption: Presumption | None = None
+    """Set if all this is remembered from an earlier call. See `Service.acting_for`."""
 
     @property
     def agent(self) -> str:
@@ -50,11 +59,13 @@ class Caller:
     def only_scope(self) -> str | None:
         return self.name.partition(" in ")[2] or None
 
-    async def with_global(self, scope: str) -> list[str]:
+    def with_global(self, scope: str) -> list[str]:
         """The scope and, if the caller may read it, global."""
-        if scope != "global" and await self.service.limited.value(_MAY_READ_GLOBAL, agent=self.name):
-            return [scope, "global"]
-        return [scope]
+        return [scope, "global"] if scope != "global" and self.may_read_global else [scope]
+
+    async def confirm(self) -> None:
+        if self.presumption:
+            await self.presumption.confirm()
 
 
 class Service:
@@ -63,12 +74,16 @@ class Service:
         # Commands and the indexer may take as long as they need. Requests may not.
         self.database = Database(url, settings)
         self.limited = self.database.within(settings.statement_timeout)
+        self._reading = self.limited.preparing()
+        self._callers: OrderedDict[Hashable, Caller] = OrderedDict()
+        self.speakers = Speakers()
         self.activity = Activity()
         self.read_log = ReadLog(self.limited)
         self.replica: Replica | None = None
         if settings.read_database_url:
             standby = Database(libpq_url(settings.read_database_url), settings, standby=True)
-            self.replica = Replica(standby.within(settings.statement_timeout), self.limited, settings.read_max_lag)
+            standby = standby.within(settings.statement_timeout).preparing()
+            self.replica = Replica(standby, self._reading, settings.read_max_lag)
         self.embedders = Embedders(self.database, settings)
         self.indexer = Indexer(self.database, self.embedders, self.activity)
         self.reranker = Reranker(settings.rerank_model, settings.rerank_timeout) if settings.rerank_model else None
@@ -78,9 +93,37 @@ class Service:
             self.judge = Judge(self.database, chat, settings.judge_daily_calls)
             self.distiller = Distiller(self.database, chat, settings.distil_daily_calls)
 
-    def database_for_reads(self, live_model_id: int | None) -> Statements:
+    async def database_for_reads(self, caller: Caller) -> Statements:
         # A replica that has not seen a switch of model may lack the vectors to compare a query with.
-        return self.replica if self.replica and self.replica.live_model_id == live_model_id else self.limited
+        if self.replica and self.replica.live_model_id == caller.live_model_id:
+            await caller.confirm()  # On the primary, so that a revoked key stops at once.
+            return self.replica
+        return caller.presumption or self._reading
+
+    async def acting_for(
+        self, who: Hashable, authenticate: Callable[[], Awaitable[Caller]], work: Callable[[Caller], Awaitable[T]]
+    ) -> T:
+        """Does a request's work. A caller that was here before is presumed to stand as it did, and the work's first
+        statement checks that. Neither a reply nor an error leaves here unchecked: if the caller has changed, the work
+        is done again from the start. So `work` must call `Caller.confirm` before it changes anything."""
+        known = self._callers.get(who)
+        if known and known.standing and self.embedders.may_be_live(known.live_model_id):
+            self.activity.note()
+            self._callers.move_to_end(who)
+            presumption = Presumption(self._reading, known.standing)
+            try:
+                answer = await work(replace(known, presumption=presumption))
+            except Exception:
+                if await presumption.holds():
+                    raise
+            else:
+                if await presumption.holds():
+                    return answer
+        self._callers.pop(who, None)
+        self._callers[who] = caller = await authenticate()
+        if len(self._callers) > _MOST_CALLERS_REMEMBERED:
+            self._callers.popitem(last=False)
+        return await work(caller)
 
     async def caller_with_key(self, key: str) -> Caller:
         if caller := await self._caller(hash_key(key), None):
@@ -113,8 +156,9 @@ class Service:
     async def _caller(self, key_hash: bytes | None, name: str | None) -> Caller | None:
         self.activity.note()
         # Never the replica, so that a revoked key stops at once.
-        rows = await self.limited.rows_after_restart(_AUTHENTICATE, key_hash=key_hash, name=name)
-        return Caller(self, self.database, *rows[0]) if rows else None
+        for *rights, as_text in await self._reading.rows_after_restart(_AUTHENTICATE, key_hash=key_hash, name=name):
+            return replace(Caller(self, self.database, *rights), standing=Standing(key_hash, name, as_text))
+        return None
 
     async def require_ready(self) -> None:
         self.activity.note()

@@ -1,9 +1,9 @@
 -- Agents' keys. The database only ever sees their hashes.
 
--- A request's first call. It also reports the live model, which is how every process follows a switch.
+-- Who a request's caller is. It also reports the live model, which is how every process follows a switch.
 -- `name` is what the request's other calls pass to `caller`.
 CREATE FUNCTION authenticate(presented_hash bytea, trusted_name text)
-RETURNS TABLE (name text, may_write boolean, may_erase boolean, live_model_id integer)
+RETURNS TABLE (name text, may_write boolean, may_erase boolean, may_read_global boolean, live_model_id integer)
 LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp AS $$
 DECLARE
     key agent_keys;
@@ -11,13 +11,24 @@ BEGIN
     SELECT * INTO key FROM agent_keys WHERE key_hash = presented_hash AND coalesce(expires_at, 'infinity') > now();
     RETURN QUERY
     SELECT concat_ws(' in ', agent.name, key.scope), writer.writes, writer.writes AND (agent.is_admin OR agent.may_erase),
-           (SELECT id FROM models WHERE state = 'live')
+           coalesce(key.scope, 'global') = 'global' AND may(agent, 'read', 'global'), (SELECT id FROM models WHERE state = 'live')
     FROM agents AS agent,
          LATERAL (SELECT agent.is_admin OR EXISTS (
              SELECT FROM grants
              WHERE agent_id = agent.id AND grants.may_write AND (key.scope IS NULL OR covers(pattern, key.scope))
          ) AS writes) AS writer
     WHERE (agent.id = key.agent_id OR agent.name = trusted_name) AND agent.revoked_at IS NULL;
+END $$;
+
+-- A service that knows a caller from an earlier request puts this in the read's own statement, and so saves a round trip.
+-- `presumed` is the row that `authenticate` gave then. On a refusal, the service authenticates afresh and starts again.
+CREATE FUNCTION require_standing(presented_hash bytea, trusted_name text, presumed text) RETURNS boolean
+LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp AS $$
+BEGIN
+    IF presumed IS DISTINCT FROM (SELECT standing::text FROM authenticate(presented_hash, trusted_name) AS standing) THEN
+        PERFORM refuse(401, 'The key, its rights or the live model have changed since its last request.');
+    END IF;
+    RETURN true;
 END $$;
 
 -- Returns its id.

@@ -57,8 +57,3 @@ BEGIN
     END IF;
     RETURN memory;
 END $$;
-
--- A connection with a scope of its own reads global too, if it may.
-CREATE FUNCTION may_read_global(as_agent text) RETURNS boolean
-LANGUAGE sql STABLE SET search_path = memory_private, pg_temp
-RETURN may(caller(as_agent), 'read', 'global');

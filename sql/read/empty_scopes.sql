@@ -26,19 +26,22 @@ BEGIN
 END $$;
 
 -- Which of the scopes that a read names are empty, and a few that the caller may have meant. Many reads add global
--- by habit, so it counts only if the others are empty too.
-CREATE FUNCTION empty_scopes(as_agent text, scope text, reads_history boolean, OUT empty text[], OUT others text[])
+-- by habit, so it counts only if the others are empty too. `scope_ids` spare a second check of the caller's rights.
+CREATE FUNCTION empty_scopes(
+    as_agent text, scope text, reads_history boolean, scope_ids integer[] DEFAULT NULL, OUT empty text[], OUT others text[])
 LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET jit = off AS $$
 DECLARE
-    agent CONSTANT agents := caller(as_agent);
     named CONSTANT text[] := string_to_array(scope, ',');
-    scope_ids CONSTANT integer[] := readable_scopes(agent, scope);
+    readable CONSTANT integer[] := coalesce(scope_ids, readable_scopes(caller(as_agent), scope));
     filled CONSTANT text[] := ARRAY(
-        SELECT name FROM scopes WHERE id = ANY (scope_ids) AND (passage_count > 0 OR reads_history AND history_count > 0));
+        SELECT name FROM scopes WHERE id = ANY (readable) AND (passage_count > 0 OR reads_history AND history_count > 0));
 BEGIN
     empty := ARRAY(SELECT name FROM unnest(named) AS name
                    WHERE cardinality(filled) = 0 OR name <> ALL (filled || '{global,*}'::text[]));
     -- A new user's scope is empty without being mistyped, and the reply may be shown to that user.
-    others := CASE WHEN empty[1] <> '*' AND NOT EXISTS (SELECT FROM unnest(named) AS name WHERE is_user(name))
-                   THEN scopes_like(agent, empty[1], named) ELSE '{}' END;
+    IF empty[1] <> '*' AND NOT EXISTS (SELECT FROM unnest(named) AS name WHERE is_user(name)) THEN
+        others := scopes_like(caller(as_agent), empty[1], named);
+    ELSE
+        others := '{}';
+    END IF;
 END $$;

@@ -62,26 +62,39 @@ BEGIN
     RETURN unseen;
 END $$;
 
--- All of a search that needs no vector, so that it can run while the model works. It also checks the caller's rights.
--- `in_english` is NULL unless there are time phrases.
+-- Opens the service's one statement for a search: checks the caller's rights, reads the query, and gathers in `about` all
+-- that the reply says besides its hits. `embedded` is the text that the service embedded, from the speakers that it knew.
+-- If that is not the query's topic, nothing `is_ready`, and `about` has the speakers instead.
 CREATE FUNCTION prepare_search(
-    query text, scope text, as_agent text,
-    periods datemultirange DEFAULT '{}', period_words text DEFAULT '', as_of timestamptz DEFAULT NULL,
-    OUT question question, OUT names text[], OUT topic text,
-    OUT pending bigint, OUT catching_up boolean, OUT unseen text[], OUT in_english boolean)
+    as_agent text, scope text, query text, embedded text, given jsonb,
+    OUT filters filters, OUT options options, OUT question question, OUT is_ready boolean, OUT about jsonb)
 LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_memoize = off SET jit = off AS $$
 DECLARE
-    scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), scope);
-    filters filters;
+    topic text;
 BEGIN
-    filters.scope_ids := scope_ids;
-    question := read_question(query, periods, period_words, filters);
-    names := coalesce((question).names, '{}');
-    topic := without_names(query, names);
-    pending := pending_in(scope_ids);
-    catching_up := awaits_comparison(scope_ids) OR awaits_text_rebuild(scope_ids);
-    unseen := CASE WHEN as_of IS NULL AND NOT EXISTS (SELECT FROM unnest((question).terms) WHERE document_frequency = 0 AND bit <> 0)
-                   THEN '{}' ELSE unseen_words(topic, period_words, scope_ids, as_of) END;
-    in_english := CASE WHEN period_words <> '' THEN is_in_english(query, scope_ids) END;
+    filters := read_filters(as_agent, scope, given);
+    -- In another language, the only time phrases are dates such as 2026-03-14.
+    IF given ? 'unless_in_english' AND NOT is_in_english(query, filters.scope_ids) THEN
+        given := given || (given -> 'unless_in_english');
+    END IF;
+    options := read_options(given);
+    question := read_question(query, options.periods, options.period_words, filters);
+    topic := without_names(query, (question).names);
+    is_ready := topic = coalesce(embedded, topic);
+    IF NOT is_ready THEN
+        about := jsonb_build_object('topic', topic, 'speakers', (question).names || ARRAY(
+            SELECT substr(term, 2) FROM vocabulary WHERE scope_id = ANY (filters.scope_ids) AND term ^@ speaker_term('') LIMIT 500));
+        RETURN;
+    END IF;
+
+    about := to_jsonb(empty_scopes(as_agent, scope, filters.include_history OR filters.as_of IS NOT NULL, filters.scope_ids))
+          || jsonb_build_object('topic', topic, 'pending', pending_in(filters.scope_ids),
+                                'catching_up', awaits_comparison(filters.scope_ids) OR awaits_text_rebuild(filters.scope_ids));
+    IF filters.as_of IS NOT NULL OR EXISTS (SELECT FROM unnest((question).terms) WHERE document_frequency = 0 AND bit <> 0) THEN
+        about['unseen'] := to_jsonb(unseen_words(topic, options.period_words, filters.scope_ids, filters.as_of));
+    END IF;
+    IF (given -> 'with_samples')::boolean THEN
+        about['samples'] := to_jsonb(ARRAY(SELECT sample FROM text_samples(as_agent, scope)));
+    END IF;
 END $$;

@@ -1,18 +1,18 @@
 -- What a hook may add to a conversation. Each `part` is one of the few closest matches, from 1, with the turn that
 -- answers it. `times_bar` is that match's closeness over the relevance bar. A line may be in two parts.
 CREATE FUNCTION recall_unasked(
-    as_agent text, scope text, query text, query_vector halfvec, given jsonb, prepared question, own_path text)
+    query text, query_vector halfvec, filters filters, options options, question question, own_path text)
 RETURNS TABLE (part bigint, times_bar float8, line hit_row)
 LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET jit = off AS $$
 #variable_conflict use_column
 BEGIN
     -- The best score may be that of the prompt itself, once captured, so none counts as weak beside it.
-    given := given || '{"ranked_by": "score", "explain": true, "include_weak": true}';
+    options := jsonb_populate_record(options, '{"ranked_by": "score", "explain": true, "include_weak": true}');
     RETURN QUERY
     WITH lines AS MATERIALIZED (
         SELECT line, hit, position, kind,
                (score_parts -> 'closeness')::float8 / greatest((score_parts -> 'bar')::float8, 0.01) AS times_bar
-        FROM search_memory(as_agent, recall_unasked.scope, query, query_vector, given, prepared) AS line
+        FROM search_hits(query, query_vector, filters, options, question) AS line
         WHERE hit IS NOT NULL AND (kind, note_path) IS DISTINCT FROM ('conversation', own_path)
     ), parts AS (
         SELECT row_number() OVER (ORDER BY times_bar DESC, hit, position) AS part, times_bar, hit, position

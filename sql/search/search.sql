@@ -15,17 +15,20 @@
 -- and options. They force generic plans, since planning would take longer than running, and forbid sequential scans,
 -- since a plan made while the tables were empty must still be good.
 
-CREATE FUNCTION search_memory(
-    as_agent text, scope text, query text, query_vector halfvec, given jsonb, prepared question DEFAULT NULL)
+-- `question` is what prepare_search made of the query. If it is NULL, the ranking reads the query itself.
+CREATE FUNCTION search_hits(query text, query_vector halfvec, filters filters, options options, question question)
 RETURNS SETOF hit_row LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_memoize = off SET jit = off AS $$
 DECLARE
-    filters CONSTANT filters := read_filters(as_agent, scope, given);
-    options CONSTANT options := read_options(given);
-    matches CONSTANT match[] := rank_matches(query, query_vector, filters, options, prepared);
+    matches CONSTANT match[] := rank_matches(query, query_vector, filters, options, question);
 BEGIN
     RETURN QUERY SELECT * FROM present_matches(matches, filters, options);
 END $$;
+
+CREATE FUNCTION search_memory(as_agent text, scope text, query text, query_vector halfvec, given jsonb)
+RETURNS SETOF hit_row LANGUAGE sql STABLE SET search_path = memory_private, pg_temp AS $$
+    SELECT * FROM search_hits(query, query_vector, read_filters(as_agent, scope, given), read_options(given), NULL)
+$$;
 
 -- The first half alone, for a caller that steps in between the two.
 CREATE FUNCTION find_matches(

@@ -1,34 +1,40 @@
 """What an HTTP request must pass, on REST and MCP alike."""
 
 import re
+from collections.abc import Awaitable, Callable
 from fnmatch import fnmatchcase
 from ipaddress import ip_address
-from typing import Any
+from typing import Any, TypeVar
 
 from litestar.connection import ASGIConnection
 from litestar.handlers import BaseRouteHandler
 
 from pgrecall.api.requests import note_caller
 from pgrecall.errors import Forbidden, Unauthenticated
+from pgrecall.identity import hash_key
 from pgrecall.service import Caller, Service
 from pgrecall.settings import Settings
 
+T = TypeVar("T")
 Connection = ASGIConnection[Any, Any, Any, Any]
 
 _LOOPBACK_NAMES = ("localhost", "*.localhost")
 
 
-async def admit(connection: Connection) -> Caller:
-    """Checks the key, and counts the call against it."""
+async def admitted(connection: Connection, work: Callable[[Caller], Awaitable[T]]) -> T:
+    """Does the work for the key's holder, as `Service.acting_for` describes, and counts the call against the key."""
     if not (key := bearer_key(connection)):
         raise Unauthenticated(
             "Send an agent's key as `Authorization: Bearer KEY`. `pgrecall agent add NAME` makes one.",
             hint="pgrecall agent add NAME",
         )
     service: Service = connection.app.state.service
-    caller = await service.caller_with_key(key)
-    count_call(connection, caller)
-    return caller
+
+    def counted(caller: Caller) -> Awaitable[T]:
+        count_call(connection, caller)
+        return work(caller)
+
+    return await service.acting_for(hash_key(key), lambda: service.caller_with_key(key), counted)
 
 
 def count_call(connection: Connection, caller: Caller) -> None:

@@ -70,7 +70,8 @@ def caller_hung_up() -> bool:
 
 def note_caller(agent: str) -> None:
     if request := current_request.get():
-        request.agent = agent
+        # An earlier attempt, on a caller that proved to have changed, may have noted a refusal.
+        request.agent, request.outcome = agent, "ok"
 
 
 def note_tool(name: str) -> None:

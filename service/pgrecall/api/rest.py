@@ -6,17 +6,21 @@ from typing import Any
 from litestar import MediaType, Request, Response, post
 from litestar.handlers import HTTPRouteHandler
 
-from pgrecall.api.guards import admit
+from pgrecall.api.guards import admitted
 from pgrecall.api.requests import note_reply
 from pgrecall.contract.operation import Operation
+from pgrecall.contract.replies import Reply
 from pgrecall.errors import InvalidArgument
+from pgrecall.service import Caller
 
 
 def route(operation: Operation[Any, Any]) -> HTTPRouteHandler:
     @post(f"/v1/{operation.name}", name=operation.name, status_code=200)
     async def handle(request: Request[Any, Any, Any]) -> Response[bytes]:
-        caller = await admit(request)
-        reply = await operation.answer(caller, operation.arguments.parse(_decode(await request.body())))
+        async def answer(caller: Caller) -> Reply:
+            return await operation.answer(caller, operation.arguments.parse(_decode(await request.body())))
+
+        reply = await admitted(request, answer)
         if not reply.ok:
             note_reply(reply.as_dict())
         return Response(reply.as_json().encode(), media_type=MediaType.JSON)

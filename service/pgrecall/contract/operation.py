@@ -39,6 +39,7 @@ class Operation(Generic[A, R]):
 
     async def perform(self, caller: Caller, arguments: A) -> R:
         reply = await self.run(replace(caller, database=await self._database(caller, arguments)), arguments)
+        await caller.confirm()
         caller.service.read_log.note(caller.agent, self.name, reply.shown())
         return reply
 
@@ -54,7 +55,8 @@ class Operation(Generic[A, R]):
         """Which server answers, behind which writes, and how long it may take."""
         service = caller.service
         if self.right == "read":
-            return service.database_for_reads(caller.live_model_id)
+            return await service.database_for_reads(caller)
+        await caller.confirm()
         if self.right == "admin":
             return service.limited
         database = service.database.writing_to(await _written_scope(service, arguments))

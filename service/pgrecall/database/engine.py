@@ -33,6 +33,9 @@ _MISSING_OBJECT = ("3F000", "42883", "42P01")
 # A server that vanishes without closing its connections is noticed in 20 s, where the system would take hours.
 _KEEPALIVES = {"keepalives_idle": 5, "keepalives_interval": 5, "keepalives_count": 3, "tcp_user_timeout": 20_000}
 
+# A pooler gives its clients a process id of its own making.
+_PROBE = "SELECT pg_backend_pid() = %s OR NOT EXISTS (SELECT FROM pg_prepared_statements WHERE name ^@ '_pg3_')"
+
 
 def database_url(settings: Settings) -> str:
     """The configured database, or else the local one, which this starts."""
@@ -55,7 +58,7 @@ def _connection_options(url: str, setting: str = "PGRECALL_DATABASE_URL") -> dic
             "with special characters percent-encoded."
         ) from None
     defaults = {"connect_timeout": 3, "application_name": "pgrecall", **_KEEPALIVES}
-    # Prepared statements are session state, which a transaction pooler may not keep.
+    # Nothing is prepared until a connection has shown that it keeps prepared statements.
     return {**defaults, **given, "client_encoding": "utf8", "prepare_threshold": None}
 
 
@@ -116,6 +119,20 @@ def _replace_if_closed(_: object, pooled: ConnectionPoolEntry, *__: object) -> N
         raise exc.InvalidatePoolError
 
 
+async def _keeps_prepared_statements(connection: psycopg.AsyncConnection[Any]) -> bool:
+    """Postgres does, and so does a pooler that prepares them under names of its own, as PgBouncer can since 1.21.
+    An older one passes psycopg's names through, and would then run one client's statement for another."""
+    connection.prepare_threshold = 0
+    try:
+        async with connection.transaction():
+            ((keeps,),) = await (await connection.execute(_PROBE, [connection.info.backend_pid])).fetchall()
+            if not keeps:
+                await connection.execute("DEALLOCATE ALL", prepare=False)
+    except psycopg.errors.DuplicatePreparedStatement:  # Another program's, on the same server connection.
+        return False
+    return bool(keeps)
+
+
 class Statements(ABC):
     @abstractmethod
     async def rows(self, statement: TextClause, /, **parameters: object) -> Sequence[Any]: ...
@@ -133,6 +150,7 @@ class Database(Statements):
         self._timeout: float | None = None
         self._writes = WriteQueue(settings.pool_size)
         self._written_scope: str | None = None
+        self._prepares = False
         self._engine = create_async_engine(
             "postgresql+psycopg://",
             async_creator=self._connect,
@@ -148,7 +166,14 @@ class Database(Statements):
     async def _connect(self) -> psycopg.AsyncConnection[Any]:
         if self._local:
             await asyncio.to_thread(self._local.recover)
-        return await psycopg.AsyncConnection.connect(**self._options, autocommit=True, row_factory=_named_rows)
+        connection = await psycopg.AsyncConnection.connect(**self._options, autocommit=True, row_factory=_named_rows)
+        try:
+            if not await _keeps_prepared_statements(connection):
+                connection.prepare_threshold = None
+        except BaseException:
+            await connection.close()
+            raise
+        return connection
 
     async def rows(self, statement: TextClause, /, **parameters: object) -> Sequence[Any]:
         turn = self._writes.turn(self._written_scope) if self._written_scope else nullcontext()
@@ -167,7 +192,7 @@ class Database(Statements):
         with closing(await self._engine.raw_connection()) as pooled:
             connection = cast("psycopg.AsyncConnection[Any]", pooled.driver_connection)
             try:
-                return await (await connection.execute(self._for_psycopg(statement), parameters)).fetchall()
+                return await self._fetch(connection, self._for_psycopg(statement), parameters)
             except asyncio.CancelledError:
                 # It may still be busy, or get its cancellation late. Only this one is replaced, when next taken.
                 pooled.invalidate(soft=True)
@@ -176,6 +201,23 @@ class Database(Statements):
                 if connection.closed:
                     raise _ConnectionLost(error.diag.message_primary or str(error)) from error
                 raise
+
+    async def _fetch(self, connection: psycopg.AsyncConnection[Any], query: bytes, parameters: Any) -> Sequence[Any]:
+        try:
+            cursor = await connection.execute(query, parameters, prepare=self._prepares)
+        except psycopg.errors.FeatureNotSupported:
+            if not self._prepares:
+                raise
+            # A migration has changed the statement's columns. A pooler would give a new connection the same.
+            connection.prepare_threshold = None
+            cursor = await connection.execute(query, parameters)
+        return await cursor.fetchall()
+
+    def preparing(self) -> "Database":
+        """The same pool, for reads. Each statement is parsed and planned once on each connection that can keep it."""
+        prepared = copy.copy(self)
+        prepared._prepares = True
+        return prepared
 
     def within(self, seconds: float) -> "Database":
         """The same pool, with a time limit on each statement. 0 sets none.

@@ -1,6 +1,5 @@
 """An embedding model as the rest of pgrecall uses it: within time limits, and never mistaken for another."""
 
-import asyncio
 import time
 from collections.abc import Callable, Iterable, Sequence
 from typing import Protocol
@@ -58,10 +57,6 @@ class Embedder:
         if vector is None:
             raise ModelUnavailable(f"The embedding model {self.spec.name} refused this query. Try a shorter one.")
         return vector
-
-    def start_query(self, query: str) -> asyncio.Future[Vector] | None:
-        """None unless the model is local, and has passed its check."""
-        return self._local.start(self._query_prefix + query) if self._local and self._trusted_until else None
 
     async def embed_queries(self, queries: Sequence[str], *, urgent: bool = False) -> list[Vector | None]:
         return await self._embed([self._query_prefix + query for query in queries], urgent=urgent)
@@ -123,9 +118,6 @@ class LocalBackend:
 
     async def vectors(self, texts: Sequence[str], *, urgent: bool) -> list[Vector | None]:
         return list(await threads.QUERIES.run(self._model.embed, texts))
-
-    def start(self, text: str) -> asyncio.Future[Vector]:
-        return threads.QUERIES.run(lambda: self._model.embed([text])[0])
 
     async def passage_vectors(self, texts: Sequence[str]) -> list[Vector | None]:
         vectors: list[Vector | None] = []

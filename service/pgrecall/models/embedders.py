@@ -95,11 +95,12 @@ class Embedders:
         except ModelUnavailable as error:
             raise await self._refusal(error) from None
 
-    def start_query(self, live_model_id: int | None, query: str) -> asyncio.Future[Vector] | None:
-        """Begins on a query that may not be wanted, if the model is loaded and costs nothing to ask."""
-        model = self._known.get(live_model_id or 0)
-        embedder = self._loaded.get((model.id, model.spec)) if model and self.configured else None
-        return embedder.start_query(query) if embedder else None
+    def is_local(self, model_id: int | None) -> bool:
+        return (model := self._known.get(model_id or 0)) is not None and model.spec.provider == "local"
+
+    def may_be_live(self, model_id: int | None) -> bool:
+        """False once this process has seen that it is not. The indexer looks every second."""
+        return not self._known or ((model := self._known.get(model_id or 0)) is not None and model.state == "live")
 
     async def check_live(self, live_model_id: int | None) -> None:
         """Raises what embed_query would."""

@@ -1,5 +1,4 @@
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from pgrecall.contract.arguments import Format, MaxTokens, Query
@@ -10,7 +9,6 @@ from pgrecall.contract.operation import operation
 from pgrecall.contract.replies import Reply
 from pgrecall.contract.times import local_day
 from pgrecall.database.calls import as_jsonb, private_call
-from pgrecall.errors import ModelUnavailable
 from pgrecall.search.empty_scopes import empty_scopes_message
 from pgrecall.search.hits import Hit, hits_of
 from pgrecall.search.lines import found_as_text
@@ -71,6 +69,7 @@ class ContextReply(Reply):
 class _Found(NamedTuple):
     retrieval: Retrieval
     rows: Sequence[HitRow]
+    empty_scopes: str | None
     unseen: Sequence[str] = ()
     rerank: Rerank | None = None
 
@@ -102,7 +101,7 @@ async def _briefing(
 ) -> tuple[ContextReply, bool]:
     """The reply that the pins and the first `at_most` matches make, and whether there were that many."""
     found = await _find(caller, sent, at_most)
-    empty_scopes = await empty_scopes_message(caller, sent, [*pins, *found.rows])
+    empty_scopes = found.empty_scopes
     pinned, closest = Pinned(pins, found.rows), closest_rows(found.rows)
     others = [row for row in found.rows if row.id not in pinned.ids]
     seats, may_be_more = Seats(others), len(Seats(found.rows).matches) >= at_most
@@ -136,15 +135,16 @@ async def _briefing(
 
 async def _find(caller: Caller, sent: ContextArguments, at_most: int) -> _Found:
     if sent.query is None:
-        return _Found("facts", await caller.database.rows(_OVERVIEW, **_asked(caller, sent), at_most=at_most))
+        rows = await caller.database.rows(_OVERVIEW, **_asked(caller, sent), at_most=at_most)
+        return _Found("facts", rows, await empty_scopes_message(caller, sent, rows))
     today = local_day(None, sent.timezone)
     options = sent.filters() | {"ranked_by": "score", "top_k": at_most}
-    search = await Search.prepare(caller, sent.scope, sent.query, today, options)
-    with suppress(ModelUnavailable):
-        search = await search.embedded()
+    search = Search(caller, sent.scope, sent.query, today, options, needs_model=False)
     rerank, matches = await reranked(search, wanted=sent.rerank)
     rows = await (search.present(matches) if matches else search.run())
-    return _Found("hybrid" if search.vector else "keyword", rows, search.unseen, rerank)
+    return _Found(
+        "hybrid" if search.vector else "keyword", rows, search.about.empty_scopes, search.about.unseen, rerank
+    )
 
 
 def _asked(caller: Caller, sent: ContextArguments) -> dict[str, object]:

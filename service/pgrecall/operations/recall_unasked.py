@@ -1,7 +1,6 @@
 import asyncio
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from typing import Annotated, Protocol
 
 from pydantic import Field
@@ -12,19 +11,17 @@ from pgrecall.contract.lines import joined
 from pgrecall.contract.operation import operation
 from pgrecall.contract.replies import Reply
 from pgrecall.contract.times import local_day
-from pgrecall.database.calls import private_call
-from pgrecall.errors import ModelUnavailable
 from pgrecall.operations.get_context import ContextArguments, get_context
 from pgrecall.search.hits import Hit, hits_of
 from pgrecall.search.lines import found_as_text
-from pgrecall.search.query import Search
+from pgrecall.search.query import Search, search_call
 from pgrecall.search.rows import HitRow
 from pgrecall.service import Caller
 
-_RECALL = private_call("""
-    SELECT part, times_bar, (line).*
-    FROM memory_private.recall_unasked(:agent, :scope, :query, :vector, :options, :question, :own_path)
-""")
+_RECALL = search_call(
+    "memory_private.recall_unasked(:query, :vector, asked.filters, asked.options, asked.question, :own_path)",
+    columns="ordinality, part, times_bar, (line).*",
+)
 # Clients cut what a hook adds at 10,000 characters or bytes.
 _MOST_BYTES = 9000
 # A shorter prompt, such as "run the tests", has been said in many conversations, and means something else in each.
@@ -68,7 +65,7 @@ class UnaskedReply(Reply):
 async def recall_unasked(caller: Caller, arguments: UnaskedArguments) -> UnaskedReply:
     """What a hook adds to a conversation: the few memories that closely match a prompt and were not shown before, or
     nothing. It is stricter than search_memory, and runs no reranker or evidence pass."""
-    scope = ",".join(await caller.with_global(arguments.scope))
+    scope = ",".join(caller.with_global(arguments.scope))
     with replies_in_text(), replies_within(_MOST_BYTES):
         if arguments.query is None:
             return await _briefing(caller, scope, arguments)
@@ -106,10 +103,8 @@ def _question_within(prompt: str) -> str | None:
 
 async def _search(caller: Caller, scope: str, query: str, own_path: str | None, *, with_chat: bool) -> Sequence[_Row]:
     options: dict[str, object] = {} if with_chat else {"kinds": ["fact", "entry", "document"]}
-    search = await Search.prepare(caller, scope, query, local_day(None, "UTC"), options)
-    with suppress(ModelUnavailable):
-        search = await search.embedded()
-    return await caller.database.rows(_RECALL, **search.parameters(), own_path=own_path)
+    search = Search(caller, scope, query, local_day(None, "UTC"), options, needs_model=False)
+    return await search.rows(_RECALL, own_path=own_path)
 
 
 def _was_shown(row: HitRow, shown: set[str]) -> bool:

@@ -12,13 +12,17 @@ _MOST_NAMED = 3
 
 
 async def empty_scopes_message(caller: Caller, sent: HistoryArguments, found: Sequence[HitRow]) -> str | None:
-    """The database is asked only about a read that found nothing in a scope that it named."""
+    """For a read that is not a Search, which is told with its hits. It asks only if a named scope gave nothing."""
     if found and not set(sent.scope.split(",")) - {"global", "*"} - {row.scope for row in found}:
         return None
     reads_history = sent.include_history or sent.as_of is not None
     ((empty, others),) = await caller.database.rows(
         _EMPTY_SCOPES, agent=caller.name, scope=sent.scope, reads_history=reads_history
     )
+    return message_about(empty, others)
+
+
+def message_about(empty: list[str], others: list[str]) -> str | None:
     if not empty:
         return None
     if empty == ["*"]:

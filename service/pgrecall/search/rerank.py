@@ -28,11 +28,11 @@ async def reranked(search: Search, *, wanted: bool) -> Reranked:
         return Reranked(None)
     if not wanted:
         return Reranked(Rerank(state="off"))
-    if reason := await reranker.why_not_for(search.topic):
+    if reason := await reranker.why_not_for(search.query):
         return Reranked(Rerank(state="failed", reason=reason))
     matches, texts = await search.rank_for_reranker()
     try:
-        logits = await reranker.logits(search.topic, list(texts.values()))
+        logits = await reranker.logits(search.about.topic, list(texts.values()))
     except ModelUnavailable as error:
         return Reranked(Rerank(state="failed", reason=error.message))
     return Reranked(Rerank(state="ok"), await search.with_logits(matches, dict(zip(texts, logits, strict=True))))

@@ -2,7 +2,7 @@
 
 from pgrecall.database.calls import private_call
 from pgrecall.errors import ModelUnavailable
-from pgrecall.models.legibility import is_foreign, is_plainly_foreign, looks_english
+from pgrecall.models.legibility import is_foreign
 from pgrecall.service import Caller
 
 _SAMPLES = private_call("SELECT * FROM memory_private.text_samples(:agent, :scope)")
@@ -17,16 +17,6 @@ async def unreadable_scopes(caller: Caller, scope: str) -> list[str]:
         return []
     samples = await caller.database.rows(_SAMPLES, agent=caller.name, scope=scope)
     return [name for name, sample in samples if is_foreign(sample, count_pieces)]
-
-
-async def language_options(caller: Caller, scope: str, query: str) -> dict[str, bool]:
-    """What a search must know of a query that is not in English."""
-    if looks_english(query):
-        return {}
-    embedder = await caller.service.embedders.live_embedder(caller.live_model_id)
-    if embedder.english_piece_counter:
-        return {"lean_on_words": bool(await unreadable_scopes(caller, scope))}
-    return {"in_other_language": is_plainly_foreign(query)}
 
 
 def advice_on(unreadable: list[str]) -> str:

@@ -8,8 +8,9 @@ from pgrecall import sign_ins
 from pgrecall.api.console import cookies
 from pgrecall.api.console.templating import url
 from pgrecall.api.console.visit import HOME, Visit, action
-from pgrecall.api.guards import admit, bearer_key
+from pgrecall.api.guards import admitted, bearer_key
 from pgrecall.errors import Forbidden, Unauthenticated
+from pgrecall.service import Caller
 
 _PATH = f"{HOME}/sign-in"
 _SPENT_LINK = Unauthenticated("That link has expired, or was used already. `pgrecall console` prints a new one.")
@@ -45,9 +46,13 @@ async def submit(request: Request[Any, Any, Any]) -> Response[Any]:
 @post("/links", status_code=200)
 async def make_link(request: Request[Any, Any, Any]) -> dict[str, object]:
     """For `pgrecall console --url`. It takes a key as the API does, and never the cookie."""
-    caller = await admit(request)
-    link = await sign_ins.with_key(caller.service, bearer_key(request), as_link=True)
-    return {"ok": True, "agent": caller.agent, "link": link}
+
+    async def link_for(caller: Caller) -> dict[str, object]:
+        await caller.confirm()
+        link = await sign_ins.with_key(caller.service, bearer_key(request), as_link=True)
+        return {"ok": True, "agent": caller.agent, "link": link}
+
+    return await admitted(request, link_for)
 
 
 @action("/sign-out")

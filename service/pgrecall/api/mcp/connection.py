@@ -21,9 +21,9 @@ class Connection:
     def gives_scope_to(self, operation: Operation[Any, Any]) -> bool:
         return self.scope is not None and takes_scope(operation)
 
-    async def scopes_for(self, caller: Caller, operation: Operation[Any, Any]) -> list[str]:
+    def scopes_for(self, caller: Caller, operation: Operation[Any, Any]) -> list[str]:
         assert self.scope
-        return await caller.with_global(self.scope) if operation.right == "read" else [self.scope]
+        return caller.with_global(self.scope) if operation.right == "read" else [self.scope]
 
 
 PLAIN = Connection()

@@ -5,15 +5,15 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 from litestar import Litestar, Request, post
-from litestar.types import ASGIApp, Receive, Scope, Send
+from litestar.types import ASGIApp, Message, Receive, Scope, Send
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from pydantic import TypeAdapter, ValidationError
 
-from pgrecall.api.guards import admit
+from pgrecall.api.guards import admitted
 from pgrecall.api.limits import LARGEST_REQUEST
 from pgrecall.api.mcp import tools
 from pgrecall.api.mcp.connection import Connection
-from pgrecall.api.mcp.server import Context, create_server
+from pgrecall.api.mcp.server import Context, Work, create_server
 from pgrecall.contract.operation import Right
 from pgrecall.errors import InvalidArgument
 from pgrecall.scopes import scope_name
@@ -25,7 +25,7 @@ _BOOLEAN = TypeAdapter(bool)
 @asynccontextmanager
 async def lifespan(app: Litestar) -> AsyncIterator[None]:
     app.state.mcp = StreamableHTTPSessionManager(
-        create_server(_caller_of, _rights_of, _connection_of),
+        create_server(_for_caller_of, _rights_of, _connection_of),
         stateless=True,
         json_response=True,
         max_request_body_size=LARGEST_REQUEST,
@@ -36,16 +36,27 @@ async def lifespan(app: Litestar) -> AsyncIterator[None]:
 
 @post("/mcp")
 async def route(request: Request[Any, Any, Any]) -> ASGIApp:
-    request.state.caller = await admit(request)
-    request.state.connection = _chosen_by(request)
-    # Read here and replayed to the SDK, so that one too large is refused in our error shape.
-    unread = [{"type": "http.request", "body": await request.body()}]
+    async def respond(caller: Caller) -> list[Message]:
+        """The SDK's answer is held back until the key is known to be good, since a bad one gets HTTP's own 401."""
+        request.state.caller, request.state.connection = caller, _chosen_by(request)
+        # Read here and replayed to the SDK, so that one too large is refused in our error shape.
+        unread = [{"type": "http.request", "body": await request.body()}]
+        messages: list[Message] = []
 
-    async def answer(scope: Scope, receive: Receive, send: Send) -> None:
         async def replay() -> object:
-            return unread.pop() if unread else await receive()
+            return unread.pop() if unread else await request.receive()
 
-        await request.app.state.mcp.handle_request(scope, replay, send)
+        async def hold(message: Message) -> None:
+            messages.append(message)
+
+        await request.app.state.mcp.handle_request(request.scope, replay, hold)
+        return messages
+
+    held = await admitted(request, respond)
+
+    async def answer(_: Scope, __: Receive, send: Send) -> None:
+        for message in held:
+            await send(message)
 
     return answer
 
@@ -66,11 +77,15 @@ def _connection_of(context: Context) -> Connection:
     return connection
 
 
-async def _caller_of(context: Context) -> Caller:
+def _caller_of(context: Context) -> Caller:
     assert context.request
     caller: Caller = context.request.state.caller
     return caller
 
 
+async def _for_caller_of(context: Context, work: Work) -> dict[str, Any]:
+    return await work(_caller_of(context))
+
+
 async def _rights_of(context: Context) -> set[Right]:
-    return tools.rights_of(await _caller_of(context))
+    return tools.rights_of(_caller_of(context))

@@ -21,6 +21,7 @@ from pgrecall.service import Caller
 logger = logging.getLogger(__name__)
 
 Context = ServerRequestContext[Any, Any]
+Work = Callable[[Caller], Awaitable[dict[str, Any]]]
 
 INSTRUCTIONS = (
     "Long-term memory, shared with other agents. Call get_context when you start a task, and search_memory before "
@@ -32,7 +33,7 @@ INSTRUCTIONS = (
 
 
 def create_server(
-    caller_of: Callable[[Context], Awaitable[Caller]],
+    for_caller_of: Callable[[Context, Work], Awaitable[dict[str, Any]]],
     rights_of: Callable[[Context], Awaitable[set[Right]]],
     connection_of: Callable[[Context], Connection] = lambda _: PLAIN,
 ) -> Server[Any]:
@@ -51,7 +52,9 @@ def create_server(
         note_tool(call.name)
         connection = connection_of(context)
         try:
-            reply = await tools.run(await caller_of(context), call.name, call.arguments or {}, connection)
+            reply = await for_caller_of(
+                context, lambda caller: tools.run(caller, call.name, call.arguments or {}, connection)
+            )
         except Exception as error:
             reply = presentable(error).reply()
         note_reply(reply)

@@ -2,14 +2,16 @@
 
 import asyncio
 import logging
+from collections.abc import Awaitable
 from contextlib import AsyncExitStack
+from typing import Any
 
 from mcp.server.stdio import stdio_server
 
 from pgrecall.api.limits import RateLimit
 from pgrecall.api.mcp import tools
 from pgrecall.api.mcp.connection import PLAIN, Connection
-from pgrecall.api.mcp.server import Context, create_server
+from pgrecall.api.mcp.server import Context, Work, create_server
 from pgrecall.contract.operation import Right
 from pgrecall.errors import presentable
 from pgrecall.identity import Key
@@ -26,7 +28,7 @@ async def serve(settings: Settings, agent: str | Key, connection: Connection = P
     """Returns when standard input closes."""
     async with stdio_server() as (incoming, outgoing), AsyncExitStack() as resources:
         session = _Session(settings, agent, connection.scope, resources)
-        server = create_server(session.caller, session.rights, lambda _: connection)
+        server = create_server(session.perform, session.rights, lambda _: connection)
         await server.run(incoming, outgoing, server.create_initialization_options())
 
 
@@ -37,12 +39,15 @@ class _Session:
         self._rate_limit = RateLimit(settings.rate_limit)
         self._opening = self._start_opening()
 
-    async def caller(self, _: Context) -> Caller:
+    async def perform(self, _: Context, work: Work) -> dict[str, Any]:
         service = await self._service()
         await asyncio.wait([self._warming], timeout=_SECONDS_FOR_THE_MODEL)
-        caller = await self._authenticate(service)
-        self._rate_limit.count(caller.name)
-        return caller
+
+        def counted(caller: Caller) -> Awaitable[dict[str, Any]]:
+            self._rate_limit.count(caller.name)
+            return work(caller)
+
+        return await service.acting_for(self._agent, lambda: self._authenticate(service), counted)
 
     async def rights(self, _: Context) -> set[Right]:
         return tools.rights_of(await self._authenticate(await self._service()))

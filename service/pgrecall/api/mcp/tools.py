@@ -77,7 +77,7 @@ async def run(caller: Caller, name: str, sent: dict[str, Any], connection: Conne
 
 async def _answer(caller: Caller, operation: Operation[Any, Any], arguments: Any, connection: Connection) -> Reply:
     if connection.gives_scope_to(operation) and "scope" not in arguments.model_fields_set:
-        scopes = await connection.scopes_for(caller, operation)
+        scopes = connection.scopes_for(caller, operation)
         # A path is looked for in one scope at a time.
         if operation.name == "read_memory" and arguments.path and scopes[1:]:
             arguments.scope = scopes.pop(0)

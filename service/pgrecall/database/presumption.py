@@ -1,0 +1,66 @@
+"""Saves a read the round trip that checks its caller."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
+from typing import Any, NamedTuple
+
+from sqlalchemy import TextClause, text
+
+from pgrecall.database.calls import private_call
+from pgrecall.database.engine import Database, Statements
+from pgrecall.errors import DatabaseUnavailable, Unauthenticated
+
+_NOTHING = private_call("SELECT true")
+
+
+class Standing(NamedTuple):
+    """What SQL's `authenticate` was asked about a caller, and the row that it gave, as text."""
+
+    key_hash: bytes | None
+    trusted_name: str | None
+    authenticated_as: str
+
+
+class Presumption(Statements):
+    """One request's reads, on the presumption that its caller stands as it last did. The first of them checks that."""
+
+    def __init__(self, primary: Database, standing: Standing) -> None:
+        self._primary, self._standing = primary, standing
+        self._holds: bool | None = None
+        self._outage: DatabaseUnavailable | None = None
+
+    async def rows(self, statement: TextClause, /, **parameters: object) -> Sequence[Any]:
+        if self._holds:
+            return await self._primary.rows(statement, **parameters)
+        try:
+            rows = await self._primary.rows_after_restart(_checked(statement), **parameters, **self._standing._asdict())
+        except Unauthenticated:
+            self._holds = False
+            raise
+        except DatabaseUnavailable as error:
+            self._outage = error
+            raise
+        self._holds = True
+        return rows
+
+    async def confirm(self) -> None:
+        """Raises Unauthenticated unless it holds. It asks only if no read has."""
+        if not self._holds:
+            await self.rows(_NOTHING)
+
+    async def holds(self) -> bool:
+        """It does not wait for a database a second time: the outage is the answer, as it is to an unknown key."""
+        if self._holds is None and self._outage:
+            raise self._outage
+        if self._holds is None:
+            with suppress(Unauthenticated):
+                await self.confirm()
+        return bool(self._holds)
+
+
+@cache
+def _checked(statement: TextClause) -> TextClause:
+    """Postgres tests a condition that names no column once, before it starts on the rest."""
+    check = "memory_private.require_standing(:key_hash, :trusted_name, :authenticated_as)"
+    return text(f"SELECT * FROM ({statement.text}) AS answer WHERE {check}")
