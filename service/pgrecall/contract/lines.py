@@ -12,17 +12,23 @@ _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029]")
 
 def one_line(words: str) -> str:
     """With line breaks and other control characters spelled out."""
+    if words.isprintable():
+        return words
     return _CONTROL.sub(lambda found: json.dumps(found[0])[1:-1].replace("\x7f", "\\u007f"), words)
 
 
 def name(written: str) -> str:
     """A path, title, speaker, scope or agent, in quotes unless it is one plain word."""
+    if written.isascii() and _PLAIN_NAME.fullmatch(written):
+        return written
     written = revealed(written)
     return written if _PLAIN_NAME.fullmatch(written) else one_line(json.dumps(written, ensure_ascii=False))
 
 
 def quoted(words: str) -> str:
     """Later lines are indented, so that they cannot pass for the start of another turn."""
+    if words.isprintable():
+        return f"> {words.strip()}"
     first, *rest = map(one_line, words.strip().splitlines() or [""])
     return "\n".join([f"> {first}", *(f">   {line}".rstrip() for line in rest)])
 
@@ -38,7 +44,7 @@ def minute(instant: datetime) -> str:
 
 def heading(*about: object, marks: list[str] | None = None) -> str:
     """`about` is the id, date, writer and the like. Empty ones are left out."""
-    return " ".join(str(part) for part in (*about, marks and f"[{'; '.join(marks)}]") if part)
+    return " ".join(map(str, filter(None, (*about, marks and f"[{'; '.join(marks)}]"))))
 
 
 def joined(*lines: str | None) -> str:

@@ -49,7 +49,7 @@ class Operation(Generic[A, R]):
             return await self.perform(caller, arguments)
         with replies_in_text():
             reply = await self.perform(caller, arguments)
-        return PlainReply(text=reply.as_text()) if reply.ok else reply
+        return reply.in_text() if reply.ok else reply
 
     async def _database(self, caller: Caller, arguments: A) -> Statements:
         """Which server answers, behind which writes, and how long it may take."""

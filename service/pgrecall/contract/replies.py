@@ -43,6 +43,7 @@ class Part(BaseModel):
 
 class Reply(Part):
     ok: bool = True
+    _plain: "PlainReply | None" = None
 
     def as_json(self) -> str:
         return self.model_dump_json(exclude_none=True)
@@ -53,6 +54,13 @@ class Reply(Part):
     def as_text(self) -> str:
         """Plain lines for a model. A reply that has no such form stays JSON."""
         return self.as_json()
+
+    def in_text(self) -> "PlainReply":
+        return self._plain or PlainReply(text=self.as_text())
+
+    def keep_text(self) -> None:
+        """For a reply that will not change, so that it is written once, however often it is measured and sent."""
+        self._plain = self.in_text()
 
     def shown(self) -> Iterator[str | None]:
         """For the read log: the ids of the memories whose words it holds."""

@@ -1,4 +1,5 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 from typing import Literal, NamedTuple
 
 from pgrecall.contract.arguments import Format, MaxTokens, Query
@@ -16,7 +17,8 @@ from pgrecall.search.pinned import Pinned, is_cut
 from pgrecall.search.query import Search
 from pgrecall.search.relevance import Relevance, closest_rows, relevance_of
 from pgrecall.search.rerank import Rerank, reranked
-from pgrecall.search.rows import HitRow, Seats
+from pgrecall.search.rows import HitRow
+from pgrecall.search.seats import Seats
 from pgrecall.service import Caller
 
 Retrieval = Literal["hybrid", "keyword", "facts"]
@@ -104,7 +106,7 @@ async def _briefing(
     empty_scopes = found.empty_scopes
     pinned, closest = Pinned(pins, found.rows), closest_rows(found.rows)
     others = [row for row in found.rows if row.id not in pinned.ids]
-    seats, may_be_more = Seats(others), len(Seats(found.rows).matches) >= at_most
+    seats, may_be_more = Seats(others), sum(row.reason is not None for row in found.rows) >= at_most
 
     def verdict(rows: list[HitRow]) -> Relevance | None:
         if sent.query is None:
@@ -112,9 +114,9 @@ async def _briefing(
         # A budget with no room for a hit has none for the unseen words.
         return relevance_of(rows, closest).noting(empty_scopes, found.unseen if rows or not found.rows else ())
 
-    def reply_keeping(leading: list[HitRow], kept: Sequence[int] = ()) -> ContextReply:
+    def reply_keeping(leading: list[HitRow], kept: Collection[int] = ()) -> ContextReply:
         rows, cut = leading + seats.rows(kept), {row.id for row in leading if is_cut(row)}
-        hits, more_pinned = hits_of(rows), len({row.id for row in leading}) < len(pinned.ids)
+        hits, more_pinned = hits_of(rows), not pinned.are_all_in(leading)
         for hit in hits:
             hit.truncated = hit.id in cut or None
         return ContextReply(
@@ -129,8 +131,10 @@ async def _briefing(
 
     leading = pinned.within(sent.max_tokens, reply_keeping, lambda rows: reply_keeping(rows, range(len(others))))
     # What is not pinned never has room that a pinned memory lacks.
-    rest, extras = ([], []) if reply_keeping(leading).more_pinned else (seats.matches, seats.expansion)
-    return all_that_fit(lambda kept: reply_keeping(leading, kept), rest, sent.max_tokens, extras=extras), may_be_more
+    rest, extras = (seats.matches, seats.expansion) if pinned.are_all_in(leading) else ([], [])
+    keeping = partial(reply_keeping, leading)
+    reply = all_that_fit(keeping, rest, seats.written, sent.max_tokens, extras=extras, characters=seats.characters)
+    return reply, may_be_more
 
 
 async def _find(caller: Caller, sent: ContextArguments, at_most: int) -> _Found:

@@ -1,6 +1,6 @@
 import asyncio
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Annotated, Protocol
 
 from pydantic import Field
@@ -16,6 +16,7 @@ from pgrecall.search.hits import Hit, hits_of
 from pgrecall.search.lines import found_as_text
 from pgrecall.search.query import Search, search_call
 from pgrecall.search.rows import HitRow
+from pgrecall.search.seats import written_hit
 from pgrecall.service import Caller
 
 _RECALL = search_call(
@@ -78,10 +79,15 @@ async def recall_unasked(caller: Caller, arguments: UnaskedArguments) -> Unasked
         shown = set(arguments.shown)
         rows = [row for row in closer if not _was_shown(row, shown)]
 
-        def reply_keeping(parts: Sequence[int]) -> UnaskedReply:
+        def reply_keeping(parts: Collection[int]) -> UnaskedReply:
             return _reply(hits_of(list({_passage(row): row for row in rows if row.part in parts}.values())))
 
-        return all_that_fit(reply_keeping, sorted({row.part for row in rows}), arguments.max_tokens)
+        def written(part: int, kept: Collection[int]) -> str:
+            there = {_passage(row) for row in rows if row.part in kept}
+            added = [row for row in rows if row.part == part and _passage(row) not in there]
+            return "".join(written_hit(hit, hit.scope) for hit in _without_scores(hits_of(added)))
+
+        return all_that_fit(reply_keeping, sorted({row.part for row in rows}), written, arguments.max_tokens)
 
 
 async def _briefing(caller: Caller, scope: str, sent: UnaskedArguments) -> UnaskedReply:
@@ -115,10 +121,14 @@ def _passage(row: HitRow) -> str:
     return f"{row.id}:{row.position}"
 
 
-def _reply(hits: Sequence[Hit]) -> UnaskedReply:
+def _without_scores(hits: Sequence[Hit]) -> Sequence[Hit]:
     for hit in hits:
         hit.score_parts = None
+    return hits
+
+
+def _reply(hits: Sequence[Hit]) -> UnaskedReply:
     quoted = [f"{hit.newer.id}:1" for hit in hits if hit.newer and hit.newer.text]
     passages = list(dict.fromkeys([*(_passage(row) for hit in hits for row in hit.rows), *quoted]))
     ids = list(dict.fromkeys(passage.partition(":")[0] for passage in passages))
-    return UnaskedReply(text=found_as_text(hits) if hits else "", ids=ids, passages=passages)
+    return UnaskedReply(text=found_as_text(_without_scores(hits)) if hits else "", ids=ids, passages=passages)

@@ -1,13 +1,13 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 
 from pgrecall.contract.arguments import Label, MaxTokens
-from pgrecall.contract.budget import DEFAULT_MAX_TOKENS, all_that_fit
+from pgrecall.contract.budget import DEFAULT_MAX_TOKENS, all_that_fit, escaped
 from pgrecall.contract.filters import HistoryArguments
 from pgrecall.contract.operation import operation
 from pgrecall.contract.replies import Instant, Part, Reply
 from pgrecall.database.calls import private_call
 from pgrecall.service import Caller
-from pgrecall.text.hidden import Revealed
+from pgrecall.text.hidden import Revealed, revealed
 
 _RETRIEVE = private_call(
     "SELECT * FROM memory.retrieve_memory(:subject, :predicate, :scope, :as_of, :include_history, :agent)"
@@ -64,16 +64,19 @@ async def retrieve_memory(caller: Caller, arguments: RetrieveArguments) -> Retri
     # The oldest history goes first.
     by_need = sorted(range(len(facts)), key=lambda place: (facts[place].current, facts[place].valid_from), reverse=True)
 
-    def reply_keeping(kept: Sequence[int]) -> RetrieveReply:
+    def reply_keeping(kept: Collection[int]) -> RetrieveReply:
         shown = [facts[place] for place in sorted(kept)]
         return RetrieveReply(facts=shown, known=True, truncated=len(kept) < len(facts) or None)
 
-    return all_that_fit(reply_keeping, by_need, arguments.max_tokens)
+    def written(place: int, _: Collection[int]) -> str:
+        return facts[place].model_dump_json(exclude_none=True)
+
+    return all_that_fit(reply_keeping, by_need, written, arguments.max_tokens)
 
 
 def _unknown(closest: list[str], max_tokens: int) -> RetrieveReply:
-    def reply_keeping(kept: Sequence[str]) -> RetrieveReply:
+    def reply_keeping(kept: Collection[str]) -> RetrieveReply:
         truncated = len(kept) < len(closest) or None
         return RetrieveReply(facts=[], known=False, closest_subjects=list(kept), truncated=truncated)
 
-    return all_that_fit(reply_keeping, closest, max_tokens)
+    return all_that_fit(reply_keeping, closest, lambda subject, _: f'{escaped(revealed(subject))}","', max_tokens)

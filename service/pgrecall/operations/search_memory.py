@@ -1,11 +1,11 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 from typing import Annotated, Literal
 
 from pydantic import AliasChoices, Field
 
 from pgrecall.contract.arguments import Format, MaxTokens, Query
-from pgrecall.contract.budget import DEFAULT_MAX_TOKENS, all_that_fit
+from pgrecall.contract.budget import DEFAULT_MAX_TOKENS, all_that_fit, is_in_text
 from pgrecall.contract.filters import Filters
 from pgrecall.contract.lines import joined
 from pgrecall.contract.operation import operation
@@ -18,7 +18,8 @@ from pgrecall.search.lines import found_as_text
 from pgrecall.search.query import About, Search
 from pgrecall.search.relevance import Relevance, closest_rows, relevance_beside_evidence
 from pgrecall.search.rerank import Rerank, reranked
-from pgrecall.search.rows import HitRow, Seats
+from pgrecall.search.rows import HitRow
+from pgrecall.search.seats import Seats, written_hit
 from pgrecall.service import Caller
 
 Order = Literal["session_date", "score"]
@@ -98,7 +99,7 @@ async def search_memory(caller: Caller, arguments: SearchArguments) -> SearchRep
         return await _reply(arguments, search, asked_on)
     except ModelUnavailable as error:
         message = f"{error.message} Meanwhile, search_text and get_context search by words."
-        return SearchRefusal(error=error.code, message=message)
+        return SearchRefusal(error=error.code, message=message, reason=error.message)
 
 
 async def _reply(sent: SearchArguments, search: Search, asked_on: date) -> SearchReply:
@@ -130,13 +131,13 @@ def _fitted_reply(
     rerank: Rerank | None,
 ) -> SearchReply:
     """`rows` is what remains of `found` beside the evidence items."""
-    seats, closest_seated, closest_found = Seats(rows), closest_rows(rows), closest_rows(found)
+    seats, closest_seated, closest_found = Seats(rows, explain=sent.explain), closest_rows(rows), closest_rows(found)
     # The best note matters most, then the evidence items, which are numbered on from the rows, then the other seats.
     best_note = [place for place in seats.matches if rows[place].is_best_note]
     others = [place for place in seats.matches if not rows[place].is_best_note]
     leading = [*best_note, *range(len(rows), len(rows) + len(findings.hits))]
 
-    def reply_keeping(kept: Sequence[int]) -> SearchReply:
+    def reply_keeping(kept: Collection[int]) -> SearchReply:
         evidence = _items_at(findings, [place - len(rows) for place in kept if place >= len(rows)])
         kept_rows = seats.rows(place for place in kept if place < len(rows))
         hits = hits_of(kept_rows, explain=sent.explain)
@@ -154,9 +155,24 @@ def _fitted_reply(
             rerank=rerank,
         )
 
+    def written(place: int, kept: Collection[int]) -> str:
+        if place < len(rows):
+            return seats.written(place, kept)
+        item = _items_at(findings, [place - len(rows)])
+        assert item.evidence and item.evidence.items
+        listed = "" if is_in_text() else item.evidence.items[0].model_dump_json(exclude_none=True)
+        return written_hit(item.hits[0], item.hits[0].scope) + listed
+
     if findings.hits:
         # Items are short, and no later seat takes the room of one.
-        reply = all_that_fit(reply_keeping, leading, sent.max_tokens)
+        reply = all_that_fit(reply_keeping, leading, written, sent.max_tokens)
         if reply.hits and reply.evidence != findings.evidence:
             return reply
-    return all_that_fit(reply_keeping, [*leading, *others], sent.max_tokens, extras=seats.expansion)
+    return all_that_fit(
+        reply_keeping,
+        [*leading, *others],
+        written,
+        sent.max_tokens,
+        extras=seats.expansion,
+        characters=seats.characters,
+    )

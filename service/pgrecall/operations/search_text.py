@@ -1,4 +1,4 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Annotated
 
 from pydantic import Field
@@ -13,7 +13,8 @@ from pgrecall.search.empty_scopes import empty_scopes_message
 from pgrecall.search.hits import Hit, hits_of
 from pgrecall.search.lines import found_as_text
 from pgrecall.search.relevance import Relevance
-from pgrecall.search.rows import HitRow, Seats
+from pgrecall.search.rows import HitRow
+from pgrecall.search.seats import Seats
 from pgrecall.service import Caller
 
 _SEARCH_TEXT = private_call("SELECT * FROM memory_private.search_text(:agent, :scope, :query, :options)")
@@ -54,7 +55,7 @@ async def search_text(caller: Caller, arguments: TextArguments) -> TextReply:
     )
     seats, empty_scopes = Seats(rows), await empty_scopes_message(caller, arguments, rows)
 
-    def reply_keeping(kept: Sequence[int]) -> TextReply:
+    def reply_keeping(kept: Collection[int]) -> TextReply:
         return TextReply(
             scope=arguments.scope,
             hits=hits_of(seats.rows(kept)),
@@ -62,4 +63,4 @@ async def search_text(caller: Caller, arguments: TextArguments) -> TextReply:
             truncated=len(kept) < len(rows) or None,
         )
 
-    return all_that_fit(reply_keeping, seats.matches, arguments.max_tokens)
+    return all_that_fit(reply_keeping, seats.matches, seats.written, arguments.max_tokens, characters=seats.characters)

@@ -1,7 +1,8 @@
 """Writes out the hits that SQL chose, grouped and ordered."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 from pydantic import Field
@@ -94,7 +95,7 @@ class Hit(Part):
 
 def hits_of(rows: Sequence[HitRow], *, explain: bool = False) -> list[Hit]:
     shown_ids = {row.id for row in rows if row.hit}
-    return [_hit(list(own), shown_ids, explain) for number, own in groupby(rows, lambda row: row.hit) if number]
+    return [hit_of(list(own), shown_ids, explain) for number, own in groupby(rows, attrgetter("hit")) if number]
 
 
 def fact_text(subject: str | None, predicate: str | None, value: str | None) -> str:
@@ -136,19 +137,25 @@ def hit_from(rows: list[HitRow], reason: str, text: str) -> Hit:
     )
 
 
-def unbroken_runs(rows: list[HitRow]) -> Iterator[list[HitRow]]:
-    for _, run in groupby(enumerate(rows), lambda numbered: numbered[1].position - numbered[0]):
-        yield [row for _, row in run]
+def unbroken_runs(rows: list[HitRow]) -> list[list[HitRow]]:
+    runs: list[list[HitRow]] = []
+    for row in rows:
+        if runs and runs[-1][-1].position + 1 == row.position:
+            runs[-1].append(row)
+        else:
+            runs.append([row])
+    return runs
 
 
 def resolved_dates(rows: list[HitRow]) -> str:
+    if not (dated := [row.dates for row in rows if row.dates]):
+        return ""
     resolved: dict[str, None] = {}
     left_out: set[str] = set()
-    for row in rows:
-        if row.dates:
-            phrases = list(dict.fromkeys(map(_resolved, row.dates)))
-            resolved |= dict.fromkeys(phrases[:_MOST_DATES_A_SEAT])
-            left_out.update(phrases[_MOST_DATES_A_SEAT:])
+    for dates in dated:
+        phrases = list(dict.fromkeys(map(_resolved, dates)))
+        resolved |= dict.fromkeys(phrases[:_MOST_DATES_A_SEAT])
+        left_out.update(phrases[_MOST_DATES_A_SEAT:])
     more = len(left_out.difference(resolved))
     return "; ".join(resolved) + (f"; and {more} more" if more else "")
 
@@ -157,7 +164,7 @@ def _resolved(found: ResolvedPhrase) -> str:
     return f'"{" ".join(found["phrase"].split())}" = ' + " to ".join(dict.fromkeys((found["first"], found["last"])))
 
 
-def _hit(rows: list[HitRow], shown_ids: set[str], explain: bool) -> Hit:
+def hit_of(rows: list[HitRow], shown_ids: Set[str], explain: bool) -> Hit:
     best, dates = best_of(rows), resolved_dates(rows)
     reason = "fact" if best.kind == "fact" else best.reason or ""
     hit = hit_from(rows, reason, stored_text(rows) + (dates and f"\nDates: {dates}"))
@@ -191,9 +198,9 @@ def stored_text(rows: list[HitRow]) -> str:
 
 def turns_of(run: list[HitRow]) -> Iterator[tuple[str, str]]:
     """Each speaker, and their words."""
-    for _, passages in groupby(run, lambda row: row.id):
+    for _, passages in groupby(run, attrgetter("id")):
         turn = list(passages)
-        words = joined_text(turn).strip()
+        words = (joined_text(turn) if turn[1:] else turn[0].text or "").strip()
         yield str(turn[0].speaker), f"{'' if turn[0].is_first else GAP}{words}{'' if turn[-1].is_last else GAP}"
 
 

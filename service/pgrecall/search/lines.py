@@ -12,6 +12,7 @@ from pgrecall.text.hidden import revealed
 
 # A newer memory always has a line of its own, so this much of its id is enough to point to it.
 _POINTER = 4
+_NO_BEGINNINGS: Counter[str] = Counter()
 
 
 def found_as_text(
@@ -32,6 +33,12 @@ def found_as_text(
         "Index stale: the newest memories may match by their words only." if index and index.stale else None,
     )
     return lines or "Nothing found."
+
+
+def hit_as_text(hit: Hit, usual_scope: str) -> str:
+    """As it would stand among others, if its id and theirs begin differently."""
+    beginnings = Counter([hit.newer.id[:_POINTER]]) if hit.newer else _NO_BEGINNINGS
+    return joined(*_hit(hit, usual_scope, beginnings, set()))
 
 
 def _verdict(relevance: Relevance) -> Iterator[str | None]:

@@ -33,6 +33,9 @@ class Pinned:
             for own in passages.values()
         ]
 
+    def are_all_in(self, rows: Sequence[HitRow]) -> bool:
+        return self.ids <= {row.id for row in rows}
+
     def within(
         self, max_tokens: int, alone: Callable[[list[HitRow]], Reply], with_the_rest: Callable[[list[HitRow]], Reply]
     ) -> list[HitRow]:

@@ -8,9 +8,6 @@ from pgrecall.contract.filters import Kind
 from pgrecall.contract.metadata import Fields
 from pgrecall.text.cutting import ResolvedPhrase
 
-# Where a closest fact that has no seat stands, when a reply must shrink.
-_AFTER_THE_FIRST_SEAT = 1.5
-
 
 class HitRow(Protocol):
     """One seat of one hit. sql/published/search.sql describes the fields."""
@@ -63,22 +60,6 @@ def first_seats(rows: Sequence[HitRow], count: int) -> list[HitRow]:
     """A closest fact that has no seat is kept for as long as any seat is."""
     kept = set(seats_of(rows)[:count])
     return [row for row in rows if row.seat in kept or (kept and row.seat is None)]
-
-
-class Seats:
-    """A search's rows, as parts that a reply may keep or leave out. Each is known by its place among the rows."""
-
-    def __init__(self, rows: Sequence[HitRow]) -> None:
-        self._rows = rows
-        in_order = sorted(range(len(rows)), key=lambda place: rows[place].seat or _AFTER_THE_FIRST_SEAT)
-        self.matches = [place for place in in_order if rows[place].reason]
-        self.expansion = [place for place in in_order if not rows[place].reason]
-
-    def rows(self, kept: Iterable[int]) -> list[HitRow]:
-        """Expansion never makes a hit by itself."""
-        rows = [self._rows[place] for place in sorted(kept)]
-        matched = {row.hit for row in rows if row.reason}
-        return [row for row in rows if row.hit in matched]
 
 
 def best_of(rows: Iterable[HitRow]) -> HitRow:

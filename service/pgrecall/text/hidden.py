@@ -35,7 +35,7 @@ def revealed(text: str) -> str:
         text = _OBSIDIAN_COMMENT.sub(lambda found: _comment(found[1]), text)
     if "]:" in text:
         text = _LINK_COMMENT.sub(lambda found: _comment(found[1].strip("/") + found[2]), text)
-    return with_characters_revealed(text)
+    return text if text.isascii() else with_characters_revealed(text)
 
 
 def with_characters_revealed(text: str) -> str:
