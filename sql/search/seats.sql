@@ -20,9 +20,7 @@ CREATE FUNCTION correction_ids(in_scope integer, corrected bigint, filters filte
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN ARRAY(
-        SELECT id FROM current_corrections(in_scope, corrected, filters.instant)
-        WHERE num_nonnulls(filters.since, filters.until, filters.kinds, filters.writer_ids, filters.condition, filters.path_prefix) = 0
-           OR EXISTS (SELECT FROM passage_at(in_scope, id, 1) AS p WHERE may_show(p, filters))
+        SELECT id FROM current_corrections(in_scope, corrected, filters.instant) WHERE is_wanted(in_scope, id, filters)
         ORDER BY at DESC, id DESC);
 END $$;
 

@@ -30,12 +30,12 @@ def service(server):
 
 
 def statements(server, request):
-    """The names under which Postgres ran the request's statements."""
+    """The request's statements, each after the name under which Postgres ran it."""
     log = server.home / "postgres.log"
     start = len(log.read_text())
     assert request().status_code == 200
     logged = re.findall(r"LOG:  execute (\S+): (.*(?:\n\t.*)*)", log.read_text()[start:])
-    return [name for name, statement in logged if OF_A_REQUEST.search(statement)]
+    return [(name, statement) for name, statement in logged if OF_A_REQUEST.search(statement)]
 
 
 def over_mcp(agent, name, **arguments):
@@ -47,7 +47,9 @@ def over_mcp(agent, name, **arguments):
 def test_a_search_is_one_prepared_statement(server, service, scope):
     ada = service.agent(scope, writes=[f"{scope}*", "global"])
     ada.chat("standup", "Mira: My canoe is in the shed.", "Sam: Mine is on the roof.")
+    # These teach the service the speakers of the scope, and of the scope with global.
     ada.search(QUERY)
+    ada.call("recall_unasked", query=QUERY)
     requests = (
         lambda: ada.send("search_memory", query="What did Sam say last week about zeppelins?"),
         lambda: ada.send("search_memory", query="canoe", scope=f"{scope},{scope}-empty", format="text"),
@@ -55,7 +57,7 @@ def test_a_search_is_one_prepared_statement(server, service, scope):
         lambda: over_mcp(ada, "search_memory", query=QUERY),
     )
     for request in requests:
-        (name,) = statements(server, request)
+        ((name, _),) = statements(server, request)
         assert name != "<unnamed>"
 
 

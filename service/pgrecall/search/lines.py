@@ -12,6 +12,7 @@ from pgrecall.text.hidden import revealed
 
 # A newer memory always has a line of its own, so this much of its id is enough to point to it.
 _POINTER = 4
+_MOST_REPEATS = 2
 _NO_BEGINNINGS: Counter[str] = Counter()
 
 
@@ -121,4 +122,5 @@ def _marks(hit: Hit, beginnings: Counter[str]) -> Iterator[str]:
         beginning = hit.newer.id[:_POINTER]
         yield f"newer: {beginning if beginnings[beginning] == 1 else hit.newer.id}"
     if hit.repeats:
-        yield f"repeats {' '.join(hit.repeats)}"
+        more = " and more" if hit.repeats[_MOST_REPEATS:] else ""
+        yield f"repeats {' '.join(hit.repeats[:_MOST_REPEATS])}{more}"

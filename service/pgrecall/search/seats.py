@@ -59,7 +59,7 @@ class Seats:
         if not any(abs(other.position - row.position) == 1 for other in others):
             line += f"\n{GAP}"
         if row.dates:
-            line += f"\nDates: {resolved_dates([row])}"
+            line += f"{' ' if any(other.dates for other in others) else ' Dates: '}{resolved_dates([row])}"
         return escaped(line + "\n")
 
     @cached_property
