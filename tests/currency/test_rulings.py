@@ -1,6 +1,5 @@
 """relate_memories, and `replaces` as a list or across kinds."""
 
-import random
 from itertools import product
 
 import pytest
@@ -196,44 +195,3 @@ def test_a_fact_corrects_a_document_and_markdown_has_only_what_is_current(servic
     files = {file.name: file.read_text() for file in folder.rglob("*.md")}
     assert files.keys() == {"home.md", "facts.md"} and "Riga" not in files["facts.md"]
     assert all("Mira — city: Porto" in text for text in files.values())
-
-
-@pytest.mark.parametrize("seed", range(2))
-def test_random_rulings_and_retiring_agree_with_a_plain_model(service, ada, seed):
-    def outdating(rulings, retired):
-        return {(one, other) for one, relation, other in rulings.values() if relation == "replaces"} - {
-            pair for pair in product(memories, memories) if retired & set(pair)
-        }
-
-    def holding(rulings, retired):
-        return set(memories) - retired - {other for _, other in outdating(rulings, retired)}
-
-    def has_circle(rulings, retired):
-        edges = outdating(rulings, retired)
-        for _ in memories:
-            edges = {(one, other) for one, other in edges if any(one == outdated for _, outdated in edges)}
-        return bool(edges)
-
-    chance = random.Random(seed)
-    memories = [lives(ada, chance.choice(KINDS), city) for city in ("Oslo", "Porto", "Riga", "Rome")]
-    rulings, retired, past = {}, set(), {}
-    for _ in range(30):
-        one, other = chance.sample(memories, 2)
-        if chance.random() < 0.25 or one in retired:
-            after = rulings, retired ^ {one}
-            status = ada.send("restore_memory" if one in retired else "retire_memory", id=one).status_code
-            expected = 409 if has_circle(*after) else 200
-        else:
-            relation = chance.choice(["replaces", "replaces", "coexists"])
-            after = rulings | {frozenset((one, other)): (one, relation, other)}, retired
-            status = ada.send("relate_memories", id=one, other=other, relation=relation).status_code
-            expected = 404 if other in retired else 409 if has_circle(*after) else 200
-        assert status == expected
-        if status == 200:
-            rulings, retired = after
-        assert set(ids(ada.word_hits("Mira"))) == holding(rulings, retired)
-        past[now(service)] = rulings
-    assert current(service, ada) == holding(rulings, retired)
-    # Retiring hides a memory from the past too.
-    for instant, then in past.items():
-        assert set(ids(ada.word_hits("Mira", as_of=instant))) == holding(then, retired)

@@ -1,12 +1,10 @@
-"""One scope's memory as docs/api.md and docs/search.md describe it, in plain lists.
+"""What each write does to one scope, as docs/api.md, docs/currency.md and docs/briefings.md describe it.
 
-A write returns what its reply must hold. The caller gives a new memory its id, once the service has chosen one.
+A write returns the memory that its reply names, and what else the reply must hold. The caller gives a new memory its
+id, once the service has chosen one. A write that is refused may be half done, so the caller tries it on a copy first.
 """
 
-from dataclasses import dataclass, field
-from datetime import UTC, datetime
-
-END_OF_TIME = datetime.max.replace(tzinfo=UTC)
+from tests.trust.reference_timeline import END_OF_TIME, STATEMENTS, Conflict, Memory, Pin, Ruling, Timeline, head
 
 
 class Refused(Exception):
@@ -14,126 +12,99 @@ class Refused(Exception):
         self.status, self.current = status, current
 
 
-@dataclass(eq=False)
-class Memory:
-    kind: str
-    # The values of a fact, the versions of a document, the rewordings of an entry, or a conversation and its turns.
-    series: list = field(repr=False)
-    writer: str
-    # None for the ending of a fact.
-    text: str | None
-    at: datetime
-    corrects: "Memory | None" = None
-    id: str | None = None
-    retired: bool = False
-    erased: bool = False
-
-    @property
-    def hidden(self):
-        return self.retired or self.erased or (self.kind == "turn" and self.series[0].retired)
-
-
-@dataclass
-class Conflict:
-    old: Memory
-    new: Memory
-    answered_at: datetime = END_OF_TIME
-
-    def stands(self, as_of=None):
-        unanswered = self.answered_at > as_of if as_of else self.answered_at == END_OF_TIME
-        return unanswered and not self.old.hidden and not self.new.retired
-
-
-def by_time(memories):
-    """Sorting is stable, so ties keep the order of saving."""
-    return sorted(memories, key=lambda memory: memory.at)
-
-
 def content(memory):
     return memory.text if memory and not memory.erased else None
 
 
-class ReferenceModel:
+class ReferenceModel(Timeline):
     def __init__(self, now):
+        super().__init__()
         self.now = now
-        self.memories, self.conflicts, self.series_by_name = [], [], {}
+        self.series_by_name = {}
 
-    def holder(self, series, as_of=None):
-        """The version that holds. Retiring one passes it over; erasing one leaves its place empty."""
-        if series and series[0].kind == "fact":
-            series = by_time(series)
-        standing = [memory for memory in series if not memory.retired and memory.at <= (as_of or self.now)]
-        return standing[-1] if standing else None
+    # Saving
 
-    def is_current(self, memory, as_of=None):
-        return memory.kind == "turn" or self.holder(memory.series, as_of) is memory
+    def save_fact(self, writer, predicate, value, at, expires_at):
+        return self._save_value(writer, self._series(predicate), value, at, expires_at)
 
-    def visible(self, as_of, include_history):
-        return [
-            memory
-            for memory in self.memories
-            if memory.text and not memory.hidden
-            if memory.at <= (as_of or self.now)
-            if include_history or self.is_current(memory, as_of)
-        ]
-
-    def valid_to(self, fact):
-        values = by_time(value for value in fact.series if not value.retired)
-        return next((later.at for later in values[values.index(fact) + 1 :]), None)
-
-    def corrections(self, memory, as_of=None):
-        chains = [memory.series] if memory.kind == "entry" else []
-        chains += [entry.series for entry in self.memories if entry.corrects is memory]
-        newest = [self.holder(chain, as_of) for chain in chains]
-        saved_later = self.memories[self.memories.index(memory) + 1 :]
-        return [entry for entry in saved_later if entry in newest and not entry.erased]
-
-    def overruled(self, fact, as_of=None):
-        """The values that a fact's writerConflict names: those that it or an earlier value replaced."""
-        values = by_time(fact.series)
-        so_far = values[: values.index(fact) + 1]
-        return [conflict.old for conflict in self.conflicts if conflict.new in so_far and conflict.stands(as_of)]
-
-    def save_fact(self, writer, predicate, value, at):
-        series = self._series(predicate)
-        before, current = self.holder(series, at), self.holder(series)
-        answers = content(before) and any(old.writer == writer for old in self.overruled(before))
+    def _save_value(self, writer, series, value, at, expires_at, excused=False):
+        before, current = head(series, at or self.now), head(series, self.now)
+        held = before if before and self.holds(before, at or self.now) else None
+        excused |= bool(before) and any(each.old.writer == writer for each in self.overruling(before, self.now))
         for conflict in self.conflicts:
             if conflict.old in series and conflict.old.writer == writer:
-                conflict.answered_at = min(conflict.answered_at, self.now)
+                conflict.closed_at = min(conflict.closed_at, self.now)
 
-        if content(before) == value and (at is None or (before and not before.erased and before.at == at)):
-            return before if before and not before.erased else None, {"action": "nochange"}
-        saved = self._add("fact", series, writer, value, at)
-        action = "backfill" if current and current.at > saved.at else "supersede" if content(before) else "store"
-        if action == "supersede" and before.writer != writer and value not in (None, before.text) and not answers:
-            self.conflicts.append(Conflict(before, saved))
-        return saved, {"action": action, "closed": content(before)}
+        on_file = (held.text, held.expires_at, at and held.at) if held else (None, expires_at, None)
+        if on_file == (value, expires_at, at):
+            return held, {"action": "nochange"}
+        saved = self._add("fact", series, writer, value, at, expires_at)
+        action = "backfill" if current and current.at > saved.at else "supersede" if content(held) else "store"
+        if action == "supersede" and value != held.text:
+            if held.writer != writer and value and not excused:
+                self.conflicts.append(Conflict(held, saved))
+            self._rule(saved, "replaces", self._repeats_covered(saved, held), saved.at)
+        return saved, {"action": action, "closed": content(held)}
 
-    def save_entry(self, writer, words, at):
-        for entry in [*self.visible(None, include_history=False), *self.visible(END_OF_TIME, include_history=False)]:
-            if (entry.kind, entry.writer, entry.text, entry.at.date()) == ("entry", writer, words, at and at.date()):
+    def save_entry(self, writer, words, at, expires_at):
+        for entry in self.memories:
+            same = (entry.kind, entry.writer, entry.text, entry.at) == ("entry", writer, words, at)
+            if same and entry.expires_at == expires_at and self.holds_or_will(entry, self.now):
                 return entry, {"action": "nochange"}
-        return self._add("entry", [], writer, words, at), {"action": "store"}
+        return self._add("entry", [], writer, words, at, expires_at), {"action": "store"}
 
-    def correct(self, writer, target, words, at):
+    def correct(self, writer, target, words, at, expires_at):
+        """An entry that replaces one note."""
+        self._require_replaceable(target)
+        if target.kind != "entry":
+            saved = self._add("entry", [], writer, words, at, expires_at)
+            saved.corrects.append(target)
+            return saved, {"action": "store", "closed": None}
+        if target.later_versions():
+            newest = target.later_versions()[-1]
+            raise Refused(409, None if newest.erased else newest)
+        self._require_not_outdated(target)
+        saved = self._add("entry", target.series, writer, words, at, expires_at)
+        self._rule(saved, "replaces", self._repeats_covered(saved, target), saved.at)
+        return saved, {"action": "supersede", "closed": target.text}
+
+    def save_replacing(self, targets, save, *given):
+        """Any other use of `replaces`."""
+        saved, outcome = save(*given)
+        for target in targets:
+            self._require_replaceable(target)
+            if target.series is saved.series or saved in self.successors(target, self.now):
+                continue
+            if saved.kind == "entry" and target.kind not in STATEMENTS:
+                saved.corrects.append(target)
+                continue
+            if target.kind in STATEMENTS:
+                self._require_not_outdated(target)
+                if outcome["action"] == "store":
+                    outcome = {"action": "supersede", "closedId": target.id}
+            self._rule(saved, "replaces", [target, *self._repeats_covered(saved, target)], saved.at)
+        return saved, outcome
+
+    def _require_replaceable(self, target):
         if target.hidden:
             raise Refused(404)
-        if target.kind in ("fact", "conversation"):
+        if target.kind == "conversation":
             raise Refused(400)
-        if target.kind != "entry":
-            return self._add("entry", [], writer, words, at, corrects=target), {"action": "store", "closed": None}
-        if (newest := self.holder(target.series, END_OF_TIME)) is not target:
-            raise Refused(409, None if newest.erased else newest)
-        return self._add("entry", target.series, writer, words, at), {"action": "supersede", "closed": target.text}
 
-    def save_document(self, writer, path, markdown, dated):
+    def _require_not_outdated(self, target):
+        if self.ruled_to_replace(target, self.now) or target.is_superseded(self.now):
+            instead = sorted(self.corrections(target, self.now), key=self.memories.index)[::-1]
+            instead += [head(target.series, self.now)] if target.kind == "fact" else []
+            raise Refused(409, next((each for each in instead if each not in (None, target) and not each.erased), None))
+
+    def save_document(self, writer, path, markdown, dated, expires_at):
         series = self._series(path)
-        before = self.holder(series)
-        if content(before) == markdown:
-            return before, {"action": "nochange"}
-        saved = self._add("document", series, writer, markdown, None if series else dated)
-        return saved, {"action": "supersede" if content(before) else "store"}
+        before = head(series, self.now)
+        held = before if before and self.holds(before, self.now) else None
+        if held and (held.text, held.expires_at) == (markdown, expires_at):
+            return held, {"action": "nochange"}
+        saved = self._add("document", series, writer, markdown, None if series else dated, expires_at)
+        return saved, {"action": "supersede" if held else "store"}
 
     def save_turn(self, writer, path, words, at):
         series = self._series(path)
@@ -146,6 +117,151 @@ class ReferenceModel:
         self._add("turn", series, writer, words, at)
         return series[0], {"added": 1}
 
+    def _series(self, name):
+        # A name is text too, so it is forgotten with the last thing stored under it.
+        if all(memory.erased for memory in self.series_by_name.get(name, [])):
+            self.series_by_name[name] = []
+        return self.series_by_name[name]
+
+    def _add(self, kind, series, writer, text, at, expires_at=END_OF_TIME):
+        memory = Memory(kind, series, writer, text, at or self.now, self.now, expires_at)
+        series.append(memory)
+        self.memories.append(memory)
+        return memory
+
+    # Rulings
+
+    def relate(self, one, relation, other):
+        if one.hidden or other.hidden:
+            raise Refused(404)
+        if one.series is other.series:
+            if relation == "replaces" and one in other.later_versions():
+                return one, {"action": "nochange"}
+            raise Refused(409)
+        at = max(self.now, one.at) if relation == "replaces" else self.now
+        covered = [] if relation == "repeats" else self._repeats_covered(one, other)
+        if not self._rule(one, relation, [other, *covered], at):
+            return one, {"action": "nochange"}
+        # An earlier ruling may have covered this side's repeats, and is undone for them too.
+        for same in [] if relation == "repeats" else self._repeats_covered(other, one):
+            if {same, other} in [ruling.pair for ruling in self.rulings_at(END_OF_TIME, "replaces")]:
+                self._rule(same, relation, [other], at)
+        return one, {"action": "relate"}
+
+    def _repeats_covered(self, one, other):
+        """The other's repeats, which would take its place. One said after both is spared: the value may be back."""
+        same = self.repeats(other, self.now)
+        if one in same:
+            return []
+        earlier = [each for each in self.memories if each in same - {other} and each.at <= max(one.at, other.at)]
+        return [each for each in earlier if not each.hidden and not each.is_superseded(self.now)]
+
+    def _rule(self, one, relation, others, at):
+        """Returns the others on which that did not already stand."""
+        standing = self.rulings_at(END_OF_TIME, relation)
+        already = [ruling.pair for ruling in standing if relation != "replaces" or ruling.one is one]
+        others = [other for other in others if {one, other} not in already]
+        self.rulings += [Ruling(one, relation, other, at, self.now) for other in others]
+        if self.has_circle():
+            raise Refused(409)
+        if relation == "replaces":
+            outdated = [
+                each for each in others if each.kind in STATEMENTS and not each.is_superseded(min(at, self.now))
+            ]
+            if pins := [self.last_pin(each, self.now) for each in outdated if self.is_pinned(each, self.now)]:
+                self._set_pins([one], True, max(at, min(pin.at for pin in pins)))
+        return others
+
+    def undo_ruling(self, target, other):
+        last = next((ruling for ruling in self.rulings[::-1] if ruling.pair == {target, other}), None)
+        if not (last and last.relation):
+            raise Refused(409)
+        self._require_unchanged(last.pair, last.saved_at)
+        ones, others = (self.repeats(side, last.saved_at) for side in (last.one, last.other))
+        for ruling in self.rulings_at(END_OF_TIME):
+            if ruling.saved_at == last.saved_at and ruling.one in ones and ruling.other in others:
+                self.rulings.append(Ruling(ruling.one, None, ruling.other, self.now, self.now))
+        pin = self.last_pin(last.one, self.now)
+        if pin and pin.saved_at == last.saved_at > last.one.saved_at:
+            self._set_pins([last.one], False, self.now)
+        return target, {"action": "reopen"}
+
+    def _require_unchanged(self, sides, since):
+        replaced = [ruling.other for ruling in self.rulings_at(END_OF_TIME, "replaces") if ruling.saved_at > since]
+        for side in sides:
+            followed = any(later.saved_at > since and later.at >= side.at for later in side.later_versions())
+            if side.hidden or followed or side in replaced:
+                raise Refused(409)
+
+    # Conflicts
+
+    def settle(self, writer, fact, keep):
+        if fact.hidden:
+            raise Refused(404)
+        if not (conflicts := self.overruling(fact, self.now)):
+            raise Refused(409)
+        old, new = conflicts[0].old, conflicts[0].new
+        if new.writer == writer:
+            raise Refused(403)
+        for conflict in conflicts:
+            if conflict.new.writer != writer:
+                conflict.closed_at, conflict.settled = self.now, True
+        if keep == "replaced":
+            at = new.at if new.at > self.now else None
+            # A third agent's later value is overruled as by any other write.
+            excused = head(fact.series, at or self.now).writer == new.writer
+            fact, _ = self._save_value(writer, fact.series, old.text, at, old.expires_at, excused)
+        return fact, {"action": "settle"}
+
+    def undo_settlement(self, writer, fact):
+        conflicts = [conflict for conflict in self.conflicts if conflict.new.series is fact.series]
+        if not (settled := [conflict for conflict in conflicts if conflict.settled]):
+            raise Refused(409)
+        last = max(settled[::-1], key=lambda conflict: conflict.closed_at)
+        if last.new.writer == writer:
+            raise Refused(403)
+        since = last.closed_at
+        saved_again = [value for value in fact.series if value.saved_at == since and not value.retired]
+        self._require_unchanged([last.old, last.new, *saved_again], since)
+        for conflict in conflicts:
+            if conflict.closed_at == since:
+                conflict.closed_at, conflict.settled = END_OF_TIME, False
+                # as_of shows neither a retired value nor the settlement that saved it.
+                conflict.once_closed += [] if saved_again else [(since, self.now)]
+        for value in saved_again:
+            value.retired = True
+        return fact, {"action": "reopen"}
+
+    # Pins
+
+    def pin(self, target, pinned):
+        if target.hidden:
+            raise Refused(404)
+        covered = self._covered_by_pin(target, pinned)
+        heads = [head(memory.series, self.now) for memory in covered]
+        if pinned and all(each and each.expires_at <= self.now for each in heads):
+            raise Refused(409)
+        changed = self._set_pins(covered, pinned, self.now)
+        return target, {"action": "nochange" if not changed else "pin" if pinned else "unpin"}
+
+    def save_pinned(self, save, *given):
+        saved, outcome = save(*given)
+        if saved:
+            self._set_pins(self._covered_by_pin(saved, True), True, saved.at if saved.id is None else self.now)
+        return saved, outcome
+
+    def _covered_by_pin(self, target, pinned):
+        """An id stands for whatever has replaced it. A hit is pinned if any of its repeats is."""
+        covered = {target} | (set() if target.kind == "document" else self.successors(target, self.now))
+        return covered if pinned else {same for memory in covered for same in self.repeats(memory, self.now)}
+
+    def _set_pins(self, memories, pinned, at):
+        changed = [memory for memory in memories if not memory.erased and self.is_pinned(memory, self.now) != pinned]
+        self.pins += [Pin(memory.series, pinned, min(at, self.now), self.now) for memory in changed]
+        return changed
+
+    # Taking back
+
     def set_retired(self, target, all_versions, retired):
         if target.erased:
             raise Refused(404)
@@ -153,6 +269,8 @@ class ReferenceModel:
         changed = [memory for memory in covered if memory.retired != retired]
         for memory in changed:
             memory.retired = retired
+        if self.has_circle():
+            raise Refused(409)
         action = "nochange" if not changed else "retire" if retired else "restore"
         return target, {"action": action, "count": len(changed)}
 
@@ -167,15 +285,3 @@ class ReferenceModel:
     def _covered(self, target, whole_series):
         memories = target.series if whole_series and target.kind != "turn" else [target]
         return [memory for memory in memories if not memory.erased]
-
-    def _series(self, name):
-        # A name is text too, so it is forgotten with the last thing stored under it.
-        if all(memory.erased for memory in self.series_by_name.get(name, [])):
-            self.series_by_name[name] = []
-        return self.series_by_name[name]
-
-    def _add(self, kind, series, writer, text, at, corrects=None):
-        memory = Memory(kind, series, writer, text, at or self.now, corrects)
-        series.append(memory)
-        self.memories.append(memory)
-        return memory

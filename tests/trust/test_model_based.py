@@ -1,197 +1,286 @@
-"""Three agents play random writes, and every reply must be what the reference model predicts."""
+"""After each random write, the API and SQL must say what the reference model says, now and as of any instant."""
 
-import random
+import json
 import re
-from datetime import UTC, datetime, timedelta
+from collections import Counter
+from datetime import datetime, timedelta
 
 import psycopg
 import pytest
 
-from tests.trust.reference_model import ReferenceModel, Refused, by_time
+from tests.support.client import ids
+from tests.transfer.conftest import pgrecall  # noqa: F401
+from tests.trust.game import TIMES, WORD, Game
+from tests.trust.reference_timeline import END_OF_TIME
 
-GAMES, STEPS = 6, 40
-# Few, so that times tie and writes meet. The last is yet to come.
-TIMES = [datetime(year, 3, 1, tzinfo=UTC) for year in (2019, 2020, 2021, 2022, 2999)]
-# Every text holds this word, so one search finds all that is visible.
-WORD = "kayak"
+GAMES, STEPS = 10, 40
+TAKING_BACK = {"retire": 2, "restore": 2, "erase": 1}
 MIXES = {
-    "facts": {"fact": 14, "retire": 3, "restore": 2, "erase": 1},
-    "notes": {"entry": 2, "document": 3, "turn": 4, "correct": 7, "retire": 3, "restore": 2, "erase": 1},
-    "all": {"fact": 5, "entry": 2, "document": 2, "turn": 2, "correct": 4, "retire": 3, "restore": 2, "erase": 2},
+    "facts": {"fact": 14, "settle": 4, "undo_settlement": 3} | TAKING_BACK,
+    "notes": {"entry": 3, "document": 3, "turn": 4, "replace": 7, "pin": 1} | TAKING_BACK,
+    "rulings": {"fact": 3, "entry": 4, "replace": 3, "relate": 10, "undo_ruling": 4, "pin": 2} | TAKING_BACK,
+    "repeats": {"entry": 8, "replace": 2, "relate": 8, "undo_ruling": 2, "pin": 2, "retire": 1, "restore": 1},
+    "all": {"fact": 6, "entry": 3, "document": 2, "turn": 2, "replace": 4, "relate": 5, "undo_ruling": 2}
+    | {"settle": 2, "undo_settlement": 1, "pin": 2}
+    | TAKING_BACK,
 }
+TIMELINE = "SELECT id, kind, holds FROM memory.timeline WHERE scope = %s"
+FACTS_AND_NOTES = """
+    SELECT id, holds, valid_to, current FROM (
+        SELECT scope, id, holds, valid_to, current FROM memory.facts
+        UNION ALL
+        SELECT scope, id, holds, valid_to, current FROM memory.notes) AS memories
+    WHERE scope = %s
+"""
+PLURALS = {"entry": "entries"} | {kind: f"{kind}s" for kind in ("fact", "document", "conversation", "turn")}
 
 
-class Game:
-    def __init__(self, seed, agents, clock):
-        self.random, self.agents, self.clock = random.Random(seed), agents, clock
-        self.model = ReferenceModel(clock())
-        self.moments = []
+class Reading:
+    """Each check asks one reader about one instant."""
 
-    def step(self, mix):
-        self.agent, self.model.now = self.random.choice(self.agents), self.clock()
-        (move,) = self.random.choices(list(mix), mix.values()) if self.model.memories else list(mix)[:1]
-        getattr(self, move)()
-        self.model.now = self.clock()
-        self.moments.append(self.model.now)
+    def __init__(self, game, as_of=None, include_history=False):
+        self.game, self.model, self.scope = game, game.model, game.agent.scope
+        self.as_of, self.instant, self.include_history = as_of, as_of or game.model.now, include_history
+        self.stored = {memory.id: memory for memory in self.model.memories if not memory.hidden}
+        self.on_timeline = [memory for memory in self.stored.values() if not memory.is_ending]
+        self.visible = self.model.visible(self.instant, include_history)
 
-    def fact(self):
-        predicate = self.random.choice(["colour", "colour", "berth"])
-        value, at = self.random.choice(["red", "green", "blue", "white", None]), self.some_time()
-        spelled = self.random.choice([predicate, predicate.upper()])
-        arguments = {"subject": WORD, "predicate": spelled, "object": value, "ended": not value, "at": at}
-        self.write("remember", arguments, self.model.save_fact, self.agent.name, predicate, value, at)
+    def __repr__(self):
+        return f"Reading(as_of={self.as_of}, include_history={self.include_history})"
 
-    def entry(self):
-        at = self.some_time()
-        words = self.words_said(at)
-        self.write("remember", {"statement": words, "at": at}, self.model.save_entry, self.agent.name, words, at)
+    def call(self, operation, **arguments):
+        when = {"as_of": self.as_of, "include_history": self.include_history}
+        response, _ = self.game.send(operation, arguments | when)
+        assert response.status_code == 200, response.text
+        return response.json()
 
-    def correct(self):
-        """Not of an entry that may have repeats: that makes rulings, which tests/currency models."""
-        target = self.some_memory(
-            lambda memory: memory.kind != "fact" and (memory.kind, memory.text) != ("entry", f"{WORD} refrain")
-        )
-        at, words = self.some_time(), self.new_words()
-        arguments = {"statement": words, "at": at, "replaces": target.id}
-        self.write("remember", arguments, self.model.correct, self.agent.name, target, words, at)
+    def sql(self, query, *parameters):
+        return self.game.database.execute(query, [self.scope, *parameters]).fetchall()
 
-    def document(self):
-        path, dated = self.random.choice([("undated.md", None), ("2020-03-01.md", TIMES[1])])
-        markdown = f"{WORD} draft{self.random.randrange(3)}"
-        arguments = {"path": path, "markdown": markdown}
-        self.write("save_note", arguments, self.model.save_document, self.agent.name, path, markdown, dated)
+    def holds(self, memory):
+        return self.model.holds(memory, self.instant)
 
-    def turn(self):
-        path, at = self.random.choice(["chats/a", "chats/b"]), self.random.choice([None, None, None, *TIMES[:-1]])
-        words = self.words_said(at)
-        arguments = {"path": path, "turns": [{"speaker": "Mira", "text": words, "at": at and at.isoformat()}]}
-        self.write("save_conversation", arguments, self.model.save_turn, self.agent.name, path, words, at)
-        if (newest := self.model.memories[-1]).id is None:
-            newest.id = self.agent.call("read_memory", path=path)["turns"][-1]["id"]
-
-    def retire(self):
-        self.take_back("retire_memory", self.some_memory(lambda memory: True), self.model.set_retired, True)
-
-    def restore(self):
-        self.take_back("restore_memory", self.some_memory(lambda memory: memory.retired), self.model.set_retired, False)
-
-    def erase(self):
-        self.take_back("erase_memory", self.some_memory(lambda memory: True), self.model.erase)
-
-    def take_back(self, operation, target, predict, *rest):
-        all_versions = self.random.random() < 0.25
-        self.write(operation, {"id": target.id, "all_versions": all_versions}, predict, target, all_versions, *rest)
-
-    def some_time(self):
-        return self.random.choice([None, None, None, *TIMES])
-
-    def some_memory(self, suits):
-        """Mostly one that suits the move, and now and then one that must be refused."""
-        suitable = [memory for memory in self.model.memories if suits(memory) and not memory.erased]
-        return self.random.choice(suitable if suitable and self.random.random() < 0.9 else self.model.memories)
-
-    def new_words(self):
-        return f"{WORD} remark{len(self.moments)}"
-
-    def words_said(self, at):
-        """Only dated words repeat, or a game played across midnight would differ."""
-        return f"{WORD} refrain" if at and self.random.random() < 0.5 else self.new_words()
-
-    def send(self, operation, arguments):
-        sent = {name: value.isoformat() if isinstance(value, datetime) else value for name, value in arguments.items()}
-        response = self.agent.send(operation, **sent)
-        # pytest shows this story when a game fails.
-        print(self.agent.name, operation, sent, "" if "as_of" in sent else response.text)
-        return response
-
-    def write(self, operation, arguments, predict, *given):
-        response = self.send(operation, arguments)
-        reply = response.json()
-        try:
-            memory, outcome = predict(*given)
-        except Refused as refusal:
-            current_id = refusal.current and refusal.current.id
-            assert (response.status_code, reply.get("currentId")) == (refusal.status, current_id)
-            return
-        assert (response.status_code, {key: reply.get(key) for key in outcome}) == (200, outcome)
-        if memory and memory.id is None:
-            assert reply["id"] not in [known.id for known in self.model.memories]
-            memory.id = reply["id"]
-        assert reply.get("id") == (memory and memory.id)
-
-    def check_reads(self):
-        near_a_change = self.random.choice(TIMES) + timedelta(microseconds=self.random.choice([-1, 0, 1]))
-        for as_of in (None, self.random.choice([near_a_change, self.random.choice(self.moments)])):
-            when = {"as_of": as_of, "include_history": self.random.random() < 0.5}
-            self.check_facts(**when)
-            self.check_hits(self.random.choice(["search_memory", "search_text"]), **when)
-
-    def check_facts(self, as_of, include_history):
-        when = {"as_of": as_of, "include_history": include_history}
-        facts = self.send("retrieve_memory", {"subject": WORD, **when}).json()["facts"]
-        # With no as_of, history also lists the values that are yet to hold.
-        visible = self.model.visible(as_of or (TIMES[-1] if include_history else None), include_history)
-        expected = {memory.id: memory for memory in visible if memory.kind == "fact"}
-        assert sorted(fact["id"] for fact in facts) == sorted(expected)
-        for fact in facts:
-            memory = expected[fact["id"]]
-            assert (fact["object"], fact["source"]) == (memory.text, memory.writer)
-            assert fact["current"] == self.model.is_current(memory, as_of)
-            assert self.as_modelled(fact["validFrom"]) == self.as_modelled(memory.at)
-            assert self.as_modelled(fact.get("validTo")) == self.as_modelled(self.model.valid_to(memory))
-            self.check_conflict(fact, memory, as_of)
+    def is_pinned(self, memory):
+        return self.holds(memory) and self.model.is_pinned(memory, self.instant)
 
     def as_modelled(self, instant):
         """The model knows a time of saving only as the step in which it fell."""
-        instant = datetime.fromisoformat(instant) if isinstance(instant, str) else instant
-        return instant if instant in (None, *TIMES) else sum(moment < instant for moment in self.moments)
+        instant = datetime.fromisoformat(instant) if isinstance(instant, str) else instant or END_OF_TIME
+        return instant if instant in (*TIMES, END_OF_TIME) else sum(moment < instant for moment in self.game.moments)
 
-    def check_hits(self, operation, as_of, include_history):
-        when = {"as_of": as_of, "include_history": include_history}
-        hits = self.send(operation, {"query": WORD, "top_k": 200, **when}).json()["hits"]
-        unfound = {memory.id: memory for memory in self.model.visible(as_of, include_history)}
-        listed = []
+    def periods(self, memory):
+        return [tuple(map(self.as_modelled, period)) for period in self.model.periods(memory)]
+
+    def periods_in(self, holds):
+        assert all(period.lower_inc and not period.upper_inc for period in holds)
+        return [(self.as_modelled(period.lower), self.as_modelled(period.upper)) for period in holds]
+
+    def valid_to(self, memory):
+        return self.as_modelled(self.model.valid_to(memory))
+
+    # The API
+
+    def check_search_memory(self):
+        hits = self.call("search_memory", query=WORD, top_k=200, include_weak=True)["hits"]
+        self.check_hits(hits, self.visible, brings_corrections=True)
+
+    def check_search_text(self):
+        self.check_hits(self.call("search_text", query=WORD, top_k=200)["hits"], self.visible)
+
+    def check_briefing(self):
+        reply = self.call("get_context", max_tokens=16000)
+        documents = [memory for memory in self.visible if memory.kind == "document" and self.is_pinned(memory)]
+        statements = [memory for memory in self.visible if memory.kind in ("fact", "entry")]
+        briefed = [each for hit in reply["facts"] + reply["memories"] for each in (hit["id"], *hit.get("repeats", ()))]
+        assert sorted(briefed) == sorted(memory.id for memory in documents + statements)
+
+    def check_hits(self, hits, visible, brings_corrections=False):
+        unfound, listed = set(visible), []
+        named = {fix for memory in visible for fix in self.model.corrections(memory, self.instant)}
         for hit in hits:
-            assert hit["id"] in unfound, hit
-            best = unfound[hit["id"]]
-            shown = [best] if best.kind != "turn" else self.turns_of(hit, best, list(unfound.values()))
-            for memory in shown:
-                assert unfound.pop(memory.id).text in hit["text"]
-            for repeat in hit.get("repeats", ()):
-                assert unfound.pop(repeat).text == best.text, hit
-            historical = not self.model.is_current(best, as_of)
-            assert hit.get("historical", False) == hit["text"].startswith("[historical]") == historical, hit
+            best = self.stored[hit["id"]]
+            assert best in visible and best.id not in listed, hit
+            shown = [best] if best.kind != "turn" else self.turns_of(hit, best, visible)
+            assert all(memory.text in hit["text"] for memory in shown), hit
+            same = self.model.sharing_a_seat(best, self.instant)
+            # An older repeat has a seat only where another hit names it as its correction.
+            assert best is same[0] or (brings_corrections and best in named), hit
+            assert hit.get("repeats", []) == [memory.id for memory in same if memory is not best], hit
+            assert hit.get("pinned", False) == any(map(self.is_pinned, same)), hit
+            assert hit.get("historical", False) == hit["text"].startswith("[historical]") != self.holds(best), hit
+            unfound -= {*shown, *same}
 
-            fixes = [fix for memory in shown for fix in self.model.corrections(memory, as_of)]
-            newest = by_time(sorted(fixes, key=self.model.memories.index))[-1] if fixes else None
+            fixes = self.model.newest_first(
+                {fix for each in shown for fix in self.model.corrections(each, self.instant)}
+            )
             replaced = hit.get("replaced") and (hit["replaced"]["by"], hit["replaced"]["source"])
-            assert replaced == (newest and (newest.id, newest.writer)), hit
-            if operation == "search_memory":
-                assert {fix.id for fix in fixes} <= set(listed), hit
+            assert replaced == ((fixes[0].id, fixes[0].writer) if fixes else None), hit
+            if brings_corrections:
+                assert {fix.id for fix in fixes if fix.text} <= set(listed), hit
             if best.kind == "fact":
-                self.check_conflict(hit, best, as_of)
-            listed.append(hit["id"])
+                self.check_conflict(hit, best)
+            listed.append(best.id)
         assert not unfound
 
-    def turns_of(self, hit, best, candidates):
-        said = re.findall(r"Mira: (.*)", hit["text"])
+    def turns_of(self, hit, best, visible):
         today = best.at not in TIMES
-        turns = [turn for turn in candidates if turn in best.series and (turn.at == best.at or today)]
-        turns = [turn for turn in turns if turn.text in said and (turn.at not in TIMES) == today]
-        assert said == [turn.text for turn in turns], hit
+        turns = [
+            turn for turn in visible if turn in best.series and (turn.at not in TIMES if today else turn.at == best.at)
+        ]
+        assert re.findall(r"Mira: (.*)", hit["text"]) == [turn.text for turn in turns], hit
         return turns
 
-    def check_conflict(self, reply, fact, as_of):
+    def check_conflict(self, reply, fact):
         named = re.findall(r'replaced "(\w+)", saved by (\w+)', reply.get("writerConflict", ""))
-        assert sorted(named) == sorted((old.text, old.writer) for old in self.model.overruled(fact, as_of)), reply
+        assert named == [(each.old.text, each.old.writer) for each in self.model.overruling(fact, self.instant)][:5]
+
+    def check_retrieve_memory(self):
+        facts = self.call("retrieve_memory", subject=WORD)["facts"]
+        # With no as_of, history also lists the values that are yet to hold.
+        expected = self.on_timeline if self.include_history and not self.as_of else self.visible
+        assert sorted(ids(facts)) == sorted(memory.id for memory in expected if memory.kind == "fact")
+        for fact in facts:
+            memory = self.stored[fact["id"]]
+            assert (fact["object"], fact["source"], fact["current"]) == (memory.text, memory.writer, self.holds(memory))
+            assert self.as_modelled(fact["validFrom"]) == self.as_modelled(memory.at)
+            assert self.as_modelled(fact.get("validTo")) == self.valid_to(memory), fact
+            self.check_conflict(fact, memory)
+
+    def check_list_memories(self):
+        def is_listed(memory):
+            if memory.kind == "conversation":
+                return not self.as_of or any(turn in memory.series for turn in self.visible)
+            if self.include_history:
+                return not self.as_of or memory.start <= self.as_of
+            return memory.text and (
+                self.holds(memory) if self.as_of else self.model.holds_or_will(memory, self.instant)
+            )
+
+        items = self.call("list_memories", limit=200)["items"]
+        expected = [memory for memory in self.stored.values() if memory.kind != "turn" and is_listed(memory)]
+        assert ids(items) == [memory.id for memory in expected[::-1]]
+        for item, memory in zip(items, expected[::-1], strict=True):
+            if memory.text:
+                assert item["current"] == self.holds(memory), item
+                assert not self.holds(memory) or item.get("pinned", False) == self.is_pinned(memory), item
+
+    def check_read_memory(self):
+        for memory in self.game.random.sample(self.on_timeline, min(3, len(self.on_timeline))):
+            read = self.game.agent.call("read_memory", id=memory.id)
+            assert (read["current"], self.as_modelled(read.get("validTo"))) == (
+                self.holds(memory),
+                self.valid_to(memory),
+            )
+            assert not self.holds(memory) or read.get("pinned", False) == self.is_pinned(memory), read
+            assert ids(read.get("corrections", [])) == [fix.id for fix in self.model.corrections(memory, self.instant)]
+
+    def check_counts(self):
+        counts = self.game.agent.call("memory_status", scope=self.scope)["counts"]
+        current = Counter(memory.kind for memory in self.on_timeline if self.holds(memory))
+        assert Counter({kind: counts[plural] for kind, plural in PLURALS.items()}) == current
+
+    # SQL
+
+    def check_timeline(self):
+        rows = sorted((each, kind, self.periods_in(holds)) for each, kind, holds in self.sql(TIMELINE))
+        assert rows == sorted((memory.id, memory.kind, self.periods(memory)) for memory in self.on_timeline)
+
+    def check_facts_and_notes(self):
+        rows = self.sql(FACTS_AND_NOTES)
+        assert {
+            each: (self.periods_in(holds), self.as_modelled(end), current) for each, holds, end, current in rows
+        } == {
+            memory.id: (self.periods(memory), self.valid_to(memory), self.holds(memory))
+            for memory in self.on_timeline
+            if memory.kind != "turn"
+        }
+
+    def check_pins(self):
+        pinned = self.sql("SELECT id FROM memory.pins WHERE scope = %s")
+        assert sorted(pinned) == sorted((memory.id,) for memory in self.on_timeline if self.is_pinned(memory))
+
+    def check_supersessions(self):
+        rows = self.sql("SELECT id, action, replaced_id, valid_from FROM memory.supersessions WHERE scope = %s")
+        expected = [
+            (new.id, action, old.id, self.as_modelled(new.start)) for new, action, old in self.model.supersessions()
+        ]
+        assert {(*link, self.as_modelled(began)) for *link, began in rows} == set(expected)
+        ((counted,),) = self.sql("SELECT coalesce(sum(superseded), 0) FROM memory.daily_activity WHERE scope = %s")
+        assert counted == sum(action != "correct" for _, action, _, _ in rows)
+
+    def check_sql_search(self):
+        options = {
+            "as_of": self.as_of and self.as_of.isoformat(),
+            "include_history": self.include_history,
+            "top_k": 200,
+        }
+        options |= self.game.random.choice([{"words_only": True}, {"include_weak": True}])
+        query = f"SELECT id, historical FROM memory.search('{WORD}', %s, %s) WHERE hit IS NOT NULL"
+        self.check_lines(self.sql(query, json.dumps(options)))
+
+    def check_sql_search_text(self):
+        query = f"SELECT id, historical FROM memory.search_text('{WORD}', %s, 200, %s, %s)"
+        self.check_lines(self.sql(query, self.include_history, self.as_of))
+
+    def check_lines(self, lines):
+        """A line does not list its repeats."""
+        seated = {self.model.sharing_a_seat(self.stored[each], self.instant)[0]: old for each, old in lines}
+        assert seated == {
+            self.model.sharing_a_seat(each, self.instant)[0]: not self.holds(each) for each in self.visible
+        }
+
+
+AT_ANY_INSTANT = [
+    Reading.check_search_memory,
+    Reading.check_search_text,
+    Reading.check_briefing,
+    Reading.check_retrieve_memory,
+    Reading.check_list_memories,
+    Reading.check_sql_search,
+    Reading.check_sql_search_text,
+]
+ONLY_NOW = [
+    Reading.check_read_memory,
+    Reading.check_counts,
+    Reading.check_facts_and_notes,
+    Reading.check_pins,
+    Reading.check_supersessions,
+]
+
+
+def check_reads(game, readers):
+    """The timeline, and so many readers of each sort."""
+
+    def some(checks):
+        return chance.sample(checks, min(readers, len(checks)))
+
+    chance = game.random
+    near_a_change = chance.choice(TIMES) + timedelta(microseconds=chance.choice([-1, 0, 1]))
+    for check in (Reading.check_timeline, *some(ONLY_NOW)):
+        check(Reading(game))
+    for as_of in (None, chance.choice([near_a_change, chance.choice(game.moments)])):
+        for check in some(AT_ANY_INSTANT):
+            check(Reading(game, as_of, include_history=chance.random() < 0.4))
+
+
+@pytest.fixture(scope="module")
+def elsewhere(migrated_database):
+    with migrated_database() as deployment:
+        yield deployment
 
 
 @pytest.mark.parametrize("seed", range(GAMES))
-def test_replies_agree_with_the_reference_model(service, scope, seed):
+def test_the_api_sql_and_an_export_agree_with_the_model(service, scope, elsewhere, pgrecall, tmp_path, seed):  # noqa: F811
     agents = [service.agent(scope, writes=[scope], erase=True) for _ in range(3)]
     mix = list(MIXES.values())[seed % len(MIXES)]
-    with psycopg.connect(service.deployment.url, autocommit=True) as database:
-        game = Game(seed, agents, lambda: database.execute("SELECT clock_timestamp()").fetchone()[0].astimezone(UTC))
+    with psycopg.connect(service.deployment.url, autocommit=True, options="-c jit=off") as database:
+        game = Game(seed, agents, database)
         for _ in range(STEPS):
             game.step(mix)
-            game.check_reads()
+            check_reads(game, readers=1)
+        check_reads(game, readers=len(AT_ANY_INSTANT))
+
+    file, timeline = tmp_path / "export.jsonl", f"{TIMELINE} ORDER BY id"
+    pgrecall("export", file, "--scope", scope, database_url=service.deployment.url)
+    pgrecall("import", file, database_url=elsewhere.url)
+    assert elsewhere.sql(timeline, [scope]) == service.deployment.sql(timeline, [scope])

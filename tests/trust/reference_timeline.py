@@ -1,0 +1,216 @@
+"""What holds when in one scope, as docs/currency.md describes it. Each answer is worked out afresh from plain lists."""
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+END_OF_TIME = datetime.max.replace(tzinfo=UTC)
+STATEMENTS = ("fact", "entry")
+
+
+@dataclass(eq=False)
+class Memory:
+    kind: str
+    # The values of a fact, the versions of a document, the rewordings of an entry, or a conversation and its turns.
+    series: list = field(repr=False)
+    writer: str
+    # None for a conversation, and for the ending of a fact.
+    text: str | None
+    at: datetime
+    saved_at: datetime
+    expires_at: datetime = END_OF_TIME
+    # The documents and turns that an entry was saved to correct. Its rewordings correct them too.
+    corrects: list = field(default_factory=list, repr=False)
+    id: str | None = None
+    retired: bool = False
+    erased: bool = False
+
+    @property
+    def hidden(self):
+        return self.retired or self.erased or (self.kind == "turn" and self.series[0].retired)
+
+    @property
+    def is_ending(self):
+        return self.kind == "fact" and self.text is None
+
+    @property
+    def start(self):
+        """Only a fact or an entry can lie ahead. The other kinds record what was already said."""
+        return self.at if self.kind in STATEMENTS else min(self.at, self.saved_at)
+
+    def versions(self):
+        """Oldest first. Retiring one passes it over; erasing one leaves its place empty."""
+        if self.kind in ("conversation", "turn"):
+            return [self]
+        versions = [version for version in self.series if not version.retired or version is self]
+        return sorted(versions, key=lambda value: value.at) if self.kind == "fact" else versions
+
+    def later_versions(self):
+        versions = self.versions()
+        return versions[versions.index(self) + 1 :]
+
+    def is_superseded(self, instant):
+        return any(later.start <= instant for later in self.later_versions())
+
+
+@dataclass(eq=False)
+class Ruling:
+    one: Memory
+    # None for an undo, which leaves the pair undecided.
+    relation: str | None
+    other: Memory
+    at: datetime
+    saved_at: datetime
+
+    @property
+    def pair(self):
+        return frozenset((self.one, self.other))
+
+
+@dataclass
+class Pin:
+    series: list
+    pinned: bool
+    at: datetime
+    saved_at: datetime
+
+
+@dataclass(eq=False)
+class Conflict:
+    old: Memory
+    new: Memory
+    closed_at: datetime = END_OF_TIME
+    # Whether settle_conflict closed it, and not the overruled agent's answer.
+    settled: bool = False
+    # The periods of settlements that were undone.
+    once_closed: list = field(default_factory=list)
+
+    def stands(self, instant):
+        closed = self.closed_at <= instant or any(since <= instant < until for since, until in self.once_closed)
+        return not closed and not self.old.hidden and not self.new.retired
+
+
+def head(series, instant):
+    """The value, wording or version that no other has superseded by then."""
+    begun = [memory for memory in series if not memory.retired and memory.start <= instant]
+    return next((memory for memory in begun if not memory.is_superseded(instant)), None)
+
+
+def reachable(start, steps_from):
+    """Everything one step or more from the start."""
+    found, waiting = set(), [start]
+    while waiting:
+        new = set(steps_from(waiting.pop())) - found
+        found |= new
+        waiting += new
+    return found
+
+
+class Timeline:
+    def __init__(self):
+        self.memories, self.rulings, self.pins, self.conflicts = [], [], [], []
+
+    def holds(self, memory, instant):
+        """The only definition of what is current."""
+        return (
+            not memory.hidden
+            and memory.start <= instant < memory.expires_at
+            and not memory.is_superseded(instant)
+            and not (memory.kind in STATEMENTS and self.ruled_to_replace(memory, instant))
+        )
+
+    def periods(self, memory):
+        """When it holds, as pairs of a first instant and an end."""
+        changes = {memory.expires_at, *(version.start for version in memory.series)}
+        changes |= {ruling.at for ruling in self.rulings if memory in ruling.pair}
+        bounds = []
+        for instant in sorted(changes | {END_OF_TIME}):
+            if self.holds(memory, instant) != len(bounds) % 2:
+                bounds.append(instant)
+        return list(zip(bounds[::2], bounds[1::2], strict=True))
+
+    def valid_to(self, memory):
+        """One that never held ends where it begins, so that valid_from and valid_to make an empty range."""
+        return max((end for _, end in self.periods(memory)), default=memory.start)
+
+    def holds_or_will(self, memory, instant):
+        return any(end > instant for _, end in self.periods(memory))
+
+    def rulings_at(self, instant, relation=None):
+        """The last on each pair. It lapses while either side is retired."""
+        last = {ruling.pair: ruling for ruling in self.rulings if ruling.at <= instant}
+        standing = [ruling for ruling in last.values() if not (ruling.one.retired or ruling.other.retired)]
+        return [ruling for ruling in standing if ruling.relation and relation in (None, ruling.relation)]
+
+    def ruled_to_replace(self, memory, instant):
+        return [ruling.one for ruling in self.rulings_at(instant, "replaces") if ruling.other is memory]
+
+    def successors(self, memory, instant):
+        """All that has taken its place, step by step. A fact's own later values are not corrections of it."""
+
+        def steps_from(step):
+            heads = [head(entry.series, instant) for entry in self.memories if step in entry.corrects]
+            if step.is_superseded(instant) and (step.kind == "entry" or (step.kind == "fact" and step is not memory)):
+                heads.append(head(step.series, instant))
+            return [*filter(None, heads), *self.ruled_to_replace(step, instant)]
+
+        return reachable(memory, steps_from)
+
+    def corrections(self, memory, instant):
+        return self.newest_first(each for each in self.successors(memory, instant) if self.holds(each, instant))
+
+    def has_circle(self):
+        def steps_from(step):
+            return step.later_versions()[:1] + self.ruled_to_replace(step, END_OF_TIME)
+
+        outdated = [ruling.other for ruling in self.rulings_at(END_OF_TIME, "replaces")]
+        return any(memory in reachable(memory, steps_from) for memory in outdated)
+
+    def repeats(self, memory, instant):
+        """Itself and all that say the same, by their words or by rulings, whether or not they hold."""
+        pairs = [ruling.pair for ruling in self.rulings_at(instant, "repeats")]
+        entries = [entry for entry in self.memories if entry.kind == "entry" and not entry.erased]
+
+        def steps_from(step):
+            same_words = [entry for entry in entries if entry.text == step.text and step in entries]
+            return same_words + [side for pair in pairs if step in pair for side in pair]
+
+        return {memory} | reachable(memory, steps_from)
+
+    def sharing_a_seat(self, memory, instant):
+        """Newest first. What no longer holds has a seat of its own."""
+        if not self.holds(memory, instant):
+            return [memory]
+        return self.newest_first(
+            same for same in self.repeats(memory, instant) if same.text and self.holds(same, instant)
+        )
+
+    def visible(self, instant, include_history):
+        begun = [memory for memory in self.memories if memory.text and not memory.hidden and memory.start <= instant]
+        return [memory for memory in begun if include_history or self.holds(memory, instant)]
+
+    def last_pin(self, memory, instant):
+        return next((pin for pin in self.pins[::-1] if pin.series is memory.series and pin.at <= instant), None)
+
+    def is_pinned(self, memory, instant):
+        return bool((pin := self.last_pin(memory, instant)) and pin.pinned)
+
+    def overruling(self, fact, instant):
+        """The conflicts that a fact's writerConflict names: those that it or an earlier value opened. Newest first."""
+        standing = {conflict.new: conflict for conflict in self.conflicts if conflict.stands(instant)}
+        values = fact.versions()
+        return [standing[value] for value in values[values.index(fact) :: -1] if value in standing]
+
+    def supersessions(self):
+        """Each as the newer memory, what it does, and the older."""
+        rows = []
+        for new in self.memories:
+            versions = new.versions()
+            before = versions[: versions.index(new)][-1:]
+            rows += [(new, "end" if new.is_ending else "supersede", old) for old in before if old.text]
+            rows += [(new, "correct", old) for old in new.series[0].corrects]
+        for ruling in self.rulings_at(END_OF_TIME, "replaces"):
+            rows.append((ruling.one, "supersede" if ruling.other.kind in STATEMENTS else "correct", ruling.other))
+        return [(new, action, old) for new, action, old in rows if not (new.hidden or old.hidden)]
+
+    def newest_first(self, memories):
+        return sorted(memories, key=lambda memory: (memory.at, self.memories.index(memory)), reverse=True)
