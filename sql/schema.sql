@@ -338,16 +338,18 @@ CREATE TABLE count_steps (
 
 -- A guess that two facts or entries are about the same thing. It only ever marks a hit, and is erased with either.
 CREATE TABLE similar_pairs (
-    scope_id integer NOT NULL,
-    newer_id bigint NOT NULL,
-    older_id bigint NOT NULL,
-    likeness real NOT NULL,
+    scope_id      integer NOT NULL,
+    newer_id      bigint NOT NULL,
+    older_id      bigint NOT NULL,
+    likeness      real NOT NULL,
+    -- From the timeline, so that a read passes over the pairs that a chain's replaced members have left behind.
+    newer_ends_at timestamptz NOT NULL DEFAULT 'infinity',
     PRIMARY KEY (scope_id, newer_id, older_id),
     FOREIGN KEY (scope_id, newer_id) REFERENCES memories ON DELETE CASCADE,
     FOREIGN KEY (scope_id, older_id) REFERENCES memories ON DELETE CASCADE
 );
 -- For a hit's `newer`.
-CREATE INDEX similar_pairs_by_older ON similar_pairs (scope_id, older_id, likeness);
+CREATE INDEX similar_pairs_by_older ON similar_pairs (scope_id, older_id, newer_ends_at);
 
 ------------------------------------------------------------------------------------------ Derived: the search index
 

@@ -73,6 +73,10 @@ CREATE INDEX timeline_cache_disputed ON timeline_cache
 CREATE INDEX timeline_cache_by_repeats ON timeline_cache (scope_id, repeats_id, valid_from, id) WHERE repeats_id IS NOT NULL;
 CREATE INDEX timeline_cache_ruled_repeats ON timeline_cache (scope_id, repeats_id, repeats_since) WHERE repeats_since IS NOT NULL;
 
+ALTER TABLE similar_pairs ADD newer_ends_at timestamptz NOT NULL DEFAULT 'infinity';
+DROP INDEX similar_pairs_by_older;
+CREATE INDEX similar_pairs_by_older ON similar_pairs (scope_id, older_id, newer_ends_at);
+
 ------------------------------------------------------------------------------------------ Passages
 
 -- This is right for all but those with links, which the filling of the cache then corrects.

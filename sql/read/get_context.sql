@@ -25,9 +25,8 @@ BEGIN
         WHERE may_show(latest, filters)
     LOOP
         CONTINUE WHEN p.memory_id = ANY (covered);
-        IF p.has_relations AND NOT is_historical(p, filters) THEN
-            covered := covered || ARRAY(SELECT id FROM repeats_of(in_scope, p.memory_id, filters.instant)
-                                        WHERE holds @> filters.instant AND (NOT is_plain OR NOT is_repeated));
+        IF NOT is_plain AND p.has_relations AND NOT is_historical(p, filters) THEN
+            covered := covered || ARRAY(SELECT id FROM repeats_of(in_scope, p.memory_id, filters.instant) WHERE holds @> filters.instant);
             SELECT * INTO p FROM passage_at(in_scope, (with_repeats(p, filters))[1], 1);
         END IF;
         RETURN NEXT p;

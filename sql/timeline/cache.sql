@@ -87,6 +87,8 @@ BEGIN
     IF statements = '{}' THEN
         RETURN affected;
     END IF;
+    UPDATE similar_pairs SET newer_ends_at = (SELECT end_of(holds) FROM cached(in_scope, newer_id))
+    WHERE scope_id = in_scope AND newer_id = ANY (statements) AND newer_ends_at <> (SELECT end_of(holds) FROM cached(in_scope, newer_id));
     PERFORM join_chains(in_scope, statements);
     RETURN affected || join_repeats(in_scope, statements, instant);
 END $$;

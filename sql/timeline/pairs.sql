@@ -53,7 +53,8 @@ BEGIN
             -- Each of a later memory's repeats may have a pair of its own, and they are all open or all closed.
             SELECT DISTINCT ON (coalesce(newer.repeats_id, newer.id)) candidate
             FROM similar_pairs AS candidate, cached(in_scope, newer_id) AS newer
-            WHERE candidate.scope_id = in_scope AND older_id = ANY (same) AND newer.holds @> filters.instant
+            WHERE candidate.scope_id = in_scope AND older_id = ANY (same) AND newer_ends_at > filters.instant
+              AND newer.holds @> filters.instant
               AND (older_id = memory OR newer.valid_from >= p.valid_from) AND is_wanted(in_scope, newer.id, filters)
             ORDER BY coalesce(newer.repeats_id, newer.id), likeness DESC, newer_id DESC) AS each_newer
         ORDER BY likeness DESC, newer_id DESC

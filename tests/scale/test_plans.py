@@ -121,7 +121,7 @@ def test_a_briefing_reads_nothing_superseded_or_expired(connection):
     with connection.transaction(force_rollback=True):
         connection.execute("SELECT remember(NULL, 'project:other-0', %s)", [json.dumps(expired)])
         read = rows_read(connection, "SELECT * FROM overview(NULL, 'project:other-0', '{}', %s)", [100])
-    assert read["current_periods_by_date"] == 61 and "memories_by_date" not in +read
+    assert read["timeline_cache_latest"] == 61 and "memories_by_date" not in +read
 
 
 @pytest.mark.parametrize("call", ["memory_status(NULL, %s, '', 50)", "get_overview(NULL, %s, 30, 0, 10)"])
