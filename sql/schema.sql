@@ -409,7 +409,8 @@ CREATE INDEX passages_by_date ON passages (scope_id, session_date, position, gro
 CREATE INDEX passages_by_reference ON passages (scope_id, lower(refers_to)) WHERE refers_to IS NOT NULL;
 -- For a search whose filters pass few passages.
 CREATE INDEX passages_by_writer ON passages (scope_id, kind, writer_id) WHERE kind IS NOT NULL OR writer_id IS NOT NULL;
-CREATE INDEX passages_by_start ON passages (scope_id, valid_from) WHERE valid_from IS NOT NULL;
+-- For a search as of an instant, which asks of each partition whether few of its passages had begun by then.
+CREATE INDEX passages_by_start ON passages (scope_id, partition, valid_from) WHERE valid_from IS NOT NULL;
 -- For an original's copies, or just the current one.
 CREATE INDEX passages_by_original ON passages
     (scope_id, original_group, original_position,

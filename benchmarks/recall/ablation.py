@@ -11,20 +11,16 @@ from benchmarks.recall import conversations
 
 _WITHOUT: dict[str, dict[str, float]] = {
     "nothing": {},
-    "`words`": {"words_weight": 0, "coverage_weight": 0},
+    "`words`": {"words_weight": 0},
     "`meaning`": {"meaning_weight": 0},
-    "`neighbours`": {"neighbour_answer": 0, "neighbour_other": 0, "neighbour_same_speaker": 0},
+    "`neighbours`": {"answer_share": 0},
     "`session`": {"session_weight": 0},
     "`coverage`": {"coverage_weight": 0},
-    "`coverage`: first mentions": {"coverage_first": 1},
-    "`dates`: said then": {"said_then_weight": 0},
-    "`dates`: both": {"said_then_weight": 0, "refers_to_then_weight": 0, "date_pool_size": 0},
+    "`dates`": {"dates_weight": 0},
     "`speaker_factor`": {"other_speaker_factor": 1},
-    "`turn_factor`: short turns": {"empty_turn_factor": 1},
-    "`turn_factor`: opening turns": {"opening_turn_factor": 1},
-    "`turn_factor`: asking turns": {"asking_turn_factor": 1},
-    "`turn_factor`: reporting turns": {"reporting_turn_factor": 1},
-    "`turn_factor`: names and dates": {"nameless_turn_factor": 1, "dateless_turn_factor": 1},
+    "`turn_factor`: asks": {"asking_turn_factor": 1},
+    "`turn_factor`: reports": {"reporting_turn_factor": 1},
+    "`turn_factor`: wrong kind": {"wrong_kind_factor": 1},
     "`turn_factor`: the assistant's": {"assistant_about_me_factor": 1},
 }
 _SHOWN = {"LoCoMo": ("turn@10", "turn@50", "any@5"), "REALTALK": ("turn@10",), "LongMemEval": ("turn@10", "all@5")}

@@ -25,8 +25,9 @@ _FILTERS = "read_filters(NULL, %(scope)s, jsonb_build_object('as_of', %(as_of)s:
 _NEAREST = f"""
     SELECT c.group_id, c.position
     FROM models AS m,
-         unnest(best_by_meaning(%(vector)s, m, %(partition)s, {_FILTERS}, (SELECT pool_size FROM weights))) AS c
-    ORDER BY similarity DESC LIMIT 50
+         pool_by('meaning', %(partition)s, {_FILTERS}, (SELECT meaning_depth FROM weights),
+                 query_vector => %(vector)s, model => m.id) AS c
+    ORDER BY strength DESC LIMIT 50
 """
 # Adding zero keeps the graph out of it.
 _EXACT = f"""
@@ -78,7 +79,7 @@ def cost_of_the_cap(client: Client, deployment: Deployment, haystacks: list[Hays
         return [seats.get(ref, inf) for ref in question.turns]
 
     rows: list[Row] = []
-    for name, changes in (("capped", {}), ("every posting", {"postings_cap": 10**9})):
+    for name, changes in (("capped", {}), ("every posting", {"scan_budget": 10**9})):
         with changed_weights(deployment, changes):
             found = [seats_of_evidence(haystack, question) for haystack in haystacks for question in haystack.questions]
         recall = {f"turn@{k}": 100 * fmean(fmean(seat <= k for seat in seats) for seats in found) for k in (10, 50)}
@@ -148,11 +149,8 @@ def time_in_sql(deployment: Deployment, scope: str, queries: Sequence[str]) -> d
             )
     steps = (
         "read_question",
-        "best_by_words",
-        "best_by_meaning",
-        "with_uncapped_bm25",
-        "score_matches",
-        "with_closest",
+        "candidates",
+        "rank_matches",
         "assign_seats",
         "expand_sessions",
         "hit_rows",

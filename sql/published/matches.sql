@@ -12,12 +12,12 @@ CALL comment_on_columns('memory.match', $$
     score           The sum of the next six columns, times the two after them.
     words           BM25, where about 0.5 is every word of the query.
     meaning         The cosine, from 0 at the last candidate to 1 at the nearest.
-    neighbours      A share of the best match within two passages of it.
+    neighbours      For a turn that follows a question, a share of that question's match.
     session         A share of the best match of its day or note.
     coverage        For the share of the query's words found in and around it.
     dates           For being said in the query's dates, or referring to them.
     speaker_factor  Less than 1 if the query names only other speakers.
-    turn_factor     For a turn's length, place, role and voice, and the kind of answer asked for.
+    turn_factor     For a turn's role and voice, and the kind of answer asked for.
     similarity      The cosine between its vector and the query's.
     closeness       How well it matches, on a scale that is the same for every search.
     bar             The closeness that counts as relevant.
@@ -45,11 +45,14 @@ BEGIN
     END IF;
     RETURN QUERY
     SELECT m.ordinality::integer, m.score,
-           m.words, m.meaning, m.neighbours, m.session, m.coverage, m.dates, m.speaker_factor, m.turn_factor,
-           m.similarity, (m.explanation -> 'closeness')::float8, (m.explanation -> 'bar')::float8, m.makes_relevant,
+           parts.words, parts.meaning, parts.neighbours, parts.session, parts.coverage, m.dates, "timesSpeaker", "timesTurn",
+           m.similarity, parts.closeness, parts.bar, m.makes_relevant,
            d.id, m.kind::text, d.scope, d.note_path, p.session_date, p.position, p.speaker, text_of(p),
            is_historical(p, filters)
-    FROM read_filters(as_agent, scope, options) AS filters, unnest(find_matches(as_agent, scope, query, query_vector, options || '{"explain": true}')) WITH ORDINALITY AS m,
+    FROM read_filters(as_agent, scope, options) AS filters,
+         unnest(find_matches(as_agent, scope, query, query_vector, options || '{"explain": true}')) WITH ORDINALITY AS m,
+         jsonb_to_record(m.explanation) AS parts (words float8, meaning float8, neighbours float8, session float8, coverage float8,
+                                                  "timesSpeaker" float8, "timesTurn" float8, closeness float8, bar float8),
          passage_at(m.scope_id, m.group_id, m.position) AS p, details_at(m.scope_id, m.memory_id) AS d
     ORDER BY m.ordinality;
 END $$;

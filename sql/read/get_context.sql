@@ -1,5 +1,5 @@
--- A scope's latest facts or entries that pass the filters, with one for each set of repeats. `few` is from few_memories.
-CREATE FUNCTION latest_statements(in_scope integer, of_kind kind, filters filters, few memory_key[], at_most integer)
+-- A scope's latest facts or entries that pass the filters, with one for each set of repeats. `prefiltered` is from prefiltered_memories.
+CREATE FUNCTION latest_statements(in_scope integer, of_kind kind, filters filters, prefiltered memory_key[], at_most integer)
 RETURNS SETOF passages LANGUAGE plpgsql STABLE AS $$
 DECLARE
     -- Otherwise an older repeat may have to stand for the rest, or an old value may be the one that holds.
@@ -15,11 +15,11 @@ BEGIN
              WHERE is_plain AND (scope_id, kind) = (in_scope, of_kind) AND kind IN ('fact', 'entry') AND is_live AND NOT is_repeated
              ORDER BY session_date DESC, id DESC)
             UNION ALL
-            (SELECT m.id FROM unnest(few) AS key, memory_at(key.scope_id, key.id) AS m
+            (SELECT m.id FROM unnest(prefiltered) AS key, memory_at(key.scope_id, key.id) AS m
              WHERE (key.scope_id, m.kind) = (in_scope, of_kind) ORDER BY m.session_date DESC, m.id DESC)
             UNION ALL
             (SELECT id FROM memories
-             WHERE NOT is_plain AND few IS NULL AND (scope_id, kind) = (in_scope, of_kind) AND kind IN ('fact', 'entry')
+             WHERE NOT is_plain AND prefiltered IS NULL AND (scope_id, kind) = (in_scope, of_kind) AND kind IN ('fact', 'entry')
                AND session_date <= filters.instant::date + 2
              ORDER BY session_date DESC, id DESC)) AS m, passage_at(in_scope, m.id, 1) AS latest
         WHERE may_show(latest, filters)
@@ -42,11 +42,11 @@ RETURNS SETOF hit_row LANGUAGE plpgsql STABLE SET search_path = memory_private, 
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
 DECLARE
     filters CONSTANT filters := read_filters(as_agent, scope, given_filters);
-    few CONSTANT memory_key[] := few_memories(filters);
+    prefiltered CONSTANT memory_key[] := prefiltered_memories(filters);
     matches CONSTANT match[] := ARRAY(
         SELECT as_match(p, NULL, 'recent')
         FROM unnest(filters.scope_ids) AS in_scope, unnest('{fact,entry}'::kind[]) AS wanted,
-             latest_statements(in_scope, wanted, filters, few, at_most) AS p
+             latest_statements(in_scope, wanted, filters, prefiltered, at_most) AS p
         ORDER BY row_number() OVER (PARTITION BY p.kind ORDER BY is_historical(p, filters), p.session_date DESC, p.group_id DESC),
                  p.kind
         LIMIT at_most);

@@ -7,8 +7,8 @@ RETURN EXISTS (
       AND session_date BETWEEN coalesce(filters.since, '-infinity') AND coalesce(filters.until, 'infinity')
       AND least(at, saved_at) <= filters.instant);
 
--- What a listing has of one scope. `few` is from few_memories.
-CREATE FUNCTION listed(in_scope integer, filters filters, only_retired boolean, few memory_key[])
+-- What a listing has of one scope. `prefiltered` is from prefiltered_memories.
+CREATE FUNCTION listed(in_scope integer, filters filters, only_retired boolean, prefiltered memory_key[])
 RETURNS SETOF memory_key LANGUAGE sql STABLE AS $$
     SELECT t.scope_id, t.id
     FROM (SELECT * FROM timeline_cache
@@ -21,7 +21,7 @@ RETURNS SETOF memory_key LANGUAGE sql STABLE AS $$
       -- A conversation stands for its turns, except one that was retired by itself.
       AND (kind <> 'turn' OR only_retired)
       AND (filters.kinds IS NULL OR kind = ANY (filters.kinds))
-      AND (few IS NULL OR id IN (SELECT key.id FROM unnest(few) AS key))
+      AND (prefiltered IS NULL OR id IN (SELECT key.id FROM unnest(prefiltered) AS key))
       AND CASE WHEN num_nonnulls(filters.as_of, filters.since, filters.until) = 0 THEN true
                WHEN kind = 'conversation' THEN has_turn_within(scope_id, id, filters)
                ELSE (valid_from <= filters.as_of AND session_date >= filters.since AND session_date <= filters.until) IS NOT FALSE END
@@ -41,7 +41,7 @@ DECLARE
     filters CONSTANT filters := read_filters(as_agent, scope, given_filters);
     before CONSTANT bigint := coalesce(page_start(caller(as_agent), after), 9223372036854775807);
     -- A conversation's key would not find a turn that was retired by itself.
-    few CONSTANT memory_key[] := CASE WHEN NOT only_retired THEN few_memories(filters) END;
+    prefiltered CONSTANT memory_key[] := CASE WHEN NOT only_retired THEN prefiltered_memories(filters) END;
     unread integer[] := ARRAY(
         SELECT in_scope FROM unnest(filters.scope_ids) AS in_scope
         ORDER BY (SELECT max(id) FROM memories WHERE scope_id = in_scope AND id < before) DESC NULLS LAST);
@@ -55,7 +55,7 @@ BEGIN
                 SELECT * FROM unnest(page)
                 UNION ALL
                 SELECT m.* FROM unnest(unread[:taken]) AS in_scope, LATERAL (
-                    SELECT * FROM listed(in_scope, filters, only_retired, few)
+                    SELECT * FROM listed(in_scope, filters, only_retired, prefiltered)
                     WHERE id < before AND id > coalesce(page[at_most].id, 0) ORDER BY id DESC LIMIT at_most) AS m) AS found
             ORDER BY id DESC LIMIT at_most);
         unread := unread[taken + 1:];
@@ -73,10 +73,10 @@ CREATE FUNCTION count_memories(as_agent text, scope text, given_filters jsonb, o
 RETURNS bigint LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET enable_seqscan = off SET jit = off AS $$
 DECLARE
     filters CONSTANT filters := read_filters(as_agent, scope, given_filters);
-    few CONSTANT memory_key[] := CASE WHEN NOT only_retired THEN few_memories(filters) END;
+    prefiltered CONSTANT memory_key[] := CASE WHEN NOT only_retired THEN prefiltered_memories(filters) END;
 BEGIN
     RETURN (SELECT count(*) FROM (
         SELECT FROM unnest(filters.scope_ids) AS in_scope,
-                    LATERAL (SELECT FROM listed(in_scope, filters, only_retired, few) OFFSET 0) AS m
+                    LATERAL (SELECT FROM listed(in_scope, filters, only_retired, prefiltered) OFFSET 0) AS m
         LIMIT at_most) AS counted);
 END $$;

@@ -2,17 +2,18 @@
 -- filters select few, a read starts from those. It must still apply the other filters.
 
 CREATE TYPE memory_key AS (scope_id integer, id bigint);
-CREATE TYPE passage_key AS (scope_id integer, group_id bigint, position integer);
+-- A copy's partition is NULL.
+CREATE TYPE passage_key AS (scope_id integer, group_id bigint, position integer, partition index_partition);
 
-CREATE FUNCTION few_limit(filters filters) RETURNS integer LANGUAGE plpgsql STABLE AS $$
+CREATE FUNCTION prefilter_limit(filters filters) RETURNS integer LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN (SELECT sqrt(1 + coalesce(sum(passage_count + history_count), 0)) * (SELECT few_selected_factor FROM weights)
+    RETURN (SELECT sqrt(1 + coalesce(sum(passage_count + history_count), 0)) * (SELECT prefilter_factor FROM weights)
             FROM scopes WHERE id = ANY (filters.scope_ids));
 END $$;
 
 -- The next two give NULL if there are more than `most`. They are planned for each call, because the best index
 -- depends on the scope's size and on the filter.
-CREATE FUNCTION few_by_metadata(scope_ids integer[], condition jsonpath, most integer) RETURNS memory_key[]
+CREATE FUNCTION prefiltered_by_metadata(scope_ids integer[], condition jsonpath, most integer) RETURNS memory_key[]
 LANGUAGE plpgsql STABLE STRICT SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
     selected memory_key[];
@@ -32,7 +33,7 @@ BEGIN
     RETURN CASE WHEN cardinality(selected) <= most THEN selected END;
 END $$;
 
-CREATE FUNCTION few_by_path(scope_ids integer[], prefix text, most integer) RETURNS memory_key[]
+CREATE FUNCTION prefiltered_by_path(scope_ids integer[], prefix text, most integer) RETURNS memory_key[]
 LANGUAGE plpgsql STABLE STRICT SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
     selected CONSTANT memory_key[] := ARRAY(
@@ -51,26 +52,43 @@ BEGIN
 END $$;
 
 -- NULL if there are many, or neither filter is set. A conversation stands for its turns.
-CREATE FUNCTION few_memories(filters filters) RETURNS memory_key[] LANGUAGE plpgsql STABLE AS $$
+CREATE FUNCTION prefiltered_memories(filters filters) RETURNS memory_key[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
     most integer;
-    few memory_key[];
+    selected memory_key[];
 BEGIN
     IF filters.condition IS NULL AND filters.path_prefix IS NULL THEN
         RETURN NULL;
     END IF;
-    most := few_limit(filters);
-    few := coalesce(few_by_path(filters.scope_ids, filters.path_prefix, most),
-                    few_by_metadata(filters.scope_ids, filters.condition, most));
-    IF few IS NULL OR filters.condition IS NULL OR filters.path_prefix IS NULL THEN
-        RETURN few;
+    most := prefilter_limit(filters);
+    selected := coalesce(prefiltered_by_path(filters.scope_ids, filters.path_prefix, most),
+                         prefiltered_by_metadata(filters.scope_ids, filters.condition, most));
+    IF selected IS NULL OR filters.condition IS NULL OR filters.path_prefix IS NULL THEN
+        RETURN selected;
     END IF;
-    RETURN ARRAY(SELECT key FROM unnest(few) AS key, memory_at(key.scope_id, key.id) AS m
+    RETURN ARRAY(SELECT key FROM unnest(selected) AS key, memory_at(key.scope_id, key.id) AS m
                  WHERE is_selected(m.scope_id, m.id, m.kind, filters.condition, filters.path_prefix));
 END $$;
 
--- Likewise the passages that may match, if the filters of date, kind and writer leave few. An index alone can tell.
-CREATE FUNCTION few_by_columns(filters filters, most integer) RETURNS passage_key[]
+-- The passages of prefiltered_memories.
+CREATE FUNCTION prefiltered_by_memory(filters filters, most integer) RETURNS passage_key[] LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    of_memories CONSTANT memory_key[] := prefiltered_memories(filters);
+    selected CONSTANT passage_key[] := ARRAY(
+        SELECT (p.scope_id, p.group_id, p.position, p.partition)::passage_key
+        FROM unnest(of_memories) AS key, memory_at(key.scope_id, key.id) AS m, LATERAL (
+            SELECT m.id WHERE m.kind <> 'conversation'
+            UNION ALL
+            SELECT id FROM memories WHERE m.kind = 'conversation' AND (scope_id, series_id) = (m.scope_id, m.id)
+            OFFSET 0) AS part (id), LATERAL (
+            SELECT * FROM passages WHERE (scope_id, memory_id) = (m.scope_id, part.id) OFFSET 0) AS p
+        LIMIT most + 1);
+BEGIN
+    RETURN CASE WHEN of_memories IS NOT NULL AND cardinality(selected) <= most THEN selected END;
+END $$;
+
+-- The passages that may match, if the filters of date, kind and writer leave few. An index alone can tell.
+CREATE FUNCTION prefiltered_by_columns(filters filters, most integer) RETURNS passage_key[]
 LANGUAGE plpgsql STABLE SET plan_cache_mode = force_custom_plan AS $$
 BEGIN
     IF EXISTS (SELECT FROM passages AS p
@@ -78,48 +96,51 @@ BEGIN
                  AND (filters.as_of IS NULL OR valid_from <= filters.as_of) OFFSET most) THEN
         RETURN NULL;
     END IF;
-    RETURN ARRAY(SELECT (scope_id, group_id, position)::passage_key FROM passages AS p
+    RETURN ARRAY(SELECT (scope_id, group_id, position, partition)::passage_key FROM passages AS p
                  WHERE scope_id = ANY (filters.scope_ids) AND has_columns_wanted(p, filters) AND may_match(p, filters));
 END $$;
 
--- The passages of few_memories.
-CREATE FUNCTION few_selected_passages(filters filters) RETURNS passage_key[] LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    few memory_key[] := few_memories(filters);
-    most integer;
-    selected passage_key[];
+-- In a small scope, testing every passage takes no longer than asking how many pass.
+CREATE FUNCTION is_large(filters filters) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    IF few IS NULL THEN
-        RETURN NULL;
-    END IF;
-    most := few_limit(filters);
-    few := ARRAY(
-        SELECT (m.scope_id, part.id)::memory_key FROM unnest(few) AS key, memory_at(key.scope_id, key.id) AS m, LATERAL (
-            SELECT m.id WHERE m.kind <> 'conversation'
-            UNION ALL
-            SELECT id FROM memories WHERE m.kind = 'conversation' AND (scope_id, series_id) = (m.scope_id, m.id)
-            OFFSET 0) AS part (id)
-        LIMIT most + 1);
-    IF cardinality(few) <= most THEN
-        selected := ARRAY(
-            SELECT (key.scope_id, p.group_id, p.position)::passage_key FROM unnest(few) AS key, LATERAL (
-                SELECT group_id, position FROM passages WHERE (scope_id, memory_id) = (key.scope_id, key.id) OFFSET 0) AS p
-            LIMIT most + 1);
-    END IF;
-    RETURN CASE WHEN cardinality(selected) <= most THEN selected END;
+    RETURN (SELECT sum(passage_count + history_count) FROM scopes WHERE id = ANY (filters.scope_ids))
+         > 2 * prefilter_limit(filters);
 END $$;
 
--- NULL if many may match. All that it gives pass `where` and `path_prefix`.
-CREATE FUNCTION few_passages(filters filters) RETURNS passage_key[] LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    few passage_key[] := few_selected_passages(filters);
+-- NULL if many may match.
+CREATE FUNCTION prefiltered_passages(filters filters) RETURNS passage_key[] LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    IF few IS NOT NULL OR num_nonnulls(filters.as_of, filters.since, filters.until, filters.kinds, filters.writer_ids) = 0 THEN
-        RETURN few;
+    RETURN coalesce(
+        CASE WHEN num_nonnulls(filters.condition, filters.path_prefix) > 0
+             THEN prefiltered_by_memory(filters, prefilter_limit(filters)) END,
+        CASE WHEN num_nonnulls(filters.since, filters.until, filters.kinds, filters.writer_ids) > 0 AND is_large(filters)
+             THEN prefiltered_by_columns(filters, prefilter_limit(filters)) END);
+END $$;
+
+-- A copy may stand for an original among the notes or in history.
+CREATE FUNCTION passages_begun(in_partition index_partition, filters filters) RETURNS SETOF passages LANGUAGE sql STABLE AS $$
+    SELECT * FROM passages WHERE scope_id = ANY (filters.scope_ids) AND partition = in_partition AND valid_from <= filters.as_of
+    UNION ALL
+    SELECT * FROM passages
+    WHERE in_partition IN ('notes', 'history') AND scope_id = ANY (filters.scope_ids) AND partition IS NULL AND valid_from <= filters.as_of
+$$;
+
+-- One partition's share of those. `as_of` is decided here, partition by partition: in an old month much of history
+-- had begun, but hardly any of today's facts had.
+CREATE FUNCTION prefiltered_in(in_partition index_partition, prefiltered passage_key[], filters filters) RETURNS passage_key[]
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    most integer;
+BEGIN
+    IF prefiltered IS NOT NULL THEN
+        RETURN ARRAY(SELECT key FROM unnest(prefiltered) AS key WHERE coalesce(partition, 'notes') = in_partition);
+    ELSIF filters.as_of IS NULL OR NOT is_large(filters) THEN
+        RETURN NULL;
     END IF;
-    -- In a small scope, testing every passage takes no longer.
-    IF (SELECT sum(passage_count + history_count) FROM scopes WHERE id = ANY (filters.scope_ids)) > (SELECT postings_cap FROM weights) THEN
-        few := few_by_columns(filters, few_limit(filters));
+    most := prefilter_limit(filters);
+    IF EXISTS (SELECT FROM passages_begun(in_partition, filters) OFFSET most) THEN
+        RETURN NULL;
     END IF;
-    RETURN few;
+    RETURN ARRAY(SELECT (scope_id, group_id, position, partition)::passage_key FROM passages_begun(in_partition, filters) AS p
+                 WHERE may_match(p, filters));
 END $$;

@@ -21,13 +21,13 @@ LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_memoize = off SET jit = off AS $$
 DECLARE
     filters CONSTANT filters := read_filters(as_agent, scope, given);
-    matches CONSTANT match[] := rank_matches(
-        query, query_vector, filters, read_options(given || '{"explain": true}'), prepared);
+    matches CONSTANT match[] := ARRAY(SELECT rank_matches(
+        query, query_vector, filters, read_options(given || '{"explain": true}'), prepared));
 BEGIN
     found_matches := to_jsonb(matches);
     texts := (SELECT coalesce(jsonb_object_agg(m.ordinality, reranked_text(p, filters)), '{}')
               FROM weights AS w, unnest(matches) WITH ORDINALITY AS m, passage_at(m.scope_id, m.group_id, m.position) AS p
-              WHERE m.ordinality <= w.matches_reranked OR m.makes_relevant);
+              WHERE m.ordinality <= w.best_few OR m.makes_relevant);
 END $$;
 
 -- Never negative, so a match that was read does not fall behind those that were not.

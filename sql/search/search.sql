@@ -1,6 +1,6 @@
 -- Start here. A search has two halves:
 --
---   rank/     gives scored matches, best first.   rank/rank.sql is its outline, and rank/signals.sql the score.
+--   question.sql, candidates.sql, score.sql and verdict.sql give scored matches, best first. docs/ranking.md walks through them.
 --   seats.sql chooses among them, and hits.sql merges those into hits. present_matches, at its end, is the outline.
 --
 -- rerank.sql is an optional step between them.
@@ -20,7 +20,7 @@ CREATE FUNCTION search_hits(query text, query_vector halfvec, filters filters, o
 RETURNS SETOF hit_row LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_memoize = off SET jit = off AS $$
 DECLARE
-    matches CONSTANT match[] := rank_matches(query, query_vector, filters, options, question);
+    matches CONSTANT match[] := ARRAY(SELECT rank_matches(query, query_vector, filters, options, question));
 BEGIN
     RETURN QUERY SELECT * FROM present_matches(matches, filters, options);
 END $$;
@@ -36,7 +36,7 @@ CREATE FUNCTION find_matches(
 RETURNS match[] LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_memoize = off SET jit = off AS $$
 BEGIN
-    RETURN rank_matches(query, query_vector, read_filters(as_agent, scope, given), read_options(given), prepared);
+    RETURN ARRAY(SELECT rank_matches(query, query_vector, read_filters(as_agent, scope, given), read_options(given), prepared));
 END $$;
 
 -- The second half alone. Memory may have changed since the first, so each match is checked again.

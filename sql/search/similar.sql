@@ -26,7 +26,7 @@ CREATE FUNCTION topic_of(in_scope integer, except_memory bigint, model models) R
 DECLARE
     sample CONSTANT embeddings[] := ARRAY(
         SELECT e FROM weights, unnest('{fact,entry}'::kind[]) AS wanted,
-                      latest_vectors(in_scope, wanted, model.id, topic_sample_size, except_memory) AS e);
+                      latest_vectors(in_scope, wanted, model.id, sample_size, except_memory) AS e);
 BEGIN
     RETURN ROW(mean_of(ARRAY(SELECT embedding FROM unnest(sample))),
                cardinality(sample) / (cardinality(sample) + (SELECT topic_trust_offset FROM weights)));
@@ -47,27 +47,23 @@ RETURN above_unrelated(a, b, unrelated) - least(most_discount, (topic).trust * (
 -- The facts and entries worth comparing with this one: the nearest by meaning, and the best by words.
 CREATE FUNCTION similar_candidates(own passages, own_terms query_term[], own_vector halfvec, model models, filters filters)
 RETURNS SETOF bigint LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    w CONSTANT weights := (SELECT weights FROM weights);
-    average_length CONSTANT float8 := mean_length(filters);
-    in_partition index_partition;
-    nearest candidate[];
 BEGIN
-    FOREACH in_partition IN ARRAY partitions_read(filters) LOOP
-        -- No term has a bit, so turns are left out.
-        RETURN QUERY SELECT group_id FROM bm25(own_terms, in_partition, average_length, w.similar_scan_cap)
-                     ORDER BY score DESC, group_id DESC, position LIMIT w.similar_pool_size;
-        IF own_vector IS NOT NULL THEN
-            nearest := nearest || best_by_meaning(own_vector, model, in_partition, filters, w.similar_pool_size);
-        END IF;
-    END LOOP;
-    RETURN QUERY SELECT group_id FROM unnest(nearest) WHERE kind IN ('fact', 'entry');
+    RETURN QUERY
+    WITH pools AS MATERIALIZED (
+        -- No term is in the topic, so the pools by words leave turns out.
+        SELECT way, pool.group_id, (SELECT kind FROM memory_at(pool.scope_id, pool.group_id))
+        FROM weights AS w, size_of(filters.scope_ids), unnest(partitions_read(filters)) AS in_partition,
+             unnest('{words,meaning}'::text[]) AS way,
+             pool_by(way, in_partition, filters, w.similar_pool_size, NULL, own_terms, mean_length,
+                     w.similar_scan_cap * cardinality(own_terms), own_vector, model.id) AS pool
+        WHERE in_partition <> 'aliases' AND (way = 'words' OR own_vector IS NOT NULL)
+    )
+    SELECT group_id FROM pools WHERE kind IN ('fact', 'entry')
+    UNION ALL
     -- Turns and documents share the entries' partition, and may have taken their places.
-    IF EXISTS (SELECT FROM unnest(nearest) WHERE kind IN ('turn', 'document')) THEN
-        RETURN QUERY
-        SELECT group_id FROM latest_vectors(own.scope_id, 'entry', model.id, w.similar_scan_cap, NULL)
-        ORDER BY distance(embedding, own_vector) LIMIT w.similar_pool_size;
-    END IF;
+    (SELECT group_id FROM weights AS w, latest_vectors(own.scope_id, 'entry', model.id, w.similar_scan_cap, NULL)
+     WHERE EXISTS (SELECT FROM pools WHERE way = 'meaning' AND kind IN ('turn', 'document'))
+     ORDER BY distance(embedding, own_vector) LIMIT (SELECT similar_pool_size FROM weights));
 END $$;
 
 -- Stores this memory's pairs: the likeliest of the earlier ones, and of the later. A long memory is judged
@@ -88,7 +84,7 @@ BEGIN
     IF own.memory_id IS NULL OR own.kind NOT IN ('fact', 'entry') OR end_of(own.holds) <= filters.instant THEN
         RETURN true;
     END IF;
-    own_terms := weigh_terms(NULL, own.terms, filters);
+    own_terms := weigh_terms(own.terms, false, filters.scope_ids);
     mean_idf := (SELECT avg(idf) FROM unnest(own_terms));
     own_repeats := with_repeats(own, filters);
     topic := topic_of(in_scope, memory, model);
@@ -117,7 +113,7 @@ BEGIN
     SELECT in_scope, CASE WHEN is_earlier THEN memory ELSE id END, CASE WHEN is_earlier THEN id ELSE memory END, likeness
     FROM weights AS w, alike
     -- An erasure waits for these locks, and then deletes the pair. One that has begun is not waited for.
-    WHERE CASE WHEN place <= CASE WHEN is_earlier THEN w.earlier_pairs ELSE w.later_pairs END THEN (
+    WHERE CASE WHEN place = 1 OR is_earlier AND place <= w.earlier_pairs THEN (
         SELECT count(*) FROM (SELECT FROM passages WHERE scope_id = in_scope AND group_id IN (memory, alike.id) AND position = 1
                               FOR KEY SHARE SKIP LOCKED) AS locked) = 2
         AND may_store_pair(memory, alike.id) END

@@ -36,7 +36,7 @@ def test_a_column_with_a_filter_a_weight_and_a_field_take_a_few_edits(deployment
         " RETURN (SELECT m FROM memory_at(p.scope_id, p.memory_id) AS m);\nCREATE FUNCTION is_historical",
     )
     # A weight in the middle of the list, and a field of a published type.
-    release.edit("sql/search/weights.sql", "50 AS date_pool_size,", "1 AS another, 50 AS date_pool_size,")
+    release.edit("sql/search/weights.sql", "50 AS pool_size,", "1 AS another, 50 AS pool_size,")
     release.edit("sql/published/search.sql", "relevant boolean\n", "relevant boolean, is_best_note boolean\n")
 
     deployment.run("remember", "An old kayak.", embedding="none")

@@ -8,12 +8,13 @@ import pytest
 
 from pgrecall.models.embedder import as_halfvec
 from pgrecall.models.local import LocalEmbedder
+from tests.support.signals import changed_weight
 
 SEARCH = "SELECT * FROM memory.search_memory(%s, %s, %s)"
 NEAREST = """
     SELECT c.group_id, c.position FROM models AS m,
          read_filters(NULL, %(scope)s, jsonb_build_object('since', %(since)s::date)) AS filters,
-         unnest(best_by_meaning(%(vector)s, m, 'notes', filters, %(k)s)) AS c
+         pool_by('meaning', 'notes', filters, %(k)s, query_vector => %(vector)s, model => m.id) AS c
 """
 EXACT = """
     SELECT group_id, position FROM embeddings JOIN passages USING (scope_id, group_id, position)
@@ -66,15 +67,17 @@ def graphs(read):
 def test_a_small_scope_reads_only_its_own_rows(connection, vector):
     read = rows_read(connection, SEARCH, ["kayak parcel", vector, "project:small"])
     assert graphs(read) == []
-    assert 100 <= read["embeddings"] <= 110
+    # Its own, and again those of the passages that words or a neighbour brought.
+    assert 100 <= read["embeddings"] <= 100 + 90
     assert read["posting_blocks"] <= 5 and read["passages"] < 600 and read["memories"] < 200
 
 
-def test_a_large_scope_walks_its_graph_and_caps_common_terms(connection, vector):
-    read = rows_read(connection, SEARCH, ["kayak parcel", vector, "project:large"])
+def test_a_large_scope_walks_its_graph_and_caps_common_terms(crowded, connection, vector):
+    with changed_weight(crowded.deployment, "scan_budget", 750 + 3000):
+        read = rows_read(connection, SEARCH, ["kayak parcel", vector, "project:large"])
     assert len(graphs(read)) == 1
-    assert read["embeddings"] <= 150
-    assert read["posting_blocks"] <= (750 + 3000) / 48 + 2 and read["passages"] < 1200 and read["memories"] < 300
+    assert read["embeddings"] <= 130 + 90
+    assert read["posting_blocks"] <= (750 + 3000) / 48 + 2 and read["passages"] < 600 and read["memories"] < 400
 
 
 def test_a_rare_match_costs_no_walk_and_a_common_one_walks_the_graph(connection, vector):

@@ -60,12 +60,15 @@ def test_the_oldest_are_found_past_the_cap(service, ada, bob, operation, listed)
     filters = {"as_of": "2020-06-01", "where": {"team": "web"}}
     if operation == "search_text":
         filters |= {"until": "2020-06-01", "writer": bob.name}
-    with changed_weight(service.deployment, "postings_cap", 30):
+    with (
+        changed_weight(service.deployment, "scan_budget", 30),
+        changed_weight(service.deployment, "keyword_scan_budget", 30),
+    ):
         assert old not in found("kayak")
         assert found("kayak rudder")[:2] == [both, rare]
         for name, value in filters.items():
             assert found("kayak", **{name: value}) == [old]
-        with changed_weight(service.deployment, "few_selected_factor", 0):
+        with changed_weight(service.deployment, "prefilter_factor", 0):
             assert found("kayak", as_of="2020-06-01") == [old]
 
 
@@ -76,7 +79,7 @@ def test_a_filtered_search_looks_up_no_more_passages_than_it_needs(service, ada,
     service.deployment.sql("ANALYZE memory_private.passages")
     search = "SELECT FROM memory_private.search_memory(NULL, %s, 'kayak', NULL, %s)"
     with (
-        changed_weight(service.deployment, "few_selected_factor", 1),
+        changed_weight(service.deployment, "prefilter_factor", 1),
         psycopg.connect(service.deployment.url) as connection,
     ):
         connection.execute(search, [scope, Jsonb(filters)])
@@ -84,3 +87,29 @@ def test_a_filtered_search_looks_up_no_more_passages_than_it_needs(service, ada,
             "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relname = 'passages'"
         )
     assert read < 2000
+
+
+def test_an_old_entry_that_alone_holds_both_words_is_found_behind_thousands_with_one(service, ada, scope):
+    old = ada.entry("The kayak is on the ferry.", at="2020-01-01T00:00:00Z")["id"]
+    for day in range(13):
+        ada.chat(f"log{day}", *(f"Sam: {WORDS[n % 2]} n{n}" for n in range(480)))
+    assert ids(ada.word_hits("kayak ferry"))[0] == old
+    assert service.deployment.sql("SELECT id FROM memory.matches('kayak ferry', %s) LIMIT 1", [scope]) == [(old,)]
+
+
+def test_each_word_of_a_very_long_query_counts_once(service, ada, scope):
+    words = [f"w{n}" for n in range(70)]
+    ada.call("remember_many", items=[{"statement": word} for word in words])
+    matches = "SELECT coverage, closeness FROM memory.matches(%s, %s, %s)"
+    rows = service.deployment.sql(matches, [" ".join(words), scope, Jsonb({"top_k": 70})])
+    assert len(rows) == 70 and rows == [pytest.approx(rows[0])] * 70
+
+
+def test_a_passages_words_do_not_depend_on_how_it_was_found(service, ada, scope):
+    ada.chat("log", *(f"Sam: kayak n{n}" for n in range(200)), "Sam: kayak paddle", "Sam: kayak n200")
+    signal = "SELECT DISTINCT words FROM memory.matches('kayak paddle', %s, %s) WHERE text ^@ 'kayak n'"
+    (usual,) = service.deployment.sql(signal, [scope, Jsonb({})])
+    assert usual[0] > 0
+    assert service.deployment.sql(signal, [scope, Jsonb({"path_prefix": "log"})]) == [usual]
+    with changed_weight(service.deployment, "scan_budget", 4):
+        assert service.deployment.sql(signal, [scope, Jsonb({})]) == [usual]

@@ -11,19 +11,16 @@ CASES = cases(matching, surroundings, dates, turns, verdict, presenting, similar
 # These only bound the work that a search does.
 WORK_LIMITS = {
     "pool_size",
-    "neighbour_sources",
-    "finalists",
-    "postings_cap",
-    "date_scan_cap",
-    "few_selected_factor",
+    "meaning_depth",
+    "alias_depth",
+    "scan_budget",
+    "keyword_scan_budget",
     "phrase_scan_cap",
+    "prefilter_factor",
+    "graph_width",
+    "sample_size",
     "similar_pool_size",
     "similar_scan_cap",
-    "later_pairs",
-    "topic_sample_size",
-    "language_sample_size",
-    "graph_width_power",
-    "graph_width_divisor",
 }
 # tests/models/test_remote.py has their scenarios, which need a model other than the default.
 TESTED_ELSEWHERE = {"most_language_shift", "other_language_coverage"}

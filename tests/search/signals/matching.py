@@ -3,7 +3,7 @@
 from tests.support.signals import comes_first, fails_with
 
 
-@fails_with(words_weight=0, bm25_k1=0, full_words_match=10)
+@fails_with(words_weight=0, bm25_k1=0)
 def a_note_that_keeps_naming_the_subject_beats_one_that_names_it_once(ada):
     ada.entry("Invoice: kayak, kayak deposit, kayak paddle, kayak seat.")
     ada.entry("A kayak is a small narrow boat that you paddle on rivers and lakes.")
@@ -51,4 +51,4 @@ def the_nearest_of_unrelated_notes_is_not_taken_for_a_match(ada):
 def in_a_language_that_the_model_cannot_read_a_shared_word_beats_a_high_cosine(ada):
     ada.entry("Бюджет, ремонт, офис, 2026 год, план, гараж, 15 вёсел, фонарь, шкаф, ключи.")
     ada.entry("Где сейчас лежит карта?")
-    return lambda: comes_first("гараж", ada, "Куда делись ключи?")
+    return lambda: comes_first("гараж", ada, "Куда могли подеваться старые запасные ключи?")

@@ -62,7 +62,7 @@ def a_literal_match_does_not_push_out_a_rewording(ada):
     )
 
 
-@fails_with(nearest_hits=100)
+@fails_with(best_few=100)
 def a_reply_that_is_not_relevant_has_few_hits(ada):
     for number in range(8):
         ada.entry(f"Invoice {number} is overdue.")

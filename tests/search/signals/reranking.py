@@ -3,7 +3,7 @@
 from tests.support.signals import comes_first, fails_with, is_relevant
 
 
-@fails_with(rerank_weight=0, matches_reranked=1)
+@fails_with(rerank_weight=0, best_few=1)
 def what_the_model_takes_for_the_answer_passes_a_closer_wording(rita):
     rita.entry("The kayak is stored in the shed.")
     rita.entry("We certainly put the kayak up in the loft.")

@@ -1,42 +1,24 @@
 """What a passage gains from those around it."""
 
-from tests.support.signals import at_length, comes_back, comes_first, fails_with
+from tests.support.signals import at_length, comes_back, fails_with
 
 
-@fails_with(neighbour_answer=0)
+@fails_with(answer_share=0)
 def an_answer_comes_back_with_its_question(ada):
     ada.chat(
         "chat",
         "Sam: Where do you keep the kayak?",
-        *at_length("Mira: Behind my aunt's house.", "Sam: That sounds handy."),
+        *at_length("Mira: Behind my aunt's house.", "Sam: That sounds handy for the river."),
     )
     return lambda: comes_back("aunt", ada, "Where do we keep the kayak?", top_k=2)
 
 
-@fails_with(neighbour_same_speaker=0)
-def a_speakers_next_turn_comes_back_before_the_listeners(ada):
-    ada.chat("chat", "Mira: I bought a kayak.", *at_length("Sam: That sounds nice.", "Mira: It cost me a month's pay."))
-    return lambda: comes_back("month's pay", ada, "kayak", top_k=2)
-
-
-@fails_with(neighbour_other=0)
+@fails_with(coverage_weight=0)
 def the_reply_to_a_match_beats_a_partial_match(ada):
     ada.chat("chat", "Mira: My kayak has a leak.", *at_length("Sam: Try some epoxy."))
     for statement in ("The canoe leaks, and the leak is getting worse.", "The tax return is due.", "Call the bank."):
         ada.entry(statement)
     return lambda: comes_back("epoxy", ada, "kayak leak", top_k=2)
-
-
-@fails_with(neighbour_standalone=0)
-def an_entry_does_not_lose_for_having_no_neighbours(ada):
-    ada.entry(
-        "The kayak is stored in the garage with the bikes, the old ladder, the tools, the spare tyres, the paint,"
-        " the tax returns, the piano, the winter coats, the camping stove, the school reports and the wine."
-    )
-    ada.note(
-        "boats.md", "## Summer\n\nThe kayak is stored in the shed.\n\n## Winter\n\nThe kayak is stored in the loft."
-    )
-    return lambda: comes_first("garage", ada, "Where is the kayak stored?")
 
 
 @fails_with(session_weight=0)
@@ -52,14 +34,14 @@ def a_weak_match_gains_from_a_strong_one_in_its_session(ada):
     return lambda: comes_back("cousin", ada, "kayak repair", top_k=4)
 
 
-@fails_with(coverage_later=1)
+@fails_with(coverage_weight=0)
 def the_turn_after_a_match_comes_back_before_the_one_ahead_of_it(ada):
     before, after = at_length("Sam: I went rowing on the river.", "Sam: You must show my uncle.")
     ada.chat("chat", "Mira: Hello.", before, "Mira: I bought a kayak.", after)
     return lambda: comes_back("uncle", ada, "kayak", top_k=2)
 
 
-@fails_with(coverage_later=0)
+@fails_with(coverage_weight=0)
 def the_turn_that_leads_up_to_a_match_beats_a_loose_match(ada):
     ada.chat(
         "chat",
@@ -70,13 +52,3 @@ def the_turn_that_leads_up_to_a_match_beats_a_loose_match(ada):
     )
     ada.entry("The ferry sails at noon.")
     return lambda: comes_back("uncle", ada, "kayak", top_k=2)
-
-
-@fails_with(coverage_first=1)
-def the_turn_that_brings_up_a_subject_beats_one_that_takes_it_up(ada):
-    ada.chat(
-        "chat",
-        "Sam: Hello.",
-        *at_length("Mira: My uncle has a kayak, a van and a large dog.", "Sam: A kayak! A kayak is a fine boat."),
-    )
-    return lambda: comes_back("uncle", ada, "kayak", top_k=1)

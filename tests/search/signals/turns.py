@@ -1,4 +1,4 @@
-"""Who spoke a turn, where it stands, and how much it says."""
+"""Who spoke a turn, and what sort of thing it says."""
 
 from tests.support.signals import comes_first, fails_with
 
@@ -17,24 +17,6 @@ def a_question_about_me_is_answered_from_the_users_turn(ada):
     return lambda: comes_first("cycled", ada, "Which kayak do I have?")
 
 
-@fails_with(opening_turn_factor=1)
-def the_turn_that_opens_a_session_comes_first(ada):
-    ada.chat("one", "Mira: Big news: there is a kayak in my shed.")
-    ada.chat("two", "Sam: Hello.", "Mira: I paddle my kayak, a sea kayak, on the lake.")
-    return lambda: comes_first("Big news", ada, "kayak")
-
-
-@fails_with(empty_turn_factor=1, full_turn_length=1)
-def a_turn_that_says_something_beats_an_exclamation(ada):
-    ada.chat("one", "Sam: Wow, a kayak!")
-    ada.chat(
-        "two",
-        "Mira: My kayak is a green sea kayak, five metres long, with a rudder, two dry hatches, a carbon paddle and"
-        " a padded seat, and it handles waves and wind well.",
-    )
-    return lambda: comes_first("rudder", ada, "kayak")
-
-
 @fails_with(asking_turn_factor=1)
 def a_turn_that_tells_beats_one_that_only_asks(ada):
     ada.chat("one", "Sam: Is the kayak heavy?")
@@ -49,14 +31,14 @@ def what_happened_beats_what_might(ada):
     return lambda: comes_first("holiday", ada, "renting a kayak")
 
 
-@fails_with(nameless_turn_factor=1)
+@fails_with(wrong_kind_factor=1)
 def where_is_answered_by_a_turn_with_a_name(ada):
     ada.chat("one", "Mira: The kayak race is in Bergen.")
     ada.chat("two", "Sam: The kayak race is on.")
     return lambda: comes_first("Bergen", ada, "Where is the kayak race?")
 
 
-@fails_with(dateless_turn_factor=1)
+@fails_with(wrong_kind_factor=1)
 def when_is_answered_by_a_turn_with_a_time_phrase(ada):
     ada.chat("one", "Mira: The kayak race is tomorrow, says the club.")
     ada.chat("two", "Sam: The kayak race is on.")

@@ -3,7 +3,7 @@
 from tests.support.signals import at_length, crowd, fails_with, is_relevant
 
 
-@fails_with(matches_judged=1)
+@fails_with(best_few=1)
 def a_close_match_counts_though_another_scores_higher(ada):
     ada.entry("Our puppy chewed through the sofa and ruined the armchair.", at="2026-01-05")
     ada.entry("Yesterday the tax return was sent.", at="2026-03-11")

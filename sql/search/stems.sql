@@ -3,12 +3,14 @@
 -- A word's term in the scopes of one language.
 CREATE TYPE stem AS (term text COLLATE "C", scope_ids integer[], document_frequency float8);
 
+-- Aliases are not counted, so a term that only they hold counts as held once. Their partition is the enum's last value,
+-- which the transaction that adds it may not name.
 CREATE FUNCTION frequency_in(scope_ids integer[], wanted text) RETURNS TABLE (document_frequency float8)
 LANGUAGE sql STABLE AS $$
     SELECT coalesce(sum(document_frequency), (
-        SELECT 1 FROM posting_blocks WHERE scope_id = ANY (scope_ids) AND (partition::text, term) = ('aliases', wanted COLLATE "C") LIMIT 1), 0)::float8
-    FROM vocabulary
-    WHERE scope_id = ANY (scope_ids) AND term = wanted COLLATE "C"
+        SELECT 1 FROM posting_blocks
+        WHERE scope_id = ANY (scope_ids) AND (partition, term) = (enum_last(NULL::index_partition), wanted COLLATE "C") LIMIT 1), 0)::float8
+    FROM vocabulary WHERE scope_id = ANY (scope_ids) AND term = wanted COLLATE "C"
 $$;
 
 -- Postgres's lists of stop words lack many of these. Memory seldom holds them, so each would seem a question's rarest word.
