@@ -282,7 +282,7 @@ class Relevance(Model):
     """The cosine of the closest match."""
 
     message: str | None = None
-    """Why it is false. Also says so if a scope that was read is empty."""
+    """Why it is false. Also says so if a scope that was read is empty, or a word was too common to search in full."""
 
     unseen: list[str] | None = None
     """The query's content words that nothing in the scopes read holds. At most ten."""
@@ -769,7 +769,7 @@ class TextReply(Model):
     scope: str
     hits: list[Hit]
     relevance: Relevance | None = None
-    """Only if a scope that was read is empty."""
+    """Only if a scope that was read is empty, or a word was too common to search in full."""
 
     truncated: bool | None = None
 

@@ -114,3 +114,13 @@ BEGIN
     END LOOP;
     RETURN ARRAY(SELECT m FROM unnest(matches) AS m ORDER BY score DESC, group_id DESC, position LIMIT top_k);
 END $$;
+
+-- The words of which search_text reads only the newest postings. Its reply names them.
+CREATE FUNCTION common_keywords(as_agent text, scope text, query text, given jsonb) RETURNS text[]
+LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+DECLARE
+    filters CONSTANT filters := read_filters(as_agent, scope, given);
+BEGIN
+    RETURN read_in_part(keywords_of(query, filters), (SELECT keyword_scan_budget FROM weights), filters);
+END $$;

@@ -65,6 +65,8 @@ def test_the_oldest_are_found_past_the_cap(service, ada, bob, operation, listed)
         changed_weight(service.deployment, "keyword_scan_budget", 30),
     ):
         assert old not in found("kayak")
+        assert ada.call(operation, query="kayak rudder")["relevance"]["message"].endswith("may be missed: kayak.")
+        assert "common" not in ada.send(operation, query="rudder").text
         assert found("kayak rudder")[:2] == [both, rare]
         for name, value in filters.items():
             assert found("kayak", **{name: value}) == [old]

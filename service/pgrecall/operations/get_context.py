@@ -71,7 +71,7 @@ class ContextReply(Reply):
 class _Found(NamedTuple):
     retrieval: Retrieval
     rows: Sequence[HitRow]
-    empty_scopes: str | None
+    warnings: str | None
     unseen: Sequence[str] = ()
     rerank: Rerank | None = None
 
@@ -103,16 +103,16 @@ async def _briefing(
 ) -> tuple[ContextReply, bool]:
     """The reply that the pins and the first `at_most` matches make, and whether there were that many."""
     found = await _find(caller, sent, at_most)
-    empty_scopes = found.empty_scopes
+    warnings = found.warnings
     pinned, closest = Pinned(pins, found.rows), closest_rows(found.rows)
     others = [row for row in found.rows if row.id not in pinned.ids]
     seats, may_be_more = Seats(others), sum(row.reason is not None for row in found.rows) >= at_most
 
     def verdict(rows: list[HitRow]) -> Relevance | None:
         if sent.query is None:
-            return Relevance(relevant=bool(rows), message=empty_scopes) if empty_scopes else None
+            return Relevance(relevant=bool(rows), message=warnings) if warnings else None
         # A budget with no room for a hit has none for the unseen words.
-        return relevance_of(rows, closest).noting(empty_scopes, found.unseen if rows or not found.rows else ())
+        return relevance_of(rows, closest).noting(warnings, found.unseen if rows or not found.rows else ())
 
     def reply_keeping(leading: list[HitRow], kept: Collection[int] = ()) -> ContextReply:
         rows, cut = leading + seats.rows(kept), {row.id for row in leading if is_cut(row)}
@@ -146,9 +146,7 @@ async def _find(caller: Caller, sent: ContextArguments, at_most: int) -> _Found:
     search = Search(caller, sent.scope, sent.query, today, options, needs_model=False)
     rerank, matches = await reranked(search, wanted=sent.rerank)
     rows = await (search.present(matches) if matches else search.run())
-    return _Found(
-        "hybrid" if search.vector else "keyword", rows, search.about.empty_scopes, search.about.unseen, rerank
-    )
+    return _Found("hybrid" if search.vector else "keyword", rows, search.about.warnings, search.about.unseen, rerank)
 
 
 def _asked(caller: Caller, sent: ContextArguments) -> dict[str, object]:

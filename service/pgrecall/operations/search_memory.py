@@ -148,7 +148,7 @@ def _fitted_reply(
             ranked_by=sent.ranked_by,
             hits=items + hits,
             # A budget with no room for a hit has none for the unseen words.
-            relevance=verdict.noting(about.empty_scopes, about.unseen if kept or not rows else ()),
+            relevance=verdict.noting(about.warnings, about.unseen if kept or not rows else ()),
             index=about.index,
             truncated=len(kept) < len(rows) + len(findings.hits) or None,
             evidence=evidence.evidence,

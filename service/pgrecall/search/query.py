@@ -12,6 +12,7 @@ from pgrecall.database.calls import as_jsonb, private_call
 from pgrecall.errors import ModelUnavailable
 from pgrecall.models.embedder import as_halfvec
 from pgrecall.models.legibility import is_foreign, is_plainly_foreign, looks_english
+from pgrecall.search.common_words import common_words_message
 from pgrecall.search.empty_scopes import message_about
 from pgrecall.search.rows import HitRow
 from pgrecall.service import Caller
@@ -58,6 +59,7 @@ class About:
     pending: int = 0
     catching_up: bool = False
     unseen: list[str] = field(default_factory=list)
+    common: list[str] = field(default_factory=list)
     empty: list[str] = field(default_factory=list)
     others: list[str] = field(default_factory=list)
     samples: list[str] = field(default_factory=list)
@@ -67,8 +69,10 @@ class About:
         return IndexState(stale=self.pending > 0 or self.catching_up, pending=self.pending or None)
 
     @property
-    def empty_scopes(self) -> str | None:
-        return message_about(self.empty, self.others)
+    def warnings(self) -> str | None:
+        return (
+            " ".join(filter(None, (message_about(self.empty, self.others), common_words_message(self.common)))) or None
+        )
 
 
 class Search:

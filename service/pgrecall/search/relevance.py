@@ -32,15 +32,15 @@ class Relevance(Part):
     similarity: float | None = None
     """The cosine of the closest match."""
     message: str | None = None
-    """Why it is false. Also says so if a scope that was read is empty."""
+    """Why it is false. Also says so if a scope that was read is empty, or a word was too common to search in full."""
     unseen: list[Revealed] | None = None
     """The query's content words that nothing in the scopes read holds. At most ten."""
     fact: ClosestFact | None = None
     """The closest match, if it is a fact that top_k left no room for."""
 
-    def noting(self, empty_scopes: str | None, unseen: Sequence[str] = ()) -> "Relevance":
+    def noting(self, warnings: str | None, unseen: Sequence[str] = ()) -> "Relevance":
         """With what is known of the scopes read, whatever was found in them."""
-        message = " ".join(filter(None, (empty_scopes, self.message))) or None
+        message = " ".join(filter(None, (warnings, self.message))) or None
         return Relevance(**dict(self) | {"message": message, "unseen": list(unseen) or None})
 
     def shown(self) -> Iterator[str | None]:
