@@ -18,6 +18,7 @@ _WITHOUT: dict[str, dict[str, float]] = {
     "`coverage`": {"coverage_weight": 0},
     "`dates`": {"dates_weight": 0},
     "`speaker_factor`": {"other_speaker_factor": 1},
+    "`turn_factor`: opens its day": {"opening_turn_factor": 1},
     "`turn_factor`: asks": {"asking_turn_factor": 1},
     "`turn_factor`: reports": {"reporting_turn_factor": 1},
     "`turn_factor`: wrong kind": {"wrong_kind_factor": 1},

@@ -17,7 +17,7 @@ CALL comment_on_columns('memory.match', $$
     coverage        For the share of the query's words found in and around it.
     dates           For being said in the query's dates, or referring to them.
     speaker_factor  Less than 1 if the query names only other speakers.
-    turn_factor     For a turn's role and voice, and the kind of answer asked for.
+    turn_factor     For a turn's place, role and voice, and the kind of answer asked for.
     similarity      The cosine between its vector and the query's.
     closeness       How well it matches, on a scale that is the same for every search.
     bar             The closeness that counts as relevant.

@@ -30,6 +30,7 @@ RETURN CASE
 CREATE FUNCTION turn_factor(p passages, question question, w weights) RETURNS float8 LANGUAGE sql STABLE PARALLEL SAFE
 RETURN CASE WHEN p.kind <> 'turn' THEN 1 ELSE
     CASE p.voice WHEN 'asks' THEN w.asking_turn_factor WHEN 'reports' THEN w.reporting_turn_factor ELSE 1 END
+    * CASE p.position WHEN 1 THEN w.opening_turn_factor ELSE 1 END
     * CASE WHEN question.asks_for_name AND NOT p.has_name OR question.asks_for_date AND p.refers_to IS NULL
            THEN w.wrong_kind_factor ELSE 1 END
     * CASE WHEN question.about_me AND lower(p.speaker COLLATE "C") = 'assistant' THEN w.assistant_about_me_factor ELSE 1 END
@@ -56,10 +57,10 @@ LANGUAGE sql STABLE AS $$
         FROM weights AS w, (SELECT ARRAY(SELECT similarity FROM pools WHERE similarity IS NOT NULL ORDER BY 1 DESC)) AS nearest (cosines),
              coalesce(cosines[greatest(pool, w.meaning_depth)], least(model.unrelated_similarity, cosines[cardinality(cosines)])) AS zero
     ), with_neighbours AS (
-        -- An answer often repeats no word of its question, so the passages around the best few are scored too.
+        -- An answer often repeats no word of its question, so the passages around each pool's best are scored too.
         SELECT scope_id, group_id, position + step AS position, max(similarity) FILTER (WHERE step = 0) AS pool_similarity,
                bool_or(step = 0 AND place IS NULL) AS by_dates
-        FROM (SELECT pools.*, unnest(CASE WHEN place <= w.best_few THEN '{-2,-1,0,1,2}'::integer[] ELSE '{0}' END) AS step
+        FROM (SELECT pools.*, unnest(CASE WHEN place <= w.neighbour_sources THEN '{-2,-1,0,1,2}'::integer[] ELSE '{0}' END) AS step
               FROM weights AS w, pools WHERE place <= pool OR place IS NULL) AS spread
         WHERE position + step > 0
         GROUP BY group_id, position + step, scope_id

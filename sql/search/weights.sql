@@ -4,7 +4,8 @@ CREATE VIEW weights AS SELECT
     50 AS pool_size,  -- By words, and again by meaning, in each partition, and by dates. A larger top_k raises it.
     130 AS meaning_depth,  -- How many of the nearest are found. The last one's cosine is the zero of `meaning`.
     500 AS alias_depth,  -- How many replaced wordings and older repeats are read, before each chain takes one place.
-    5 AS best_few,  -- They bring their neighbours, are judged and reranked, and are all that a reply keeps if it is not relevant.
+    10 AS neighbour_sources,  -- The best of each pool, whose neighbours are scored too.
+    5 AS best_few,  -- They are judged and reranked, and are all that a reply keeps if it is not relevant.
     8000 AS scan_budget,  -- The postings that a query's words share, and the passages read for each of its periods.
     100000 AS keyword_scan_budget,  -- The postings of search_text, which has only words to go by.
     20000 AS phrase_scan_cap,  -- The newest passages, for a quoted phrase of stop words.
@@ -28,6 +29,7 @@ CREATE VIEW weights AS SELECT
     31 AS longest_reference,  -- In days. "Last year" overlaps every date of that year, and says little about any.
     0.6::float8 AS other_speaker_factor,
     0.5::float8 AS assistant_about_me_factor,  -- What is true of "me" is in the user's turns.
+    1.2::float8 AS opening_turn_factor,  -- People open with their news.
     0.7::float8 AS asking_turn_factor,  -- A turn that only asks resembles the query, and does not answer it.
     1.15::float8 AS reporting_turn_factor,  -- "I went", "we bought": the speaker tells of something that happened.
     0.75::float8 AS wrong_kind_factor,  -- The answer to "where", "who" or "which" holds a name, and to "when" a time phrase.

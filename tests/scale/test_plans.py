@@ -68,7 +68,7 @@ def test_a_small_scope_reads_only_its_own_rows(connection, vector):
     read = rows_read(connection, SEARCH, ["kayak parcel", vector, "project:small"])
     assert graphs(read) == []
     # Its own, and again those of the passages that words or a neighbour brought.
-    assert 100 <= read["embeddings"] <= 100 + 90
+    assert 100 <= read["embeddings"] <= 100 + 130
     assert read["posting_blocks"] <= 5 and read["passages"] < 600 and read["memories"] < 200
 
 
@@ -76,7 +76,7 @@ def test_a_large_scope_walks_its_graph_and_caps_common_terms(crowded, connection
     with changed_weight(crowded.deployment, "scan_budget", 750 + 3000):
         read = rows_read(connection, SEARCH, ["kayak parcel", vector, "project:large"])
     assert len(graphs(read)) == 1
-    assert read["embeddings"] <= 130 + 90
+    assert read["embeddings"] <= 130 + 130
     assert read["posting_blocks"] <= (750 + 3000) / 48 + 2 and read["passages"] < 600 and read["memories"] < 400
 
 

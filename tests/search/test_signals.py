@@ -12,6 +12,7 @@ CASES = cases(matching, surroundings, dates, turns, verdict, presenting, similar
 WORK_LIMITS = {
     "pool_size",
     "meaning_depth",
+    "neighbour_sources",
     "alias_depth",
     "scan_budget",
     "keyword_scan_budget",

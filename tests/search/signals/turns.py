@@ -1,4 +1,4 @@
-"""Who spoke a turn, and what sort of thing it says."""
+"""Who spoke a turn, where it stands, and what sort of thing it says."""
 
 from tests.support.signals import comes_first, fails_with
 
@@ -15,6 +15,13 @@ def a_question_about_me_is_answered_from_the_users_turn(ada):
     ada.chat("one", "user: After work I cycled to the shop for a tent, boots and a kayak.")
     ada.chat("two", "assistant: A touring kayak is a good first kayak for most people.")
     return lambda: comes_first("cycled", ada, "Which kayak do I have?")
+
+
+@fails_with(opening_turn_factor=1)
+def the_turn_that_opens_a_session_comes_first(ada):
+    ada.chat("one", "Mira: Big news: there is a kayak in my shed.")
+    ada.chat("two", "Sam: Hello.", "Mira: I paddle my kayak, a sea kayak, on the lake.")
+    return lambda: comes_first("Big news", ada, "kayak")
 
 
 @fails_with(asking_turn_factor=1)
