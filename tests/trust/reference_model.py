@@ -73,7 +73,7 @@ class ReferenceModel(Timeline):
         saved, outcome = save(*given)
         for target in targets:
             self._require_replaceable(target)
-            if target.series is saved.series or saved in self.successors(target, self.now):
+            if target.series is saved.series or saved in self.corrections(target, max(self.now, saved.at)):
                 continue
             if saved.kind == "entry" and target.kind not in STATEMENTS:
                 saved.corrects.append(target)
@@ -92,7 +92,9 @@ class ReferenceModel(Timeline):
             raise Refused(400)
 
     def _require_not_outdated(self, target):
-        if self.ruled_to_replace(target, self.now) or target.is_superseded(self.now):
+        """One that has only expired, or is yet to hold, may still be replaced."""
+        instant = max(self.now, target.start)
+        if self.ruled_to_replace(target, instant) or target.is_superseded(instant):
             instead = sorted(self.corrections(target, self.now), key=self.memories.index)[::-1]
             instead += [head(target.series, self.now)] if target.kind == "fact" else []
             raise Refused(409, next((each for each in instead if each not in (None, target) and not each.erased), None))
@@ -138,14 +140,13 @@ class ReferenceModel(Timeline):
             if relation == "replaces" and one in other.later_versions():
                 return one, {"action": "nochange"}
             raise Refused(409)
-        at = max(self.now, one.at) if relation == "replaces" else self.now
         covered = [] if relation == "repeats" else self._repeats_covered(one, other)
-        if not self._rule(one, relation, [other, *covered], at):
+        if not self._rule(one, relation, [other, *covered], self.now):
             return one, {"action": "nochange"}
         # An earlier ruling may have covered this side's repeats, and is undone for them too.
         for same in [] if relation == "repeats" else self._repeats_covered(other, one):
             if {same, other} in [ruling.pair for ruling in self.rulings_at(END_OF_TIME, "replaces")]:
-                self._rule(same, relation, [other], at)
+                self._rule(same, relation, [other], self.now)
         return one, {"action": "relate"}
 
     def _repeats_covered(self, one, other):
@@ -154,7 +155,7 @@ class ReferenceModel(Timeline):
         if one in same:
             return []
         earlier = [each for each in self.memories if each in same - {other} and each.at <= max(one.at, other.at)]
-        return [each for each in earlier if not each.hidden and not each.is_superseded(self.now)]
+        return [each for each in earlier if not each.hidden and not each.is_superseded(max(self.now, each.at))]
 
     def _rule(self, one, relation, others, at):
         """Returns the others on which that did not already stand."""
@@ -165,9 +166,9 @@ class ReferenceModel(Timeline):
         if self.has_circle():
             raise Refused(409)
         if relation == "replaces":
-            outdated = [
-                each for each in others if each.kind in STATEMENTS and not each.is_superseded(min(at, self.now))
-            ]
+            # A pin is on a series, so an old value of a pinned fact has none to pass on.
+            statements, since = [each for each in others if each.kind in STATEMENTS], min(at, self.now)
+            outdated = [each for each in statements if not each.is_superseded(max(each.at, since))]
             if pins := [self.last_pin(each, self.now) for each in outdated if self.is_pinned(each, self.now)]:
                 self._set_pins([one], True, max(at, min(pin.at for pin in pins)))
         return others
@@ -252,7 +253,7 @@ class ReferenceModel(Timeline):
 
     def _covered_by_pin(self, target, pinned):
         """An id stands for whatever has replaced it. A hit is pinned if any of its repeats is."""
-        covered = {target} | (set() if target.kind == "document" else self.successors(target, self.now))
+        covered = self.with_successors(target, self.now)
         return covered if pinned else {same for memory in covered for same in self.repeats(memory, self.now)}
 
     def _set_pins(self, memories, pinned, at):

@@ -121,7 +121,7 @@ class Timeline:
     def periods(self, memory):
         """When it holds, as pairs of a first instant and an end."""
         changes = {memory.expires_at, *(version.start for version in memory.series)}
-        changes |= {ruling.at for ruling in self.rulings if memory in ruling.pair}
+        changes |= {at for each in self.rulings if memory in each.pair for at in (each.at, each.one.at)}
         bounds = []
         for instant in sorted(changes | {END_OF_TIME}):
             if self.holds(memory, instant) != len(bounds) % 2:
@@ -142,21 +142,25 @@ class Timeline:
         return [ruling for ruling in standing if ruling.relation and relation in (None, ruling.relation)]
 
     def ruled_to_replace(self, memory, instant):
-        return [ruling.one for ruling in self.rulings_at(instant, "replaces") if ruling.other is memory]
+        """One that is dated ahead replaces nothing before then."""
+        rulings = self.rulings_at(instant, "replaces")
+        return [ruling.one for ruling in rulings if ruling.other is memory and ruling.one.at <= instant]
 
-    def successors(self, memory, instant):
-        """All that has taken its place, step by step. A fact's own later values are not corrections of it."""
+    def with_successors(self, memory, instant):
+        """Itself and all that has taken its place, step by step."""
 
         def steps_from(step):
-            heads = [head(entry.series, instant) for entry in self.memories if step in entry.corrects]
-            if step.is_superseded(instant) and (step.kind == "entry" or (step.kind == "fact" and step is not memory)):
-                heads.append(head(step.series, instant))
-            return [*filter(None, heads), *self.ruled_to_replace(step, instant)]
+            later = [head(step.series, instant)] if step.kind in STATEMENTS and step.is_superseded(instant) else []
+            return later + self.ruled_to_replace(step, instant)
 
-        return reachable(memory, steps_from)
+        return {memory} | reachable(memory, steps_from)
 
     def corrections(self, memory, instant):
-        return self.newest_first(each for each in self.successors(memory, instant) if self.holds(each, instant))
+        """What holds in its place, or amends it. A fact's own later values are not corrections of it."""
+        first = [memory] if memory.kind == "entry" else self.ruled_to_replace(memory, instant)
+        first += [entry for entry in self.memories if memory in entry.corrects]
+        found = {each for step in first for each in self.with_successors(step, instant)} - {memory}
+        return self.newest_first(each for each in found if self.holds(each, instant))
 
     def has_circle(self):
         def steps_from(step):
