@@ -74,7 +74,7 @@ class Service:
         # Commands and the indexer may take as long as they need. Requests may not.
         self.database = Database(url, settings)
         self.limited = self.database.within(settings.statement_timeout)
-        self._reading = self.limited.preparing()
+        self._reading = self.limited.for_reads()
         self._callers: OrderedDict[Hashable, Caller] = OrderedDict()
         self.speakers = Speakers()
         self.activity = Activity()
@@ -82,7 +82,7 @@ class Service:
         self.replica: Replica | None = None
         if settings.read_database_url:
             standby = Database(libpq_url(settings.read_database_url), settings, standby=True)
-            standby = standby.within(settings.statement_timeout).preparing()
+            standby = standby.within(settings.statement_timeout).for_reads()
             self.replica = Replica(standby, self._reading, settings.read_max_lag)
         self.embedders = Embedders(self.database, settings)
         self.indexer = Indexer(self.database, self.embedders, self.activity)
@@ -110,7 +110,7 @@ class Service:
         if known and known.standing and self.embedders.may_be_live(known.live_model_id):
             self.activity.note()
             self._callers.move_to_end(who)
-            presumption = Presumption(self._reading, known.standing)
+            presumption = Presumption(self.limited, known.standing)
             try:
                 answer = await work(replace(known, presumption=presumption))
             except Exception:
@@ -156,7 +156,7 @@ class Service:
     async def _caller(self, key_hash: bytes | None, name: str | None) -> Caller | None:
         self.activity.note()
         # Never the replica, so that a revoked key stops at once.
-        for *rights, as_text in await self._reading.rows_after_restart(_AUTHENTICATE, key_hash=key_hash, name=name):
+        for *rights, as_text in await self.limited.rows_after_restart(_AUTHENTICATE, key_hash=key_hash, name=name):
             return replace(Caller(self, self.database, *rights), standing=Standing(key_hash, name, as_text))
         return None
 

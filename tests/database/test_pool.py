@@ -30,3 +30,17 @@ def test_a_statement_that_is_cancelled_again_and_again_costs_only_its_own_connec
         await database.close()
 
     asyncio.run(check())
+
+
+def test_reads_keep_their_connection_however_busy_the_others_are(empty_database):
+    async def check():
+        database = Database(empty_database.url, Settings(database_url=empty_database.url, pool_size=5))
+        reader = await database.for_reads().value(PID, seconds=0)
+        others = await asyncio.gather(*(database.value(PID, seconds=0.02) for _ in range(12)))
+        assert reader not in others and len(set(others)) == 4
+        assert await database.for_reads().value(PID, seconds=0) == reader
+        everything = await asyncio.gather(*(database.for_reads().value(PID, seconds=0.02) for _ in range(12)))
+        assert set(everything) == {reader, *others}
+        await database.close()
+
+    asyncio.run(check())

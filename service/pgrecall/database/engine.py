@@ -6,7 +6,7 @@ import json
 from abc import ABC, abstractmethod
 from collections import namedtuple
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from typing import Any, cast
 
@@ -15,13 +15,13 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg.rows import RowMaker
 from pydantic import SecretStr
 from pydantic.alias_generators import to_snake
-from sqlalchemy import Engine, NullPool, TextClause, create_engine, event, exc
-from sqlalchemy.ext.asyncio import create_async_engine
-from sqlalchemy.pool import ConnectionPoolEntry
+from sqlalchemy import Engine, NullPool, TextClause, create_engine, exc
+from sqlalchemy.dialects.postgresql.psycopg import PGDialect_psycopg
 
 from pgrecall import errors, metrics
 from pgrecall.database.libpq import without_driver
 from pgrecall.database.local import LocalServer
+from pgrecall.database.pool import Connection, ConnectionLost, Pool
 from pgrecall.database.write_queue import WriteQueue
 from pgrecall.settings import Settings
 
@@ -32,9 +32,6 @@ _REFUSALS = {f"PR{kind.status}": kind for kind in (
 _MISSING_OBJECT = ("3F000", "42883", "42P01")
 # A server that vanishes without closing its connections is noticed in 20 s, where the system would take hours.
 _KEEPALIVES = {"keepalives_idle": 5, "keepalives_interval": 5, "keepalives_count": 3, "tcp_user_timeout": 20_000}
-
-# A pooler gives its clients a process id of its own making.
-_PROBE = "SELECT pg_backend_pid() = %s OR NOT EXISTS (SELECT FROM pg_prepared_statements WHERE name ^@ '_pg3_')"
 
 
 def database_url(settings: Settings) -> str:
@@ -71,9 +68,6 @@ def blocking_engine(url: str) -> Engine:
 def explained_errors() -> Iterator[None]:
     try:
         yield
-    except exc.TimeoutError as error:
-        metrics.TIMEOUTS.labels("pool").inc()
-        raise errors.DatabaseUnavailable("Every database connection is busy. Try again shortly.") from error
     except (exc.DBAPIError, psycopg.Error) as error:
         cause = getattr(error, "orig", error)
         assert isinstance(cause, psycopg.Error)
@@ -108,29 +102,9 @@ def _named_rows(cursor: psycopg.AsyncCursor[Any]) -> RowMaker[Any]:
     return cast("RowMaker[Any]", _row_type(tuple(map(result.fname, range(result.nfields))))._make)
 
 
-class _ConnectionLost(psycopg.OperationalError):
-    """One that the pool handed out had been closed by the server."""
-
-
-def _replace_if_closed(_: object, pooled: ConnectionPoolEntry, *__: object) -> None:
-    """What ended one connection has usually ended all the older ones too."""
-    assert pooled.driver_connection
-    if pooled.driver_connection.closed:
-        raise exc.InvalidatePoolError
-
-
-async def _keeps_prepared_statements(connection: psycopg.AsyncConnection[Any]) -> bool:
-    """Postgres does, and so does a pooler that prepares them under names of its own, as PgBouncer can since 1.21.
-    An older one passes psycopg's names through, and would then run one client's statement for another."""
-    connection.prepare_threshold = 0
-    try:
-        async with connection.transaction():
-            ((keeps,),) = await (await connection.execute(_PROBE, [connection.info.backend_pid])).fetchall()
-            if not keeps:
-                await connection.execute("DEALLOCATE ALL", prepare=False)
-    except psycopg.errors.DuplicatePreparedStatement:  # Another program's, on the same server connection.
-        return False
-    return bool(keeps)
+@cache
+def _for_psycopg(statement: TextClause) -> bytes:
+    return str(statement.compile(dialect=PGDialect_psycopg(paramstyle="pyformat"))).encode()  # type: ignore[no-untyped-call]
 
 
 class Statements(ABC):
@@ -150,30 +124,13 @@ class Database(Statements):
         self._timeout: float | None = None
         self._writes = WriteQueue(settings.pool_size)
         self._written_scope: str | None = None
-        self._prepares = False
-        self._engine = create_async_engine(
-            "postgresql+psycopg://",
-            async_creator=self._connect,
-            pool_size=settings.pool_size,
-            max_overflow=0,
-            pool_timeout=10,
-            pool_use_lifo=True,  # The connection used last has its plans cached.
-            pool_reset_on_return=None,
-        )
-        event.listen(self._engine.sync_engine, "checkout", _replace_if_closed)
-        self._for_psycopg = cache(lambda statement: str(statement.compile(self._engine.sync_engine)).encode())
+        self._for_reads = False
+        self._pool = Pool(self._connect, settings.pool_size)
 
-    async def _connect(self) -> psycopg.AsyncConnection[Any]:
+    async def _connect(self) -> Connection:
         if self._local:
             await asyncio.to_thread(self._local.recover)
-        connection = await psycopg.AsyncConnection.connect(**self._options, autocommit=True, row_factory=_named_rows)
-        try:
-            if not await _keeps_prepared_statements(connection):
-                connection.prepare_threshold = None
-        except BaseException:
-            await connection.close()
-            raise
-        return connection
+        return await psycopg.AsyncConnection.connect(**self._options, autocommit=True, row_factory=_named_rows)
 
     async def rows(self, statement: TextClause, /, **parameters: object) -> Sequence[Any]:
         turn = self._writes.turn(self._written_scope) if self._written_scope else nullcontext()
@@ -188,36 +145,25 @@ class Database(Statements):
             ) from None
 
     async def _execute(self, statement: TextClause, parameters: dict[str, object]) -> Sequence[Any]:
-        """On psycopg's own connection, since SQLAlchemy's would double the time of a short statement."""
-        with closing(await self._engine.raw_connection()) as pooled:
-            connection = cast("psycopg.AsyncConnection[Any]", pooled.driver_connection)
-            try:
-                return await self._fetch(connection, self._for_psycopg(statement), parameters)
-            except asyncio.CancelledError:
-                # It may still be busy, or get its cancellation late. Only this one is replaced, when next taken.
-                pooled.invalidate(soft=True)
-                raise
-            except psycopg.OperationalError as error:
-                if connection.closed:
-                    raise _ConnectionLost(error.diag.message_primary or str(error)) from error
-                raise
+        async with self._pool.connection(for_reads=self._for_reads) as connection:
+            return await self._fetch(connection, _for_psycopg(statement), parameters)
 
-    async def _fetch(self, connection: psycopg.AsyncConnection[Any], query: bytes, parameters: Any) -> Sequence[Any]:
+    async def _fetch(self, connection: Connection, query: bytes, parameters: dict[str, object]) -> Sequence[Any]:
         try:
-            cursor = await connection.execute(query, parameters, prepare=self._prepares)
+            cursor = await connection.execute(query, parameters, prepare=self._for_reads)
         except psycopg.errors.FeatureNotSupported:
-            if not self._prepares:
+            if not self._for_reads:
                 raise
             # A migration has changed the statement's columns. A pooler would give a new connection the same.
             connection.prepare_threshold = None
             cursor = await connection.execute(query, parameters)
         return await cursor.fetchall()
 
-    def preparing(self) -> "Database":
-        """The same pool, for reads. Each statement is parsed and planned once on each connection that can keep it."""
-        prepared = copy.copy(self)
-        prepared._prepares = True
-        return prepared
+    def for_reads(self) -> "Database":
+        """The same pool, where statements are prepared, and go to the connections that have read before."""
+        reading = copy.copy(self)
+        reading._for_reads = True
+        return reading
 
     def within(self, seconds: float) -> "Database":
         """The same pool, with a time limit on each statement. 0 sets none.
@@ -240,9 +186,9 @@ class Database(Statements):
         try:
             return await self.rows(statement, **parameters)
         except errors.DatabaseUnavailable as error:
-            if not isinstance(error.__cause__, _ConnectionLost):
+            if not isinstance(error.__cause__, ConnectionLost):
                 raise
             return await self.rows(statement, **parameters)
 
     async def close(self) -> None:
-        await self._engine.dispose()
+        await self._pool.close()

@@ -32,9 +32,14 @@ class Presumption(Statements):
 
     async def rows(self, statement: TextClause, /, **parameters: object) -> Sequence[Any]:
         if self._holds:
-            return await self._primary.rows(statement, **parameters)
+            return await self._primary.for_reads().rows(statement, **parameters)
+        return await self._checked_rows(self._primary.for_reads(), statement, parameters)
+
+    async def _checked_rows(
+        self, database: Database, statement: TextClause, parameters: dict[str, object]
+    ) -> Sequence[Any]:
         try:
-            rows = await self._primary.rows_after_restart(_checked(statement), **parameters, **self._standing._asdict())
+            rows = await database.rows_after_restart(_checked(statement), **parameters, **self._standing._asdict())
         except Unauthenticated:
             self._holds = False
             raise
@@ -47,7 +52,7 @@ class Presumption(Statements):
     async def confirm(self) -> None:
         """Raises Unauthenticated unless it holds. It asks only if no read has."""
         if not self._holds:
-            await self.rows(_NOTHING)
+            await self._checked_rows(self._primary, _NOTHING, {})
 
     async def holds(self) -> bool:
         """It does not wait for a database a second time: the outage is the answer, as it is to an unknown key."""
