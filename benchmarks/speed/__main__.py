@@ -20,6 +20,7 @@ def main() -> None:
     parser.add_argument("--longmemeval", type=Path, required=True, help="LongMemEval-S, as .json or .json.gz")
     parser.add_argument("--mem0-python", help="the interpreter of an environment with mem0")
     parser.add_argument("--million", action="store_true", help="also build a scope of a million passages (7 GB)")
+    parser.add_argument("--small", action="store_true", help="only 1,000 passages: for `sizes` and `throughput`")
     parser.add_argument("--only", nargs="*", choices=PARTS, default=PARTS, help="with no names, only build the data")
     parser.add_argument("--plot", type=Path, help="where to write the plot of latency against size")
     options = parser.parse_args()
@@ -29,7 +30,10 @@ def main() -> None:
     names = {size: corpus.subjects(size, chats) for size in corpus.FACTS}
 
     with Deployment("speed") as deployment, ExitStack() as stack:
-        build(deployment, chats + long_chats, names, million=options.million)
+        if options.small:
+            build_small(deployment, chats)
+        else:
+            build(deployment, chats + long_chats, names, million=options.million)
         peer = stack.enter_context(Mem0(options.mem0_python, deployment)) if options.mem0_python else None
         # Before there is a service, whose indexer would help.
         imported = loading.alone(deployment, chats, peer) if "import" in options.only else []
@@ -62,6 +66,13 @@ def main() -> None:
             print_table("Milliseconds in SQL", [{"passages": size, **steps} for size, steps in timed.items()])
 
 
+def build_small(deployment: Deployment, haystacks: list[Haystack]) -> None:
+    with deployment.serve(embedding="none") as client:
+        corpus.fill(client, deployment, corpus.SIZES[1_000], 1_000, haystacks)
+    deployment.embed_pending()
+    deployment.sql.execute("VACUUM ANALYZE")
+
+
 def build(deployment: Deployment, haystacks: list[Haystack], names: dict[int, list[str]], *, million: bool) -> None:
     with deployment.serve(embedding="none") as client:
         for size, scope in {200: corpus.SMALL, **corpus.SIZES}.items():
@@ -90,6 +101,7 @@ def by_size(
 ) -> None:
     scopes = corpus.sized_scopes(deployment)
     calls = {f"{size}": measures.search(client, scope) for size, scope in scopes.items()}
+    calls["in text"] = measures.search(client, scopes[1_000], format="text", max_tokens=2000)
     calls |= {f"floor {size}": measures.floor(deployment, scope) for size, scope in scopes.items()}
     if peer:
         turns = [{key: turn[key] for key in ("ref", "speaker", "text")} for chat in chats for turn in chat.turns()]
@@ -104,6 +116,7 @@ def by_size(
     rows: list[dict[str, object]] = [
         {"passages": size, **{name: line[size] for name, line in lines.items()}} for size in scopes
     ]
+    rows[0]["in text within 2,000 tokens, p50"] = taken["in text"].p50
     if peer:
         rows[0]["mem0 p50"] = taken["mem0"].p50
     print_table("Search, in milliseconds", rows)

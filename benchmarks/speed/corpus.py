@@ -23,7 +23,8 @@ _REMEMBER = "SELECT remember('bench', %s, %s)"
 
 
 def sized_scopes(deployment: Deployment) -> dict[int, str]:
-    return SIZES | ({1_000_000: MILLION} if deployment.scope_id(MILLION) else {})
+    """Those that have been built."""
+    return {size: scope for size, scope in (SIZES | {1_000_000: MILLION}).items() if deployment.scope_id(scope)}
 
 
 def fill(client: Client, deployment: Deployment, scope: str, size: int, haystacks: list[Haystack]) -> None:

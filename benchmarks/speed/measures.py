@@ -38,8 +38,8 @@ _EXACT = f"""
 """
 
 
-def search(client: Client, scope: str) -> Call:
-    return lambda query: client.post("search_memory", query=query, scope=scope)
+def search(client: Client, scope: str, **arguments: object) -> Call:
+    return lambda query: client.post("search_memory", query=query, scope=scope, **arguments)
 
 
 def floor(deployment: Deployment, scope: str, partition: str = "notes") -> Call:

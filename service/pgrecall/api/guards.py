@@ -70,6 +70,8 @@ def _name_in(host: str) -> str:
 
 
 def _is_our_name(name: str, settings: Settings) -> bool:
+    if name == settings.host:
+        return True
     try:
         ip_address(name)
     except ValueError:

@@ -15,7 +15,7 @@ from pgrecall.search.hits import Hit, hits_of
 from pgrecall.search.lines import found_as_text
 from pgrecall.search.pinned import Pinned, is_cut
 from pgrecall.search.query import Search
-from pgrecall.search.relevance import Relevance, closest_rows, relevance_of
+from pgrecall.search.relevance import Relevance, relevance_of
 from pgrecall.search.rerank import Rerank, reranked
 from pgrecall.search.rows import HitRow
 from pgrecall.search.seats import Seats
@@ -104,7 +104,7 @@ async def _briefing(
     """The reply that the pins and the first `at_most` matches make, and whether there were that many."""
     found = await _find(caller, sent, at_most)
     warnings = found.warnings
-    pinned, closest = Pinned(pins, found.rows), closest_rows(found.rows)
+    pinned = Pinned(pins, found.rows)
     others = [row for row in found.rows if row.id not in pinned.ids]
     seats, may_be_more = Seats(others), sum(row.reason is not None for row in found.rows) >= at_most
 
@@ -112,7 +112,7 @@ async def _briefing(
         if sent.query is None:
             return Relevance(relevant=bool(rows), message=warnings) if warnings else None
         # A budget with no room for a hit has none for the unseen words.
-        return relevance_of(rows, closest).noting(warnings, found.unseen if rows or not found.rows else ())
+        return relevance_of(rows, found.rows).noting(warnings, found.unseen if rows or not found.rows else ())
 
     def reply_keeping(leading: list[HitRow], kept: Collection[int] = ()) -> ContextReply:
         rows, cut = leading + seats.rows(kept), {row.id for row in leading if is_cut(row)}

@@ -16,7 +16,7 @@ from pgrecall.search.evidence import Evidence, Findings, gather_evidence, why_sk
 from pgrecall.search.hits import Hit, hits_of
 from pgrecall.search.lines import found_as_text
 from pgrecall.search.query import About, Search
-from pgrecall.search.relevance import Relevance, closest_rows, relevance_beside_evidence
+from pgrecall.search.relevance import Relevance, relevance_beside_evidence
 from pgrecall.search.rerank import Rerank, reranked
 from pgrecall.search.rows import HitRow
 from pgrecall.search.seats import Seats, written_hit
@@ -131,7 +131,7 @@ def _fitted_reply(
     rerank: Rerank | None,
 ) -> SearchReply:
     """`rows` is what remains of `found` beside the evidence items."""
-    seats, closest_seated, closest_found = Seats(rows, explain=sent.explain), closest_rows(rows), closest_rows(found)
+    seats = Seats(rows, explain=sent.explain)
     # The best note matters most, then the evidence items, which are numbered on from the rows, then the other seats.
     best_note = [place for place in seats.matches if rows[place].is_best_note]
     others = [place for place in seats.matches if not rows[place].is_best_note]
@@ -139,10 +139,10 @@ def _fitted_reply(
 
     def reply_keeping(kept: Collection[int]) -> SearchReply:
         evidence = _items_at(findings, [place - len(rows) for place in kept if place >= len(rows)])
-        kept_rows = seats.rows(place for place in kept if place < len(rows))
+        kept_rows = seats.rows([place for place in kept if place < len(rows)])
         hits = hits_of(kept_rows, explain=sent.explain)
         items = evidence.hits[: max(sent.top_k - len(hits), 0)]
-        verdict = relevance_beside_evidence({item.id for item in items}, kept_rows, closest_seated, closest_found)
+        verdict = relevance_beside_evidence({item.id for item in items}, kept_rows, rows, found)
         return SearchReply(
             scope=sent.scope,
             ranked_by=sent.ranked_by,

@@ -16,7 +16,7 @@ from pgrecall.errors import ModelUnavailable
 from pgrecall.models.endpoint import evidence_endpoint
 from pgrecall.models.evidence import LONGEST_QUOTE, LONGEST_TEXT, MOST_ITEMS, Claim, find_claims, tokens_for_data
 from pgrecall.search.hits import Hit, fact_text, hit_from, resolved_dates, unbroken_runs
-from pgrecall.search.rows import HitRow, first_seats, joined_text
+from pgrecall.search.rows import HitRow, best_of, first_seats, joined_text
 from pgrecall.settings import Settings
 from pgrecall.text.hidden import Revealed
 from pgrecall.text.tokens import count_tokens
@@ -206,4 +206,4 @@ def _as_stored(quote: str, rows: list[HitRow]) -> str | None:
 
 def _as_hit(item: Item, rows: list[HitRow]) -> Hit:
     dated = f"[{item.date}] " if item.date else ""
-    return hit_from(rows, "evidence", dated + item.with_quote())
+    return hit_from(rows, best_of(rows), "evidence", dated + item.with_quote())

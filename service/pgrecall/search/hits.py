@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
+from pgrecall.contract.budget import is_in_text
 from pgrecall.contract.filters import Kind
 from pgrecall.contract.metadata import Fields
 from pgrecall.contract.pairs import Newer
@@ -88,7 +89,7 @@ class Hit(Part):
 
     def shown(self) -> Iterator[str | None]:
         yield self.id
-        yield from (row.id for row in self.rows)
+        yield from [row.id for row in self.rows]
         if self.newer and self.newer.text:
             yield self.newer.id
 
@@ -102,14 +103,13 @@ def fact_text(subject: str | None, predicate: str | None, value: str | None) -> 
     return f"{subject} — {predicate}: {value or ENDED}"
 
 
-def hit_from(rows: list[HitRow], reason: str, text: str) -> Hit:
+def hit_from(rows: list[HitRow], best: HitRow, reason: str, text: str) -> Hit:
     """A hit with this text, that says where the rows came from and what became of them."""
-    best = best_of(rows)
-    corrections = (
+    corrections = [
         Replaced(by=row.replaced_by, at=row.replaced_at, source=row.replaced_source)
         for row in rows
         if row.replaced_by and row.replaced_at and row.replaced_source
-    )
+    ]
     return Hit(
         id=best.id,
         kind=best.kind,
@@ -128,7 +128,7 @@ def hit_from(rows: list[HitRow], reason: str, text: str) -> Hit:
         ended=(best.kind == "fact" and best.object is None) or None,
         pinned=best.pinned or None,
         historical=best.historical or None,
-        replaced=max(corrections, key=lambda correction: correction.at, default=None),
+        replaced=max(corrections, key=attrgetter("at")) if corrections else None,
         newer=Newer.model_validate(best.newer) if best.newer else None,
         repeats=best.repeats or None,
         expires_at=best.expires_at,
@@ -165,9 +165,10 @@ def _resolved(found: ResolvedPhrase) -> str:
 
 
 def hit_of(rows: list[HitRow], shown_ids: Set[str], explain: bool) -> Hit:
-    best, dates = best_of(rows), resolved_dates(rows)
+    best = best_of(rows)
     reason = "fact" if best.kind == "fact" else best.reason or ""
-    hit = hit_from(rows, reason, stored_text(rows) + (dates and f"\nDates: {dates}"))
+    # A reply in text is written from the rows.
+    hit = hit_from(rows, best, reason, "" if is_in_text() else _with_dates(rows))
     hit.rows = rows
     if best.kind == "fact":
         hit.statement = best.text and revealed(best.text)
@@ -181,6 +182,11 @@ def hit_of(rows: list[HitRow], shown_ids: Set[str], explain: bool) -> Hit:
     if best.score_parts is not None:
         hit.score_parts = {name: round(part, 4) for name, part in best.score_parts.items()}
     return hit
+
+
+def _with_dates(rows: list[HitRow]) -> str:
+    dates = resolved_dates(rows)
+    return stored_text(rows) + (dates and f"\nDates: {dates}")
 
 
 def stored_text(rows: list[HitRow]) -> str:
@@ -198,10 +204,14 @@ def stored_text(rows: list[HitRow]) -> str:
 
 def turns_of(run: list[HitRow]) -> Iterator[tuple[str, str]]:
     """Each speaker, and their words."""
-    for _, passages in groupby(run, attrgetter("id")):
-        turn = list(passages)
-        words = (joined_text(turn) if turn[1:] else turn[0].text or "").strip()
-        yield str(turn[0].speaker), f"{'' if turn[0].is_first else GAP}{words}{'' if turn[-1].is_last else GAP}"
+    words, opening = "", ""
+    for row in run:
+        if not words:
+            opening = "" if row.is_first else GAP
+        words += row.text or ""
+        if row.is_last or row is run[-1]:
+            yield str(row.speaker), f"{opening}{words.strip()}{'' if row.is_last else GAP}"
+            words = ""
 
 
 def _excerpt(run: list[HitRow]) -> str:

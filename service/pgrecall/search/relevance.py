@@ -77,14 +77,6 @@ def relevance_of(kept: Sequence[HitRow], found: Sequence[HitRow]) -> Relevance:
     return verdict
 
 
-def closest_rows(found: Sequence[HitRow]) -> list[HitRow]:
-    """The few of `found` that a verdict depends on, so that trying many replies does not read them all each time."""
-    nearest = max(
-        (row for row in found if row.similarity is not None), key=lambda row: row.similarity or 0, default=None
-    )
-    return [row for row in found if row.relevant or row is nearest]
-
-
 def relevance_beside_evidence(
     quoted_ids: set[str], kept: Sequence[HitRow], seated: Sequence[HitRow], found: Sequence[HitRow]
 ) -> Relevance:

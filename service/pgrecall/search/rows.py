@@ -62,8 +62,9 @@ def first_seats(rows: Sequence[HitRow], count: int) -> list[HitRow]:
     return [row for row in rows if row.seat in kept or (kept and row.seat is None)]
 
 
-def best_of(rows: Iterable[HitRow]) -> HitRow:
-    return min(rows, key=lambda row: row.seat or 0)
+def best_of(rows: Sequence[HitRow]) -> HitRow:
+    seats = [row.seat or 0 for row in rows]
+    return rows[seats.index(min(seats))]
 
 
 def joined_text(rows: Iterable[HitRow]) -> str:

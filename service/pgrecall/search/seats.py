@@ -23,12 +23,11 @@ class Seats:
 
     def __init__(self, rows: Sequence[HitRow], *, explain: bool = False) -> None:
         self._rows, self._explain = rows, explain
-        in_order = sorted(range(len(rows)), key=lambda place: rows[place].seat or _AFTER_THE_FIRST_SEAT)
+        seats = [row.seat or _AFTER_THE_FIRST_SEAT for row in rows]
+        in_order = sorted(range(len(rows)), key=seats.__getitem__)
         self.matches = [place for place in in_order if rows[place].reason]
         self.expansion = [place for place in in_order if not rows[place].reason]
-        self.characters = sum(len(row.text or "") + len(row.object or "") for row in rows) + _CHARACTERS_A_ROW * len(
-            rows
-        )
+        self.characters = sum([len(row.text or "") + len(row.object or "") + _CHARACTERS_A_ROW for row in rows])
 
     def rows(self, kept: Iterable[int]) -> list[HitRow]:
         """Expansion never makes a hit by itself."""
