@@ -84,7 +84,7 @@ BEGIN
     is_ready := topic = coalesce(embedded, topic);
     IF NOT is_ready THEN
         about := jsonb_build_object('topic', topic, 'speakers', (question).names || ARRAY(
-            SELECT substr(term, 2) FROM vocabulary WHERE scope_id = ANY (filters.scope_ids) AND term ^@ speaker_term('') LIMIT 500));
+            SELECT substr(term, 2) FROM vocabulary WHERE scope_id = ANY (filters.scope_ids) AND term ^@ speaker_term('') LIMIT 200));
         RETURN;
     END IF;
 

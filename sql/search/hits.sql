@@ -93,18 +93,3 @@ BEGIN
                        FROM memory_at(s.scope_id, s.correction_ids[1]) WHERE s.correction_ids <> '{}' OFFSET 0) AS fix ON true
     ORDER BY hit.number, s.position;
 END $$;
-
--- Turns matches, best first, into a search's hits. It changes no match's score.
-CREATE FUNCTION present_matches(matches match[], filters filters, options options) RETURNS SETOF hit_row
-LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    seats seat[] := assign_seats(CASE WHEN options.include_weak THEN matches ELSE without_weak(matches) END, filters, options.top_k);
-BEGIN
-    seats := with_newer(seats, filters, options.top_k);
-    IF options.evidence_items > 0 THEN
-        seats := within_room(seats, options.top_k - options.evidence_items);
-    END IF;
-    RETURN QUERY
-    SELECT * FROM hit_rows(seats || expand_sessions(seats, filters), filters,
-                           by_date => options.ranked_by = 'session_date', facts_first => true, explain => options.explain);
-END $$;

@@ -1,7 +1,8 @@
 -- Start here. A search has two halves:
 --
 --   question.sql, candidates.sql, score.sql and verdict.sql give scored matches, best first. docs/ranking.md walks through them.
---   seats.sql chooses among them, and hits.sql merges those into hits. present_matches, at its end, is the outline.
+--   seats.sql chooses among them, and hits.sql merges those into hits, one for each day of a conversation (sessions.sql).
+--   present_matches, below, is the outline of that half.
 --
 -- rerank.sql is an optional step between them.
 --
@@ -11,9 +12,25 @@
 -- of a conversation. Its position is its place in that group. Current notes, current facts and history are indexed
 -- apart, as three partitions of each scope.
 --
--- The service calls these, and so do the published functions in sql/published/search.sql. `given` holds the filters
--- and options. They force generic plans, since planning would take longer than running, and forbid sequential scans,
+-- The service's one statement calls prepare_search (sql/read/prepare_search.sql) and then search_hits. The published
+-- functions in sql/published/search.sql call search_memory and search_text. `given` holds the filters and options.
+-- These functions force generic plans, since planning would take longer than running, and forbid sequential scans,
 -- since a plan made while the tables were empty must still be good.
+
+-- Turns matches, best first, into a search's hits. It changes no match's score.
+CREATE FUNCTION present_matches(matches match[], filters filters, options options) RETURNS SETOF hit_row
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    seats seat[] := assign_seats(CASE WHEN options.include_weak THEN matches ELSE without_weak(matches) END, filters, options.top_k);
+BEGIN
+    seats := with_newer(seats, filters, options.top_k);
+    IF options.evidence_items > 0 THEN
+        seats := within_room(seats, options.top_k - options.evidence_items);
+    END IF;
+    RETURN QUERY
+    SELECT * FROM hit_rows(seats || expand_sessions(seats, filters), filters,
+                           by_date => options.ranked_by = 'session_date', facts_first => true, explain => options.explain);
+END $$;
 
 -- `question` is what prepare_search made of the query. If it is NULL, the ranking reads the query itself.
 CREATE FUNCTION search_hits(query text, query_vector halfvec, filters filters, options options, question question)

@@ -9,7 +9,7 @@ from sqlalchemy import TextClause, text
 
 from pgrecall.database.calls import private_call
 from pgrecall.database.engine import Database, Statements
-from pgrecall.errors import DatabaseUnavailable, Unauthenticated
+from pgrecall.errors import DatabaseUnavailable, TimedOut, Unauthenticated
 
 _NOTHING = private_call("SELECT true")
 
@@ -55,8 +55,10 @@ class Presumption(Statements):
             await self._checked_rows(self._primary, _NOTHING, {})
 
     async def holds(self) -> bool:
-        """It does not wait for a database a second time: the outage is the answer, as it is to an unknown key."""
         if self._holds is None and self._outage:
+            # The database is not waited for a second time. A reply that says only that it was too slow may go out.
+            if isinstance(self._outage, TimedOut):
+                return True
             raise self._outage
         if self._holds is None:
             with suppress(Unauthenticated):

@@ -8,7 +8,7 @@ import re
 from collections import OrderedDict
 from collections.abc import Hashable, Iterable
 
-_MOST_READS = 200
+_MOST_READS = 2000
 _WORD = re.compile(r"[\w-]+")
 _MARKED_NAME = re.compile(r"\0(?: \0)*(?P<possessive>['\u2019]s\b)?")
 
