@@ -154,6 +154,6 @@ def time_in_sql(deployment: Deployment, scope: str, queries: Sequence[str]) -> d
         "assign_seats",
         "expand_sessions",
         "hit_rows",
-        "search_memory",
+        "search_hits",
     )
     return {step: (totals[1][step] - totals[0][step]) / len(queries) for step in steps}

@@ -8,6 +8,7 @@ from pgrecall.contract.metadata import metadata_line
 from pgrecall.contract.replies import IndexState
 from pgrecall.search.hits import GAP, WEEKDAYS, Hit, fact_text, resolved_dates, stored_text, turns_of, unbroken_runs
 from pgrecall.search.relevance import ClosestFact, Relevance
+from pgrecall.search.rows import HitRow
 from pgrecall.text.hidden import revealed
 
 # A newer memory always has a line of its own, so this much of its id is enough to point to it.
@@ -73,8 +74,7 @@ def _hits(hits: Sequence[Hit]) -> tuple[str | None, list[str]]:
 
 def _hit(hit: Hit, usual_scope: str, beginnings: Counter[str], listed: set[str]) -> Iterator[str | None]:
     """`listed` has the ids that have a line, and gains that of a newer memory which is quoted here."""
-    scope = hit.scope != usual_scope and f"in {name(hit.scope)}"
-    about = heading(hit.id, hit.session_date, name(hit.source), scope, *_note(hit), marks=list(_marks(hit, beginnings)))
+    about = heading_of(hit, usual_scope, list(_marks(hit, beginnings)))
     if not hit.rows:
         yield f"{about} {quoted(hit.text.removeprefix('[historical] ') if hit.historical else hit.text)}"
     elif hit.kind == "conversation":
@@ -93,10 +93,16 @@ def _hit(hit: Hit, usual_scope: str, beginnings: Counter[str], listed: set[str])
         yield f"Score {hit.score or 0:.2f}, by {hit.reason}: {parts}"
     if (newer := hit.newer) and newer.text and newer.id not in listed:
         listed.add(newer.id)
+        scope = hit.scope != usual_scope and f"in {name(hit.scope)}"
         yield f"{heading(newer.id, newer.at.date(), name(newer.source), scope)} {quoted(newer.text)}"
 
 
-def _note(hit: Hit) -> Iterator[str | None]:
+def heading_of(hit: Hit | HitRow, usual_scope: str, marks: list[str] | None = None) -> str:
+    scope = hit.scope != usual_scope and f"in {name(hit.scope)}"
+    return heading(hit.id, hit.session_date, name(hit.source), scope, *_note(hit), marks=marks)
+
+
+def _note(hit: Hit | HitRow) -> Iterator[str | None]:
     if hit.kind in ("document", "conversation"):
         yield from (hit.kind, hit.note_id, hit.note_path and name(hit.note_path))
         yield hit.title and f"titled {name(hit.title)}"

@@ -7,7 +7,7 @@ from functools import cached_property
 from pgrecall.contract.budget import escaped, is_in_text
 from pgrecall.contract.lines import quoted, spoken
 from pgrecall.search.hits import GAP, Hit, hit_of, resolved_dates, stored_text
-from pgrecall.search.lines import hit_as_text
+from pgrecall.search.lines import heading_of, hit_as_text
 from pgrecall.search.relevance import closest_fact
 from pgrecall.search.rows import HitRow
 from pgrecall.text.hidden import revealed
@@ -44,6 +44,9 @@ class Seats:
             return self._line(row, others)
         if not row.reason:
             return ""
+        is_marked = row.replaced_by or row.historical or row.metadata or self._explain
+        if row.kind == "conversation" and is_in_text() and not is_marked:
+            return escaped(heading_of(row, self._usual_scope) + "\n") + self._line(row, [])
         # A newer memory is quoted only if it is not a hit itself.
         is_listed = row.newer and self._place_by_id.get(row.newer["id"]) in kept
         hit = hit_of([row], {row.newer["id"]} if row.newer and is_listed else set(), self._explain)
@@ -55,7 +58,7 @@ class Seats:
             line = quoted(revealed(stored_text([row]))) if is_in_text() else revealed(stored_text([row]))
         else:
             line = spoken(row.speaker, words) if is_in_text() else revealed(f"{row.speaker}: {words.strip()}")
-        if not any(abs(other.position - row.position) == 1 for other in others):
+        if others and {row.position - 1, row.position + 1}.isdisjoint([other.position for other in others]):
             line += f"\n{GAP}"
         if row.dates:
             line += f"{' ' if any(other.dates for other in others) else ' Dates: '}{resolved_dates([row])}"
@@ -74,7 +77,7 @@ class Seats:
 
     @cached_property
     def _usual_scope(self) -> str:
-        return Counter(row.scope for row in self._rows).most_common(1)[0][0]
+        return Counter([row.scope for row in self._rows]).most_common(1)[0][0]
 
 
 def written_hit(hit: Hit, usual_scope: str) -> str:
