@@ -5,14 +5,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
 from benchmarks.deployment import CACHE, Client, Deployment
-from benchmarks.growth import reads, refusals, transfers, writes  # noqa: F401 (They register their cases.)
+from benchmarks.growth import history, reads, refusals, transfers, writes  # noqa: F401 (They register their cases.)
 from benchmarks.growth.cases import PARTS, Bench, Case
 from benchmarks.growth.isolation import isolation
 from benchmarks.growth.meter import Meter
 from benchmarks.tables import print_table
 
 # The others run with no model, so that what they would embed stays queued and can be counted.
-_WITH_MODEL = ("searches", "isolation")
+_WITH_MODEL = ("searches", "history", "isolation")
 
 
 def main() -> None:
