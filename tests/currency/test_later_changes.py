@@ -74,3 +74,11 @@ def test_keeping_the_replaced_value_overrules_one_that_is_yet_to_hold(ada, bob):
             "Oslo"
         ]
     assert reviews(ada) == []
+
+
+def test_a_facts_correction_of_a_document_lapses_while_that_value_is_retired(ada):
+    document = ada.note("home.md", "Her flat is in Bergen.")["id"]
+    correction = ada.fact("Mira", "city", "Porto", replaces=document)["id"]
+    ada.fact("Mira", "city", "Riga")
+    ada.call("retire_memory", id=correction)
+    assert "replaced" not in ada.word_hits("Bergen")[0]
