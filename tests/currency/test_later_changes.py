@@ -82,3 +82,10 @@ def test_a_facts_correction_of_a_document_lapses_while_that_value_is_retired(ada
     ada.fact("Mira", "city", "Riga")
     ada.call("retire_memory", id=correction)
     assert "replaced" not in ada.word_hits("Bergen")[0]
+
+
+def test_an_ending_with_no_words_does_not_take_the_seat_of_an_entry_that_it_repeats(ada):
+    ada.fact("Mira", "lives_in", "Oslo", at="2026-01-01")
+    entry = ada.entry("Mira has left Oslo.")["id"]
+    relate(ada, ada.call("remember", subject="Mira", predicate="lives_in", ended=True)["id"], "repeats", entry)
+    assert shown(ada) == {entry}
