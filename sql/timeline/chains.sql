@@ -33,8 +33,8 @@ CREATE FUNCTION only_head(replaced timeline_cache, instant timestamptz) RETURNS 
 $$;
 
 -- The walk: a fact or entry, and all that has taken its place step by step, by its series or by a ruling.
-CREATE FUNCTION with_successors(in_scope integer, memory bigint, instant timestamptz) RETURNS SETOF bigint
-LANGUAGE plpgsql STABLE ROWS 2 AS $$
+CREATE FUNCTION with_successors(in_scope integer, memory bigint, instant timestamptz, already_walked bigint[] DEFAULT '{}')
+RETURNS SETOF bigint LANGUAGE plpgsql STABLE ROWS 2 AS $$
 BEGIN
     RETURN QUERY
     WITH RECURSIVE chain (id) AS (
@@ -47,6 +47,7 @@ BEGIN
             UNION ALL
             SELECT newer_id FROM link_periods
             WHERE (scope_id, older_id, relation) = (in_scope, m.id, 'replaces') AND during @> instant) AS next
+        WHERE next.id <> ALL (already_walked)
     )
     TABLE chain;
 END $$;
@@ -60,10 +61,9 @@ BEGIN
         SELECT id FROM cached(in_scope, corrected) WHERE kind = 'entry'
         UNION ALL
         SELECT newer_id FROM link_periods
-        WHERE (scope_id, older_id) = (in_scope, corrected) AND CASE relation
-            WHEN 'replaces' THEN during @> instant
-            -- Such an entry counts from its own time, and so do its rewordings, which may be dated earlier.
-            WHEN 'corrects' THEN during @> instant OR saved_with_entry END
+        WHERE (scope_id, older_id) = (in_scope, corrected) AND relation IN ('replaces', 'corrects')
+          -- Such an entry counts from its own time, and so do its rewordings, which may be dated earlier.
+          AND (during @> instant OR saved_with_entry)
     )
     SELECT DISTINCT successor.id
     FROM first_step, cached(in_scope, first_step.id) AS start, only_head(start, instant), LATERAL (

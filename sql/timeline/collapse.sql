@@ -31,7 +31,9 @@ LANGUAGE plpgsql STABLE ROWS 20 AS $$
 DECLARE
     instant CONSTANT timestamptz := filters.instant;
     first record;
-    walked bigint[] := '{}';
+    repeats_seen bigint[] := '{}';
+    successors_seen bigint[] := '{}';
+    steps bigint[];
 BEGIN
     FOR first IN
         WITH labelled AS MATERIALIZED (
@@ -50,14 +52,16 @@ BEGIN
         FROM labelled LEFT JOIN judged USING (is_current, label)
         WHERE is_exact IS NOT TRUE OR place = best_place ORDER BY place
     LOOP
-        CONTINUE WHEN first.id = ANY (walked);
-        RETURN NEXT first.id;
         IF first.needs_walk AND first.is_current THEN
-            walked := walked || ARRAY(SELECT id FROM linked_repeats(first.scope_id, first.id, instant) AS id
-                                      WHERE holds(first.scope_id, id, instant));
+            CONTINUE WHEN first.id = ANY (repeats_seen);
+            repeats_seen := repeats_seen || ARRAY(SELECT linked_repeats(first.scope_id, first.id, instant));
         ELSIF first.needs_walk THEN
-            walked := walked || ARRAY(SELECT id FROM with_successors(first.scope_id, first.id, instant) AS id
-                                      WHERE NOT holds(first.scope_id, id, instant));
+            -- A walk stops where an earlier one passed, so a chain is walked once however many of its members match.
+            CONTINUE WHEN first.id = ANY (successors_seen);
+            steps := ARRAY(SELECT with_successors(first.scope_id, first.id, instant, successors_seen));
+            successors_seen := successors_seen || steps;
+            CONTINUE WHEN NOT EXISTS (SELECT FROM unnest(steps) AS step, cached(first.scope_id, step) WHERE holds @> instant);
         END IF;
+        RETURN NEXT first.id;
     END LOOP;
 END $$;

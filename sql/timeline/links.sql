@@ -11,30 +11,29 @@
 
 -- When each link is in force: `during` runs from `since` until the next link on the same two memories.
 CREATE VIEW link_periods AS
-SELECT link.*, start.since, next.at AS undone_at, state.lapsed,
-       CASE WHEN state.lapsed OR next.at <= start.since THEN 'empty' ELSE tstzrange(start.since, next.at) END AS during,
-       link.saved_at = newer.saved_at AND newer.kind = 'entry' AS saved_with_entry
+SELECT link.*, start.since, next.at AS undone_at, state.lapsed, origin.saved_with_entry, sort.is_ruling,
+       CASE WHEN state.lapsed OR next.at <= start.since THEN 'empty' ELSE tstzrange(start.since, next.at) END AS during
 FROM links AS link,
      LATERAL (SELECT * FROM memories WHERE (scope_id, id) = (link.scope_id, link.newer_id) LIMIT 1) AS newer,
      LATERAL (SELECT * FROM memories WHERE (scope_id, id) = (link.scope_id, link.older_id) LIMIT 1) AS older,
      -- A memory that is dated next month replaces nothing before then.
      LATERAL (SELECT CASE link.relation WHEN 'replaces' THEN greatest(link.at, newer.at) ELSE link.at END AS since) AS start,
+     -- An entry that was saved as a correction stays one through its rewordings. Any other judgement is a ruling.
+     LATERAL (SELECT link.relation = 'corrects' AND newer.kind = 'entry' AND link.saved_at = newer.saved_at AS saved_with_entry) AS origin,
+     LATERAL (SELECT link.relation IN ('replaces', 'repeats', 'coexists', 'corrects') AND NOT saved_with_entry AS is_ruling) AS sort,
      -- A ruling lapses while either side is retired, and returns when that side is restored.
-     LATERAL (SELECT link.relation IN ('replaces', 'repeats', 'coexists')
-                     AND num_nonnulls(newer.retired_at, older.retired_at) > 0 AS lapsed) AS state,
+     LATERAL (SELECT is_ruling AND num_nonnulls(newer.retired_at, older.retired_at) > 0 AS lapsed) AS state,
      LATERAL (SELECT min(later.at) AS at FROM (
          SELECT at, saved_at FROM links WHERE (scope_id, newer_id, older_id) = (link.scope_id, link.newer_id, link.older_id)
          UNION ALL
          SELECT at, saved_at FROM links WHERE (scope_id, newer_id, older_id) = (link.scope_id, link.older_id, link.newer_id)
      ) AS later WHERE later.saved_at > link.saved_at) AS next;
 
--- The links that users know as rulings. `remember(replaces)` calls a correction a replacement, so they do too. An entry
--- that was saved as a correction says so itself, in its `corrects`.
+-- Rulings as users see them. `remember(replaces)` calls a correction a replacement, so they do too.
 CREATE VIEW rulings AS
 SELECT scope_id, newer_id, older_id, replace(relation, 'corrects', 'replaces') AS relation, writer_id, since, saved_at,
        undone_at, during
-FROM link_periods
-WHERE NOT lapsed AND (relation IN ('replaces', 'repeats', 'coexists') OR relation = 'corrects' AND NOT saved_with_entry);
+FROM link_periods WHERE is_ruling AND NOT lapsed;
 
 -- A memory's links, whichever side it is on.
 CREATE FUNCTION links_of(in_scope integer, memory bigint) RETURNS TABLE (other_id bigint, link link_periods)
@@ -65,5 +64,4 @@ END $$;
 
 -- The document version or turn that an entry was saved to correct.
 CREATE FUNCTION corrected_by(in_scope integer, entry bigint) RETURNS bigint LANGUAGE sql STABLE
-RETURN (SELECT min(older_id) FROM link_periods
-        WHERE (scope_id, newer_id, relation) = (in_scope, entry, 'corrects') AND saved_with_entry);
+RETURN (SELECT min(older_id) FROM link_periods WHERE (scope_id, newer_id) = (in_scope, entry) AND saved_with_entry);

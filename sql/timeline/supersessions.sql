@@ -22,8 +22,7 @@ FROM memories AS newer, LATERAL (
     UNION ALL
     -- A correction's rewordings correct the same thing.
     SELECT older_id, true, newer.at, newer.saved_at, newer.writer_id FROM link_periods
-    WHERE (scope_id, newer_id, relation) = (newer.scope_id, newer.series_id, 'corrects') AND saved_with_entry
-      AND newer.id <> newer.series_id
+    WHERE (scope_id, newer_id) = (newer.scope_id, newer.series_id) AND saved_with_entry AND newer.id <> newer.series_id
 ) AS step (older_id, corrects, at, saved_at, writer_id),
 LATERAL (SELECT kind, series_id, retired, erased_at FROM timeline WHERE (scope_id, id) = (newer.scope_id, step.older_id) LIMIT 1) AS older
 WHERE newer.kind IN ('fact', 'entry', 'document') AND newer.retired_at IS NULL AND newer.erased_at IS NULL

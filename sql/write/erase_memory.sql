@@ -82,14 +82,12 @@ BEGIN
             UNION
             -- A ruling that has lapsed counts too: a memory is often retired before it is erased.
             SELECT other_id FROM unnest(erasing) AS version, links_of(target.scope_id, version)
-            WHERE (link).relation IN ('replaces', 'repeats') AND (link).undone_at IS NULL
-               OR (link).relation = 'corrects' AND NOT (link).saved_with_entry
+            WHERE (link).is_ruling AND (link).relation <> 'coexists' AND (link).undone_at IS NULL
         ) AS related (id), memory_at(target.scope_id, related.id) AS m
         WHERE m.series_id <> target.series_id
         UNION ALL
         SELECT wording.* FROM link_periods AS link, memory_at(link.scope_id, link.newer_id) AS fix, versions_of(fix, true) AS wording
-        WHERE link.scope_id = target.scope_id AND older_id = ANY (erasing) AND relation = 'corrects' AND saved_with_entry
-          AND wording.id >= fix.id) AS other
+        WHERE link.scope_id = target.scope_id AND older_id = ANY (erasing) AND saved_with_entry AND wording.id >= fix.id) AS other
     WHERE erased_at IS NULL AND id NOT IN (SELECT unnest(erasing));
 END $$;
 
