@@ -353,7 +353,10 @@ CREATE INDEX similar_pairs_by_older ON similar_pairs (scope_id, older_id, newer_
 
 ------------------------------------------------------------------------------------------ Derived: the search index
 
--- Which of a scope's indexes a passage is in. These are labels, not table partitions; index/postings.sql assigns them.
+-- Which of a scope's indexes a passage is in. These are labels, not table partitions.
+--   notes, facts   what holds now or will
+--   aliases        replaced facts and entries, and older repeats. They are searched to find what stands for them
+--   history        the rest, which is read only with include_history or as_of
 CREATE TYPE index_partition AS ENUM ('notes', 'facts', 'history', 'aliases');
 CREATE TYPE voice AS ENUM ('asks', 'reports');
 

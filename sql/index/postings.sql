@@ -49,11 +49,7 @@ BEGIN
         OFFSET 0);
 END $$;
 
--- A scope's passages are indexed in four partitions, so that nothing old takes a current memory's place among the candidates:
---
---   notes, facts   what holds now or will. Only these count towards BM25's statistics
---   aliases        what only leads to another memory: a replaced fact or entry, or an older repeat
---   history        the rest, which is read only with include_history or as_of
+-- schema.sql describes the partitions. They keep anything old from taking a current memory's place among the candidates.
 CREATE FUNCTION partition_for(t timeline_cache) RETURNS index_partition LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
     RETURN CASE WHEN t.is_live AND NOT t.is_repeated THEN CASE t.kind WHEN 'fact' THEN 'facts' ELSE 'notes' END

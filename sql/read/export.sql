@@ -61,7 +61,7 @@ BEGIN
                            ORDER BY origin, dated)
                     FROM sources WHERE (scope_id, id) = (m.scope_id, m.id))))
     FROM memories AS m
-    CROSS JOIN LATERAL (SELECT CASE m.kind WHEN 'entry' THEN corrected_by(m.scope_id, m.id) END OFFSET 0) AS own (corrected_id)
+    CROSS JOIN LATERAL (SELECT CASE m.kind WHEN 'entry' THEN correction_target(m.scope_id, m.id) END OFFSET 0) AS own (corrected_id)
     LEFT JOIN facts USING (scope_id, id)
     LEFT JOIN entries USING (scope_id, id)
     LEFT JOIN documents USING (scope_id, id)

@@ -73,7 +73,7 @@ BEGIN
                   ORDER BY id LIMIT at_most) AS m, details_at(memory.scope_id, m.id) AS turn
             ORDER BY m.id))
         ELSE jsonb_build_object(
-            'corrects', (SELECT public_id FROM memory_at(memory.scope_id, corrected_by(memory.scope_id, memory.series_id))
+            'corrects', (SELECT public_id FROM memory_at(memory.scope_id, correction_target(memory.scope_id, memory.series_id))
                          WHERE erased_at IS NULL),
             'distilled_from', sources_of(memory.scope_id, memory.memory_id),
             'rulings', (

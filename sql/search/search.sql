@@ -6,11 +6,12 @@
 --
 -- rerank.sql is an optional step between them.
 --
--- Memory is facts, and notes: entries, documents and conversations. A correction is an entry that replaces or amends a note.
+-- Memory is facts, and notes: entries, documents and conversations. A correction is a current fact or entry that
+-- replaces or amends a match, such as an entry's latest wording.
 -- A passage is what is indexed and scored: a fact, an entry, a turn, a section of a document, or part of a long one.
 -- Its group is the passages that merge with it into one hit: a fact, an entry, a version of a document, or one day
--- of a conversation. Its position is its place in that group. Current notes, current facts and history are indexed
--- apart, as three partitions of each scope.
+-- of a conversation. Its position is its place in that group. Current notes, current facts, history and aliases are
+-- indexed apart, as four partitions of each scope. An alias is a replaced memory or an older repeat, which leads to another.
 --
 -- The service's one statement calls prepare_search (sql/read/prepare_search.sql) and then search_hits. The published
 -- functions in sql/published/search.sql call search_memory and search_text. `given` holds the filters and options.

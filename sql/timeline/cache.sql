@@ -1,5 +1,5 @@
--- The table timeline_cache has the view `timeline` for each memory, so that no read has to work it out. It is written only
--- here. Whatever changes a memory or adds a link calls refresh_timeline, under the scope's lock.
+-- The table timeline_cache has the view `timeline` for each memory, so that no read has to work it out. Whatever changes a
+-- memory or adds a link calls refresh_timeline, at the end of this file, under the scope's lock. Nothing else writes the cache.
 
 -- A memory, and the others whose timeline depends on it.
 CREATE FUNCTION affected_by(in_scope integer, memory bigint) RETURNS SETOF bigint LANGUAGE sql STABLE AS $$
@@ -93,8 +93,8 @@ BEGIN
     RETURN affected || join_repeats(in_scope, statements, instant);
 END $$;
 
--- A search tests thousands of passages, so each has its own copy. Returns those that this changed.
-CREATE FUNCTION copy_timeline_to_passages(in_scope integer, memory_ids bigint[]) RETURNS SETOF passages LANGUAGE sql AS $$
+-- A search tests thousands of passages, so each has its own copy.
+CREATE FUNCTION copy_timeline_to_passages(in_scope integer, memory_ids bigint[]) RETURNS void LANGUAGE sql AS $$
     WITH stale AS MATERIALIZED (
         SELECT p.place, c.valid_from, c.holds, c.retired, c.has_relations
         FROM (SELECT DISTINCT unnest(memory_ids)) AS wanted (id),
@@ -107,7 +107,6 @@ CREATE FUNCTION copy_timeline_to_passages(in_scope integer, memory_ids bigint[])
     UPDATE passages AS p
     SET (valid_from, holds, retired, has_relations) = (stale.valid_from, stale.holds, stale.retired, stale.has_relations)
     FROM stale WHERE p.ctid = stale.place
-    RETURNING p.*
 $$;
 
 -- `new_text` is for those that are new. It is indexed before anything moves to history, so that a passage which a document's
@@ -120,7 +119,7 @@ DECLARE
 BEGIN
     PERFORM add_passages(in_scope, part) FROM in_indexing_order(in_scope, new_text) AS part;
     IF older <> '{}' THEN
-        PERFORM FROM copy_timeline_to_passages(in_scope, older);
+        PERFORM copy_timeline_to_passages(in_scope, older);
         PERFORM repartition(in_scope, ARRAY(
             SELECT stored.p FROM unnest(older) AS memory, LATERAL (
                 SELECT p FROM passages AS p WHERE (scope_id, memory_id) = (in_scope, memory) OFFSET 0) AS stored));
@@ -135,7 +134,7 @@ BEGIN
     SET LOCAL enable_seqscan = off;
     SET LOCAL jit = off;
     FOR in_scope IN SELECT id FROM scopes WHERE NOT EXISTS (SELECT FROM timeline_cache WHERE scope_id = scopes.id) LOOP
-        PERFORM FROM copy_timeline_to_passages(
+        PERFORM copy_timeline_to_passages(
             in_scope, cache_timeline(in_scope, ARRAY(SELECT id FROM memories WHERE scope_id = in_scope)));
     END LOOP;
     RESET enable_seqscan;

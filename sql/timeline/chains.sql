@@ -7,6 +7,7 @@ CREATE FUNCTION join_chains(in_scope integer, memory_ids bigint[]) RETURNS void 
 DECLARE
     one bigint;
     other bigint;
+    labels bigint[];
 BEGIN
     FOR one, other IN
         SELECT m.id, joined.id FROM unnest(memory_ids) AS wanted, memory_at(in_scope, wanted) AS m, LATERAL (
@@ -16,9 +17,12 @@ BEGIN
             cached(in_scope, m.id) AS own, cached(in_scope, joined.id) AS its
         WHERE own.chain_id <> its.chain_id ORDER BY m.id
     LOOP
-        SELECT own.chain_id, its.chain_id INTO one, other FROM cached(in_scope, one) AS own, cached(in_scope, other) AS its;
-        UPDATE timeline_cache SET chain_id = least(one, other)
-        WHERE (scope_id, chain_id) = (in_scope, greatest(one, other)) AND one <> other;
+        -- The shorter chain takes the longer's label. Counting stops early, so that adding to a long chain costs no more.
+        labels := ARRAY(
+            SELECT side.chain_id FROM timeline_cache AS side WHERE scope_id = in_scope AND id IN (one, other)
+            ORDER BY (SELECT count(*) FROM (
+                SELECT FROM timeline_cache WHERE (scope_id, chain_id) = (in_scope, side.chain_id) LIMIT 20) AS members) DESC, 1);
+        UPDATE timeline_cache SET chain_id = labels[1] WHERE (scope_id, chain_id) = (in_scope, labels[2]) AND labels[1] <> labels[2];
     END LOOP;
 END $$;
 

@@ -7,7 +7,7 @@
 --   conflicts   newer is a fact's value that overwrote another agent's
 --   settles     a third party closed that conflict
 --   answers     the overruled agent closed it, by saving the fact again
---   reopens     undoes the link before
+--   reopens     only ends the link before. It does not bring back an earlier ruling
 
 -- When each link is in force: `during` runs from `since` until the next link on the same two memories.
 CREATE VIEW link_periods AS
@@ -63,5 +63,5 @@ BEGIN
 END $$;
 
 -- The document version or turn that an entry was saved to correct.
-CREATE FUNCTION corrected_by(in_scope integer, entry bigint) RETURNS bigint LANGUAGE sql STABLE
+CREATE FUNCTION correction_target(in_scope integer, entry bigint) RETURNS bigint LANGUAGE sql STABLE
 RETURN (SELECT min(older_id) FROM link_periods WHERE (scope_id, newer_id) = (in_scope, entry) AND saved_with_entry);

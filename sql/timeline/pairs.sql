@@ -45,7 +45,7 @@ END $$;
 CREATE FUNCTION newer_than(in_scope integer, memory bigint, filters filters) RETURNS bigint LANGUAGE plpgsql STABLE AS $$
 DECLARE
     p CONSTANT passages := (SELECT own FROM passage_at(in_scope, memory, 1) AS own);
-    same CONSTANT bigint[] := CASE WHEN p.has_relations THEN with_repeats(p, filters) ELSE ARRAY[p.memory_id] END;
+    same CONSTANT bigint[] := with_repeats(p, filters);
     pair similar_pairs;
 BEGIN
     FOR pair IN

@@ -2,10 +2,11 @@
 -- punctuation, unless a ruling sets them apart. The newest stands for them all.
 --
 -- The cache gives one repeats_id to all that were ever joined, and repeats_since to each that a ruling has joined or set
--- apart. From the latest of those instants on, the label is exact. Only a read of an earlier instant walks the links.
+-- apart. From the latest of those instants on, the label is exact, and a read of an earlier instant walks the links.
+-- A ruling that sets two apart, or is undone, makes repeats_since infinite, and every read of that set then walks.
 
 -- The current members of a label that stand for the rest. There is one, unless rulings have set some apart.
-CREATE FUNCTION newest_repeats(in_scope integer, label bigint, instant timestamptz) RETURNS bigint[] LANGUAGE plpgsql STABLE AS $$
+CREATE FUNCTION representatives_of(in_scope integer, label bigint, instant timestamptz) RETURNS bigint[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
     is_split CONSTANT boolean := EXISTS (
         SELECT FROM timeline_cache WHERE (scope_id, repeats_id) = (in_scope, label) AND repeats_since > instant);
@@ -39,9 +40,9 @@ BEGIN
             cached(in_scope, wanted) AS own, cached(in_scope, same.id) AS its
         WHERE (own.repeats_id = its.repeats_id) IS NOT TRUE ORDER BY wanted
     LOOP
-        -- A label that was a member's id would tell, once that member was erased, what it had said.
+        -- The label is a new number. A member's id would reveal that an erased memory had said the same as the others.
         WITH labelled AS (
-            UPDATE timeline_cache SET repeats_id = coalesce(repeats_id, nextval('memories_id_seq'))
+            UPDATE timeline_cache SET repeats_id = nextval('memories_id_seq')
             WHERE scope_id = in_scope AND id IN (one, other) AND repeats_id IS NULL RETURNING id
         )
         SELECT changed || array_agg(id) INTO changed FROM labelled;
@@ -65,7 +66,7 @@ BEGIN
 
     WITH marked AS (
         UPDATE timeline_cache SET is_repeated = NOT is_repeated WHERE ctid = ANY (ARRAY(
-            SELECT member.ctid FROM unnest(labels) AS label, newest_repeats(in_scope, label, instant) AS newest, LATERAL (
+            SELECT member.ctid FROM unnest(labels) AS label, representatives_of(in_scope, label, instant) AS newest, LATERAL (
                 SELECT ctid FROM timeline_cache
                 WHERE (scope_id, repeats_id) = (in_scope, label) AND is_repeated <> (holds @> instant AND id <> ALL (newest))
                 OFFSET 0) AS member))
