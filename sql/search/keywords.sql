@@ -60,6 +60,7 @@ LANGUAGE plpgsql STABLE AS $$
 DECLARE
     stems CONSTANT query_term[] := keywords_of(query, filters);
     phrases text[] := ARRAY(SELECT DISTINCT phrase[1] FROM regexp_matches(query, quoted_phrase(), 'g') AS phrase);
+    partitions CONSTANT index_partition[] := partitions_read(filters);
     prefiltered CONSTANT passage_key[] := prefiltered_passages(filters);
     mean_length CONSTANT float8 := (SELECT size.mean_length FROM size_of(filters.scope_ids) AS size);
     budget bigint := (SELECT keyword_scan_budget FROM weights);
@@ -84,11 +85,12 @@ BEGIN
             WITH best_first AS (
                 SELECT scope_id, group_id, position, sum(for_phrases) AS for_phrases
                 FROM (SELECT scope_id, group_id, position, score, 0 AS for_phrases
-                      FROM unnest(partitions_read(filters)) AS in_partition, by_words(stems, in_partition, mean_length, budget)
+                      FROM unnest(partitions) AS in_partition, by_words(stems, in_partition, mean_length, budget)
                       WHERE in_partition <> 'aliases'
                       UNION ALL
                       SELECT scope_id, group_id, position, strength, 0
                       FROM pool_by('words', 'aliases', filters, (SELECT alias_depth FROM weights), NULL, stems, mean_length, budget)
+                      WHERE 'aliases' = ANY (partitions)
                       UNION ALL
                       SELECT *, score FROM phrase_matches(phrases, filters) WHERE cardinality(phrases) > 0) AS either
                 WHERE prefiltered IS NULL OR group_id IN (
