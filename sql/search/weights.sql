@@ -72,7 +72,7 @@ CREATE VIEW weights AS SELECT
     ------------------------------------------------------------------------------------ Presenting
     0.33::float8 AS weak_note_share,  -- A match below this share of the best score is left out.
     0.2::float8 AS weak_turn_share,  -- An answer in chat is more often spread over turns that match poorly.
-    2.8::float8 AS strong_score,  -- The best counts as no more, so that a literal match does not push out its rewordings.
+    2.5::float8 AS strong_score,  -- The best counts as no more, so that a literal match does not push out its rewordings.
     20 AS nearest_passages,  -- In all the hits of a reply that is not relevant.
     5 AS seats_per_fact,  -- One seat in this many goes to a fact ahead of the other notes.
     8 AS expansion_reach,  -- Turns on either side of the first seat. Each later seat reaches one less, down to 1.
