@@ -24,7 +24,7 @@ _WITHOUT: dict[str, dict[str, float]] = {
     "`turn_factor`: wrong kind": {"wrong_kind_factor": 1},
     "`turn_factor`: the assistant's": {"assistant_about_me_factor": 1},
 }
-_SHOWN = {"LoCoMo": ("turn@10", "turn@50", "any@5"), "REALTALK": ("turn@10",), "LongMemEval": ("turn@10", "all@5")}
+_SHOWN = ("turn@5", "turn@10")
 
 
 def rows(deployment: Deployment, client: Client, sets: dict[str, list[Haystack]]) -> list[dict[str, object]]:
@@ -34,7 +34,7 @@ def rows(deployment: Deployment, client: Client, sets: dict[str, list[Haystack]]
         with changed_weights(deployment, changes):
             for name, haystacks in sets.items():
                 overall = conversations.rows(name, system, haystacks, by_category=False)[0]
-                row |= {f"{name} {measure}": overall[measure] for measure in _SHOWN[name]}
+                row |= {f"{name} {measure}": overall[measure] for measure in _SHOWN}
         table.append(row)
     return table
 

@@ -50,14 +50,16 @@ LANGUAGE sql STABLE AS $$
     WITH pools AS MATERIALIZED (
         SELECT * FROM candidates(question, mean_length, query_vector, model.id, filters, pool)
     ), scale AS MATERIALIZED (
-        -- Meaning runs from 0 at the cosine that is meaning_depth places down to 1 at the nearest. Where none stands
-        -- out the scale stays wide, so that noise is not magnified into a match.
-        SELECT zero, w.meaning_weight * CASE WHEN options.lean_on_words THEN w.unreadable_meaning_factor ELSE 1 END
-                     / greatest(cosines[1] - zero, (model.related_similarity - model.unrelated_similarity) * w.least_meaning_spread) AS slope
-        FROM weights AS w, (SELECT ARRAY(SELECT similarity FROM pools WHERE similarity IS NOT NULL ORDER BY 1 DESC)) AS nearest (cosines),
+        -- Meaning is 1 for the nearest passage, and 0 for the one meaning_depth places behind it. Where none stands out
+        -- the scale stays wide, so that noise is not magnified into a match.
+        SELECT zero, w.meaning_weight * CASE WHEN options.lean_on_words THEN w.unreadable_meaning_factor ELSE 1 END / greatest(
+                   cosines[1] - zero, (model.related_similarity - model.unrelated_similarity) * w.least_meaning_spread) AS slope
+        FROM weights AS w,
+             (SELECT ARRAY(SELECT similarity FROM pools WHERE similarity IS NOT NULL ORDER BY 1 DESC)) AS nearest (cosines),
              coalesce(cosines[greatest(pool, w.meaning_depth)], least(model.unrelated_similarity, cosines[cardinality(cosines)])) AS zero
     ), with_neighbours AS (
         -- An answer often repeats no word of its question, so the passages around each pool's best are scored too.
+        -- Those of the pool by dates have no place.
         SELECT scope_id, group_id, position + step AS position, max(similarity) FILTER (WHERE step = 0) AS pool_similarity,
                bool_or(step = 0 AND place IS NULL) AS by_dates
         FROM (SELECT pools.*, unnest(CASE WHEN place <= w.neighbour_sources THEN '{-2,-1,0,1,2}'::integer[] ELSE '{0}' END) AS step
@@ -69,20 +71,23 @@ LANGUAGE sql STABLE AS $$
         SELECT p.scope_id, p.group_id, p.position, p.memory_id, p.kind, p.has_relations, p.has_question, p.length,
                filters.include_history OR NOT is_historical(p, filters) AS shown,
                pool_similarity IS NOT NULL AS by_meaning, by_dates, similarity,
-               coalesce(w.words_weight * bm25.score / question.total_idf, 0) AS words, coalesce(bm25.held, question.no_words) AS held,
+               coalesce(w.words_weight * bm25.score / question.total_idf, 0) AS words,
+               coalesce(bm25.held, question.no_words) AS held,
                greatest(0, (similarity - (SELECT zero FROM scale)) * (SELECT slope FROM scale)) AS meaning,
                w.dates_weight * (said_then::integer + said_then_or_soon_after::integer + refers_to_then::integer) AS dates,
                said_then OR refers_to_then AS about_dates,
                speaker_factor(p, question, w), turn_factor(p, question, w)
         FROM weights AS w, with_neighbours AS c, passage_at(c.scope_id, c.group_id, c.position) AS p,
              bm25(p, question.stems, mean_length), dates_of(p, question, w),
-             LATERAL (SELECT coalesce(pool_similarity, (SELECT * FROM cosine_of(p, query_vector, model.id))) OFFSET 0) AS cosine (similarity)
+             LATERAL (SELECT coalesce(pool_similarity, (SELECT * FROM cosine_of(p, query_vector, model.id))) OFFSET 0)
+                 AS cosine (similarity)
         WHERE may_match(p, filters)
     ), best_of_group AS (
         -- A group is a day of a conversation, or a note.
         SELECT group_id, max(words + meaning) AS best FROM own_match GROUP BY group_id
     ), lent AS (
-        -- What each passage gets from itself and from the two on either side.
+        -- Each passage lends its words to the two on either side, and a question lends its match to the next turn.
+        -- `held_so_far` has the words of a passage and the two before it, and `held_around` adds the two after.
         SELECT group_id, position + step AS position, max(as_question) FILTER (WHERE step = 1) AS question_before,
                bit_or(held) FILTER (WHERE step >= 0) AS held_so_far, bit_or(held) AS held_around
         FROM (SELECT group_id, position, held, CASE WHEN has_question THEN words + meaning END AS as_question,
@@ -90,7 +95,7 @@ LANGUAGE sql STABLE AS $$
               FROM own_match) AS lender
         GROUP BY 1, 2
     ), in_context AS (
-        SELECT own_match.*, best, coalesce(question_before, 0) AS question_before,
+        SELECT own_match.*, best AS best_in_group, coalesce(question_before, 0) AS question_before,
                coalesce(held_so_far, question.no_words) AS held_so_far, coalesce(held_around, question.no_words) AS held_around,
                -- A passage of the query's dates counts as holding the words that spell them ("July"), if it is near the
                -- rest of the query or there is little else. Chat about a whole period goes on in the days after it.
@@ -102,7 +107,7 @@ LANGUAGE sql STABLE AS $$
                     THEN question.date_words ELSE question.no_words END AS date_words
         FROM weights AS w, own_match JOIN best_of_group USING (group_id) LEFT JOIN lent USING (group_id, position) OFFSET 0
     ), signals AS (
-        SELECT in_context.*, w.session_weight * best AS session, w.answer_share * question_before AS neighbours,
+        SELECT in_context.*, w.session_weight * best_in_group AS session, w.answer_share * question_before AS neighbours,
                -- A word counts in full in the passage, for two thirds just before it, and for one third just after.
                CASE WHEN held_around | date_words = question.no_words THEN 0 ELSE w.coverage_weight / question.total_idf * (
                    SELECT sum(idf * (get_bit(held, place) + get_bit(held_so_far | date_words, place)
