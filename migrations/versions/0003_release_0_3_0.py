@@ -11,5 +11,4 @@ down_revision = "0002"
 
 
 def upgrade() -> None:
-    for part in sorted(Path(__file__).parent.glob("0003_*.sql")):
-        run_script(op.get_context(), part.read_text("utf-8"))
+    run_script(op.get_context(), Path(__file__).with_suffix(".sql").read_text("utf-8"))

@@ -7,7 +7,7 @@ RETURN idf * frequency / (frequency + w.bm25_k1 * (1 - w.bm25_b + w.bm25_b * len
 
 -- The score, and the set of the query's words that the passage holds. Both are NULL if it holds none.
 CREATE FUNCTION bm25(p passages, stems query_term[], mean_length float8)
-RETURNS TABLE (score float8, held varbit) LANGUAGE sql STABLE AS $$
+RETURNS TABLE (score float8, matched varbit) LANGUAGE sql STABLE AS $$
     SELECT sum(term_score(t.idf, own.frequencies[array_position(own.terms, t.term)], p.length, mean_length, w)), bit_or(t.as_set)
     FROM weights AS w, (
         SELECT p.terms, p.frequencies WHERE p.original_group IS NULL

@@ -73,7 +73,7 @@ BEGIN
         SELECT similarity FROM cosine_of(p, query_vector, model) WHERE way = 'meaning') AS found (strength);
 END $$;
 
--- One partition's best passages by one `way`, words or meaning, that pass the filters. Every pool is cut here.
+-- One partition's best passages by one `way`, words or meaning, that pass the filters. Such a pool is cut only here.
 CREATE FUNCTION pool_by(
     way text, in_partition index_partition, filters filters, wanted integer, prefiltered passage_key[] DEFAULT NULL,
     stems query_term[] DEFAULT NULL, mean_length float8 DEFAULT NULL, budget bigint DEFAULT NULL,
@@ -85,9 +85,10 @@ DECLARE
     -- Replaced wordings and older repeats are read deeper, and then take one place for each chain.
     collapses CONSTANT boolean := in_partition = 'aliases';
     depth CONSTANT integer := CASE WHEN collapses THEN (SELECT alias_depth FROM weights) ELSE wanted END;
-    enough CONSTANT integer := CASE WHEN all_may_match(in_partition, filters) THEN depth END;
+    -- NULL sorts them all, as the filters may pass few.
+    sort_limit CONSTANT integer := CASE WHEN all_may_match(in_partition, filters) THEN depth END;
     -- Then a key of the index is a passage that matches, and none need be looked up.
-    as_indexed CONSTANT boolean := enough IS NOT NULL AND NOT EXISTS (
+    as_indexed CONSTANT boolean := sort_limit IS NOT NULL AND NOT EXISTS (
         SELECT FROM passages WHERE scope_id = ANY (filters.scope_ids) AND original_group IS NOT NULL);
     returned bigint;
 BEGIN
@@ -103,7 +104,7 @@ BEGIN
             UNION ALL
             SELECT * FROM among_prefiltered(prefiltered, way, stems, mean_length, query_vector, model)
             WHERE prefiltered IS NOT NULL
-            ORDER BY 4 DESC, 2 DESC, 3 LIMIT enough
+            ORDER BY 4 DESC, 2 DESC, 3 LIMIT sort_limit
         ), passing AS MATERIALIZED (
             SELECT found.*, best.strength FROM best_first AS best, LATERAL (
                 SELECT best.scope_id, best.group_id, best.position WHERE as_indexed
@@ -129,24 +130,32 @@ END $$;
 -- passages that refer to them, and then those said in them, each session's first ones first.
 CREATE FUNCTION pool_by_dates(question question, filters filters, wanted integer, prefiltered passage_key[])
 RETURNS TABLE (scope_id integer, group_id bigint, "position" integer) LANGUAGE sql STABLE AS $$
-    WITH dated AS (
+    WITH dated AS MATERIALIZED (
         SELECT found.* FROM weights AS w, unnest(filters.scope_ids) AS in_scope, unnest(question.reported_on) AS days, LATERAL (
-            (SELECT scope_id, group_id, position, true AS refers FROM passages
+            (SELECT scope_id, group_id, position, true AS refers, partition FROM passages
              WHERE scope_id = in_scope AND refers_to && question.periods
                AND lower(refers_to) BETWEEN lower(days) - w.longest_reference AND upper(days)
              ORDER BY lower(refers_to) DESC LIMIT w.scan_budget)
             UNION ALL
-            (SELECT scope_id, group_id, position, false FROM passages
+            (SELECT scope_id, group_id, position, false, partition FROM passages
              WHERE scope_id = in_scope AND session_date >= lower(days) AND session_date < upper(days)
              ORDER BY session_date, position, group_id LIMIT w.scan_budget)) AS found
         WHERE prefiltered IS NULL
         UNION ALL
-        SELECT scope_id, group_id, position, false FROM unnest(prefiltered)
-        ORDER BY refers DESC, position, group_id DESC OFFSET 0
+        SELECT scope_id, group_id, position, false, partition
+        FROM (SELECT p.* FROM unnest(prefiltered) AS key, passage_at(key.scope_id, key.group_id, key.position) AS p) AS passing
+        ORDER BY refers DESC, position, group_id DESC
+    ), pools AS MATERIALIZED (
+        -- As in the other pools, aliases are read apart, and deeper.
+        SELECT of_aliases, best.* FROM weights AS w, unnest('{false,true}'::boolean[]) AS of_aliases, LATERAL (
+            SELECT p.scope_id, p.group_id, p.position FROM dated, passage_at(dated.scope_id, dated.group_id, dated.position) AS p
+            WHERE (dated.partition IS NOT DISTINCT FROM enum_last(dated.partition)) = of_aliases
+              AND (p.refers_to && question.periods OR question.reported_on @> p.session_date) AND may_match(p, filters)
+            LIMIT CASE WHEN of_aliases THEN w.alias_depth ELSE wanted END) AS best
     )
-    SELECT p.scope_id, p.group_id, p.position FROM dated, passage_at(dated.scope_id, dated.group_id, dated.position) AS p
-    WHERE (p.refers_to && question.periods OR question.reported_on @> p.session_date) AND may_match(p, filters)
-    LIMIT wanted
+    SELECT scope_id, group_id, position FROM pools
+    WHERE NOT of_aliases OR group_id IN (
+        SELECT collapsed(array_agg(scope_id), array_agg(group_id), filters) FROM pools WHERE of_aliases LIMIT wanted)
 $$;
 
 -- All the pools. A passage may be listed more than once. `place` is its rank in a pool by words or meaning. Those by

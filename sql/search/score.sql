@@ -44,8 +44,8 @@ RETURNS TABLE (
     scope_id integer, group_id bigint, "position" integer, memory_id bigint, kind kind, shown boolean, has_relations boolean,
     score float8, words float8, meaning float8, neighbours float8, session float8, coverage float8, dates float8,
     speaker_factor float8, turn_factor float8, reason text,
-    -- For the verdict. `held` is the set of the query's words that it has. In a paraphrase, the nearest passage has none.
-    similarity float8, length integer, held varbit, is_paraphrase boolean)
+    -- For the verdict. `matched` is the set of the query's words that it has. In a paraphrase, the nearest passage has none.
+    similarity float8, length integer, matched varbit, is_paraphrase boolean)
 LANGUAGE sql STABLE AS $$
     WITH pools AS MATERIALIZED (
         SELECT * FROM candidates(question, mean_length, query_vector, model.id, filters, pool)
@@ -72,7 +72,7 @@ LANGUAGE sql STABLE AS $$
                filters.include_history OR NOT is_historical(p, filters) AS shown,
                pool_similarity IS NOT NULL AS by_meaning, by_dates, similarity,
                coalesce(w.words_weight * bm25.score / question.total_idf, 0) AS words,
-               coalesce(bm25.held, question.no_words) AS held,
+               coalesce(bm25.matched, question.no_words) AS matched,
                greatest(0, (similarity - (SELECT zero FROM scale)) * (SELECT slope FROM scale)) AS meaning,
                w.dates_weight * (said_then::integer + said_then_or_soon_after::integer + refers_to_then::integer) AS dates,
                said_then OR refers_to_then AS about_dates,
@@ -89,18 +89,18 @@ LANGUAGE sql STABLE AS $$
         -- Each passage lends its words to the two on either side, and a question lends its match to the next turn.
         -- `held_so_far` has the words of a passage and the two before it, and `held_around` adds the two after.
         SELECT group_id, position + step AS position, max(as_question) FILTER (WHERE step = 1) AS question_before,
-               bit_or(held) FILTER (WHERE step >= 0) AS held_so_far, bit_or(held) AS held_around
-        FROM (SELECT group_id, position, held, CASE WHEN has_question THEN words + meaning END AS as_question,
-                     unnest(CASE WHEN held <> question.no_words THEN '{-2,-1,0,1,2}'::integer[] WHEN has_question THEN '{1}' END) AS step
+               bit_or(matched) FILTER (WHERE step >= 0) AS matched_so_far, bit_or(matched) AS matched_around
+        FROM (SELECT group_id, position, matched, CASE WHEN has_question THEN words + meaning END AS as_question,
+                     unnest(CASE WHEN matched <> question.no_words THEN '{-2,-1,0,1,2}'::integer[] WHEN has_question THEN '{1}' END) AS step
               FROM own_match) AS lender
         GROUP BY 1, 2
     ), in_context AS (
         SELECT own_match.*, best AS best_in_group, coalesce(question_before, 0) AS question_before,
-               coalesce(held_so_far, question.no_words) AS held_so_far, coalesce(held_around, question.no_words) AS held_around,
+               coalesce(matched_so_far, question.no_words) AS matched_so_far, coalesce(matched_around, question.no_words) AS matched_around,
                -- A passage of the query's dates counts as holding the words that spell them ("July"), if it is near the
                -- rest of the query or there is little else. Chat about a whole period goes on in the days after it.
                CASE WHEN dates > 0 AND (
-                        held_around & question.other_words <> question.no_words
+                        matched_around & question.other_words <> question.no_words
                         OR about_dates AND bit_count(question.other_words) <= w.date_query_terms
                         OR kind = 'turn' AND question.other_words = question.no_words
                            AND upper(question.periods) - lower(question.periods) > 1)
@@ -109,9 +109,9 @@ LANGUAGE sql STABLE AS $$
     ), signals AS (
         SELECT in_context.*, w.session_weight * best_in_group AS session, w.answer_share * question_before AS neighbours,
                -- A word counts in full in the passage, for two thirds just before it, and for one third just after.
-               CASE WHEN held_around | date_words = question.no_words THEN 0 ELSE w.coverage_weight / question.total_idf * (
-                   SELECT sum(idf * (get_bit(held, place) + get_bit(held_so_far | date_words, place)
-                                     + get_bit(held_around | date_words, place))) / 3
+               CASE WHEN matched_around | date_words = question.no_words THEN 0 ELSE w.coverage_weight / question.total_idf * (
+                   SELECT sum(idf * (get_bit(matched, place) + get_bit(matched_so_far | date_words, place)
+                                     + get_bit(matched_around | date_words, place))) / 3
                    FROM unnest(question.terms)) END
                * CASE WHEN options.in_other_language THEN w.other_language_coverage ELSE 1 END AS coverage
         FROM weights AS w, in_context OFFSET 0
@@ -121,7 +121,7 @@ LANGUAGE sql STABLE AS $$
            words, meaning, neighbours, session, coverage, dates, speaker_factor, turn_factor,
            CASE WHEN words > 0 AND by_meaning THEN 'semantic+keyword' WHEN words > 0 THEN 'keyword'
                 WHEN by_meaning THEN 'semantic' WHEN by_dates THEN 'date' ELSE 'neighbour' END,
-           similarity, length, held | date_words,
-           (SELECT held = question.no_words FROM own_match WHERE by_meaning ORDER BY similarity DESC LIMIT 1)
+           similarity, length, matched | date_words,
+           (SELECT matched = question.no_words FROM own_match WHERE by_meaning ORDER BY similarity DESC LIMIT 1)
     FROM signals
 $$;

@@ -3,8 +3,8 @@
 -- A word's term in the scopes of one language.
 CREATE TYPE stem AS (term text COLLATE "C", scope_ids integer[], document_frequency float8);
 
--- Aliases are not counted, so a term that only they hold counts as held once. Their partition is the enum's last value,
--- which the transaction that adds it may not name.
+-- Aliases are not counted, so a term that only they hold counts as held once. enum_last means 'aliases':
+-- Postgres forbids that literal here, in the transaction that adds the value.
 CREATE FUNCTION frequency_in(scope_ids integer[], wanted text) RETURNS TABLE (document_frequency float8)
 LANGUAGE sql STABLE AS $$
     SELECT coalesce(sum(document_frequency), (

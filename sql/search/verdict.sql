@@ -9,8 +9,10 @@ CREATE TYPE match AS (
     score float8, reason text, similarity float8,
     -- For the cut: the part of its score that is for dates, and whether it holds any of the query's words.
     dates float8, shares_words boolean,
-    -- At most one match has the first. The second is for one that shares no word with the query, and is below the bar.
-    makes_relevant boolean, only_near boolean,
+    -- It is the closest match, and reaches the bar.
+    makes_relevant boolean,
+    -- It shares no word with the query, and is below the bar.
+    only_near boolean,
     -- With `explain`, a reply's scoreParts.
     explanation jsonb
 );
@@ -80,17 +82,17 @@ BEGIN
 
     RETURN QUERY
     WITH measured AS (
-        SELECT scored.*, held <> question.no_words AS shares_words,
+        SELECT scored.*, matched <> question.no_words AS shares_words,
                -- The share of the query that it holds.
-               CASE WHEN held = question.no_words THEN 0 ELSE (
-                   SELECT sum(idf ^ w.shared_idf_power * get_bit(held, place)) / sum(idf ^ w.shared_idf_power)
+               CASE WHEN matched = question.no_words THEN 0 ELSE (
+                   SELECT sum(idf ^ w.shared_idf_power * get_bit(matched, place)) / sum(idf ^ w.shared_idf_power)
                    FROM unnest(question.terms) WHERE in_topic) END AS share,
                -- 0 for the model's unrelated texts and 1 for its related ones, and less in short text.
                greatest(0, (similarity - model.unrelated_similarity) / (model.related_similarity - model.unrelated_similarity))
                    * least(length + 1, w.full_cosine_length) / w.full_cosine_length AS nearness,
                -- New words are expected in a paraphrase, where even the nearest passage shares none, and in a language
                -- that the model cannot read. Chat is near too many questions to be given a paraphrase's credit.
-               options.lean_on_words IS TRUE OR kind <> 'turn' AND held = question.no_words AND is_paraphrase AS expects_new_words
+               options.lean_on_words IS TRUE OR kind <> 'turn' AND matched = question.no_words AND is_paraphrase AS expects_new_words
         FROM weights AS w, scores(question, mean_length, query_vector, model, filters, options, pool) AS scored
     ), judged AS (
         SELECT measured.*, speaker_factor * CASE

@@ -100,3 +100,12 @@ def test_a_sentence_said_daily_is_one_hit_as_of_any_day(chain_of, days):
     ):
         said = [(hit["id"], hit["repeats"]) for hit in hits if "Zebulon" in hit["text"]]
         assert said == [(chain.ids[days - 1], chain.ids[: days - 1][::-1][:20])]
+
+
+def test_a_days_rewordings_leave_room_for_what_else_was_said_that_day(ada):
+    note = ada.entry("Bought rope.", at="2026-03-04")["id"]
+    latest = None
+    for number in range(60):
+        latest = ada.entry(f"What happened: step {number}.", at="2026-03-04", replaces=latest)["id"]
+    hits = ada.hits("What happened on 4 March 2026?", include_weak=True)
+    assert sorted(ids(hits)) == sorted([note, latest])

@@ -1,0 +1,199 @@
+-- sql/schema.sql describes the tables and indexes that this leaves.
+
+SET LOCAL search_path = memory_private;
+
+------------------------------------------------------------------------------------------ Jobs
+
+-- All background work but embedding. It holds no text. A job that is done in one step is then deleted. One that works
+-- through many memories keeps its row, because `done_through` says where to go on: an export carries a conversation's.
+CREATE TABLE jobs (
+    scope_id     integer NOT NULL REFERENCES scopes ON DELETE CASCADE,
+    -- compare: a fact or entry. judge: a similar pair, newer first. distil: a conversation. rebuild_text: a scope.
+    kind         text NOT NULL,
+    -- The memories that it is about, or 0. Erasing either deletes the job.
+    memory_id    bigint NOT NULL DEFAULT 0,
+    other_id     bigint NOT NULL DEFAULT 0,
+    -- When it may next be claimed, and NULL while it is idle. A lease or a backoff moves it forward.
+    due_at       timestamptz DEFAULT now(),
+    -- Memories are taken in the order of their ids, up to last_id.
+    done_through bigint NOT NULL DEFAULT 0,
+    last_id      bigint NOT NULL DEFAULT 0,
+    -- The calls to a model for the step at hand, and how many of its answers could not be used.
+    attempts     integer NOT NULL DEFAULT 0,
+    bad_answers  integer NOT NULL DEFAULT 0,
+    -- How many steps were passed over because of bad answers.
+    given_up     integer NOT NULL DEFAULT 0,
+    PRIMARY KEY (scope_id, memory_id, kind, other_id)
+) WITH (autovacuum_vacuum_scale_factor = 0.01, autovacuum_vacuum_threshold = 1000);
+ALTER TABLE jobs ALTER scope_id SET (n_distinct = 1);
+
+INSERT INTO jobs (scope_id, kind, memory_id, due_at)
+SELECT scope_id, 'compare', memory_id, CASE WHEN NOT by_words THEN now() END FROM pending_comparisons;
+
+INSERT INTO jobs (scope_id, kind, memory_id, other_id, due_at, attempts, bad_answers)
+SELECT scope_id, 'judge', newer_id, older_id, judge_at, judge_calls, bad_answers FROM similar_pairs WHERE judge_at IS NOT NULL;
+
+INSERT INTO jobs (scope_id, kind, memory_id, due_at, done_through, last_id, attempts, bad_answers, given_up)
+SELECT scope_id, 'distil', conversation_id, due_at, done_through,
+       (SELECT max(id) FROM memories WHERE (scope_id, series_id) = (d.scope_id, d.conversation_id)), calls, bad_answers, given_up
+FROM distillations AS d;
+
+INSERT INTO jobs (scope_id, kind, due_at, done_through, last_id)
+SELECT scope_id, 'rebuild_text', CASE WHEN done_through < last_id THEN now() END, done_through, last_id FROM text_rebuilds;
+
+DROP TABLE pending_comparisons, distillations, text_rebuilds;
+ALTER TABLE similar_pairs DROP judge_at, DROP judge_calls, DROP bad_answers;
+
+-- For claiming, and for whether a scope has work left.
+CREATE INDEX jobs_due ON jobs (kind, scope_id, due_at, memory_id) WHERE due_at IS NOT NULL;
+-- For erasure.
+CREATE INDEX jobs_by_other ON jobs (scope_id, other_id) WHERE other_id <> 0;
+-- For the memories that were compared by words alone, and are compared again once they have a vector.
+CREATE INDEX jobs_awaiting_vectors ON jobs (scope_id, memory_id) WHERE kind = 'compare' AND due_at IS NULL;
+-- For memory_status.
+CREATE INDEX jobs_given_up ON jobs (scope_id) WHERE given_up > 0;
+
+------------------------------------------------------------------------------------------ Sources
+
+-- Where imported memories came from: a row for each origin that gave a memory. Importing again compares a record with
+-- the memory that its origin gave last. Memories never change, so the row needs no digest of the text.
+CREATE TABLE sources (
+    scope_id integer NOT NULL,
+    id       bigint NOT NULL,
+    -- A digest of the importing agent and of the folder, file or record.
+    origin   bytea NOT NULL,
+    -- A fact's line that has a date. It is compared only with the lines of that date.
+    dated    boolean NOT NULL DEFAULT false,
+    -- It is the last that the origin gave for this note, entry or fact. False for conversations and turns.
+    is_last  boolean NOT NULL DEFAULT false,
+    -- The import saved it, and did not find it already there. Only these are pruned.
+    owned    boolean NOT NULL DEFAULT true,
+    -- An import retired it, so an import may restore it.
+    pruned   boolean NOT NULL DEFAULT false,
+    PRIMARY KEY (scope_id, id, origin, dated),
+    FOREIGN KEY (scope_id, id) REFERENCES memories ON DELETE CASCADE
+);
+ALTER TABLE sources ALTER scope_id SET (n_distinct = 1), ALTER origin SET STATISTICS 0;
+
+-- `imported` held an origin's digest on what it saved, and the digest of that on a note or undated value that it found
+-- already there. A row does not say which it is, so it is carried over as both: the wrong reading matches no origin.
+-- An empty digest marked an import that was erased, and so was the last of whichever origin gave it.
+INSERT INTO sources (scope_id, id, origin, dated, is_last, owned, pruned)
+SELECT scope_id, id, origin, dated,
+       kind NOT IN ('conversation', 'turn') AND id = max(id) OVER (PARTITION BY scope_id, series_id, stated_at, origin)
+                                            AND id > coalesce(last_erased, 0),
+       owned, pruned
+FROM (SELECT scope_id, id, kind, series_id, erased_at, reading.*, stated_at IS NOT NULL AS dated,
+             max(id) FILTER (WHERE mark.origin = '' AND owned) OVER (PARTITION BY scope_id, series_id, stated_at) AS last_erased
+      FROM imported AS mark JOIN memories USING (scope_id, id), LATERAL (
+          SELECT sha256(mark.origin), CASE kind WHEN 'fact' THEN nullif(at, saved_at) END, true, mark.pruned
+          UNION ALL
+          SELECT mark.origin, NULL, false, false WHERE kind IN ('document', 'fact')
+      ) AS reading (origin, stated_at, owned, pruned)) AS readings
+WHERE erased_at IS NULL
+ORDER BY owned DESC  -- An origin may have both saved a memory and found it again.
+ON CONFLICT (scope_id, id, origin, dated) DO NOTHING;
+DROP TABLE imported;
+
+-- For pruning, and for the entry that a record with an id of its own gave.
+CREATE INDEX sources_by_origin ON sources (scope_id, origin, id) WHERE owned;
+
+------------------------------------------------------------------------------------------ Links
+
+ALTER TABLE rulings RENAME TO links;
+ALTER TABLE links RENAME memory_id TO newer_id;
+ALTER TABLE links RENAME other_id TO older_id;
+ALTER INDEX rulings_pkey RENAME TO links_pkey;
+ALTER INDEX rulings_by_other RENAME TO links_by_older;
+ALTER TABLE links
+    DROP CONSTRAINT rulings_relation_check,
+    ADD CHECK (relation IN ('replaces', 'repeats', 'coexists', 'corrects', 'conflicts', 'settles', 'answers', 'reopens'));
+
+-- A ruling against a document or a turn only ever corrected it.
+UPDATE links SET relation = 'corrects' FROM memories AS older
+WHERE (older.scope_id, older.id) = (links.scope_id, links.older_id) AND older.kind IN ('document', 'turn');
+
+INSERT INTO links (scope_id, newer_id, older_id, relation, writer_id, at, saved_at)
+SELECT scope_id, m.id, older_id, relation, m.writer_id, m.at, m.saved_at
+FROM (SELECT scope_id, series_id, corrected_id, 'corrects' FROM corrections
+      UNION ALL
+      SELECT scope_id, fact_id, replaced_id, 'conflicts' FROM conflicts) AS link (scope_id, id, older_id, relation)
+JOIN memories AS m USING (scope_id, id)
+ON CONFLICT DO NOTHING;
+
+-- A settlement has its link already, under this very key. Any other closed conflict was answered by the overruled agent.
+INSERT INTO links (scope_id, newer_id, older_id, relation, writer_id, at, saved_at)
+SELECT c.scope_id, c.fact_id, c.replaced_id, 'answers', older.writer_id, c.settled_at, c.settled_at
+FROM conflicts AS c JOIN memories AS older ON (older.scope_id, older.id) = (c.scope_id, c.replaced_id)
+WHERE c.settled_at IS NOT NULL
+ON CONFLICT DO NOTHING;
+
+DROP TABLE corrections, conflicts;
+
+------------------------------------------------------------------------------------------ The timeline's cache
+
+-- sql/timeline/cache.sql fills both of these from the view `timeline`.
+DROP TABLE current_periods;
+DELETE FROM count_steps;
+
+CREATE TABLE timeline_cache (
+    scope_id      integer NOT NULL,
+    kind          kind NOT NULL,
+    id            bigint NOT NULL,
+    valid_from    timestamptz NOT NULL,
+    session_date  date,
+    retired       boolean NOT NULL,
+    is_counted    boolean NOT NULL,
+    is_linked     boolean NOT NULL,
+    is_live       boolean NOT NULL,
+    holds         tstzmultirange NOT NULL,
+    changes_at    timestamptz,
+    chain_id      bigint,
+    unreplaced    tstzmultirange,
+    disputed      tstzmultirange,
+    repeats_id    bigint,
+    repeats_since timestamptz,
+    is_repeated   boolean NOT NULL DEFAULT false,
+    PRIMARY KEY (scope_id, id),
+    FOREIGN KEY (scope_id, id) REFERENCES memories ON DELETE CASCADE
+);
+ALTER TABLE timeline_cache ALTER scope_id SET (n_distinct = 1);
+CREATE INDEX timeline_cache_latest ON timeline_cache (scope_id, kind, session_date, id)
+    WHERE kind IN ('fact', 'entry') AND is_live AND NOT is_repeated;
+CREATE INDEX timeline_cache_listed ON timeline_cache (scope_id, id) WHERE is_live AND kind <> 'turn';
+CREATE INDEX timeline_cache_due ON timeline_cache (scope_id, changes_at) WHERE changes_at IS NOT NULL;
+CREATE INDEX timeline_cache_by_chain ON timeline_cache
+    (scope_id, chain_id, (CASE WHEN upper_inf(unreplaced) THEN 'infinity' ELSE coalesce(upper(unreplaced), '-infinity') END))
+    WHERE chain_id IS NOT NULL;
+CREATE INDEX timeline_cache_disputed ON timeline_cache
+    (scope_id, chain_id, (CASE WHEN upper_inf(disputed) THEN 'infinity' ELSE coalesce(upper(disputed), '-infinity') END))
+    WHERE disputed IS NOT NULL;
+CREATE INDEX timeline_cache_by_repeats ON timeline_cache (scope_id, repeats_id, valid_from, id) WHERE repeats_id IS NOT NULL;
+CREATE INDEX timeline_cache_ruled_repeats ON timeline_cache (scope_id, repeats_id, repeats_since) WHERE repeats_since IS NOT NULL;
+
+ALTER TABLE similar_pairs ADD newer_ends_at timestamptz NOT NULL DEFAULT 'infinity';
+DROP INDEX similar_pairs_by_older;
+CREATE INDEX similar_pairs_by_older ON similar_pairs (scope_id, older_id, newer_ends_at);
+
+------------------------------------------------------------------------------------------ Passages
+
+-- This is right for all but those with links, which the filling of the cache then corrects.
+DROP INDEX passages_by_original, passages_by_start;
+ALTER TABLE passages ALTER valid_to TYPE tstzmultirange USING CASE WHEN retired THEN '{}' ELSE tstzmultirange(
+    tstzrange(valid_from, nullif(greatest(valid_from, least(valid_to, expires_at)), 'infinity'))) END;
+ALTER TABLE passages RENAME valid_to TO holds;
+ALTER TABLE passages DROP expires_at;
+CREATE INDEX passages_by_start ON passages (scope_id, partition, valid_from) WHERE valid_from IS NOT NULL;
+CREATE INDEX passages_by_original ON passages
+    (scope_id, original_group, original_position,
+     (CASE WHEN upper_inf(holds) THEN 'infinity' ELSE coalesce(upper(holds), '-infinity') END))
+    WHERE original_group IS NOT NULL;
+
+-- A new value cannot be used before this transaction commits, so a text rebuild moves the passages there.
+-- It also moves what has expired to history.
+ALTER TYPE index_partition ADD VALUE 'aliases';
+INSERT INTO jobs (scope_id, kind, last_id)
+SELECT id, 'rebuild_text', nextval('memories_id_seq') FROM scopes
+WHERE id IN (SELECT scope_id FROM passages WHERE has_relations AND kind IN ('fact', 'entry')
+             UNION SELECT scope_id FROM memories WHERE expires_at IS NOT NULL)
+ON CONFLICT ON CONSTRAINT jobs_pkey DO UPDATE SET (due_at, done_through, last_id) = (now(), 0, excluded.last_id);
