@@ -40,7 +40,7 @@ _MISCOUNTED = """
        <> (SELECT count(*) FROM pending_embeddings WHERE scope_id = scopes.id)
 """
 # They say nothing that was saved, and outlast an erasure.
-_WITHOUT_CONTENT = {"memories", "changes", "daily_changes", "requests", "graphs", "queue_sizes"}
+_WITHOUT_CONTENT = {"memories", "changes", "daily_changes", "requests", "graphs", "queue_sizes", "timeline_cache"}
 
 
 def end_leases(server: Postgres) -> None:

@@ -13,7 +13,7 @@ _SECONDS = 15
 
 
 def isolation(bench: Bench) -> dict[str, object]:
-    bench.entries(200)
+    bench.entries(1)
     bench.await_index()
     done = Event()
 

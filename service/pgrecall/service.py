@@ -24,8 +24,8 @@ from pgrecall.models.embedders import Embedders
 from pgrecall.models.endpoint import chat_endpoint
 from pgrecall.models.reranker import Reranker
 from pgrecall.read_log import ReadLog
-from pgrecall.search.speakers import Speakers
 from pgrecall.settings import Settings
+from pgrecall.text.speakers import Speakers
 
 logger = logging.getLogger(__name__)
 

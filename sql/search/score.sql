@@ -26,9 +26,9 @@ RETURN CASE
     WHEN p.kind <> 'turn' AND names_any(text_of(p), question.speakers) THEN 1
     ELSE w.other_speaker_factor END;
 
--- How likely a turn is to hold an answer, whatever its subject.
+-- How likely a turn is to hold an answer, whatever its subject. A search by a vector alone, as in more_like, asks nothing.
 CREATE FUNCTION turn_factor(p passages, question question, w weights) RETURNS float8 LANGUAGE sql STABLE PARALLEL SAFE
-RETURN CASE WHEN p.kind <> 'turn' THEN 1 ELSE
+RETURN CASE WHEN p.kind <> 'turn' OR question.total_idf IS NULL THEN 1 ELSE
     CASE p.voice WHEN 'asks' THEN w.asking_turn_factor WHEN 'reports' THEN w.reporting_turn_factor ELSE 1 END
     * CASE p.position WHEN 1 THEN w.opening_turn_factor ELSE 1 END
     * CASE WHEN question.asks_for_name AND NOT p.has_name OR question.asks_for_date AND p.refers_to IS NULL

@@ -1,7 +1,9 @@
 -- A read shows one hit for a whole chain or set of repeats.
 
 -- A current fact or entry and its current repeats that pass the filters, newest first. The first stands for them all.
-CREATE FUNCTION with_repeats(p passages, filters filters) RETURNS bigint[] LANGUAGE plpgsql STABLE AS $$
+-- Sorting is discouraged, or the planner may read a whole set of repeats where the index would stop after a few.
+CREATE FUNCTION with_repeats(p passages, filters filters) RETURNS bigint[]
+LANGUAGE plpgsql STABLE SET enable_sort = off SET jit = off AS $$
 DECLARE
     most_listed CONSTANT integer := 20;
 BEGIN

@@ -12,7 +12,7 @@ DECLARE
         SELECT FROM timeline_cache WHERE (scope_id, repeats_id) = (in_scope, label) AND repeats_since > instant);
     members CONSTANT bigint[] := ARRAY(
         SELECT id FROM timeline_cache WHERE (scope_id, repeats_id) = (in_scope, label) AND holds @> instant
-          AND EXISTS (SELECT FROM passage_at(in_scope, id, 1))  -- A fact's ending may have nothing to show.
+          AND is_counted  -- A fact's ending may have nothing to show.
         ORDER BY valid_from DESC, id DESC LIMIT CASE WHEN NOT is_split THEN 1 END);
 BEGIN
     IF NOT is_split THEN

@@ -58,7 +58,7 @@ def shown(client, **when):
             briefed(client, max_tokens=8000, **when),
         )
     )
-    assert others == [first] * 3
+    assert others == [first] * 3, (first, others)
     return first
 
 

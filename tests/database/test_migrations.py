@@ -22,7 +22,8 @@ INSTALLED = "SELECT * FROM memory_private.installed_sql, memory_private.alembic_
 def next_release(tmp_path_factory):
     """Has one more revision, view and column."""
     release = NextRelease(tmp_path_factory.mktemp("next"), "CREATE TABLE memory_private.labels (id serial)")
-    (release.package / "sql/analytics/labels.sql").write_text("CREATE OR REPLACE VIEW memory.labels AS TABLE labels;")
+    (release.package / "sql/published/labels.sql").write_text("CREATE OR REPLACE VIEW memory.labels AS TABLE labels;")
+    release.edit("sql/manifest.txt", "published/notes.sql", "published/labels.sql\npublished/notes.sql")
     release.edit("sql/published/facts.sql", "\nFROM memory.facts", ", 1 AS added\nFROM memory.facts")
     return lambda deployment: release.on(deployment, embedding="none")
 

@@ -25,9 +25,9 @@ def test_a_column_with_a_filter_a_weight_and_a_field_take_a_few_edits(deployment
     release.edit("sql/search/filters.sql", "since date,", "priority integer, since date,")
     release.edit(
         "sql/search/filters.sql",
-        "RETURN NOT passage.retired",
-        "RETURN (filters.priority IS NULL OR (memory_at_once(passage)).priority = filters.priority)"
-        " AND NOT passage.retired",
+        "AND passes_filters(passage, filters)",
+        "AND passes_filters(passage, filters)"
+        " AND (filters.priority IS NULL OR (memory_at_once(passage)).priority = filters.priority)",
     )
     release.edit(
         "sql/search/filters.sql",

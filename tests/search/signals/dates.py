@@ -40,9 +40,9 @@ def a_month_refers_to_each_of_its_days(ada):
 
 @fails_with(longest_reference=10_000)
 def a_year_is_too_vague_to_refer_to_one_day(ada):
-    ada.entry("We discussed the budget and the new office last year.", at="2027-04-20")
-    ada.entry("We discussed the budget.", at="2027-04-20")
-    return lambda: not comes_first("office", ada, "budget discussion on 10 March 2026")
+    ada.entry("We discussed the budget and the new office last year.", at="2026-04-20")
+    ada.entry("We discussed the budget.", at="2026-04-20")
+    return lambda: not comes_first("office", ada, "budget discussion on 10 March 2025")
 
 
 @fails_with(dates_weight=0)
