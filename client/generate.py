@@ -14,9 +14,9 @@ from typing import Any
 
 import datamodel_code_generator as codegen
 
-from pgrecall.api.docs import document as service_document
-from pgrecall.api.mcp.front import listing
-from pgrecall.api.mcp.server import listing_source
+from pgrecall.http.docs import document as service_document
+from pgrecall.http.mcp.front import listing
+from pgrecall.http.mcp.server import listing_source
 
 Schema = dict[str, Any]
 

@@ -18,7 +18,7 @@ _QUESTION = "Who rolled back the billing service?"
 _FIRST = "SELECT public_id FROM memories WHERE scope_id = %s AND kind = %s ORDER BY id LIMIT 1"
 _WITHOUT_LOG = """
 import runpy
-from pgrecall.read_log import ReadLog
+from pgrecall.access.read_log import ReadLog
 ReadLog.note = lambda *_: None
 runpy.run_module("pgrecall", run_name="__main__")
 """

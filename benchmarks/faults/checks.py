@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks.faults.load import MARKER, wait_until
 from benchmarks.faults.models import vector_of
 from benchmarks.faults.postgres import Postgres
-from pgrecall.identity import OPERATOR
+from pgrecall.access.identity import OPERATOR
 
 # What is left to do in each queue.
 _QUEUES = {

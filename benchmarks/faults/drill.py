@@ -16,8 +16,8 @@ from benchmarks.faults.load import TOLERATED, Load
 from benchmarks.faults.models import Models
 from benchmarks.faults.postgres import Postgres, postgres
 from benchmarks.faults.services import Process, add_agent, as_operator
+from pgrecall.access.identity import OPERATOR
 from pgrecall.database import schema
-from pgrecall.identity import OPERATOR
 from pgrecall.jobs.text_rebuild import queue_text_rebuild
 from pgrecall.service import Service
 

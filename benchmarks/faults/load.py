@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 
 import httpx
 
-from pgrecall.identity import OPERATOR
+from pgrecall.access.identity import OPERATOR
 from pgrecall.transfer.export import snapshot_lines
 
 T = TypeVar("T")

@@ -15,7 +15,7 @@ import httpx
 import psutil
 
 from benchmarks.faults.load import wait_until
-from pgrecall import agents
+from pgrecall.access import agents
 from pgrecall.service import Service
 from pgrecall.settings import Settings
 from tests.support.forking import Fork

@@ -8,7 +8,9 @@ from contextlib import AbstractAsyncContextManager, AsyncExitStack, aclosing, as
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
-from pgrecall import agents, threads
+from pgrecall.access import agents
+from pgrecall.access.identity import agent_name, hash_key
+from pgrecall.access.read_log import ReadLog
 from pgrecall.database import schema
 from pgrecall.database.activity import Activity
 from pgrecall.database.calls import private_call
@@ -16,14 +18,13 @@ from pgrecall.database.engine import Database, Statements, database_url, libpq_u
 from pgrecall.database.presumption import Presumption, Standing
 from pgrecall.database.replica import Replica
 from pgrecall.errors import Conflict, PgrecallError, Unauthenticated
-from pgrecall.identity import agent_name, hash_key
 from pgrecall.jobs.distiller import Distiller
 from pgrecall.jobs.indexer import Indexer
 from pgrecall.jobs.judge import Judge
 from pgrecall.models.embedders import Embedders
 from pgrecall.models.endpoint import chat_endpoint
 from pgrecall.models.reranker import Reranker
-from pgrecall.read_log import ReadLog
+from pgrecall.process import threads
 from pgrecall.settings import Settings
 from pgrecall.text.speakers import Speakers
 

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, HttpUrl, SecretStr,
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from pgrecall.errors import InvalidArgument
-from pgrecall.folders import default_data_dir
+from pgrecall.process.folders import default_data_dir
 
 
 def _split(written: object) -> object:

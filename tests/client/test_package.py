@@ -7,7 +7,7 @@ from importlib.metadata import Distribution
 from pathlib import Path
 
 from client.generate import PACKAGE, sources
-from pgrecall.api.docs import document
+from pgrecall.http.docs import document
 from pgrecall.operations.catalogue import OVER_HTTP
 from pgrecall_client import AsyncClient, Client, _call
 

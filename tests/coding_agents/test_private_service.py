@@ -7,10 +7,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from pgrecall.api import private_service
 from pgrecall.coding_agents import local_socket
 from pgrecall.coding_agents.local_socket import made_at
 from pgrecall.database.activity import Activity
+from pgrecall.http import private_service
 
 
 @pytest.mark.parametrize("cause", ["it is idle", "its data folder is removed"])

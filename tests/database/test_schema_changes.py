@@ -14,14 +14,14 @@ def test_a_column_with_a_filter_a_weight_and_a_field_take_a_few_edits(deployment
     )
     argument = "    priority: int | None = None\n"
     # The column: saved by every write, read, exported and imported.
-    release.edit("contract/writes.py", "    request_id:", f"{argument}    request_id:")
-    release.edit("contract/stored.py", "    via:", f"{argument}    via:")
+    release.edit("operations/contract/writes.py", "    request_id:", f"{argument}    request_id:")
+    release.edit("operations/contract/stored.py", "    via:", f"{argument}    via:")
     release.edit("operations/import_snapshot.py", "    via:", f"{argument}    via:")
     release.edit("sql/timeline/details.sql", "m.saved_at,", "m.saved_at, m.priority,")
     release.edit("sql/read/export.sql", "'at', m.at,", "'at', m.at, 'priority', m.priority,")
     # The filter.
-    release.edit("contract/filters.py", "    kind:", f"{argument}    kind:")
-    release.edit("contract/filters.py", '"kinds":', '"priority": self.priority, "kinds":')
+    release.edit("operations/contract/filters.py", "    kind:", f"{argument}    kind:")
+    release.edit("operations/contract/filters.py", '"kinds":', '"priority": self.priority, "kinds":')
     release.edit("sql/search/filters.sql", "since date,", "priority integer, since date,")
     release.edit(
         "sql/search/filters.sql",

@@ -8,12 +8,12 @@ from contextlib import ExitStack, aclosing
 
 import pytest
 
-from pgrecall import threads
 from pgrecall.database import activity, schema, write_queue
 from pgrecall.errors import DatabaseUnavailable
 from pgrecall.jobs.text_rebuild import queue_text_rebuild, text_rebuild_backlog
 from pgrecall.operations.remember import remember
 from pgrecall.operations.search_memory import search_memory
+from pgrecall.process import threads
 from pgrecall.service import Service
 from pgrecall.settings import Settings
 from tests.support.deployment import PATIENT, eventually

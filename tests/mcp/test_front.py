@@ -12,10 +12,10 @@ import psycopg
 import pytest
 from filelock import FileLock
 
-from pgrecall.api.mcp.front import listing, remote
-from pgrecall.api.mcp.server import listing_source
+from pgrecall.access.identity import Key
 from pgrecall.errors import DatabaseUnavailable
-from pgrecall.identity import Key
+from pgrecall.http.mcp.front import listing, remote
+from pgrecall.http.mcp.server import listing_source
 from tests.mcp.clients import INITIALIZE, over_http, over_stdio
 from tests.support.deployment import PGRECALL, Deployment, unique
 

@@ -8,8 +8,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from pgrecall.search.evidence import calls_for_evidence
-from pgrecall.search.relevance import relevance_beside_evidence
+from pgrecall.operations.search.evidence import calls_for_evidence
+from pgrecall.operations.search.relevance import relevance_beside_evidence
 from pgrecall.text.tokens import count_tokens
 from tests.support.client import Client, ids
 from tests.support.fake_chat import claim, claiming, completion, fake_chat, quoting_every_source

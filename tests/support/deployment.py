@@ -15,7 +15,7 @@ import httpx
 import psycopg
 from psycopg.conninfo import make_conninfo
 
-from pgrecall import agents
+from pgrecall.access import agents
 from pgrecall.database.engine import Database
 from pgrecall.settings import Settings
 

@@ -6,7 +6,7 @@ import string
 
 import pytest
 
-from pgrecall.agents import new_key
+from pgrecall.access.agents import new_key
 from pgrecall.text.secrets import masked
 
 _RANDOM = random.Random(1)

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 import pytest
 
-from pgrecall.scopes import user_scope
+from pgrecall.access.scopes import user_scope
 from tests.support.client import ids, texts
 from tests.support.deployment import eventually, unique
 from tests.trust.test_erasure import save_everywhere, tables_holding

@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from pgrecall import agents
+from pgrecall.access import agents
 from pgrecall.cli.common import asynchronous, json_option, ready_service
 from pgrecall.cli.terminal import print_json, say
 

@@ -8,7 +8,7 @@ from typing import Any, ParamSpec
 
 import click
 
-from pgrecall.identity import OPERATOR
+from pgrecall.access.identity import OPERATOR
 from pgrecall.service import Caller, Service, open_service
 from pgrecall.settings import Settings, load_settings
 

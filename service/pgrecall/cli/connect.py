@@ -5,18 +5,18 @@ from pathlib import Path
 
 import click
 
+from pgrecall.access.identity import OPERATOR, agent_name
+from pgrecall.access.scopes import scope_name
 from pgrecall.cli.common import asynchronous, ready_service
 from pgrecall.cli.options import refuse_key_without
 from pgrecall.cli.terminal import say
 from pgrecall.coding_agents import connections, journal
 from pgrecall.coding_agents.clients import CLIENTS
 from pgrecall.coding_agents.connections import SavedConnection
-from pgrecall.connecting import access, entries, environment, files
-from pgrecall.connecting.files import Change
-from pgrecall.connecting.project import default_scope, project_root
+from pgrecall.coding_agents.setup import access, entries, environment, files
+from pgrecall.coding_agents.setup.files import Change
+from pgrecall.coding_agents.setup.project import default_scope, project_root
 from pgrecall.errors import InvalidArgument
-from pgrecall.identity import OPERATOR, agent_name
-from pgrecall.scopes import scope_name
 from pgrecall.text.secrets import masked
 from pgrecall.transfer.destinations import Direct
 

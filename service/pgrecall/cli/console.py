@@ -3,10 +3,10 @@ from contextlib import suppress
 import click
 import httpx
 
-from pgrecall import sign_ins
 from pgrecall.cli.common import agent_option, asynchronous, json_option, ready_service
 from pgrecall.cli.options import is_flag, refuse_key_without
 from pgrecall.cli.terminal import print_json, say
+from pgrecall.http import sign_ins
 from pgrecall.settings import Settings
 from pgrecall.transfer.destinations import http_client, remote
 

@@ -3,11 +3,12 @@
 import json
 from contextlib import suppress
 
-from pgrecall import agents, sign_ins
+from pgrecall.access import agents
+from pgrecall.access.identity import OPERATOR
 from pgrecall.cli.search import show_results
 from pgrecall.cli.terminal import say
 from pgrecall.errors import Conflict
-from pgrecall.identity import OPERATOR
+from pgrecall.http import sign_ins
 from pgrecall.operations.remember import remember
 from pgrecall.operations.save_conversation import save_conversation
 from pgrecall.operations.save_note import save_note

@@ -6,9 +6,9 @@ import click
 
 from pgrecall.cli.common import asynchronous, json_option
 from pgrecall.cli.terminal import print_json, say
-from pgrecall.connecting.checkup import checkup
-from pgrecall.connecting.findings import SECONDS_A_CHECK, Findings
-from pgrecall.connecting.project import project_root
+from pgrecall.coding_agents.setup.checkup import checkup
+from pgrecall.coding_agents.setup.findings import SECONDS_A_CHECK, Findings
+from pgrecall.coding_agents.setup.project import project_root
 
 _COLOURS = {"ok": None, "warning": "yellow", "failed": "red"}
 

@@ -6,10 +6,10 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 from rich.progress import Progress
 
-from pgrecall import threads
 from pgrecall.cli.terminal import say
 from pgrecall.database.calls import private_call
 from pgrecall.errors import ModelUnavailable
+from pgrecall.process import threads
 from pgrecall.service import Caller, Service
 
 _BACKLOG = private_call("SELECT memory_private.backlog(:scope, :agent, :model)")

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import click
 
+from pgrecall.access.scopes import scope_list
 from pgrecall.cli.common import acting_as, agent_option, json_option
 from pgrecall.cli.terminal import print_json, say
 from pgrecall.database.engine import database_url
 from pgrecall.errors import InvalidArgument
-from pgrecall.scopes import scope_list
 from pgrecall.transfer.export import current_things, write_lines
 from pgrecall.transfer.markdown_export import write_folder
 

@@ -11,16 +11,16 @@ from zoneinfo import ZoneInfo
 import click
 from rich.progress import Progress
 
+from pgrecall.access.scopes import scope_name
 from pgrecall.cli.common import agent_option, asynchronous, json_option, ready_service
 from pgrecall.cli.embedding import finish_indexing, indexing_on_every_core
 from pgrecall.cli.options import refuse_key_without
 from pgrecall.cli.terminal import print_json, progress_bars, say
-from pgrecall.contract.times import zone_name
 from pgrecall.database.engine import database_url
 from pgrecall.errors import InvalidArgument, PgrecallError
+from pgrecall.operations.contract.times import zone_name
 from pgrecall.operations.memory_status import memory_status
-from pgrecall.scopes import scope_name
-from pgrecall.search.unreadable import advice_on
+from pgrecall.operations.search.unreadable import advice_on
 from pgrecall.service import Service
 from pgrecall.text.dates import Times
 from pgrecall.transfer.destinations import Destination, Direct, remote

@@ -1,9 +1,9 @@
 import click
 
+from pgrecall.access.identity import OPERATOR
 from pgrecall.cli.common import acting_as, asynchronous, json_option
 from pgrecall.cli.terminal import print_json, say
-from pgrecall.contract.lines import minute
-from pgrecall.identity import OPERATOR
+from pgrecall.operations.contract.lines import minute
 from pgrecall.operations.manage_keys import KeysReply, ListedKey, issue_key, list_keys, revoke_key
 
 

@@ -4,7 +4,7 @@ import click
 
 from pgrecall.cli.common import acting_as, agent_option, asynchronous, json_option
 from pgrecall.cli.terminal import print_json, say, say_how_to_go_on
-from pgrecall.contract.lines import name
+from pgrecall.operations.contract.lines import name
 from pgrecall.operations.list_memories import list_memories
 
 

@@ -14,10 +14,10 @@ from typing import Any, NoReturn
 import click
 
 from pgrecall import __version__
-from pgrecall.allocator import return_freed_memory
 from pgrecall.cli.terminal import print_json, printable, say
 from pgrecall.errors import PgrecallError
 from pgrecall.logs import configure_logging
+from pgrecall.process.allocator import return_freed_memory
 
 # Each is the `command` of a module in this package, imported only when it is asked for.
 _COMMANDS = {

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import click
 
-from pgrecall.api.mcp.front import listing
-from pgrecall.api.mcp.front.in_process import InProcess
-from pgrecall.api.mcp.front.relay import Backend, Relay
+from pgrecall.access.identity import OPERATOR, Key, agent_name
+from pgrecall.access.scopes import scope_name
 from pgrecall.cli.options import is_flag
-from pgrecall.identity import OPERATOR, Key, agent_name
-from pgrecall.scopes import scope_name
+from pgrecall.http.mcp.front import listing
+from pgrecall.http.mcp.front.in_process import InProcess
+from pgrecall.http.mcp.front.relay import Backend, Relay
 
 
 def _apply_connection(_: click.Context, __: click.Parameter, file: Path | None) -> str | None:
@@ -68,7 +68,7 @@ def command(
     signal.signal(signal.SIGINT, signal.SIG_DFL)
 
     if isinstance(identity, Key) and (url := saved_url if url is None else url) is not None:
-        from pgrecall.api.mcp.front.remote import Remote
+        from pgrecall.http.mcp.front.remote import Remote
 
         backend: Backend = Remote(url, identity, scope, lean)
     else:
@@ -82,8 +82,8 @@ def _serve(identity: str | Key, scope: str | None, lean: bool) -> None:
     gc.disable()  # What imports make lasts as long as the process.
     import asyncio
 
-    from pgrecall.api.mcp import stdio
-    from pgrecall.api.mcp.connection import Connection
+    from pgrecall.http.mcp import stdio
+    from pgrecall.http.mcp.connection import Connection
     from pgrecall.settings import load_settings
 
     gc.freeze()

@@ -3,16 +3,16 @@ from typing import Any
 
 import click
 
+from pgrecall.access.identity import OPERATOR
+from pgrecall.access.scopes import scope_list
 from pgrecall.cli.common import asynchronous, json_option, ready_service
 from pgrecall.cli.embedding import finish_indexing, follow_backlog, indexing_on_every_core
 from pgrecall.cli.terminal import print_json, progress_bars, say
 from pgrecall.errors import Conflict, InvalidArgument, ModelUnavailable
-from pgrecall.identity import OPERATOR
 from pgrecall.jobs.model_switch import begin_rebuild, cancel_rebuild
 from pgrecall.jobs.text_rebuild import queue_text_rebuild, text_rebuild_backlog
 from pgrecall.models.embedders import Model
 from pgrecall.models.spec import ModelSpec
-from pgrecall.scopes import scope_list
 from pgrecall.service import Service
 from pgrecall.settings import load_settings
 

@@ -5,9 +5,9 @@ import click
 
 from pgrecall.cli.common import acting_as, agent_option, asynchronous, json_option
 from pgrecall.cli.terminal import print_json, say
+from pgrecall.operations.search.hits import Hit
 from pgrecall.operations.search_memory import SearchRefusal, SearchReply, search_memory
 from pgrecall.operations.search_text import TextReply, search_text
-from pgrecall.search.hits import Hit
 
 
 @click.command("search")

@@ -5,9 +5,9 @@ from typing import Any
 import click
 import uvloop
 
-from pgrecall.api import server
 from pgrecall.cli.demo import run_demo
 from pgrecall.cli.terminal import say
+from pgrecall.http import server
 from pgrecall.service import open_service
 from pgrecall.settings import Settings, load_settings
 

@@ -10,11 +10,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
+from pgrecall.access.scopes import scope_name
 from pgrecall.coding_agents import connections, journal
 from pgrecall.coding_agents.clients import CLIENTS
 from pgrecall.coding_agents.events import Event, read_event
 from pgrecall.errors import InvalidArgument, PgrecallError
-from pgrecall.scopes import scope_name
 
 USAGE = f"{'|'.join(CLIENTS)} [--scope SCOPE] [--capture] [--connection FILE]"
 

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from pgrecall.coding_agents import journal
-from pgrecall.folders import default_data_dir, socket_folder
+from pgrecall.process.folders import default_data_dir, socket_folder
 
 _CALLERS_SETTINGS = ("PGRECALL_AGENT", "PGRECALL_HOOK_TIMEOUT", "PGRECALL_KEY", "PGRECALL_URL")
 
@@ -66,7 +66,7 @@ def _start(path: Path, settings: dict[str, str]) -> None:
         path.chmod(0o600)
         listener.listen()
         # -P, because a repository's own files must not be taken for modules.
-        command = [sys.executable, "-P", "-m", "pgrecall.api.private_service", made_at(path) or ""]
+        command = [sys.executable, "-P", "-m", "pgrecall.http.private_service", made_at(path) or ""]
         subprocess.Popen(
             command, stdin=listener.fileno(), stdout=log, stderr=log, env=others | settings, start_new_session=True
         )

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from pgrecall.coding_agents import local_socket
 from pgrecall.errors import PgrecallError
-from pgrecall.service_url import SECONDS_TO_ANSWER, Unreachable, checked_url, headers_for, post, wrong_server
+from pgrecall.remote.service_url import SECONDS_TO_ANSWER, Unreachable, checked_url, headers_for, post, wrong_server
 
 
 class CallFailed(PgrecallError):

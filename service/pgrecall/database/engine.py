@@ -18,11 +18,12 @@ from pydantic.alias_generators import to_snake
 from sqlalchemy import Engine, NullPool, TextClause, create_engine, exc
 from sqlalchemy.dialects.postgresql.psycopg import PGDialect_psycopg
 
-from pgrecall import errors, metrics
+from pgrecall import errors
 from pgrecall.database.libpq import without_driver
 from pgrecall.database.local import LocalServer
 from pgrecall.database.pool import Connection, ConnectionLost, Pool
 from pgrecall.database.write_queue import WriteQueue
+from pgrecall.process import metrics
 from pgrecall.settings import Settings
 
 # sql/ raises 'PR' + an HTTP status.

@@ -10,8 +10,8 @@ from typing import Any
 
 import psycopg
 
-from pgrecall import metrics
 from pgrecall.errors import DatabaseUnavailable
+from pgrecall.process import metrics
 
 Connection = psycopg.AsyncConnection[Any]
 

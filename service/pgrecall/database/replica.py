@@ -10,10 +10,10 @@ from typing import Any
 
 from sqlalchemy import TextClause, text
 
-from pgrecall import metrics
 from pgrecall.database.activity import Activity
 from pgrecall.database.engine import Database, Statements
 from pgrecall.errors import DatabaseUnavailable, PgrecallError, presentable
+from pgrecall.process import metrics
 
 logger = logging.getLogger(__name__)
 

@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from pgrecall.access.identity import agent_name
 from pgrecall.database.calls import private_call
 from pgrecall.database.engine import Database
 from pgrecall.errors import InvalidArgument
-from pgrecall.identity import agent_name
 
 _ADD = private_call("SELECT memory_private.add_analyst(:role, :agent)")
 _REMOVE = private_call("SELECT memory_private.remove_analyst(:role)")

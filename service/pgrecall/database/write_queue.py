@@ -5,8 +5,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from weakref import WeakValueDictionary
 
-from pgrecall import metrics
 from pgrecall.errors import TimedOut
+from pgrecall.process import metrics
 
 
 class WriteQueue:

@@ -7,11 +7,11 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, StrictInt
 
-from pgrecall import threads
 from pgrecall.database.calls import private_call
 from pgrecall.jobs.chat_worker import ChatWorker
 from pgrecall.models.chat import BACKGROUND_TIMEOUT_SECONDS, BadAnswer, ask
 from pgrecall.models.endpoint import Endpoint
+from pgrecall.process import threads
 from pgrecall.text.cutting import entry_passages, fact_passages
 from pgrecall.text.hidden import revealed
 

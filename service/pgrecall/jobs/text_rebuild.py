@@ -5,10 +5,10 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from pgrecall import threads
 from pgrecall.database.calls import private_call
 from pgrecall.database.engine import Database
 from pgrecall.jobs.worker import Job, Worker
+from pgrecall.process import threads
 from pgrecall.text.cutting import passages_of
 
 _QUEUE = private_call("SELECT memory_private.queue_text_rebuild(:agent, :scope, :restart)")

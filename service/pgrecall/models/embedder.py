@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic_core import to_json
 
-from pgrecall import threads
 from pgrecall.errors import ModelUnavailable
 from pgrecall.models.spec import DEFAULT_MODELS, ModelSpec
+from pgrecall.process import threads
 
 Vector = NDArray[np.float32]
 

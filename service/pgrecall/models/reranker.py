@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from threading import Event
 from typing import TYPE_CHECKING
 
-from pgrecall import threads
 from pgrecall.errors import ModelUnavailable
 from pgrecall.models.legibility import in_another_script
+from pgrecall.process import threads
 
 if TYPE_CHECKING:
     from pgrecall.models.cross_encoder import CrossEncoder

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from pgrecall.contract.operation import Operation
 from pgrecall.operations.configure_scope import configure_scope
+from pgrecall.operations.contract.operation import Operation
 from pgrecall.operations.erase_memory import erase_memory, erase_scope
 from pgrecall.operations.get_context import get_context
 from pgrecall.operations.get_overview import get_overview

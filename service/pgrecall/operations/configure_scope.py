@@ -1,7 +1,7 @@
-from pgrecall.contract.arguments import Arguments, Label, RequestId, Scope
-from pgrecall.contract.operation import operation
-from pgrecall.contract.replies import Reply
 from pgrecall.database.calls import private_call
+from pgrecall.operations.contract.arguments import Arguments, Label, RequestId, Scope
+from pgrecall.operations.contract.operation import operation
+from pgrecall.operations.contract.replies import Reply
 from pgrecall.service import Caller
 
 _CONFIGURE = private_call("SELECT memory_private.configure_scope(:agent, :scope, :language, :distil, :request_id)")

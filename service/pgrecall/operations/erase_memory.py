@@ -3,10 +3,18 @@ from typing import Self
 from pydantic import model_validator
 from pydantic_core import PydanticCustomError
 
-from pgrecall.contract.arguments import MOST_AT_ONCE, MOST_COUNTED, Arguments, Label, OneOrMore, RequestId, Scope
-from pgrecall.contract.operation import EXAMPLE_ID, operation
-from pgrecall.contract.replies import KindCounts, Part, Reply
 from pgrecall.database.calls import private_call
+from pgrecall.operations.contract.arguments import (
+    MOST_AT_ONCE,
+    MOST_COUNTED,
+    Arguments,
+    Label,
+    OneOrMore,
+    RequestId,
+    Scope,
+)
+from pgrecall.operations.contract.operation import EXAMPLE_ID, operation
+from pgrecall.operations.contract.replies import KindCounts, Part, Reply
 from pgrecall.operations.retire_memory import Target, change_many
 from pgrecall.service import Caller
 

@@ -2,23 +2,23 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from typing import Literal, NamedTuple
 
-from pgrecall.contract.arguments import Format, MaxTokens, Query
-from pgrecall.contract.budget import Budget, all_that_fit
-from pgrecall.contract.filters import Selection
-from pgrecall.contract.lines import joined
-from pgrecall.contract.operation import operation
-from pgrecall.contract.replies import Reply
-from pgrecall.contract.times import local_day
 from pgrecall.database.calls import as_jsonb, private_call
-from pgrecall.search.empty_scopes import empty_scopes_message
-from pgrecall.search.hits import Hit, hits_of
-from pgrecall.search.lines import found_as_text
-from pgrecall.search.pinned import Pinned, is_cut
-from pgrecall.search.query import Search
-from pgrecall.search.relevance import Relevance, relevance_of
-from pgrecall.search.rerank import Rerank, reranked
-from pgrecall.search.rows import HitRow
-from pgrecall.search.seats import Seats
+from pgrecall.operations.contract.arguments import Format, MaxTokens, Query
+from pgrecall.operations.contract.budget import Budget, all_that_fit
+from pgrecall.operations.contract.filters import Selection
+from pgrecall.operations.contract.lines import joined
+from pgrecall.operations.contract.operation import operation
+from pgrecall.operations.contract.replies import Reply
+from pgrecall.operations.contract.times import local_day
+from pgrecall.operations.search.empty_scopes import empty_scopes_message
+from pgrecall.operations.search.hits import Hit, hits_of
+from pgrecall.operations.search.lines import found_as_text
+from pgrecall.operations.search.pinned import Pinned, is_cut
+from pgrecall.operations.search.query import Search
+from pgrecall.operations.search.relevance import Relevance, relevance_of
+from pgrecall.operations.search.rerank import Rerank, reranked
+from pgrecall.operations.search.rows import HitRow
+from pgrecall.operations.search.seats import Seats
 from pgrecall.service import Caller
 
 Retrieval = Literal["hybrid", "keyword", "facts"]

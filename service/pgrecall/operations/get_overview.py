@@ -3,10 +3,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from pgrecall.contract.arguments import Arguments, Scopes
-from pgrecall.contract.operation import operation
-from pgrecall.contract.replies import Instant, Part, Reply
 from pgrecall.database.calls import private_call
+from pgrecall.operations.contract.arguments import Arguments, Scopes
+from pgrecall.operations.contract.operation import operation
+from pgrecall.operations.contract.replies import Instant, Part, Reply
 from pgrecall.service import Caller
 
 _OVERVIEW = private_call("SELECT memory_private.get_overview(:agent, :scope, :days, :offset, :at_most)")

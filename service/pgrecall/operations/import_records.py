@@ -4,15 +4,15 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from pgrecall import threads
-from pgrecall.contract.arguments import KIB, Arguments, Label, Scope
-from pgrecall.contract.operation import operation
-from pgrecall.contract.replies import Part, Reply
 from pgrecall.database.calls import as_jsonb, private_call
 from pgrecall.errors import Conflict, InvalidArgument, TimedOut, TooLarge
+from pgrecall.operations.contract.arguments import KIB, Arguments, Label, Scope
+from pgrecall.operations.contract.operation import operation
+from pgrecall.operations.contract.replies import Part, Reply
 from pgrecall.operations.remember import RememberArguments, statement_parameters
 from pgrecall.operations.save_conversation import MOST_TURNS, ConversationArguments, Turn, conversation_parameters
 from pgrecall.operations.save_note import NoteArguments, note_parameters
+from pgrecall.process import threads
 from pgrecall.service import Caller
 
 MOST_RECORDS = 100

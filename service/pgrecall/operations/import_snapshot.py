@@ -6,14 +6,23 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AwareDatetime, Field, model_validator
 
-from pgrecall import threads
-from pgrecall.contract.arguments import MIB, AgentName, Arguments, Label, NotePath, Scope, Statement, at_most_bytes
-from pgrecall.contract.metadata import Metadata
-from pgrecall.contract.operation import operation
-from pgrecall.contract.pairs import Relation
-from pgrecall.contract.times import Day
 from pgrecall.database.calls import as_jsonb, private_call
+from pgrecall.operations.contract.arguments import (
+    MIB,
+    AgentName,
+    Arguments,
+    Label,
+    NotePath,
+    Scope,
+    Statement,
+    at_most_bytes,
+)
+from pgrecall.operations.contract.metadata import Metadata
+from pgrecall.operations.contract.operation import operation
+from pgrecall.operations.contract.pairs import Relation
+from pgrecall.operations.contract.times import Day
 from pgrecall.operations.import_records import MOST_RECORDS, ImportArguments, ImportReply, Result
+from pgrecall.process import threads
 from pgrecall.service import Caller
 from pgrecall.text.cutting import passages_of
 

@@ -3,10 +3,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from pgrecall.contract.arguments import Arguments, Label
-from pgrecall.contract.operation import EXAMPLE_ID, operation
-from pgrecall.contract.stored import StoredMemory
 from pgrecall.database.calls import private_call
+from pgrecall.operations.contract.arguments import Arguments, Label
+from pgrecall.operations.contract.operation import EXAMPLE_ID, operation
+from pgrecall.operations.contract.stored import StoredMemory
 from pgrecall.operations.read_memory import ReadReply, Said
 from pgrecall.service import Caller
 

@@ -3,13 +3,13 @@ from typing import Annotated
 
 from pydantic import Field
 
-from pgrecall.contract.arguments import Label, MaxTokens
-from pgrecall.contract.budget import DEFAULT_MAX_TOKENS, Budget, largest_that_fits
-from pgrecall.contract.filters import Filters
-from pgrecall.contract.operation import operation
-from pgrecall.contract.replies import Reply
-from pgrecall.contract.stored import StoredMemory
 from pgrecall.database.calls import as_jsonb, private_call
+from pgrecall.operations.contract.arguments import Label, MaxTokens
+from pgrecall.operations.contract.budget import DEFAULT_MAX_TOKENS, Budget, largest_that_fits
+from pgrecall.operations.contract.filters import Filters
+from pgrecall.operations.contract.operation import operation
+from pgrecall.operations.contract.replies import Reply
+from pgrecall.operations.contract.stored import StoredMemory
 from pgrecall.service import Caller
 
 _LIST = private_call(

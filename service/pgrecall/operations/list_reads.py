@@ -5,11 +5,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from pgrecall.contract.arguments import Arguments, Label, Scopes
-from pgrecall.contract.operation import operation
-from pgrecall.contract.replies import Instant, Part, Reply
 from pgrecall.database.calls import private_call
 from pgrecall.errors import InvalidArgument
+from pgrecall.operations.contract.arguments import Arguments, Label, Scopes
+from pgrecall.operations.contract.operation import operation
+from pgrecall.operations.contract.replies import Instant, Part, Reply
 from pgrecall.service import Caller
 
 _LIST = private_call(

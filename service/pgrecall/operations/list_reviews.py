@@ -3,12 +3,12 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from pgrecall.contract.arguments import Arguments, Label, MaxTokens, Scopes
-from pgrecall.contract.budget import DEFAULT_MAX_TOKENS, largest_that_fits
-from pgrecall.contract.operation import operation
-from pgrecall.contract.pairs import Summary
-from pgrecall.contract.replies import Part, Reply
 from pgrecall.database.calls import private_call
+from pgrecall.operations.contract.arguments import Arguments, Label, MaxTokens, Scopes
+from pgrecall.operations.contract.budget import DEFAULT_MAX_TOKENS, largest_that_fits
+from pgrecall.operations.contract.operation import operation
+from pgrecall.operations.contract.pairs import Summary
+from pgrecall.operations.contract.replies import Part, Reply
 from pgrecall.service import Caller
 
 _LIST = private_call("SELECT * FROM memory_private.list_reviews(:agent, :scope, :newer, :older, :at_most)")

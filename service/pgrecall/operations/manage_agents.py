@@ -2,11 +2,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from pgrecall import agents
-from pgrecall.contract.arguments import AgentName, Arguments, OneOrMore, checked_by
-from pgrecall.contract.operation import operation
-from pgrecall.contract.replies import Part, Reply
-from pgrecall.scopes import scope_pattern
+from pgrecall.access import agents
+from pgrecall.access.scopes import scope_pattern
+from pgrecall.operations.contract.arguments import AgentName, Arguments, OneOrMore, checked_by
+from pgrecall.operations.contract.operation import operation
+from pgrecall.operations.contract.replies import Part, Reply
 from pgrecall.service import Caller
 
 Pattern = Annotated[str, checked_by(scope_pattern)]

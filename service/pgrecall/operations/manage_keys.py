@@ -2,13 +2,13 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, model_validator
 
-from pgrecall.agents import KEY_PREFIX, new_key
-from pgrecall.contract.arguments import AgentName, Arguments, Label, Scope
-from pgrecall.contract.operation import operation
-from pgrecall.contract.replies import Instant, Part, Reply
-from pgrecall.contract.times import Moment, Zone, instant
+from pgrecall.access.agents import KEY_PREFIX, new_key
+from pgrecall.access.identity import hash_key
 from pgrecall.database.calls import private_call
-from pgrecall.identity import hash_key
+from pgrecall.operations.contract.arguments import AgentName, Arguments, Label, Scope
+from pgrecall.operations.contract.operation import operation
+from pgrecall.operations.contract.replies import Instant, Part, Reply
+from pgrecall.operations.contract.times import Moment, Zone, instant
 from pgrecall.service import Caller
 
 _ISSUE = private_call("SELECT memory_private.issue_key(:by, :agent, :key_hash, :scope, :expires_at)")

@@ -1,9 +1,9 @@
-from pgrecall.contract.arguments import Arguments, Scopes
-from pgrecall.contract.operation import operation
-from pgrecall.contract.replies import IndexState, KindCounts, Part, Reply
 from pgrecall.database.calls import private_call
 from pgrecall.errors import ModelUnavailable
-from pgrecall.search.unreadable import advice_on, unreadable_scopes
+from pgrecall.operations.contract.arguments import Arguments, Scopes
+from pgrecall.operations.contract.operation import operation
+from pgrecall.operations.contract.replies import IndexState, KindCounts, Part, Reply
+from pgrecall.operations.search.unreadable import advice_on, unreadable_scopes
 from pgrecall.service import Caller
 
 _STATUS = private_call("SELECT memory_private.memory_status(:agent, :scope, :after, :at_most)")

@@ -1,9 +1,9 @@
 from typing import Literal
 
-from pgrecall.contract.arguments import Arguments, Label, RequestId
-from pgrecall.contract.operation import EXAMPLE_ID, operation
-from pgrecall.contract.replies import Reply
 from pgrecall.database.calls import private_call
+from pgrecall.operations.contract.arguments import Arguments, Label, RequestId
+from pgrecall.operations.contract.operation import EXAMPLE_ID, operation
+from pgrecall.operations.contract.replies import Reply
 from pgrecall.service import Caller
 
 _PIN = private_call("SELECT memory_private.pin_memory(:agent, :id, :pinned, :request_id)")

@@ -4,16 +4,16 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from pgrecall.contract.arguments import Arguments, Label, MaxTokens, Scope
-from pgrecall.contract.budget import DEFAULT_MAX_TOKENS, Budget, largest_that_fits
-from pgrecall.contract.lines import heading, joined, minute, name, spoken
-from pgrecall.contract.metadata import Fields, metadata_line
-from pgrecall.contract.operation import operation
-from pgrecall.contract.pairs import Ruling
-from pgrecall.contract.replies import Instant, Part, Reply, shortened
-from pgrecall.contract.stored import LONGEST_TITLE_BYTES, StoredMemory
 from pgrecall.database.calls import private_call
 from pgrecall.errors import InvalidArgument
+from pgrecall.operations.contract.arguments import Arguments, Label, MaxTokens, Scope
+from pgrecall.operations.contract.budget import DEFAULT_MAX_TOKENS, Budget, largest_that_fits
+from pgrecall.operations.contract.lines import heading, joined, minute, name, spoken
+from pgrecall.operations.contract.metadata import Fields, metadata_line
+from pgrecall.operations.contract.operation import operation
+from pgrecall.operations.contract.pairs import Ruling
+from pgrecall.operations.contract.replies import Instant, Part, Reply, shortened
+from pgrecall.operations.contract.stored import LONGEST_TITLE_BYTES, StoredMemory
 from pgrecall.service import Caller
 from pgrecall.text.hidden import revealed
 

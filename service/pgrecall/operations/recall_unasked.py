@@ -5,18 +5,18 @@ from typing import Annotated, Protocol
 
 from pydantic import Field
 
-from pgrecall.contract.arguments import Arguments, Label, MaxTokens, Query, Scope
-from pgrecall.contract.budget import all_that_fit, replies_in_text, replies_within
-from pgrecall.contract.lines import joined
-from pgrecall.contract.operation import operation
-from pgrecall.contract.replies import Reply
-from pgrecall.contract.times import local_day
+from pgrecall.operations.contract.arguments import Arguments, Label, MaxTokens, Query, Scope
+from pgrecall.operations.contract.budget import all_that_fit, replies_in_text, replies_within
+from pgrecall.operations.contract.lines import joined
+from pgrecall.operations.contract.operation import operation
+from pgrecall.operations.contract.replies import Reply
+from pgrecall.operations.contract.times import local_day
 from pgrecall.operations.get_context import ContextArguments, get_context
-from pgrecall.search.hits import Hit, hits_of
-from pgrecall.search.lines import found_as_text
-from pgrecall.search.query import Search, search_call
-from pgrecall.search.rows import HitRow
-from pgrecall.search.seats import written_hit
+from pgrecall.operations.search.hits import Hit, hits_of
+from pgrecall.operations.search.lines import found_as_text
+from pgrecall.operations.search.query import Search, search_call
+from pgrecall.operations.search.rows import HitRow
+from pgrecall.operations.search.seats import written_hit
 from pgrecall.service import Caller
 
 _RECALL = search_call(

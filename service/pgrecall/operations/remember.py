@@ -4,15 +4,15 @@ from typing import Any, Literal, Self
 
 from pydantic import model_validator
 
-from pgrecall.contract.arguments import Label, OneOrMore, Statement
-from pgrecall.contract.lines import heading, joined, quoted
-from pgrecall.contract.operation import operation
-from pgrecall.contract.pairs import Summary
-from pgrecall.contract.replies import Value
-from pgrecall.contract.times import Moment, Zone, instant, local_day
-from pgrecall.contract.writes import Action, WriteArguments, WriteReply, expiry_warning, index
 from pgrecall.database.calls import as_jsonb, private_call
 from pgrecall.jobs.comparisons import similar_to
+from pgrecall.operations.contract.arguments import Label, OneOrMore, Statement
+from pgrecall.operations.contract.lines import heading, joined, quoted
+from pgrecall.operations.contract.operation import operation
+from pgrecall.operations.contract.pairs import Summary
+from pgrecall.operations.contract.replies import Value
+from pgrecall.operations.contract.times import Moment, Zone, instant, local_day
+from pgrecall.operations.contract.writes import Action, WriteArguments, WriteReply, expiry_warning, index
 from pgrecall.service import Caller
 from pgrecall.text.cutting import entry_passages, fact_passages
 

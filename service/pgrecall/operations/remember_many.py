@@ -5,15 +5,15 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 from pydantic.json_schema import SkipJsonSchema
 
-from pgrecall import threads
-from pgrecall.contract.arguments import MOST_AT_ONCE, Scope, decoded_if_text
-from pgrecall.contract.budget import Budget
-from pgrecall.contract.operation import operation
-from pgrecall.contract.replies import Reply
-from pgrecall.contract.writes import ScopedWrite, index
 from pgrecall.database.calls import as_jsonb, private_call
 from pgrecall.errors import InvalidArgument
+from pgrecall.operations.contract.arguments import MOST_AT_ONCE, Scope, decoded_if_text
+from pgrecall.operations.contract.budget import Budget
+from pgrecall.operations.contract.operation import operation
+from pgrecall.operations.contract.replies import Reply
+from pgrecall.operations.contract.writes import ScopedWrite, index
 from pgrecall.operations.remember import RememberArguments, RememberReply, reply_to, statement_parameters
+from pgrecall.process import threads
 from pgrecall.service import Caller
 
 _REMEMBER_MANY = private_call("SELECT memory_private.remember_many(:agent, :scope, :items, :request_id, :digest)")

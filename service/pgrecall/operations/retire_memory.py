@@ -3,10 +3,10 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
-from pgrecall.contract.arguments import Arguments, Ids, Label, RequestId
-from pgrecall.contract.operation import EXAMPLE_ID, operation
-from pgrecall.contract.replies import Part, Reply
 from pgrecall.database.calls import private_call
+from pgrecall.operations.contract.arguments import Arguments, Ids, Label, RequestId
+from pgrecall.operations.contract.operation import EXAMPLE_ID, operation
+from pgrecall.operations.contract.replies import Part, Reply
 from pgrecall.service import Caller
 
 _ONE = private_call("SELECT memory_private.set_retired(:agent, :id, :all_versions, :retire, :request_id)")

@@ -1,11 +1,11 @@
 from collections.abc import Collection, Iterator
 
-from pgrecall.contract.arguments import Label, MaxTokens
-from pgrecall.contract.budget import DEFAULT_MAX_TOKENS, all_that_fit, escaped
-from pgrecall.contract.filters import HistoryArguments
-from pgrecall.contract.operation import operation
-from pgrecall.contract.replies import Instant, Part, Reply
 from pgrecall.database.calls import private_call
+from pgrecall.operations.contract.arguments import Label, MaxTokens
+from pgrecall.operations.contract.budget import DEFAULT_MAX_TOKENS, all_that_fit, escaped
+from pgrecall.operations.contract.filters import HistoryArguments
+from pgrecall.operations.contract.operation import operation
+from pgrecall.operations.contract.replies import Instant, Part, Reply
 from pgrecall.service import Caller
 from pgrecall.text.hidden import Revealed, revealed
 

@@ -2,12 +2,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from pgrecall import threads
-from pgrecall.contract.arguments import KIB, Arguments, Label, NotePath, at_most_bytes, decoded_if_text
-from pgrecall.contract.operation import operation
-from pgrecall.contract.times import Moment, Zone, instant, local_day
-from pgrecall.contract.writes import WriteArguments, WriteReply, index
 from pgrecall.database.calls import as_jsonb, private_call
+from pgrecall.operations.contract.arguments import KIB, Arguments, Label, NotePath, at_most_bytes, decoded_if_text
+from pgrecall.operations.contract.operation import operation
+from pgrecall.operations.contract.times import Moment, Zone, instant, local_day
+from pgrecall.operations.contract.writes import WriteArguments, WriteReply, index
+from pgrecall.process import threads
 from pgrecall.service import Caller
 from pgrecall.text.cutting import turn_passages
 

@@ -1,12 +1,12 @@
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
-from pgrecall import threads
-from pgrecall.contract.arguments import MIB, Label, NotePath, at_most_bytes
-from pgrecall.contract.operation import operation
-from pgrecall.contract.times import Day, Moment, Zone, instant
-from pgrecall.contract.writes import Action, WriteArguments, WriteReply, expiry_warning, index
 from pgrecall.database.calls import as_jsonb, private_call
+from pgrecall.operations.contract.arguments import MIB, Label, NotePath, at_most_bytes
+from pgrecall.operations.contract.operation import operation
+from pgrecall.operations.contract.times import Day, Moment, Zone, instant
+from pgrecall.operations.contract.writes import Action, WriteArguments, WriteReply, expiry_warning, index
+from pgrecall.process import threads
 from pgrecall.service import Caller
 from pgrecall.text.cutting import document_passages
 from pgrecall.text.markdown import parse_document

@@ -4,22 +4,22 @@ from typing import Annotated, Literal
 
 from pydantic import AliasChoices, Field
 
-from pgrecall.contract.arguments import Format, MaxTokens, Query
-from pgrecall.contract.budget import DEFAULT_MAX_TOKENS, all_that_fit, is_in_text
-from pgrecall.contract.filters import Filters
-from pgrecall.contract.lines import joined
-from pgrecall.contract.operation import operation
-from pgrecall.contract.replies import IndexState, Reply
-from pgrecall.contract.times import Moment, local_day
 from pgrecall.errors import ModelUnavailable
-from pgrecall.search.evidence import Evidence, Findings, gather_evidence, why_skipped
-from pgrecall.search.hits import Hit, hits_of
-from pgrecall.search.lines import found_as_text
-from pgrecall.search.query import About, Search
-from pgrecall.search.relevance import Relevance, relevance_beside_evidence
-from pgrecall.search.rerank import Rerank, reranked
-from pgrecall.search.rows import HitRow
-from pgrecall.search.seats import Seats, written_hit
+from pgrecall.operations.contract.arguments import Format, MaxTokens, Query
+from pgrecall.operations.contract.budget import DEFAULT_MAX_TOKENS, all_that_fit, is_in_text
+from pgrecall.operations.contract.filters import Filters
+from pgrecall.operations.contract.lines import joined
+from pgrecall.operations.contract.operation import operation
+from pgrecall.operations.contract.replies import IndexState, Reply
+from pgrecall.operations.contract.times import Moment, local_day
+from pgrecall.operations.search.evidence import Evidence, Findings, gather_evidence, why_skipped
+from pgrecall.operations.search.hits import Hit, hits_of
+from pgrecall.operations.search.lines import found_as_text
+from pgrecall.operations.search.query import About, Search
+from pgrecall.operations.search.relevance import Relevance, relevance_beside_evidence
+from pgrecall.operations.search.rerank import Rerank, reranked
+from pgrecall.operations.search.rows import HitRow
+from pgrecall.operations.search.seats import Seats, written_hit
 from pgrecall.service import Caller
 
 Order = Literal["session_date", "score"]

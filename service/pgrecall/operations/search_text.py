@@ -3,18 +3,18 @@ from typing import Annotated
 
 from pydantic import Field
 
-from pgrecall.contract.arguments import Format, MaxTokens, Query
-from pgrecall.contract.budget import DEFAULT_MAX_TOKENS, all_that_fit
-from pgrecall.contract.filters import Filters
-from pgrecall.contract.operation import operation
-from pgrecall.contract.replies import Reply
 from pgrecall.database.calls import as_jsonb, private_call
-from pgrecall.search.common_words import common_words_message
-from pgrecall.search.empty_scopes import empty_scopes_message
-from pgrecall.search.hits import Hit, hits_of
-from pgrecall.search.lines import found_as_text
-from pgrecall.search.relevance import Relevance
-from pgrecall.search.seats import Seats
+from pgrecall.operations.contract.arguments import Format, MaxTokens, Query
+from pgrecall.operations.contract.budget import DEFAULT_MAX_TOKENS, all_that_fit
+from pgrecall.operations.contract.filters import Filters
+from pgrecall.operations.contract.operation import operation
+from pgrecall.operations.contract.replies import Reply
+from pgrecall.operations.search.common_words import common_words_message
+from pgrecall.operations.search.empty_scopes import empty_scopes_message
+from pgrecall.operations.search.hits import Hit, hits_of
+from pgrecall.operations.search.lines import found_as_text
+from pgrecall.operations.search.relevance import Relevance
+from pgrecall.operations.search.seats import Seats
 from pgrecall.service import Caller
 
 _SEARCH_TEXT = private_call("""

@@ -1,10 +1,10 @@
 from typing import Literal
 
-from pgrecall.contract.arguments import Arguments, Label, RequestId
-from pgrecall.contract.operation import EXAMPLE_ID, operation
-from pgrecall.contract.times import Zone, local_day
-from pgrecall.contract.writes import WriteReply, index
 from pgrecall.database.calls import private_call
+from pgrecall.operations.contract.arguments import Arguments, Label, RequestId
+from pgrecall.operations.contract.operation import EXAMPLE_ID, operation
+from pgrecall.operations.contract.times import Zone, local_day
+from pgrecall.operations.contract.writes import WriteReply, index
 from pgrecall.service import Caller
 
 _SETTLE = private_call("SELECT memory_private.settle_conflict(:agent, :id, :keep, :today, :request_id)")

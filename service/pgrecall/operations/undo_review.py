@@ -1,10 +1,10 @@
 from typing import Literal
 
-from pgrecall.contract.arguments import Arguments, Label, RequestId
-from pgrecall.contract.operation import EXAMPLE_ID, OTHER_EXAMPLE_ID, operation
-from pgrecall.contract.pairs import Relation
-from pgrecall.contract.replies import Reply
 from pgrecall.database.calls import private_call
+from pgrecall.operations.contract.arguments import Arguments, Label, RequestId
+from pgrecall.operations.contract.operation import EXAMPLE_ID, OTHER_EXAMPLE_ID, operation
+from pgrecall.operations.contract.pairs import Relation
+from pgrecall.operations.contract.replies import Reply
 from pgrecall.service import Caller
 
 _UNDO = private_call("SELECT memory_private.undo_review(:agent, :id, :other, :relation, :request_id)")

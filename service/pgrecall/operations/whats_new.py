@@ -5,11 +5,11 @@ from typing import Annotated
 from psycopg.types.json import Jsonb
 from pydantic import Field, TypeAdapter
 
-from pgrecall.contract.arguments import Arguments, Scopes
-from pgrecall.contract.operation import operation
-from pgrecall.contract.replies import Instant, Part, Reply
 from pgrecall.database.calls import private_call
 from pgrecall.errors import InvalidArgument
+from pgrecall.operations.contract.arguments import Arguments, Scopes
+from pgrecall.operations.contract.operation import operation
+from pgrecall.operations.contract.replies import Instant, Part, Reply
 from pgrecall.service import Caller
 
 _WHATS_NEW = private_call("SELECT * FROM memory_private.whats_new(:agent, :scope, :seen, :at_most)")

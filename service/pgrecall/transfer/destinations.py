@@ -10,9 +10,16 @@ from typing import Any, Protocol
 import httpx
 
 from pgrecall import errors
-from pgrecall.contract.operation import Operation
+from pgrecall.operations.contract.operation import Operation
+from pgrecall.remote.service_url import (
+    BAD_URL,
+    SECONDS_TO_ANSWER,
+    SECONDS_TO_CONNECT,
+    checked_url,
+    headers_for,
+    wrong_server,
+)
 from pgrecall.service import Caller
-from pgrecall.service_url import BAD_URL, SECONDS_TO_ANSWER, SECONDS_TO_CONNECT, checked_url, headers_for, wrong_server
 
 _REFUSALS = {kind.code: kind for kind in (
     errors.InvalidArgument, errors.Unauthenticated, errors.Forbidden, errors.Conflict, errors.TooLarge

@@ -17,8 +17,8 @@ from functools import partial
 from pathlib import Path, PurePath, PurePosixPath
 from typing import IO
 
-from pgrecall.contract.arguments import MIB
 from pgrecall.errors import InvalidArgument, TooLarge
+from pgrecall.operations.contract.arguments import MIB
 
 _NOTE_SUFFIXES = (".md", ".markdown")
 _SUFFIXES = (*_NOTE_SUFFIXES, ".txt", ".json", ".jsonl", ".ndjson", ".csv", ".tsv")

@@ -7,7 +7,7 @@ from itertools import chain, count, groupby
 from pathlib import Path
 from typing import Any
 
-from pgrecall.search.hits import fact_text
+from pgrecall.operations.search.hits import fact_text
 from pgrecall.text.hidden import revealed
 
 Memory = dict[str, Any]

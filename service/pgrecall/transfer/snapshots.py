@@ -7,8 +7,8 @@ from typing import Any
 
 from pydantic import Field
 
-from pgrecall.contract.arguments import Arguments, Label, Scope
 from pgrecall.errors import InvalidArgument, TooLarge
+from pgrecall.operations.contract.arguments import Arguments, Label, Scope
 from pgrecall.operations.import_snapshot import Exported, Writer, import_snapshot
 from pgrecall.transfer.files import File
 from pgrecall.transfer.importer import Importer, batches, read_in_thread

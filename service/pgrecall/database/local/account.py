@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pgrecall.errors import DatabaseUnavailable
-from pgrecall.folders import is_root
+from pgrecall.process.folders import is_root
 
 _DESCRIPTORS = Path("/proc/self/fd")
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from pgrecall.database.local.settings import DATABASE, PORT, ROLE
-from pgrecall.folders import socket_folder
+from pgrecall.process.folders import socket_folder
 
 SOCKET_NAME = f".s.PGSQL.{PORT}"
 

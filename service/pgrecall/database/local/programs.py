@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from pgrecall.errors import DatabaseUnavailable
-from pgrecall.folders import cache_dir
+from pgrecall.process.folders import cache_dir
 
 MAJOR_VERSION = 18
 INSTALLED_MARK = ".installed"

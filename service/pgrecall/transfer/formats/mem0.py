@@ -5,8 +5,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from pgrecall.access.scopes import user_scope
 from pgrecall.errors import InvalidArgument
-from pgrecall.scopes import user_scope
 from pgrecall.transfer.formats.source import Source, each_record, shaped
 from pgrecall.transfer.items import Found, statement
 from pgrecall.transfer.json_values import values_in

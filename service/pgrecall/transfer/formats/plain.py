@@ -9,8 +9,8 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
+from pgrecall.access.scopes import scope_name
 from pgrecall.errors import InvalidArgument, TooLarge
-from pgrecall.scopes import scope_name
 from pgrecall.transfer.files import File
 from pgrecall.transfer.formats.source import Source, each_record, text_blocks
 from pgrecall.transfer.items import Conversation, Found, Refs, Skip, statement

@@ -1,0 +1,1 @@
+"""Who may do what: agents, their keys, scopes' names, and the log of who read what."""

@@ -1,0 +1,106 @@
+"""Checks where memory is kept: a database that this machine reaches, or a team's service."""
+
+from collections.abc import Sequence
+from contextlib import AsyncExitStack, suppress
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import text
+
+from pgrecall.access.identity import OPERATOR
+from pgrecall.coding_agents.setup.access import service_at
+from pgrecall.coding_agents.setup.environment import Variables, applied
+from pgrecall.coding_agents.setup.findings import Findings, State
+from pgrecall.errors import DatabaseUnavailable, Unauthenticated
+from pgrecall.operations.memory_status import memory_status
+from pgrecall.service import Service, open_service
+from pgrecall.settings import load_settings
+from pgrecall.transfer.destinations import Direct
+
+_VERSIONS = text("""
+    SELECT split_part(current_setting('server_version'), ' ', 1),
+           (SELECT coalesce(installed_version, default_version) FROM pg_available_extensions WHERE name = 'vector')
+""")
+# For each warning of memory_status: what it is about, how grave it is, and its remedy.
+_WARNINGS: dict[str, tuple[str, State, str]] = {
+    "old-pgvector": ("Database", "warning", "pgrecall db psql -c 'ALTER EXTENSION vector UPDATE'"),
+    "model-mismatch": ("Model", "failed", "pgrecall reindex"),
+    "unreadable": ("Index", "warning", "pgrecall reindex --model multilingual"),
+}
+_OTHER_WARNING: tuple[str, State, str] = ("Index", "warning", "pgrecall reindex --model NAME")
+
+
+def is_unmade(variables: Variables) -> bool:
+    """Whether they mean a local database that does not exist. To check it would download Postgres."""
+    if variables.keys() & {"PGRECALL_URL", "PGRECALL_DATABASE_URL"}:
+        return False
+    return not (Path(variables["PGRECALL_DATA_DIR"]) / "postgres" / "cluster").exists()
+
+
+async def check_database(variables: Variables, reconnect: str) -> Findings:
+    found = Findings()
+    is_local = "PGRECALL_DATABASE_URL" not in variables
+    remedy = "pgrecall db stop" if is_local else f"PGRECALL_DATABASE_URL=URL {reconnect}"
+    with applied(variables):
+        async with AsyncExitStack() as resources:
+            async with found.checking("Database", remedy):
+                service = await resources.enter_async_context(open_service(load_settings()))
+                found.ok("Database", await _versions(service))
+            if not found.failed:
+                async with found.checking("Model", "pgrecall status"):
+                    await service.warm_up()
+                    status = await Direct(await service.caller_named(OPERATOR)).call(memory_status, {})
+                    _judge(status, found)
+    return found
+
+
+async def _versions(service: Service) -> str:
+    ((postgres, pgvector),) = await service.database.rows(_VERSIONS)
+    if not pgvector:
+        message = "The server lacks pgvector. Install it there, then run `pgrecall migrate`."
+        raise DatabaseUnavailable(message, hint="pgrecall migrate")
+    await service.require_ready()
+    return f"Postgres {postgres} with pgvector {pgvector}, migrated"
+
+
+async def check_service(variables: Variables, keys: Sequence[str]) -> Findings:
+    """A key that it refuses is a failure of that key's own check."""
+    found, status = Findings(), None
+    with applied(variables):
+        async with found.checking("Service", "pgrecall serve"):
+            for key in keys:
+                with suppress(Unauthenticated):
+                    async with service_at(variables["PGRECALL_URL"], key) as service:
+                        status = await service.call(memory_status, {})
+                    break
+            found.ok("Service", "reachable, with its database" if status else "reachable")
+    if status:
+        _judge(status, found)
+    return found
+
+
+def _judge(status: dict[str, Any], found: Findings) -> None:
+    wants_model = not status.get("embeddingOff")
+    if status["semantic"]:
+        found.ok("Model", f"{status['model']}, which made the index, loads")
+    elif wants_model:
+        found.problem("Model", status["message"], status.get("hint", "pgrecall reindex --model NAME"))
+    else:
+        found.ok("Model", "none is configured, so search goes by words")
+    if rebuild := status.get("rebuild"):
+        built = f"{rebuild['model']} has embedded {rebuild['done']:,} of {rebuild['total']:,} passages."
+        found.problem("Index", built, "pgrecall reindex", "warning")
+    elif status.get("textRebuild"):
+        found.problem("Index", "Its text is being rebuilt.", "pgrecall reindex --text", "warning")
+    elif wants_model and (pending := status["index"]["pending"]):
+        waiting = f"{pending:,} passages wait for a running service to embed them."
+        found.problem("Index", waiting, "pgrecall serve", "warning")
+    else:
+        found.ok("Index", f"{status['counts']['passages']:,} passages, none waiting")
+    for warning, code in zip_longest(status.get("warnings", ()), status.get("warningCodes", ())):
+        check, state, remedy = _WARNINGS.get(code, _OTHER_WARNING)
+        found.problem(check, warning, remedy, state)
+    for part in ("reranker", "judge", "distiller"):
+        if message := status.get(part, {}).get("message"):
+            found.problem(part.title(), message, "pgrecall status", "warning")

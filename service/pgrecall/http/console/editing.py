@@ -1,0 +1,142 @@
+"""Adding a memory, and correcting one."""
+
+from typing import Any
+
+from litestar import Response
+
+from pgrecall.errors import Conflict, Forbidden, InvalidArgument, PgrecallError
+from pgrecall.http.console.memory import changes_between, inspected
+from pgrecall.http.console.templating import url
+from pgrecall.http.console.visit import Visit, action, page
+from pgrecall.operations.inspect_memory import InspectReply
+from pgrecall.operations.remember import RememberReply, remember
+from pgrecall.operations.save_note import NoteReply, save_note
+from pgrecall.process import threads
+from pgrecall.text.differences import Piece
+from pgrecall.text.markdown import parse_document
+
+_FIELDS = {
+    "entry": ("statement", "at"),
+    "fact": ("subject", "predicate", "object", "statement", "ended", "at"),
+    "document": ("path", "markdown", "session_date"),
+}
+_NOTICES = {
+    "store": "Saved.",
+    "supersede": "Saved. What it replaces is kept as history.",
+    "backfill": "Saved as history, since a later value is still current.",
+    "nochange": "That was already saved.",
+}
+
+
+@page("/new")
+async def new(visit: Visit) -> Response[Any]:
+    _require_writer(visit)
+    return visit.render("new.html", kind=_kind(visit), taken=None)
+
+
+@action("/new")
+async def add(visit: Visit) -> Response[Any]:
+    kind = _kind(visit)
+    # A document never silently takes the place of another at its path.
+    guard = {"if_current": "none"} if kind == "document" else {}
+    try:
+        return await _save(visit, kind, visit.form.given("scope", "pinned") | guard)
+    except PgrecallError as error:
+        taken = error.current_id
+        shown = (
+            Conflict("path: a document is there already. Choose another path, or edit that one.") if taken else error
+        )
+        return visit.render("new.html", error=shown, kind=kind, taken=taken)
+
+
+@page("/memories/{id:str}/correct")
+async def edit(visit: Visit, id: str) -> Response[Any]:
+    _require_writer(visit)
+    return await _correction_form(visit, await _correctable(visit, id))
+
+
+@action("/memories/{id:str}/correct")
+async def correct(visit: Visit, id: str) -> Response[Any]:
+    try:
+        memory = await _correctable(visit, id)
+    except PgrecallError as error:
+        return visit.render("correct.html", error=error, memory=None)
+    try:
+        return await _save(visit, "entry" if memory.kind == "turn" else memory.kind, _carried_over(visit, memory))
+    except PgrecallError as error:
+        if not (current_id := error.current_id):
+            return await _correction_form(visit, memory, error)
+    current = await inspected(visit, current_id)
+    message = f"Not saved: {current.source} has changed it since you began."
+    if current.kind != memory.kind:  # The fields that were typed would not fit its form.
+        return await _correction_form(visit, memory, Conflict(f"{message} Correct what replaced it: {current_id}."))
+    theirs = await threads.CUTTING.run(changes_between, memory, current)
+    return await _correction_form(visit, current, Conflict(f"{message} Saving again replaces their version."), theirs)
+
+
+def _carried_over(visit: Visit, memory: InspectReply) -> dict[str, object]:
+    """What a correction takes from the original, and not from the form."""
+    kept: dict[str, object] = {"scope": memory.scope}
+    if memory.kind == "turn":
+        return kept | {"replaces": [memory.id], "metadata": memory.metadata}
+    kept |= {"metadata": memory.metadata, "if_current": memory.id}
+    if memory.kind == "entry":
+        return kept | {"replaces": [memory.id], "statement": _with_line_ends_of(memory, visit.form.get("statement"))}
+    if memory.kind == "fact":
+        value = None if visit.form.get("ended") else visit.form.get("object")
+        # With no value to be current, as after one has ended, the guard is that there is still none.
+        guard = {} if memory.object else {"if_current": "none"}
+        return kept | guard | {"subject": memory.subject, "predicate": memory.predicate, "object": value}
+    return kept | {"path": memory.note_path, "markdown": _with_line_ends_of(memory, visit.form.get("markdown"))}
+
+
+def _with_line_ends_of(original: InspectReply, typed: str | None) -> str | None:
+    text = original.text or ""
+    return typed.replace("\n", "\r\n") if typed and text.count("\r\n") * 2 > text.count("\n") else typed
+
+
+async def _save(visit: Visit, kind: str, fixed: dict[str, Any]) -> Response[Any]:
+    sent = visit.form.given(*_FIELDS[kind], "expires_at", "request_id") | fixed
+    saved: NoteReply | RememberReply = await (save_note if kind == "document" else remember)(visit.caller, sent)
+    if not saved.id:
+        raise InvalidArgument("There was no value to end.")
+    notice, similar = _NOTICES[saved.action], []
+    if isinstance(saved, RememberReply):
+        similar = [memory.id for memory in saved.similar or ()]
+    elif saved.warnings:
+        notice += " Some of its front matter is not valid YAML, or has a date that could not be read."
+    path = f"/console/memories/{saved.id}"
+    undo = ("/console/actions", {"action": "retire", "id": [saved.id], "back": path})
+    return visit.redirect(url(path, similar=similar), notice, undo=None if saved.action == "nochange" else undo)
+
+
+async def _correction_form(
+    visit: Visit, memory: InspectReply, error: PgrecallError | None = None, theirs: list[Piece] | None = None
+) -> Response[Any]:
+    day = None
+    if memory.kind == "document" and not visit.form:
+        # A date that was given apart from the text would be lost unless the form sends it again.
+        document = await threads.CUTTING.run(parse_document, memory.note_path or "", memory.text or "")
+        day = memory.session_date if memory.session_date != document.day else None
+    return visit.render("correct.html", error=error, memory=memory, day=day, theirs=theirs)
+
+
+async def _correctable(visit: Visit, memory_id: str) -> InspectReply:
+    memory = await inspected(visit, memory_id, limit=1)
+    if memory.kind == "conversation":
+        raise InvalidArgument("A conversation is corrected one turn at a time. Open the turn that is wrong.")
+    return memory
+
+
+def _kind(visit: Visit) -> str:
+    if (kind := visit.query.get("kind") or "entry") not in _FIELDS:
+        raise InvalidArgument(f"kind: must be one of {', '.join(_FIELDS)}.", field="kind")
+    return kind
+
+
+def _require_writer(visit: Visit) -> None:
+    if not visit.may_write:
+        raise Forbidden("This key may only read, so it cannot add or correct a memory.")
+
+
+ROUTES = (new, add, edit, correct)

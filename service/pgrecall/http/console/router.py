@@ -1,0 +1,81 @@
+"""The console's routes, and what every one of its responses has."""
+
+from typing import Any
+
+from litestar import Request, Response, Router
+from litestar.datastructures import CacheControlHeader, MutableScopeHeaders
+from litestar.enums import ScopeType
+from litestar.exceptions import HTTPException
+from litestar.plugins.jinja import JinjaTemplateEngine
+from litestar.static_files import create_static_files_router
+from litestar.template import TemplateConfig
+from litestar.types import ASGIApp, Message, Receive, Scope, Send
+
+from pgrecall.errors import InvalidArgument, NotFound
+from pgrecall.http.console import actions, admin, editing, export, memories, memory, overview, reads, review, sign_in
+from pgrecall.http.console.templating import STATIC, environment
+from pgrecall.http.console.visit import HOME, Visit
+from pgrecall.http.failures import as_failure, failure_response
+
+_PAGES = (sign_in, overview, memories, actions, memory, editing, reads, review, admin, export)
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "
+        "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    # Under no-referrer, browsers would post forms with `Origin: null`.
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+_YEAR = 365 * 24 * 3600
+
+
+def router() -> Router:
+    pages = [route for module in _PAGES for route in module.ROUTES]
+    files = create_static_files_router("/static", [STATIC], cache_control=CacheControlHeader(max_age=_YEAR))
+    return Router(HOME, route_handlers=[*pages, files])
+
+
+def templates() -> TemplateConfig[JinjaTemplateEngine]:
+    return TemplateConfig(instance=JinjaTemplateEngine.from_environment(environment()))
+
+
+def with_headers(app: ASGIApp) -> ASGIApp:
+    """Wraps the whole application: Litestar's middleware would miss requests that match no route."""
+
+    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableScopeHeaders.from_message(message)
+                for name, value in _HEADERS.items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        is_ours = scope["type"] == ScopeType.HTTP and _is_console(scope["path"])
+        await app(scope, receive, send_with_headers if is_ours else send)
+
+    return serve
+
+
+def failure_page(request: Request[Any, Any, Any], error: Exception) -> Response[Any]:
+    """The API's own answer, as a page if a browser asked the console."""
+    if not _is_console(request.scope["path"]) or request.scope["path"] == f"{HOME}/links":
+        return failure_response(request, error)
+    match error:
+        case HTTPException(status_code=404):
+            failure: Exception = NotFound("The console has no page at this address.")
+        case HTTPException(status_code=405):
+            failure = InvalidArgument("This address cannot be opened in that way. Go back to the page that led here.")
+        case _:
+            failure = error
+    shown = as_failure(failure)
+    answer = failure_response(request, error if isinstance(error, HTTPException) else shown)
+    response = Visit.of(request).render("error.html", error=shown)
+    response.status_code, response.headers = answer.status_code, answer.headers
+    return response
+
+
+def _is_console(path: str) -> bool:
+    # The router takes any number of slashes for one.
+    return path.lstrip("/").partition("/")[0] == HOME[1:]

@@ -1,0 +1,176 @@
+"""One request to the console: who makes it, what it sent, and the ways to answer."""
+
+import re
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import parse_qsl, quote
+
+from litestar import Request, Response, get, post
+from litestar.handlers import HTTPRouteHandler
+from litestar.response import Redirect, Template
+
+from pgrecall.errors import Forbidden, PgrecallError, Unauthenticated
+from pgrecall.http import sign_ins
+from pgrecall.http.console import cookies
+from pgrecall.http.console.templating import url
+from pgrecall.http.guards import count_call
+from pgrecall.http.requests import note_reply
+from pgrecall.service import Caller, Service
+
+HOME = "/console"
+# Browsers resolve dot segments, encoded ones too, and read a backslash as a slash.
+_CONSOLE_PATH = re.compile(r"/console(/(?!\.|%2e)[\w.~%:-]*)*(\?[!-~]*|#[\w-]*)?", re.ASCII | re.IGNORECASE)
+
+
+def console_path(given: str | None) -> str | None:
+    return given if given and _CONSOLE_PATH.fullmatch(given) else None
+
+
+class Fields(Mapping[str, str]):
+    """A query string or a form. A name that was sent several times gives its last value, and `all` gives each."""
+
+    def __init__(self, encoded: bytes = b"") -> None:
+        self.lists: dict[str, list[str]] = {}
+        for name, value in parse_qsl(encoded.decode(errors="replace"), keep_blank_values=True):
+            self.lists.setdefault(name, []).append(value.replace("\r\n", "\n"))
+
+    def __getitem__(self, name: str) -> str:
+        return self.lists[name][-1]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.lists)
+
+    def __len__(self) -> int:
+        return len(self.lists)
+
+    def all(self, name: str) -> list[str]:
+        return [value for value in self.lists.get(name, ()) if value.strip()]
+
+    def is_on(self, name: str) -> bool:
+        return self.get(name, "").lower() in ("true", "on", "yes", "1")
+
+    def given(self, *names: str) -> dict[str, str]:
+        """Those that are not blank, as an operation's arguments."""
+        return {name: self[name] for name in names if self.get(name, "").strip()}
+
+
+@dataclass
+class Visit:
+    request: Request[Any, Any, Any]
+    token: str
+    query: Fields
+    form: Fields = field(default_factory=Fields)
+    sign_in: sign_ins.SignIn | None = None
+
+    @classmethod
+    def of(cls, request: Request[Any, Any, Any]) -> "Visit":
+        """The same one each time, so that an error page knows who had signed in."""
+        if "visit" not in request.state:
+            token = cookies.read(request, cookies.TOKEN)
+            request.state.visit = cls(request, token, Fields(request.scope["query_string"]))
+        visit: Visit = request.state.visit
+        return visit
+
+    @property
+    def service(self) -> Service:
+        service: Service = self.request.app.state.service
+        return service
+
+    @property
+    def caller(self) -> Caller:
+        assert self.sign_in
+        return self.sign_in.caller
+
+    @property
+    def may_write(self) -> bool:
+        return self.caller.may_write
+
+    @property
+    def may_erase(self) -> bool:
+        return self.caller.may_erase
+
+    @property
+    def may_administer(self) -> bool:
+        return bool(self.sign_in and self.sign_in.may_administer)
+
+    @property
+    def csrf_token(self) -> str:
+        return cookies.proof(self.token, "form")
+
+    @property
+    def path(self) -> str:
+        return quote(self.request.scope["path"])
+
+    def here(self, **changes: object) -> str:
+        """This page's URL, with these parameters set, or with None left out."""
+        return url(self.path, **self.query.lists | changes)
+
+    def render(self, template: str, *, error: PgrecallError | None = None, **context: object) -> Response[Any]:
+        """With an error, the page has its status and shows its message."""
+        if error:
+            note_reply(error.reply())
+        sealed = cookies.read(self.request, cookies.NOTICE)
+        return Template(
+            template,
+            context={"visit": self, "error": error, "notice": cookies.unsealed(sealed, self.token), **context},
+            status_code=error.status if error else 200,
+            cookies=[cookies.written(self.request, cookies.NOTICE, "")] if sealed else [],
+        )
+
+    def redirect(
+        self, to: str | None, notice: str | None = None, *, undo: tuple[str, dict[str, Any]] | None = None
+    ) -> Response[Any]:
+        """Anything but a path of the console leads to the overview, so `to` may come from a form."""
+        response = Redirect(console_path(to) or HOME, status_code=303)
+        if notice:
+            sealed = cookies.sealed(cookies.Notice(notice, *undo or ()), self.token)
+            response.set_cookie(cookies.written(self.request, cookies.NOTICE, sealed))
+        return response
+
+    async def identify(self) -> bool:
+        self.sign_in = await sign_ins.find(self.service, self.token) if self.token else None
+        if self.sign_in:
+            count_call(self.request, self.caller)
+        return self.sign_in is not None
+
+    async def read_form(self) -> None:
+        self.form = Fields(await self.request.body())
+        if not cookies.proves(self.form.get("csrf_token", ""), self.token, "form"):
+            raise Forbidden("That form is from another site or an earlier sign-in, so nothing was changed. Reload it.")
+
+
+Handler = Callable[..., Awaitable[Response[Any]]]
+
+
+def page(path: str) -> Callable[[Handler], HTTPRouteHandler]:
+    """A GET under /console. The handler takes the Visit, and the path's parameters by name."""
+
+    def declare(handler: Handler) -> HTTPRouteHandler:
+        @get(path)
+        async def handle(request: Request[Any, Any, Any]) -> Response[Any]:
+            visit = Visit.of(request)
+            if not await visit.identify():
+                return visit.redirect(url(f"{HOME}/sign-in", next=visit.here() if visit.here() != HOME else None))
+            return await handler(visit, **request.path_params)
+
+        return handle
+
+    return declare
+
+
+def action(path: str) -> Callable[[Handler], HTTPRouteHandler]:
+    """A POST under /console, whose form has passed the check against cross-site posts."""
+
+    def declare(handler: Handler) -> HTTPRouteHandler:
+        @post(path, status_code=200)
+        async def handle(request: Request[Any, Any, Any]) -> Response[Any]:
+            visit = Visit.of(request)
+            if not await visit.identify():
+                raise Unauthenticated("You are not signed in, so nothing was changed.")
+            await visit.read_form()
+            return await handler(visit, **request.path_params)
+
+        return handle
+
+    return declare

@@ -1,0 +1,69 @@
+"""`GET /metrics`: what the processes counted, and what the database says now."""
+
+import hmac
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from litestar import Request, Response, get
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, Metric, generate_latest
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.multiprocess import MultiProcessCollector
+from sqlalchemy import text
+
+from pgrecall.errors import DatabaseUnavailable, Unauthenticated
+from pgrecall.http.guards import bearer_key
+from pgrecall.process import metrics
+from pgrecall.service import Service
+
+_SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
+_PENDING = text("SELECT count(*) FROM memory_private.pending_embeddings")
+_SECONDS_FOR_THE_DATABASE = 2
+
+
+@contextmanager
+def shared_counts() -> Iterator[None]:
+    """Processes started within count in files, so that any of them can report for all."""
+    with TemporaryDirectory(prefix="pgrecall-metrics-") as folder:
+        os.environ[_SHARED_FOLDER] = folder
+        yield
+
+
+@get("/metrics")
+async def route(request: Request[Any, Any, Any]) -> Response[bytes]:
+    service: Service = request.app.state.service
+    # Not an agent's key: that could not be checked while the database is down, when metrics matter most.
+    key = service.settings.metrics_key
+    if key and not hmac.compare_digest(bearer_key(request).encode(), key.get_secret_value().encode()):
+        raise Unauthenticated("Send PGRECALL_METRICS_KEY as `Authorization: Bearer KEY`.")
+    counted = MultiProcessCollector(None) if _SHARED_FOLDER in os.environ else metrics.REGISTRY  # type: ignore[no-untyped-call]
+    scrape = _Scrape([*counted.collect(), *await _gauges(service)])
+    return Response(generate_latest(scrape), headers={"Content-Type": CONTENT_TYPE_PLAIN_0_0_4})
+
+
+@dataclass
+class _Scrape:
+    families: list[Metric]
+
+    def collect(self) -> Iterable[Metric]:
+        return self.families
+
+
+async def _gauges(service: Service) -> list[Metric]:
+    service.activity.note()  # The replica's lag is known only while it is polled.
+    gauges: list[Metric] = []
+    answered = False
+    with suppress(DatabaseUnavailable):
+        pending = await service.database.within(_SECONDS_FOR_THE_DATABASE).value(_PENDING)
+        answered = True
+        gauges.append(GaugeMetricFamily("pgrecall_pending_embeddings", "Passages that await a vector.", pending))
+    gauges.append(GaugeMetricFamily("pgrecall_database_up", "Whether the database answered this scrape.", answered))
+    if replica := service.replica:
+        gauges += [
+            GaugeMetricFamily("pgrecall_replica_in_use", "Whether reads go to the replica.", replica.usable),
+            GaugeMetricFamily("pgrecall_replica_lag_seconds", "The most that the replica is behind.", replica.lag),
+        ]
+    return gauges

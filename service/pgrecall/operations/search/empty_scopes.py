@@ -1,0 +1,32 @@
+"""Tells a caller that it is reading an empty scope, which is often a mistyped one."""
+
+from collections.abc import Sequence
+
+from pgrecall.database.calls import private_call
+from pgrecall.operations.contract.filters import HistoryArguments
+from pgrecall.operations.search.rows import HitRow
+from pgrecall.service import Caller
+
+_EMPTY_SCOPES = private_call("SELECT * FROM memory_private.empty_scopes(:agent, :scope, :reads_history)")
+_MOST_NAMED = 3
+
+
+async def empty_scopes_message(caller: Caller, sent: HistoryArguments, found: Sequence[HitRow]) -> str | None:
+    """For a read that is not a Search, which is told with its hits. It asks only if a named scope gave nothing."""
+    if found and not set(sent.scope.split(",")) - {"global", "*"} - {row.scope for row in found}:
+        return None
+    reads_history = sent.include_history or sent.as_of is not None
+    ((empty, others),) = await caller.database.rows(
+        _EMPTY_SCOPES, agent=caller.name, scope=sent.scope, reads_history=reads_history
+    )
+    return message_about(empty, others)
+
+
+def message_about(empty: list[str], others: list[str]) -> str | None:
+    if not empty:
+        return None
+    if empty == ["*"]:
+        return "Every scope that you may read is empty."
+    names = ", ".join(empty[:_MOST_NAMED]) + (f" and {len(empty) - _MOST_NAMED} more" if empty[_MOST_NAMED:] else "")
+    message = f"The scopes {names} are empty." if empty[1:] else f"The scope {names} is empty."
+    return f"{message} There is memory in {', '.join(others)}." if others else message

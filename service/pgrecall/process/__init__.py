@@ -1,0 +1,1 @@
+"""What one process needs of its machine: folders, threads, memory and metrics."""
