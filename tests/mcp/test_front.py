@@ -13,7 +13,6 @@ import pytest
 from filelock import FileLock
 
 from pgrecall.access.identity import Key
-from pgrecall.errors import DatabaseUnavailable
 from pgrecall.http.mcp.front import listing, remote
 from pgrecall.http.mcp.server import listing_source
 from tests.mcp.clients import INITIALIZE, over_http, over_stdio
@@ -210,12 +209,8 @@ def test_calls_to_a_service_overlap_and_each_failure_ends_only_its_own(service):
 
 
 @pytest.mark.parametrize("url", ["http://mcp", "http://mcp/", "http://mcp/mcp"])
-def test_a_host_may_be_named_mcp(monkeypatch, url):
-    posted = []
-    monkeypatch.setattr(remote, "post", lambda *sent: posted.append(sent[:2]) or (502, {}))
-    with pytest.raises(DatabaseUnavailable):
-        remote.Remote(url, Key("k"), scope=None, lean=False).expected_tools()
-    assert posted == [("http://mcp", "/mcp?lean=false")]
+def test_a_host_may_be_named_mcp(url):
+    assert remote.Remote(url, Key("k"), scope=None, lean=False)._endpoint.url == "http://mcp"
 
 
 @pytest.mark.parametrize("is_named", [True, False])

@@ -2,16 +2,18 @@
 
 import hashlib
 import re
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from pgrecall.errors import InvalidArgument
 
 OPERATOR = "operator"
 
 
-@dataclass(frozen=True)
-class Key:
-    secret: str = field(repr=False)
+class Key(NamedTuple):
+    secret: str
+
+    def __repr__(self) -> str:
+        return "Key()"
 
 
 def hash_key(key: str) -> bytes:

@@ -1,14 +1,13 @@
 from contextlib import suppress
 
 import click
-import httpx
 
 from pgrecall.cli.common import agent_option, asynchronous, json_option, ready_service
 from pgrecall.cli.options import is_flag, refuse_key_without
 from pgrecall.cli.terminal import print_json, say
 from pgrecall.http import sign_ins
+from pgrecall.remote.endpoint import Endpoint, Unreachable
 from pgrecall.settings import Settings
-from pgrecall.transfer.destinations import http_client, remote
 
 _LOOPBACK_FOR = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
@@ -32,8 +31,7 @@ async def command(url: str | None, key: str | None, agent: str, as_json: bool) -
     """
     refuse_key_without(url)
     if url and key and not is_flag("agent"):
-        async with remote(url, key.strip(), advice="Check --url.", seconds=30) as service:
-            made = await service.post("console/links", {})
+        made = Endpoint.at(url, key).post("/console/links", {}, seconds=30)
         agent, link = made["agent"], sign_ins.link_to(url, made["link"])
     else:
         link = await _from_database(url, agent)
@@ -47,7 +45,7 @@ async def command(url: str | None, key: str | None, agent: str, as_json: bool) -
 async def _from_database(url: str | None, agent: str) -> str:
     async with ready_service() as service:
         address = url or _own_address(service.settings)
-        if not await _answers(address):
+        if not _answers(address):
             advice = "Start one with `pgrecall serve`, or give its address with --url."
             say(f"No service answers at {address}. {advice}", err=True, fg="yellow")
         return sign_ins.link_to(address, await sign_ins.link_for_agent(service, agent))
@@ -58,8 +56,7 @@ def _own_address(settings: Settings) -> str:
     return f"http://{f'[{host}]' if ':' in host else host}:{settings.port}"
 
 
-async def _answers(address: str) -> bool:
-    async with http_client(address, seconds=5) as http:
-        with suppress(httpx.HTTPError, ValueError):
-            return bool((await http.get("healthz")).json() == {"ok": True})
+def _answers(address: str) -> bool:
+    with suppress(Unreachable):
+        return Endpoint.at(address, None).request("GET", "/healthz", seconds=5).reply == {"ok": True}
     return False

@@ -5,9 +5,9 @@ import click
 
 from pgrecall.cli.common import asynchronous, json_option
 from pgrecall.cli.terminal import print_json, say
-from pgrecall.coding_agents.local_socket import stop_services
 from pgrecall.database.engine import database_url
 from pgrecall.database.local import LocalServer
+from pgrecall.remote.local_socket import stop_services
 from pgrecall.service import open_service
 from pgrecall.settings import Settings, load_settings
 
@@ -44,7 +44,7 @@ async def psql(arguments: tuple[str, ...]) -> None:
 @command.command()
 @json_option
 def stop(as_json: bool) -> None:
-    """Stop the local database and the hooks' private service. Whatever needs them next starts them again."""
+    """Stop the local database and the local service. Whatever needs them next starts them again."""
     data_dir = load_settings().data_dir
     stop_services(data_dir)
     was_running = LocalServer(data_dir).stop()

@@ -1,15 +1,11 @@
 """Calls an operation for a hook."""
 
-import json
 import os
 from collections.abc import Mapping
-from http.client import HTTPConnection
 from typing import Any
-from urllib.parse import quote
 
-from pgrecall.coding_agents import local_socket
 from pgrecall.errors import PgrecallError
-from pgrecall.remote.service_url import SECONDS_TO_ANSWER, Unreachable, checked_url, headers_for, post, wrong_server
+from pgrecall.remote.endpoint import Endpoint, Unreachable
 
 
 class CallFailed(PgrecallError):
@@ -19,32 +15,15 @@ class CallFailed(PgrecallError):
         """The service's code, such as `forbidden`."""
 
 
-class _PrivateConnection(HTTPConnection):
-    def connect(self) -> None:
-        self.sock = local_socket.connect(SECONDS_TO_ANSWER)
-
-
 def call(operation: str, arguments: Mapping[str, object]) -> dict[str, Any]:
-    """Asks PGRECALL_URL with PGRECALL_KEY or, with no URL, the private service as PGRECALL_AGENT."""
-    url, scope = os.environ.get("PGRECALL_URL", "").strip(), str(arguments.get("scope", "global"))
-    path, body = f"/v1/{operation}", json.dumps(arguments).encode()
+    scope = str(arguments.get("scope", "global"))
+    endpoint = Endpoint.from_settings(scope=scope)
     try:
-        if url:
-            status, reply = post(checked_url(url), path, body, headers_for(os.environ.get("PGRECALL_KEY", "").strip()))
-        else:
-            bearer = f"{quote(os.environ.get('PGRECALL_AGENT', ''), safe='')}/{quote(scope)}"
-            status, reply = post("http://localhost", path, body, headers_for(bearer), _PrivateConnection)
-    except Unreachable as cause:
-        if url:
-            raise CallFailed(f"The service at PGRECALL_URL cannot be reached: {cause}.", "pgrecall serve") from None
-        message = f"The private service failed: {cause}. Its log is {local_socket.log_path()}."
-        raise CallFailed(message, "pgrecall status") from None
-    if "ok" not in reply:
-        raise CallFailed(wrong_server(url or "The private service", status))
-    if not reply["ok"]:
-        code = str(reply.get("error"))
-        raise CallFailed(str(reply.get("message"))[:500], _remedy(code, scope), code)
-    return reply
+        return endpoint.call(operation, arguments)
+    except Unreachable as failure:
+        raise CallFailed(failure.message, failure.hint or "pgrecall serve") from None
+    except PgrecallError as refusal:
+        raise CallFailed(refusal.message[:500], _remedy(refusal.code, scope), refusal.code) from None
 
 
 def _remedy(code: str, scope: str) -> str | None:

@@ -25,12 +25,13 @@ from pgrecall.http.mcp.front.messages import (
     refuses_agent,
     reply_to,
 )
-from pgrecall.remote.service_url import Unreachable, checked_url, headers_for, post, wrong_server
+from pgrecall.remote.endpoint import Endpoint, Unreachable, checked_url
 
 
 class Remote:
     def __init__(self, url: str, key: Key, scope: str | None, lean: bool) -> None:
-        self._url, self._headers = re.sub(r"(?<!/)/mcp$", "", checked_url(url)), headers_for(key.secret)
+        self._url = re.sub(r"(?<!/)/mcp$", "", checked_url(url))
+        self._endpoint = Endpoint.at(self._url, key.secret)
         self._query = urlencode({"lean": str(lean).lower()} | ({"scope": scope} if scope else {}))
         self._version = listing.server()["handshakeVersions"][-1]
         self._replies: SimpleQueue[bytes] = SimpleQueue()
@@ -61,14 +62,15 @@ class Remote:
 
     def _exchange(self, request: Json) -> Json:
         try:
-            status, reply = post(self._url, f"/mcp?{self._query}", encode(request), self._headers_of(request))
-        except Unreachable as cause:
-            return _failure(request, DatabaseUnavailable(f"{self._url} cannot be reached: {cause}.").reply())
+            response = self._endpoint.request("POST", f"/mcp?{self._query}", encode(request), self._headers_of(request))
+        except Unreachable as failure:
+            return _failure(request, failure.reply())
+        status, reply, _ = response
         if "jsonrpc" in reply and reply.keys() & {"result", "error"}:
             return reply | {"id": request["id"]}
         if reply.get("ok") is False and "message" in reply and status != 404:
             return _failure(request, reply, INVALID_REQUEST if status < 500 else INTERNAL_ERROR)
-        return _failure(request, DatabaseUnavailable(wrong_server(self._url, status)).reply())
+        return _failure(request, self._endpoint.failure(response).reply())
 
     def _headers_of(self, request: Json) -> dict[str, str]:
         routing = {
@@ -77,7 +79,6 @@ class Remote:
             "Mcp-Name": at(request, "params", "name"),
         }
         return {
-            **self._headers,
             "Accept": "application/json, text/event-stream",
             **{name: _header_value(str(value)) for name, value in routing.items() if value},
         }

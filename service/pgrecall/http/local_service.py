@@ -1,4 +1,4 @@
-"""The private service that hooks start. Only its owner can reach its socket, so agents go by name and need no key."""
+"""The service that hooks and `mcp` start. Only its owner can reach its socket, so an agent needs no key."""
 
 import asyncio
 import os
@@ -6,17 +6,17 @@ import signal
 import socket
 import sys
 from pathlib import Path
-from urllib.parse import unquote
+from urllib.parse import parse_qsl
 
 import uvloop
 
 from pgrecall.access.scopes import scope_name
-from pgrecall.coding_agents.local_socket import made_at
 from pgrecall.database.local import LocalServer
 from pgrecall.errors import PgrecallError
 from pgrecall.http import server
 from pgrecall.logs import configure_logging
 from pgrecall.process.allocator import return_freed_memory
+from pgrecall.remote.local_socket import made_at
 from pgrecall.service import Caller, Service, open_service
 from pgrecall.settings import load_settings
 
@@ -24,18 +24,20 @@ _IDLE_SECONDS = 30 * 60
 _SECONDS_BETWEEN_CHECKS = 0.5
 
 
-class _PrivateService(Service):
+class _LocalService(Service):
     async def caller_with_key(self, key: str) -> Caller:
-        """In a key's place, a hook sends `agent/scope`."""
-        agent, _, scope = map(unquote, key.partition("/"))
-        return await self.caller_enrolled(agent, scope_name(scope))
+        """In a key's place, `Endpoint.local` sends `key=KEY` or `agent=NAME&scope=SCOPE`."""
+        who = dict(parse_qsl(key))
+        if "key" in who:
+            return await super().caller_with_key(who["key"])
+        return await self.caller_enrolled(who.get("agent", ""), scope_name(who["scope"]) if "scope" in who else None)
 
 
 async def _serve(listener: socket.socket, ours: str) -> None:
     path = Path(listener.getsockname())
     if made_at(path) != ours:  # Stopped while it loaded, so it must not start the database again.
         return
-    async with open_service(load_settings(), _PrivateService) as service, asyncio.TaskGroup() as tasks:
+    async with open_service(load_settings(), _LocalService) as service, asyncio.TaskGroup() as tasks:
         # A briefing needs no model, so it does not wait for one.
         beside = [tasks.create_task(service.warm_up()), tasks.create_task(_end_when_unwanted(service, path, ours))]
         await server.serve(service, listener)

@@ -1,0 +1,143 @@
+"""The one way to call a running service. It uses the standard library, since a hook cannot wait for httpx to load."""
+
+import json
+import os
+from collections.abc import Callable, Mapping
+from contextlib import closing, suppress
+from functools import partial
+from http.client import HTTPConnection, HTTPException
+from typing import Any, NamedTuple
+from urllib.parse import urlencode, urlsplit
+
+from pgrecall import errors
+from pgrecall.access.identity import Key
+from pgrecall.remote import local_socket, network
+
+SECONDS_TO_ANSWER = 300
+_MOST_BYTES = 1 << 26
+_SECONDS_TO_RETRY = 60
+_REFUSALS = {kind.code: kind for kind in errors.PgrecallError.__subclasses__()}
+
+
+class Unreachable(errors.DatabaseUnavailable):
+    """No answer came, or one that is not pgrecall's."""
+
+
+class Response(NamedTuple):
+    status: int
+    reply: dict[str, Any]
+    """Empty unless the body is a JSON object."""
+    retry_after: int
+
+
+class Endpoint:
+    """A service, and who calls it. Each request has a connection of its own, so threads may share one."""
+
+    def __init__(self, url: str | None, bearer: str | None, connect: Callable[[], HTTPConnection]) -> None:
+        self.url, self.name, self._connect = url, url or "The local service", connect
+        self._headers = {"Content-Type": "application/json", "User-Agent": "pgrecall"}
+        if bearer:
+            self._headers["Authorization"] = f"Bearer {bearer}"
+
+    @classmethod
+    def at(cls, url: str, key: str | None) -> "Endpoint":
+        url, key = checked_url(url), (key or "").strip()
+        if not (key.isascii() and key.isprintable()):
+            message = "--key or PGRECALL_KEY is not a key. `pgrecall agent add NAME` makes one."
+            raise errors.InvalidArgument(message, hint="pgrecall agent add NAME")
+        return cls(url, key, partial(network.connect, url))
+
+    @classmethod
+    def local(cls, agent: str | Key, scope: str | None = None, settings: Mapping[str, str] = os.environ) -> "Endpoint":
+        """The service for these settings, started when a call needs it. A new name is given rights to `scope`."""
+        who = {"key": agent.secret} if isinstance(agent, Key) else {"agent": agent, "scope": scope or ""}
+        return cls(None, urlencode(who, errors="replace"), partial(_connect_locally, settings))
+
+    @classmethod
+    def from_settings(cls, settings: Mapping[str, str] = os.environ, scope: str | None = None) -> "Endpoint":
+        """PGRECALL_URL with PGRECALL_KEY or, with no URL, the local service as PGRECALL_AGENT."""
+        if url := settings.get("PGRECALL_URL", "").strip():
+            return cls.at(url, settings.get("PGRECALL_KEY"))
+        return cls.local(settings.get("PGRECALL_AGENT", ""), scope, settings)
+
+    def call(
+        self, operation: str, arguments: Mapping[str, object], seconds: float = SECONDS_TO_ANSWER
+    ) -> dict[str, Any]:
+        return self.post(f"/v1/{operation}", arguments, seconds)
+
+    def post(self, path: str, arguments: Mapping[str, object], seconds: float = SECONDS_TO_ANSWER) -> dict[str, Any]:
+        """A refusal is raised as the error that the service raised."""
+        body = json.dumps(arguments, default=float).encode()  # An imported fraction is a Decimal.
+        response = self.request("POST", path, body, seconds=seconds)
+        if response.reply.get("ok") is True:
+            return response.reply
+        raise self.failure(response)
+
+    def request(
+        self,
+        method: str,
+        path: str,
+        body: bytes | None = None,
+        headers: Mapping[str, str] | None = None,
+        seconds: float = SECONDS_TO_ANSWER,
+    ) -> Response:
+        """A redirect, which would take the key along, is not followed."""
+        target = urlsplit(self.url or "").path + path
+        try:
+            with closing(self._connect()) as connection:
+                connection.sock.settimeout(seconds)
+                # A service may refuse a large body before it has read it all.
+                with suppress(BrokenPipeError, ConnectionResetError):
+                    connection.request(method, target, body, self._headers | dict(headers or {}))
+                response = connection.getresponse()
+                written = response.read(_MOST_BYTES)
+        except (OSError, HTTPException, ValueError) as error:
+            raise self._unreachable(error) from None
+        wait = response.getheader("Retry-After", "")
+        return Response(response.status, _json_object(written), int(wait) if wait.isdecimal() else _SECONDS_TO_RETRY)
+
+    def failure(self, response: Response) -> errors.PgrecallError:
+        """The error that a response other than a success stands for."""
+        status, reply, retry_after = response
+        message = str(reply.get("message", f"{self.name} answered HTTP {status}."))
+        if status == 429:  # A gateway's, too.
+            return errors.RateLimited(message, retry_after)
+        if reply.get("ok") is not False or "message" not in reply:
+            problem = "a redirect, which is not followed" if 300 <= status < 400 else "and not as pgrecall would"
+            return Unreachable(f"{self.name} answered HTTP {status}, {problem}. Check --url or PGRECALL_URL.")
+        kind = _REFUSALS.get(str(reply.get("error")), errors.PgrecallError)
+        details = {name: reply.get(name) for name in ("field", "item", "hint")}
+        return kind(message, current_id=reply.get("currentId"), **details)
+
+    def _unreachable(self, error: Exception) -> Unreachable:
+        # Only the system's own messages are shown. Others may quote the key.
+        cause = (error.strerror or str(error)) if isinstance(error, OSError) else type(error).__name__
+        if self.url:
+            return Unreachable(f"{self.url} cannot be reached: {cause.rstrip('.')}.")
+        message = f"The local service cannot be reached: {cause}. Its log is {local_socket.log_path()}."
+        return Unreachable(message, hint="pgrecall status")
+
+
+def checked_url(written: str) -> str:
+    """With no slash at its end."""
+    with suppress(ValueError):
+        parts = urlsplit(written.strip())
+        has_host = parts.hostname and parts.port != 0 and "@" not in parts.netloc
+        if parts.scheme in ("http", "https") and has_host and not parts.query:
+            return f"{parts.scheme}://{parts.netloc}{parts.path.rstrip('/')}"
+    raise errors.InvalidArgument(
+        "--url or PGRECALL_URL should look like https://memory.example.com, with no password or query in it."
+    )
+
+
+def _connect_locally(settings: Mapping[str, str]) -> HTTPConnection:
+    connection = HTTPConnection("localhost")
+    connection.sock = local_socket.connect(settings)
+    return connection
+
+
+def _json_object(written: bytes) -> dict[str, Any]:
+    with suppress(ValueError, RecursionError):
+        if isinstance(reply := json.loads(written), dict):
+            return reply
+    return {}

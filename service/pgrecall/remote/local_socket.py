@@ -1,0 +1,118 @@
+"""Finds the local service's socket, and starts the service if need be.
+
+A socket is named `DATA.SETTINGS.CODE`, by digests of the data folder, the settings and the installed code. So callers
+share a service only if it is the one that each would have started.
+"""
+
+import fcntl
+import hashlib
+import os
+import socket
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+import platformdirs
+
+from pgrecall.process.folders import default_data_dir, socket_folder
+
+_PACKAGE = str(Path(__file__).parents[1])
+_CALLERS_SETTINGS = {f"PGRECALL_{name}" for name in ("AGENT", "KEY", "URL", "HOOK_TIMEOUT", "LIST_TIMEOUT")}
+_LARGEST_LOG = 1 << 20
+
+
+def connect(environment: Mapping[str, str]) -> socket.socket:
+    settings = _settings(environment)
+    name = f"{_digest(settings['PGRECALL_DATA_DIR'])}.{_digest(_PACKAGE, sorted(settings.items()))}"
+    path = socket_folder() / f"{name}.{_digest(_code_changed_at())[:6]}"
+    lock = os.open(path.parent, os.O_RDONLY)
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        try:
+            return _connected(path)
+        except (FileNotFoundError, ConnectionRefusedError):
+            _stop(name)  # One that died, or that runs the code from before an upgrade.
+            _start(path, {**os.environ, **environment}, settings)
+            return _connected(path)
+    finally:
+        os.close(lock)
+
+
+def stop_services(data_dir: Path) -> None:
+    _stop(_digest(_real(data_dir)))
+
+
+def made_at(path: Path) -> str | None:
+    """Tells a service's socket from a successor's at the same path."""
+    try:
+        return str(path.stat().st_mtime_ns)
+    except FileNotFoundError:
+        return None
+
+
+def log_path() -> Path:
+    return platformdirs.user_state_path("pgrecall") / "service.log"
+
+
+def _stop(prefix: str) -> None:
+    """A service ends once its socket is gone."""
+    for path in socket_folder().glob(f"{prefix}.*"):
+        path.unlink(missing_ok=True)
+
+
+def _connected(path: Path) -> socket.socket:
+    with socket.socket(socket.AF_UNIX) as attempt:
+        attempt.setblocking(False)  # If a stuck service's queue is full, this must not wait with the lock held.
+        attempt.connect(str(path))
+        return attempt.dup()
+
+
+def _start(path: Path, environment: Mapping[str, str], settings: dict[str, str]) -> None:
+    """The service inherits a socket that already listens, so callers queue on it while it loads."""
+    import subprocess
+
+    log = log_path()
+    log.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    is_large = log.exists() and log.stat().st_size > _LARGEST_LOG
+    # PG covers libpq's variables as well as ours.
+    others = {name: value for name, value in environment.items() if not name.startswith("PG")}
+    with socket.socket(socket.AF_UNIX) as listener, log.open("wb" if is_large else "ab") as output:
+        listener.bind(str(path))
+        path.chmod(0o600)
+        listener.listen(socket.SOMAXCONN)
+        # -P, because a repository's own files must not be taken for modules.
+        command = [sys.executable, "-P", "-m", "pgrecall.http.local_service", made_at(path) or ""]
+        subprocess.Popen(
+            command,
+            stdin=listener.fileno(),
+            stdout=output,
+            stderr=output,
+            env=others | settings,
+            start_new_session=True,
+        )
+
+
+def _settings(environment: Mapping[str, str]) -> dict[str, str]:
+    """What decides how a service behaves. libpq's variables, such as PGHOST, complete a database's URL."""
+    given = {name: value for name, value in environment.items() if value and name not in _CALLERS_SETTINGS}
+    prefix = "PG" if given.keys() & {"PGRECALL_DATABASE_URL", "PGRECALL_READ_DATABASE_URL"} else "PGRECALL_"
+    settings = {name: value for name, value in given.items() if name.startswith(prefix)}
+    for model in settings.keys() & {"PGRECALL_EMBEDDING_MODEL", "PGRECALL_RERANK_MODEL"}:
+        if Path(settings[model]).is_dir():  # The service does not run in the caller's folder.
+            settings[model] = _real(Path(settings[model]))
+    return settings | {"PGRECALL_DATA_DIR": _real(Path(given.get("PGRECALL_DATA_DIR") or default_data_dir()))}
+
+
+def _code_changed_at(folder: str = _PACKAGE) -> float:
+    """It changes at an upgrade, even of a checkout. A folder's own time would also change when it gains __pycache__."""
+    entries = [entry for entry in os.scandir(folder) if entry.name != "__pycache__"]
+    times = (_code_changed_at(entry.path) if entry.is_dir() else entry.stat().st_mtime for entry in entries)
+    return max(times, default=0)
+
+
+def _real(folder: Path) -> str:
+    return os.path.realpath(folder.expanduser())
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:12]
