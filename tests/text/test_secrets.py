@@ -10,6 +10,7 @@ from pgrecall.access.agents import new_key
 from pgrecall.text.secrets import masked
 
 _RANDOM = random.Random(1)
+HEX = "0123456789abcdef"
 
 
 def noise(length, alphabet=string.ascii_letters + string.digits):
@@ -38,6 +39,27 @@ TOKENS = {
     "Hugging Face": f"hf_{noise(34, string.ascii_letters)}",
     "JWT": ".".join([encoded('{"alg":"HS256"}'), encoded('{"sub":"mira","admin":true}'), noise(43)]),
     "ours": new_key(),
+    "Gemini": f"AQ.Ab8{noise(20)}-{noise(26)}",
+    "Groq": f"gsk_{noise(52)}",
+    "xAI": f"xai-{noise(80)}",
+    "Supabase": f"sbp_{noise(40, HEX)}",
+    "Supabase, newer": f"sb_secret_{noise(22)}_{noise(8)}",
+    "Neon": f"napi_{noise(64)}",
+    "LangSmith": f"lsv2_pt_{noise(32, HEX)}_{noise(10, HEX)}",
+    "Docker": f"dckr_pat_{noise(27)}",
+    "Vercel": f"vcp_{noise(56)}",
+    "Replicate": f"r8_{noise(37)}",
+    "Tailscale": f"tskey-auth-{noise(17)}-{noise(33)}",
+    "Figma": f"figd_{noise(40)}",
+    "Google OAuth client": f"GOCSPX-{noise(28)}",
+    "Google OAuth token": f"ya29.a0{noise(60)}.{noise(60)}",
+    "Stripe webhook": f"whsec_{noise(32)}",
+    "SendGrid": f"SG.{noise(22)}.{noise(43)}",
+    "GitLab, routable": f"glpat-{noise(40)}.01.{noise(9)}",
+    "Microsoft Entra": f"{noise(3)}8Q~{noise(15)}.{noise(18)}",
+    "Databricks": f"dapi{noise(32, HEX)}",
+    "Twilio": f"SK{noise(32, HEX)}",
+    "Telegram": f"{noise(10, string.digits)}:AA{noise(33)}",
 }
 BEGIN, END = (f"-----{word} OPENSSH PRIVATE " + "KEY-----" for word in ("BEGIN", "END"))
 BODY = "\n".join(noise(64) for _ in range(4))
@@ -92,8 +114,18 @@ def test_a_token_is_masked_wherever_it_stands(name):
         ("https://example.org/a?sv=1&sig={}&se=2", f"{noise(40)}%3D"),
         ("machine example.org login mira password {}", noise(16)),
         ("aws configure set aws_secret_access_key {}", noise(40)),
+        ("curl -s -u mira:{} example.org", noise(16)),
+        ("Datadog key: {}", noise(32, HEX)),
+        ("https://hooks.slack.com/services/{}", f"T{noise(10)}/B{noise(10)}/{noise(24)}"),
+        ("the admin password is {}, keep it out of the code", "Tern7-Quay42x"),
+        ("the password is {}", "rumvog-4Bafty-qenzax"),
+        ("the passphrase for staging was {} last week", "Tern7Quay42x"),
+        ("Пароль: {}", "Tern7Quay42x"),
+        ("数据库密码：{}", "Tern7Quay42x"),
+        ("Passwort: {}", "Tern7Quay42x"),
+        ("password: {}", "ПричалЧайка2031"),
     ],
-    ids=range(32),
+    ids=range(42),
 )
 def test_a_secret_is_known_by_its_place(place, secret):
     assert masked(place.format(secret)) == place.format("[masked]") == masked(place.format("[masked]"))
@@ -116,8 +148,11 @@ def test_a_secret_is_known_by_its_place(place, secret):
         "http://localhost:8080?email=mira@example.org, PWD=/home/mira and OLDPWD=/tmp, TOKEN_URL=oauth2/token",
         "mysql -u root -p shop2024; docker run --name mysql -p3306:3306 mysql",
         "The password 'field' is sent as <token>string</token>.",
+        "hf_hub_download_with_retries, npm_config_strict_ssl_for_registry, xai-grok-4-fast-non-reasoning",
+        f"It looks like ghp_{'x' * 36}.",
+        "密码：请在5分钟内修改, and the password is PBKDF2-SHA256 hashed",
     ],
-    ids=range(14),
+    ids=range(17),
 )
 def test_ordinary_text_is_left_alone(text):
     assert masked(text) == text

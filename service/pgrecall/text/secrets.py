@@ -1,75 +1,99 @@
-"""Masks credentials by their shape, with gitleaks' rules. Nothing is checked against any service.
+"""Masks credentials by their shape or their place. Nothing is checked against any service.
 
 The rules are written for RE2, whose searches take linear time. A hook masks every prompt in a new process, so a rule is
 compiled only once one of its keywords is seen.
 """
 
-import math
 import re
 import string
-import threading
-from collections import Counter
 from collections.abc import Iterator
 from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
-import re2
-import tomli  # Compiled, so it reads the rules in a third of tomllib's time.
+from pgrecall.text import vendor_tokens
 
 MASK = "[masked]"
 
+_PASSWORD_ELSEWHERE = [
+    "passwort",
+    "contraseña",
+    "senha",
+    "mot de passe",
+    "пароль",
+    "密码",
+    "密碼",
+    "パスワード",
+    "비밀번호",
+]
 _NAME = (
     r"(?:(?i:pass(?:word|wd|phrase)|[_-]pass|pwd|secret|token|(?:api|access|secret|private|account)[ _-]?key)|_KEY"
-    r"|(?:PASSWORD|SECRET|TOKEN|API_KEY)_(?:KEY_BASE|PROD|PRODUCTION|STAGING|DEV|TEST|LIVE|OLD|NEW|\d))"
+    r"|(?:PASSWORD|SECRET|TOKEN|API_KEY)_(?:KEY_BASE|PROD|PRODUCTION|STAGING|DEV|TEST|LIVE|OLD|NEW|\d)"
+    rf"|(?i:{'|'.join(_PASSWORD_ELSEWHERE)}))"
 )
-_NAME_WORDS = ["pass", "pwd", "secret", "token", "key"]
+_NAME_WORDS = ["pass", "pwd", "secret", "token", "key", *_PASSWORD_ELSEWHERE]
 # In YAML the value may be on the next line: as a block, or as Kubernetes lists variables.
-_ASSIGNED = rf"""{_NAME}[\\"'`*\]]*(?:[ \t]*(?::=|=>|[:=])(?:\*\*)?|: [|>]-?\r?\n|\r?\n +value:)[ \t]*"""
+_ASSIGNED = rf"""{_NAME}[\\"'`*\]]*(?:[ \t]*(?::=|=>|[:=：])(?:\*\*)?|: [|>]-?\r?\n|\r?\n +value:)[ \t]*"""
 _QUOTE = r"""\\?["'`]"""
 _VALUE = r"""([^\s"'`,;=\\][^\s"'`,;\\]{4,}[^\s"'`,;\\.:?)\]}])"""
 
 # Values that are no secrets.
-_PLACEHOLDER = r"(?i)^(?:\$[a-z_]+$|\$[{(]|[{<]|%[s(]|[*x]+$|your|password$|[^[:ascii:]])|\.\.\."
+_PLACEHOLDER = r"(?i)^(?:\$[a-z_]+$|\$[{(]|[{<]|%[s(]|[*x]+$|your|password$|[^[:ascii:]](?:\D*$|\p{Han}))|\.\.\."
 _PLACE = r"^(?:[~.]*/[\w.-]+/[a-z\d_./-]*$|[~.]+/|\w+://)"
 _CODE = r"^[[:alpha:]_][\w.]*[(\[]|^(?:[[:alpha:]_]+\d*\.)+(?:[a-z_][a-z\d_]*|[[:alpha:]]+)$|^[A-Z_]+$"
 _WORDS = r"^(?:[[:alpha:]_.:/|-]{1,19}|[a-z_.:/-]+|(?:[A-Z]?[a-z]{2,}[._]?)+)$"
 _NUMBER = r"^[\d_.:-]+$"
-_JARGON = r"^(?:[^\d]*|base\d+\w*|\w{1,8}(?:-\w{1,8})+)$"
+_JARGON = r"^(?:[^\d]*|base\d+\w*|(?:(?:[A-Z]?[a-z]*|[A-Z]*)\d*-)+(?:[A-Z]?[a-z]*|[A-Z]*)\d*)$"
+# What follows a vendor's prefix in hf_hub_download_with_retries, or in ghp_xxxxxxxxxxxxxxxxxxxx.
+_NOT_RANDOM = r"(?:(?:(?:[A-Z]?[a-z]{0,15}|[A-Z]{1,15})\d{0,4}|[xX]+)(?:[_./-]|$))+$"
 _NO_VALUE = (_PLACEHOLDER, _PLACE, _WORDS, r"^[A-Z_]+$")
 
 
-def _rule(keywords: list[str], regex: str, *unless: str) -> dict[str, Any]:
-    return {"keywords": keywords, "regex": regex, "allowlists": [{"regexes": unless}]}
+class _Rule:
+    """The secret is the regex's first group that matches, or else its whole match, unless it looks like `unless`."""
+
+    def __init__(self, keywords: list[str], regex: str, *unless: str) -> None:
+        self.keywords, self.regex, self.unless = keywords, regex, unless
 
 
-# What gitleaks lacks.
-_OUR_RULES = [
-    _rule(["pgr_"], r"pgr_[\w-]{43}"),
-    # It knows only some of the lengths that model vendors' keys have.
-    _rule(["sk-"], r"\bsk-[\w-]{0,80}[[:alnum:]]{20}"),
+def _after_prefix(prefixes: str, rest: str) -> _Rule:
+    """In JSON or a URL, a token may follow an escape such as \\n or %20."""
+    either = "|".join(map(re.escape, prefixes.split()))
+    return _Rule(prefixes.split(), rf"(?:\b|\\[nrt]|%\w\w)((?:{either}){rest})", f"^(?:{either}){_NOT_RANDOM}")
+
+
+_RULES = [
+    *(_after_prefix(each, r"[\w-]{20,}") for each in vendor_tokens.PREFIXES.values()),
+    *(_after_prefix(each, r"[\w.+/=-]{19,}[\w+/=-]") for each in vendor_tokens.PREFIXES_OF_COMPOUND_TOKENS.values()),
+    *(_Rule(keywords.split(), shape) for keywords, shape in vendor_tokens.SHAPES.values()),
+    *(
+        _Rule(
+            [vendor], rf"""(?i){vendor}(?:[ _.-]?(?:api|app|admin|auth|key))*["' ]*[:=]["' ]*([\w-]{{24,}})""", _WORDS
+        )
+        for vendor in vendor_tokens.UNPREFIXED.split()
+    ),
     # The secret half of an AWS key, soon after the id.
-    _rule(
+    _Rule(
         ["akia", "asia"], r"A[KS]IA[A-Z\d]{16}(?s:.{0,40}?)[\s,:=\"']([[:alnum:]+/]{40})(?:[^\w+/]|$)", r"^[\da-z/]+$"
     ),
+    _Rule(["private key"], r"-----BEGIN [A-Z\d ]*PRIVATE KEY[A-Z ]*-----(?s:.{64,}?)-----END [A-Z\d ]*-----"),
     # A key that was pasted without its last line.
-    _rule(["private key"], r"-----BEGIN [A-Z ]*PRIVATE KEY-----(?:(?:\s|\\[nr])+[[:alnum:]+/=]{16,})+"),
-    _rule(["://"], r"""://[^\s/:"'`]*:([^\s/"'`]+)@""", _PLACEHOLDER, r"^\d+\?\w+="),
-    _rule(["key=", "sig=", "signature="], r"(?i)[?&](?:key|sig|(?:x-\w+-)?signature)=([\w%+/-]{24,}=*)", _WORDS),
-    _rule(["cookie"], r"""(?i:\bcookie)["']?: ["']?([\w.-]+=[^\s"'`;]{8,}(?:; ?[\w.-]+=[^\s"'`;]*)*)""", _PLACEHOLDER),
+    _Rule(["private key"], r"-----BEGIN [A-Z ]*PRIVATE KEY-----(?:(?:\s|\\[nr])+[[:alnum:]+/=]{16,})+"),
+    _Rule(["://"], r"""://[^\s/:"'`]*:([^\s/"'`]+)@""", _PLACEHOLDER, r"^\d+\?\w+="),
+    _Rule(["key=", "sig=", "signature="], r"(?i)[?&](?:key|sig|(?:x-\w+-)?signature)=([\w%+/-]{24,}=*)", _WORDS),
+    _Rule(["cookie"], r"""(?i:\bcookie)["']?: ["']?([\w.-]+=[^\s"'`;]{8,}(?:; ?[\w.-]+=[^\s"'`;]*)*)""", _PLACEHOLDER),
     # SQL, XML, Docker's config.json, and the commands that take a password after -p.
-    _rule(["password", "identified"], r"(?i:\bpassword|\bidentified (?:with \w+ )?by) '([^\s']{6,})'", *_NO_VALUE),
-    _rule(_NAME_WORDS, rf"{_NAME}>([^\s<]{{6,}})</", *_NO_VALUE),
-    _rule(['"auth"'], r'"auth": ?"([[:alnum:]+/]{16,}=*)"', _WORDS),
-    _rule(
+    _Rule(["password", "identified"], r"(?i:\bpassword|\bidentified (?:with \w+ )?by) '([^\s']{6,})'", *_NO_VALUE),
+    _Rule(_NAME_WORDS, rf"{_NAME}>([^\s<]{{6,}})</", *_NO_VALUE),
+    _Rule(['"auth"'], r'"auth": ?"([[:alnum:]+/]{16,}=*)"', _WORDS),
+    _Rule(
         ["mysql", "mariadb", "docker login", "sshpass"],
         rf"(?:\b(?:mysql|mariadb)\w*(?: \S+){{0,8}}? -p|(?:docker login|sshpass)(?: \S+){{0,8}}? -p )"
         rf"(?:{_QUOTE})?{_VALUE}",
         _PLACEHOLDER,
         _NUMBER,
     ),
-    _rule(
+    _Rule(["curl"], rf"\bcurl(?:\s+\S+){{0,12}}?\s+(?:-u|--user)[ =](?:{_QUOTE})?[^\s:]*:{_VALUE}", _PLACEHOLDER),
+    _Rule(
         ["authorization", "bearer"],
         r"""(?i:authorization[\\"'\]]*[ \t]*[:=][ \t\\"']*(?:[a-z]+ +)?|\bbearer +)([\w.~+/-]{7,}[\w+/-]=*)""",
         r"^[A-Z]?[a-z_./-]+$",
@@ -77,32 +101,26 @@ _OUR_RULES = [
         _CODE,
     ),
     # A value that is given a secret's name. The less the context says, the more it must look like one.
-    _rule(["password=", "secret="], rf"(?:PASSWORD|SECRET)=(?:{_QUOTE})?{_VALUE}", _PLACEHOLDER, _PLACE, _CODE),
-    _rule(["password="], r"""PASSWORD=(?:"([^\n"]{6,}[^\s"])"|'([^\n']{6,}[^\s'])')(?:\s|$)""", _PLACEHOLDER, _PLACE),
-    _rule(_NAME_WORDS, rf"""{_ASSIGNED}{_QUOTE}([^\s"'`\\]{{6,}}){_QUOTE}""", *_NO_VALUE),
-    _rule(_NAME_WORDS, _ASSIGNED + _VALUE, _PLACEHOLDER, _PLACE, _WORDS, _CODE, _NUMBER),
-    _rule(
+    _Rule(["password=", "secret="], rf"(?:PASSWORD|SECRET)=(?:{_QUOTE})?{_VALUE}", _PLACEHOLDER, _PLACE, _CODE),
+    _Rule(["password="], r"""PASSWORD=(?:"([^\n"]{6,}[^\s"])"|'([^\n']{6,}[^\s'])')(?:\s|$)""", _PLACEHOLDER, _PLACE),
+    _Rule(_NAME_WORDS, rf"""{_ASSIGNED}{_QUOTE}([^\s"'`\\]{{6,}}){_QUOTE}""", *_NO_VALUE),
+    _Rule(_NAME_WORDS, _ASSIGNED + _VALUE, _PLACEHOLDER, _PLACE, _WORDS, _CODE, _NUMBER),
+    _Rule(
         _NAME_WORDS,
-        rf"(?:{_NAME} is:?|--[a-z-]*{_NAME}|aws_secret_access_key|login \S+\s+password) (?:{_QUOTE})?{_VALUE}",
+        rf"(?:{_NAME}(?: for \S+)? (?:is|was):?|--[a-z-]*{_NAME}|aws_secret_access_key|login \S+\s+password) "
+        rf"(?:{_QUOTE})?{_VALUE}",
         *(_PLACEHOLDER, _PLACE, _CODE, _NUMBER, _JARGON),
     ),
 ]
 
-# It takes any hash or UUID after a word such as "key" or "access". Our rules for named values stand in for it.
-_TOO_BROAD = "generic-api-key"
-# In source code a token ends at a quote or a space. In prose it may end at any punctuation.
-_END_IN_CODE, _END_IN_PROSE = r"""(?:[\x60'"\s;]|\\[nr]|$)""", r"(?:[^\w-]|$)"
-
 _TOKEN_CHARACTERS = f"{string.ascii_letters}{string.digits}_-".encode()
 _REST_OF_TOKEN = re.compile(rb"[\w-]*")
-# A hook recalls and captures in two threads, and would read the rules twice.
-_LOADING = threading.Lock()
 
 
 def masked(text: str) -> str:
     written, mask = text.encode(errors="surrogatepass"), MASK.encode()
     kept, place = [], 0
-    for start, end in sorted(_secrets_in(written)):
+    for start, end in sorted(_secrets_in(text, written)):
         # A rule may match only part of a token, if its vendor has made them longer.
         if start >= place:
             kept += [written[place:start].rstrip(_TOKEN_CHARACTERS), mask]
@@ -111,43 +129,21 @@ def masked(text: str) -> str:
     return b"".join([*kept, written[place:]]).decode(errors="surrogatepass")
 
 
-def _secrets_in(written: bytes) -> Iterator[tuple[int, int]]:
-    lowered = written.lower()
-    with _LOADING:
-        rules = _rules()
-    for rule in rules:
-        if any(keyword.encode() in lowered for keyword in rule["keywords"]):
-            for found in _compiled(rule["regex"]).finditer(written):
-                group = rule.get("secretGroup") or next((n for n, part in enumerate(found.groups(), 1) if part), 0)
-                if _is_secret(found[group], rule):
+def _secrets_in(text: str, written: bytes) -> Iterator[tuple[int, int]]:
+    either_case = text + text.lower()
+    for rule in _RULES:
+        if any(keyword in either_case for keyword in rule.keywords):
+            for found in _compiled(rule.regex).finditer(written):
+                group = next((number for number, part in enumerate(found.groups(), 1) if part), 0)
+                is_masked = MASK[:-1].encode() in found[group]
+                if not (is_masked or any(_compiled(pattern).search(found[group]) for pattern in rule.unless)):
                     yield found.span(group)
-
-
-def _is_secret(value: bytes, rule: dict[str, Any]) -> bool:
-    allowed = (pattern for each in rule.get("allowlists", ()) for pattern in each.get("regexes", ()))
-    return (
-        MASK[:-1].encode() not in value
-        and _entropy(value) >= rule.get("entropy", 0)
-        and not any(_compiled(pattern).search(value) for pattern in allowed)
-    )
-
-
-def _entropy(value: bytes) -> float:
-    return -sum(count / len(value) * math.log2(count / len(value)) for count in Counter(value).values())
 
 
 @cache
 def _compiled(pattern: str) -> Any:
+    import re2  # Many prompts have no keyword, and it takes 8 ms to load.
+
     options = re2.Options()
     options.log_errors = False  # It would report each change to a slower engine.
-    return re2.compile(pattern.replace(_END_IN_CODE, _END_IN_PROSE).encode(), options)
-
-
-@cache
-def _rules() -> list[dict[str, Any]]:
-    # Importing the package that carries the rules would compile them all.
-    package = find_spec("secretscreen")
-    assert package and package.origin
-    with Path(package.origin).with_name("gitleaks.toml").open("rb") as file:
-        theirs = tomli.load(file)["rules"]
-    return [rule for rule in theirs if "path" not in rule and rule["id"] != _TOO_BROAD] + _OUR_RULES
+    return re2.compile(pattern.encode(), options)
