@@ -129,6 +129,12 @@ def test_escapes_yield_only_storable_text():
     assert read(r'title: "a\0b \ud800 \ud83d\ude00"').title() == "a b \ufffd 😀"
 
 
+def test_a_long_property_costs_the_others_nothing():
+    for length in (30_000, 300_000):
+        front_matter = read(f'title: "Tea \\ud83d\\ude00"\nsummary: {"x" * length}\ndate: 2024-03-25')
+        assert (front_matter.title(), front_matter.day(), front_matter.warnings()) == ("Tea 😀", date(2024, 3, 25), [])
+
+
 def test_day_in_name():
     for name in ("2024-03-25", "Standup 2024_03_25 notes", "202403251130 Idea"):
         assert day_in_name(name) == date(2024, 3, 25)

@@ -9,12 +9,15 @@ from itertools import pairwise
 import yaml
 
 from pgrecall.text.dates import AmbiguousDate, Times
+from pgrecall.text.unicode import well_formed
 
 _DAY_KEYS = ("session_date", "date", "created")
 _MAX_DEPTH = 32
 _MOST_WARNINGS = 10
 # Starting the parser for each property is slow, so any beyond these are plain text.
 _MOST_PARSED_SINGLY = 200
+# So is what lies beyond this many characters. libyaml would be faster, but refuses the emoji that JSON writers escape.
+_LONGEST_PARSED = 200_000
 _NULLS = ("~", "null", "Null", "NULL")
 
 _BLOCK = re.compile(r"---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
@@ -128,7 +131,8 @@ def _read_singly(source: str) -> list[Property]:
     for start, end in pairwise(sorted({0, *(key.start() for key in _KEY.finditer(source)), len(source)})):
         written, cause = source[start:end], "expected a name, a colon and a space"
         try:
-            parsed = _read_properties(written, line) if len(properties) < _MOST_PARSED_SINGLY else None
+            affordable = len(properties) < _MOST_PARSED_SINGLY and end <= _LONGEST_PARSED
+            parsed = _read_properties(written, line) if affordable else None
         except ValueError as error:
             parsed, cause = [], str(error)
         key = _KEY.match(written)
@@ -144,14 +148,14 @@ def _read_singly(source: str) -> list[Property]:
 
 def _read_properties(source: str, first_line: int = 2) -> list[Property]:
     """Raises ValueError. Reads parser events and builds no objects, so aliases cannot multiply nor nesting recurse."""
+    if len(source) > _LONGEST_PARSED:
+        raise ValueError("it is too long")
     masked = _PLACEHOLDER.sub(lambda match: match[0].translate(_MASK), source)
-    # libyaml is far faster, but refuses the surrogate pairs that JSON writers emit.
-    loader = yaml.CBaseLoader if yaml.__with_libyaml__ and len(source) > 20_000 else yaml.BaseLoader
     properties: list[Property] = []
     short_anchors: dict[str | None, str] = {}
     depth, line, at_key = 0, first_line, True
     try:
-        for event in yaml.parse(masked, loader):
+        for event in yaml.parse(masked, yaml.BaseLoader):
             line = event.start_mark.line + first_line if event.start_mark else line
             if isinstance(event, yaml.CollectionEndEvent):
                 depth -= 1
@@ -186,4 +190,4 @@ def _scalar_text(event: yaml.ScalarEvent) -> str:
     text = event.value.translate(_UNMASK).replace("\0", " ")
     if (text in _NULLS and not event.style) or _PLACEHOLDER.fullmatch(text):
         return ""
-    return " ".join(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").split())
+    return " ".join(well_formed(text).split())

@@ -10,6 +10,7 @@ from typing import Any
 
 from pgrecall.errors import InvalidArgument, TooLarge
 from pgrecall.operations.import_records import ImportedTurn
+from pgrecall.text.unicode import storable
 
 # A scope's other writers wait for each part of a conversation, so parts are small.
 _TURNS_PER_PART = 50
@@ -53,7 +54,7 @@ class Conversation:
 
     def add(self, turn: dict[str, Any], where: str | None = None) -> Found:
         if isinstance(text := turn.get("text"), str):
-            turn = {**turn, "text": text.replace("\0", "\ufffd")}
+            turn = {**turn, "text": storable(text)}
         try:
             checked = ImportedTurn.parse(turn)
         except (InvalidArgument, TooLarge) as error:
@@ -67,7 +68,7 @@ class Conversation:
 
     def flush(self) -> Found:
         if self._turns:
-            title = self.title and self.title[:_LONGEST_TITLE].replace("\0", "\ufffd")
+            title = self.title and storable(self.title[:_LONGEST_TITLE])
             arguments = {"path": self.path, "title": title, "turns": self._turns}
             yield Item(self.where, {"operation": "save_conversation", "arguments": arguments, **self.options})
             self._turns, self._characters = [], 0

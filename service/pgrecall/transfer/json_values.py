@@ -3,13 +3,11 @@
 import json
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from decimal import Decimal
 from typing import IO, Any
 
-import ijson
-
 from pgrecall.errors import InvalidArgument, TooLarge
+from pgrecall.text.unicode import well_formed
 from pgrecall.transfer.files import File
 from pgrecall.transfer.items import Skip
 
@@ -25,13 +23,29 @@ _CHUNK = 64 * 1024
 _WRAPPERS = ("conversations", "results")
 # A line with one of these is itself a record, whatever lists it has.
 _OWN_FIELDS = {"statement", "subject", "speaker", "role", "memory"}
-_DEPTH = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
-_UNDECODED = re.compile(r"[\udc80-\udcff]")
+_DEPTH = {"[": 1, "{": 1, "]": -1, "}": -1, ",": 0, ":": 0}
+_NOT_SPACE = re.compile(r"[^ \t\r\n]")
 _SURROGATE_ESCAPE = re.compile(r"\\ud[89a-f]", re.IGNORECASE)
-_LONE_SURROGATE = re.compile(r"\\(?:\\|ud[89ab]..\\ud[c-f]..|(ud[89a-f][0-9a-f]{2}))", re.IGNORECASE)
-_STRING_OR_NOT_A_NUMBER = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|NaN|-?Infinity', re.DOTALL)
-# An escape, a pair of them, NaN or -Infinity must not be split between chunks.
-_UNFINISHED = re.compile(r"[\\NI-]")
+# A number, a word or an escape that the end of a chunk cuts short stops the parser no further than this from the end.
+_LONGEST_CUT = 16
+
+
+class _Decoder(json.JSONDecoder):
+    def raw_decode(self, s: str, idx: int = 0) -> tuple[Any, int]:
+        value, end = super().raw_decode(s, idx)
+        return _well_formed(value) if _SURROGATE_ESCAPE.search(s, idx, end) else value, end
+
+
+def _well_formed(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {well_formed(key): _well_formed(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_well_formed(item) for item in value]
+    return well_formed(value) if isinstance(value, str) else value
+
+
+# Python and pandas write NaN for a missing number.
+_DECODER = _Decoder(strict=False, parse_float=Decimal, parse_constant=lambda _: None)
 
 
 def values_in(file: File, on_wrapper: OnWrapper = lambda members: None) -> Iterator[Value | Skip]:
@@ -46,7 +60,7 @@ def lines_in(file: File, on_wrapper: OnWrapper = lambda members: None) -> Iterat
                 while line and not line.endswith("\n"):
                     line = text.readline(_CHUNK)
                 yield Skip(where, _TOO_LARGE)
-            elif not line.isascii() and _UNDECODED.search(line):
+            elif well_formed(line) != line:
                 yield Skip(where, f"It {file.undecodable}")
             # Files that were joined keep their byte-order marks.
             elif line := line.removeprefix("\ufeff").strip():
@@ -55,9 +69,7 @@ def lines_in(file: File, on_wrapper: OnWrapper = lambda members: None) -> Iterat
 
 def _parsed(where: str, line: str, on_wrapper: OnWrapper) -> Iterator[Value | Skip]:
     try:
-        value = json.loads(
-            _without_lone_surrogates(line), strict=False, parse_float=Decimal, parse_constant=lambda _: None
-        )
+        value = _DECODER.decode(line)
     except (ValueError, ArithmeticError, RecursionError) as error:
         yield Skip(where, f"It is not valid JSON: {getattr(error, 'msg', error)}.")
         return
@@ -83,110 +95,139 @@ def _is_json_lines(file: File) -> bool:
     return file.suffix in (".jsonl", ".ndjson") or (first.rstrip().endswith("}") and rest.lstrip().startswith("{"))
 
 
-def _without_lone_surrogates(source: str) -> str:
-    """Exports can cut an emoji in half, leaving a lone surrogate that the parser and Postgres both reject."""
-    if not _SURROGATE_ESCAPE.search(source):
-        return source
-    return _LONE_SURROGATE.sub(lambda found: r"\ufffd" if found[1] else found[0], source)
-
-
-class _ParserInput:
-    """The file as the parser wants it, with a count of how much of it the current record has taken."""
-
-    def __init__(self, text: IO[str]) -> None:
-        self._text = text
-        self._in_string = False
-        self.in_record = self.in_token = self.chunks = 0
-
-    def read(self, size: int) -> bytes:
-        parts = [self._text.read(size)]
-        while _UNFINISHED.search(parts[-1][-12:]) and len(parts) * 16 < _LARGEST_RECORD:
-            parts.append(self._text.read(16))
-        chunk = _without_lone_surrogates(self._with_nulls("".join(parts))).encode()
-        self.chunks += bool(chunk)
-        self.in_record += len(chunk)
-        self.in_token += len(chunk)
-        if self.in_token > _LARGEST_RECORD:
-            raise TooLarge("It holds a string of over 64 MiB, and cannot be read beyond that.")
-        return chunk
-
-    def _with_nulls(self, chunk: str) -> str:
-        """Python and pandas write NaN for a missing number, and the parser could not go on after it."""
-        opening = '"' * self._in_string
-        self._in_string ^= chunk.replace("\\\\", "").replace('\\"', "").count('"') % 2 == 1
-        if "NaN" not in chunk and "Infinity" not in chunk:
-            return chunk
-        return _STRING_OR_NOT_A_NUMBER.sub(lambda found: found[1] or "null", opening + chunk).removeprefix(opening)
-
-
 def _streamed(file: File, on_wrapper: OnWrapper) -> Iterator[Value | Skip]:
     count = 0
     with file.open() as text:
-        feed = _ParserInput(text)
+        reader = _Reader(text)
         try:
-            for value in _records(ijson.basic_parse(feed, buf_size=_CHUNK, multiple_values=True), feed, on_wrapper):
+            for value in _records(reader, on_wrapper):
                 count += 1
-                yield Skip(f"record {count}", _TOO_LARGE) if value is _TOO_LARGE else (f"record {count}", value)
-        except (ijson.JSONError, ValueError, ArithmeticError) as error:
-            if isinstance(error, UnicodeError):
-                raise
-            cause = str(error).partition("\n")[0].rstrip(".")
-            place = (f" after record {count}," if count else "") + _place_of_error(file, feed.chunks)
+                yield Skip(f"record {count}", value.reason) if isinstance(value, Skip) else (f"record {count}", value)
+        except json.JSONDecodeError as error:
+            place = (f" after record {count}," if count else "") + f" at {reader.place_of(error)}"
+            cause = error.msg.removesuffix(" at").removesuffix(" starting")
             raise InvalidArgument(f"It is not valid JSON{place} ({cause}), and cannot be read further.") from error
 
 
-def _place_of_error(file: File, in_chunk: int) -> str:
-    """The parser gives no position, so it reads the file again, and the failing chunk a character at a time."""
-    events = ijson.sendable_list()
-    parser, line, column = ijson.basic_parse_coro(events, multiple_values=True), 1, 1
-    with file.without_progress().open() as text, suppress(ijson.JSONError, ValueError, ArithmeticError):
-        feed = _ParserInput(text)
-        while chunk := feed.read(_CHUNK).decode():
-            for piece in chunk if feed.chunks == in_chunk else [chunk]:
-                parser.send(piece.encode())
-                line += piece.count("\n")
-                column = len(piece) - piece.rindex("\n") if "\n" in piece else column + len(piece)
-            events.clear()
-            feed.in_token = 0
-        parser.close()
-    return f" at line {line}, column {column}"
-
-
-def _records(events: Iterator[tuple[str, Any]], feed: _ParserInput, on_wrapper: OnWrapper) -> Iterator[Any]:
+def _records(reader: "_Reader", on_wrapper: OnWrapper) -> Iterator[Any]:
     """The items of a list, bare or wrapped, or else the one object."""
+    while opening := reader.peek():
+        if opening == "[":
+            yield from (reader.value() for _ in reader.members("]"))
+        elif opening == "{":
+            yield from _records_in_object(reader, on_wrapper)
+        else:
+            yield reader.value()
 
-    def items() -> Iterator[Any]:
-        while (event := next(events))[0] != "end_array":
-            yield _build(event, events, feed)
 
-    for name, _ in events:
-        if name == "start_array":
-            yield from items()
-        elif name == "start_map":
-            members: dict[str, Any] = {}
-            wrapped = False
-            while (key := next(events))[0] != "end_map":
-                if (event := next(events))[0] == "start_array" and key[1] in _WRAPPERS:
-                    wrapped = True
-                    yield from items()
-                else:
-                    members[key[1]] = _build(event, events, feed, starts_record=not members)
-            if wrapped:
-                on_wrapper(members)
+def _records_in_object(reader: "_Reader", on_wrapper: OnWrapper) -> Iterator[Any]:
+    members: dict[str, Any] = {}
+    is_wrapper, start, skip = False, reader.offset, None
+    for _ in reader.members("}"):
+        if (key := reader.key()) in _WRAPPERS and reader.peek() == "[":
+            is_wrapper = True
+            yield from (reader.value() for _ in reader.members("]"))
+            start = reader.offset
+        elif isinstance(value := reader.value(), Skip):
+            skip = value
+        elif reader.offset - start > _LARGEST_RECORD:
+            skip = Skip(None, _TOO_LARGE)
+        else:
+            members[key] = value
+    if is_wrapper:
+        on_wrapper(members)
+    else:
+        yield skip or members
+
+
+class _Reader:
+    """Hands the standard parser one value at a time, and holds only that much of the file."""
+
+    def __init__(self, file: IO[str]) -> None:
+        self._file, self._text, self._at = file, "", 0
+        # Where `_text` begins in the file.
+        self._start, self._line, self._column = 0, 0, 0
+
+    @property
+    def offset(self) -> int:
+        return self._start + self._at
+
+    def peek(self) -> str:
+        """The next character that is not white space. Empty at the end of the file."""
+        while not (found := _NOT_SPACE.search(self._text, self._at)):
+            self._at = len(self._text)
+            if not self._read_more():
+                return ""
+        self._at = found.start()
+        return found[0]
+
+    def members(self, closing: str) -> Iterator[None]:
+        """Enters a list or an object, and stops before each member for the caller to read it."""
+        self._at += 1
+        if self.peek() != closing:
+            yield
+            while self.peek() != closing:
+                self._expect(",")
+                yield
+        self._at += 1
+
+    def key(self) -> str:
+        if self.peek() != '"':
+            raise json.JSONDecodeError("Expecting a name in double quotes", self._text, self._at)
+        key = self.value()
+        self._expect(":")
+        return str(key)
+
+    def value(self) -> Any:
+        """Or a Skip, for a list or an object that is too large or too deep."""
+        is_container = self.peek() in ("[", "{")
+        while True:
+            try:
+                value, end = _DECODER.raw_decode(self._text, self._at)
+            except json.JSONDecodeError as error:
+                if not (error.msg.startswith("Unterminated") or error.pos > len(self._text) - _LONGEST_CUT):
+                    raise
+                if len(self._text) - self._at >= _LARGEST_RECORD:
+                    break
+                if not self._read_more():
+                    raise
+            except RecursionError:
+                return self._pass_over("It is nested too deep.")
+            except (ValueError, ArithmeticError):
+                raise json.JSONDecodeError("It holds a number that is too large", self._text, self._at) from None
             else:
-                yield _TOO_LARGE if feed.in_record > _LARGEST_RECORD else members
+                if end <= len(self._text) - _LONGEST_CUT or not self._read_more():
+                    self._at = end
+                    return value
+        if not is_container:
+            raise TooLarge("It holds a string of over 64 MiB, and cannot be read beyond that.")
+        return self._pass_over(_TOO_LARGE)
 
+    def place_of(self, error: json.JSONDecodeError) -> str:
+        return f"line {self._line + error.lineno}, column {error.colno + (self._column if error.lineno == 1 else 0)}"
 
-def _build(
-    event: tuple[str, Any], events: Iterator[tuple[str, Any]], feed: _ParserInput, starts_record: bool = True
-) -> Any:
-    """One value. Past the limit it is read to its end and dropped, so that the next can be read."""
-    builder, depth = ijson.ObjectBuilder(), 0
-    feed.in_record *= not starts_record
-    while True:
-        feed.in_token = 0
-        if feed.in_record <= _LARGEST_RECORD:
-            builder.event(*event)
-        if not (depth := depth + _DEPTH.get(event[0], 0)):
-            return builder.value if feed.in_record <= _LARGEST_RECORD else _TOO_LARGE
-        event = next(events)
+    def _pass_over(self, reason: str) -> Skip:
+        depth = 0
+        while True:
+            if (mark := self.peek()) in _DEPTH:
+                depth, self._at = depth + _DEPTH[mark], self._at + 1
+            else:
+                self.value()
+            if not depth:
+                return Skip(None, reason)
+
+    def _expect(self, mark: str) -> None:
+        if self.peek() != mark:
+            raise json.JSONDecodeError(f"Expecting {mark!r}", self._text, self._at)
+        self._at += 1
+
+    def _read_more(self) -> bool:
+        """It doubles what is unread, so that parsing a long value again and again takes linear time."""
+        unread = len(self._text) - self._at
+        if not (more := self._file.read(max(_CHUNK, min(unread, _LARGEST_RECORD - unread)))):
+            return False
+        done = self._text[: self._at]
+        self._start, self._line = self.offset, self._line + done.count("\n")
+        self._column = len(done.rpartition("\n")[2]) + (0 if "\n" in done else self._column)
+        self._text, self._at = self._text[self._at :] + more, 0
+        return True

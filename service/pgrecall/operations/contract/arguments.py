@@ -20,6 +20,7 @@ from pydantic_core import ErrorDetails, PydanticCustomError, from_json
 from pgrecall.access.identity import agent_name
 from pgrecall.access.scopes import scope_list, scope_name
 from pgrecall.errors import InvalidArgument, TooLarge
+from pgrecall.text.unicode import well_formed
 
 T = TypeVar("T")
 KIB = 1024
@@ -27,7 +28,6 @@ MIB = 1024 * KIB
 MOST_AT_ONCE = 100
 MOST_COUNTED = 5000
 
-_SURROGATE = re.compile(r"[\ud800-\udfff]")
 _PAST_A_LIMIT = ("string_too_long", "too_long", "too_many_bytes")
 _PROBLEMS_NAMED = 5
 
@@ -65,7 +65,7 @@ class Arguments(BaseModel):
         """Models often fill an optional argument with null or an empty string."""
         if not isinstance(sent, dict):
             return sent
-        if any(_SURROGATE.search(name) for name in sent):
+        if any(well_formed(name) != name for name in sent):
             raise ValueError("An argument's name holds a lone surrogate, which is not valid Unicode")
         known = {*cls.model_fields, "rankedBy"}
         return {name: value for name, value in sent.items() if not (name in known and _is_blank(value))}
@@ -93,7 +93,7 @@ def require_storable(value: object) -> None:
     for text in value if isinstance(value, list) else [value]:
         if isinstance(text, str) and "\0" in text:
             raise ValueError("holds a NUL character, which Postgres cannot store. Remove it")
-        if isinstance(text, str) and not text.isascii() and _SURROGATE.search(text):
+        if isinstance(text, str) and well_formed(text) != text:
             raise ValueError("holds a lone surrogate, such as half an emoji, which is not valid Unicode")
 
 
