@@ -1,20 +1,32 @@
 """The OpenAPI document, made from the operations' declarations, and a page that shows it."""
 
-from functools import cache
+import json
+import shlex
+from base64 import b64encode
+from functools import cache, partial
+from hashlib import sha256
 from importlib.metadata import metadata
+from pathlib import Path
 from typing import Any
 
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from litestar import MediaType, get
+from markdown_it import MarkdownIt
 from pydantic import BaseModel
 from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
 from pgrecall import __version__, errors
-from pgrecall.http import docs_page
 from pgrecall.operations.catalogue import IMPORTS, OVER_HTTP
 from pgrecall.operations.contract.operation import Operation
 from pgrecall.operations.contract.replies import ErrorReply
 
 _REFERENCE = "#/components/schemas/{model}"
+_STYLE = Path(__file__).with_name("docs.css").read_text("utf-8")
+_CONTENT_SECURITY_POLICY = (
+    f"default-src 'none'; style-src 'sha256-{b64encode(sha256(_STYLE.encode()).digest()).decode()}'; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+)
+_LIMITS = ("default", "minimum", "exclusiveMinimum", "maximum", "minLength", "maxLength", "minItems", "maxItems")
 _FAILURES = (
     errors.InvalidArgument,
     errors.Unauthenticated,
@@ -36,12 +48,39 @@ async def specification() -> dict[str, Any]:
     ["/", "/docs"],
     media_type=MediaType.HTML,
     response_headers={
-        "Content-Security-Policy": docs_page.CONTENT_SECURITY_POLICY,
+        "Content-Security-Policy": _CONTENT_SECURITY_POLICY,
         "X-Content-Type-Options": "nosniff",
     },
 )
 async def page() -> str:
-    return docs_page.render(document())
+    return _rendered_page()
+
+
+@cache
+def _rendered_page() -> str:
+    markdown = MarkdownIt("zero").enable("backticks")
+    templates = Environment(
+        loader=FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {
+        "inline_markdown": markdown.renderInline,
+        "json": partial(json.dumps, ensure_ascii=False),
+        "limits": _limits,
+        "markdown": markdown.render,
+        "referenced": lambda schema: schema["$ref"].rpartition("/")[2],
+        "shell_quoted": shlex.quote,
+    }
+    requests = {operation.arguments.__name__ for operation in OVER_HTTP}
+    return templates.get_template("docs.html").render(document(), style=_STYLE, failures=_FAILURES, requests=requests)
+
+
+def _limits(field: dict[str, Any]) -> str:
+    parts = (field, *field.get("anyOf", ()))
+    return ", ".join(f"{key} {json.dumps(part[key])}" for part in parts for key in _LIMITS if part.get(key) is not None)
 
 
 @cache
