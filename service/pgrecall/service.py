@@ -44,6 +44,8 @@ class Caller:
     database: Statements
     name: str
     """What SQL takes as `as_agent`: `ada`, or `ada in project:x` for a key that is narrowed to a scope."""
+    agent: str
+    only_scope: str | None
     may_write: bool
     may_erase: bool
     may_read_global: bool
@@ -51,14 +53,6 @@ class Caller:
     standing: Standing | None = None
     presumption: Presumption | None = None
     """Set if all this is remembered from an earlier call. See `Service.acting_for`."""
-
-    @property
-    def agent(self) -> str:
-        return self.name.partition(" in ")[0]
-
-    @property
-    def only_scope(self) -> str | None:
-        return self.name.partition(" in ")[2] or None
 
     def with_global(self, scope: str) -> list[str]:
         """The scope and, if the caller may read it, global."""

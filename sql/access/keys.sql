@@ -3,14 +3,17 @@
 -- Who a request's caller is. It also reports the live model, which is how every process follows a switch.
 -- `name` is what the request's other calls pass to `caller`.
 CREATE FUNCTION authenticate(presented_hash bytea, trusted_name text)
-RETURNS TABLE (name text, may_write boolean, may_erase boolean, may_read_global boolean, live_model_id integer)
+RETURNS TABLE (
+    name text, agent_name text, only_scope text,
+    may_write boolean, may_erase boolean, may_read_global boolean, live_model_id integer)
 LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp AS $$
 DECLARE
     key agent_keys;
 BEGIN
     SELECT * INTO key FROM agent_keys WHERE key_hash = presented_hash AND coalesce(expires_at, 'infinity') > now();
     RETURN QUERY
-    SELECT concat_ws(' in ', agent.name, key.scope), writer.writes, writer.writes AND (agent.is_admin OR agent.may_erase),
+    SELECT concat_ws(' in ', agent.name, key.scope), agent.name, key.scope,
+           writer.writes, writer.writes AND (agent.is_admin OR agent.may_erase),
            coalesce(key.scope, 'global') = 'global' AND may(agent, 'read', 'global'), (SELECT id FROM models WHERE state = 'live')
     FROM agents AS agent,
          LATERAL (SELECT agent.is_admin OR EXISTS (

@@ -23,7 +23,9 @@ BEGIN
 END $$;
 
 CREATE FUNCTION signed_in(presented_hash bytea)
-RETURNS TABLE (name text, may_write boolean, may_erase boolean, may_read_global boolean, live_model_id integer, may_administer boolean)
+RETURNS TABLE (
+    name text, agent_name text, only_scope text,
+    may_write boolean, may_erase boolean, may_read_global boolean, live_model_id integer, may_administer boolean)
 LANGUAGE sql STABLE SET search_path = memory_private, pg_temp
 BEGIN ATOMIC
     SELECT a.*, may(caller(a.name), 'administer', '*')

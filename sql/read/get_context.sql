@@ -37,7 +37,7 @@ END $$;
 
 -- get_context with no query: the latest facts and entries. They take seats in turn, so that a tight budget
 -- leaves some of each.
-CREATE FUNCTION overview(as_agent text, scope text, given_filters jsonb, at_most integer)
+CREATE FUNCTION get_context(as_agent text, scope text, given_filters jsonb, at_most integer)
 RETURNS SETOF hit_row LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
 DECLARE

@@ -21,7 +21,7 @@ ROWS_READ = """
 READS = {
     "search_memory": "SELECT * FROM memory.search(%(topic)s, %(scope)s, %(options)s, %(vector)s)",
     "search_text": "SELECT * FROM memory.search_text(%(topic)s, %(scope)s, as_of => %(as_of)s)",
-    "briefing": "SELECT * FROM overview(NULL, %(scope)s, %(options)s, 100)",
+    "briefing": "SELECT * FROM get_context(NULL, %(scope)s, %(options)s, 100)",
     "history": "SELECT * FROM memory.retrieve_memory(%(topic)s, scope => %(scope)s, include_history => true)",
     "read_memory": "SELECT read_memory(NULL, %(first)s, NULL, NULL, NULL, 200)",
 }

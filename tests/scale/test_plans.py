@@ -123,7 +123,7 @@ def test_a_briefing_reads_nothing_superseded_or_expired(connection):
     expired = {"statement": "kayak colour", "at": "2025-01-02", "expires_at": "2025-01-03", **SAID}
     with connection.transaction(force_rollback=True):
         connection.execute("SELECT remember(NULL, 'project:other-0', %s)", [json.dumps(expired)])
-        read = rows_read(connection, "SELECT * FROM overview(NULL, 'project:other-0', '{}', %s)", [100])
+        read = rows_read(connection, "SELECT * FROM get_context(NULL, 'project:other-0', '{}', %s)", [100])
     assert read["timeline_cache_latest"] == 61 and "memories_by_date" not in +read
 
 

@@ -10,7 +10,6 @@ from pgrecall.operations.contract.lines import joined
 from pgrecall.operations.contract.operation import operation
 from pgrecall.operations.contract.replies import Reply
 from pgrecall.operations.contract.times import local_day
-from pgrecall.operations.search.empty_scopes import empty_scopes_message
 from pgrecall.operations.search.hits import Hit, hits_of
 from pgrecall.operations.search.lines import found_as_text
 from pgrecall.operations.search.pinned import Pinned, is_cut
@@ -19,11 +18,12 @@ from pgrecall.operations.search.relevance import Relevance, relevance_of
 from pgrecall.operations.search.rerank import Rerank, reranked
 from pgrecall.operations.search.rows import HitRow
 from pgrecall.operations.search.seats import Seats
+from pgrecall.operations.search.warnings import empty_scopes_message
 from pgrecall.service import Caller
 
 Retrieval = Literal["hybrid", "keyword", "facts"]
 
-_OVERVIEW = private_call("SELECT * FROM memory_private.overview(:agent, :scope, :filters, :at_most)")
+_GET_CONTEXT = private_call("SELECT * FROM memory_private.get_context(:agent, :scope, :filters, :at_most)")
 _PINNED = private_call("SELECT * FROM memory_private.pinned_hits(:agent, :scope, :filters, :at_most, :passages)")
 # No hit is shorter, even in text, so fetching max_tokens / this many fills the budget unless some are too long.
 _TOKENS_A_HIT = 20
@@ -139,7 +139,7 @@ async def _briefing(
 
 async def _find(caller: Caller, sent: ContextArguments, at_most: int) -> _Found:
     if sent.query is None:
-        rows = await caller.database.rows(_OVERVIEW, **_asked(caller, sent), at_most=at_most)
+        rows = await caller.database.rows(_GET_CONTEXT, **_asked(caller, sent), at_most=at_most)
         return _Found("facts", rows, await empty_scopes_message(caller, sent, rows))
     today = local_day(None, sent.timezone)
     options = sent.filters() | {"ranked_by": "score", "top_k": at_most}
