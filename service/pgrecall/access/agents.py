@@ -1,8 +1,7 @@
-"""Agents, their keys and their rights. `by` is the caller, which SQL requires to be an admin."""
+"""Adds agents and replaces their keys. `by` is the caller, which SQL requires to be an admin."""
 
 import secrets
 from collections.abc import Sequence
-from typing import Any
 
 from pgrecall.access.identity import OPERATOR, agent_name, hash_key
 from pgrecall.access.scopes import scope_pattern
@@ -12,9 +11,7 @@ from pgrecall.database.engine import Statements
 KEY_PREFIX = "pgr_"
 
 _ADD = private_call("SELECT memory_private.add_agent(:name, :key_hash, :reads, :writes, :erase, :admin, :by)")
-_GRANT = private_call("SELECT memory_private.grant_rights(:name, :reads, :writes, :drops, :erase, :admin, :by)")
 _REPLACE_KEY = private_call("SELECT memory_private.replace_key(:name, :key_hash, :by)")
-_LIST = private_call("SELECT * FROM memory_private.list_agents(:by, :name)")
 
 
 async def add_agent(
@@ -53,25 +50,6 @@ async def rotate_key(database: Statements, name: str) -> str:
 
 async def revoke_agent(database: Statements, name: str, *, by: str = OPERATOR) -> None:
     await database.rows(_REPLACE_KEY, name=agent_name(name), key_hash=None, by=by)
-
-
-async def grant_rights(
-    database: Statements,
-    name: str,
-    *,
-    reads: Sequence[str] = (),
-    writes: Sequence[str] = (),
-    drops: Sequence[str] = (),
-    erase: bool | None = None,
-    admin: bool | None = None,
-    by: str = OPERATOR,
-) -> None:
-    scopes = {"reads": _patterns(reads), "writes": _patterns(writes), "drops": _patterns(drops)}
-    await database.rows(_GRANT, name=agent_name(name), erase=erase, admin=admin, by=by, **scopes)
-
-
-async def list_agents(database: Statements, name: str | None = None, *, by: str = OPERATOR) -> list[dict[str, Any]]:
-    return [row._asdict() for row in await database.rows(_LIST, name=name, by=by)]
 
 
 def _patterns(written: Sequence[str]) -> list[str]:

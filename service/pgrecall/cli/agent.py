@@ -4,21 +4,23 @@ from typing import Any
 import click
 
 from pgrecall.access import agents
+from pgrecall.access.identity import OPERATOR
 from pgrecall.cli.common import asynchronous, json_option, ready_service
 from pgrecall.cli.terminal import print_json, say
+from pgrecall.operations.manage_agents import AgentsReply, add_agent, grant_agent, list_agents, revoke_agent
 
 Command = Callable[..., None]
 
 
-def _scopes_option(flag: str, name: str, meaning: str) -> Callable[[Command], Command]:
+def _scopes_option(flag: str, meaning: str) -> Callable[[Command], Command]:
     def split(_: click.Context, __: click.Parameter, lists: tuple[str, ...]) -> list[str]:
         return [pattern for patterns in lists for pattern in patterns.split(",")]
 
-    return click.option(flag, name, multiple=True, callback=split, metavar="SCOPES", help=meaning)
+    return click.option(flag, multiple=True, callback=split, metavar="SCOPES", help=meaning)
 
 
-_read_option = _scopes_option("--read", "reads", "Scopes that it may read.")
-_write_option = _scopes_option("--write", "writes", "Scopes that it may read and write.")
+_read_option = _scopes_option("--read", "Scopes that it may read.")
+_write_option = _scopes_option("--write", "Scopes that it may read and write.")
 
 
 @click.group("agent")
@@ -37,13 +39,14 @@ def command() -> None:
 @click.option("--admin", is_flag=True, help="It may do anything, anywhere.")
 @json_option
 @asynchronous
-async def add(name: str, as_json: bool, **rights: Any) -> None:
+async def add(as_json: bool, **sent: Any) -> None:
     """Add an agent and print its key, which cannot be shown again.
 
     With no scopes given, it may read and write global.
     """
     async with ready_service() as service:
-        _print_key(name, await agents.add_agent(service.database, name, **rights), as_json)
+        added = await add_agent(await service.caller_named(OPERATOR), sent)
+    _print_key(added.name, added.key, as_json)
 
 
 @command.command("list")
@@ -52,23 +55,22 @@ async def add(name: str, as_json: bool, **rights: Any) -> None:
 async def list_(as_json: bool) -> None:
     """Show every agent and its rights."""
     async with ready_service() as service:
-        _print_agents(await agents.list_agents(service.database), as_json)
+        _print_agents(await list_agents(await service.caller_named(OPERATOR), {}), as_json)
 
 
 @command.command()
 @click.argument("name")
 @_read_option
 @_write_option
-@_scopes_option("--drop", "drops", "Grants to take away first, spelled as they were given.")
+@_scopes_option("--drop", "Grants to take away first, spelled as they were given.")
 @click.option("--erase/--no-erase", default=None, help="Whether it may erase where it may write.")
 @click.option("--admin/--no-admin", default=None, help="Whether it may do anything, anywhere.")
 @json_option
 @asynchronous
-async def grant(name: str, as_json: bool, **rights: Any) -> None:
+async def grant(as_json: bool, **sent: Any) -> None:
     """Add to an agent's rights, or take some away. It applies from its next call."""
     async with ready_service() as service:
-        await agents.grant_rights(service.database, name, **rights)
-        _print_agents(await agents.list_agents(service.database, name), as_json)
+        _print_agents(await grant_agent(await service.caller_named(OPERATOR), sent), as_json)
 
 
 @command.command()
@@ -88,9 +90,9 @@ async def rotate(name: str, as_json: bool) -> None:
 async def revoke(name: str, as_json: bool) -> None:
     """Shut an agent out for good, at once. What it saved stays."""
     async with ready_service() as service:
-        await agents.revoke_agent(service.database, name)
+        reply = await revoke_agent(await service.caller_named(OPERATOR), {"name": name})
     if as_json:
-        print_json({"ok": True, "name": name, "revoked": True})
+        print_json(reply.as_dict())
     else:
         say(f"Revoked {name}.")
 
@@ -106,12 +108,12 @@ def _print_key(name: str, key: str, as_json: bool) -> None:
         raise
 
 
-def _print_agents(listed: list[dict[str, Any]], as_json: bool) -> None:
+def _print_agents(listed: AgentsReply, as_json: bool) -> None:
     if as_json:
-        print_json({"ok": True, "agents": listed})
+        print_json(listed.as_dict())
         return
-    width = max(len(agent["name"]) for agent in listed)
-    for agent in listed:
-        rights = [f"{right} {','.join(agent[right])}" for right in ("read", "write") if agent[right]]
-        rights += [flag for flag in ("erase", "admin") if agent[flag]]
-        say(f"{agent['name']:{width}}  {'revoked' if agent['revoked'] else '; '.join(rights) or 'no rights'}")
+    width = max(len(agent.name) for agent in listed.agents)
+    for agent in listed.agents:
+        rights = [f"{right} {','.join(getattr(agent, right))}" for right in ("read", "write") if getattr(agent, right)]
+        rights += [flag for flag in ("erase", "admin") if getattr(agent, flag)]
+        say(f"{agent.name:{width}}  {'revoked' if agent.revoked else '; '.join(rights) or 'no rights'}")

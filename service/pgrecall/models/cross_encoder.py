@@ -13,9 +13,9 @@ _THE_IN_ENGLISH_BERT = [1996]
 class CrossEncoder:
     """A sequence classifier with one label, from the Hugging Face hub or a folder."""
 
-    def __init__(self, name: str, *, threads: int = 1) -> None:
+    def __init__(self, name: str) -> None:
         with loading(name, "reranking model", "PGRECALL_RERANK_MODEL") as files:
-            self._encoder = Encoder(files, threads)
+            self._encoder = Encoder(files)
             if not self._encoder.gives_logits:
                 raise Unsupported("it has no classification head, so it is not a cross-encoder")
             if (labels := self._encoder.run([], []).size) != 1:

@@ -16,15 +16,15 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 
 class Encoder:
-    def __init__(self, files: ModelFiles, threads: int) -> None:
+    def __init__(self, files: ModelFiles) -> None:
         lighter = None
         if files.weights == SAFETENSORS:
             with converted(files) as folder:
-                self._session = _open_session(folder / GRAPH, threads)
+                self._session = _open_session(folder / GRAPH)
                 if (folder / SENTENCEPIECE).is_file():
                     lighter = SentencePieceTokenizer(folder / SENTENCEPIECE)
         else:
-            self._session = _open_session(files.folder / files.weights, threads)
+            self._session = _open_session(files.folder / files.weights)
         self.tokenizer: Tokenizer = lighter or JsonTokenizer(files.folder / TOKENIZER)
         self.gives_logits = self._session.get_outputs()[0].name == "logits"
         self._input_names = [node.name for node in self._session.get_inputs()]
@@ -41,12 +41,12 @@ class Encoder:
         return output
 
 
-def _open_session(graph: Path, threads: int) -> Any:
+def _open_session(graph: Path) -> Any:
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
+    options.intra_op_num_threads = 1  # Several texts run at once instead, each in a thread of ours.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.enable_cpu_mem_arena = False  # An arena never gives back what its busiest moment took.
     return onnxruntime.InferenceSession(str(graph), options, providers=["CPUExecutionProvider"])

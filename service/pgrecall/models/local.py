@@ -14,12 +14,12 @@ from pgrecall.models.spec import DEFAULT_MODELS
 class LocalEmbedder:
     """A model from the Hugging Face hub or a folder."""
 
-    def __init__(self, name: str, *, threads: int = 1, full_recipe: bool = True) -> None:
+    def __init__(self, name: str, *, full_recipe: bool = True) -> None:
         # The default's export leaves out its publisher's recipe, which is the basic one.
         full_recipe = full_recipe and name != DEFAULT_MODELS["local"]
         with loading(name, "embedding model", "PGRECALL_EMBEDDING_MODEL", configs_optional=not full_recipe) as files:
             self.recipe = Recipe.of(files) if full_recipe else Recipe.basic(files)
-            self._encoder = Encoder(files, threads)
+            self._encoder = Encoder(files)
             if full_recipe and self._encoder.gives_logits:
                 raise Unsupported("it is a classifier or a cross-encoder, which gives scores and not vectors")
             markers = self._encoder.tokenizer.markers

@@ -3,11 +3,16 @@ from typing import Annotated
 from pydantic import Field
 
 from pgrecall.access import agents
+from pgrecall.access.identity import OPERATOR
 from pgrecall.access.scopes import scope_pattern
+from pgrecall.database.calls import private_call
 from pgrecall.operations.contract.arguments import AgentName, Arguments, OneOrMore, checked_by
 from pgrecall.operations.contract.operation import operation
 from pgrecall.operations.contract.replies import Part, Reply
 from pgrecall.service import Caller
+
+_GRANT = private_call("SELECT memory_private.grant_rights(:name, :read, :write, :drop, :erase, :admin, :by)")
+_LIST = private_call("SELECT * FROM memory_private.list_agents(:by, :name)")
 
 Pattern = Annotated[str, checked_by(scope_pattern)]
 
@@ -86,25 +91,17 @@ async def add_agent(caller: Caller, arguments: AddAgentArguments) -> AddedAgent:
 @operation("admin")
 async def list_agents(caller: Caller, arguments: ListAgentsArguments) -> AgentsReply:
     """Every agent and its rights, by name."""
-    return AgentsReply(agents=await agents.list_agents(caller.database, arguments.name, by=caller.name))
+    return await _listed(caller, arguments.name, by=caller.name)
 
 
 @operation("admin", name="support", read=["project:billing"])
 async def grant_agent(caller: Caller, arguments: GrantArguments) -> AgentsReply:
     """Add to an agent's rights, or take some away, and get them as they then are. It applies from its next call, with
     any of its keys."""
-    await agents.grant_rights(
-        caller.database,
-        arguments.name,
-        reads=arguments.read or (),
-        writes=arguments.write or (),
-        drops=arguments.drop or (),
-        erase=arguments.erase,
-        admin=arguments.admin,
-        by=caller.name,
-    )
+    scopes = {right: getattr(arguments, right) or [] for right in ("read", "write", "drop")}
+    await caller.database.rows(_GRANT, **arguments.model_dump() | scopes, by=caller.name)
     # Read as the operator, because the caller may just have given up being an admin.
-    return AgentsReply(agents=await agents.list_agents(caller.database, arguments.name))
+    return await _listed(caller, arguments.name, by=OPERATOR)
 
 
 @operation("admin", name="support")
@@ -112,3 +109,7 @@ async def revoke_agent(caller: Caller, arguments: AgentArguments) -> RevokedAgen
     """Shut an agent out for good, at once, with all its keys. What it saved stays."""
     await agents.revoke_agent(caller.database, arguments.name, by=caller.name)
     return RevokedAgent(name=arguments.name, revoked=True)
+
+
+async def _listed(caller: Caller, name: str | None, *, by: str) -> AgentsReply:
+    return AgentsReply(agents=[row._asdict() for row in await caller.database.rows(_LIST, name=name, by=by)])

@@ -9,12 +9,11 @@ from pgrecall.operations.contract.budget import DEFAULT_MAX_TOKENS, all_that_fit
 from pgrecall.operations.contract.filters import Filters
 from pgrecall.operations.contract.operation import operation
 from pgrecall.operations.contract.replies import Reply
-from pgrecall.operations.search.common_words import common_words_message
-from pgrecall.operations.search.empty_scopes import empty_scopes_message
 from pgrecall.operations.search.hits import Hit, hits_of
 from pgrecall.operations.search.lines import found_as_text
 from pgrecall.operations.search.relevance import Relevance
 from pgrecall.operations.search.seats import Seats
+from pgrecall.operations.search.warnings import common_words_message, empty_scopes_message
 from pgrecall.service import Caller
 
 _SEARCH_TEXT = private_call("""

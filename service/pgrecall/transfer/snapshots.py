@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Iterator
 from itertools import groupby
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import Field
 
@@ -18,6 +18,7 @@ from pgrecall.transfer.json_values import lines_in
 FORMAT = "pgrecall-export"
 VERSION = 3
 
+Model = TypeVar("Model", bound=Arguments)
 # Its place in the file, the memory, and the agents that wrote it, ruled on it or pinned it.
 Line = tuple[str, dict[str, Any], list[dict[str, Any]]]
 
@@ -72,20 +73,12 @@ async def _load_language(importer: Importer, file: File, scope: str, language: s
 
 def _languages(file: File) -> dict[str, str]:
     header = next(value[1] for value in lines_in(file.without_progress()) if not isinstance(value, Skip))
-    try:
-        return _Settings.parse({"languages": header.get("languages")}).languages
-    except (InvalidArgument, TooLarge) as error:
-        raise _damaged(file, "line 1", error.message) from None
+    return _parsed(_Settings, {"languages": header.get("languages")}, file, "line 1").languages
 
 
 def _checked_scopes(file: File) -> list[str]:
-    scopes: dict[str, None] = {}
-    for where, memory, _ in _lines(file.without_progress()):
-        try:
-            scopes[Exported.parse(memory).scope] = None
-        except (InvalidArgument, TooLarge) as error:
-            raise _damaged(file, where, error.message) from None
-    return list(scopes)
+    lines = _lines(file.without_progress())
+    return list(dict.fromkeys(_parsed(Exported, memory, file, where).scope for where, memory, _ in lines))
 
 
 def _lines(file: File) -> Iterator[Line]:
@@ -94,10 +87,7 @@ def _lines(file: File) -> Iterator[Line]:
     records = _records(file)
     for where, record in records:
         if record.get("kind") == "agent":
-            try:
-                writers[Writer.parse(record).name] = record
-            except (InvalidArgument, TooLarge) as error:
-                raise _damaged(file, where, error.message) from None
+            writers[_parsed(Writer, record, file, where).name] = record
             continue
         acts = [act for key in ("rulings", "pins") if isinstance(record.get(key), list) for act in record[key]]
         sources = {str(each.get("source")) for each in (record, *acts) if isinstance(each, dict)}
@@ -139,6 +129,13 @@ def _require_known_version(file: File, version: object) -> None:
             f"{file.path} is in version {version} of the export format, and this pgrecall reads up to version "
             f"{VERSION}. Upgrade pgrecall."
         )
+
+
+def _parsed(model: type[Model], record: object, file: File, where: str) -> Model:
+    try:
+        return model.parse(record)
+    except (InvalidArgument, TooLarge) as error:
+        raise _damaged(file, where, error.message) from None
 
 
 def _damaged(file: File, where: str, reason: str) -> InvalidArgument:

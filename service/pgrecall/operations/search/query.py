@@ -12,9 +12,8 @@ from pgrecall.errors import ModelUnavailable
 from pgrecall.models.embedder import as_halfvec
 from pgrecall.models.legibility import is_foreign, is_plainly_foreign, looks_english
 from pgrecall.operations.contract.replies import IndexState
-from pgrecall.operations.search.common_words import common_words_message
-from pgrecall.operations.search.empty_scopes import message_about
 from pgrecall.operations.search.rows import HitRow
+from pgrecall.operations.search.warnings import common_words_message, message_about
 from pgrecall.service import Caller
 from pgrecall.text.time_phrases import TimePhrase, iso_days, query_periods
 

@@ -1,4 +1,4 @@
-"""Tells a caller that it is reading an empty scope, which is often a mistyped one."""
+"""What a search warns of: an empty scope, which is often a mistyped one, and words too common to search in full."""
 
 from collections.abc import Sequence
 
@@ -27,6 +27,13 @@ def message_about(empty: list[str], others: list[str]) -> str | None:
         return None
     if empty == ["*"]:
         return "Every scope that you may read is empty."
-    names = ", ".join(empty[:_MOST_NAMED]) + (f" and {len(empty) - _MOST_NAMED} more" if empty[_MOST_NAMED:] else "")
-    message = f"The scopes {names} are empty." if empty[1:] else f"The scope {names} is empty."
+    message = f"The scopes {_named(empty)} are empty." if empty[1:] else f"The scope {_named(empty)} is empty."
     return f"{message} There is memory in {', '.join(others)}." if others else message
+
+
+def common_words_message(words: Sequence[str]) -> str | None:
+    return f"Too common to search in full, so older matches may be missed: {_named(words)}." if words else None
+
+
+def _named(names: Sequence[str]) -> str:
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else "")
