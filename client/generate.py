@@ -15,8 +15,8 @@ from typing import Any
 import datamodel_code_generator as codegen
 
 from pgrecall.http.docs import document as service_document
-from pgrecall.http.mcp.front import listing
 from pgrecall.http.mcp.server import listing_source
+from pgrecall.http.mcp.stdio_proxy import listing
 
 Schema = dict[str, Any]
 

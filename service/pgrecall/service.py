@@ -64,6 +64,10 @@ class Caller:
 
 
 class Service:
+    is_local = False
+    warming_up: asyncio.Task[None] | None = None
+    """Set in a service that answers while its models load."""
+
     def __init__(self, settings: Settings, url: str) -> None:
         self.settings = settings
         # Commands and the indexer may take as long as they need. Requests may not.

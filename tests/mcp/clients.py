@@ -1,6 +1,7 @@
 """The SDK's own client, on either transport."""
 
 import json
+import os
 import sys
 from contextlib import asynccontextmanager
 from urllib.parse import urlencode
@@ -63,9 +64,13 @@ async def over_http(service, key, mode="auto", **query):
         yield Session(client)
 
 
+def stdio_environment(deployment, **settings):
+    return deployment.environment(**{"data_dir": os.environ["XDG_STATE_HOME"]} | settings)
+
+
 @asynccontextmanager
-async def over_stdio(deployment, *flags, mode="auto", log=None, **settings):
+async def over_stdio(deployment, *flags, mode="auto", **settings):
     program, *arguments = *PGRECALL, "mcp", *flags
-    command = StdioServerParameters(command=program, args=arguments, env=deployment.environment(**settings))
-    async with Client(stdio_client(command, errlog=log or sys.__stderr__), mode=mode) as client:
+    command = StdioServerParameters(command=program, args=arguments, env=stdio_environment(deployment, **settings))
+    async with Client(stdio_client(command, errlog=sys.__stderr__), mode=mode) as client:
         yield Session(client)

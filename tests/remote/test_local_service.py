@@ -1,4 +1,4 @@
-"""The private service ends by itself once nobody needs it, and hooks start another only after an upgrade."""
+"""The local service ends by itself once nobody needs it, and callers start another only after an upgrade."""
 
 import asyncio
 import os
@@ -15,16 +15,19 @@ from pgrecall.remote.local_socket import made_at
 
 @pytest.mark.parametrize("cause", ["it is idle", "its data folder is removed"])
 def test_it_gives_up_its_socket_and_ends(tmp_path, monkeypatch, cause):
-    socket, pid_file, signals = tmp_path / "socket", tmp_path / "postgres/cluster/postmaster.pid", []
-    pid_file.parent.mkdir(parents=True)
-    pid_file.touch()
+    socket, signals = tmp_path / "socket", []
+    (tmp_path / "postgres/cluster").mkdir(parents=True)
+    (tmp_path / "postgres.wanted").touch()
     socket.touch()
     service = SimpleNamespace(settings=SimpleNamespace(database_url=None, data_dir=tmp_path), activity=Activity())
     monkeypatch.setattr(signal, "raise_signal", signals.append)
     monkeypatch.setattr(local_service, "_SECONDS_BETWEEN_CHECKS", 0)
 
     async def watch():
-        ending = asyncio.create_task(local_service._end_when_unwanted(service, socket, made_at(socket)))
+        ending = asyncio.gather(
+            local_service._hold_socket_while_wanted(service, socket, made_at(socket)),
+            local_service._end_without_socket(socket, made_at(socket)),
+        )
         await asyncio.sleep(0.01)
         assert socket.exists()
         if cause == "it is idle":

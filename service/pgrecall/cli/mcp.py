@@ -1,50 +1,34 @@
-import gc
 import os
+import re
 import signal
-from functools import partial
 from pathlib import Path
 
 import click
 
-from pgrecall.access.identity import OPERATOR, Key, agent_name
+from pgrecall.access.identity import Key, agent_name
 from pgrecall.access.scopes import scope_name
-from pgrecall.cli.options import is_flag
-from pgrecall.http.mcp.front import listing
-from pgrecall.http.mcp.front.in_process import InProcess
-from pgrecall.http.mcp.front.relay import Backend, Relay
+from pgrecall.coding_agents import connections
+from pgrecall.http.mcp.stdio_proxy.session import Session
+from pgrecall.http.mcp.stdio_proxy.upstream import NoUpstream, Upstream
+from pgrecall.remote import local_socket
+from pgrecall.remote.endpoint import Endpoint, checked_url
 
-
-def _apply_connection(_: click.Context, __: click.Parameter, file: Path | None) -> str | None:
-    """Returns the service that it names."""
-    if not file:
-        return None
-    from pgrecall.coding_agents import connections
-
-    connections.load(file).apply()
-    return os.environ.get("PGRECALL_URL")
+_SECONDS_TO_LIST = 0.25
 
 
 @click.command("mcp")
-@click.option("--agent", envvar="PGRECALL_AGENT", show_envvar=True, metavar="NAME", help="Act as this agent.")
-@click.option("--key", envvar="PGRECALL_KEY", show_envvar=True, metavar="KEY", help="Act as this key's agent.")
+@click.option("--agent", metavar="NAME", help="Act as this agent.  [env var: PGRECALL_AGENT]")
+@click.option("--key", metavar="KEY", help="Act as this key's agent.  [env var: PGRECALL_KEY]")
 # Not from PGRECALL_URL, which may be exported for `import` alone. A local key must not go to that service.
 @click.option("--url", metavar="URL", help="Use this service, with a key.")
 @click.option("--scope", help="Where writes that name no scope go. Reads cover it and, if allowed, global.")
 @click.option("--lean", is_flag=True, help="Offer only the tools that daily work needs, answering in text.")
-@click.option(
-    "--list-timeout",
-    type=click.FloatRange(0, 3600),
-    default=0.25,
-    envvar="PGRECALL_LIST_TIMEOUT",
-    hidden=True,  # A setting, which is read here since Settings is slow to load.
-)
+@click.option("--project", metavar="CLIENT", help="Use this client's connection in this repository.")
 @click.option(
     "--connection",
-    "saved_url",
+    "file",
     type=click.Path(path_type=Path),
     metavar="FILE",
-    is_eager=True,  # Before the other options read their variables.
-    callback=_apply_connection,
     help="Take the PGRECALL_* settings from this file, which `pgrecall connect` wrote.",
 )
 def command(
@@ -53,48 +37,50 @@ def command(
     url: str | None,
     scope: str | None,
     lean: bool,
-    list_timeout: float,
-    saved_url: str | None,
+    project: str | None,
+    file: Path | None,
 ) -> None:
     """Serve MCP on standard input and output.
 
-    It needs no running server. An agent that does not exist yet is added, and may read and write global and --scope.
+    It passes each call to --url, or else to a local service that it starts. There, a new agent's name is added.
     """
-    identity = _identity(agent, key)
-    scope = None if scope is None else scope_name(scope)
-    if url is not None and not isinstance(identity, Key):
-        raise click.UsageError("A service knows an agent by its key. Give --url with PGRECALL_KEY, and no --agent.")
-    # An orderly exit would wait for the threads that read standard input or finish a download.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-    if isinstance(identity, Key) and (url := saved_url if url is None else url) is not None:
-        from pgrecall.http.mcp.front.remote import Remote
-
-        backend: Backend = Remote(url, identity, scope, lean)
-    else:
-        backend = InProcess(identity, scope, lean, partial(_serve, identity, scope, lean))
-    ordinary_rights = {"read", "write", "erase"} if identity == OPERATOR else {"read", "write"}
-    Relay(backend, listing.tools(ordinary_rights, scope, lean), list_timeout).run()
-    os._exit(0)
-
-
-def _serve(identity: str | Key, scope: str | None, lean: bool) -> None:
-    gc.disable()  # What imports make lasts as long as the process.
-    import asyncio
-
-    from pgrecall.http.mcp import stdio
-    from pgrecall.http.mcp.connection import Connection
-    from pgrecall.settings import load_settings
-
-    gc.freeze()
-    gc.enable()
-    asyncio.new_event_loop().run_until_complete(stdio.serve(load_settings(), identity, Connection(scope, lean)))
+    try:
+        saved = connections.find(project) if project else connections.load(file) if file else None
+    except connections.NotConnected as reason:
+        Session(NoUpstream(reason), _SECONDS_TO_LIST).run()
+        return
+    if saved:
+        saved.apply()
+        url = saved.url if url is None and agent is None else url
+        scope = saved.scope if project and scope is None else scope
+    scope = None if scope is None else scope_name(scope)
+    endpoint = _endpoint(_identity(agent, key), url, scope)
+    Session(Upstream(endpoint, scope, lean), _list_timeout(endpoint)).run()
 
 
 def _identity(agent: str | None, key: str | None) -> str | Key:
     """A flag beats a variable, and otherwise a key beats a name."""
-    if key and (is_flag("key") or not is_flag("agent")):
+    if key := key or (None if agent else os.environ.get("PGRECALL_KEY")):
         return Key(key.strip())
-    if agent:
+    if agent := agent or os.environ.get("PGRECALL_AGENT"):
         return agent_name(agent)
     raise click.UsageError("Say which agent this is, with --agent NAME or --key KEY.")
+
+
+def _endpoint(identity: str | Key, url: str | None, scope: str | None) -> Endpoint:
+    if url is None:
+        return Endpoint.local(identity, scope)
+    if not isinstance(identity, Key):
+        raise click.UsageError("A service knows an agent by its key. Give --url with PGRECALL_KEY, and no --agent.")
+    return Endpoint.at(re.sub(r"(?<!/)/mcp$", "", checked_url(url)), identity.secret)
+
+
+def _list_timeout(endpoint: Endpoint) -> float:
+    """A local service takes seconds to load, so by default there is no point in waiting for one."""
+    if setting := os.environ.get("PGRECALL_LIST_TIMEOUT"):
+        try:
+            return float(click.FloatRange(0, 3600)(setting))
+        except click.BadParameter as error:
+            raise click.UsageError(f"PGRECALL_LIST_TIMEOUT: {error.message}") from None
+    return _SECONDS_TO_LIST if endpoint.url or local_socket.is_ready(os.environ) else 0

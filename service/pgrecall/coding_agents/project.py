@@ -46,7 +46,7 @@ def main_checkout(root: Path) -> Path:
 def committed(root: Path) -> Memory | None:
     import tomllib
 
-    from pgrecall.remote.service_url import checked_url
+    from pgrecall.remote.endpoint import checked_url
 
     try:
         if (text := _text(root)) is None:

@@ -3,6 +3,7 @@
 import asyncio
 import copy
 import json
+import re
 from abc import ABC, abstractmethod
 from collections import namedtuple
 from collections.abc import Iterator, Sequence
@@ -19,7 +20,6 @@ from sqlalchemy import Engine, NullPool, TextClause, create_engine, exc
 from sqlalchemy.dialects.postgresql.psycopg import PGDialect_psycopg
 
 from pgrecall import errors
-from pgrecall.database.libpq import without_driver
 from pgrecall.database.local import LocalServer
 from pgrecall.database.pool import Connection, ConnectionLost, Pool
 from pgrecall.database.write_queue import WriteQueue
@@ -43,7 +43,8 @@ def database_url(settings: Settings) -> str:
 
 
 def libpq_url(configured: SecretStr) -> str:
-    return without_driver(configured.get_secret_value())
+    """SQLAlchemy's URLs name a driver, which libpq refuses."""
+    return re.sub(r"^(postgres(?:ql)?)\+\w+://", r"\1://", configured.get_secret_value())
 
 
 def _connection_options(url: str, setting: str = "PGRECALL_DATABASE_URL") -> dict[str, Any]:

@@ -21,7 +21,7 @@ Connection = ASGIConnection[Any, Any, Any, Any]
 _LOOPBACK_NAMES = ("localhost", "*.localhost")
 
 
-async def admitted(connection: Connection, work: Callable[[Caller], Awaitable[T]]) -> T:
+async def admitted(connection: Connection, work: Callable[[Caller], Awaitable[T]], *, counts: bool = True) -> T:
     """Does the work for the key's holder, as `Service.acting_for` describes, and counts the call against the key."""
     if not (key := bearer_key(connection)):
         raise Unauthenticated(
@@ -31,7 +31,8 @@ async def admitted(connection: Connection, work: Callable[[Caller], Awaitable[T]
     service: Service = connection.app.state.service
 
     def counted(caller: Caller) -> Awaitable[T]:
-        count_call(connection, caller)
+        if counts:
+            count_call(connection, caller)
         return work(caller)
 
     return await service.acting_for(hash_key(key), lambda: service.caller_with_key(key), counted)

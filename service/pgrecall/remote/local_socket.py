@@ -8,34 +8,50 @@ import fcntl
 import hashlib
 import os
 import socket
+import stat
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
 
+from pgrecall.errors import PgrecallError
 from pgrecall.process.folders import default_data_dir, socket_folder
 
 _PACKAGE = str(Path(__file__).parents[1])
 _CALLERS_SETTINGS = {f"PGRECALL_{name}" for name in ("AGENT", "KEY", "URL", "HOOK_TIMEOUT", "LIST_TIMEOUT")}
 _LARGEST_LOG = 1 << 20
+# A socket accepts callers while its service loads. Its execute bit, which has no other use, says when that is over.
+_PRIVATE, _READY = 0o600, stat.S_IXUSR
 
 
 def connect(environment: Mapping[str, str]) -> socket.socket:
     settings = _settings(environment)
-    name = f"{_digest(settings['PGRECALL_DATA_DIR'])}.{_digest(_PACKAGE, sorted(settings.items()))}"
-    path = socket_folder() / f"{name}.{_digest(_code_changed_at())[:6]}"
+    path = _path_for(settings)
     lock = os.open(path.parent, os.O_RDONLY)
     try:
         fcntl.flock(lock, fcntl.LOCK_EX)
         try:
             return _connected(path)
         except (FileNotFoundError, ConnectionRefusedError):
-            _stop(name)  # One that died, or that runs the code from before an upgrade.
+            _stop(path.stem)  # One that died, or that runs the code from before an upgrade.
             _start(path, {**os.environ, **environment}, settings)
             return _connected(path)
     finally:
         os.close(lock)
+
+
+def is_ready(environment: Mapping[str, str]) -> bool:
+    """Whether the service runs and has loaded. It starts nothing."""
+    with suppress(OSError, PgrecallError), _connected(path := _path_for(_settings(environment))):
+        return bool(path.stat().st_mode & _READY)
+    return False
+
+
+def mark_ready(path: Path) -> None:
+    with suppress(FileNotFoundError):
+        path.chmod(_PRIVATE | _READY)
 
 
 def stop_services(data_dir: Path) -> None:
@@ -52,6 +68,11 @@ def made_at(path: Path) -> str | None:
 
 def log_path() -> Path:
     return platformdirs.user_state_path("pgrecall") / "service.log"
+
+
+def _path_for(settings: dict[str, str]) -> Path:
+    data, rest = _digest(settings["PGRECALL_DATA_DIR"]), _digest(_PACKAGE, sorted(settings.items()))
+    return socket_folder() / f"{data}.{rest}.{_digest(_code_changed_at())[:6]}"
 
 
 def _stop(prefix: str) -> None:
@@ -78,7 +99,7 @@ def _start(path: Path, environment: Mapping[str, str], settings: dict[str, str])
     others = {name: value for name, value in environment.items() if not name.startswith("PG")}
     with socket.socket(socket.AF_UNIX) as listener, log.open("wb" if is_large else "ab") as output:
         listener.bind(str(path))
-        path.chmod(0o600)
+        path.chmod(_PRIVATE)
         listener.listen(socket.SOMAXCONN)
         # -P, because a repository's own files must not be taken for modules.
         command = [sys.executable, "-P", "-m", "pgrecall.http.local_service", made_at(path) or ""]

@@ -18,6 +18,7 @@ from pgrecall.database.local.settings import DATABASE, ENFORCED, ROLE, TUNING, a
 from pgrecall.errors import DatabaseUnavailable
 
 TIMEOUT_SECONDS = 120
+_WAL_SEGMENT_BYTES = 16 << 20
 
 _INITDB_OPTIONS = [
     f"--username={ROLE}",
@@ -121,6 +122,8 @@ class Cluster:
                 stderr=subprocess.STDOUT,
                 pass_fds=[descriptor],
             )
+        if finished.returncode and shutil.disk_usage(self.home).free < _WAL_SEGMENT_BYTES:
+            raise DatabaseUnavailable(f"The local Postgres did not start: the disk that holds {self.home} is full.")
         if finished.returncode:
             output = self.log.read_bytes()[start_of_output:].decode(errors="replace")
             tail = "\n".join(output.strip().splitlines()[-12:])

@@ -16,6 +16,8 @@ class LocalServer:
         self.data_dir = Path(os.path.realpath(data_dir.expanduser()))
         self._home = self.data_dir / "postgres"
         self._cluster = Cluster(self._home, log=self.data_dir / "postgres.log")
+        # It lasts from a start to a stop. The pid file would not do: a server that fails on a full disk removes it.
+        self._wanted = self.data_dir / "postgres.wanted"
 
     def start(self) -> str:
         """Install, create and start whatever is missing, and return the database's URL.
@@ -28,12 +30,13 @@ class LocalServer:
                 account.make_home(self._home)
                 with self._lock():
                     self._cluster.start()
+            self._wanted.touch()
             return address.url(self._home)
 
     def recover(self) -> None:
-        """Start a server that was killed. One that was stopped on purpose left no pid file, and stays down."""
+        """Start a server that failed or was killed. One that was stopped on purpose stays down."""
         with self._explaining_failures():
-            if not (self.was_stopped() or self.running()):
+            if not (self.running() or self.was_stopped()):
                 self.start()
 
     def stop(self) -> bool:
@@ -42,13 +45,14 @@ class LocalServer:
             if not self._home.exists():
                 return False
             with self._lock():
+                self._wanted.unlink(missing_ok=True)
                 was_running = self._cluster.stop()
                 address.remove_alias(self._home)
             return was_running
 
     def was_stopped(self) -> bool:
         """On purpose, or by removing its folder."""
-        return not self._cluster.pid_file.exists()
+        return not (self._wanted.exists() and self._cluster.pgdata.exists())
 
     def running(self) -> bool:
         with self._explaining_failures():

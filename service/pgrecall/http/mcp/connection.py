@@ -15,8 +15,8 @@ def takes_scope(operation: Operation[Any, Any]) -> bool:
 
 @dataclass(frozen=True)
 class Connection:
-    scope: str | None = None
-    lean: bool = False
+    scope: str | None
+    lean: bool
 
     def gives_scope_to(self, operation: Operation[Any, Any]) -> bool:
         return self.scope is not None and takes_scope(operation)
@@ -24,6 +24,3 @@ class Connection:
     def scopes_for(self, caller: Caller, operation: Operation[Any, Any]) -> list[str]:
         assert self.scope
         return caller.with_global(self.scope) if operation.right == "read" else [self.scope]
-
-
-PLAIN = Connection()

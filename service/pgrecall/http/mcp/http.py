@@ -1,5 +1,6 @@
 """MCP's streamable HTTP at `/mcp`. Each request stands alone, so any process can answer it."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
@@ -13,19 +14,19 @@ from pgrecall.access.scopes import scope_name
 from pgrecall.errors import InvalidArgument
 from pgrecall.http.guards import admitted
 from pgrecall.http.limits import LARGEST_REQUEST
-from pgrecall.http.mcp import tools
 from pgrecall.http.mcp.connection import Connection
-from pgrecall.http.mcp.server import Context, Work, create_server
-from pgrecall.operations.contract.operation import Right
-from pgrecall.service import Caller
+from pgrecall.http.mcp.server import create_server
+from pgrecall.service import Caller, Service
 
 _BOOLEAN = TypeAdapter(bool)
+# A tool waits this long for the model to load, and then does what it can without.
+_SECONDS_FOR_THE_MODEL = 20
 
 
 @asynccontextmanager
 async def lifespan(app: Litestar) -> AsyncIterator[None]:
     app.state.mcp = StreamableHTTPSessionManager(
-        create_server(_for_caller_of, _rights_of, _connection_of),
+        create_server(),
         stateless=True,
         json_response=True,
         max_request_body_size=LARGEST_REQUEST,
@@ -52,7 +53,11 @@ async def route(request: Request[Any, Any, Any]) -> ASGIApp:
         await request.app.state.mcp.handle_request(request.scope, replay, hold)
         return messages
 
-    held = await admitted(request, respond)
+    service: Service = request.app.state.service
+    is_tool_call = request.headers.get("mcp-method") == "tools/call"
+    if is_tool_call and service.warming_up:
+        await asyncio.wait([service.warming_up], timeout=_SECONDS_FOR_THE_MODEL)
+    held = await admitted(request, respond, counts=is_tool_call or not service.is_local)
 
     async def answer(_: Scope, __: Receive, send: Send) -> None:
         for message in held:
@@ -69,23 +74,3 @@ def _chosen_by(request: Request[Any, Any, Any]) -> Connection:
     except ValidationError:
         raise InvalidArgument("lean: in the address, give ?lean=true or ?lean=false.", field="lean") from None
     return Connection(scope_name(",".join(scopes)) if scopes else None, lean)
-
-
-def _connection_of(context: Context) -> Connection:
-    assert context.request
-    connection: Connection = context.request.state.connection
-    return connection
-
-
-def _caller_of(context: Context) -> Caller:
-    assert context.request
-    caller: Caller = context.request.state.caller
-    return caller
-
-
-async def _for_caller_of(context: Context, work: Work) -> dict[str, Any]:
-    return await work(_caller_of(context))
-
-
-async def _rights_of(context: Context) -> set[Right]:
-    return tools.rights_of(_caller_of(context))

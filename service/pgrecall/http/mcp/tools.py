@@ -8,11 +8,10 @@ from mcp.types import CallToolResult, TextContent, Tool, ToolAnnotations
 from pydantic_core import to_json
 
 from pgrecall.errors import Forbidden, NotFound
-from pgrecall.http.limits import LARGEST_REQUEST, RequestTooLarge
 from pgrecall.http.mcp import lean
-from pgrecall.http.mcp.connection import PLAIN, Connection, takes_scope
-from pgrecall.http.mcp.front import listing
+from pgrecall.http.mcp.connection import Connection, takes_scope
 from pgrecall.http.mcp.schemas import plain_schema
+from pgrecall.http.mcp.stdio_proxy import listing
 from pgrecall.operations.catalogue import OPERATIONS
 from pgrecall.operations.contract.budget import replies_within
 from pgrecall.operations.contract.operation import Operation, Right
@@ -36,7 +35,7 @@ def rights_of(caller: Caller) -> set[Right]:
     return {right for right, holds in held.items() if holds}
 
 
-def offered(rights: set[Right], connection: Connection = PLAIN) -> list[Tool]:
+def offered(rights: set[Right], connection: Connection) -> list[Tool]:
     return [Tool.model_validate(tool) for tool in listing.offered(entries(connection.lean), rights, connection.scope)]
 
 
@@ -54,7 +53,7 @@ def entries(are_lean: bool) -> list[dict[str, Any]]:
     ]
 
 
-async def run(caller: Caller, name: str, sent: dict[str, Any], connection: Connection = PLAIN) -> dict[str, Any]:
+async def run(caller: Caller, name: str, sent: dict[str, Any], connection: Connection) -> dict[str, Any]:
     if name not in (lean.TOOLS if connection.lean else _OPERATIONS):
         names = ", ".join(tool.name for tool in offered(rights_of(caller), connection))
         raise NotFound(f"There is no tool {name[:80]}. The tools are: {names}.")
@@ -64,8 +63,6 @@ async def run(caller: Caller, name: str, sent: dict[str, Any], connection: Conne
             f"{caller.name} may not {operation.right}. `pgrecall agent grant` gives that right.",
             hint="pgrecall agent grant",
         )
-    if len(to_json(sent)) > LARGEST_REQUEST:
-        raise RequestTooLarge
     arguments = operation.arguments.parse(sent)
     if connection.lean and name == "search_memory" and "max_tokens" not in arguments.model_fields_set:
         arguments.max_tokens = lean.MAX_TOKENS
@@ -92,7 +89,7 @@ async def _answer(caller: Caller, operation: Operation[Any, Any], arguments: Any
     return reply
 
 
-def result(reply: dict[str, Any], connection: Connection = PLAIN) -> CallToolResult:
+def result(reply: dict[str, Any], connection: Connection) -> CallToolResult:
     """Some clients show a model only the text, and others only the structured content if there is any."""
     if not reply["ok"]:
         reply = reply | {"message": shortened(reply["message"], _MOST_MESSAGE_BYTES)}

@@ -1,4 +1,4 @@
-"""What `pgrecall mcp` answers before its server has loaded, and what it carries to a service."""
+"""What `pgrecall mcp` answers itself, and what it carries to a service."""
 
 import json
 import socket
@@ -13,10 +13,12 @@ import pytest
 from filelock import FileLock
 
 from pgrecall.access.identity import Key
-from pgrecall.http.mcp.front import listing, remote
+from pgrecall.cli import mcp
 from pgrecall.http.mcp.server import listing_source
-from tests.mcp.clients import INITIALIZE, over_http, over_stdio
-from tests.support.deployment import PGRECALL, Deployment, unique
+from pgrecall.http.mcp.stdio_proxy import listing
+from tests.mcp.clients import INITIALIZE, over_http, over_stdio, stdio_environment
+from tests.support import local_services
+from tests.support.deployment import PGRECALL, Deployment, eventually, unique
 
 ENVELOPE = {"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}}
 
@@ -27,8 +29,10 @@ class Process:
 
     def send(self, method, request_id=None, **params):
         message = {"jsonrpc": "2.0", "method": method, "params": params | self.meta}
-        self.popen.stdin.write(json.dumps(message | ({} if request_id is None else {"id": request_id})) + "\n")
-        self.popen.stdin.flush()
+        self.write(json.dumps(message | ({} if request_id is None else {"id": request_id})))
+
+    def write(self, line):
+        print(line, file=self.popen.stdin, flush=True)
 
     def receive(self):
         return json.loads(self.popen.stdout.readline())
@@ -54,7 +58,7 @@ class Process:
 
 @contextmanager
 def started(deployment, *flags, command=PGRECALL, **settings):
-    pipes, environment = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE), deployment.environment(**settings)
+    pipes, environment = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE), stdio_environment(deployment, **settings)
     with subprocess.Popen([*command, "mcp", *map(str, flags)], env=environment, text=True, **pipes) as popen:
         try:
             yield Process(popen)
@@ -85,23 +89,36 @@ def test_the_generated_list_has_not_drifted():
     ("rights", "tools"),
     [({"reads": ["global"]}, set()), ({"writes": ["global"], "erase": True}, {"remember", "erase_scope"})],
 )
-def test_an_agents_own_tools_are_listed_before_any_library_loads(service, by, rights, tools):
+def test_an_agents_own_tools_are_listed_with_no_large_library(service, by, rights, tools):
     agent = service.agent(**rights)
     flags = {"name": ["--agent", agent.name], "key": [], "url": ["--url", service.address]}[by]
-    with started(service.deployment, *flags, command=WITHOUT_LIBRARIES, key=agent.key) as process:
+    with started(service.deployment, *flags, command=WITHOUT_LIBRARIES, key=agent.key, embedding="none") as process:
         assert process.ask("server/discover", _meta=ENVELOPE)["result"]["supportedVersions"] == ["2026-07-28"]
         process.initialize()
         assert process.risky_tools() == tools
 
 
 def test_the_ordinary_tools_are_listed_where_nothing_answers(tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as silent:
+    with socket.create_server(("127.0.0.1", 0)) as silent, FileLock(tmp_path / "postgres.lock"):
         address = f"127.0.0.1:{silent.getsockname()[1]}"
         for settings in ({}, {"database_url": f"postgresql://{address}/x"}, {"url": f"http://{address}"}):
             deployment = Deployment(data_dir=tmp_path, key="pgr_x", list_timeout=0.01, **settings)
             with started(deployment, command=WITHOUT_LIBRARIES) as process:
                 process.initialize()
                 assert process.risky_tools() == {"remember"}
+        local_services.end_for(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("rights", "tools"),
+    [({"reads": ["global"]}, set()), ({"writes": ["global"], "erase": True}, {"remember", "erase_scope"})],
+)
+def test_a_cold_start_lists_the_default_tools_and_then_corrects_them(service, rights, tools):
+    with started(service.deployment, key=service.agent(**rights).key, embedding="none", list_timeout=None) as process:
+        process.initialize()
+        assert process.risky_tools() == {"remember"}
+        assert process.receive()["method"] == "notifications/tools/list_changed"
+        assert process.risky_tools() == tools
 
 
 def test_a_list_made_while_the_database_stalled_is_corrected_and_an_early_call_is_answered(deployment):
@@ -152,13 +169,13 @@ def test_a_service_that_refuses_the_key_is_quoted(service):
 
 
 def test_an_exported_url_does_not_take_the_place_of_the_local_database(service, ada, tmp_path):
-    # The local database's setup waits for this lock. The service would list this agent's erase_scope.
-    with (
-        FileLock(tmp_path / "postgres.lock"),
-        started(Deployment(data_dir=tmp_path), "--list-timeout", 60, url=service.address, key=ada.key) as process,
-    ):
+    # The local database's setup waits for this lock.
+    with FileLock(tmp_path / "postgres.lock"), started(Deployment(), url=service.address, key=ada.key) as process:
         process.initialize()
-        assert "erase_scope" not in process.risky_tools()
+        process.send("tools/list", 1)
+        eventually(lambda: local_services.running_for(tmp_path))
+        local_services.end_for(tmp_path)
+        assert "erase_scope" not in {tool["name"] for tool in process.receive()["result"]["tools"]}
 
 
 @contextmanager
@@ -190,10 +207,9 @@ def test_calls_to_a_service_overlap_and_each_failure_ends_only_its_own(service):
     reader = service.agent(reads=["global"])
     with gateway(service) as (url, answers, arrivals), started(Deployment(), "--url", url, key=reader.key) as process:
         process.initialize()
-        for _ in ("asking for the list", "checking it"):
-            answers.put((502, b"<html>Bad Gateway</html>"))
+        answers.put((502, b"<html>Bad Gateway</html>"))
         assert process.risky_tools() == {"remember"}
-        assert arrivals.get() == arrivals.get() == "/mcp?lean=false"
+        assert arrivals.get() == "/mcp?lean=false"
         failures = {"hang up": "cannot be reached", (302, b""): "not followed", (200, b"<html>"): "not as pgrecall"}
         for answer, cause in failures.items():
             answers.put(answer)
@@ -208,16 +224,81 @@ def test_calls_to_a_service_overlap_and_each_failure_ends_only_its_own(service):
         assert received == {1, 2, "notifications/tools/list_changed"}
 
 
+def test_a_cancelled_call_gets_no_reply(service, ada):
+    with gateway(service) as (url, answers, arrivals), started(Deployment(), "--url", url, key=ada.key) as process:
+        process.initialize()
+        process.send("tools/call", "cancelled", name="memory_status")
+        arrivals.get()
+        process.send("notifications/cancelled", requestId="cancelled")
+        process.ask("ping")
+        for _ in range(2):
+            answers.put(None)
+        assert process.call("memory_status")["ok"]
+        assert process.popen.communicate() == ("", None)
+
+
+PING = {"jsonrpc": "2.0", "id": 7, "method": "ping"}
+
+
+def test_what_is_not_a_request_gets_json_rpcs_error():
+    codes = {
+        '{"jsonrpc": "2.0", "id": 7, "method"': (None, -32700),
+        "[" * 100_000: (None, -32700),
+        "7": (None, -32600),
+        "[]": (None, -32600),
+        "{}": (None, -32600),
+        json.dumps([PING]): (None, -32600),  # This version has no batches.
+        json.dumps(PING | {"id": None}): (None, -32600),
+        json.dumps(PING | {"id": [7]}): (None, -32600),
+        json.dumps(PING | {"jsonrpc": "1.0"}): (7, -32600),
+        json.dumps(PING | {"method": 1}): (7, -32600),
+        json.dumps(PING | {"method": "initialize"}): (7, -32602),
+    }
+    with started(Deployment(), "--agent", "ada") as process:
+        process.ask("initialize", **INITIALIZE["params"] | {"protocolVersion": "2025-06-18"})
+        process.write('{"jsonrpc": "2.0", "id": 1, "result": {}}')
+        for line, expected in codes.items():
+            process.write(line)
+            reply = process.receive()
+            assert (reply["id"], reply["error"]["code"]) == expected
+
+
+def test_a_batch_gets_one_array_in_the_version_that_has_batches(service, ada):
+    call = PING | {"id": 8, "method": "tools/call", "params": {"name": "memory_status"}}
+    notification = {"jsonrpc": "2.0", "method": "notifications/initialized"}
+    with started(Deployment(), "--url", service.address, key=ada.key) as process:
+        process.initialize()
+        process.write(json.dumps([notification]))
+        process.write(json.dumps([PING, notification, call, "neither"]))
+        pong, called, refused = process.receive()
+        assert pong == {"jsonrpc": "2.0", "id": 7, "result": {}}
+        assert (called["id"], called["result"]["structuredContent"]["agent"]) == (8, ada.name)
+        assert (refused["id"], refused["error"]["code"]) == (None, -32600)
+        assert process.popen.communicate() == ("", None)
+
+
+def test_a_repository_that_is_not_connected_has_no_tools_and_starts_nothing(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    with started(Deployment(), "--lean", "--project", "codex") as process:
+        assert "pgrecall connect" in process.ask("initialize", **INITIALIZE["params"])["result"]["instructions"]
+        assert process.ask("tools/list")["result"] == {"tools": []}
+        assert process.call("remember", statement="x")["hint"] == "pgrecall connect"
+        assert not local_services.running_for(tmp_path)
+
+
 @pytest.mark.parametrize("url", ["http://mcp", "http://mcp/", "http://mcp/mcp"])
 def test_a_host_may_be_named_mcp(url):
-    assert remote.Remote(url, Key("k"), scope=None, lean=False)._endpoint.url == "http://mcp"
+    assert mcp._endpoint(Key("k"), url, scope=None).url == "http://mcp"
 
 
 @pytest.mark.parametrize("is_named", [True, False])
 def test_a_url_that_was_exported_for_import_yields_to_a_name_and_to_a_database(service, is_named):
     reader = service.agent(reads=["global"])
     flags = ["--agent", reader.name] if is_named else []
-    with started(service.deployment, *flags, command=WITHOUT_LIBRARIES, url="unused", key=reader.key) as process:
+    with started(
+        service.deployment, *flags, command=WITHOUT_LIBRARIES, embedding="none", url="unused", key=reader.key
+    ) as process:
         process.initialize()
         assert process.risky_tools() == set()
 

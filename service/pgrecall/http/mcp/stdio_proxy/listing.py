@@ -9,6 +9,7 @@ from typing import Any
 Json = dict[str, Any]
 
 FILE = Path(__file__).with_name("listing.json")
+DEFAULT_RIGHTS = ("read", "write")
 
 
 @cache
@@ -17,8 +18,8 @@ def server() -> Json:
     return written
 
 
-def tools(rights: Collection[str], scope: str | None, lean: bool) -> list[Json]:
-    return offered(server()["leanTools" if lean else "tools"], rights, scope)
+def default_tools(scope: str | None, lean: bool) -> list[Json]:
+    return offered(server()["leanTools" if lean else "tools"], DEFAULT_RIGHTS, scope)
 
 
 def offered(entries: list[Json], rights: Collection[str], scope: str | None) -> list[Json]:
