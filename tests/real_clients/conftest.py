@@ -6,11 +6,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-import platformdirs
 import pytest
 from huggingface_hub.constants import HF_HUB_CACHE
 
 from pgrecall.database.local import LocalServer
+from pgrecall.process.folders import user_folder
 from tests.real_clients.mock_model import mock_model
 from tests.support.deployment import unique
 
@@ -49,7 +49,7 @@ class Project:
             "PATH": os.environ["PATH"],
             "HOME": str(self.home),
             "PGRECALL_DATA_DIR": str(data_dir),
-            "XDG_CACHE_HOME": str(platformdirs.user_cache_path()),
+            "XDG_CACHE_HOME": str(user_folder("CACHE").parent),
             "HF_HUB_CACHE": HF_HUB_CACHE,
             "HF_HUB_OFFLINE": "1",
             "PGRECALL_HOOK_TIMEOUT": "100",

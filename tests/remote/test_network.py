@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import socket
 import ssl
 import subprocess
@@ -13,6 +14,7 @@ import pytest
 
 from pgrecall.errors import Forbidden
 from pgrecall.remote.endpoint import Endpoint, Unreachable
+from tests.support.deployment import PGRECALL, Deployment
 
 
 @pytest.fixture(autouse=True)
@@ -107,3 +109,12 @@ def test_a_refusal_is_raised_as_the_service_raised_it():
     with listening(403, refusal) as (port, _), pytest.raises(Forbidden) as raised:
         Endpoint.at(f"http://localhost:{port}", "key").call("remember", {})
     assert raised.value.reply() == refusal
+
+
+def test_ctrl_c_ends_an_import_whose_service_never_answers(tmp_path):
+    (note := tmp_path / "note.md").write_text("The kayak is in the shed.")
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        command = [*PGRECALL, "import", note, "--url", f"http://127.0.0.1:{silent.getsockname()[1]}", "--key", "key"]
+        with subprocess.Popen(command, env=Deployment().environment()) as process, silent.accept()[0]:
+            process.send_signal(signal.SIGINT)
+            assert process.wait(120) == 1

@@ -6,7 +6,6 @@ The file is its user's consent. A hook reads it at every prompt, so this module 
 import hashlib
 import json
 import os
-import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -14,6 +13,7 @@ from typing import NamedTuple
 
 from pgrecall.coding_agents import project
 from pgrecall.errors import InvalidArgument
+from pgrecall.process.folders import user_folder
 
 
 class NotConnected(InvalidArgument):
@@ -93,8 +93,7 @@ def path_of(client: str, root: Path) -> Path:
 
 
 def folder() -> Path:
-    usual = "Library/Application Support" if sys.platform == "darwin" else ".config"
-    return Path(os.environ.get("XDG_CONFIG_HOME", "").strip() or Path.home() / usual, "pgrecall", "connections")
+    return user_folder("CONFIG") / "connections"
 
 
 def use_settings(settings: dict[str, str]) -> None:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-import platformdirs
+from pgrecall.process.folders import user_folder
 
 Step = Literal["event", "recall", "capture"]
 
@@ -26,7 +26,7 @@ class Outcome(NamedTuple):
 
 
 def folder() -> Path:
-    return platformdirs.user_state_path("pgrecall") / "hooks"
+    return user_folder("STATE") / "hooks"
 
 
 def note(client: str, scope: str, step: Step, *, ok: bool, detail: str, remedy: str | None = None) -> None:

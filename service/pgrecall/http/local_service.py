@@ -16,6 +16,7 @@ from pgrecall.access.scopes import scope_name
 from pgrecall.database.local import LocalServer
 from pgrecall.errors import PgrecallError, presentable
 from pgrecall.http import server
+from pgrecall.http.mcp import tools
 from pgrecall.logs import configure_logging
 from pgrecall.process.allocator import return_freed_memory
 from pgrecall.remote.local_socket import made_at, mark_ready
@@ -52,6 +53,8 @@ async def _serve(listener: socket.socket, path: Path, ours: str) -> None:
 
 
 async def _hold_socket_while_wanted(service: Service, path: Path, ours: str) -> None:
+    for are_lean in (True, False):  # Describing the tools takes longer than a session waits for its list.
+        await asyncio.to_thread(tools.entries, are_lean)
     mark_ready(path)
     local = None if service.settings.database_url else LocalServer(service.settings.data_dir)
     while service.activity.idle_seconds() < _IDLE_SECONDS and not (local and local.was_stopped()):

@@ -3,14 +3,23 @@
 import os
 import re
 import stat
+import sys
 from pathlib import Path
-
-import platformdirs
 
 from pgrecall.errors import DatabaseUnavailable
 
 # It leaves room for a name in a socket's address, and has nothing special to a URL, a shell or libpq's host list.
 _SHORT_AND_PLAIN = re.compile(r"[\w./-]{1,68}", re.ASCII)
+_IN_HOME = {"CACHE": ".cache", "CONFIG": ".config", "DATA": ".local/share", "STATE": ".local/state"}
+
+
+def user_folder(kind: str) -> Path:
+    """As the XDG specification or macOS has it. platformdirs would add 7 ms to every hook."""
+    if (chosen := Path(os.environ.get(f"XDG_{kind}_HOME", ""))).is_absolute():
+        return chosen / "pgrecall"
+    if sys.platform == "darwin":
+        return Path.home() / "Library" / ("Caches" if kind == "CACHE" else "Application Support") / "pgrecall"
+    return Path.home() / _IN_HOME[kind] / "pgrecall"
 
 
 def is_root() -> bool:
@@ -18,11 +27,11 @@ def is_root() -> bool:
 
 
 def default_data_dir() -> Path:
-    return Path("/var/lib/pgrecall") if is_root() else platformdirs.user_data_path("pgrecall")
+    return Path("/var/lib/pgrecall") if is_root() else user_folder("DATA")
 
 
 def cache_dir() -> Path:
-    return Path("/var/cache/pgrecall") if is_root() else platformdirs.user_cache_path("pgrecall")
+    return Path("/var/cache/pgrecall") if is_root() else user_folder("CACHE")
 
 
 def socket_folder() -> Path:

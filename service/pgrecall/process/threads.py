@@ -4,7 +4,8 @@ import asyncio
 import os
 import sys
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from threading import Thread
 from typing import ParamSpec, TypeVar
 
 P = ParamSpec("P")
@@ -34,6 +35,21 @@ PASSAGES = Threads("passages", max(CORES - 1, 1))
 RERANKING = Threads("reranking", max(CORES // 2, 1))
 # Cutting text holds the GIL, so more threads add no speed. With two, a short text can pass a long one.
 CUTTING = Threads("cutting", 2)
+
+
+def abandonable(work: Callable[[], T]) -> asyncio.Future[T]:
+    """Like asyncio.to_thread, but Ctrl-C does not wait for the work to end."""
+    outcome: Future[T] = Future()
+    outcome.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    Thread(target=run, daemon=True).start()
+    return asyncio.wrap_future(outcome)
 
 
 def favour_event_loop() -> None:

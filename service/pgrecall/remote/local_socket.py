@@ -14,10 +14,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-import platformdirs
-
 from pgrecall.errors import PgrecallError
-from pgrecall.process.folders import default_data_dir, socket_folder
+from pgrecall.process.folders import default_data_dir, socket_folder, user_folder
 
 _PACKAGE = str(Path(__file__).parents[1])
 _CALLERS_SETTINGS = {f"PGRECALL_{name}" for name in ("AGENT", "KEY", "URL", "HOOK_TIMEOUT", "LIST_TIMEOUT")}
@@ -67,7 +65,7 @@ def made_at(path: Path) -> str | None:
 
 
 def log_path() -> Path:
-    return platformdirs.user_state_path("pgrecall") / "service.log"
+    return user_folder("STATE") / "service.log"
 
 
 def _path_for(settings: dict[str, str]) -> Path:

@@ -4,10 +4,12 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Protocol
 
 from pgrecall.errors import RateLimited
 from pgrecall.operations.contract.operation import Operation
+from pgrecall.process.threads import abandonable
 from pgrecall.remote.endpoint import SECONDS_TO_ANSWER, Endpoint, Unreachable
 from pgrecall.service import Caller
 
@@ -38,7 +40,7 @@ class Remote:
         """It waits out a rate limit."""
         while True:
             try:
-                return await asyncio.to_thread(self.endpoint.call, operation.name, arguments, self.seconds)
+                return await abandonable(partial(self.endpoint.call, operation.name, arguments, self.seconds))
             except RateLimited as limit:
                 await asyncio.sleep(min(limit.retry_after, _LONGEST_WAIT))
             except Unreachable as failure:
