@@ -1,5 +1,6 @@
 """Saves the prompt or final reply of an event as a turn. The database decides whether it has that already."""
 
+import re
 from datetime import UTC, datetime
 
 from pgrecall.coding_agents import transport
@@ -11,7 +12,7 @@ from pgrecall.coding_agents.prompts import BARE_COMMAND
 def capture(event: Event, scope: str) -> str | None:
     """Returns what the journal is to say, or None if the event has no dialogue."""
     words = kept(event.text)
-    if not words or (event.kind == "prompt" and BARE_COMMAND.fullmatch(words)):
+    if not words or (event.kind == "prompt" and re.fullmatch(BARE_COMMAND, words)):
         return None
     turn = {
         "speaker": "User" if event.kind == "prompt" else "Assistant",

@@ -4,7 +4,7 @@ import json
 from typing import Literal, NamedTuple
 
 from pgrecall.coding_agents.clients import Client
-from pgrecall.coding_agents.prompts import storable, typed
+from pgrecall.coding_agents.prompts import is_from_person, storable, typed
 from pgrecall.errors import InvalidArgument
 
 Kind = Literal["start", "prompt", "reply"]
@@ -44,9 +44,9 @@ def read_event(client: Client, written: bytes) -> Event:
         raise InvalidArgument(f"The event has no {client.conversation_key}.")
     turn = next((str(sent[key]) for key in _TURN_KEYS if sent.get(key)), None)
     text = ""
-    if kind == "prompt":
-        text = typed(client.name, _string(sent, "prompt"))
-    elif kind == "reply" and sent.get(client.reply_key) != _GEMINIS_EMPTY_REPLY:
+    if kind == "prompt" and is_from_person(sent):
+        text = typed(client.name, _string(sent, "prompt"), sent)
+    elif kind == "reply" and not sent.get("agent_id") and sent.get(client.reply_key) != _GEMINIS_EMPTY_REPLY:
         text = _string(sent, client.reply_key)
     return Event(client, kind, conversation, turn, text, sent)
 

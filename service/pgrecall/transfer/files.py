@@ -6,6 +6,7 @@ import lzma
 import os
 import re
 import stat
+import sys
 import unicodedata
 import zipfile
 import zlib
@@ -20,8 +21,15 @@ from typing import IO
 from pgrecall.errors import InvalidArgument, TooLarge
 from pgrecall.operations.contract.arguments import MIB
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
 _NOTE_SUFFIXES = (".md", ".markdown")
 _SUFFIXES = (*_NOTE_SUFFIXES, ".txt", ".json", ".jsonl", ".ndjson", ".csv", ".tsv")
+# Codex packs a log once it is a week old.
+_PACKED_LOG = ".jsonl.zst"
 _NOT_TEXT = {
     **dict.fromkeys((".gz", ".tgz", ".bz2", ".xz", ".zst", ".tar", ".7z"), "is packed. Unpack it first"),
     **dict.fromkeys((".xlsx", ".xls", ".ods", ".numbers"), "is a spreadsheet. Save it as CSV"),
@@ -33,7 +41,7 @@ _LARGEST_ENTRY = 4096 * MIB
 # Against zip bombs. Real exports compress about ten to one, and only small entries do much better.
 _MAX_COMPRESSION_RATIO, _SMALL_ENTRY = 200, 16 * MIB
 # zipfile raises RuntimeError for an entry that is encrypted, or packed in a way that it does not know.
-_DAMAGED = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, csv.Error)
+_DAMAGED = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, zstd.ZstdError, EOFError, RuntimeError, csv.Error)
 
 
 class Unreadable(InvalidArgument):
@@ -54,7 +62,7 @@ class File:
 
     @property
     def suffix(self) -> str:
-        return PurePosixPath(self.path).suffix.lower()
+        return _suffix(PurePosixPath(self.path))
 
     @property
     def is_note(self) -> bool:
@@ -70,11 +78,18 @@ class File:
             raise self.refused_as(f"{self.path} {self.refusal}.")
         try:
             with self.open_bytes() as raw:
-                yield io.TextIOWrapper(io.BufferedReader(_ProgressReader(raw, self.on_read)), self.encoding, errors)
+                reader = io.BufferedReader(_ProgressReader(raw, self.on_read))
+                if self.path.endswith(_PACKED_LOG):
+                    reader = io.BufferedReader(_ProgressReader(zstd.ZstdFile(reader), self._limit_unpacked))
+                yield io.TextIOWrapper(reader, self.encoding, errors)
         except UnicodeError as error:
             raise InvalidArgument(f"{self.path} {self.undecodable}") from error
         except (OSError, *_DAMAGED) as error:
             raise Unreadable(f"{self.path} cannot be read: {getattr(error, 'strerror', 0) or error}.") from error
+
+    def _limit_unpacked(self, position: int) -> None:
+        if position > _most_unpacked(self.size):
+            raise TooLarge(f"{self.path} unpacks to over {_most_unpacked(self.size) // MIB} MiB. Unpack it first.")
 
     @property
     def undecodable(self) -> str:
@@ -87,6 +102,14 @@ class File:
             raise TooLarge(f"{self.path} is over the document limit of 2 MiB. Split it into smaller notes.")
         with self.open() as text:
             return text.read()
+
+
+def _suffix(path: PurePath) -> str:
+    return ".jsonl" if path.name.endswith(_PACKED_LOG) else path.suffix.lower()
+
+
+def _most_unpacked(packed_size: int) -> int:
+    return min(_LARGEST_ENTRY, max(_SMALL_ENTRY, _MAX_COMPRESSION_RATIO * packed_size))
 
 
 class _ProgressReader(io.RawIOBase):
@@ -112,7 +135,7 @@ def find_files(root: Path, left_out: Counter[str] | None = None) -> list[File]:
         files = _walk(root, left_out)
     elif root.suffix.lower() == ".zip" or (root.is_file() and not root.suffix and zipfile.is_zipfile(root)):
         files = _unzip(root, left_out)
-    elif refusal := _NOT_TEXT.get(root.suffix.lower()):
+    elif refusal := _NOT_TEXT.get(_suffix(root)):
         return [_refused(root.name, refusal)]
     else:
         return [_on_disk(root.name, root)]
@@ -152,7 +175,7 @@ def _walk(root: Path, left_out: Counter[str]) -> Iterator[File]:
         working_files = _beside_logs(folder, {entry.name for entry in entries}, os.path.exists)
         for entry in entries:
             file = Path(entry.path)
-            path, suffix = file.relative_to(root).as_posix(), file.suffix.lower()
+            path, suffix = file.relative_to(root).as_posix(), _suffix(file)
             links_to_folder = entry.is_symlink() and os.path.isdir(file)  # noqa: PTH112 (Path's can raise)
             if entry.name.startswith("."):
                 left_out[_HIDDEN] += 1
@@ -227,7 +250,7 @@ def _unzip(root: Path, left_out: Counter[str]) -> Iterator[File]:
             yield _refused(file.path, "is a zip within a zip. Unpack it, and import it by itself")
         elif path.is_absolute() or ".." in path.parts or stat.S_ISLNK(entry.external_attr >> 16):
             yield _refused(file.path, "is a symlink, or has a name that leads out of the zip")
-        elif entry.file_size > min(_LARGEST_ENTRY, max(_SMALL_ENTRY, _MAX_COMPRESSION_RATIO * entry.compress_size)):
+        elif entry.file_size > _most_unpacked(entry.compress_size):
             limit = f"4 GiB, and {_MAX_COMPRESSION_RATIO} times its packed size"
             refusal = f"is too large: it would unpack to {entry.file_size // MIB} MiB, and the limits are {limit}"
             yield replace(file, size=0, refusal=refusal)

@@ -6,9 +6,10 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from pgrecall.coding_agents.prompts import is_from_person
 from pgrecall.errors import InvalidArgument, TooLarge
 from pgrecall.transfer.formats.agent_log import Session
-from pgrecall.transfer.formats.claude_code_input import Queue, is_from_person, queued_in, typed_in
+from pgrecall.transfer.formats.claude_code_input import Queue, fields_of, for_ref, queued_in, typed_in
 from pgrecall.transfer.formats.source import Source, blocks_left_out, each_record, shaped, text_blocks
 from pgrecall.transfer.items import Found, Refs, Skip
 from pgrecall.transfer.json_values import values_in
@@ -60,7 +61,7 @@ def read(source: Source) -> Found:
         content = record.message.get("content")
         texts = list(typed_in(sent, content)) if record.type == "user" else [("", text_blocks(content).strip())]
         for suffix, words in texts:
-            ref = record.uuid or refs.of(record.type + suffix, words)
+            ref = record.uuid or refs.of(record.type + suffix, for_ref(words) if record.type == "user" else words)
             if words and record.message.get("model") != "<synthetic>":
                 yield from add(where, record, _SPEAKERS[record.type], words, ref + suffix)
         if record.message.get("model") == "<synthetic>" or (text_blocks(content) and not texts):
@@ -70,15 +71,13 @@ def read(source: Source) -> Found:
     def read_line(where: str, sent: dict[str, Any]) -> Found:
         place, kind = next(places), sent.get("type")
         has_speaker = isinstance(message := sent.get("message"), dict) and "role" in message
-        if any(map(sent.get, _NOT_DIALOGUE)):
+        if any(map(sent.get, _NOT_DIALOGUE)) or (kind != "assistant" and not is_from_person(fields_of(sent))):
             source.left_out["subagent messages" if sent.get("isSidechain") else "other log records"] += 1
         elif str(kind).lower() in _SPEAKERS or (has_speaker and not kind):
             yield from read_message(where, sent)
-        elif (
-            (kind != "queue-operation" or place in undelivered) and is_from_person(sent) and (words := queued_in(sent))
-        ):
+        elif (kind != "queue-operation" or place in undelivered) and (words := queued_in(sent)):
             record = shaped(_Record, sent)
-            ref = record.uuid or (Refs() if record.timestamp else refs).of("queued", record.timestamp, words)
+            ref = record.uuid or (Refs() if record.timestamp else refs).of("queued", record.timestamp, for_ref(words))
             yield from add(where, record, "User", words, ref)
         else:
             source.left_out["other log records"] += 1

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from pgrecall.coding_agents.prompts import BARE_COMMAND, INJECTED, INJECTED_TAG
+from pgrecall.coding_agents.prompts import BARE_COMMAND, CLAUDE_CONTEXT, CLAUDE_TAG, claude_wrappers, typed
 from pgrecall.transfer.formats.source import blocks, text_blocks
 
-_MENTION = re.compile(rf"<(?:{INJECTED_TAG})>")
+_MENTION = re.compile(rf"<(?:{CLAUDE_TAG})>")
 _SENT_MID_TURN = re.compile(
     r"\s*The user sent (?:the following message|a new message while you were working):\n(.*?)"
     r"(?:\n\n(?:Please address this message|IMPORTANT: After completing)[^\n]*)?\s*\Z",
@@ -31,12 +31,12 @@ _WAITING_AT_MOST = 100
 def typed_in(record: dict[str, Any], content: object) -> Iterator[tuple[str, str]]:
     """Each text with a suffix for the record's ref. Release 0.1.0 stored only the one whose suffix is empty."""
     text = text_blocks(content)
-    if words := INJECTED.sub("", text).strip():
+    if words := typed("claude", text, fields_of(record)):
         # That release cut the message at a mention, and a ref cannot take other text.
-        yield "/whole" if _MENTION.search(words) else "", words
+        yield "/whole" if _MENTION.search(for_ref(text)) else "", words
     tagged = {
         tag: found[0].removeprefix(f"<{tag}>").removesuffix(f"</{tag}>").strip()
-        for found in INJECTED.finditer(text)
+        for found in claude_wrappers(text)
         if (tag := found[1] or found[2])
     }
     if arguments := tagged.get("command-args"):
@@ -50,9 +50,14 @@ def typed_in(record: dict[str, Any], content: object) -> Iterator[tuple[str, str
             yield f"/reply-{number}", reply
 
 
+def for_ref(text: str) -> str:
+    """What refs are made from. It must not follow changes to `typed`, or a log's turns would be imported again."""
+    return re.sub(CLAUDE_CONTEXT, "", text).strip()
+
+
 def _reply_in(result: dict[str, Any], details: object) -> str | None:
     """Answers to the model's questions, and the reason for refusing a tool, are logged as that tool's result."""
-    text = INJECTED.sub("", text_blocks(result.get("content"))).strip()
+    text = typed("claude", text_blocks(result.get("content")))
     if result.get("is_error"):
         if text.startswith("The user doesn't want to") and "Questions asked:" in text:
             asked = text.partition("Questions asked:")[2].strip()
@@ -69,17 +74,12 @@ def queued_in(record: dict[str, Any]) -> str:
     """What was sent while the model worked, if the record is the queue's or an attachment that delivers from it."""
     content = record.get("content") if record.get("type") == "queue-operation" else _delivery(record).get("prompt")
     words = "\n\n".join(text for _, text in typed_in(record, content))
-    return "" if BARE_COMMAND.fullmatch(words) else words
+    return "" if re.fullmatch(BARE_COMMAND, words) else words
 
 
-def is_from_person(record: dict[str, Any]) -> bool:
-    """Background tasks and other agents use the queue too."""
-    delivery = _delivery(record)
-    origin = delivery.get("origin")
-    sender = origin.get("kind") if isinstance(origin, dict) else None
-    return (
-        delivery.get("commandMode") != "task-notification" and not delivery.get("isMeta") and sender in (None, "human")
-    )
+def fields_of(record: dict[str, Any]) -> dict[str, Any]:
+    """Where it may say who sent it. Background tasks and other agents use the queue too."""
+    return _delivery(record) or record
 
 
 def _delivery(record: dict[str, Any]) -> dict[str, Any]:

@@ -89,6 +89,8 @@ class _Log:
         elif event.type == "item_completed" and (speaker := _ITEM_SPEAKERS.get(str(event.item.get("type")))):
             parts = blocks(event.item.get("content"), "text", "Text")
             self._add(where, at, speaker, "".join(text_blocks(part.get("text")) for part in parts))
+        elif event.type == "item_completed" and event.item.get("type") == "Plan":
+            self._add(where, at, "Assistant", text_blocks(event.item.get("text")), "Plan")
         elif event.type == "thread_rolled_back":
             prompts = event.num_turns
             while prompts > 0 and self.turns:
@@ -97,15 +99,19 @@ class _Log:
         else:
             self.source.left_out["other log records"] += 1
 
-    def _add(self, where: str, at: str | None, speaker: str, text: str) -> None:
+    def _add(self, where: str, at: str | None, speaker: str, text: str, kind: str | None = None) -> None:
+        """A ref counts the messages of one kind and time. One with nothing to keep counts too, so refs never shift."""
+        words = typed("codex", text) if speaker == "User" else text
+        if speaker == "User" and text.lstrip().startswith(_INSTRUCTIONS):
+            kind = "Instructions"
         origin = self.header and self.header.source
         if isinstance(origin, dict) and origin.keys() & {"subagent", "internal"}:
             self.source.left_out["subagent messages"] += 1
-        elif self._is_copied() or (speaker == "User" and text.lstrip().startswith(_INSTRUCTIONS)):
+        elif self._is_copied() or (kind == "Instructions" and not words):
             self.source.left_out["other log records"] += 1
         else:
-            words = typed("codex", text) if speaker == "User" else text
-            self.turns.append(LoggedTurn(where, speaker, words, at, self.refs.of(speaker, at), self.turn))
+            self.source.left_out.update([] if words else ["other log records"])
+            self.turns.append(LoggedTurn(where, speaker, words, at, self.refs.of(kind or speaker, at), self.turn))
 
     def _is_copied(self) -> bool:
         """An older fork repeats its parent's turns, with new times. Their ids, which sort by time, are still old."""

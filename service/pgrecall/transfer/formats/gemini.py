@@ -7,13 +7,11 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from pgrecall.coding_agents.prompts import typed
+from pgrecall.coding_agents.prompts import GEMINI_INTERJECTIONS, typed
 from pgrecall.transfer.formats.agent_log import LoggedTurn, Session, whole_session
 from pgrecall.transfer.formats.source import Source, each_record, shaped
 from pgrecall.transfer.items import Found
 from pgrecall.transfer.json_values import values_in
-
-_NOT_TYPED = ("<session_context>", "<state_snapshot>", "System: Please continue.", "System: Potential loop detected")
 
 
 class _Header(BaseModel):
@@ -121,7 +119,11 @@ class _Log:
         for kind, group in groupby(spoken, lambda said: said.type):
             messages = list(group)
             if kind == "user":
-                yield from (LoggedTurn(said.where, "User", said.text, said.at, said.id) for said in messages)
+                for said in messages:
+                    if words := typed("gemini", said.text):
+                        yield LoggedTurn(said.where, "User", words, said.at, said.id)
+                    else:
+                        self.source.left_out["other log records"] += 1
             # Turns never change, so a reply that may still grow waits for the next import.
             elif not ((last := messages[-1]) is spoken[-1] and last.calls_tools):
                 text = "\n".join(said.text for said in messages if said.text)
@@ -140,4 +142,4 @@ def _words(message: _Message) -> str:
     if message.type != "user" or any("functionResponse" in part for part in parts):
         return ""
     text = "".join(part["text"] for part in parts if isinstance(part.get("text"), str))
-    return "" if text.lstrip().startswith(_NOT_TYPED) else typed("gemini", text)
+    return "" if text.lstrip().startswith(GEMINI_INTERJECTIONS) else text

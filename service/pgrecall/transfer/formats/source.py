@@ -37,7 +37,7 @@ class Source:
 
     @property
     def stem(self) -> str:
-        return PurePosixPath(self.file.path).stem
+        return PurePosixPath(self.file.path.removesuffix(".zst")).stem
 
 
 def each_record(values: Iterable[Value | Skip], read: Callable[[str, dict[str, Any]], Found]) -> Found:
