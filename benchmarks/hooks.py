@@ -88,7 +88,7 @@ def _times(deployment: Deployment, client: Client, saved: Saved, runs: int) -> l
             began = time.perf_counter()
             subprocess.run([sys.executable, *arguments], input=stdin, env=environment, capture_output=True, check=True)
             times.append((time.perf_counter() - began) * 1000)
-        for file in state.rglob("*.json"):  # A failure is silent, and quick.
+        for file in state.rglob("*.json"):  # A failure is quick.
             outcome = json.loads(file.read_bytes())
             file.unlink()
             assert outcome["ok"], outcome

@@ -18,7 +18,10 @@ DECLARE
     who CONSTANT text := turn ->> 'speaker';
     words CONSTANT text := without_spaces(turn ->> 'text');
     prompt CONSTANT text := turn ->> 'prompt_id';
+    -- It may have waited on the hook's disk, while the log was imported. A clock that runs ahead is not believed.
+    said_at CONSTANT timestamptz := least((turn ->> 'at')::timestamptz, now());
     previous CONSTANT turns := (SELECT t FROM turns_in(in_scope, conversation) AS t WHERE captured ORDER BY id DESC LIMIT 1);
+    previous_at CONSTANT timestamptz := (SELECT at FROM memory_at(in_scope, previous.id));
 BEGIN
     -- With no id for its prompt, an event is a repeat if it equals the last one.
     IF conversation IN (SELECT * FROM captured_in(in_scope, turn))
@@ -30,9 +33,10 @@ BEGIN
     WITH unpaired AS (
         SELECT t.id, t.speaker, t.prompt_id, without_spaces(t.text) AS said
         FROM turns_in(in_scope, conversation) AS t, memory_at(t.scope_id, t.id) AS m
-        -- The event is happening now, so the same words in an older turn were said another time.
-        WHERE t.id > coalesce(previous.id, 0) AND m.saved_at > now() - interval '10 minutes'
-        ORDER BY t.id DESC LIMIT 200
+        WHERE (t.id > coalesce(previous.id, 0) OR m.at > previous_at AND t.captured IS NOT TRUE)
+          -- The same words in a turn that was imported long before the event were said another time.
+          AND m.saved_at > said_at - interval '10 minutes'
+        ORDER BY greatest(m.at - said_at, said_at - m.at), t.id DESC LIMIT 200
     ), with_preceding AS (
         -- The log may hold one reply as several records. The last of them stands for it.
         SELECT *, array_agg(said) OVER (ORDER BY id ROWS 7 PRECEDING) AS records FROM unpaired

@@ -3,14 +3,18 @@
 import json
 import os
 import subprocess
+from datetime import datetime
 from itertools import permutations
+from math import inf
 
 import pytest
 
+from pgrecall.coding_agents import outbox
 from pgrecall.coding_agents.capture import capture
 from pgrecall.coding_agents.clients import CLIENTS, RECALLED_BEGIN, RECALLED_END
+from pgrecall.coding_agents.dialogue import cleaned
 from pgrecall.coding_agents.events import read_event
-from pgrecall.coding_agents.transport import CallFailed
+from pgrecall.errors import Conflict, Forbidden, TooLarge, Unauthenticated
 from tests.support.deployment import PGRECALL
 from tests.support.reports import counts, said
 from tests.text.test_secrets import TOKENS
@@ -32,13 +36,28 @@ def event(speaker, text, client="claude", **fields):
 
 
 @pytest.fixture
-def hook(service, ada, monkeypatch):
+def hook(service, ada, monkeypatch, tmp_path):
     """Captures in this process, which spares starting one for each event."""
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     monkeypatch.setenv("PGRECALL_URL", service.address)
     monkeypatch.setenv("PGRECALL_KEY", ada.key)
 
     def run(speaker, text, client="claude", scope=ada.scope, **fields):
-        return capture(read_event(CLIENTS[client], event(speaker, text, client, **fields)), scope)
+        read = read_event(CLIENTS[client], event(speaker, text, client, **fields))
+        return capture(read, cleaned(read.text), scope, until=inf)
+
+    return run
+
+
+@pytest.fixture
+def refused(hook, monkeypatch):
+    """Captures with a key that the service refuses."""
+
+    def run(*turn, error=Unauthenticated, **fields):
+        with monkeypatch.context() as patch, pytest.raises(error) as refusal:
+            patch.setenv("PGRECALL_KEY", "pgr_revoked")
+            hook(*turn, **fields)
+        return refusal.value.message
 
     return run
 
@@ -152,9 +171,71 @@ def test_erasure_takes_the_prompts_id(hook, ada, service):
 
 
 def test_capturing_needs_the_right_to_write(hook):
-    with pytest.raises(CallFailed) as refusal:
+    with pytest.raises(Forbidden):
         hook("User", "Hello there.", scope="project:closed")
-    assert refusal.value.error == "forbidden"
+
+
+def test_turns_wait_masked_and_private_and_another_session_sends_them(hook, refused, ada, tmp_path):
+    for turn in TALK:
+        refused(*turn)
+    waiting = {file: file.read_bytes() for file in sorted(tmp_path.rglob("*.turn"))}
+    assert [TOKEN.encode() in written for written in waiting.values()] == [False] * 5
+    assert {path.stat().st_mode & 0o077 for file in waiting for path in (file, file.parent)} == {0}
+
+    assert hook("User", "Hello.", session_id="s2") == "6 sent from disk, 0 still waiting"
+    times = [json.loads(written)["arguments"]["turns"][0]["at"] for written in waiting.values()]
+    saved = [turn["at"] for turn in ada.call("read_memory", path=PATH)["turns"]]
+    assert list(map(datetime.fromisoformat, saved)) == list(map(datetime.fromisoformat, times))
+    for file, written in waiting.items():  # As if the service's answers had been lost.
+        file.write_bytes(written)
+    hook("User", "")
+    assert (said(ada, PATH), list(tmp_path.rglob("*.turn"))) == (SAVED, [])
+
+
+def test_a_waiting_turn_goes_to_no_other_service_scope_or_client(hook, refused, ada, service, monkeypatch):
+    refused("User", "For another scope.", scope="project:other")
+    refused("User", "For another client.", "codex")
+    monkeypatch.setenv("PGRECALL_URL", service.address.replace("127.0.0.1", "localhost"))
+    refused("User", "For another service.")
+    monkeypatch.setenv("PGRECALL_URL", service.address)
+    assert hook("User", "Ours.") == "a prompt"
+    assert not ada.word_hits("another")
+
+
+def test_a_full_outbox_says_so_and_keeps_what_it_has(hook, refused, ada, monkeypatch):
+    monkeypatch.setattr(outbox, "_MOST_TURNS", 1)
+    refused("User", "One.")
+    assert "import the client's log" in refused("User", "Two.", error=TooLarge)
+    hook("User", "Three.")
+    assert said(ada, PATH) == ["User: One.", "User: Three."]
+
+
+def test_a_turn_that_can_never_be_saved_holds_up_no_other(hook, refused, ada, tmp_path):
+    refused("User", "Cut off.")
+    next(tmp_path.rglob("*.turn")).write_bytes(b"")
+    refused("User", "Nowhere to go.", session_id="s" * 9000)
+    with pytest.raises(Conflict, match="A turn was not saved"):
+        hook("User", "Next.")
+    assert (said(ada, PATH), list(tmp_path.rglob("*.turn"))) == (["User: Next."], [])
+
+
+def test_turns_that_waited_pair_with_a_log_imported_meanwhile(hook, refused, ada, service, load, write, tmp_path):
+    turns = [("User", "Go."), ("Assistant", "Not in the log."), ("User", "Again."), ("Assistant", "Done.")]
+    for turn in turns:
+        refused(*turn)
+    lines = []
+    for n, (file, (speaker, text)) in enumerate(zip(sorted(tmp_path.rglob("*.turn")), turns, strict=True)):
+        record, at = json.loads(file.read_bytes()), f"2026-03-14T12:00:0{n}Z"
+        record["arguments"]["turns"][0]["at"] = at
+        file.write_text(json.dumps(record))
+        lines += [line(speaker.lower(), f"u{n}", text, timestamp=at)] * (n != 1)
+    load(write("s1.jsonl", lines))
+    service.deployment.sql(
+        "UPDATE memory_private.memories SET saved_at = saved_at - interval '1 day' WHERE public_id = ANY (%s)",
+        [[turn["id"] for turn in ada.call("read_memory", path=PATH)["turns"]]],
+    )
+    hook("User", "")
+    assert sorted(said(ada, PATH)) == sorted(f"{speaker}: {text}" for speaker, text in turns)
 
 
 def test_recalled_memory_is_not_saved_again(hook, log, ada):

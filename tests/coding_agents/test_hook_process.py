@@ -19,10 +19,13 @@ SAVED = {"outcome": "saved", "turns": 1}
 
 class Recorder(LoopbackServer):
     def __init__(self, failing=None):
-        self.asked, self._failing = {}, failing
+        self.asked, self._failing, self.is_down, self.turns = {}, failing, False, []
 
     def answer(self, path, _headers, body):
+        if self.is_down:
+            return 502, {}
         self.asked[path] = body
+        self.turns += [turn["text"] for each in body.get("records", ()) for turn in each["arguments"]["turns"]]
         if self._failing and (path == "/v1/recall_unasked") == (self._failing == "recall"):
             return 403, {"ok": False, "error": "forbidden", "message": "No."}
         return 200, {"ok": True, "text": "Something.", "ids": ["a"], "passages": ["a:1"], "results": [SAVED]}
@@ -73,9 +76,9 @@ def test_a_long_prompt_is_masked_and_sent_by_its_ends(tmp_path):
         ([], b'{"hook_event_name": "PreToolUse"}', "hook_event_name"),
         ([], b'{"hook_event_name": "Stop", "session_id": 1}', "session_id"),
         (["--scope", "a b"], b"{}", "not one scope"),
-        (["--scope"], b"{}", "expected one argument"),
+        (["--scope"], b"{}", "requires argument"),
         (["--nonsense"], b"{}", "--nonsense"),
-        (["--connection", "missing.json"], b"{}", "missing or damaged"),
+        (["--connection", "missing.json"], b'{"hook_event_name": "Stop", "session_id": "1"}', "missing or damaged"),
     ],
 )
 def test_a_wrong_command_or_event_is_only_noted(tmp_path, flags, event, cause):
@@ -127,6 +130,49 @@ def test_a_service_that_is_down_is_noted(tmp_path):
         hook = Hook(tmp_path, url=f"http://127.0.0.1:{unanswered.getsockname()[1]}")
         assert hook.start() is None
     assert hook.outcome("recall")["remedy"] == "pgrecall serve"
+
+
+@pytest.mark.parametrize("client", ["claude", "cursor"])
+def test_the_user_is_told_once_of_each_outage_and_nothing_is_lost(tmp_path, client):
+    with Recorder() as server:
+        hook = Hook(tmp_path, "--capture", client=client, url=server.origin)
+        server.is_down = True
+        hook.start()
+        assert hook.prompt("Where is the kayak?") is None
+        (warning,) = hook.warnings
+        assert ("502" in warning, "wait on disk" in warning, "\n" in warning) == (True, True, False)
+        assert "waiting on disk: 1" in hook.outcome("capture")["detail"]
+
+        server.is_down = False
+        assert "Something." in hook.prompt("yes")  # The briefing that the start could not give.
+        assert server.turns == ["Where is the kayak?", "yes"]
+        server.is_down = True
+        hook.prompt("And the paddle?")
+        assert hook.warnings == [warning] * 2
+
+
+def test_hooks_that_run_together_send_each_turn_once(tmp_path):
+    with Recorder() as server, ThreadPoolExecutor() as pool:
+        hooks = [Hook(tmp_path, "--capture", url=server.origin) for _ in range(3)]
+        for server.is_down in (True, False):
+            list(pool.map(lambda hook: hook.prompt(f"{server.is_down} {hook.conversation}"), hooks))
+    assert [turn.split()[0] for turn in server.turns] == ["True"] * 3 + ["False"] * 3
+    assert len(set(server.turns)) == 6
+
+
+def test_a_clone_that_is_not_connected_sends_nothing(tmp_path):
+    with Recorder() as server:
+        hook = Hook(tmp_path, "--project", url=server.origin)
+        hook.environment |= {"XDG_CONFIG_HOME": str(tmp_path), "CLAUDE_PROJECT_DIR": str(tmp_path)}
+        assert (hook.start(), hook.prompt("Where is the kayak?")) == (None, None)
+    (warning,) = hook.warnings
+    assert ("pgrecall connect" in warning, server.asked, list(tmp_path.rglob("*.json"))) == (True, {}, [])
+
+
+@pytest.mark.parametrize("name", ["sessionStart", "beforeSubmitPrompt", "stop"])
+def test_cursors_events_at_claude_codes_hook_are_ignored(tmp_path, name):
+    hook = Hook(tmp_path, "--project")
+    assert (hook.send(hook.event(name, prompt="Where is the kayak?")), list(tmp_path.iterdir())) == (None, [])
 
 
 @pytest.mark.parametrize("failing", ["recall", "capture"])

@@ -37,6 +37,34 @@ def test_a_conversation_is_shown_each_thing_once_until_it_is_compacted(ada, hook
     assert not any(b"shipit" in file.read_bytes() for file in hook.home.rglob("*") if file.is_file())
 
 
+def test_gemini_gets_the_briefing_at_the_prompt_after_clearing_or_compressing(ada, hook_for, tmp_path):
+    hook, transcript = hook_for("gemini"), tmp_path / "session.jsonl"
+    ada.fact("billing", "database", "Postgres 16")
+    transcript.write_text("{}\n")
+    assert hook.start("clear") is None
+    assert "Postgres 16" in hook.prompt("Go ahead.", transcript_path=str(transcript))
+    assert hook.prompt("Go ahead.", transcript_path=str(transcript)) is None
+
+    ada.entry(DEPLOYS)
+    indexed(ada)
+    transcript.write_text('{}\n{"type":"gemini","content":[{"text":"Got it. Thanks for the additional context!"}]}\n')
+    recalled = hook.prompt(QUESTION, transcript_path=str(transcript))
+    assert (recalled.count("Postgres 16"), recalled.count(DEPLOYS)) == (1, 1)
+    assert hook.prompt(QUESTION, transcript_path=str(transcript)) is None
+
+
+def test_a_subagent_is_not_captured_and_uses_up_none_of_its_parents_recall(ada, hook_for):
+    hook = hook_for("codex")
+    hook.command.append("--capture")
+    ada.entry(DEPLOYS)
+    indexed(ada)
+    hook.send(hook.event("SessionStart", agent_id="child"))
+    hook.prompt(f"You are a worker. {QUESTION}", agent_id="child")
+    hook.send(hook.event("Stop", last_assistant_message="The worker is done.", agent_id="child"))
+    assert DEPLOYS in hook.prompt(QUESTION)
+    assert not ada.word_hits("worker")
+
+
 def test_other_conversations_are_recalled_with_their_answers_and_its_own_never(ada, hook_for):
     hook = hook_for()
     ada.chat("codex/earlier", "user: Why does the ferry timetable import hang?", "assistant: A lock is never released.")

@@ -18,6 +18,7 @@ class Hook:
         ours = {f"PGRECALL_{name.upper()}": str(value) for name, value in ({"hook_timeout": 300} | settings).items()}
         self.environment = inherited | ours | {"XDG_STATE_HOME": str(home)}
         self.command = [*PGRECALL, "hook", client, *flags]
+        self.warnings = []
 
     def event(self, name, **fields):
         return json.dumps({"hook_event_name": name, self.client.conversation_key: self.conversation, **fields}).encode()
@@ -25,13 +26,15 @@ class Hook:
     def send(self, event):
         finished = subprocess.run(self.command, input=event, env=self.environment, capture_output=True, check=True)
         assert finished.stderr == b""
-        return json.loads(finished.stdout) if finished.stdout else None
+        output = json.loads(finished.stdout) if finished.stdout else None
+        self.warnings += [output[key] for key in ("systemMessage", "user_message") if key in (output or ())]
+        return output
 
     def start(self, source="startup"):
         return _context(self.send(self.event(self.client.start_event, source=source)))
 
-    def prompt(self, words):
-        return _context(self.send(self.event(self.client.prompt_event, prompt=words)))
+    def prompt(self, words, **fields):
+        return _context(self.send(self.event(self.client.prompt_event, prompt=words, **fields)))
 
     def outcome(self, step):
         (file,) = self.home.rglob(f"*-{step}.json")
@@ -39,4 +42,6 @@ class Hook:
 
 
 def _context(output):
-    return output and (output.get("additional_context") or output["hookSpecificOutput"]["additionalContext"])
+    return output and (
+        output.get("additional_context") or output.get("hookSpecificOutput", {}).get("additionalContext")
+    )

@@ -72,8 +72,8 @@ async def command(
     planned = entries.changes(client, root, wanted)
     files.apply([change for change in (_saving(wanted), *planned) if change.before != change.after])
     if earlier.scope != scope:
-        journal.forget(client, earlier.scope)
-    for hooked in (scope, "global"):  # A hook that was set up by hand may have named no scope.
+        journal.forget(client, str(root))
+    for hooked in (str(root), ""):  # A hook that was set up by hand has no checkout.
         journal.forget(client, hooked, only_failures=True)
     return _report(wanted, planned)
 
@@ -114,9 +114,8 @@ def _remove(client: str, root: Path, dry_run: bool) -> None:
     path = connections.path_of(client, root)
     forgetting = [Change(path, saved, None, mode=0o600)] if (saved := files.content_of(path)) is not None else []
     files.require_writable(planned + forgetting)
-    scope = _earlier(client, root).scope
     files.apply(planned + forgetting)
-    journal.forget(client, scope)
+    journal.forget(client, str(root))
     if not (planned or forgetting):
         return say(f"{CLIENTS[client].title} is not connected in {root}.")
     return say(f"Disconnected {CLIENTS[client].title} in {root}. Its agent and what it saved stay.")

@@ -9,9 +9,10 @@ def command(arguments: tuple[str, ...]) -> None:
     """Answer a coding agent's hook. `pgrecall connect` sets it up.
 
     It reads the client's event on standard input, and prints memory from --scope and global for the model.
-    --capture also saves prompts and final replies. It calls PGRECALL_URL with PGRECALL_KEY, or else starts a private
-    service. --connection takes those settings from a file that `pgrecall connect` wrote.
+    --capture also saves prompts and final replies. It calls PGRECALL_URL with PGRECALL_KEY, or else the local service.
+    --connection takes those settings from a file that `pgrecall connect` wrote. --project takes everything from this
+    repository's connection, and sends nothing if there is none.
 
-    It always exits 0, and says nothing of a failure. `pgrecall doctor` does.
+    It always exits 0. The client shows a failure once, and `pgrecall doctor` has the remedy.
     """
     hook.run(arguments)

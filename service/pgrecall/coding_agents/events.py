@@ -1,11 +1,12 @@
-"""Reads what a coding agent sends its hook."""
+"""Reads what a coding agent sends its hook, and words the answer."""
 
 import json
 from typing import Literal, NamedTuple
 
-from pgrecall.coding_agents.clients import Client
-from pgrecall.coding_agents.prompts import is_from_person, storable, typed
+from pgrecall.coding_agents.clients import CLIENTS, Client
+from pgrecall.coding_agents.prompts import is_from_person, typed
 from pgrecall.errors import InvalidArgument
+from pgrecall.text.unicode import storable
 
 Kind = Literal["start", "prompt", "reply"]
 
@@ -20,7 +21,7 @@ class Event(NamedTuple):
     turn: str | None
     """The client's id for a prompt and its reply, if it has one."""
     text: str
-    """As it was said, secrets included. Empty at a start, and for a reply that has no words."""
+    """As it was said, secrets included. Empty unless it is a person's prompt, or a reply to one."""
     sent: dict[str, object]
     """All of the event's fields."""
 
@@ -29,14 +30,28 @@ class Event(NamedTuple):
         """Where its conversation is saved."""
         return f"{self.client.folder}/{self.conversation}"
 
+    @property
+    def subagent(self) -> str:
+        return str(self.sent.get("agent_id") or "")
 
-def read_event(client: Client, written: bytes) -> Event:
+    @property
+    def reaches_user(self) -> bool:
+        """Whether a warning in the answer would."""
+        return not self.subagent and (self.client.name, self.kind) != ("cursor", "reply")
+
+
+def read_event(client: Client, written: bytes) -> Event | None:
+    """None if Cursor sent it to another client's hook. It runs Claude Code's as well as its own."""
     try:
         sent = json.loads(written.decode("utf-8-sig", "replace"))
     except (ValueError, RecursionError):
         raise InvalidArgument("The event is not JSON.") from None
     if not isinstance(sent, dict):
         raise InvalidArgument("The event is not a JSON object.")
+    cursor = CLIENTS["cursor"]
+    cursors_events = (cursor.start_event, cursor.prompt_event, cursor.reply_event, "stop")
+    if client != cursor and ("cursor_version" in sent or sent.get("hook_event_name") in cursors_events):
+        return None
     kinds: dict[str, Kind] = {client.start_event: "start", client.prompt_event: "prompt", client.reply_event: "reply"}
     if not (kind := kinds.get(_string(sent, "hook_event_name"))):
         raise InvalidArgument(f"The event's hook_event_name is none of {', '.join(kinds)}.")
@@ -49,6 +64,19 @@ def read_event(client: Client, written: bytes) -> Event:
     elif kind == "reply" and not sent.get("agent_id") and sent.get(client.reply_key) != _GEMINIS_EMPTY_REPLY:
         text = _string(sent, client.reply_key)
     return Event(client, kind, conversation, turn, text, sent)
+
+
+def answer_to(event: Event, context: str, warning: str | None) -> dict[str, object]:
+    """The context is for the model, and the warning for the user."""
+    answer: dict[str, object]
+    if event.client.name == "cursor":
+        # Cursor shows `user_message` only if the prompt is blocked, so the model is asked to pass it on.
+        context = "\n".join(filter(None, (context, warning and f"Tell the user: {warning}")))
+        answer = {"additional_context": context, "user_message": warning, "continue": event.kind == "prompt"}
+    else:
+        for_model = context and {"hookEventName": event.sent["hook_event_name"], "additionalContext": context}
+        answer = {"hookSpecificOutput": for_model, "systemMessage": warning}
+    return {key: value for key, value in answer.items() if value}
 
 
 def _string(sent: dict[str, object], key: str) -> str:

@@ -1,6 +1,7 @@
-"""Answers one event of a coding agent. Whatever goes wrong, it ends in time, silently and with status 0."""
+"""Answers one event of a coding agent. Whatever goes wrong, it ends in time and with status 0."""
 
-import argparse
+import getopt
+import json
 import os
 import signal
 import threading
@@ -12,15 +13,22 @@ from typing import NoReturn
 
 from pgrecall.access.scopes import scope_name
 from pgrecall.coding_agents import connections, journal
+from pgrecall.coding_agents.capture import capture
 from pgrecall.coding_agents.clients import CLIENTS
-from pgrecall.coding_agents.events import Event, read_event
-from pgrecall.errors import InvalidArgument, PgrecallError
+from pgrecall.coding_agents.dialogue import cleaned
+from pgrecall.coding_agents.events import Event, answer_to, read_event
+from pgrecall.coding_agents.recall import NOTHING, recall
+from pgrecall.coding_agents.shown import Shown
+from pgrecall.errors import Conflict, DatabaseUnavailable, Forbidden, InvalidArgument, PgrecallError, TooLarge
 
-USAGE = f"{'|'.join(CLIENTS)} [--scope SCOPE] [--capture] [--connection FILE]"
+USAGE = f"{'|'.join(CLIENTS)} [--project | [--scope SCOPE] [--capture] [--connection FILE]]"
 
-# A start may have to wait for the private service and its database. A client's own limit must be longer.
+# A start may have to wait for the local service and its database. A client's own limit must be longer.
 _START_SECONDS = 12
 _PROMPT_SECONDS = 5
+
+# Each returns what the journal is to say, or None if it had nothing to do.
+_Steps = dict[journal.Step, Callable[[], str | None]]
 
 
 def run(arguments: Sequence[str]) -> NoReturn:
@@ -43,79 +51,125 @@ def _silence() -> None:
 class _Hook:
     def __init__(self, arguments: Sequence[str]) -> None:
         self._began = time.monotonic()
-        self._arguments = arguments
         self._client = next((name for name in arguments if name in CLIENTS), "unknown")
-        self._scope, self._captures = "global", False
+        self._flags = [each for each in arguments if each != self._client]
+        self._scope, self._checkout, self._captures = "global", "", False
         self._event: Event | None = None
+        self._words, self._recalled = "", NOTHING
+        self._failures: dict[journal.Step, PgrecallError | None] = {}
 
     def answer(self) -> None:
         self._take({"event": self._read}, _PROMPT_SECONDS)
-        if not (event := self._event):
+        if not (event := self._event) or (event.kind == "reply" and not self._captures):
             return
-        steps: dict[journal.Step, Callable[[], str | None]] = {}
+        shown = Shown(event, self._scope)
+        steps: _Steps = {}
         if event.kind != "reply":
-            steps["recall"] = lambda: _recall(event, self._scope)
-        if event.kind != "start" and self._captures:
-            steps["capture"] = lambda: _capture(event, self._scope)
-        self._take(steps, _START_SECONDS if event.kind == "start" else _PROMPT_SECONDS)
+            steps["recall"] = lambda: self._recall(event, shown)
+        if self._captures:
+            until = self._began + _limit(_PROMPT_SECONDS) / 2
+            steps["capture"] = lambda: capture(event, self._words, self._scope, until)
+        if not self._failures["event"]:
+            self._take(steps, _START_SECONDS if event.kind == "start" else _PROMPT_SECONDS)
 
-    def _read(self) -> str:
-        parser = _Parser(add_help=False, allow_abbrev=False)
-        parser.add_argument("client", choices=CLIENTS)
-        parser.add_argument("--scope", default="global")
-        parser.add_argument("--capture", action="store_true")
-        parser.add_argument("--connection", type=Path)
-        flags, unknown = parser.parse_known_args(self._arguments)
-        self._scope, self._captures = scope_name(flags.scope), flags.capture
-        if unknown:
-            parser.error(f"unknown argument {unknown[0]}")
-        if flags.connection:
-            connections.load(flags.connection).apply()
-        os.environ["PGRECALL_AGENT"] = os.environ.get("PGRECALL_AGENT") or flags.client
+        recalled = self._recalled  # A step that is past its deadline may still set it.
+        failure = shown.new_failure(dict(sorted(self._failures.items()))) if event.reaches_user else None
+        if recalled.text or failure:
+            with open(1, "w", closefd=False) as stdout:
+                stdout.write(json.dumps(answer_to(event, recalled.text, self._warning(failure) if failure else None)))
+        shown.save(recalled.passages, briefed=recalled.has_briefing)
+
+    def _read(self) -> str | None:
+        flags = self._parsed_flags()
+        self._scope, self._captures = scope_name(flags.get("--scope", "global")), "--capture" in flags
         with open(0, "rb", closefd=False) as stdin:
-            self._event = read_event(CLIENTS[flags.client], stdin.read())
+            self._event = read_event(CLIENTS[self._client], stdin.read())
+        if not self._event:
+            return None
+        if "--project" in flags:
+            connection = connections.find(self._client)
+            self._scope, self._captures = connection.scope, connection.capture
+            self._use(connection)
+        elif "--connection" in flags:
+            self._use(connections.load(Path(flags["--connection"])))
+        os.environ["PGRECALL_AGENT"] = os.environ.get("PGRECALL_AGENT") or self._client
+        if self._event.kind == "prompt" or self._captures:
+            self._words = cleaned(self._event.text)
         return self._event.kind
 
-    def _take(self, steps: dict[journal.Step, Callable[[], str | None]], seconds: float) -> None:
+    def _parsed_flags(self) -> dict[str, str]:
+        """With getopt, since argparse would take a tenth of the hook's time."""
+        try:
+            flags, others = getopt.getopt(self._flags, "", ["project", "scope=", "capture", "connection="])
+            if others or self._client not in CLIENTS:
+                raise getopt.GetoptError(f"it takes {USAGE}")
+        except getopt.GetoptError as error:
+            raise InvalidArgument(f"The hook's command is wrong: {error}.") from None
+        return dict(flags)
+
+    def _use(self, connection: connections.SavedConnection) -> None:
+        self._checkout = connection.root
+        connection.apply()
+
+    def _recall(self, event: Event, shown: Shown) -> str | None:
+        self._recalled = recall(event, self._words, self._scope, shown)
+        return self._recalled.summary
+
+    def _take(self, steps: _Steps, usual_seconds: float) -> None:
         """Each has a thread, so that none holds up another, and even a name lookup can be abandoned."""
-        with suppress(KeyError, ValueError):
-            seconds = float(os.environ["PGRECALL_HOOK_TIMEOUT"])
+        seconds = _limit(usual_seconds)
         threads = {step: threading.Thread(target=self._try, args=(step, work)) for step, work in steps.items()}
         for thread in threads.values():
             thread.start()
         for step, thread in threads.items():
             thread.join(self._began + seconds - time.monotonic())
-            if thread.is_alive():
-                late = "The event did not end" if step == "event" else "The service did not answer"
-                self._note(step, False, f"{late} within {seconds:g} s.", None if step == "event" else "pgrecall status")
+            if thread.is_alive() and step == "event":
+                self._fail(step, InvalidArgument(f"The event did not end within {seconds:g} s."))
+            elif thread.is_alive():
+                late = f"The service did not answer within {seconds:g} s."
+                self._fail(step, DatabaseUnavailable(late, hint="pgrecall status"))
 
     def _try(self, step: journal.Step, work: Callable[[], str | None]) -> None:
         try:
             if detail := work():
-                self._note(step, True, detail)
+                self._failures[step] = None
+                journal.note(self._client, self._scope, self._checkout, step, ok=True, detail=detail)
+        except connections.NotConnected as error:  # Doctor sees that for itself.
+            self._failures[step] = error
         except PgrecallError as error:
-            self._note(step, False, error.message, error.hint)
+            self._fail(step, error)
         except Exception as error:  # Its message may quote a prompt.
-            self._note(step, False, f"{getattr(error, 'strerror', None) or type(error).__name__}.")
+            self._fail(step, PgrecallError(f"{getattr(error, 'strerror', None) or type(error).__name__}."))
 
-    def _note(self, step: journal.Step, ok: bool, detail: str, remedy: str | None = None) -> None:
-        if not (ok or remedy):
-            remedy = f"pgrecall connect {self._client if self._client in CLIENTS else 'CLIENT'}"
-        journal.note(self._client, self._scope, step, ok=ok, detail=detail, remedy=remedy)
+    def _fail(self, step: journal.Step, error: PgrecallError) -> None:
+        self._failures[step] = error
+        detail, remedy = _one_line(error.message), self._remedy(error)
+        journal.note(self._client, self._scope, self._checkout, step, ok=False, detail=detail, remedy=remedy)
+
+    def _remedy(self, error: PgrecallError) -> str:
+        if isinstance(error, Forbidden):
+            agent = "NAME" if os.environ.get("PGRECALL_URL") else os.environ["PGRECALL_AGENT"]
+            return f"pgrecall agent grant {agent} --write {self._scope}"
+        if error.hint and error.hint.startswith("pgrecall "):
+            return _one_line(error.hint)
+        if isinstance(error, DatabaseUnavailable):
+            return "pgrecall status" if type(error) is DatabaseUnavailable else "pgrecall serve"
+        return f"pgrecall connect {self._client if self._client in CLIENTS else 'CLIENT'}"
+
+    def _warning(self, error: PgrecallError) -> str:
+        if isinstance(error, connections.NotConnected):
+            return error.message
+        waits = self._captures and not (self._failures["event"] or isinstance(error, TooLarge | Conflict))
+        meanwhile = " Captured turns wait on disk, and will be sent later." if waits else ""
+        return f"pgrecall: {_one_line(error.reason)}{meanwhile} See `pgrecall doctor`."
 
 
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise InvalidArgument(f"The hook's command is wrong: {message}.")
+def _limit(usual_seconds: float) -> float:
+    with suppress(KeyError, ValueError):
+        return float(os.environ["PGRECALL_HOOK_TIMEOUT"])
+    return usual_seconds
 
 
-def _recall(event: Event, scope: str) -> str | None:
-    from pgrecall.coding_agents.recall import recall
-
-    return recall(event, scope)
-
-
-def _capture(event: Event, scope: str) -> str | None:
-    from pgrecall.coding_agents.capture import capture
-
-    return capture(event, scope)
+def _one_line(message: str) -> str:
+    """A service's words go to a terminal."""
+    return "".join(character if character.isprintable() else " " for character in message[:500])

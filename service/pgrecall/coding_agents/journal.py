@@ -1,8 +1,9 @@
-"""How each client's hook last went, for `pgrecall doctor`. A hook cannot say so itself. No memory text is kept."""
+"""How each checkout's hooks last went, for `pgrecall doctor`. No memory text is kept."""
 
 import hashlib
 import json
 import os
+import threading
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +17,8 @@ Step = Literal["event", "recall", "capture"]
 class Outcome(NamedTuple):
     client: str
     scope: str
+    checkout: str
+    """Its folder. Empty for a hook that was set up by hand."""
     step: Step
     at: float
     ok: bool
@@ -25,20 +28,16 @@ class Outcome(NamedTuple):
     """The command that mends a failure."""
 
 
-def folder() -> Path:
-    return user_folder("STATE") / "hooks"
-
-
-def note(client: str, scope: str, step: Step, *, ok: bool, detail: str, remedy: str | None = None) -> None:
+def note(
+    client: str, scope: str, checkout: str, step: Step, *, ok: bool, detail: str, remedy: str | None = None
+) -> None:
+    outcome = Outcome(client, scope, checkout, step, time.time(), ok, detail, remedy)
     with suppress(OSError):
-        folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-        draft = folder() / f"{os.getpid()}-{step}.tmp"
-        draft.write_text(json.dumps(Outcome(client, scope, step, time.time(), ok, detail, remedy)._asdict()))
-        draft.replace(_path(client, scope, step))
+        write_privately(_path(outcome), outcome._asdict())
 
 
 def outcomes() -> list[Outcome]:
-    """The last of each step for each client and scope, newest first."""
+    """The last of each step for each client, scope and checkout, newest first."""
     found = []
     for file in folder().glob("*.json"):
         with suppress(OSError, ValueError, TypeError):
@@ -46,11 +45,33 @@ def outcomes() -> list[Outcome]:
     return sorted(found, key=lambda outcome: -outcome.at)
 
 
-def forget(client: str, scope: str, *, only_failures: bool = False) -> None:
+def forget(client: str, checkout: str, *, only_failures: bool = False) -> None:
     for outcome in outcomes():
-        if (outcome.client, outcome.scope) == (client, scope) and not (only_failures and outcome.ok):
-            _path(client, scope, outcome.step).unlink(missing_ok=True)
+        if (outcome.client, outcome.checkout) == (client, checkout) and not (only_failures and outcome.ok):
+            _path(outcome).unlink(missing_ok=True)
 
 
-def _path(client: str, scope: str, step: Step) -> Path:
-    return folder() / f"{client}-{hashlib.sha256(os.fsencode(scope)).hexdigest()[:12]}-{step}.json"
+def _path(outcome: Outcome) -> Path:
+    return folder() / f"{outcome.client}-{name_for(outcome.scope, outcome.checkout)}-{outcome.step}.json"
+
+
+def folder() -> Path:
+    """Where hooks keep all their files."""
+    return user_folder("STATE") / "hooks"
+
+
+def name_for(*parts: str) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]
+
+
+def write_privately(file: Path, value: object) -> None:
+    """As JSON, whole or not at all, and where only this user can read it."""
+    for each in (folder(), file.parent):
+        each.mkdir(mode=0o700, parents=True, exist_ok=True)
+    draft = file.with_name(f"{os.getpid()}-{threading.get_ident()}.tmp")
+    try:
+        draft.touch(mode=0o600)
+        draft.write_text(json.dumps(value))
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -160,8 +160,3 @@ def _typed_in_gemini(message: str) -> str:
     if words.startswith(GEMINI_INTERJECTIONS) or re.match(_GEMINI_ANNOUNCEMENT, words, _FLAGS):
         return ""
     return re.sub(_GEMINI_HINT, r"\1", words, flags=_FLAGS)
-
-
-def storable(text: str) -> str:
-    """Postgres cannot store NUL, or half of a character that JavaScript has cut in two."""
-    return re.sub("[\0\ud800-\udfff]", "\ufffd", text)

@@ -1,39 +1,76 @@
-"""What each conversation has been shown, as a private file of ids. Without the file, memory may only be repeated."""
+"""What each conversation has been shown, as a private file with no memory's text. Without it, things are repeated."""
 
-import hashlib
-import re
+import json
+import mmap
 import time
+from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import Path
+from typing import Any
 
 from pgrecall.coding_agents import journal
 from pgrecall.coding_agents.events import Event
+from pgrecall.errors import PgrecallError
 
 _KEPT_SECONDS = 30 * 24 * 3600
-_MOST = 2000
+_MOST_PASSAGES = 2000
+# Gemini CLI puts this in its model's mouth after a summary. Its PreCompress hook cannot tell us: that runs at every
+# turn, before it is decided whether to compress.
+_GEMINI_COMPRESSED = b'"Got it. Thanks for the additional context!"'
 
 
 class Shown:
     def __init__(self, event: Event, scope: str) -> None:
-        self._file = journal.folder() / "shown" / hashlib.sha256(f"{scope} {event.path}".encode()).hexdigest()[:32]
+        # A subagent has its parent's session id, but a context of its own.
+        self._file = journal.folder() / "shown" / journal.name_for(scope, event.path, event.subagent)
+        self._saved: dict[str, Any] = {}
+        with suppress(OSError, ValueError, TypeError):
+            self._saved = dict(json.loads(self._file.read_bytes()))
+        self.passages: list[str] = self._saved.get("passages", [])
+        self.lacks_briefing: bool = self._saved.get("lacks_briefing", False)
+        self._told: dict[str, str] = self._saved.get("told", {})
+        self._transcript_read: int | None = self._saved.get("transcript_read")
 
-    def start(self, *, afresh: bool) -> None:
-        """Also removes the files of old conversations."""
+        is_start = event.kind == "start"
+        was_compressed = event.client.name == "gemini" and self._read_transcript(event)
+        if was_compressed or (is_start and event.sent.get("source") != "resume"):
+            self.passages = []
+        self.lacks_briefing |= is_start or was_compressed
+        if is_start:
+            self._remove_old_files()
+
+    def new_failure(self, failures: Mapping[journal.Step, PgrecallError | None]) -> PgrecallError | None:
+        """One that the user has not been told of. A kind of failure is told again only after its steps have worked."""
+        new = next((error for error in failures.values() if error and error.code not in self._told.values()), None)
+        self._told = {step: code for step, code in self._told.items() if step not in failures}
+        self._told |= {step: error.code for step, error in failures.items() if error}
+        return new
+
+    def save(self, passages: list[str], *, briefed: bool) -> None:
+        now = {
+            "passages": (self.passages + passages)[-_MOST_PASSAGES:],
+            "lacks_briefing": self.lacks_briefing and not briefed,
+            "told": self._told,
+            "transcript_read": self._transcript_read,
+        }
+        if now != self._saved:
+            with suppress(OSError):
+                journal.write_privately(self._file, now)
+
+    def _read_transcript(self, event: Event) -> bool:
+        """Whether the history was compressed since the last event."""
+        path = Path(str(event.sent.get("transcript_path")))
+        with (
+            suppress(OSError, ValueError),
+            path.open("rb") as file,
+            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as transcript,
+        ):
+            start, self._transcript_read = self._transcript_read or 0, len(transcript)
+            return transcript.find(_GEMINI_COMPRESSED, start if start <= len(transcript) else 0) >= 0
+        return False
+
+    def _remove_old_files(self) -> None:
         with suppress(OSError):
-            if afresh:
-                self._file.unlink(missing_ok=True)
             for file in self._file.parent.iterdir():
-                if file.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                if file != self._file and file.stat().st_mtime < time.time() - _KEPT_SECONDS:
                     file.unlink()
-
-    def read(self) -> list[str]:
-        try:
-            return re.findall(r"\b\w{1,40}:\d{1,9}\b", self._file.read_text("ascii", "replace"))[-_MOST:]
-        except OSError:
-            return []
-
-    def add(self, passages: list[str]) -> None:
-        with suppress(OSError):
-            journal.folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._file.parent.mkdir(mode=0o700, exist_ok=True)
-            with self._file.open("a") as file:
-                file.write("".join(f"{passage}\n" for passage in passages))

@@ -86,7 +86,7 @@ def test_an_ordinary_key_is_kept_only_if_it_may_write(project, service):
 
 def test_doctor_goes_on_past_a_database_that_is_not_migrated(project, empty_database):
     journal.note(
-        "gemini", "global", "event", ok=False, detail="The event is not JSON.", remedy="pgrecall connect gemini"
+        "gemini", "global", "", "event", ok=False, detail="The event is not JSON.", remedy="pgrecall connect gemini"
     )
     found = project.doctor(database_url=empty_database.url, succeeds=False)
     assert found["Database"]["remedy"] == "pgrecall migrate"

@@ -26,7 +26,7 @@ async def checkup(root: Path) -> AsyncIterator[Section]:
     present = [saved for saved in chosen if Path(saved.root).is_dir()]
     outcomes = defaultdict(list)
     for outcome in journal.outcomes():
-        outcomes[outcome.client, outcome.scope].append(outcome)
+        outcomes[outcome.client, outcome.checkout].append(outcome)
 
     for variables, users in _stores(present):
         store = await _check_store(variables, users)
@@ -34,7 +34,7 @@ async def checkup(root: Path) -> AsyncIterator[Section]:
         reachable = not (store[0].state == "failed" or is_unmade(variables))
         for saved in users:
             found = await check_client(saved, reachable=reachable)
-            found += hook_findings(outcomes[saved.client, saved.scope], saved)
+            found += hook_findings(outcomes[saved.client, saved.root], saved)
             yield f"{CLIENTS[saved.client].title} in {saved.root}", found
 
     for saved in chosen:
@@ -47,9 +47,9 @@ async def checkup(root: Path) -> AsyncIterator[Section]:
             detail = "They name a connection that is damaged, or was made on another machine or in another folder."
             orphaned = Finding("Settings", "failed", detail, f"pgrecall connect {client}")
             yield f"{CLIENTS[client].title} in {root}", Findings([orphaned])
-    for client, scope in sorted(outcomes.keys() - {(saved.client, saved.scope) for saved in known}):
-        if found := hook_findings(outcomes[client, scope], None):
-            yield f"Hooks of {client} in {scope}, with no saved connection", found
+    for (client, checkout), last in sorted(outcomes.items()):
+        if not checkout and (found := hook_findings(last, None)):
+            yield f"Hooks of {client} in {last[0].scope}, with no saved connection", found
 
 
 def _stores(present: list[SavedConnection]) -> list[tuple[Variables, list[SavedConnection]]]:
