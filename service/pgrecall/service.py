@@ -142,14 +142,14 @@ class Service:
         )
 
     async def caller_enrolled(self, name: str, scope: str | None) -> Caller:
-        """Like caller_named, but a new name is added, and may read and write global and `scope`."""
+        """Like caller_named, but a new name is added. It may write `scope`, or with none `global`, and read both."""
         with suppress(Unauthenticated):
             return await self.caller_named(name)
-        scopes = sorted({"global", scope or "global"})
+        written = scope or "global"
         # The name is taken if it was revoked, or if another process has just added it.
         with suppress(Conflict):
-            await agents.add_agent(self.database, name, writes=scopes)
-            logger.warning("Added the agent %s, which may read and write %s.", name, " and ".join(scopes))
+            await agents.add_agent(self.database, name, reads=sorted({"global"} - {written}), writes=[written])
+            logger.warning("Added the agent %s, which may write %s.", name, written)
         return await self.caller_named(name)
 
     async def _caller(self, key_hash: bytes | None, name: str | None) -> Caller | None:

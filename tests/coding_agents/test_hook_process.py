@@ -1,5 +1,6 @@
 """A hook never gets in the way."""
 
+import json
 import os
 import socket
 import subprocess
@@ -222,7 +223,9 @@ def test_hooks_share_one_private_service_until_db_stop(deployment, tmp_path):
         with ThreadPoolExecutor() as pool:
             assert all("in the shed" in briefing for briefing in pool.map(Hook.start, hooks))
         (log,) = home.rglob("service.log")
-        assert log.read_text().count(f"may read and write global and {scope}") == 2
+        assert log.read_text().count(f"may write {scope}.") == 2
+        agents = json.loads(deployment.run("agent", "list", "--json").stdout)["agents"]
+        assert [(each["write"], each["read"]) for each in agents if not each["admin"]] == [([scope], ["global"])] * 2
     finally:
         deployment.run("db", "stop")
     eventually(lambda: not connections())

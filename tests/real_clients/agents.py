@@ -1,7 +1,7 @@
 """The real clients, each in a throwaway home, with a dummy key and with telemetry and updates off."""
 
 import json
-import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -13,17 +13,17 @@ _SECONDS = 300
 
 
 class Agent:
-    def __init__(self, home, repository, model):
-        self.home, self.repository, self.model = home, repository, model
-        self.environment = {"PATH": os.environ["PATH"], "HOME": str(home), "DO_NOT_TRACK": "1"}
+    def __init__(self, home, folder, model, path):
+        self.home, self.working_folder, self.model = home, folder, model
+        self.environment = {"PATH": path, "HOME": str(home), "DO_NOT_TRACK": "1"}
         self.configure()
 
-    def ask(self, prompt, reply="Done.", call=None, resume=False):
+    def ask(self, prompt, reply="Done.", calls=(), resume=False):
         """Returns each request that the model got, as JSON."""
-        self.model.expect(reply, call)
+        self.model.expect(reply, calls, prompt)
         finished = subprocess.run(
             [*self.command(resume), prompt],
-            cwd=self.repository,
+            cwd=self.working_folder,
             env=self.environment,
             stdin=subprocess.DEVNULL,
             capture_output=True,
@@ -31,6 +31,7 @@ class Agent:
             timeout=_SECONDS,
         )
         assert finished.returncode == 0 and reply in finished.stdout, finished.stdout + finished.stderr
+        self.said = finished.stdout + finished.stderr
         return [json.dumps(request) for request in self.model.requests]
 
     def write(self, name, text):
@@ -41,6 +42,9 @@ class Agent:
 class Claude(Agent):
     name, folder, logs = "claude", "claude-code", ".claude/projects"
 
+    def delegating(self, task):
+        return [("Agent", {"description": "Look it up", "prompt": task, "subagent_type": "general-purpose"})]
+
     def configure(self):
         self.environment |= {
             "ANTHROPIC_BASE_URL": self.model.origin,
@@ -50,7 +54,7 @@ class Claude(Agent):
             "DISABLE_AUTOUPDATER": "1",
         }
 
-    def trust(self):
+    def trust(self, repository):
         self.write(".claude/settings.json", json.dumps({"permissions": {"allow": ["mcp__pgrecall"]}}))
 
     def command(self, resume):
@@ -61,6 +65,12 @@ class Claude(Agent):
 
 class Codex(Agent):
     name, folder, logs = "codex", "codex", ".codex/sessions"
+
+    def delegating(self, task):
+        def spawned(request):
+            return {"targets": re.findall(r"[0-9a-f-]{36}", str(request["input"][-1]["output"]))}
+
+        return [("multi_agent_v1spawn_agent", {"message": task}), ("multi_agent_v1wait_agent", spawned)]
 
     def configure(self):
         self.environment["MOCK_KEY"] = "dummy"
@@ -76,9 +86,9 @@ class Codex(Agent):
         }
         self._add()
 
-    def trust(self):
+    def trust(self, repository):
         """What its prompt about the project, and then /hooks, would save."""
-        self._add(projects={str(self.repository): {"trust_level": "trusted"}})
+        self._add(projects={str(repository): {"trust_level": "trusted"}})
         self._add(hooks={"state": {hook["key"]: {"trusted_hash": hook["currentHash"]} for hook in self._hooks()}})
 
     def command(self, resume):
@@ -91,7 +101,7 @@ class Codex(Agent):
     def _hooks(self):
         calls = {"initialize": {"clientInfo": {"name": "test", "version": "1"}}, "hooks/list": {}}
         command, pipes = [PACKAGES / ".bin/codex", "app-server"], {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        with subprocess.Popen(command, cwd=self.repository, env=self.environment, text=True, **pipes) as server:
+        with subprocess.Popen(command, cwd=self.working_folder, env=self.environment, text=True, **pipes) as server:
             for method, params in calls.items():
                 print(json.dumps({"id": method, "method": method, "params": params}), file=server.stdin, flush=True)
                 reply = next(line for line in map(json.loads, server.stdout) if line.get("id") == method)
@@ -113,8 +123,8 @@ class Gemini(Agent):
         }
         self.write(".gemini/settings.json", json.dumps(settings))
 
-    def trust(self):
-        self.write(".gemini/trustedFolders.json", json.dumps({str(self.repository): "TRUST_FOLDER"}))
+    def trust(self, repository):
+        self.write(".gemini/trustedFolders.json", json.dumps({str(self.working_folder): "TRUST_FOLDER"}))
 
     def command(self, resume):
         # With nobody to ask, it hides each tool that is not allowed.

@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shlex
 import socket
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 from huggingface_hub.constants import HF_HUB_CACHE
 
+import pgrecall
 from pgrecall.database.local import LocalServer
 from pgrecall.process.folders import user_folder
 from tests.real_clients.mock_model import mock_model
@@ -37,16 +39,23 @@ def data_dir(tmp_path_factory):
 
 
 class Project:
-    """A new repository, and a new home for the person who works in it."""
+    """A new repository or a clone of one, and a new home for the person who works in it."""
 
-    def __init__(self, folder, data_dir, model):
+    def __init__(self, folder, data_dir, model, origin=None):
         self.home, self.root, self.model = folder / "home", folder / unique("harbour-"), model
-        self.scope = f"project:{self.root.name}"
-        self.home.mkdir()
-        subprocess.run(["git", "init", "--quiet", self.root], check=True)
-        # The clients get none of these, so `connect` has to keep what its commands need.
+        self.scope = origin.scope if origin else f"project:{self.root.name}"
+        self.program = self.home / "bin/pgrecall"
+        self.program.parent.mkdir(parents=True)
+        # It runs this checkout's code, and lists its runs.
+        code = shlex.join([f"PYTHONPATH={Path(pgrecall.__file__).parents[1]}", sys.executable, "-P", "-m", "pgrecall"])
+        self.program.write_text(f'#!/bin/sh\necho "$*" >>"$0.runs"\nexec env {code} "$@"\n')
+        self.program.chmod(0o700)
+        (self.home / ".gitconfig").write_text(f"[user]\nname = Someone\nemail = {unique('dev')}@example.com\n")
+        subprocess.run(["git", *(["clone", origin.root] if origin else ["init"]), "--quiet", self.root], check=True)
+        others = [place for place in os.get_exec_path() if not Path(place, "pgrecall").exists()]
+        # The clients get only the first two, so `connect` has to keep what its commands need.
         self.environment = {
-            "PATH": os.environ["PATH"],
+            "PATH": os.pathsep.join([str(self.program.parent), *others]),
             "HOME": str(self.home),
             "PGRECALL_DATA_DIR": str(data_dir),
             "XDG_CACHE_HOME": str(user_folder("CACHE").parent),
@@ -55,20 +64,32 @@ class Project:
             "PGRECALL_HOOK_TIMEOUT": "100",
         }
 
-    def pgrecall(self, *arguments):
-        command = [Path(sys.executable).with_name("pgrecall"), *arguments]
-        finished = subprocess.run(command, cwd=self.root, env=self.environment, capture_output=True, text=True)
+    def run(self, *command, at=None):
+        finished = subprocess.run(command, cwd=at or self.root, env=self.environment, capture_output=True, text=True)
         assert finished.returncode == 0, finished.stdout + finished.stderr
         return finished.stdout
 
-    def connect(self, kind, *flags):
-        agent = kind(self.home, self.root, self.model)
-        self.pgrecall("connect", kind.name, "--capture", *flags)
+    def pgrecall(self, *arguments, at=None):
+        return self.run(self.program, *arguments, at=at)
+
+    def connect(self, kind, *flags, at=None):
+        self.pgrecall("connect", kind.name, "--capture", *flags, at=at)
         # The client's own limit grows tenfold too, so that a busy machine decides nothing.
-        for file in self.root.glob(f".{kind.name}/*.json"):
-            file.write_text(re.sub(r'"timeout": \d+', r"\g<0>0", file.read_text()))
-        agent.trust()
+        for file in self.root.glob(f"**/.{kind.name}/*.json"):
+            file.write_text(re.sub(r'"timeout": 15(000)?\b', r"\g<0>0", file.read_text()))
+        return self.open(kind, at)
+
+    def open(self, kind, at=None):
+        agent = kind(self.home, at or self.root, self.model, self.environment["PATH"])
+        agent.trust(self.root)
         return agent
+
+    def commit(self):
+        self.run("git", "add", ".")
+        self.run("git", "commit", "--message", "Give agents a memory")
+
+    def hooks_run(self):
+        return self.program.with_suffix(".runs").read_text().count("hook ")
 
     def saved(self, kind, scope=None):
         lines = map(json.loads, self.pgrecall("export", "--scope", scope or self.scope).splitlines())
@@ -78,3 +99,8 @@ class Project:
 @pytest.fixture
 def project(tmp_path, data_dir, model):
     return Project(tmp_path, data_dir, model)
+
+
+@pytest.fixture
+def clone(tmp_path, data_dir, model, project):
+    return lambda: Project(tmp_path / "teammate", data_dir, model, origin=project)

@@ -14,18 +14,19 @@ class MockModel(ThreadingHTTPServer):
         self.origin = f"http://127.0.0.1:{self.server_port}"
         self.expect("Done.")
 
-    def expect(self, reply, call=None):
-        """Answers with the reply, after one call of a tool of ours if `call` has its name and arguments."""
-        self.reply, self.call, self.requests = reply, call, []
+    def expect(self, reply, calls=(), prompt=""):
+        """Answers with the reply, after the calls: each a tool's name, and its arguments or a function of the request
+        that gives them. A subagent, which is not shown the prompt, gets the reply at once."""
+        self.reply, self.calls, self.prompt, self.requests = reply, list(calls), prompt, []
 
     def turn(self, body):
         """The words to say, and the tool to call with its arguments. Clients' side requests offer no tools."""
         if not (tools := offered(body)):
             return "{}", None, None
         self.requests.append(body)
-        if self.call and len(self.requests) == 1:
-            name, arguments = self.call
-            return "Let me look.", tools.get(name), arguments
+        if self.calls and self.prompt in json.dumps(body):
+            name, arguments = self.calls.pop(0)
+            return "Let me look.", tools.get(name), arguments(body) if callable(arguments) else arguments
         return self.reply, None, None
 
 

@@ -10,6 +10,7 @@ RULE = "Every release needs a signed changelog."
 BACKUPS = "The nightly backups are kept in the Tallinn bucket for ninety days."
 MASCOT = "The team mascot is a heron called Ottokar."
 TOKEN = "ghp_" + hashlib.sha256(b"made up").hexdigest()[:36]
+LOOK_UP = ("search_memory", {"query": "team mascot"})
 QUESTION = "How long are the nightly backups kept?"
 
 
@@ -22,7 +23,7 @@ def test_memory_reaches_the_model_and_the_dialogue_is_saved_once(project, kind):
     (project.root / "notes/mascot.md").write_text(MASCOT)
     project.pgrecall("import", "notes", "--scope", project.scope)
 
-    asked, answered = agent.ask(QUESTION, "Ninety days.", call=("search_memory", {"query": "team mascot"}))
+    asked, answered = agent.ask(QUESTION, "Ninety days.", calls=[LOOK_UP])
     assert {"search_memory", "remember"} <= offered(json.loads(asked)).keys()
     assert RULE in asked, "the briefing"
     assert BACKUPS in asked, "the prompt's recall"
@@ -58,7 +59,7 @@ def test_through_a_teams_service(project, service):
     remote = ("--url", service.address, "--key", admin.key)
     project.connect(Claude, *remote).ask("Decide how long we keep the nightly backups.", BACKUPS)
 
-    asked, answered = project.connect(Codex, *remote).ask(QUESTION, call=("search_memory", {"query": "team mascot"}))
+    asked, answered = project.connect(Codex, *remote).ask(QUESTION, calls=[LOOK_UP])
     assert RULE in asked and BACKUPS in asked
     assert MASCOT not in asked and MASCOT in answered
     assert any(BACKUPS in hit["text"] for hit in admin.word_hits("Tallinn"))

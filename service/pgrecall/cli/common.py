@@ -9,6 +9,8 @@ from typing import Any, ParamSpec
 import click
 
 from pgrecall.access.identity import OPERATOR
+from pgrecall.cli import repository
+from pgrecall.remote.endpoint import Endpoint
 from pgrecall.service import Caller, Service, open_service
 from pgrecall.settings import Settings, load_settings
 
@@ -47,7 +49,17 @@ async def ready_service(settings: Settings | None = None) -> AsyncIterator[Servi
 
 
 @asynccontextmanager
-async def acting_as(agent: str, *, needs_model: bool = True) -> AsyncIterator[Caller]:
+async def acting_as(agent: str, *, needs_model: bool = True) -> AsyncIterator[Caller | Endpoint]:
+    """At the repository's service if it has one, and otherwise on the database."""
+    if team := repository.service():
+        yield Endpoint.at(str(team.url), team.key)
+    else:
+        async with on_database(agent, needs_model=needs_model) as caller:
+            yield caller
+
+
+@asynccontextmanager
+async def on_database(agent: str, *, needs_model: bool = False) -> AsyncIterator[Caller]:
     async with ready_service() as service:
         if needs_model:
             await service.load_embedders()

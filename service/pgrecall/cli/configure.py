@@ -2,12 +2,14 @@ import click
 
 from pgrecall.cli.common import acting_as, agent_option, asynchronous, json_option
 from pgrecall.cli.reindex import finish_text_rebuild
+from pgrecall.cli.repository import scope_option
 from pgrecall.cli.terminal import print_json, say
 from pgrecall.operations.configure_scope import configure_scope
+from pgrecall.service import Caller
 
 
 @click.command("configure")
-@click.option("--scope", default="global", show_default=True, help="The scope to show or change.")
+@scope_option("global", "The scope to show or change.")
 @click.option("--language", metavar="NAME", help="Such as german or de; simple for one that has no stemmer.")
 @click.option("--distil/--no-distil", default=None, help="Have the chat model turn its conversations into memories.")
 @agent_option
@@ -20,7 +22,7 @@ async def command(scope: str, language: str | None, distil: bool | None, agent: 
     """
     async with acting_as(agent, needs_model=False) as caller:
         settings = await configure_scope(caller, {"scope": scope, "language": language, "distil": distil})
-        if language and settings.rebuilding:
+        if language and settings.rebuilding and isinstance(caller, Caller):
             await finish_text_rebuild(caller.service, settings.scope)
             settings = await configure_scope(caller, {"scope": scope})
     if as_json:

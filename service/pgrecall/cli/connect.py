@@ -1,6 +1,8 @@
-import json
+import os
+import shlex
+import shutil
 import sys
-from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import click
@@ -8,131 +10,160 @@ import click
 from pgrecall.access.identity import OPERATOR, agent_name
 from pgrecall.access.scopes import scope_name
 from pgrecall.cli.common import asynchronous, ready_service
-from pgrecall.cli.options import refuse_key_without
+from pgrecall.cli.options import is_flag, refuse_key_without
 from pgrecall.cli.terminal import say
-from pgrecall.coding_agents import connections, journal
+from pgrecall.coding_agents import connections, journal, project
 from pgrecall.coding_agents.clients import CLIENTS
 from pgrecall.coding_agents.connections import SavedConnection
-from pgrecall.coding_agents.setup import access, entries, environment, files
+from pgrecall.coding_agents.project import Memory
+from pgrecall.coding_agents.setup import access, checkout, entries, environment, files, names
 from pgrecall.coding_agents.setup.files import Change
-from pgrecall.coding_agents.setup.project import default_scope, project_root
 from pgrecall.errors import InvalidArgument
+from pgrecall.remote.endpoint import checked_url
 from pgrecall.text.secrets import masked
-from pgrecall.transfer.destinations import Direct
 
 
 @click.command("connect")
-@click.argument("client", type=click.Choice(list(CLIENTS), case_sensitive=False))
-@click.option("--scope", help="The project's scope. Default: project:<the repository's name>.")
+@click.argument("client", type=click.Choice(list(CLIENTS), case_sensitive=False), required=False)
+@click.option("--scope", help="The project's scope. Default: from .pgrecall.toml, or else the repository's name.")
 @click.option("--url", envvar="PGRECALL_URL", show_envvar=True, metavar="URL", help="Use this team's service.")
-@click.option("--key", envvar="PGRECALL_KEY", show_envvar=True, metavar="KEY", help="The key for --url.")
-@click.option("--agent", metavar="NAME", help="The agent to make or use. Default: the client's name.")
-@click.option("--capture", is_flag=True, help="Save prompts and final replies too, with secrets masked.")
+@click.option("--key", envvar="PGRECALL_KEY", show_envvar=True, metavar="KEY", help="Your key for that service.")
+@click.option("--agent", metavar="NAME", help="The agent to make or use. Default: one for you, the client and scope.")
+@click.option("--capture/--no-capture", default=None, help="Save prompts and final replies too, with secrets masked.")
 @click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
-@click.option("--remove", is_flag=True, help="Take pgrecall out of the client's settings. Memory stays.")
+@click.option("--remove", is_flag=True, help="Disconnect. With a client, take out its entries too. Memory stays.")
 @asynchronous
 async def command(
-    client: str,
+    client: str | None,
     scope: str | None,
     url: str | None,
     key: str | None,
     agent: str | None,
-    capture: bool,
+    capture: bool | None,
     dry_run: bool,
     remove: bool,
 ) -> None:
     """Give a coding agent memory in this repository.
 
-    It sets up the MCP server, the hooks, an agent and the project's scope. Run again, it keeps the scope, the agent and
-    the service or database unless you name others.
+    It sets up the MCP server, the hooks, an agent and the project's scope. With no client, it connects those that the
+    repository has entries for. Run again, it changes only what you name.
     """
-    root = project_root()
+    root = project.root_of(Path.cwd())
     if remove:
         return _remove(client, root, dry_run)
     if Path.home().resolve() == root or connections.folder().resolve().is_relative_to(root):
         raise InvalidArgument(f"{root} holds your own settings. Run this in a project's folder.")
-    earlier = _earlier(client, root)
-    url = (url or earlier.settings.get("PGRECALL_URL", "")).strip().rstrip("/")
-    refuse_key_without(url)
-    agent = agent_name(agent or earlier.settings.get("PGRECALL_AGENT", client))
-    scope = earlier.scope if scope is None else scope_name(scope)
-    wanted = SavedConnection(client, str(root), scope, capture, {}, entries.this_program())
+    if not (clients := [client] if client else checkout.clients_of(root)):
+        raise click.UsageError(f"This repository has no entries yet. Name a client: {', '.join(CLIENTS)}.")
+    known, committed = connections.saved_in(root), project.committed(root)
+    found, named_url = checkout.memory_of(root, clients), checked_url(url) if url else None
+    chosen_url = committed.url if committed and committed.url and not is_flag("url") else named_url or found.url
+    memory = Memory(found.scope if scope is None else scope_name(scope), chosen_url)
+    refuse_key_without(memory.url)
+    if committed not in (None, memory):  # The other clients would stop working.
+        clients = list(dict.fromkeys(clients + [saved.client for saved in known if saved.memory == committed]))
 
-    planned = entries.changes(client, root, wanted)
-    files.require_writable([*planned, _saving(wanted)])
-    if dry_run:
-        _show(planned)
-        return say(f"It would let {agent} write {scope}, and keep the connection in {_saving(wanted).path}.")
-    if url:
-        wanted.settings.update(await _join_service(url, key, agent, scope, earlier.settings))
-    else:
-        wanted.settings.update(environment.for_database(earlier.settings), PGRECALL_AGENT=agent)
-        await _prepare_database(wanted, agent)
-    # Read again, because a first download takes minutes.
-    planned = entries.changes(client, root, wanted)
-    files.apply([change for change in (_saving(wanted), *planned) if change.before != change.after])
-    if earlier.scope != scope:
-        journal.forget(client, str(root))
-    for hooked in (str(root), ""):  # A hook that was set up by hand has no checkout.
-        journal.forget(client, hooked, only_failures=True)
-    return _report(wanted, planned)
-
-
-def _earlier(client: str, root: Path) -> SavedConnection:
-    with suppress(InvalidArgument):
-        return connections.load(connections.path_of(client, root))
-    return SavedConnection(client, str(root), default_scope(root), False, {})
-
-
-async def _prepare_database(wanted: SavedConnection, agent: str) -> None:
-    with environment.applied(wanted.settings):
-        async with ready_service() as service:
-            await access.enrol(Direct(await service.caller_named(OPERATOR)), agent, wanted.scope)
-            await service.warm_up()
-
-
-async def _join_service(url: str, key: str | None, agent: str, scope: str, earlier: dict[str, str]) -> dict[str, str]:
-    saved = earlier.get("PGRECALL_KEY") if earlier.get("PGRECALL_URL") == url else None
-    if not (key := (key or "").strip() or saved):
-        if not sys.stdin.isatty():
-            raise click.UsageError("--url needs a key, in --key or PGRECALL_KEY.")
-        key = str(click.prompt("Key", hide_input=True, err=True)).strip()
-    key, agent = await access.key_to_keep(url, key, saved, agent, scope)
-    return environment.for_service(url, earlier) | {"PGRECALL_KEY": key, "PGRECALL_AGENT": agent}
-
-
-def _saving(wanted: SavedConnection) -> Change:
-    path = connections.path_of(wanted.client, Path(wanted.root))
-    content = json.dumps(wanted._asdict(), indent=2, sort_keys=True) + "\n"
-    return Change(path, files.content_of(path), content.encode(), mode=0o600)
-
-
-def _remove(client: str, root: Path, dry_run: bool) -> None:
-    planned = entries.changes(client, root, None)
+    subfolder = Path.cwd() if client else None
+    planned = checkout.connecting(root, clients, memory, subfolder)
+    wanted = [_wanted(root, each, memory, agent if client in (each, None) else None, capture) for each in clients]
+    files.require_writable(planned + [checkout.saving(each) for each in wanted])
+    say(f"Memory    {memory.scope}, in {f'the service at {memory.url}' if memory.url else 'your own database'}")
     if dry_run:
         return _show(planned)
-    path = connections.path_of(client, root)
-    forgetting = [Change(path, saved, None, mode=0o600)] if (saved := files.content_of(path)) is not None else []
-    files.require_writable(planned + forgetting)
-    files.apply(planned + forgetting)
-    journal.forget(client, str(root))
-    if not (planned or forgetting):
-        return say(f"{CLIENTS[client].title} is not connected in {root}.")
-    return say(f"Disconnected {CLIENTS[client].title} in {root}. Its agent and what it saved stay.")
+    # Anyone who can commit can name a scope or a service.
+    is_news = committed and committed not in [saved.memory for saved in known]
+    if is_news and sys.stdin.isatty():
+        click.confirm(f"{project.FILE} chose that. Connect to it?", abort=True, err=True)
+    if memory.url:
+        given = _given_key(memory.url, key, named_url)
+        wanted = [await _join_service(each, given, known) for each in wanted]
+    else:
+        await _join_database(wanted)
+    # Read again, because a first download takes minutes.
+    planned = checkout.connecting(root, clients, memory, subfolder)
+    files.apply([change for change in (*map(checkout.saving, wanted), *planned) if change.before != change.after])
+    for each in wanted:
+        journal.forget(each.client, each.root, only_failures=any(saved.memory == memory for saved in known))
+        journal.forget(each.client, "", only_failures=True)  # Of a hook that was set up by hand.
+    return _report(root, wanted, planned)
+
+
+def _wanted(root: Path, client: str, memory: Memory, agent: str | None, capture: bool | None) -> SavedConnection:
+    """What is not named stays as this client had it. A new client takes another's settings."""
+    own = next(iter(connections.saved_for(client, root)), None)
+    earlier = own or next(iter(connections.saved_in(root)), None)
+    kept = earlier.settings if earlier else {}
+    settings = environment.for_service(memory.url, kept) if memory.url else environment.for_database(kept)
+    if own and not agent and names.was_chosen(own.agent, client):
+        agent = own.agent
+    settings["PGRECALL_AGENT"] = agent_name(agent or names.default_agent(root, client, memory.scope))
+    capture = bool(own and own.capture) if capture is None else capture
+    return SavedConnection(client, str(root), memory.scope, capture, settings)
+
+
+def _given_key(url: str, key: str | None, named_url: str | None) -> str | None:
+    """PGRECALL_KEY may have been exported for another service, so a URL from a repository's file does not get it."""
+    exported_for = os.environ.get("PGRECALL_URL", "").strip()
+    if not key or is_flag("key") or url == (checked_url(exported_for) if exported_for else named_url):
+        return key and key.strip()
+    say(f"PGRECALL_KEY is left unused, since it was not given with {url}.", err=True, fg="yellow")
+    return None
+
+
+async def _join_service(wanted: SavedConnection, given: str | None, known: list[SavedConnection]) -> SavedConnection:
+    url = str(wanted.url)
+    saved = {each.client: each.key for each in reversed(known) if each.url == url}
+    own = saved.get(wanted.client)
+    key, agent = await access.key_to_keep(
+        url, given or own or next(iter(saved.values()), None) or _asked_key(url), own, wanted.agent, wanted.scope
+    )
+    return wanted._replace(settings=wanted.settings | {"PGRECALL_KEY": key, "PGRECALL_AGENT": agent})
+
+
+@cache
+def _asked_key(url: str) -> str:
+    if not sys.stdin.isatty():
+        raise click.UsageError(f"{url} needs a key. Give it in --key, or in PGRECALL_KEY with PGRECALL_URL={url}.")
+    return str(click.prompt(f"Your key for {url}", hide_input=True, err=True)).strip()
+
+
+async def _join_database(wanted: list[SavedConnection]) -> None:
+    for each in wanted:
+        with environment.applied(each.settings):
+            async with ready_service() as service:
+                await access.enrol(await service.caller_named(OPERATOR), each.agent, each.scope)
+                await service.warm_up()
+
+
+def _remove(client: str | None, root: Path, dry_run: bool) -> None:
+    planned = checkout.disconnecting(root, client) if client else []
+    if dry_run:
+        return _show(planned)
+    gone = [saved for saved in connections.saved_in(root) if client in (saved.client, None)]
+    planned += [change for each in ([client] if client else CLIENTS) for change in checkout.forgetting(root, each)]
+    files.require_writable(planned)
+    files.apply(planned)
+    for saved in gone:
+        journal.forget(saved.client, str(root))
+    return say(f"Disconnected in {root}. Agents and what they saved stay." if planned else "Nothing is connected here.")
 
 
 def _show(planned: list[Change]) -> None:
-    say(masked("\n".join(change.diff() for change in planned)) or "The client's settings would not change.")
+    say(masked("\n".join(change.diff() for change in planned)) or "The repository's files would not change.")
 
 
-def _report(saved: SavedConnection, written: list[Change]) -> None:
-    settings = saved.settings
-    names = ", ".join(str(change.path.relative_to(saved.root)) for change in written)
-    say(f"{CLIENTS[saved.client].title} is connected in {saved.root}.", bold=True)
-    say(f"Scope     {saved.scope}, in {environment.store_name(settings)}")
-    say(f"Agent     {settings['PGRECALL_AGENT']}")
-    say(f"Capture   {'on' if saved.capture else 'off; --capture saves prompts and final replies too'}")
-    say(f"Changed   {names or 'none of its settings'}")
-    if written:
-        say("\nThe entries hold no key, but name paths of this machine, so each teammate runs this command too.")
-    say(f"{entries.LAYOUTS[saved.client].next_step} `pgrecall doctor` checks the rest.")
+def _report(root: Path, connected: list[SavedConnection], written: list[Change]) -> None:
+    paths = [os.path.relpath(change.path, root) for change in written]
+    shared = [path for path in paths if not path.endswith((entries.CLAUDES_LOCAL_SETTINGS, "info/exclude"))]
+    say(f"Changed   {', '.join(shared) or 'nothing that is committed'}")
+    if shared:
+        say("          Commit them: they hold no key. Each teammate then runs `pgrecall connect`.")
+    for saved in connected:
+        say(f"\n{CLIENTS[saved.client].title} is connected in {root}.", bold=True)
+        say(f"Agent     {saved.agent}")
+        say(f"Capture   {'on' if saved.capture else 'off; --capture saves prompts and final replies too'}")
+        say(entries.LAYOUTS[saved.client].next_step)
+    if not shutil.which("pgrecall"):
+        link = shlex.join(["ln", "-s", str(Path(sys.executable).with_name("pgrecall"))])
+        say(f"\nClients look for pgrecall on the PATH, and it is not there. Try `{link} ~/.local/bin`.", fg="yellow")
+    say("\n`pgrecall doctor` checks the rest.")

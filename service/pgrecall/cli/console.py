@@ -2,6 +2,7 @@ from contextlib import suppress
 
 import click
 
+from pgrecall.cli import repository
 from pgrecall.cli.common import agent_option, asynchronous, json_option, ready_service
 from pgrecall.cli.options import is_flag, refuse_key_without
 from pgrecall.cli.terminal import print_json, say
@@ -30,6 +31,8 @@ async def command(url: str | None, key: str | None, agent: str, as_json: bool) -
     With --url and a key, the service makes it for that key. Otherwise the database makes it for --agent.
     """
     refuse_key_without(url)
+    if not url and (team := repository.service()):
+        url, key = team.url, team.key
     if url and key and not is_flag("agent"):
         made = Endpoint.at(url, key).post("/console/links", {}, seconds=30)
         agent, link = made["agent"], sign_ins.link_to(url, made["link"])

@@ -1,14 +1,15 @@
 import logging
 import os
 import sys
+from pathlib import Path
 
 import click
 
 from pgrecall.cli.common import asynchronous, json_option
 from pgrecall.cli.terminal import print_json, say
+from pgrecall.coding_agents import project
 from pgrecall.coding_agents.setup.checkup import checkup
 from pgrecall.coding_agents.setup.findings import SECONDS_A_CHECK, Findings
-from pgrecall.coding_agents.setup.project import project_root
 
 _COLOURS = {"ok": None, "warning": "yellow", "failed": "red"}
 
@@ -25,7 +26,7 @@ async def command(timeout: int, as_json: bool) -> None:
     logging.getLogger("pgrecall").setLevel(logging.ERROR)  # Its warnings would repeat the findings.
     SECONDS_A_CHECK.set(timeout)
     checks, failed = [], False
-    async for section, findings in checkup(project_root()):
+    async for section, findings in checkup(project.root_of(Path.cwd())):
         checks += [{"section": section, **finding._asdict()} for finding in findings]
         failed |= findings.failed
         if not as_json:

@@ -8,7 +8,8 @@ from pathlib import Path
 import click
 
 from pgrecall.access.scopes import scope_list
-from pgrecall.cli.common import acting_as, agent_option, json_option
+from pgrecall.cli import repository
+from pgrecall.cli.common import agent_option, json_option, on_database
 from pgrecall.cli.terminal import print_json, say
 from pgrecall.database.engine import database_url
 from pgrecall.errors import InvalidArgument
@@ -47,7 +48,9 @@ def command(path: Path | None, scope: str, form: str, agent: str, as_json: bool)
 
 
 async def _ready_database(agent: str) -> str:
-    async with acting_as(agent, needs_model=False) as caller:
+    if team := repository.service():
+        raise InvalidArgument(f"This repository's memory is at {team.url}. To export it, set PGRECALL_DATABASE_URL.")
+    async with on_database(agent) as caller:
         return database_url(caller.service.settings)
 
 

@@ -12,6 +12,7 @@ import click
 from rich.progress import Progress
 
 from pgrecall.access.scopes import scope_name
+from pgrecall.cli import repository
 from pgrecall.cli.common import agent_option, asynchronous, json_option, ready_service
 from pgrecall.cli.embedding import finish_indexing, indexing_on_every_core
 from pgrecall.cli.options import refuse_key_without
@@ -43,7 +44,7 @@ def _encoding(_: click.Context, __: click.Parameter, name: str) -> str:
 
 @click.command("import")
 @click.argument("path", type=click.Path(exists=True, path_type=Path))
-@click.option("--scope", help="Where to put it. Of an export, the one scope to load.  [default: global]")
+@click.option("--scope", help="Where to put it, if not in the repository's or global. Of an export, the one to load.")
 @click.option("--per-user", is_flag=True, help="Put each of mem0's memories in its user's scope, user:<id>.")
 @click.option("--watch", "watching", is_flag=True, help="Then import the folder's files as they change, until Ctrl-C.")
 @click.option("--dry-run", is_flag=True, help="Say what would happen, and change nothing.")
@@ -83,10 +84,13 @@ async def command(
     """
     chosen = scope_name(scope) if scope else None
     _check_options(path, url, key, prune=prune, watching=watching, dry_run=dry_run)
+    if not url and (team := repository.service()):
+        url, key = team.url, team.key
+    usual = chosen or repository.scope() or "global"
     times, kept = Times(ZoneInfo(timezone), date_order), set[str]()
 
     async def load(service: Service | None, files: list[File], changed: list[File], report: Report) -> bool:
-        scopes, reading = [chosen or "global"], [replace(file, encoding=encoding) for file in changed]
+        scopes, reading = [usual], [replace(file, encoding=encoding) for file in changed]
         kept.intersection_update({file.path for file in files} - {file.path for file in changed})
         with progress_bars() as progress:
             connecting = (

@@ -1,7 +1,7 @@
 import click
 
 from pgrecall.access.identity import OPERATOR
-from pgrecall.cli.common import acting_as, asynchronous, json_option
+from pgrecall.cli.common import asynchronous, json_option, on_database
 from pgrecall.cli.terminal import print_json, say
 from pgrecall.operations.contract.lines import minute
 from pgrecall.operations.manage_keys import KeysReply, ListedKey, issue_key, list_keys, revoke_key
@@ -20,7 +20,7 @@ def command() -> None:
 @asynchronous
 async def issue(as_json: bool, **sent: str | None) -> None:
     """Print another key for an agent, which cannot be shown again."""
-    async with acting_as(OPERATOR, needs_model=False) as caller:
+    async with on_database(OPERATOR) as caller:
         reply = await issue_key(caller, sent)
     if as_json:
         print_json(reply.as_dict())
@@ -35,7 +35,7 @@ async def issue(as_json: bool, **sent: str | None) -> None:
 @asynchronous
 async def list_(as_json: bool, **sent: str | None) -> None:
     """Show the id, scope and expiry of every key, or of one agent's."""
-    async with acting_as(OPERATOR, needs_model=False) as caller:
+    async with on_database(OPERATOR) as caller:
         page = await list_keys(caller, sent)
         keys = page.items
         while page.next_cursor:
@@ -54,7 +54,7 @@ async def list_(as_json: bool, **sent: str | None) -> None:
 @asynchronous
 async def revoke(key_id: str, as_json: bool) -> None:
     """Stop one key, at once."""
-    async with acting_as(OPERATOR, needs_model=False) as caller:
+    async with on_database(OPERATOR) as caller:
         reply = await revoke_key(caller, {"id": key_id})
     if as_json:
         print_json(reply.as_dict())

@@ -3,13 +3,14 @@ from typing import Any
 import click
 
 from pgrecall.cli.common import acting_as, agent_option, asynchronous, json_option
+from pgrecall.cli.repository import scope_option
 from pgrecall.cli.terminal import print_json, say, say_how_to_go_on
 from pgrecall.operations.contract.lines import name
 from pgrecall.operations.list_memories import list_memories
 
 
 @click.command("list")
-@click.option("--scope", default="*", show_default=True, help="A scope, a comma list, or * for all.")
+@scope_option("*", "A scope, a comma list, or * for all.")
 @click.option("--kind", help="Only these: fact, entry, document, conversation.")
 @click.option("--writer", metavar="AGENT", help="Only what this agent saved.")
 @click.option("--since", metavar="DATE", help="Only memory dated this day or later.")

@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from pgrecall.cli.common import acting_as, agent_option, asynchronous, json_option
+from pgrecall.cli.repository import scope_option
 from pgrecall.cli.terminal import print_json, say
 from pgrecall.operations.remember import remember
 
@@ -20,7 +21,7 @@ _OUTCOMES = {
 @click.option("--subject", help="With --predicate and --object: save a fact.")
 @click.option("--predicate", help="What is said of the subject.")
 @click.option("--object", help="The value, which supersedes the one before.")
-@click.option("--scope", default="global", show_default=True)
+@scope_option("global", "Where to save it.")
 @click.option("--at", metavar="WHEN", help="When it became true, or was said.  [default: now]")
 @click.option("--timezone", metavar="ZONE", help="How to read a time with no offset.  [default: UTC]")
 @click.option("--expires-at", metavar="WHEN", help="From then on it is history.")

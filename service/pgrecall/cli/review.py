@@ -3,6 +3,7 @@ import textwrap
 import click
 
 from pgrecall.cli.common import acting_as, agent_option, asynchronous, json_option
+from pgrecall.cli.repository import scope_option
 from pgrecall.cli.terminal import print_json, say, say_how_to_go_on
 from pgrecall.operations.list_reviews import ReviewsReply, list_reviews
 from pgrecall.operations.relate_memories import relate_memories
@@ -17,7 +18,7 @@ _HOW_TO_DECIDE = {
 
 @click.command("review")
 @click.argument("decision", nargs=-1)
-@click.option("--scope", default="*", show_default=True, help="A scope, a comma list, or * for all.")
+@scope_option("*", "A scope, a comma list, or * for all.")
 @click.option("--limit", default=20, show_default=True, help="The most items to show.")
 @click.option("--cursor", help="Go on from where the last page ended.")
 @agent_option

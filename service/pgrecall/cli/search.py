@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from pgrecall.cli.common import acting_as, agent_option, asynchronous, json_option
+from pgrecall.cli.repository import scope_option
 from pgrecall.cli.terminal import print_json, say
 from pgrecall.operations.search.hits import Hit
 from pgrecall.operations.search_memory import SearchRefusal, SearchReply, search_memory
@@ -12,7 +13,7 @@ from pgrecall.operations.search_text import TextReply, search_text
 
 @click.command("search")
 @click.argument("query", nargs=-1, required=True)
-@click.option("--scope", default="global", show_default=True, help="A scope, a comma list, or * for all.")
+@scope_option("global", "A scope, a comma list, or * for all.")
 @click.option("-k", "--top-k", default=8, show_default=True, help="The most passages and facts to show.")
 @click.option("--text", "by_words", is_flag=True, help="Match words only. Needs no model.")
 @click.option("--ranked-by", type=click.Choice(["score", "session_date"]), default="score", show_default=True)
@@ -52,7 +53,7 @@ async def command(
         else:
             reply = await search_memory(caller, {**sent, "ranked_by": ranked_by, "explain": explain, "rerank": rerank})
             if isinstance(reply, SearchRefusal) and not as_json:
-                say(f"Searching by words only. {reply.reason}", err=True, fg="yellow")
+                say(f"Searching by words only. {reply.reason or reply.message}", err=True, fg="yellow")
                 reply = await search_text(caller, sent)
     if as_json or isinstance(reply, SearchRefusal):
         print_json(reply.as_dict())

@@ -1,12 +1,13 @@
 import click
 
 from pgrecall.cli.common import acting_as, agent_option, asynchronous, json_option
+from pgrecall.cli.repository import scope_option
 from pgrecall.cli.terminal import print_json, say
 from pgrecall.operations.memory_status import memory_status
 
 
 @click.command("status")
-@click.option("--scope", default="*", show_default=True, help="Count only these scopes.")
+@scope_option("*", "Count only these scopes.")
 @agent_option
 @json_option
 @asynchronous

@@ -6,12 +6,12 @@ The file is its user's consent. A hook reads it at every prompt, so this module 
 import hashlib
 import json
 import os
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from pgrecall.coding_agents import project
+from pgrecall.coding_agents.clients import CLIENTS
 from pgrecall.errors import InvalidArgument
 from pgrecall.process.folders import user_folder
 
@@ -28,8 +28,6 @@ class SavedConnection(NamedTuple):
     capture: bool
     settings: dict[str, str]
     """PGRECALL_* variables, which may hold a key or a password. Clients do not pass on the shell's."""
-    program: Sequence[str] = ()
-    """The command by which the client starts pgrecall."""
 
     @property
     def url(self) -> str | None:
@@ -69,6 +67,11 @@ def saved_for(client: str, root: Path) -> list[SavedConnection]:
     return _readable(list(paths))
 
 
+def saved_in(root: Path) -> list[SavedConnection]:
+    """Those of every client."""
+    return [connection for client in CLIENTS for connection in saved_for(client, root)]
+
+
 def saved() -> list[SavedConnection]:
     return _readable(sorted(folder().glob("*.json")))
 
@@ -83,8 +86,9 @@ def _readable(paths: list[Path]) -> list[SavedConnection]:
 
 def load(path: Path) -> SavedConnection:
     try:
-        return SavedConnection(**json.loads(path.read_bytes()))
-    except (OSError, ValueError, TypeError):
+        kept = json.loads(path.read_bytes())
+        return SavedConnection(*(kept[field] for field in SavedConnection._fields))
+    except (OSError, ValueError, TypeError, KeyError):
         raise InvalidArgument(f"{path} is missing or damaged. `pgrecall connect` writes it again.") from None
 
 

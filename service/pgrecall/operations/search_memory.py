@@ -79,7 +79,7 @@ class SearchRefusal(Reply):
     """semantic-unavailable or semantic-rebuilding."""
     hits: list[Hit] = Field(default_factory=list)
     message: str
-    reason: str = Field(exclude=True)
+    reason: str = Field("", exclude=True)
 
 
 @operation("read", query="Where does Mira keep her kayak?", scope="project:demo", top_k=5)

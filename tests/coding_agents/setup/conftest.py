@@ -1,5 +1,6 @@
 import json
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,7 @@ from tests.support.deployment import Deployment, unique
 
 
 class Project:
-    """A repository, and a user of its own who runs commands in it."""
+    """A repository in which a user of its own runs commands."""
 
     def __init__(self, root, deployment):
         self.root, self.run = root, deployment.run
@@ -24,7 +25,8 @@ class Project:
         return json.loads((self.root / name).read_bytes())
 
     def files(self):
-        return {str(path.relative_to(self.root)): path.is_file() and path.read_bytes() for path in self.root.rglob("*")}
+        paths = (path for path in self.root.rglob("*") if ".git" not in path.parts)
+        return {str(path.relative_to(self.root)): path.is_file() and path.read_bytes() for path in paths}
 
     def connection(self, client):
         (path,) = Path(os.environ["XDG_CONFIG_HOME"]).glob(f"pgrecall/connections/{client}-*")
@@ -43,6 +45,7 @@ def project(service, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(cache_dir().parent))
     for name in ("HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"):
         monkeypatch.setenv(name, str(tmp_path / f"it's my {name}"))
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}:{os.environ['PATH']}")
     root = tmp_path / unique("My Repo ")
     (root / ".git").mkdir(parents=True)
     monkeypatch.chdir(root)

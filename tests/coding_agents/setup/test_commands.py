@@ -3,6 +3,9 @@
 import json
 import socket
 import subprocess
+import sys
+
+import pytest
 
 from pgrecall.coding_agents import journal
 from tests.support.deployment import unique
@@ -35,12 +38,12 @@ def test_a_dry_run_shows_no_secret_and_changes_nothing(project, tmp_path):
     project.write(".mcp.json", json.dumps({"mcpServers": {"hub": {"env": {"GITHUB_TOKEN": token}}}}))
     before = sorted(tmp_path.rglob("*")), project.files()
     shown = project.run("connect", "claude", "--dry-run", database_url=None).stdout
-    assert f"hook claude --scope {project.scope}" in shown
+    assert "hook claude --project" in shown and project.scope in shown
     assert token not in shown
     assert (sorted(tmp_path.rglob("*")), project.files()) == before
 
 
-def test_an_admins_key_makes_a_key_once_and_is_not_kept(project, service):
+def test_an_admins_key_makes_a_key_once_and_is_not_kept(project, service, monkeypatch):
     admin, agent = service.agent(admin=True), unique("codex")
     team = {"database_url": None, "url": service.address, "key": admin.key}
     said = project.run("connect", "codex", "--agent", agent, **team).stdout
@@ -54,21 +57,22 @@ def test_an_admins_key_makes_a_key_once_and_is_not_kept(project, service):
     hook = project.json(".codex/hooks.json")["hooks"]["SessionStart"][0]["hooks"][0]["command"]
     event = json.dumps({"hook_event_name": "SessionStart", "session_id": "one"})
     patient = {"PGRECALL_HOOK_TIMEOUT": "300"}
-    project.connection("codex").write_text(
-        json.dumps((kept := json.loads(saved)) | {"settings": kept["settings"] | patient})
-    )
+    kept = json.loads(saved)
+    project.connection("codex").write_text(json.dumps(kept | {"settings": kept["settings"] | patient}))
     assert "Tuesdays" in subprocess.run(hook, shell=True, input=event, capture_output=True, text=True).stdout
     assert project.doctor(database_url=None)["MCP server"]["state"] == "ok"
 
     assert admin.post("grant_agent", {"name": agent, "drop": [project.scope]}).is_success
     (project.root / ".codex/config.toml").unlink()
-    project.connection("codex").write_text(json.dumps(kept | {"program": ["/gone/pgrecall"]}))
+    monkeypatch.setenv("PATH", "/nowhere")
     found = project.doctor(database_url=None, succeeds=False)
     assert {name: check["remedy"] for name, check in found.items() if check["state"] == "failed"} == {
         "Settings": "pgrecall connect codex",
-        "Agent": f"pgrecall agent grant {agent} --write {project.scope} --read global",
+        "Agent": None,
         "MCP server": "pgrecall connect codex",
     }
+    assert f"pgrecall agent grant {agent} --write {project.scope} --read global" in found["Agent"]["detail"]
+    assert "not on the PATH" in found["MCP server"]["detail"]
     assert (found["Service"]["state"], found["Last recall"]["state"]) == ("ok", "ok")
     assert not (project.root.parent / "data").exists()
 
@@ -103,3 +107,10 @@ def test_doctor_gives_up_on_a_service_that_never_answers(project):
         url = f"http://127.0.0.1:{silent.getsockname()[1]}"
         said = project.run("doctor", "--timeout=1", url=url, succeeds=False).stdout
     assert "No answer within 1 s." in said
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="/proc stands in for a disk with no free space.")
+def test_doctor_names_a_full_disk(project, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", "/proc/state")
+    found = project.doctor(succeeds=False)["Disk"]
+    assert (found["state"], found["remedy"]) == ("failed", "df -h /proc")

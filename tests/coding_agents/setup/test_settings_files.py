@@ -1,8 +1,6 @@
 """What connecting and disconnecting do to the files that a user already has."""
 
 import json
-import os
-import shlex
 import subprocess
 import tomllib
 
@@ -10,10 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pgrecall.access.scopes import scope_name
-from pgrecall.coding_agents.connections import SavedConnection
 from pgrecall.coding_agents.setup import entries, files, json_text
-from pgrecall.coding_agents.setup.project import default_scope
 from pgrecall.errors import InvalidArgument
 
 THEIRS = {"type": "command", "command": "./lint.sh"}
@@ -27,13 +22,12 @@ USERS_FILES = {
 }
 
 
-def connect(project, client, capture=False, scope="project:a", program="/opt/it's here/pgrecall"):
-    wanted = SavedConnection(client, str(project.root), scope, capture, {}, [program])
-    files.apply(entries.changes(client, project.root, wanted))
+def connect(project, client):
+    files.apply(entries.changes(client, project.root))
 
 
 def disconnect(project, client):
-    files.apply(entries.changes(client, project.root, None))
+    files.apply(entries.changes(client, project.root, wanted=False))
 
 
 @pytest.mark.parametrize("client", entries.LAYOUTS)
@@ -44,8 +38,7 @@ def test_repeating_changes_nothing_and_removing_restores_every_byte(project, cli
     before = project.files()
     connect(project, client)
     connected = project.files()
-    connect(project, client, capture=True, scope="project:b", program="/moved/pgrecall")
-    assert before != connected != project.files()
+    assert before != connected
     connect(project, client)
     assert project.files() == connected
     disconnect(project, client)
@@ -54,14 +47,18 @@ def test_repeating_changes_nothing_and_removing_restores_every_byte(project, cli
 
 def test_each_client_gets_its_own_format(project):
     for client in entries.LAYOUTS:
-        connect(project, client, capture=client != "claude")
-    assert list(project.json(".claude/settings.json")["hooks"]) == ["SessionStart", "UserPromptSubmit"]
+        connect(project, client)
+    assert list(project.json(".claude/settings.json")["hooks"]) == ["SessionStart", "UserPromptSubmit", "Stop"]
+    assert project.json(".claude/settings.local.json") == project.json(".claude/settings.json")
     assert project.json(".codex/hooks.json")["hooks"]["Stop"][0]["hooks"][0]["timeout"] == 15
-    assert tomllib.loads((project.root / ".codex/config.toml").read_text())["mcp_servers"]["pgrecall"]["required"]
+    codex = tomllib.loads((project.root / ".codex/config.toml").read_text())["mcp_servers"]["pgrecall"]
+    assert "required" not in codex and "HTTPS_PROXY" in codex["env_vars"]
     assert project.json(".gemini/settings.json")["hooks"]["AfterAgent"][0]["hooks"][0]["timeout"] == 15_000
     cursor = project.json(".cursor/hooks.json")
-    words = shlex.split(cursor["hooks"]["afterAgentResponse"][0]["command"])
-    assert (cursor["version"], words[:3]) == (1, ["/opt/it's here/pgrecall", "hook", "cursor"])
+    assert cursor["version"] == 1
+    hook = cursor["hooks"]["afterAgentResponse"][0]["command"]
+    not_installed = subprocess.run(hook, shell=True, env={"PATH": "/nowhere"}, capture_output=True)
+    assert (not_installed.returncode, not_installed.stdout, not_installed.stderr) == (0, b"", b"")
 
 
 def test_what_the_user_adds_to_our_entries_stays(project):
@@ -70,11 +67,11 @@ def test_what_the_user_adds_to_our_entries_stays(project):
     assert list(project.json(".mcp.json")["mcpServers"]) == ["pgrecall", "pgrecall-2"]
     edited = project.json(".claude/settings.json")
     group = edited["hooks"]["SessionStart"][0]["hooks"]
-    group[:] = [group[0] | {"timeout": 99}, THEIRS, group[0]]
+    group[:] = [group[0] | {"timeout": 99, "command": "uvx pgrecall hook claude --project"}, THEIRS, group[0]]
     project.write(".claude/settings.json", json.dumps(edited))
-    connect(project, "claude", scope="project:b")
+    connect(project, "claude")
     ours, theirs = project.json(".claude/settings.json")["hooks"]["SessionStart"][0]["hooks"]
-    assert (ours["timeout"], "project:b" in ours["command"], theirs) == (99, True, THEIRS)
+    assert (ours["timeout"], ours["command"].startswith("uvx"), theirs) == (99, True, THEIRS)
     disconnect(project, "claude")
     assert project.json(".claude/settings.json") == {"hooks": {"SessionStart": [{"hooks": [THEIRS]}]}}
 
@@ -91,9 +88,9 @@ def test_what_the_user_adds_to_our_entries_stays(project):
 def test_every_way_to_write_a_toml_table(project, toml):
     project.write(".codex/config.toml", toml)
     connect(project, "codex")
-    connect(project, "codex", scope="project:b")
+    connect(project, "codex")
     found = tomllib.loads((project.root / ".codex/config.toml").read_text())
-    assert "project:b" in found["mcp_servers"].pop("pgrecall")["args"]
+    assert "--project" in found["mcp_servers"].pop("pgrecall")["args"]
     assert found == {"mcp_servers": {}} | tomllib.loads(toml)
     disconnect(project, "codex")
     assert (project.root / ".codex/config.toml").read_text().strip() == toml.strip()
@@ -141,7 +138,7 @@ def test_a_file_with_comments_is_completed_by_hand(project):
 
 
 def test_a_write_that_fails_undoes_the_earlier_ones(project):
-    planned = entries.changes("claude", project.root, SavedConnection("claude", "/", "global", False, {}, ["p"]))
+    planned = entries.changes("claude", project.root)
     project.write(".claude", "a file in the folder's place")
     before = project.files()
     with pytest.raises(FileExistsError):
@@ -159,21 +156,6 @@ VALUES = st.recursive(
 @given(VALUES, VALUES, st.sampled_from([None, 0, 3, "\t"]))
 def test_rewritten_json_has_the_new_value(old, new, indent):
     assert json.loads(json_text.rewritten(json.dumps({"k": old}, indent=indent), {"k": new})) == {"k": new}
-
-
-def test_the_scope_follows_the_repositorys_name(tmp_path):
-    names = ["My Café_v1.2", "My Cafe\u0301_v1.2", "记忆", "記憶", "api 记忆", "Global", "x" * 70, "x" * 71]
-    scopes = [default_scope(tmp_path / name) for name in names]
-    assert scopes[:2] == ["project:my-cafe_v1.2"] * 2
-    assert len(set(scopes)) == 7
-    assert [scope_name(scope) for scope in scopes] == scopes
-
-
-def test_a_worktree_shares_its_repositorys_scope(tmp_path):
-    git = "git init -q Shop && cd Shop && git commit -qm a --allow-empty && git worktree add -q ../fix"
-    author = {f"GIT_{who}_{what}": "a" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
-    subprocess.run(git, shell=True, check=True, cwd=tmp_path, env={"PATH": os.environ["PATH"], **author})
-    assert default_scope(tmp_path / "fix") == "project:shop"
 
 
 def test_removing_keeps_a_comment_that_follows_our_table(project):

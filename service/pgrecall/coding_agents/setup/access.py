@@ -1,35 +1,36 @@
 """Gives a client's agent the rights that it needs, and checks that it has them."""
 
 import shlex
-from functools import partial
-from typing import Any
+from contextlib import suppress
 
 from pgrecall.errors import Conflict, Forbidden, Unauthenticated
 from pgrecall.operations.configure_scope import configure_scope
 from pgrecall.operations.manage_agents import add_agent, grant_agent, list_agents
 from pgrecall.operations.manage_keys import issue_key
 from pgrecall.operations.memory_status import memory_status
-from pgrecall.transfer.destinations import Destination, remote
+from pgrecall.remote.endpoint import Endpoint
+from pgrecall.service import Caller
 
-service_at = partial(remote, advice="Check the URL, and that the service runs.", seconds=30)
 
-
-async def enrol(admin: Destination, agent: str, scope: str) -> str | None:
+async def enrol(admin: Caller | Endpoint, agent: str, scope: str) -> str | None:
     """Returns the agent's first key, if it is new."""
     rights = {"name": agent, "write": [scope], "read": ["global"]}
-    if not (known := await _agent(admin, agent)):
-        return str((await admin.call(add_agent, rights))["key"])
-    if known["revoked"]:
+    if not (known := (await list_agents(admin, {"name": agent})).agents):
+        return (await add_agent(admin, rights)).key
+    if known[0].revoked:
         raise Conflict(f"The agent {agent} was revoked, which is final. Connect as a new one, with --agent NAME.")
-    await admin.call(grant_agent, rights)
+    if known[0].admin and isinstance(admin, Endpoint):
+        raise Conflict(f"The agent {agent} is an admin, whose key is never stored. Name another with --agent.")
+    await grant_agent(admin, rights)
     return None
 
 
-async def require_write(destination: Destination, scope: str) -> None:
+async def writer(caller: Caller | Endpoint, scope: str) -> str:
+    """The name of the agent that calls, which must be allowed to write the scope."""
     try:
-        await destination.call(configure_scope, {"scope": scope})  # With nothing to set, it only checks that right.
+        await configure_scope(caller, {"scope": scope})  # With nothing to set, it only checks that right.
     except Forbidden as refusal:
-        agent = (await destination.call(memory_status, {}))["agent"]
+        agent = (await memory_status(caller, {})).agent
         if refusal.field == "scope":
             cause, words = "This key is narrowed to another scope", ["key", "issue", agent]
         else:
@@ -37,37 +38,19 @@ async def require_write(destination: Destination, scope: str) -> None:
             words = ["agent", "grant", agent, "--write", scope, "--read", "global"]
         command = shlex.join(["pgrecall", *words])
         raise Forbidden(f"{cause}. An operator mends that with `{command}`.", hint=command) from None
-
-
-async def _writer(destination: Destination, scope: str) -> str:
-    """The name of the agent that calls, which must be allowed to write the scope."""
-    await require_write(destination, scope)
-    return str((await destination.call(memory_status, {"scope": scope}))["agent"])
+    return (await memory_status(caller, {"scope": scope})).agent
 
 
 async def key_to_keep(url: str, given: str, saved: str | None, agent: str, scope: str) -> tuple[str, str]:
     """A key that may write the scope, and its agent. An admin's key is only used to get another."""
-    async with service_at(url, given) as service:
-        try:
-            known = await _agent(service, agent)
-        except Forbidden:
-            return given, await _writer(service, scope)
-        if known and known["admin"]:
-            raise Conflict(f"The agent {agent} is an admin, whose key is never stored. Name another with --agent.")
-        if first := await enrol(service, agent, scope):
-            return first, agent
-        if saved and await _writes_as(url, saved, scope) == agent:
-            return saved, agent
-        return (await service.call(issue_key, {"agent": agent}))["key"], agent
-
-
-async def _writes_as(url: str, key: str, scope: str) -> str | None:
+    service = Endpoint.at(url, given)
     try:
-        async with service_at(url, key) as service:
-            return await _writer(service, scope)
-    except (Unauthenticated, Forbidden):
-        return None
-
-
-async def _agent(admin: Destination, name: str) -> dict[str, Any] | None:
-    return next(iter((await admin.call(list_agents, {"name": name}))["agents"]), None)
+        service.call("list_agents", {"name": agent}, seconds=30)
+    except Forbidden:
+        return given, await writer(service, scope)
+    if first := await enrol(service, agent, scope):
+        return first, agent
+    with suppress(Unauthenticated, Forbidden):
+        if saved and await writer(Endpoint.at(url, saved), scope) == agent:
+            return saved, agent
+    return (await issue_key(service, {"agent": agent})).key, agent

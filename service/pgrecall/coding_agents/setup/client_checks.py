@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import shlex
+import shutil
 import signal
 import time
 from collections.abc import Sequence
@@ -18,9 +19,9 @@ from pgrecall.coding_agents.setup.environment import Variables, applied
 from pgrecall.coding_agents.setup.findings import Finding, Findings, State
 from pgrecall.errors import Forbidden, PgrecallError, Unauthenticated
 from pgrecall.operations.list_memories import list_memories
-from pgrecall.service import open_service
+from pgrecall.remote.endpoint import Endpoint
+from pgrecall.service import Caller, open_service
 from pgrecall.settings import load_settings
-from pgrecall.transfer.destinations import Destination, Direct
 
 _INITIALIZE = {
     "jsonrpc": "2.0",
@@ -34,23 +35,33 @@ _SECONDS_A_FAILURE_COUNTS = 24 * 3600
 
 def reconnect_command(saved: SavedConnection) -> str:
     place = "" if Path.cwd().is_relative_to(saved.root) else f"cd {shlex.quote(saved.root)} && "
-    return f"{place}pgrecall connect {saved.client}{' --capture' if saved.capture else ''}"
+    return f"{place}pgrecall connect {saved.client}"
 
 
 async def check_client(saved: SavedConnection, *, reachable: bool) -> Findings:
-    found, reconnect = Findings(), reconnect_command(saved)
+    found, reconnect, root = Findings(), reconnect_command(saved), Path(saved.root)
+    command = []
     async with found.checking("Settings", reconnect):
-        if stale := [str(change.path) for change in entries.changes(saved.client, Path(saved.root), saved)]:
+        command = entries.server_command(saved.client, root)
+        here = Path.cwd() if Path.cwd().is_relative_to(root) else None
+        if entries.names_a_machine(saved.client, command):
+            found.problem("Settings", "The entries name paths of one machine.", reconnect, "warning")
+        elif stale := [str(change.path) for change in entries.changes(saved.client, root)]:
             found.problem("Settings", f"Entries are missing or out of date in {' and '.join(stale)}.", reconnect)
+        elif entries.changes(saved.client, root, subfolder=here):
+            found.problem("Settings", "Started in this subfolder, it would have no entries.", reconnect, "warning")
         else:
             found.ok("Settings", "the server and the hooks are in place")
     if reachable:
         await check_agent(saved.settings, saved.scope, reconnect, found)
     async with found.checking("MCP server", reconnect):
-        if not os.access(saved.program[0], os.X_OK):
-            raise PgrecallError(f"{saved.program[0]} is gone or cannot be run, so hooks fail too.")
-        await _initialize(entries.server_command(saved), saved.root)
-        found.ok("MCP server", "answers")
+        # A pulled commit can change the entry, so only its plainest form is run.
+        plain = ["pgrecall", "mcp", "--lean", "--project", saved.client]
+        if not shutil.which(program := (command or plain)[0]):
+            raise PgrecallError(f"{program} is not on the PATH, so the client has neither tools nor hooks.")
+        if command == plain:
+            await _initialize(plain, saved.root)
+        found.ok("MCP server", "answers" if command == plain else f"{program} exists")
     return found
 
 
@@ -61,11 +72,10 @@ async def check_agent(variables: Variables, scope: str | None, reconnect: str, f
         async with found.checking("Agent", reconnect):
             try:
                 if url:
-                    async with access.service_at(url, variables["PGRECALL_KEY"]) as remote:
-                        await _check_rights(remote, agent, scope, found)
+                    await _check_rights(Endpoint.at(url, variables["PGRECALL_KEY"]), agent, scope, found)
                 else:
                     async with open_service(load_settings()) as service:
-                        await _check_rights(Direct(await service.caller_named(agent)), agent, scope, found)
+                        await _check_rights(await service.caller_named(agent), agent, scope, found)
             except Unauthenticated:
                 if url:
                     found.problem("Agent", "The key is unknown, expired or revoked.", f"{reconnect} --key KEY")
@@ -73,11 +83,11 @@ async def check_agent(variables: Variables, scope: str | None, reconnect: str, f
                     found.problem("Agent", f"{agent} is gone or was revoked.", f"{reconnect} --agent NEW_NAME")
 
 
-async def _check_rights(destination: Destination, agent: str, scope: str | None, found: Findings) -> None:
+async def _check_rights(caller: Caller | Endpoint, agent: str, scope: str | None, found: Findings) -> None:
     if scope:
-        await access.require_write(destination, scope)
+        await access.writer(caller, scope)
     try:
-        await destination.call(list_memories, {"scope": "global", "limit": 1})
+        await list_memories(caller, {"scope": "global", "limit": 1})
     except Forbidden:
         remedy = f"pgrecall agent grant {agent or 'NAME'} --read global"
         found.problem("Agent", f"{agent or 'The key'} may not read global.", remedy, "warning")
@@ -103,7 +113,7 @@ async def _initialize(command: list[str], folder: str) -> None:
 
 
 def hook_findings(outcomes: Sequence[Outcome], saved: SavedConnection | None) -> Findings:
-    """Of one client in one scope."""
+    """Of one client in one checkout."""
     found = Findings()
     for step in ("event", "recall", "capture"):
         check, last = f"Last {step}", next((outcome for outcome in outcomes if outcome.step == step), None)

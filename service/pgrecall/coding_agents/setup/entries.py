@@ -1,21 +1,19 @@
-"""The entries that pgrecall keeps in each client's settings. They are known by the connection file that they name."""
+"""The entries that pgrecall keeps in each client's settings. They are the same on every machine."""
 
 import re
-import shlex
-import sys
-from collections.abc import Callable
 from functools import partial
 from itertools import chain, count
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pgrecall.coding_agents import connections
+from pgrecall.coding_agents import project
 from pgrecall.coding_agents.clients import CLIENTS
-from pgrecall.coding_agents.connections import SavedConnection
 from pgrecall.coding_agents.setup.files import Change, Document, edited
 
 # A hook ends itself before this.
 _HOOK_SECONDS = 15
+CLAUDES_LOCAL_SETTINGS = ".claude/settings.local.json"
+_PROXIES = [spelling for name in ("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY") for spelling in (name, name.lower())]
 
 
 class Layout(NamedTuple):
@@ -28,6 +26,8 @@ class Layout(NamedTuple):
     timeout: int = _HOOK_SECONDS
     grouped: bool = True
     """Whether an event lists groups of hooks, and not the hooks themselves."""
+    main_hooks_file: str | None = None
+    """The file of the main checkout from which it takes hooks in a worktree or a subfolder."""
 
 
 LAYOUTS = {
@@ -37,14 +37,16 @@ LAYOUTS = {
         "Start `claude` here, trust the folder, and approve the server that it finds in .mcp.json.",
         # Otherwise the model sees only the tools' names until it searches for them.
         server_options={"alwaysLoad": True},
+        main_hooks_file=CLAUDES_LOCAL_SETTINGS,
     ),
     "codex": Layout(
         ".codex/config.toml",
         ".codex/hooks.json",
         "Start `codex` here and trust the project. Then trust the hooks in /hooks: until you do, Codex skips them.",
         servers_key="mcp_servers",
-        # Otherwise Codex goes on without a server that takes over a second to start.
-        server_options={"required": True},
+        # Codex gives a server few of the shell's variables, unless they are named.
+        server_options={"env_vars": ["XDG_CONFIG_HOME", *_PROXIES]},
+        main_hooks_file=".codex/hooks.json",
     ),
     "gemini": Layout(
         ".gemini/settings.json",
@@ -56,80 +58,88 @@ LAYOUTS = {
         ".cursor/mcp.json",
         ".cursor/hooks.json",
         "Open this folder in Cursor, trust it, and enable the server in its MCP settings.",
+        # Cursor does not promise to start a server in the project's folder.
+        server_options={"env": {"CURSOR_PROJECT_DIR": "${workspaceFolder}"}},
         grouped=False,
     ),
 }
 
 
-def this_program() -> list[str]:
-    """A link to it is not followed, since installers keep the link and move what it points to."""
-    script = Path(sys.argv[0]).parent.resolve() / Path(sys.argv[0]).name
-    if script.name == "pgrecall" and script.is_file():
-        return [str(script)]
-    return [sys.executable, "-P", "-m", "pgrecall"]
-
-
-def server_command(saved: SavedConnection) -> list[str]:
-    return [*saved.program, "mcp", "--lean", "--scope", saved.scope, *_naming(saved)]
-
-
-def hook_command(saved: SavedConnection) -> list[str]:
-    capture = ["--capture"] if saved.capture else []
-    return [*saved.program, "hook", saved.client, "--scope", saved.scope, *capture, *_naming(saved)]
-
-
-def _naming(saved: SavedConnection) -> list[str]:
-    return ["--connection", str(connections.path_of(saved.client, Path(saved.root)))]
-
-
-def changes(client: str, root: Path, wanted: SavedConnection | None) -> list[Change]:
-    """What would leave the project with this connection's entries, or with none of ours."""
+def changes(client: str, root: Path, *, wanted: bool = True, subfolder: Path | None = None) -> list[Change]:
+    """What would leave the checkout with our entries, or with none of them."""
     layout = LAYOUTS[client]
+    # Gemini CLI reads only the settings of the folder that it is started in.
+    folders = [root, subfolder] if subfolder and client == "gemini" else [root]
+    servers = [folder / layout.servers_file for folder in folders]
+    hooks = [folder / layout.hooks_file for folder in folders]
+    if layout.main_hooks_file and ((main := project.main_checkout(root)) / ".git").exists():
+        hooks.append(main / layout.main_hooks_file)
 
-    def edit(file: str, document: Document) -> None:
-        if file == layout.servers_file:
+    def edit(file: Path, document: Document) -> None:
+        if file in servers:
             _set_server(document, client, wanted)
-        if file == layout.hooks_file:
+        if file in hooks:
             _set_hooks(document, client, wanted)
 
-    files = dict.fromkeys((layout.servers_file, layout.hooks_file))
-    return [change for file in files if (change := edited(root / file, partial(edit, file)))]
+    return [change for file in dict.fromkeys(servers + hooks) if (change := edited(file, partial(edit, file)))]
 
 
-def _is_ours(client: str, command: object) -> bool:
-    """Also one that another machine or an earlier place of the repository left."""
+def server_command(client: str, root: Path) -> list[str]:
+    """What the client would run as our MCP server, or nothing if it has no such entry."""
+    command: list[object] = []
+
+    def read(document: Document) -> None:
+        servers, ours = _servers(document, client)
+        command.extend(word for name in ours[:1] for word in (servers[name].get("command"), *servers[name]["args"]))
+
+    edited(root / LAYOUTS[client].servers_file, read)
+    return [str(word) for word in command]
+
+
+def names_a_machine(client: str, command: object) -> bool:
+    """Whether release 0.2.0 wrote it. Those entries name a connection's file, and so work for one user only."""
     return bool(re.search(rf"--connection\b.*/connections/{client}-[0-9a-f]{{12}}\.json", str(command), re.DOTALL))
 
 
-def _set_server(document: Document, client: str, wanted: SavedConnection | None) -> None:
+def _servers(document: Document, client: str) -> tuple[Document, list[str]]:
+    """All of them, and the names of ours."""
+    servers = _object(document.get(key := LAYOUTS[client].servers_key, {}), key)
+
+    def is_ours(server: object) -> bool:
+        arguments = server.get("args") if isinstance(server, dict) else None
+        ending = ["--lean", "--project", client]
+        return isinstance(arguments, list) and (arguments[-3:] == ending or names_a_machine(client, arguments))
+
+    return servers, [name for name, server in servers.items() if is_ours(server)]
+
+
+def _set_server(document: Document, client: str, wanted: bool) -> None:
     layout = LAYOUTS[client]
-    servers = _object(document.get(layout.servers_key, {}), layout.servers_key)
-    ours = [name for name, old in servers.items() if isinstance(old, dict) and _is_ours(client, old.get("args"))]
+    servers, ours = _servers(document, client)
+    command = {"command": "pgrecall", "args": ["mcp", "--lean", "--project", client]}
     for name in ours[1 if wanted else 0 :]:
         del servers[name]
-    if wanted:
-        program, *arguments = server_command(wanted)
-        command = {"command": program, "args": arguments}
-        if ours:  # The user may have added options to it.
-            servers[ours[0]].update(command)
-        else:
-            names = chain(["pgrecall"], (f"pgrecall-{number}" for number in count(2)))
-            servers[next(name for name in names if name not in servers)] = command | layout.server_options
-            document.setdefault(layout.servers_key, servers)
-    elif ours and not servers:
-        document.pop(layout.servers_key, None)
+    if not wanted:
+        if ours and not servers:
+            del document[layout.servers_key]
+    elif not ours:
+        names = chain(["pgrecall"], (f"pgrecall-{number}" for number in count(2)))
+        servers[next(name for name in names if name not in servers)] = command | layout.server_options
+        document.setdefault(layout.servers_key, servers)
+    elif names_a_machine(client, (old := servers[ours[0]])["args"]):
+        old.pop("required", None)  # Codex does not start if such a server is missing.
+        old.update(layout.server_options | old | command)
 
 
-def _set_hooks(document: Document, client: str, wanted: SavedConnection | None) -> None:
+def _set_hooks(document: Document, client: str, wanted: bool) -> None:
     layout, events = LAYOUTS[client], CLIENTS[client]
     hooks = _object(document.get("hooks", {}), "hooks")
     had_hooks = bool(hooks)
-    is_ours = partial(_is_ours, client)
+    # Where pgrecall is not installed, the shell says nothing and succeeds.
+    command = f"pgrecall hook {client} --project 2>/dev/null || true" if wanted else None
     for event in (events.start_event, events.prompt_event, events.reply_event):
-        needed = wanted and (wanted.capture or event != events.reply_event)
-        command = shlex.join(hook_command(wanted)) if wanted and needed else None
         listed = _objects(hooks.get(event, []), f"hooks.{event}")
-        if not _keep_one(listed, f"hooks.{event}", is_ours, command):
+        if not _keep_one(listed, f"hooks.{event}", client, command):
             if command:
                 hook = {"command": command, "timeout": layout.timeout}
                 hooks[event] = [*listed, {"hooks": [{"type": "command", **hook}]} if layout.grouped else hook]
@@ -145,18 +155,20 @@ def _set_hooks(document: Document, client: str, wanted: SavedConnection | None) 
             document.clear()
 
 
-def _keep_one(listed: list[Document], place: str, is_ours: Callable[[object], bool], command: str | None) -> bool:
-    """Gives the command to our first hook, takes out the rest of ours, and says whether there was any."""
+def _keep_one(listed: list[Document], place: str, client: str, command: str | None) -> bool:
+    """Keeps our first hook if there is a command, takes out the rest of ours, and says whether there was any."""
     found = False
     for index, entry in enumerate(listed.copy()):
         left = None if found else command
         if "hooks" in entry:
             inner = f"{place}[{index}].hooks"
-            if not _keep_one(_objects(entry["hooks"], inner), inner, is_ours, left):
+            if not _keep_one(_objects(entry["hooks"], inner), inner, client, left):
                 continue
             is_spent = not entry["hooks"]
-        elif is_ours(entry.get("command")):
+        elif names_a_machine(client, entry.get("command")):
             entry["command"], is_spent = left, left is None
+        elif f" hook {client} --project" in str(entry.get("command")):  # A team may start pgrecall in its own way.
+            is_spent = left is None
         else:
             continue
         found = True

@@ -1,7 +1,6 @@
 """The variables that a connection keeps, since a client may start its servers without the shell's."""
 
 import os
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -22,7 +21,7 @@ def from_shell(*prefixes: str) -> Variables:
 
 def for_service(url: str, earlier: Variables) -> Variables:
     kept = {name: earlier[name] for name in _FOR_A_SERVICE if name in earlier}
-    return kept | from_shell(*_FOR_A_SERVICE) | {"PGRECALL_URL": url.strip().rstrip("/")}
+    return kept | from_shell(*_FOR_A_SERVICE) | {"PGRECALL_URL": url}
 
 
 def for_database(earlier: Variables) -> Variables:
@@ -39,9 +38,9 @@ def for_database(earlier: Variables) -> Variables:
 
 
 def store_name(variables: Variables) -> str:
-    """It leaves out whatever may hold a password."""
+    """It leaves out a database's URL, which may hold a password."""
     if url := variables.get("PGRECALL_URL"):
-        return f"the service at {re.sub('(?<=//).*@', '', url)}"
+        return f"the service at {url}"
     if "PGRECALL_DATABASE_URL" in variables:
         return "the database of PGRECALL_DATABASE_URL"
     return f"the local database in {variables['PGRECALL_DATA_DIR']}"

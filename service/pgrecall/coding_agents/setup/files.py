@@ -106,7 +106,7 @@ def _write(path: Path, content: bytes | None, mode: int) -> None:
     target = path.resolve()
     if content is None:
         target.unlink()
-        if path.name != ".mcp.json":  # That one's folder is the project.
+        if not path.name.startswith("."):  # The folder of .mcp.json or .pgrecall.toml is the project.
             with suppress(OSError):
                 path.parent.rmdir()
         return

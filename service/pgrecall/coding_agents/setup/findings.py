@@ -31,6 +31,13 @@ class Findings(list[Finding]):
     def problem(self, check: str, detail: str, remedy: str, state: State = "failed") -> None:
         self.append(Finding(check, state, detail, remedy))
 
+    def leave_to_the_operator(self) -> None:
+        """For a team's service. Run here, a command such as `pgrecall serve` would make an empty local database."""
+        for index, finding in enumerate(self):
+            if (remedy := finding.remedy) and "pgrecall connect" not in remedy:
+                advice = "" if remedy in finding.detail else f" Where the service runs, `{remedy}` may mend it."
+                self[index] = finding._replace(detail=finding.detail + advice, remedy=None)
+
     @asynccontextmanager
     async def checking(self, check: str, remedy: str) -> AsyncIterator[None]:
         """Whatever goes wrong within becomes a finding, so that the other checks still run."""

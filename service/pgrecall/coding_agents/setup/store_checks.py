@@ -1,5 +1,8 @@
 """Checks where memory is kept: a database that this machine reaches, or a team's service."""
 
+import asyncio
+import shlex
+import shutil
 from collections.abc import Sequence
 from contextlib import AsyncExitStack, suppress
 from itertools import zip_longest
@@ -9,14 +12,13 @@ from typing import Any
 from sqlalchemy import text
 
 from pgrecall.access.identity import OPERATOR
-from pgrecall.coding_agents.setup.access import service_at
 from pgrecall.coding_agents.setup.environment import Variables, applied
 from pgrecall.coding_agents.setup.findings import Findings, State
 from pgrecall.errors import DatabaseUnavailable, Unauthenticated
 from pgrecall.operations.memory_status import memory_status
+from pgrecall.remote.endpoint import Endpoint
 from pgrecall.service import Service, open_service
 from pgrecall.settings import load_settings
-from pgrecall.transfer.destinations import Direct
 
 _VERSIONS = text("""
     SELECT split_part(current_setting('server_version'), ' ', 1),
@@ -29,6 +31,17 @@ _WARNINGS: dict[str, tuple[str, State, str]] = {
     "unreadable": ("Index", "warning", "pgrecall reindex --model multilingual"),
 }
 _OTHER_WARNING: tuple[str, State, str] = ("Index", "warning", "pgrecall reindex --model NAME")
+# Postgres stops when it cannot add a 16 MB segment to its log.
+_LEAST_FREE_BYTES = 64_000_000
+
+
+def check_disk(folder: Path) -> Findings:
+    found = Findings()
+    folder = next(place for place in (folder, *folder.parents) if place.exists())
+    if (free := shutil.disk_usage(folder).free) < _LEAST_FREE_BYTES:
+        detail = f"The disk of {folder} is full, with {free // 1_000_000} MB left. Free some space."
+        found.problem("Disk", detail, f"df -h {shlex.quote(str(folder))}")
+    return found
 
 
 def is_unmade(variables: Variables) -> bool:
@@ -50,8 +63,7 @@ async def check_database(variables: Variables, reconnect: str) -> Findings:
             if not found.failed:
                 async with found.checking("Model", "pgrecall status"):
                     await service.warm_up()
-                    status = await Direct(await service.caller_named(OPERATOR)).call(memory_status, {})
-                    _judge(status, found)
+                    _judge((await memory_status(await service.caller_named(OPERATOR), {})).as_dict(), found)
     return found
 
 
@@ -71,12 +83,13 @@ async def check_service(variables: Variables, keys: Sequence[str]) -> Findings:
         async with found.checking("Service", "pgrecall serve"):
             for key in keys:
                 with suppress(Unauthenticated):
-                    async with service_at(variables["PGRECALL_URL"], key) as service:
-                        status = await service.call(memory_status, {})
+                    service = Endpoint.at(variables["PGRECALL_URL"], key)
+                    status = await asyncio.to_thread(service.call, "memory_status", {})
                     break
             found.ok("Service", "reachable, with its database" if status else "reachable")
     if status:
         _judge(status, found)
+    found.leave_to_the_operator()
     return found
 
 

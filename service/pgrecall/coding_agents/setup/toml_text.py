@@ -14,6 +14,8 @@ def rewritten(text: str, new: dict[str, Any]) -> str:
         parent, before, after = document.get(key, {}), old.get(key, {}), new.get(key, {})
         for name, table in after.items():
             if name in before:
+                for field in before[name].keys() - table.keys():
+                    del parent[name][field]
                 parent[name].update(
                     {field: value for field, value in table.items() if before[name].get(field) != value}
                 )

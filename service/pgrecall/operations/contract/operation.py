@@ -1,15 +1,22 @@
 """An operation is declared once, as a typed function. Routes, OpenAPI and commands are derived from it."""
 
+import asyncio
 import inspect
+import json
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
-from typing import Any, Generic, Literal, TypeVar, get_args, get_type_hints
+from functools import reduce
+from operator import or_
+from typing import Any, Generic, Literal, TypeVar, cast, get_args, get_type_hints
+
+from pydantic import TypeAdapter
 
 from pgrecall.database.calls import private_call
 from pgrecall.database.engine import Statements
 from pgrecall.operations.contract.arguments import MIB, Arguments
 from pgrecall.operations.contract.budget import replies_in_text
 from pgrecall.operations.contract.replies import PlainReply, Reply
+from pgrecall.remote.endpoint import Endpoint
 from pgrecall.service import Caller, Service
 
 A = TypeVar("A", bound=Arguments)
@@ -34,8 +41,14 @@ class Operation(Generic[A, R]):
     example: dict[str, Any]
     run: Callable[[Caller, A], Awaitable[R]]
 
-    async def __call__(self, caller: Caller, sent: object) -> R:
-        return await self.perform(caller, self.arguments.parse(sent))
+    async def __call__(self, caller: Caller | Endpoint, sent: object) -> R:
+        """Performs it here, or at another process's service."""
+        if not isinstance(caller, Endpoint):
+            return await self.perform(caller, self.arguments.parse(sent))
+        response = await asyncio.to_thread(caller.request, "POST", f"/v1/{self.name}", json.dumps(sent).encode())
+        if response.status != 200 or "ok" not in response.reply:
+            raise caller.failure(response)
+        return cast(R, TypeAdapter(reduce(or_, self.replies)).validate_python(response.reply))
 
     async def perform(self, caller: Caller, arguments: A) -> R:
         reply = await self.run(replace(caller, database=await self._database(caller, arguments)), arguments)
