@@ -1,12 +1,10 @@
 """Where the process starts. A hook runs at every prompt, so it goes around the imports that commands need."""
 
-import gc
 import sys
 
 
 def main() -> None:
     if sys.argv[1:2] == ["hook"] and {"-h", "--help"}.isdisjoint(sys.argv):
-        gc.disable()  # It ends in a moment.
         from pgrecall.coding_agents import hook
 
         hook.run(sys.argv[2:])

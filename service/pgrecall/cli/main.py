@@ -1,14 +1,10 @@
 """The `pgrecall` command."""
 
-import ast
 import errno
-import gc
 import os
 import sys
 from contextlib import suppress
 from importlib import import_module
-from pathlib import Path
-from types import ModuleType
 from typing import Any, NoReturn
 
 import click
@@ -19,36 +15,38 @@ from pgrecall.errors import PgrecallError
 from pgrecall.logs import configure_logging
 from pgrecall.process.allocator import return_freed_memory
 
-# Each is the `command` of a module in this package, imported only when it is asked for.
+# Each is the `command` of a module in this package, imported only when it is asked for. Importing them all takes
+# seconds, so their summaries are here.
 _COMMANDS = {
-    "serve": "serve",
-    "console": "console",
-    "mcp": "mcp",
-    "hook": "hook",
-    "connect": "connect",
-    "doctor": "doctor",
-    "search": "search",
-    "remember": "remember",
-    "list": "list_",
-    "show": "show",
-    "pin": "pin",
-    "retire": "retire",
-    "restore": "restore",
-    "erase": "erase",
-    "review": "review",
-    "log": "log",
-    "status": "status",
-    "configure": "configure",
-    "import": "import_",
-    "export": "export",
-    "reindex": "reindex",
-    "relevance": "relevance",
-    "agent": "agent",
-    "key": "key",
-    "analyst": "analyst",
-    "migrate": "migrate",
-    "db": "db",
+    "serve": "Run the HTTP service and its background indexer.",
+    "console": "Print a link that signs in to the web console once.",
+    "mcp": "Serve MCP on standard input and output.",
+    "hook": "Answer a coding agent's hook.",
+    "connect": "Give a coding agent memory in this repository.",
+    "doctor": "Check the database, the model, the index and each connected client.",
+    "search": "Search memory by meaning.",
+    "remember": "Save an entry or a fact.",
+    "list": "List memories, most recently saved first.",
+    "show": "Show one memory whole, with its versions and corrections.",
+    "pin": "Make a fact, an entry or a document lead every briefing.",
+    "retire": "Hide memories that should not have been saved.",
+    "restore": "Bring back retired memories.",
+    "erase": "Delete memories for good.",
+    "review": "List the similar pairs and conflicts that await a decision, or make one.",
+    "log": "Show who was shown which memories, newest first.",
+    "status": "Show what is stored, and whether search by meaning works.",
+    "configure": "Show or set a scope's language, and whether it is distilled.",
+    "import": "Load a file, a folder or a zip.",
+    "export": "Write a snapshot of memory to PATH, or to standard output.",
+    "reindex": "Switch the embedding model, or rebuild the text index, with no downtime.",
+    "relevance": "Show how the live model was calibrated, or override the relevance bar.",
+    "agent": "Manage agents, their keys and their rights.",
+    "key": "Manage agents' keys.",
+    "analyst": "Let database roles read memory with SQL.",
+    "migrate": "Bring the database's tables, views and functions up to date.",
+    "db": "Reach or stop the database.",
 }
+_MODULES = {"list": "list_", "import": "import_"}
 
 
 class _Commands(click.Group):
@@ -68,12 +66,12 @@ class _Commands(click.Group):
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return _import_quickly(f"pgrecall.cli.{_COMMANDS[cmd_name]}").command if cmd_name in _COMMANDS else None
+        module = f"pgrecall.cli.{_MODULES.get(cmd_name, cmd_name)}"
+        return import_module(module).command if cmd_name in _COMMANDS else None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        room = formatter.width - 6 - max(map(len, _COMMANDS))
         with formatter.section("Commands"):
-            formatter.write_dl([(name, _summary(module, room)) for name, module in _COMMANDS.items()])
+            formatter.write_dl(list(_COMMANDS.items()))
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -82,27 +80,6 @@ class _Commands(click.Group):
             if ctx.meta.get("json"):
                 print_json(error.reply())
             raise click.ClickException(printable(error.message)) from None
-
-
-def _summary(module: str, room: int) -> str:
-    """Read from the source, since importing every command takes seconds."""
-    parts = ast.parse(Path(__file__).with_name(f"{module}.py").read_bytes()).body
-    (command,) = (
-        part for part in parts if isinstance(part, ast.FunctionDef | ast.AsyncFunctionDef) and part.name == "command"
-    )
-    return click.Command(module, help=ast.get_docstring(command)).get_short_help_str(room)
-
-
-def _import_quickly(name: str) -> ModuleType:
-    """What imports make lasts as long as the process, so the garbage collector need not scan it, now or at exit."""
-    if name not in sys.modules:
-        gc.disable()
-        try:
-            import_module(name)
-            gc.freeze()
-        finally:
-            gc.enable()
-    return sys.modules[name]
 
 
 def _exit_for(error: OSError) -> NoReturn:
