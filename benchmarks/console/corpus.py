@@ -20,7 +20,7 @@ _PREDICATES = ["owner", "reviewer", "on_call", "architect", "tester"]
 _COPIES, _READS = 200, 100_000
 
 # Each copy's ids are shifted by a million, and it gets its own subjects, paths and wording.
-_IDS = ("id", "series_id", "group_id", "memory_id", "conversation_id", "fact_id", "replaced_id", "newer_id", "older_id")
+_IDS = ("id", "series_id", "group_id", "memory_id", "conversation_id", "newer_id", "older_id")
 _SUBJECT, _STATEMENT = "subject || ' ' || copy", "statement || ' #' || copy"
 _CHANGED = {name: f"{name} + copy * 1000000::bigint" for name in (*_IDS, "original_group", "first_group")} | {
     "group_ids": "ARRAY(SELECT unnest(group_ids) + copy * 1000000::bigint)",
@@ -38,7 +38,7 @@ _CHANGED = {name: f"{name} + copy * 1000000::bigint" for name in (*_IDS, "origin
 }
 _CHANGED_IN = {"changes": {"at": "at - (%(copies)s - 1 - copy) * interval '3 hours'"}}
 _TABLES = (
-    *("memories", "facts", "entries", "documents", "turns", "paths", "conflicts", "similar_pairs", "changes"),
+    *("memories", "facts", "entries", "documents", "turns", "paths", "links", "similar_pairs", "changes"),
     *("passages", "posting_blocks", "embeddings"),
 )
 _COLUMNS = "SELECT attname FROM pg_attribute WHERE attrelid = %s::regclass AND attnum > 0 AND NOT attisdropped"
@@ -56,7 +56,7 @@ _DAILY_CHANGES = """
     SELECT scope_id, (at AT TIME ZONE 'UTC')::date, agent_id, count(*) FROM changes WHERE scope_id = %(large)s
     GROUP BY 1, 2, 3
 """
-_RECOUNT = "SELECT recount(%(large)s, unerased_in(%(large)s))"
+_TIMELINE = "SELECT FROM cache_timeline(%(large)s, unerased_in(%(large)s))"
 # Each read showed 20 neighbours, and one in ten the scope's first memory too.
 _LOG = """
     INSERT INTO reads (at, nonce, scope_id, agent_id, operation, memory_ids)
@@ -116,6 +116,7 @@ def _copy(deployment: Deployment) -> None:
     given = {"name": LARGE, "small": deployment.scope_id(SMALL), "copies": _COPIES, "reads": _READS}
     with sql.transaction():
         sql.execute("SET LOCAL session_replication_role = replica")  # Skips the foreign keys' checks.
+        sql.execute("SET LOCAL enable_seqscan = off; SET LOCAL jit = off")
         sql.execute("CREATE TEMPORARY TABLE noise (id integer PRIMARY KEY, vector halfvec) ON COMMIT DROP")
         sql.cursor().executemany("INSERT INTO noise VALUES (%s, %s)", list(enumerate(map(as_halfvec, noise))))
         ((given["large"],),) = sql.execute(_NEW_SCOPE, given).fetchall()
@@ -127,6 +128,6 @@ def _copy(deployment: Deployment) -> None:
                 f" LATERAL (SELECT * FROM {table} WHERE scope_id = %(small)s) AS t",
                 given,
             )
-        for statement in (_VOCABULARY, _DAILY_CHANGES, _RECOUNT, _LOG):
+        for statement in (_VOCABULARY, _DAILY_CHANGES, _TIMELINE, _LOG):
             sql.execute(statement, given)
         sql.execute("SELECT setval('memories_id_seq', (SELECT max(id) FROM memories))")

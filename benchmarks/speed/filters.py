@@ -47,9 +47,9 @@ _FILL = """
     SELECT min(id) FROM made
 """
 _INDEX = """
-    SELECT add_passages(%(scope)s, ARRAY(
-        SELECT (id, jsonb_build_array(jsonb_build_object('text', statement)), 0)::split_memory
-        FROM entries WHERE scope_id = %(scope)s AND id >= %(first)s ORDER BY id))
+    SELECT refresh_timeline(%(scope)s, array_agg(id), array_agg(
+        (id, jsonb_build_array(jsonb_build_object('text', statement)), 0)::split_memory ORDER BY id))
+    FROM entries WHERE scope_id = %(scope)s AND id >= %(first)s
 """
 _EMBED = """
     WITH job AS (DELETE FROM pending_embeddings RETURNING *)
@@ -92,7 +92,6 @@ def _fill(deployment: Deployment) -> None:
         batch = {"scope": scope, "topics": _TOPICS, "first": first, "last": first + _BATCH - 1}
         ((first_id,),) = deployment.sql.execute(_FILL, batch)
         deployment.sql.execute(_INDEX, {"scope": scope, "first": first_id})
-    deployment.sql.execute("SELECT recount(%(scope)s, unerased_in(%(scope)s))", {"scope": scope})
     deployment.drop_comparisons()
     deployment.sql.execute("RESET enable_seqscan; ANALYZE")
     chance = np.random.default_rng(0)
