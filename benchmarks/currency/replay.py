@@ -126,7 +126,7 @@ class Replay:
         if self._has_model:
             return bool(self._reader.call("memory_status", scope=self._scope)["index"]["stale"])
         # With no model, `index.stale` stays true for want of vectors.
-        waiting = "SELECT awaits_comparison(ARRAY[id]) FROM scopes WHERE name = %s"
+        waiting = "SELECT has_jobs('{compare}', ARRAY[id]) FROM scopes WHERE name = %s"
         return bool(self._deployment.value(waiting, self._scope))
 
     def _items(self, operation: str) -> list[Any]:

@@ -22,7 +22,7 @@ END $$;
 -- Takes away `drops`, then adds the rest. A NULL flag stays as it is.
 CREATE FUNCTION grant_rights(
     agent_name text, reads text[], writes text[], drops text[], erases boolean, admin boolean, as_agent text DEFAULT NULL)
-RETURNS void LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
+RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     agent CONSTANT integer := managed_agent(as_agent, agent_name);
     not_held CONSTANT text := (
@@ -42,7 +42,7 @@ END $$;
 
 CREATE FUNCTION add_agent(
     agent_name text, new_hash bytea, reads text[], writes text[], erases boolean, admin boolean, as_agent text DEFAULT NULL)
-RETURNS void LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
+RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM require_admin(as_agent);
     INSERT INTO agents (name) VALUES (agent_name) ON CONFLICT (name) DO NOTHING;
@@ -61,8 +61,7 @@ SELECT name,
 FROM agents;
 
 -- All of them, or the one wanted.
-CREATE FUNCTION list_agents(as_agent text, wanted text) RETURNS SETOF agent_rights
-LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp AS $$
+CREATE FUNCTION list_agents(as_agent text, wanted text) RETURNS SETOF agent_rights LANGUAGE plpgsql STABLE AS $$
 BEGIN
     PERFORM require_admin(as_agent);
     RETURN QUERY SELECT * FROM agent_rights WHERE wanted IS NULL OR name = wanted ORDER BY name;

@@ -6,7 +6,7 @@ CREATE FUNCTION authenticate(presented_hash bytea, trusted_name text)
 RETURNS TABLE (
     name text, agent_name text, only_scope text,
     may_write boolean, may_erase boolean, may_read_global boolean, live_model_id integer)
-LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp AS $$
+LANGUAGE plpgsql STABLE AS $$
 DECLARE
     key agent_keys;
 BEGIN
@@ -26,7 +26,7 @@ END $$;
 -- A service that knows a caller from an earlier request puts this in the read's own statement, and so saves a round trip.
 -- `presumed` is the row that `authenticate` gave then. On a refusal, the service authenticates afresh and starts again.
 CREATE FUNCTION require_standing(presented_hash bytea, trusted_name text, presumed text) RETURNS boolean
-LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp AS $$
+LANGUAGE plpgsql STABLE AS $$
 BEGIN
     IF presumed IS DISTINCT FROM (SELECT standing::text FROM authenticate(presented_hash, trusted_name) AS standing) THEN
         PERFORM refuse(401, 'The key, its rights or the live model have changed since its last request.');
@@ -52,12 +52,12 @@ END $$;
 
 CREATE FUNCTION issue_key(
     as_agent text, agent_name text, new_hash bytea, narrowed_to text DEFAULT NULL, expiry timestamptz DEFAULT NULL)
-RETURNS text LANGUAGE sql SET search_path = memory_private, pg_temp
+RETURNS text LANGUAGE sql
 RETURN store_key(managed_agent(as_agent, agent_name), new_hash, narrowed_to, expiry);
 
 CREATE FUNCTION list_keys(as_agent text, agent_name text, narrowed_to text, after text, at_most integer)
 RETURNS TABLE (id text, agent text, scope text, created_at timestamptz, expires_at timestamptz, expired boolean)
-LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET plan_cache_mode = force_custom_plan AS $$
+LANGUAGE plpgsql STABLE SET plan_cache_mode = force_custom_plan AS $$
 BEGIN
     PERFORM require_admin(as_agent);
     RETURN QUERY
@@ -68,8 +68,7 @@ BEGIN
     ORDER BY k.id LIMIT at_most;
 END $$;
 
-CREATE FUNCTION revoke_key(as_agent text, key_id text) RETURNS void
-LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
+CREATE FUNCTION revoke_key(as_agent text, key_id text) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM require_admin(as_agent);
     DELETE FROM agent_keys WHERE id = key_id;
@@ -79,8 +78,7 @@ BEGIN
 END $$;
 
 -- Stops all of an agent's keys. With no new one, it revokes the agent. What it saved stays, under its name.
-CREATE FUNCTION replace_key(agent_name text, new_hash bytea, as_agent text DEFAULT NULL)
-RETURNS void LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
+CREATE FUNCTION replace_key(agent_name text, new_hash bytea, as_agent text DEFAULT NULL) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     agent CONSTANT integer := managed_agent(as_agent, agent_name);
 BEGIN

@@ -44,7 +44,7 @@ BEGIN
 END $$;
 
 -- The service changes rows, and no definition. The functions that make and drop HNSW graphs run as the owner.
-CREATE PROCEDURE admit_service(wanted text) LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
+CREATE PROCEDURE admit_service(wanted text) LANGUAGE plpgsql AS $$
 DECLARE
     role CONSTANT regrole := role_named(wanted);
 BEGIN
@@ -84,8 +84,7 @@ BEGIN
         CASE WHEN granted THEN 'GRANT' ELSE 'REVOKE' END, CASE WHEN granted THEN 'TO ' ELSE 'FROM ' END || role, owning_role());
 END $$;
 
-CREATE FUNCTION add_analyst(wanted text, agent_name text) RETURNS void
-LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
+CREATE FUNCTION add_analyst(wanted text, agent_name text) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     role CONSTANT regrole := role_named(wanted);
 BEGIN
@@ -101,8 +100,7 @@ BEGIN
     PERFORM set_analyst_grants(role, true);
 END $$;
 
-CREATE FUNCTION remove_analyst(wanted text) RETURNS void
-LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
+CREATE FUNCTION remove_analyst(wanted text) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM begin_granting();
     PERFORM set_analyst_grants(role_id, false) FROM mapped_roles WHERE role_name = wanted;

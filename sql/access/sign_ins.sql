@@ -2,7 +2,7 @@
 
 -- False if the key does not work.
 CREATE FUNCTION open_sign_in(presented_hash bytea, new_hash bytea, as_link boolean, lifetime interval) RETURNS boolean
-LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
+LANGUAGE plpgsql AS $$
 BEGIN
     -- Each call clears more than it adds.
     DELETE FROM sign_ins WHERE token_hash = ANY (ARRAY(
@@ -14,8 +14,7 @@ BEGIN
 END $$;
 
 -- The link's row becomes the browser's, so of two that follow it only one is signed in.
-CREATE FUNCTION follow_link(link_hash bytea, new_hash bytea, lifetime interval) RETURNS boolean
-LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
+CREATE FUNCTION follow_link(link_hash bytea, new_hash bytea, lifetime interval) RETURNS boolean LANGUAGE plpgsql AS $$
 BEGIN
     UPDATE sign_ins SET token_hash = new_hash, is_link = false, expires_at = now() + lifetime
     WHERE token_hash = link_hash AND is_link AND expires_at > now();
@@ -26,22 +25,20 @@ CREATE FUNCTION signed_in(presented_hash bytea)
 RETURNS TABLE (
     name text, agent_name text, only_scope text,
     may_write boolean, may_erase boolean, may_read_global boolean, live_model_id integer, may_administer boolean)
-LANGUAGE sql STABLE SET search_path = memory_private, pg_temp
+LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT a.*, may(caller(a.name), 'administer', '*')
     FROM sign_ins AS s JOIN agent_keys AS k ON k.id = s.key_id, authenticate(k.key_hash, NULL) AS a
     WHERE s.token_hash = presented_hash AND NOT s.is_link AND s.expires_at > now();
 END;
 
-CREATE FUNCTION close_sign_in(presented_hash bytea) RETURNS void
-LANGUAGE sql SET search_path = memory_private, pg_temp
+CREATE FUNCTION close_sign_in(presented_hash bytea) RETURNS void LANGUAGE sql
 BEGIN ATOMIC
     DELETE FROM sign_ins WHERE token_hash = presented_hash;
 END;
 
 -- For whoever can already reach the database. Unlike issue_key, it serves the operator too.
-CREATE FUNCTION issue_console_key(agent_name text, new_hash bytea, lifetime interval) RETURNS void
-LANGUAGE sql SET search_path = memory_private, pg_temp
+CREATE FUNCTION issue_console_key(agent_name text, new_hash bytea, lifetime interval) RETURNS void LANGUAGE sql
 BEGIN ATOMIC
     SELECT store_key((caller(agent_name)).id, new_hash, NULL, now() + lifetime);
 END;

@@ -11,13 +11,6 @@ BEGIN
     RETURN coalesce(query, '');
 END $$;
 
-CREATE FUNCTION check_top_k(top_k integer) RETURNS void LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    IF (top_k BETWEEN 1 AND 200) IS NOT TRUE THEN
-        PERFORM refuse(400, 'top_k: it must be from 1 to 200.');
-    END IF;
-END $$;
-
 CREATE FUNCTION check_as_of(as_of timestamptz) RETURNS void LANGUAGE plpgsql STABLE AS $$
 BEGIN
     IF NOT isfinite(as_of) THEN

@@ -10,6 +10,11 @@ RETURNS SETOF passages LANGUAGE sql STABLE AS $$
     SELECT * FROM passages WHERE (scope_id, group_id, position) = (in_scope, in_group, place) LIMIT 1
 $$;
 
+CREATE FUNCTION passages_of(in_scope integer, memory_ids bigint[]) RETURNS SETOF passages LANGUAGE sql STABLE AS $$
+    SELECT p.* FROM unnest(memory_ids) AS wanted,
+                    LATERAL (SELECT * FROM passages WHERE (scope_id, memory_id) = (in_scope, wanted) OFFSET 0) AS p
+$$;
+
 -- A path matches in either Unicode form: macOS writes é as two characters.
 CREATE FUNCTION path_at(in_scope integer, wanted text) RETURNS SETOF paths LANGUAGE sql STABLE AS $$
     SELECT * FROM paths WHERE (scope_id, normalize(path)) = (in_scope, normalize(wanted)) ORDER BY path = wanted DESC LIMIT 1
@@ -28,6 +33,12 @@ LANGUAGE sql STABLE AS $$
       AND all_versions AND target.kind <> 'turn'
     UNION
     SELECT * FROM memory_at(target.scope_id, target.id) WHERE erased_at IS NULL
+$$;
+
+-- The turn that opened a conversation's day. That session has its id.
+CREATE FUNCTION opening_turn(in_scope integer, conversation bigint, day date) RETURNS SETOF bigint LANGUAGE sql STABLE AS $$
+    SELECT id FROM memories WHERE (scope_id, series_id, session_date) = (in_scope, conversation, day) AND kind = 'turn'
+    ORDER BY id LIMIT 1
 $$;
 
 -- An entry's notePath.

@@ -5,11 +5,6 @@ BEGIN
     RETURN (SELECT fields FROM metadata WHERE (scope_id, id) = (in_scope, memory));
 END $$;
 
--- The id under which a memory's metadata is kept.
-CREATE FUNCTION metadata_holder(of_kind kind, memory bigint, series bigint) RETURNS bigint
-LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN CASE of_kind WHEN 'turn' THEN series ELSE memory END;
-
 -- A write that gives none is a repeat, whatever the memory has.
 CREATE FUNCTION repeats_metadata(in_scope integer, memory bigint, sent jsonb) RETURNS boolean LANGUAGE sql STABLE
 RETURN sent ->> 'metadata' IS NULL OR sent -> 'metadata' = coalesce(metadata_at(in_scope, memory), '{}');

@@ -36,24 +36,18 @@ BEGIN
     DROP TYPE wanted_shape;
 END $$;
 
--- COMMENT ON COLUMN for a whole view or type. Each line of `remarks` is a column's name, then its comment.
-CREATE PROCEDURE comment_on_columns(relation regclass, remarks text) LANGUAGE plpgsql AS $$
+-- COMMENT ON COLUMN for a whole view or type. Each line of `remarks` is a column's name, then its comment. A column that
+-- has no line means what it does in `others_as_in`.
+CREATE PROCEDURE comment_on_columns(relation regclass, remarks text DEFAULT '', others_as_in regclass DEFAULT NULL)
+LANGUAGE plpgsql AS $$
 DECLARE
-    remark text[];
+    name name;
 BEGIN
-    FOR remark IN SELECT regexp_matches(remarks, '^ *(\w+) +(.*\S)', 'gn') LOOP
-        EXECUTE format('COMMENT ON COLUMN %s.%I IS %L', relation, remark[1], remark[2]);
+    FOR name IN SELECT attname FROM pg_attribute WHERE attrelid = relation AND attnum > 0 LOOP
+        EXECUTE format('COMMENT ON COLUMN %s.%I IS %L', relation, name, coalesce(
+            (regexp_match(remarks, '^ *' || name || ' +(.*\S)', 'n'))[1],
+            (SELECT col_description(attrelid, attnum) FROM pg_attribute WHERE (attrelid, attname) = (others_as_in, name))));
     END LOOP;
-END $$;
-
--- For a view that only filters another: its columns mean what they mean there.
-CREATE PROCEDURE copy_column_comments(relation regclass, source regclass) LANGUAGE plpgsql AS $$
-DECLARE
-    remarks CONSTANT text := (
-        SELECT string_agg(attname || ' ' || col_description(source, attnum), E'\n') FROM pg_attribute
-        WHERE attrelid = source AND attname IN (SELECT attname FROM pg_attribute WHERE attrelid = relation));
-BEGIN
-    CALL comment_on_columns(relation, remarks);
 END $$;
 
 -- Shorter than a UUID, because agents pay for every token of it.

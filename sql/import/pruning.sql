@@ -34,7 +34,7 @@ END $$;
 
 -- The notes that an origin keeps alive, other than those at `kept` paths.
 CREATE FUNCTION prunable_paths(as_agent text, scope text, origin_name text, kept text[])
-RETURNS SETOF text LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp AS $$
+RETURNS SETOF text LANGUAGE plpgsql STABLE AS $$
 DECLARE
     agent CONSTANT agents := caller(as_agent);
     in_scope CONSTANT integer := (SELECT id FROM scopes WHERE name = scope_name(scope));
@@ -51,8 +51,7 @@ BEGIN
     ORDER BY 1;
 END $$;
 
-CREATE FUNCTION prune_path(as_agent text, scope text, origin_name text, note_path text)
-RETURNS boolean LANGUAGE plpgsql SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
+CREATE FUNCTION prune_path(as_agent text, scope text, origin_name text, note_path text) RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
     agent CONSTANT agents := caller(as_agent);
     write CONSTANT write := begin_write(agent, 'write', scope, 'prune', NULL);
@@ -87,9 +86,8 @@ BEGIN
 END $$;
 
 CREATE FUNCTION lines_of(m memories) RETURNS SETOF text LANGUAGE sql STABLE AS $$
-    SELECT DISTINCT btrim(line, E' \t\r') FROM string_to_table(coalesce(
-        (SELECT markdown FROM documents WHERE (scope_id, id) = (m.scope_id, m.id)),
-        (SELECT text FROM turns WHERE (scope_id, id) = (m.scope_id, m.id))), E'\n') AS line
+    SELECT DISTINCT btrim(line, E' \t\r') FROM contents, string_to_table(text, E'\n') AS line
+    WHERE (scope_id, id) = (m.scope_id, m.id)
 $$;
 
 -- What the target's folder pruned that is a copy of these memories, as a renamed file leaves behind. As in git, it is

@@ -155,8 +155,7 @@ END $$;
 
 -- A dry run makes the real write and rolls it back, so it cannot disagree with one.
 CREATE FUNCTION import_record(as_agent text, scope text, origin text, sent jsonb, dry_run boolean)
-RETURNS jsonb LANGUAGE plpgsql SET search_path = memory_private, pg_temp
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
+RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
     agent CONSTANT agents := caller(as_agent);
     its_origin CONSTANT bytea := origin_digest(agent, origin);
@@ -184,6 +183,5 @@ BEGIN
 END $$;
 
 -- A batch is refused before it is read, even if it turns out to hold nothing to save.
-CREATE FUNCTION require_write(as_agent text, scope text) RETURNS void
-LANGUAGE sql STABLE SET search_path = memory_private, pg_temp
+CREATE FUNCTION require_write(as_agent text, scope text) RETURNS void LANGUAGE sql STABLE
 RETURN require(caller(as_agent), 'write', scope_name(scope));

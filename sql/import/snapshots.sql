@@ -179,8 +179,7 @@ RETURN CASE WHEN language_named(language_name) IS NULL THEN 'This Postgres has n
 -- Returns why_not_language if a language is given, and then why_not_imported for each line, in order. It is for admins,
 -- because a line names its own writer.
 CREATE FUNCTION import_snapshot(as_agent text, scope text, language_name text, writers jsonb, lines jsonb, dry_run boolean)
-RETURNS text[] LANGUAGE plpgsql SET search_path = memory_private, pg_temp
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
+RETURNS text[] LANGUAGE plpgsql AS $$
 DECLARE
     write write;
     sent jsonb;

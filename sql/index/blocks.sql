@@ -33,12 +33,13 @@ CREATE FUNCTION blocks_of(in_scope integer, changed passages[]) RETURNS SETOF po
 $$;
 
 -- Larger blocks would save little more space, and each write rewrites those that it joins.
-CREATE FUNCTION add_to_blocks(in_scope integer, added passages[]) RETURNS void LANGUAGE plpgsql AS $$
+CREATE FUNCTION add_postings(in_scope integer, added passages[]) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     largest CONSTANT integer := 64;
     after_split CONSTANT integer := 48;
     overfull tid[];
 BEGIN
+    PERFORM count_passages(in_scope, added, 1);
     WITH written AS (
         INSERT INTO posting_blocks AS old SELECT * FROM blocks_of(in_scope, added)
         ON CONFLICT (scope_id, partition, term, first_group, first_position) DO UPDATE
@@ -62,8 +63,9 @@ BEGIN
     GROUP BY partition, term, place, piece;
 END $$;
 
-CREATE FUNCTION remove_from_blocks(in_scope integer, removed passages[]) RETURNS void LANGUAGE plpgsql AS $$
+CREATE FUNCTION remove_postings(in_scope integer, removed passages[]) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
+    PERFORM count_passages(in_scope, removed, -1);
     -- By ctid, because a join might be planned as a scan of all the scope's blocks.
     WITH remaining AS MATERIALIZED (
         SELECT stored.place, kept.* FROM blocks_of(in_scope, removed) AS leaving, LATERAL (

@@ -92,7 +92,7 @@ BEGIN
         UPDATE jobs SET last_id = greatest(last_id, (SELECT max(memory_id) FROM unnest(promoted)))
         WHERE (scope_id, memory_id, kind) = (in_scope, 0, 'rebuild_text') AND due_at IS NOT NULL;
         PERFORM add_postings(in_scope, promoted);
-        PERFORM queue_embeddings(in_scope, promoted);
+        PERFORM queue_work(in_scope, promoted);
         PERFORM repartition(in_scope, promoted);
     END IF;
 END $$;

@@ -8,9 +8,7 @@ RETURN job.refusals >= 3;
 
 -- What one write left for the live model to embed, for its own request to finish.
 CREATE FUNCTION embeddings_due(in_scope integer, memory_ids bigint[], at_most integer)
-RETURNS TABLE (id bigint, text text, model_id integer)
-LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
+RETURNS TABLE (id bigint, text text, model_id integer) LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN QUERY
     SELECT job.id, embedded_text(p), job.model_id
@@ -26,9 +24,7 @@ END $$;
 
 -- If the claimer dies, its jobs fall due again when the lease ends.
 CREATE FUNCTION claim_embeddings(model integer, at_most integer, lease interval)
-RETURNS TABLE (id bigint, text text)
-LANGUAGE plpgsql SET search_path = memory_private, pg_temp
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
+RETURNS TABLE (id bigint, text text) LANGUAGE plpgsql AS $$
 DECLARE
     claimed bigint[] := ARRAY(
         SELECT job.id FROM pending_embeddings AS job WHERE model_id = model AND due_at <= now()
@@ -42,8 +38,7 @@ BEGIN
 END $$;
 
 -- Hands jobs back. After an outage they are due at once; a refused one waits longer each time.
-CREATE FUNCTION release_embeddings(job_ids bigint[], refused boolean)
-RETURNS void LANGUAGE sql SET search_path = memory_private, pg_temp AS $$
+CREATE FUNCTION release_embeddings(job_ids bigint[], refused boolean) RETURNS void LANGUAGE sql AS $$
     UPDATE pending_embeddings
     SET refusals = refusals + refused::integer,
         due_at = CASE WHEN refused THEN backoff(refusals, '1 hour') ELSE now() END
@@ -52,9 +47,7 @@ $$;
 
 -- Returns how many vectors it stored. A job whose passage was erased meanwhile is gone, and its vector is
 -- dropped. One whose passage is being changed is left until its lease ends.
-CREATE FUNCTION finish_embeddings(job_ids bigint[], vectors halfvec[])
-RETURNS bigint LANGUAGE plpgsql SET search_path = memory_private, pg_temp
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
+CREATE FUNCTION finish_embeddings(job_ids bigint[], vectors halfvec[]) RETURNS bigint LANGUAGE plpgsql AS $$
 DECLARE
     stored bigint;
 BEGIN
@@ -82,8 +75,7 @@ SELECT id FROM models WHERE state <> 'replaced' ORDER BY state = 'live' DESC LIM
 
 -- Every search says how many jobs wait, so their number is kept. A trigger also sees those that go by foreign key.
 -- It adds up the rows that nobody else is changing, and so never waits.
-CREATE FUNCTION count_pending() RETURNS trigger LANGUAGE plpgsql
-SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
+CREATE FUNCTION count_pending() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     WITH change AS (
         SELECT scope_id, model_id, count(*) * CASE TG_OP WHEN 'INSERT' THEN 1 ELSE -1 END AS jobs FROM changed GROUP BY 1, 2
@@ -122,8 +114,7 @@ BEGIN
 END $$;
 
 -- How many passages are still worth waiting for, for a progress bar.
-CREATE FUNCTION backlog(scope text, as_agent text, model integer DEFAULT NULL) RETURNS bigint
-LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp AS $$
+CREATE FUNCTION backlog(scope text, as_agent text, model integer DEFAULT NULL) RETURNS bigint LANGUAGE plpgsql STABLE AS $$
 DECLARE
     scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), scope);
 BEGIN

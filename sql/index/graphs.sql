@@ -65,8 +65,7 @@ EXCEPTION WHEN lock_not_available THEN
 END $$;
 
 -- Links a batch of vectors into their graph, and returns how many.
-CREATE FUNCTION link_vectors(at_most integer) RETURNS bigint
-LANGUAGE plpgsql SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
+CREATE FUNCTION link_vectors(at_most integer) RETURNS bigint LANGUAGE plpgsql AS $$
 DECLARE
     done bigint;
 BEGIN
@@ -93,12 +92,4 @@ BEGIN
     RETURN true;
 EXCEPTION WHEN lock_not_available THEN
     RETURN false;
-END $$;
-
--- Whether a graph is so far behind that searches would be slow. A switch of model waits until none is.
-CREATE FUNCTION unlinked(model integer) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    RETURN EXISTS (SELECT FROM graphs AS g WHERE g.model_id = model AND EXISTS (
-        SELECT FROM embeddings
-        WHERE (model_id, scope_id, partition) = (model, g.scope_id, g.partition) AND NOT linked OFFSET 5000));
 END $$;

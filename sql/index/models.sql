@@ -1,21 +1,13 @@
 -- A model's life: new, building, live, replaced.
 
--- A write holds this while it queues its passages, and a change to the set of models waits for it. So a
--- passage is queued for a new model either by its own write or by queue_older_passages.
-CREATE FUNCTION hold_models() RETURNS void LANGUAGE sql
-RETURN pg_advisory_xact_lock_shared('models'::regclass::oid::bigint);
-
-CREATE FUNCTION lock_models() RETURNS void LANGUAGE sql
-RETURN pg_advisory_xact_lock('models'::regclass::oid::bigint);
-
 -- Sets a model on its way, in place of any other that is. With only_if_first, it yields to any model at all.
 CREATE FUNCTION add_model(
     its_spec jsonb, its_fingerprint float8[], unrelated float8, related float8, only_if_first boolean)
-RETURNS integer LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
+RETURNS integer LANGUAGE plpgsql AS $$
 DECLARE
     added integer;
 BEGIN
-    PERFORM lock_models();
+    PERFORM pg_advisory_xact_lock('models'::regclass::oid::bigint);  -- Waits for every write that is in queue_work.
     IF only_if_first AND EXISTS (SELECT FROM models WHERE state <> 'replaced') THEN
         RETURN NULL;
     END IF;
@@ -25,8 +17,7 @@ BEGIN
     RETURN added;
 END $$;
 
-CREATE FUNCTION cancel_rebuild() RETURNS boolean
-LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
+CREATE FUNCTION cancel_rebuild() RETURNS boolean LANGUAGE plpgsql AS $$
 BEGIN
     UPDATE models SET state = 'replaced', state_since = now() WHERE state IN ('new', 'building');
     RETURN FOUND;
@@ -49,8 +40,7 @@ BEGIN
 END $$;
 
 -- Takes a model that is on its way one step further, if it is ready. True if it did.
-CREATE FUNCTION advance_model() RETURNS boolean
-LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
+CREATE FUNCTION advance_model() RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
     model models;
     awaited timestamptz;
@@ -70,7 +60,10 @@ BEGIN
     IF EXISTS (SELECT FROM pending_embeddings AS job
                WHERE model_id = model.id AND queued_at <= awaited AND NOT given_up(job)) THEN
         RETURN false;
-    ELSIF unlinked(model.id) THEN
+    -- A graph that is this far behind would make searches slow.
+    ELSIF EXISTS (SELECT FROM graphs AS g WHERE g.model_id = model.id AND EXISTS (
+        SELECT FROM embeddings
+        WHERE (model_id, scope_id, partition) = (model.id, g.scope_id, g.partition) AND NOT linked OFFSET 5000)) THEN
         RETURN false;
     ELSIF queue_older_passages(model.id) THEN  -- An erasure that it passed over was rolled back.
         RETURN false;
@@ -81,8 +74,7 @@ BEGIN
 END $$;
 
 -- Deletes a batch of what a replaced model left, once searches that began with it are over. True if it did.
-CREATE FUNCTION sweep_replaced_model() RETURNS boolean
-LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
+CREATE FUNCTION sweep_replaced_model() RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
     model CONSTANT integer := (
         SELECT id FROM models WHERE state = 'replaced' AND state_since < now() - interval '1 minute'
@@ -102,13 +94,11 @@ BEGIN
     RETURN model IS NOT NULL;
 END $$;
 
-CREATE FUNCTION set_relevance_bar(bar float8) RETURNS void
-LANGUAGE sql SET search_path = memory_private, pg_temp AS $$
+CREATE FUNCTION set_relevance_bar(bar float8) RETURNS void LANGUAGE sql AS $$
     UPDATE models SET relevance_bar = bar WHERE state = 'live'
 $$;
 
 -- For a server that has moved.
-CREATE FUNCTION relocate_model(model integer, its_spec jsonb) RETURNS void
-LANGUAGE sql SET search_path = memory_private, pg_temp AS $$
+CREATE FUNCTION relocate_model(model integer, its_spec jsonb) RETURNS void LANGUAGE sql AS $$
     UPDATE models SET spec = its_spec WHERE id = model
 $$;

@@ -32,11 +32,8 @@ BEGIN
                    CASE m.kind WHEN 'turn' THEN (SELECT speaker FROM turns WHERE (scope_id, id) = (in_scope, m.id)) END
                        AS speaker,
                    (SELECT path FROM paths WHERE (scope_id, series_id) = (in_scope, m.series_id) AND m.kind <> 'fact') AS path,
-                   -- The turns of one day join the group that the day's first turn opened.
-                   CASE m.kind WHEN 'turn' THEN (
-                       SELECT id FROM memories AS opener
-                       WHERE (scope_id, series_id, session_date) = (in_scope, m.series_id, m.session_date) AND kind = 'turn'
-                       ORDER BY id LIMIT 1) ELSE m.id END AS group_id
+                   CASE m.kind WHEN 'turn' THEN (SELECT * FROM opening_turn(in_scope, m.series_id, m.session_date))
+                               ELSE m.id END AS group_id
             FROM unnest(split) AS s, memory_at(in_scope, s.memory_id) AS m, cached(in_scope, m.id) AS t
         ), earlier AS MATERIALIZED (
             SELECT group_id, coalesce((
@@ -86,23 +83,16 @@ LANGUAGE sql STABLE AS $$
     GROUP BY step.number ORDER BY step.number
 $$;
 
-CREATE FUNCTION queue_comparisons(in_scope integer, added passages[]) RETURNS void LANGUAGE plpgsql AS $$
-BEGIN
-    INSERT INTO jobs (scope_id, kind, memory_id)
-    SELECT in_scope, 'compare', memory_id FROM unnest(added) WHERE kind IN ('fact', 'entry') AND position = 1 ON CONFLICT DO NOTHING;
-END $$;
-
 CREATE FUNCTION add_passages(in_scope integer, split split_memory[]) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     added CONSTANT passages[] := with_copies(in_scope, derive_passages(in_scope, split));
 BEGIN
     INSERT INTO passages SELECT * FROM unnest(added);
     PERFORM add_postings(in_scope, added);
-    PERFORM queue_embeddings(in_scope, added);
+    PERFORM queue_work(in_scope, added);
     IF (added[1]).kind = 'document' THEN
         PERFORM repartition(in_scope, added);
     END IF;
-    PERFORM queue_comparisons(in_scope, added);
 END $$;
 
 -- Their vectors and queued jobs follow by foreign key.

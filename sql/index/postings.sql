@@ -26,27 +26,19 @@ BEGIN
     WHERE id = in_scope;
 END $$;
 
-CREATE FUNCTION add_postings(in_scope integer, added passages[]) RETURNS void LANGUAGE plpgsql AS $$
+-- Queues each original for every model whose vector it lacks, and each fact and entry to be compared.
+CREATE FUNCTION queue_work(in_scope integer, added passages[]) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-    PERFORM add_to_blocks(in_scope, added);
-    PERFORM count_passages(in_scope, added, 1);
-END $$;
-
-CREATE FUNCTION remove_postings(in_scope integer, removed passages[]) RETURNS void LANGUAGE plpgsql AS $$
-BEGIN
-    PERFORM remove_from_blocks(in_scope, removed);
-    PERFORM count_passages(in_scope, removed, -1);
-END $$;
-
--- Queues each original for every model whose vector it lacks.
-CREATE FUNCTION queue_embeddings(in_scope integer, added passages[]) RETURNS void LANGUAGE plpgsql AS $$
-BEGIN
-    PERFORM hold_models();
+    -- A change to the set of models waits for this lock. So a passage is queued for a new model either by its own write or
+    -- by queue_older_passages.
+    PERFORM pg_advisory_xact_lock_shared('models'::regclass::oid::bigint);
     INSERT INTO pending_embeddings (scope_id, model_id, group_id, position)
     SELECT in_scope, models.id, p.group_id, p.position FROM unnest(added) AS p, models
     WHERE p.original_group IS NULL AND models.state <> 'replaced' AND NOT EXISTS (
         SELECT FROM embeddings WHERE (scope_id, group_id, position, model_id) = (in_scope, p.group_id, p.position, models.id)
         OFFSET 0);
+    INSERT INTO jobs (scope_id, kind, memory_id)
+    SELECT in_scope, 'compare', memory_id FROM unnest(added) WHERE kind IN ('fact', 'entry') AND position = 1 ON CONFLICT DO NOTHING;
 END $$;
 
 -- schema.sql describes the partitions. They keep anything old from taking a current memory's place among the candidates.

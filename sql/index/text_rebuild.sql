@@ -8,31 +8,24 @@ CREATE FUNCTION restart_text_rebuild(scope_ids integer[]) RETURNS void LANGUAGE 
 $$;
 
 -- Scopes that an unfinished rebuild already covers keep their progress, unless it is restarted.
-CREATE FUNCTION queue_text_rebuild(as_agent text, scope text, restart boolean) RETURNS void
-LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
+CREATE FUNCTION queue_text_rebuild(as_agent text, scope text, restart boolean) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     readable CONSTANT integer[] := readable_scopes(caller(as_agent), scope);
     -- Waits for a user's erasure, and then leaves that scope out.
     scope_ids CONSTANT integer[] := ARRAY(SELECT id FROM scopes WHERE id = ANY (readable) ORDER BY name FOR KEY SHARE);
 BEGIN
-    PERFORM restart_text_rebuild(CASE WHEN restart OR NOT awaits_text_rebuild(scope_ids) THEN scope_ids ELSE ARRAY(
+    PERFORM restart_text_rebuild(CASE WHEN restart OR NOT has_jobs('{rebuild_text}', scope_ids) THEN scope_ids ELSE ARRAY(
         SELECT id FROM unnest(scope_ids) AS id
         WHERE NOT EXISTS (SELECT FROM jobs WHERE (scope_id, memory_id, kind) = (id, 0, 'rebuild_text'))) END);
 END $$;
 
-CREATE FUNCTION awaits_text_rebuild(scope_ids integer[]) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    RETURN EXISTS (SELECT FROM unfinished_jobs('rebuild_text', scope_ids));
-END $$;
-
 -- How many memories are still to do, for a progress bar.
-CREATE FUNCTION text_rebuild_backlog() RETURNS bigint LANGUAGE sql STABLE SET search_path = memory_private, pg_temp
+CREATE FUNCTION text_rebuild_backlog() RETURNS bigint LANGUAGE sql STABLE
 RETURN (SELECT count(*) FROM jobs AS job JOIN memories AS m USING (scope_id)
         WHERE job.kind = 'rebuild_text' AND due_at IS NOT NULL AND m.id > done_through AND m.id <= last_id);
 
 -- The next memories of one scope, for the service to cut. A batch ends with the text that passes `characters`.
-CREATE FUNCTION claim_text_batch(after_scope integer) RETURNS jsonb
-LANGUAGE plpgsql SET search_path = memory_private, pg_temp SET enable_seqscan = off SET jit = off AS $$
+CREATE FUNCTION claim_text_batch(after_scope integer) RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
     -- A scope's writers wait for each batch.
     at_most CONSTANT integer := 100;
@@ -80,10 +73,6 @@ BEGIN
         GROUP BY p.memory_id);
 END $$;
 
-CREATE FUNCTION stored_passages(in_scope integer, split split_memory[]) RETURNS passages[] LANGUAGE sql STABLE
-RETURN ARRAY(SELECT stored.p FROM unnest(split) AS s, LATERAL (
-    SELECT p FROM passages AS p WHERE (scope_id, memory_id) = (in_scope, s.memory_id) OFFSET 0) AS stored);
-
 -- A passage with the same text in the same place is updated, so its vector stays in its HNSW graph. One that only
 -- moved takes its vector along. Only new text is embedded.
 CREATE FUNCTION replace_passages(in_scope integer, old passages[], new passages[]) RETURNS void LANGUAGE plpgsql AS $$
@@ -128,27 +117,12 @@ BEGIN
     SELECT array_agg(passage) INTO stored FROM written;
     PERFORM add_postings(in_scope, stored);
     INSERT INTO embeddings SELECT * FROM unnest(vectors);
-    PERFORM queue_embeddings(in_scope, arriving);
-    PERFORM queue_comparisons(in_scope, arriving);
+    PERFORM queue_work(in_scope, arriving);
     PERFORM repartition(in_scope, stored || leaving);
 END $$;
 
--- Once a rebuild is done, no passage has an earlier language's terms. The new ones may show other memories to be alike.
-CREATE FUNCTION finish_language_change(in_scope integer) RETURNS void LANGUAGE plpgsql AS $$
-BEGIN
-    UPDATE scopes SET earlier_languages = '{}'
-    WHERE id = in_scope AND earlier_languages <> '{}' AND NOT awaits_text_rebuild(ARRAY[in_scope]);
-    IF FOUND THEN
-        INSERT INTO jobs (scope_id, kind, memory_id)
-        SELECT scope_id, 'compare', id FROM memories WHERE scope_id = in_scope AND kind IN ('fact', 'entry') AND erased_at IS NULL
-        ON CONFLICT ON CONSTRAINT jobs_pkey DO UPDATE SET due_at = now();
-    END IF;
-END $$;
-
 -- `cut` is [{memory_id, passages}] for the batch that was claimed. Whatever was erased meanwhile is left out.
-CREATE FUNCTION finish_text_batch(claimed jsonb, cut jsonb) RETURNS void
-LANGUAGE plpgsql SET search_path = memory_private, pg_temp
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+CREATE FUNCTION finish_text_batch(claimed jsonb, cut jsonb) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     in_scope CONSTANT integer := claimed ->> 'scope_id';
     job jobs;
@@ -169,14 +143,20 @@ BEGIN
         FROM jsonb_populate_recordset(NULL::split_memory, cut) AS s, memory_at(in_scope, s.memory_id) AS m
         WHERE m.erased_at IS NULL);
     FOR part IN SELECT * FROM in_indexing_order(in_scope, split) LOOP
-        old := stored_passages(in_scope, part);
+        old := ARRAY(SELECT p FROM passages_of(in_scope, ARRAY(SELECT memory_id FROM unnest(part))) AS p);
         new := derive_passages(in_scope, part);
         displaced := displaced_turns(in_scope, old, new);
         IF cardinality(displaced) > 0 THEN
-            old := old || stored_passages(in_scope, displaced);
+            old := old || ARRAY(SELECT p FROM passages_of(in_scope, ARRAY(SELECT memory_id FROM unnest(displaced))) AS p);
             new := derive_passages(in_scope, part || displaced);
         END IF;
         PERFORM replace_passages(in_scope, old, with_copies(in_scope, new));
     END LOOP;
-    PERFORM finish_language_change(in_scope);
+    -- Once a rebuild is done, no passage has an earlier language's terms. The new ones may show other memories to be alike.
+    UPDATE scopes SET earlier_languages = '{}'
+    WHERE id = in_scope AND earlier_languages <> '{}' AND NOT has_jobs('{rebuild_text}', ARRAY[in_scope]);
+    INSERT INTO jobs (scope_id, kind, memory_id)
+    SELECT scope_id, 'compare', id FROM memories
+    WHERE FOUND AND scope_id = in_scope AND kind IN ('fact', 'entry') AND erased_at IS NULL
+    ON CONFLICT ON CONSTRAINT jobs_pkey DO UPDATE SET due_at = now();
 END $$;

@@ -10,7 +10,7 @@ BEGIN
     RETURN (SELECT agents FROM agents WHERE name = worker);
 END $$;
 
-CREATE FUNCTION why_stopped(worker text) RETURNS text LANGUAGE sql STABLE SET search_path = memory_private, pg_temp AS $$
+CREATE FUNCTION why_stopped(worker text) RETURNS text LANGUAGE sql STABLE AS $$
     SELECT CASE WHEN EXISTS (SELECT FROM agent_keys WHERE agent_id = agents.id)
                 THEN format('The agent %s has a key, so the service will not act as it.', name)
                 WHEN revoked_at IS NOT NULL THEN format('The agent %s was revoked.', name)
@@ -70,8 +70,7 @@ $$;
 
 -- Every process pauses, and the job backs off too, in case it is the cause. Its step is given up after three bad
 -- answers. No other failure counts towards that, so an outage loses nothing.
-CREATE FUNCTION call_failed(worker text, claimed jsonb, bad_answer boolean) RETURNS void
-LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
+CREATE FUNCTION call_failed(worker text, claimed jsonb, bad_answer boolean) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     job jobs := reclaim_job(claimed);
 BEGIN
@@ -86,7 +85,7 @@ BEGIN
     UPDATE chat_workers SET failures = failures + 1, paused_until = backoff(failures, '30 minutes') WHERE name = worker;
 END $$;
 
-CREATE FUNCTION worker_status(worker text) RETURNS jsonb LANGUAGE sql STABLE SET search_path = memory_private, pg_temp AS $$
+CREATE FUNCTION worker_status(worker text) RETURNS jsonb LANGUAGE sql STABLE AS $$
     SELECT jsonb_build_object('calls_today', calls_today(state), 'message', coalesce(
         why_stopped(worker), CASE WHEN failures > 0 THEN 'The last call to the model failed. The service''s log says why.' END))
     FROM chat_workers AS state WHERE name = worker

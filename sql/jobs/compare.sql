@@ -1,10 +1,5 @@
 -- The job `compare` finds a new fact's or entry's similar pairs. search/similar.sql does the comparing.
 
-CREATE FUNCTION awaits_comparison(scope_ids integer[]) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    RETURN EXISTS (SELECT FROM unfinished_jobs('compare', scope_ids));
-END $$;
-
 -- A memory with no vector is compared by words, and its job stays, idle, until it has one.
 CREATE FUNCTION run_comparison(job jobs) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
@@ -14,9 +9,7 @@ BEGIN
 END $$;
 
 -- Compares a batch, in these scopes or all. A memory waits for its vector unless no model can serve.
-CREATE FUNCTION claim_comparisons(after_scope integer, scope text, no_model boolean) RETURNS jsonb
-LANGUAGE plpgsql SET search_path = memory_private, pg_temp
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_memoize = off SET jit = off AS $$
+CREATE FUNCTION claim_comparisons(after_scope integer, scope text, no_model boolean) RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
     -- A request for one of these memories waits for the whole batch.
     at_most CONSTANT integer := 16;
@@ -41,9 +34,7 @@ END $$;
 
 -- For remember's reply: the earlier sides of a memory's open pairs, likeliest first. It compares the memory first, or
 -- waits for whoever is doing so.
-CREATE FUNCTION similar_to(in_scope integer, memory bigint) RETURNS jsonb
-LANGUAGE plpgsql SET search_path = memory_private, pg_temp
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_memoize = off SET jit = off AS $$
+CREATE FUNCTION similar_to(in_scope integer, memory bigint) RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
     job jobs;
 BEGIN
@@ -52,6 +43,6 @@ BEGIN
         PERFORM run_comparison(job);
     END IF;
     RETURN to_jsonb(ARRAY(
-        SELECT summary_of(in_scope, older_id) FROM similar_pairs AS pair
-        WHERE (scope_id, newer_id) = (in_scope, memory) AND is_open(pair, NULL) ORDER BY likeness DESC LIMIT 3));
+        SELECT summary_of(in_scope, older_id) FROM similar_pairs
+        WHERE (scope_id, newer_id) = (in_scope, memory) AND is_open(scope_id, newer_id, older_id) ORDER BY likeness DESC LIMIT 3));
 END $$;

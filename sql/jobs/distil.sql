@@ -29,10 +29,6 @@ RETURN words COLLATE "C" ~ $regex$(?x)
     | [iI]d [\\"']* \s* [:=] \s* \\* ["'] [0-9a-f]{20} \\* ["']
 $regex$;
 
--- An assistant's turn may restate what it recalled. It is shown for context, and no result may rest on it alone.
-CREATE FUNCTION is_assistant(speaker text) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN speaker COLLATE "C" ~* '^(assistant|ai|model)$';
-
 -- It is not erased, retired or corrected.
 CREATE FUNCTION turn_stands(in_scope integer, turn bigint) RETURNS boolean LANGUAGE sql STABLE
 RETURN holds(in_scope, turn, statement_timestamp()) AND NOT EXISTS (SELECT FROM current_corrections(in_scope, turn, NULL));
@@ -47,7 +43,9 @@ DECLARE
 BEGIN
     shown := '[]';
     FOR turn IN
-        SELECT m.id, m.at, m.session_date, m.undated, t.speaker, t.text
+        -- An assistant's turn may restate what it recalled. It is shown for context, and no result may rest on it alone.
+        SELECT m.id, m.at, m.session_date, m.undated, t.speaker, t.text,
+               t.speaker COLLATE "C" ~* '^(assistant|ai|model)$' AS by_assistant
         FROM (SELECT * FROM memories
               WHERE (scope_id, series_id) = (job.scope_id, job.memory_id) AND kind = 'turn' AND id > job.done_through
               ORDER BY id LIMIT most_turns) AS m
@@ -59,7 +57,7 @@ BEGIN
             turn.text := left(turn.text, longest_turn);
             room := room - length(turn.text) - length(turn.speaker);
             EXIT WHEN room < 0;
-            shown := shown || (to_jsonb(turn) || jsonb_build_object('by_assistant', is_assistant(turn.speaker)));
+            shown := shown || to_jsonb(turn);
         END IF;
         through := turn.id;
     END LOOP;
@@ -67,7 +65,7 @@ END $$;
 
 -- Leases a conversation's next turns, or passes over them if none is worth a call.
 CREATE FUNCTION claim_turns(worker text, after_scope integer, daily_calls integer, lease interval) RETURNS jsonb
-LANGUAGE plpgsql SET search_path = memory_private, pg_temp SET enable_seqscan = off SET jit = off SET timezone = 'UTC' AS $$
+LANGUAGE plpgsql SET timezone = 'UTC' AS $$
 DECLARE
     job jobs;
     batch record;
@@ -101,8 +99,7 @@ BEGIN
 END $$;
 
 -- Any result may draw on any turn shown. If one has gone meanwhile, none is saved, and the rest are asked about again.
-CREATE FUNCTION finish_turns(worker text, claimed jsonb, result jsonb) RETURNS void
-LANGUAGE plpgsql SET search_path = memory_private, pg_temp SET enable_seqscan = off SET jit = off AS $$
+CREATE FUNCTION finish_turns(worker text, claimed jsonb, result jsonb) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     job CONSTANT jobs := (SELECT saving.job FROM begin_saving(worker, claimed, 'remember') AS saving);
 BEGIN
@@ -117,17 +114,7 @@ BEGIN
     PERFORM call_succeeded(worker);
 END $$;
 
-CREATE FUNCTION results_of(in_scope integer, turn_ids bigint[]) RETURNS bigint[] LANGUAGE sql STABLE
-RETURN ARRAY(SELECT DISTINCT memory_id FROM distilled_from WHERE scope_id = in_scope AND turn_id = ANY (turn_ids));
-
 -- The ids of the turns that a memory came from. NULL if it was not distilled.
 CREATE FUNCTION sources_of(in_scope integer, memory bigint) RETURNS text[] LANGUAGE sql STABLE
 RETURN (SELECT array_agg(turn.public_id ORDER BY turn.id) FROM distilled_from AS d, memory_at(d.scope_id, d.turn_id) AS turn
         WHERE (d.scope_id, d.memory_id) = (in_scope, memory));
-
-CREATE FUNCTION distilling_in(scope_ids integer[]) RETURNS jsonb LANGUAGE sql STABLE AS $$
-    SELECT jsonb_build_object(
-        'scopes', (SELECT count(*) FROM scopes WHERE id = ANY (scope_ids) AND distil),
-        'pending', (SELECT count(*) FROM unfinished_jobs('distil', scope_ids)),
-        'given_up', (SELECT coalesce(sum(given_up), 0) FROM jobs WHERE scope_id = ANY (scope_ids) AND given_up > 0))
-$$;

@@ -1,6 +1,6 @@
 -- The job `judge` has a chat model rule on a similar pair. chat_workers.sql has its agent, budget and pauses.
 
-CREATE FUNCTION queue_judging() RETURNS trigger LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
+CREATE FUNCTION queue_judging() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     INSERT INTO jobs (scope_id, kind, memory_id, other_id) VALUES (NEW.scope_id, 'judge', NEW.newer_id, NEW.older_id)
     ON CONFLICT DO NOTHING;
@@ -11,20 +11,15 @@ CREATE TRIGGER queue_judging AFTER INSERT ON similar_pairs FOR EACH ROW EXECUTE 
 
 -- Stricter than is_open, which sees only the current repeats. A ruling reaches all the repeats of both sides,
 -- so one that stands between any of those must not be overridden either.
-CREATE FUNCTION is_undecided(pair similar_pairs) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    RETURN is_open(pair, NULL) AND relation_between(
-        pair.scope_id, ARRAY(SELECT id FROM repeats_of(pair.scope_id, pair.older_id, 'infinity')),
-        ARRAY(SELECT id FROM repeats_of(pair.scope_id, pair.newer_id, 'infinity')), 'infinity') IS NULL;
-END $$;
-
-CREATE FUNCTION pair_of(job jobs) RETURNS similar_pairs LANGUAGE sql STABLE
-RETURN (SELECT pair FROM similar_pairs AS pair WHERE (scope_id, newer_id, older_id) = (job.scope_id, job.memory_id, job.other_id));
+CREATE FUNCTION is_undecided(job jobs) RETURNS boolean LANGUAGE sql STABLE
+RETURN is_open(job.scope_id, job.memory_id, job.other_id) AND relation_between(
+    job.scope_id, ARRAY(SELECT id FROM repeats_of(job.scope_id, job.other_id, 'infinity')),
+    ARRAY(SELECT id FROM repeats_of(job.scope_id, job.memory_id, 'infinity')), 'infinity') IS NULL;
 
 -- Leases the first pair that is worth a call, and drops those before it. A scope's oldest must go first: once a memory
 -- is outdated its pairs close, and what it outdates would stay current.
 CREATE FUNCTION claim_pair(worker text, after_scope integer, daily_calls integer, lease interval) RETURNS jsonb
-LANGUAGE plpgsql SET search_path = memory_private, pg_temp SET enable_seqscan = off SET jit = off AS $$
+LANGUAGE plpgsql AS $$
 DECLARE
     longest CONSTANT integer := 2000;
     job jobs;
@@ -35,7 +30,7 @@ BEGIN
         older := summary_of(job.scope_id, job.other_id, longest + 1);
         newer := summary_of(job.scope_id, job.memory_id, longest + 1);
         -- A ruling on part of a text would hide the rest unread.
-        IF greatest(length(older ->> 'text'), length(newer ->> 'text')) <= longest AND is_undecided(pair_of(job)) THEN
+        IF greatest(length(older ->> 'text'), length(newer ->> 'text')) <= longest AND is_undecided(job) THEN
             RETURN begin_call(worker, daily_calls, job, lease, jsonb_build_object('older', older, 'newer', newer));
         END IF;
         -- A pair with a value that is yet to hold opens then.
@@ -46,8 +41,7 @@ BEGIN
 END $$;
 
 -- Rules as the model answered, unless the pair has been decided meanwhile.
-CREATE FUNCTION finish_pair(worker text, claimed jsonb, result jsonb) RETURNS void
-LANGUAGE plpgsql SET search_path = memory_private, pg_temp SET enable_seqscan = off SET jit = off AS $$
+CREATE FUNCTION finish_pair(worker text, claimed jsonb, result jsonb) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     saving CONSTANT record := begin_saving(worker, claimed, 'relate_memories');
     job CONSTANT jobs := saving.job;
@@ -55,7 +49,7 @@ DECLARE
 BEGIN
     IF job.scope_id IS NOT NULL THEN
         PERFORM finish_job(job);
-        IF answer <> 'unsure' AND is_undecided(pair_of(job)) THEN
+        IF answer <> 'unsure' AND is_undecided(job) THEN
             PERFORM relate(saving.write, one, other, answer)
             FROM memory_at(job.scope_id, job.memory_id) AS one, memory_at(job.scope_id, job.other_id) AS other;
         END IF;

@@ -1,4 +1,4 @@
--- The table `jobs`: how every kind of job is claimed, finished, put off and erased.
+-- The table `jobs`: how every kind of job is claimed, finished and put off.
 --
 -- A kind has a function that claims, and returns NULL if nothing is due. If SQL can do the work, it does so there and
 -- then. Otherwise it returns the job with an `input`, the service works with no transaction open, and a second function
@@ -81,13 +81,8 @@ END $$;
 CREATE FUNCTION backoff(failures integer, longest interval) RETURNS timestamptz LANGUAGE sql STABLE
 RETURN now() + least(interval '1 second' * 2 ^ least(failures, 20), longest);
 
--- The jobs of these scopes that are not idle.
-CREATE FUNCTION unfinished_jobs(of_kind text, scope_ids integer[]) RETURNS SETOF jobs LANGUAGE sql STABLE AS $$
-    SELECT * FROM jobs WHERE kind = of_kind AND scope_id = ANY (scope_ids) AND due_at IS NOT NULL
-$$;
-
-CREATE FUNCTION drop_jobs(in_scope integer, memory_ids bigint[]) RETURNS void LANGUAGE plpgsql AS $$
+-- Whether these scopes have a job of any of these kinds that is not idle.
+CREATE FUNCTION has_jobs(kinds text[], scope_ids integer[]) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    DELETE FROM jobs WHERE scope_id = in_scope AND memory_id = ANY (memory_ids);
-    DELETE FROM jobs WHERE scope_id = in_scope AND other_id = ANY (memory_ids) AND other_id <> 0;
+    RETURN EXISTS (SELECT FROM jobs WHERE kind = ANY (kinds) AND scope_id = ANY (scope_ids) AND due_at IS NOT NULL);
 END $$;

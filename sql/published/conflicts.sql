@@ -1,4 +1,3 @@
--- OFFSET 0 keeps a reader's conditions away from these joins, whose columns do not go through if_same.
 CREATE OR REPLACE VIEW memory.conflicts WITH (security_barrier) AS
 SELECT c.id, s.scope, c.subject, c.predicate, c.object, c.source, c.replaced_id, c.replaced_object, c.replaced_source,
        c.opened_at, c.closed_at
@@ -16,9 +15,6 @@ FROM visible_scopes() AS s, LATERAL (
 COMMENT ON VIEW memory.conflicts IS 'Each time that one agent replaced the value that another gave a fact.';
 CALL comment_on_columns('memory.conflicts', $$
     id               The id of the newer value.
-    scope            The scope that holds the fact.
-    subject          What the fact is about.
-    predicate        Which of the subject's properties it gives.
     object           The newer value. NULL if it was erased.
     source           The agent that saved the newer value.
     replaced_id      The id of the older value.
@@ -26,11 +22,11 @@ CALL comment_on_columns('memory.conflicts', $$
     replaced_source  The agent that was overruled.
     opened_at        When the newer value became true.
     closed_at        When the overruled agent saved the fact again or was revoked, or it was settled. NULL while it is open.
-$$);
+$$, others_as_in => 'memory.facts');
 
 CREATE OR REPLACE VIEW memory.open_conflicts WITH (security_barrier) AS
 SELECT id, scope, subject, predicate, object, source, replaced_id, replaced_object, replaced_source, opened_at
 FROM memory.conflicts WHERE closed_at IS NULL;
 
 COMMENT ON VIEW memory.open_conflicts IS 'The conflicts that the overruled agent has not answered, which the API shows as writerConflict.';
-CALL copy_column_comments('memory.open_conflicts', 'memory.conflicts');
+CALL comment_on_columns('memory.open_conflicts', others_as_in => 'memory.conflicts');

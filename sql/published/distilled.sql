@@ -1,4 +1,3 @@
--- OFFSET 0 keeps a reader's conditions away from these joins, whose columns do not go through if_same.
 CREATE OR REPLACE VIEW memory.distilled WITH (security_barrier) AS
 SELECT d.id, s.scope, d.kind, d.text, d.turn_id, d.note_id, d.speaker, d.turn_text, d.at
 FROM visible_scopes() AS s, LATERAL (
@@ -16,12 +15,9 @@ FROM visible_scopes() AS s, LATERAL (
 COMMENT ON VIEW memory.distilled IS 'Each distilled fact or entry, with a row for each turn that it came from. It leaves out those with a side retired.';
 CALL comment_on_columns('memory.distilled', $$
     id         The id of the fact or entry.
-    scope      The scope that holds both.
     kind       fact or entry.
     text       The fact or entry.
     turn_id    The id of the turn. Erasing it erases the fact or entry.
     note_id    The id of the turn's conversation.
-    speaker    Who said it.
     turn_text  What was said.
-    at         When it was said.
-$$);
+$$, others_as_in => 'memory.turns');

@@ -28,7 +28,7 @@ SELECT id, scope, subject, predicate, object, statement, source, via, valid_from
 FROM memory.facts WHERE current;
 
 COMMENT ON VIEW memory.current_facts IS 'The values that hold now: at most one for a scope, subject and predicate.';
-CALL copy_column_comments('memory.current_facts', 'memory.facts');
+CALL comment_on_columns('memory.current_facts', others_as_in => 'memory.facts');
 
 CREATE OR REPLACE VIEW memory.changing_facts WITH (security_barrier) AS
 SELECT scope, min(subject COLLATE "C") COLLATE "default" AS subject, min(predicate COLLATE "C") COLLATE "default" AS predicate,
@@ -44,12 +44,10 @@ HAVING bool_or(changed);
 
 COMMENT ON VIEW memory.changing_facts IS 'The facts whose value has changed, and how often.';
 CALL comment_on_columns('memory.changing_facts', $$
-    scope            The scope that holds it.
     subject          What the fact is about, in one of the spellings that were saved.
-    predicate        Which of the subject's properties it gives.
     changes          How many times its value changed or ended. A repeated value is no change.
     distinct_values  How many different values it has had.
     sources          The agents that have saved it.
     first_at         When its first value became true.
     last_changed_at  When it last changed.
-$$);
+$$, others_as_in => 'memory.facts');

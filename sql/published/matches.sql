@@ -22,16 +22,11 @@ CALL comment_on_columns('memory.match', $$
     closeness       How well it matches, on a scale that is the same for every search.
     bar             The closeness that counts as relevant.
     relevant        Whether it is the match that makes the reply relevant.
-    id              The id of the fact, entry, document version or turn.
     kind            fact, entry, document or turn.
-    scope           The scope that holds it.
-    note_path       The note's path. NULL for a fact.
-    session_date    The calendar day where it was said.
     position        Its place among the passages of its day or note.
-    speaker         Who said a turn.
     text            The passage.
     historical      Whether it has been superseded. A replaced fact or entry still matches, so that its correction is found.
-$$);
+$$, others_as_in => 'memory.hit_line');
 
 CREATE OR REPLACE FUNCTION memory.matches(
     query text, scope text DEFAULT 'global', options jsonb DEFAULT '{}', query_vector halfvec DEFAULT NULL,
@@ -50,7 +45,7 @@ BEGIN
            d.id, m.kind::text, d.scope, d.note_path, p.session_date, p.position, p.speaker, text_of(p),
            is_historical(p, filters)
     FROM read_filters(as_agent, scope, options) AS filters,
-         unnest(find_matches(as_agent, scope, query, query_vector, options || '{"explain": true}')) WITH ORDINALITY AS m,
+         unnest(rank_matches(query, query_vector, filters, read_options(options || '{"explain": true}'), NULL)) WITH ORDINALITY AS m,
          jsonb_to_record(m.explanation) AS parts (words float8, meaning float8, neighbours float8, session float8, coverage float8,
                                                   "timesSpeaker" float8, "timesTurn" float8, closeness float8, bar float8),
          passage_at(m.scope_id, m.group_id, m.position) AS p, details_at(m.scope_id, m.memory_id) AS d

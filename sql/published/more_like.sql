@@ -1,10 +1,3 @@
--- The middle of these memories' passages, or NULL if none has a vector yet.
-CREATE FUNCTION mean_vector(in_scope integer, memory_ids bigint[]) RETURNS halfvec LANGUAGE sql STABLE
-RETURN (SELECT avg(e.embedding) FROM passages AS p, original_of(p) AS o, embeddings AS e
-        WHERE p.scope_id = in_scope AND p.memory_id = ANY (memory_ids)
-          AND (e.scope_id, e.group_id, e.position) = (o.scope_id, o.group_id, o.position)
-          AND e.model_id = (SELECT id FROM models WHERE state = 'live'));
-
 CREATE OR REPLACE FUNCTION memory.more_like(
     id text, scope text DEFAULT NULL, top_k integer DEFAULT 10, include_history boolean DEFAULT false,
     as_of timestamptz DEFAULT NULL, since date DEFAULT NULL, until date DEFAULT NULL,
@@ -21,17 +14,18 @@ DECLARE
 BEGIN
     PERFORM FROM agents LIMIT 0;  -- Waits out a migration.
     target := readable_memory(caller(as_agent), more_like.id);
-    PERFORM check_top_k(top_k);
+    PERFORM read_options(jsonb_build_object('top_k', top_k));  -- Refuses one that is out of range.
     -- A conversation stands for its turns.
     own_ids := ARRAY(
         SELECT v.id FROM versions_of(target, target.kind = 'conversation') AS m, cached(m.scope_id, m.id) AS v
         WHERE NOT v.retired);
-    centre := mean_vector(target.scope_id, own_ids);
     IF own_ids = '{}' THEN
         PERFORM refuse_unknown_id();
     END IF;
-    SELECT count(*), left(string_agg(text_of(p), ' ' ORDER BY group_id, position), 2000) INTO own_passages, words
-    FROM passages AS p WHERE scope_id = target.scope_id AND memory_id = ANY (own_ids);
+    SELECT count(*), left(string_agg(text_of(p), ' ' ORDER BY group_id, position), 2000), mean_of(array_agg(e.embedding))
+    INTO own_passages, words, centre
+    FROM passages_of(target.scope_id, own_ids) AS p
+    LEFT JOIN vector_of(p, (SELECT models.id FROM models WHERE state = 'live')) AS e (embedding) ON true;
     IF centre IS NULL AND coalesce(words, '') !~ '\S' THEN
         RETURN;
     END IF;

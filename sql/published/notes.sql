@@ -17,21 +17,15 @@ WHERE p.kind = 'conversation';
 COMMENT ON VIEW memory.notes IS 'Every entry, version of a document, and conversation.';
 CALL comment_on_columns('memory.notes', $$
     id            Its id, as the API gives it.
-    scope         The scope that holds it.
     kind          entry, document or conversation.
     note_path     Its path. An entry's is daily/ and its date.
     title         A document's or conversation's title.
     text          An entry's statement or a document's Markdown. A conversation's words are in turns.
-    source        The agent that saved it.
     via           The writer's label for where an entry came from.
     valid_from    The instant from which as_of counts it.
     valid_to      When a later entry, version or ruling replaced it, or when it expires. Otherwise NULL.
-    current       Whether it holds now.
     session_date  Its calendar day, where it was said. A document may have none.
-    saved_at      When it was saved.
-    metadata      The application's own fields. NULL if there are none.
-    holds         The periods in which it is current, as in timeline.
-$$);
+$$, others_as_in => 'memory.facts');
 
 CREATE OR REPLACE VIEW memory.turns WITH (security_barrier) AS
 SELECT m.public_id AS id, m.scope, note.public_id AS note_id, p.path AS note_path, m.session_date,
@@ -47,7 +41,6 @@ WHERE m.kind = 'turn';
 COMMENT ON VIEW memory.turns IS 'Every turn of every conversation.';
 CALL comment_on_columns('memory.turns', $$
     id            The turn's id, as the API gives it.
-    scope         The scope that holds it.
     note_id       Its conversation's id.
     note_path     Its conversation's path.
     session_date  The calendar day where it was said.
@@ -55,11 +48,9 @@ CALL comment_on_columns('memory.turns', $$
     speaker       Who said it.
     text          What was said.
     ref           The writer's own id for it.
-    source        The agent that saved it.
     at            When it was said.
-    saved_at      When it was saved.
     metadata      Its conversation's.
-$$);
+$$, others_as_in => 'memory.notes');
 
 CREATE OR REPLACE VIEW memory.sessions WITH (security_barrier) AS
 SELECT scope, note_id, note_path, session_date, count(*) AS turns, array_agg(DISTINCT speaker) AS speakers,
@@ -68,12 +59,10 @@ FROM memory.turns GROUP BY scope, note_id, note_path, session_date;
 
 COMMENT ON VIEW memory.sessions IS 'Each day of each conversation, which a search returns as one hit.';
 CALL comment_on_columns('memory.sessions', $$
-    scope         The scope that holds it.
-    note_id       The conversation's id.
-    note_path     The conversation's path.
-    session_date  The calendar day where it was said.
-    turns         How many turns it has.
-    speakers      Who spoke.
-    started_at    When its earliest turn was said.
-    ended_at      When its latest turn was said.
-$$);
+    note_id     The conversation's id.
+    note_path   The conversation's path.
+    turns       How many turns it has.
+    speakers    Who spoke.
+    started_at  When its earliest turn was said.
+    ended_at    When its latest turn was said.
+$$, others_as_in => 'memory.turns');

@@ -1,4 +1,3 @@
--- OFFSET 0 keeps a reader's conditions away from these joins, whose columns do not go through if_same.
 CREATE OR REPLACE VIEW memory.pins WITH (security_barrier) AS
 SELECT pin.id, s.scope, pin.kind, pin.note_path, pin.text, pin.source, pin.at
 FROM visible_scopes() AS s, LATERAL (

@@ -1,4 +1,3 @@
--- OFFSET 0 keeps a reader's conditions away from these joins, whose columns do not go through if_same.
 CREATE OR REPLACE VIEW memory.rulings WITH (security_barrier) AS
 SELECT r.id, s.scope, r.relation, r.other_id, r.source, r.at, r.undone_at, r.text, r.other_text
 FROM visible_scopes() AS s, LATERAL (

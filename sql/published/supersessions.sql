@@ -1,10 +1,3 @@
-CREATE VIEW contents AS
-SELECT scope_id, id, object AS text FROM facts
-UNION ALL SELECT scope_id, id, statement FROM entries
-UNION ALL SELECT scope_id, id, markdown FROM documents
-UNION ALL SELECT scope_id, id, text FROM turns;
-
--- OFFSET 0 keeps a reader's conditions away from these joins, whose columns do not go through if_same.
 CREATE OR REPLACE VIEW memory.supersessions WITH (security_barrier) AS
 SELECT new.public_id AS id, new.scope, s.action, s.at, new.source, s.text, s.subject, s.predicate, s.note_path,
        s.replaced_id, s.replaced_kind, s.replaced_source, s.replaced_text, new.valid_from

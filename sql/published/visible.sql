@@ -6,7 +6,8 @@
 -- second condition ran, that the guess was right. Row-level security orders cheap conditions the same way.
 --
 -- So every column that a reader can name goes through if_same, and is NULL outside the scope that it is joined to.
--- The keys do not, and are never published.
+-- The keys do not, and are never published. A view that joins the tables themselves does so for one visible scope at a
+-- time, under an OFFSET 0, which keeps a reader's conditions away from those joins.
 
 CREATE FUNCTION if_same(scope_id integer, visible_id integer, value anyelement) RETURNS anyelement
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$

@@ -29,7 +29,7 @@ END $$;
 -- by habit, so it counts only if the others are empty too. `scope_ids` spare a second check of the caller's rights.
 CREATE FUNCTION empty_scopes(
     as_agent text, scope text, reads_history boolean, scope_ids integer[] DEFAULT NULL, OUT empty text[], OUT others text[])
-LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET jit = off AS $$
+LANGUAGE plpgsql STABLE AS $$
 DECLARE
     named CONSTANT text[] := string_to_array(scope, ',');
     readable CONSTANT integer[] := coalesce(scope_ids, readable_scopes(caller(as_agent), scope));

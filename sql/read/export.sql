@@ -2,14 +2,15 @@
 
 -- Every memory in the order of saving, after a header and the writers. An erased one keeps its line, with
 -- no text, or it would make the value before it current.
-CREATE FUNCTION export_lines(as_agent text, scope text) RETURNS SETOF json
-LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET timezone = 'UTC' SET jit = off AS $$
+CREATE FUNCTION export_lines(as_agent text, scope text) RETURNS SETOF json LANGUAGE plpgsql STABLE SET timezone = 'UTC' AS $$
 DECLARE
     scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), scope);
 BEGIN
     RETURN NEXT json_build_object(
         'format', 'pgrecall-export', 'version', 3, 'exported_at', statement_timestamp(),
-        'scopes', ARRAY(SELECT name FROM scopes WHERE id = ANY (scope_ids) ORDER BY id), 'languages', languages_of(scope_ids));
+        'scopes', ARRAY(SELECT name FROM scopes WHERE id = ANY (scope_ids) ORDER BY id),
+        'languages', (SELECT coalesce(jsonb_object_agg(name, language), '{}') FROM scopes
+                      WHERE id = ANY (scope_ids) AND language <> 'english'));
 
     RETURN QUERY
     SELECT json_strip_nulls(json_build_object('kind', 'agent', 'name', name, 'revoked_at', revoked_at))
@@ -72,8 +73,7 @@ BEGIN
 END $$;
 
 -- What is current, with each file's memories together.
-CREATE FUNCTION export_current(as_agent text, wanted_scope text) RETURNS SETOF jsonb
-LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET jit = off AS $$
+CREATE FUNCTION export_current(as_agent text, wanted_scope text) RETURNS SETOF jsonb LANGUAGE plpgsql STABLE AS $$
 DECLARE
     scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), wanted_scope);
 BEGIN

@@ -35,11 +35,10 @@ BEGIN
     END LOOP;
 END $$;
 
--- get_context with no query: the latest facts and entries. They take seats in turn, so that a tight budget
+-- A briefing with no query: the latest facts and entries. They take seats in turn, so that a tight budget
 -- leaves some of each.
 CREATE FUNCTION get_context(as_agent text, scope text, given_filters jsonb, at_most integer)
-RETURNS SETOF hit_row LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+RETURNS SETOF hit_row LANGUAGE plpgsql STABLE AS $$
 DECLARE
     filters CONSTANT filters := read_filters(as_agent, scope, given_filters);
     prefiltered CONSTANT memory_key[] := prefiltered_memories(filters);
@@ -58,8 +57,7 @@ END $$;
 -- What leads every briefing: current pinned memory, last pinned first, and the corrections of pinned documents.
 -- A document takes a seat for each of its first `most_passages` passages.
 CREATE FUNCTION pinned_hits(as_agent text, scope text, given_filters jsonb, at_most integer, most_passages integer)
-RETURNS SETOF hit_row LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+RETURNS SETOF hit_row LANGUAGE plpgsql STABLE AS $$
 DECLARE
     filters CONSTANT filters := read_filters(as_agent, scope, given_filters || '{"include_history": false}');
     matches match[];

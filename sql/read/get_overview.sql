@@ -1,7 +1,6 @@
 -- A page of the scopes that hold memory, largest first, and each agent's changes on the last few days, in UTC.
 CREATE FUNCTION get_overview(as_agent text, scope text, days integer, skipped integer, at_most integer) RETURNS jsonb
-LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET enable_seqscan = off SET jit = off
-SET timezone = 'UTC' AS $$
+LANGUAGE plpgsql STABLE SET timezone = 'UTC' AS $$
 DECLARE
     scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), scope);
     since CONSTANT date := current_date - days + 1;

@@ -1,12 +1,3 @@
--- A conversation has no day of its own: any of its turns may pass for it.
-CREATE FUNCTION has_turn_within(in_scope integer, conversation bigint, filters filters) RETURNS boolean
-LANGUAGE sql STABLE
-RETURN EXISTS (
-    SELECT FROM memories
-    WHERE (scope_id, series_id, kind) = (in_scope, conversation, 'turn') AND erased_at IS NULL AND retired_at IS NULL
-      AND session_date BETWEEN coalesce(filters.since, '-infinity') AND coalesce(filters.until, 'infinity')
-      AND least(at, saved_at) <= filters.instant);
-
 -- What a listing has of one scope. `prefiltered` is from prefiltered_memories.
 CREATE FUNCTION listed(in_scope integer, filters filters, only_retired boolean, prefiltered memory_key[])
 RETURNS SETOF memory_key LANGUAGE sql STABLE AS $$
@@ -23,7 +14,12 @@ RETURNS SETOF memory_key LANGUAGE sql STABLE AS $$
       AND (filters.kinds IS NULL OR kind = ANY (filters.kinds))
       AND (prefiltered IS NULL OR id IN (SELECT key.id FROM unnest(prefiltered) AS key))
       AND CASE WHEN num_nonnulls(filters.as_of, filters.since, filters.until) = 0 THEN true
-               WHEN kind = 'conversation' THEN has_turn_within(scope_id, id, filters)
+               -- A conversation has no day of its own: any of its turns may pass for it.
+               WHEN kind = 'conversation' THEN EXISTS (
+                   SELECT FROM memories
+                   WHERE (scope_id, series_id, kind) = (t.scope_id, t.id, 'turn') AND erased_at IS NULL AND retired_at IS NULL
+                     AND session_date BETWEEN coalesce(filters.since, '-infinity') AND coalesce(filters.until, 'infinity')
+                     AND least(at, saved_at) <= filters.instant OFFSET 0)
                ELSE (valid_from <= filters.as_of AND session_date >= filters.since AND session_date <= filters.until) IS NOT FALSE END
       AND (filters.condition IS NULL AND filters.path_prefix IS NULL
            OR is_selected(scope_id, id, kind, filters.condition, filters.path_prefix))
@@ -35,8 +31,7 @@ $$;
 -- Newest first. The cursor is the last item's id: a number would tell how much other scopes have saved.
 CREATE FUNCTION list_memories(
     as_agent text, scope text, given_filters jsonb, only_retired boolean, after text, at_most integer)
-RETURNS SETOF jsonb LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp
-SET enable_seqscan = off SET jit = off AS $$
+RETURNS SETOF jsonb LANGUAGE plpgsql STABLE AS $$
 DECLARE
     filters CONSTANT filters := read_filters(as_agent, scope, given_filters);
     before CONSTANT bigint := coalesce(page_start(caller(as_agent), after), 9223372036854775807);
@@ -70,7 +65,7 @@ BEGIN
 END $$;
 
 CREATE FUNCTION count_memories(as_agent text, scope text, given_filters jsonb, only_retired boolean, at_most integer)
-RETURNS bigint LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET enable_seqscan = off SET jit = off AS $$
+RETURNS bigint LANGUAGE plpgsql STABLE AS $$
 DECLARE
     filters CONSTANT filters := read_filters(as_agent, scope, given_filters);
     prefiltered CONSTANT memory_key[] := CASE WHEN NOT only_retired THEN prefiltered_memories(filters) END;

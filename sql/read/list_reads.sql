@@ -2,8 +2,7 @@
 CREATE FUNCTION list_reads(
     as_agent text, wanted_id text, agent_name text, scope text, before_at timestamptz, before_nonce integer, at_most integer)
 RETURNS TABLE (at timestamptz, nonce integer, agent text, operation text, ids text[])
-LANGUAGE plpgsql STABLE
-SET search_path = memory_private, pg_temp SET plan_cache_mode = force_custom_plan SET jit = off AS $$
+LANGUAGE plpgsql STABLE SET plan_cache_mode = force_custom_plan AS $$
 #variable_conflict use_column
 DECLARE
     memory_id CONSTANT bigint := (SELECT id FROM memories WHERE public_id = wanted_id);

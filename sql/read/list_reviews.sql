@@ -1,6 +1,6 @@
 -- Open pairs and conflicts, those of the most recently saved memory first. The cursor is the last item's two ids.
 CREATE FUNCTION list_reviews(as_agent text, scope text, after_newer text, after_older text, at_most integer)
-RETURNS SETOF jsonb LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET enable_seqscan = off SET jit = off AS $$
+RETURNS SETOF jsonb LANGUAGE plpgsql STABLE AS $$
 DECLARE
     agent CONSTANT agents := caller(as_agent);
     scope_ids CONSTANT integer[] := readable_scopes(agent, scope);
@@ -13,8 +13,9 @@ BEGIN
                                                    AND (type = 'similar' OR may_settle(agent, scope_id, newer_id)), true),
                               'older', summary_of(scope_id, older_id), 'newer', summary_of(scope_id, newer_id))
     FROM (SELECT review.* FROM unnest(scope_ids) AS in_scope, LATERAL (
-              (SELECT 'similar' AS type, scope_id, newer_id, older_id FROM similar_pairs AS pair
-               WHERE scope_id = in_scope AND (newer_id, older_id) < (newer_start, older_start) AND is_open(pair, NULL)
+              (SELECT 'similar' AS type, scope_id, newer_id, older_id FROM similar_pairs
+               WHERE scope_id = in_scope AND (newer_id, older_id) < (newer_start, older_start)
+                 AND is_open(scope_id, newer_id, older_id)
                ORDER BY newer_id DESC, older_id DESC LIMIT at_most)
               UNION ALL
               (SELECT 'conflict', c.scope_id, newer_id, older_id FROM timeline_cache AS t, LATERAL (

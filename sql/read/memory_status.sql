@@ -1,6 +1,6 @@
 -- `scopes` is a page of the names after `after`. Among thousands of users' scopes, each pass over them takes milliseconds.
 CREATE FUNCTION memory_status(as_agent text, scope text, after text, at_most integer) RETURNS jsonb
-LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET enable_seqscan = off SET jit = off AS $$
+LANGUAGE plpgsql STABLE AS $$
 DECLARE
     scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), scope);
     total bigint;
@@ -24,14 +24,19 @@ BEGIN
 
     RETURN listing || jsonb_build_object(
         'pending', pending_in(scope_ids),
-        'catching_up', awaits_comparison(scope_ids) OR awaits_text_rebuild(scope_ids),
+        'catching_up', has_jobs('{compare,rebuild_text}', scope_ids),
         'refused', refused_in(scope_ids),
         'pgvector', (SELECT extversion FROM pg_extension WHERE extname = 'vector'),
         'has_graph', EXISTS (SELECT FROM graphs WHERE scope_id = ANY (scope_ids)),
-        'distiller', distilling_in(scope_ids),
-        'counts', current_counts(scope_ids) || jsonb_build_object('passages', total),
+        'distiller', jsonb_build_object(
+            'scopes', (SELECT count(*) FROM scopes WHERE id = ANY (scope_ids) AND distil),
+            'pending', (SELECT count(*) FROM jobs WHERE kind = 'distil' AND scope_id = ANY (scope_ids) AND due_at IS NOT NULL),
+            'given_up', (SELECT coalesce(sum(given_up), 0) FROM jobs WHERE scope_id = ANY (scope_ids) AND given_up > 0)),
+        'counts', (SELECT by_kind(array_agg(kind), array_agg(step)) || jsonb_build_object('passages', total)
+                   FROM count_steps WHERE scope_id = ANY (scope_ids) AND at <= statement_timestamp()),
         'text_rebuild', (
-            SELECT jsonb_build_object('scopes', count(*)) FROM unfinished_jobs('rebuild_text', scope_ids) HAVING count(*) > 0),
+            SELECT jsonb_build_object('scopes', count(*)) FROM jobs
+            WHERE kind = 'rebuild_text' AND scope_id = ANY (scope_ids) AND due_at IS NOT NULL HAVING count(*) > 0),
         'rebuild', (
             SELECT jsonb_build_object('model', spec ->> 'name', 'total', total, 'done', CASE state
                 -- Once the older passages are queued, each has a job or a vector. Before that, few have a vector.

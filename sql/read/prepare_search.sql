@@ -2,9 +2,8 @@
 CREATE FUNCTION is_on_file(wanted text, scope_ids integer[], as_of timestamptz) RETURNS boolean
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    filters filters := unfiltered(NULL, as_of);
+    filters CONSTANT filters := unfiltered(NULL, as_of, include_history => true);
 BEGIN
-    filters.include_history := true;
     RETURN EXISTS (
         SELECT FROM unnest(scope_ids) AS in_scope, unnest(enum_range(NULL::index_partition)) AS in_partition, LATERAL (
             -- The oldest are the likeliest to come before as_of.
@@ -68,8 +67,7 @@ END $$;
 CREATE FUNCTION prepare_search(
     as_agent text, scope text, query text, embedded text, given jsonb,
     OUT filters filters, OUT options options, OUT question question, OUT is_ready boolean, OUT about jsonb)
-LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_memoize = off SET jit = off AS $$
+LANGUAGE plpgsql STABLE AS $$
 DECLARE
     topic text;
 BEGIN
@@ -91,7 +89,7 @@ BEGIN
     about := to_jsonb(empty_scopes(as_agent, scope, filters.include_history OR filters.as_of IS NOT NULL, filters.scope_ids))
           || jsonb_build_object('topic', topic, 'pending', pending_in(filters.scope_ids),
                                 'common', read_in_part((question).stems, (SELECT scan_budget FROM weights), filters),
-                                'catching_up', awaits_comparison(filters.scope_ids) OR awaits_text_rebuild(filters.scope_ids));
+                                'catching_up', has_jobs('{compare,rebuild_text}', filters.scope_ids));
     IF filters.as_of IS NOT NULL OR EXISTS (SELECT FROM unnest((question).terms) WHERE document_frequency = 0 AND in_topic) THEN
         about['unseen'] := to_jsonb(unseen_words(topic, options.period_words, filters.scope_ids, filters.as_of));
     END IF;

@@ -30,7 +30,7 @@ END $$;
 CREATE FUNCTION read_memory(
     as_agent text, wanted_id text, scope text, wanted_path text, after text, at_most integer,
     with_retired boolean DEFAULT false)
-RETURNS jsonb LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
+RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
 DECLARE
     agent CONSTANT agents := caller(as_agent);
     day CONSTANT text := substring(wanted_path FROM '^daily/(\d{4}-\d\d-\d\d)$');
@@ -98,7 +98,7 @@ END $$;
 
 -- For a person, who also sees what is retired. A version comes with the one before it, and a turn with those around it.
 CREATE FUNCTION inspect_memory(as_agent text, wanted_id text, after text, at_most integer)
-RETURNS jsonb LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
+RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
 DECLARE
     target CONSTANT memories := readable_memory(caller(as_agent), wanted_id);
 BEGIN

@@ -2,8 +2,7 @@
 -- answers it. `times_bar` is that match's closeness over the relevance bar. A line may be in two parts.
 CREATE FUNCTION recall_unasked(
     query text, query_vector halfvec, filters filters, options options, question question, own_path text)
-RETURNS TABLE (part bigint, times_bar float8, line hit_row)
-LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET jit = off AS $$
+RETURNS TABLE (part bigint, times_bar float8, line hit_row) LANGUAGE plpgsql STABLE AS $$
 #variable_conflict use_column
 BEGIN
     -- The best score may be that of the prompt itself, once captured, so none counts as weak beside it.

@@ -1,6 +1,5 @@
 -- Some of the latest text of the largest few scopes read, by which the service tells whether its model can read them.
-CREATE FUNCTION text_samples(as_agent text, scope text) RETURNS TABLE (name text, sample text)
-LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET enable_seqscan = off SET jit = off AS $$
+CREATE FUNCTION text_samples(as_agent text, scope text) RETURNS TABLE (name text, sample text) LANGUAGE plpgsql STABLE AS $$
 DECLARE
     scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), scope);
 BEGIN

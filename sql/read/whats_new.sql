@@ -30,7 +30,7 @@ END $$;
 -- `seen` maps a scope's feed_key to the place of the last change that the caller has had.
 CREATE FUNCTION whats_new(as_agent text, wanted_scope text, seen jsonb, at_most integer)
 RETURNS TABLE (scope text, key text, place text, id text, kind text, action text, source text, at timestamptz)
-LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
+LANGUAGE plpgsql STABLE AS $$
 DECLARE
     reader CONSTANT agents := caller(as_agent);
     scope_ids CONSTANT integer[] := readable_scopes(reader, wanted_scope);
@@ -48,8 +48,7 @@ BEGIN
     LIMIT at_most;
 END $$;
 
-CREATE FUNCTION last_changes(as_agent text, scope text) RETURNS jsonb
-LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp AS $$
+CREATE FUNCTION last_changes(as_agent text, scope text) RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
 DECLARE
     scope_ids CONSTANT integer[] := readable_scopes(caller(as_agent), scope);
 BEGIN
@@ -59,10 +58,14 @@ BEGIN
             WHERE s.id = ANY (scope_ids));
 END $$;
 
+-- A scope that is left out is later read from its beginning, so no change is skipped.
+CREATE FUNCTION readable_part(agent agents, seen jsonb) RETURNS jsonb LANGUAGE sql STABLE
+RETURN (SELECT coalesce(jsonb_object_agg(feed_key(s), seen -> feed_key(s)), '{}') FROM scopes AS s
+        WHERE seen ? feed_key(s) AND may(agent, 'read', name));
+
 -- Stores a position that is too long for a cursor to carry, and returns its id. The id is random, so it tells nothing.
 -- An agent keeps the 5,000 that it used last. Any that has been unused for 90 days may go.
-CREATE FUNCTION save_feed_position(as_agent text, seen jsonb) RETURNS text
-LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
+CREATE FUNCTION save_feed_position(as_agent text, seen jsonb) RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
     agent CONSTANT agents := caller(as_agent);
     readable CONSTANT jsonb := readable_part(agent, seen);
@@ -83,8 +86,7 @@ BEGIN
     RETURN saved_id;
 END $$;
 
-CREATE FUNCTION load_feed_position(as_agent text, wanted_id text) RETURNS jsonb
-LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
+CREATE FUNCTION load_feed_position(as_agent text, wanted_id text) RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
     agent CONSTANT agents := caller(as_agent);
     stored CONSTANT jsonb := (SELECT seen FROM feed_positions WHERE id = wanted_id);
@@ -95,11 +97,4 @@ BEGIN
     -- Noted once an hour, so that polling seldom writes.
     UPDATE feed_positions SET used_at = now() WHERE id = wanted_id AND used_at < now() - interval '1 hour';
     RETURN readable_part(agent, stored);
-END $$;
-
--- A scope that is left out is later read from its beginning, so no change is skipped.
-CREATE FUNCTION readable_part(agent agents, seen jsonb) RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    RETURN (SELECT coalesce(jsonb_object_agg(feed_key(s), seen -> feed_key(s)), '{}') FROM scopes AS s
-            WHERE seen ? feed_key(s) AND may(agent, 'read', name));
 END $$;

@@ -1,9 +1,8 @@
 -- The passages worth scoring: from each partition a pool by words and a pool by meaning, and one more by dates.
 
--- The cosine between the query and a passage, or NULL if either has no vector.
-CREATE FUNCTION cosine_of(p passages, query_vector halfvec, model integer) RETURNS TABLE (similarity float8)
-LANGUAGE sql STABLE AS $$
-    SELECT -distance(embedding, query_vector) FROM embeddings
+-- No row if the model has yet to embed it. A copy has its original's.
+CREATE FUNCTION vector_of(p passages, model integer) RETURNS TABLE (embedding halfvec) LANGUAGE sql STABLE AS $$
+    SELECT embedding FROM embeddings
     WHERE (scope_id, group_id, position, model_id)
         = (p.scope_id, coalesce(p.original_group, p.group_id), coalesce(p.original_position, p.position), model)
     LIMIT 1
@@ -44,8 +43,9 @@ BEGIN
     GET DIAGNOSTICS returned = ROW_COUNT;
     IF returned < wanted THEN
         RETURN QUERY
-        SELECT p.scope_id, coalesce(original_group, group_id), coalesce(original_position, position), similarity
-        FROM passages AS p, cosine_of(p, query_vector, graph.model_id)
+        SELECT p.scope_id, coalesce(original_group, group_id), coalesce(original_position, position),
+               -distance(embedding, query_vector)
+        FROM passages AS p, vector_of(p, graph.model_id)
         WHERE p.scope_id = graph.scope_id AND (p.partition = graph.partition) IS NOT FALSE AND may_match(p, filters);
     END IF;
 END $$;
@@ -70,7 +70,7 @@ BEGIN
     FROM unnest(prefiltered) AS key, passage_at(key.scope_id, key.group_id, key.position) AS p, LATERAL (
         SELECT score FROM bm25(p, stems, mean_length) WHERE way = 'words' AND score IS NOT NULL
         UNION ALL
-        SELECT similarity FROM cosine_of(p, query_vector, model) WHERE way = 'meaning') AS found (strength);
+        SELECT -distance(embedding, query_vector) FROM vector_of(p, model) WHERE way = 'meaning') AS found (strength);
 END $$;
 
 -- One partition's best passages by one `way`, words or meaning, that pass the filters. Such a pool is cut only here.

@@ -48,16 +48,12 @@ BEGIN
     RETURN filters;
 END $$;
 
-CREATE FUNCTION unfiltered(in_scope integer, as_of timestamptz) RETURNS filters LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    filters filters;
+CREATE FUNCTION unfiltered(in_scope integer, as_of timestamptz, include_history boolean DEFAULT false) RETURNS filters
+LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    filters.scope_ids := ARRAY[in_scope];
-    filters.include_history := false;
-    filters.as_of := as_of;
-    filters.instant := coalesce(as_of, clock_timestamp());
-    filters.narrowed := as_of IS NOT NULL;
-    RETURN filters;
+    RETURN jsonb_populate_record(NULL::filters, jsonb_build_object(
+        'scope_ids', ARRAY[in_scope], 'include_history', include_history, 'as_of', as_of,
+        'instant', coalesce(as_of, clock_timestamp()), 'narrowed', as_of IS NOT NULL));
 END $$;
 
 -- Those of a scope's partitions that are worth reading. partition_for, in sql/index/postings.sql, says what each holds.
@@ -82,7 +78,7 @@ RETURNS boolean LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
 DECLARE
     holder bigint := memory;
 BEGIN
-    IF of_kind = 'turn' THEN
+    IF of_kind = 'turn' AND condition IS NOT NULL THEN
         holder := (SELECT series_id FROM memory_at(in_scope, memory));
     END IF;
     IF condition IS NOT NULL AND NOT coalesce(metadata_at(in_scope, holder), '{}') @@ condition THEN
@@ -91,7 +87,7 @@ BEGIN
         RETURN true;
     END IF;
     RETURN EXISTS (
-        SELECT FROM memory_at(in_scope, holder) AS m
+        SELECT FROM memory_at(in_scope, memory) AS m
         WHERE CASE m.kind WHEN 'entry' THEN daily_path(m.session_date) ELSE (
             SELECT normalize(path) FROM paths WHERE (scope_id, series_id) = (in_scope, m.series_id)) END ^@ prefix);
 END $$;

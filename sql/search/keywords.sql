@@ -118,9 +118,7 @@ BEGIN
 END $$;
 
 -- The words of which search_text reads only the newest postings. Its reply names them.
-CREATE FUNCTION common_keywords(as_agent text, scope text, query text, given jsonb) RETURNS text[]
-LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+CREATE FUNCTION common_keywords(as_agent text, scope text, query text, given jsonb) RETURNS text[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
     filters CONSTANT filters := read_filters(as_agent, scope, given);
 BEGIN

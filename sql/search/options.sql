@@ -22,8 +22,9 @@ DECLARE
     options CONSTANT options := jsonb_populate_record(
         ROW(50, 'session_date', false, false, '{}', '', NULL, false, false, 0)::options, given);
 BEGIN
-    PERFORM check_top_k(options.top_k);
-    IF (options.ranked_by IN ('session_date', 'score')) IS NOT TRUE THEN
+    IF (options.top_k BETWEEN 1 AND 200) IS NOT TRUE THEN
+        PERFORM refuse(400, 'top_k: it must be from 1 to 200.');
+    ELSIF (options.ranked_by IN ('session_date', 'score')) IS NOT TRUE THEN
         PERFORM refuse(400, 'ranked_by: it must be session_date or score.');
     END IF;
     RETURN options;

@@ -55,7 +55,7 @@ LANGUAGE sql STABLE AS $$
         SELECT zero, w.meaning_weight * CASE WHEN options.lean_on_words THEN w.unreadable_meaning_factor ELSE 1 END / greatest(
                    cosines[1] - zero, (model.related_similarity - model.unrelated_similarity) * w.least_meaning_spread) AS slope
         FROM weights AS w,
-             (SELECT ARRAY(SELECT similarity FROM pools WHERE similarity IS NOT NULL ORDER BY 1 DESC)) AS nearest (cosines),
+             (SELECT ARRAY(SELECT similarity FROM pools WHERE similarity IS NOT NULL ORDER BY 1 DESC) OFFSET 0) AS nearest (cosines),
              coalesce(cosines[greatest(pool, w.meaning_depth)], least(model.unrelated_similarity, cosines[cardinality(cosines)])) AS zero
     ), with_neighbours AS (
         -- An answer often repeats no word of its question, so the passages around each pool's best are scored too.
@@ -79,8 +79,8 @@ LANGUAGE sql STABLE AS $$
                speaker_factor(p, question, w), turn_factor(p, question, w)
         FROM weights AS w, with_neighbours AS c, passage_at(c.scope_id, c.group_id, c.position) AS p,
              bm25(p, question.stems, mean_length), dates_of(p, question, w),
-             LATERAL (SELECT coalesce(pool_similarity, (SELECT * FROM cosine_of(p, query_vector, model.id))) OFFSET 0)
-                 AS cosine (similarity)
+             LATERAL (SELECT coalesce(pool_similarity, (SELECT -distance(embedding, query_vector) FROM vector_of(p, model.id)))
+                      OFFSET 0) AS cosine (similarity)
         WHERE may_match(p, filters)
     ), best_of_group AS (
         -- A group is a day of a conversation, or a note.

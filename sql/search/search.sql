@@ -15,8 +15,6 @@
 --
 -- The service's one statement calls prepare_search (sql/read/prepare_search.sql) and then search_hits. The published
 -- functions in sql/published/search.sql call search_memory and search_text. `given` holds the filters and options.
--- These functions force generic plans, since planning would take longer than running, and forbid sequential scans,
--- since a plan made while the tables were empty must still be good.
 
 -- Turns matches, best first, into a search's hits. It changes no match's score.
 CREATE FUNCTION present_matches(matches match[], filters filters, options options) RETURNS SETOF hit_row
@@ -35,32 +33,19 @@ END $$;
 
 -- `question` is what prepare_search made of the query. If it is NULL, the ranking reads the query itself.
 CREATE FUNCTION search_hits(query text, query_vector halfvec, filters filters, options options, question question)
-RETURNS SETOF hit_row LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_memoize = off SET jit = off AS $$
-DECLARE
-    matches CONSTANT match[] := ARRAY(SELECT rank_matches(query, query_vector, filters, options, question));
+RETURNS SETOF hit_row LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN QUERY SELECT * FROM present_matches(matches, filters, options);
+    RETURN QUERY SELECT * FROM present_matches(rank_matches(query, query_vector, filters, options, question), filters, options);
 END $$;
 
 CREATE FUNCTION search_memory(as_agent text, scope text, query text, query_vector halfvec, given jsonb)
-RETURNS SETOF hit_row LANGUAGE sql STABLE SET search_path = memory_private, pg_temp AS $$
+RETURNS SETOF hit_row LANGUAGE sql STABLE AS $$
     SELECT * FROM search_hits(query, query_vector, read_filters(as_agent, scope, given), read_options(given), NULL)
 $$;
 
--- The first half alone, for a caller that steps in between the two.
-CREATE FUNCTION find_matches(
-    as_agent text, scope text, query text, query_vector halfvec, given jsonb, prepared question DEFAULT NULL)
-RETURNS match[] LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_memoize = off SET jit = off AS $$
-BEGIN
-    RETURN ARRAY(SELECT rank_matches(query, query_vector, read_filters(as_agent, scope, given), read_options(given), prepared));
-END $$;
-
 -- The second half alone. Memory may have changed since the first, so each match is checked again.
 CREATE FUNCTION present_found(as_agent text, scope text, found_matches jsonb, given jsonb)
-RETURNS SETOF hit_row LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_memoize = off SET jit = off AS $$
+RETURNS SETOF hit_row LANGUAGE plpgsql STABLE AS $$
 DECLARE
     filters CONSTANT filters := read_filters(as_agent, scope, given);
     matches CONSTANT match[] := ARRAY(
@@ -75,8 +60,7 @@ BEGIN
 END $$;
 
 CREATE FUNCTION search_text(as_agent text, scope text, query text, given jsonb)
-RETURNS SETOF hit_row LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+RETURNS SETOF hit_row LANGUAGE plpgsql STABLE AS $$
 DECLARE
     filters CONSTANT filters := read_filters(as_agent, scope, given);
     matches CONSTANT match[] := rank_by_keywords(query, filters, (read_options(given)).top_k);

@@ -52,20 +52,13 @@ LANGUAGE sql STABLE AS $$
     ORDER BY seated.group_id, seated.position, m.ordinality
 $$;
 
--- Most memories are in no pair and have no repeats, and this test costs a fraction of newer_than.
-CREATE FUNCTION may_have_newer(in_scope integer, memory bigint, repeat_ids bigint[]) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    RETURN repeat_ids[2] IS NOT NULL OR EXISTS (SELECT FROM similar_pairs WHERE (scope_id, older_id) = (in_scope, memory));
-END $$;
-
 -- For a listing: each match takes the next seat, and names its corrections without bringing them.
 CREATE FUNCTION seats_in_order(matches match[], filters filters) RETURNS seat[] LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN ARRAY(
         SELECT (row_number() OVER (ORDER BY place), scope_id, group_id, position, kind, score, NULL, reason, NULL, false, false,
                 CASE WHEN has_relations THEN correction_ids(scope_id, memory_id, filters) END, repeat_ids,
-                CASE WHEN kind IN ('fact', 'entry') AND may_have_newer(scope_id, group_id, repeat_ids)
-                     THEN newer_than(scope_id, group_id, filters) END)::seat
+                CASE WHEN kind IN ('fact', 'entry') THEN newer_than(scope_id, group_id, repeat_ids, filters) END)::seat
         FROM distinct_matches(matches, filters));
 END $$;
 
@@ -133,8 +126,7 @@ BEGIN
         )
         SELECT (CASE WHEN number <= top_k THEN number END, scope_id, group_id, position, kind, score, similarity, reason,
                 explanation, relevant_either_way, tier = 1, correction_ids, repeat_ids,
-                CASE WHEN kind IN ('fact', 'entry') AND may_have_newer(scope_id, group_id, repeat_ids)
-                     THEN newer_than(scope_id, group_id, filters) END)::seat
+                CASE WHEN kind IN ('fact', 'entry') THEN newer_than(scope_id, group_id, repeat_ids, filters) END)::seat
         FROM numbered WHERE number <= top_k OR kind = 'fact' AND relevant ORDER BY number);
 END $$;
 

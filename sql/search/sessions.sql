@@ -6,6 +6,4 @@ SELECT opener.scope_id, opener.id, opener.series_id, opener.session_date,
        conversation.public_id AS note_id, note.path AS note_path, note.title
 FROM memories AS opener, memory_at(opener.scope_id, opener.series_id) AS conversation,
      LATERAL (SELECT path, title FROM paths WHERE (scope_id, series_id) = (opener.scope_id, opener.series_id) LIMIT 1) AS note
-WHERE opener.kind = 'turn' AND opener.id = (
-    SELECT min(id) FROM memories
-    WHERE (scope_id, series_id, session_date) = (opener.scope_id, opener.series_id, opener.session_date) AND kind = 'turn');
+WHERE opener.kind = 'turn' AND opener.id = (SELECT * FROM opening_turn(opener.scope_id, opener.series_id, opener.session_date));

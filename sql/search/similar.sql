@@ -15,34 +15,16 @@ RETURNS SETOF embeddings LANGUAGE sql STABLE AS $$
         SELECT * FROM embeddings WHERE (scope_id, group_id, position, model_id) = (in_scope, latest.id, 1, model) LIMIT 1) AS e
 $$;
 
--- What a scope's memories have in common: the mean vector of its latest facts and entries, but for the one being compared.
-CREATE TYPE topic AS (
-    mean halfvec,
-    -- Towards 0 for a mean of few.
-    trust float8
-);
-
-CREATE FUNCTION topic_of(in_scope integer, except_memory bigint, model models) RETURNS topic LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    sample CONSTANT embeddings[] := ARRAY(
-        SELECT e FROM weights, unnest('{fact,entry}'::kind[]) AS wanted,
-                      latest_vectors(in_scope, wanted, model.id, sample_size, except_memory) AS e);
-BEGIN
-    RETURN ROW(mean_of(ARRAY(SELECT embedding FROM unnest(sample))),
-               cardinality(sample) / (cardinality(sample) + (SELECT topic_trust_offset FROM weights)));
-END $$;
-
 -- A cosine on the scale where the model's unrelated texts are 0.
 CREATE FUNCTION above_unrelated(a halfvec, b halfvec, unrelated float8) RETURNS float8 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN (-distance(a, b) - unrelated) / (1 - unrelated);
 
 -- (a - topic) · (b - topic), so that two memories are not alike merely because both are about the clinic. The discount
 -- is capped for a scope that holds little but one subject.
-CREATE FUNCTION topic_free_cosine(a halfvec, b halfvec, topic topic, unrelated float8, most_discount float8)
+CREATE FUNCTION topic_free_cosine(a halfvec, b halfvec, topic halfvec, trust float8, unrelated float8, most_discount float8)
 RETURNS float8 LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN above_unrelated(a, b, unrelated) - least(most_discount, (topic).trust * (
-    above_unrelated(a, (topic).mean, unrelated) + above_unrelated(b, (topic).mean, unrelated)
-    - (topic).trust * above_unrelated((topic).mean, (topic).mean, unrelated)));
+RETURN above_unrelated(a, b, unrelated) - least(most_discount, trust * (
+    above_unrelated(a, topic, unrelated) + above_unrelated(b, topic, unrelated) - trust * above_unrelated(topic, topic, unrelated)));
 
 -- The facts and entries worth comparing with this one: the nearest by meaning, and the best by words.
 CREATE FUNCTION similar_candidates(own passages, own_terms query_term[], own_vector halfvec, model models, filters filters)
@@ -73,12 +55,12 @@ DECLARE
     filters CONSTANT filters := unfiltered(in_scope, NULL);
     own CONSTANT passages := (SELECT p FROM passage_at(in_scope, memory, 1) AS p);
     model CONSTANT models := (SELECT m FROM models AS m WHERE state = 'live');
-    own_vector CONSTANT embeddings.embedding%TYPE := (
-        SELECT embedding FROM embeddings WHERE (scope_id, group_id, position, model_id) = (in_scope, memory, 1, model.id));
+    own_vector CONSTANT embeddings.embedding%TYPE := (SELECT embedding FROM vector_of(own, model.id));
     own_terms query_term[];
     mean_idf float8;
     own_repeats bigint[];
-    topic topic;
+    topic own_vector%TYPE;
+    trust float8;
 BEGIN
     -- History has nothing to be compared for. A value that is yet to hold does.
     IF own.memory_id IS NULL OR own.kind NOT IN ('fact', 'entry') OR end_of(own.holds) <= filters.instant THEN
@@ -87,16 +69,17 @@ BEGIN
     own_terms := weigh_terms(own.terms, false, filters.scope_ids);
     mean_idf := (SELECT avg(idf) FROM unnest(own_terms));
     own_repeats := with_repeats(own, filters);
-    topic := topic_of(in_scope, memory, model);
+    -- The topic is what the scope's other facts and entries have in common: the mean of the latest. A mean of few is trusted less.
+    SELECT mean_of(array_agg(embedding)), count(*) / (count(*) + min(topic_trust_offset)) INTO topic, trust
+    FROM weights, unnest('{fact,entry}'::kind[]) AS wanted, latest_vectors(in_scope, wanted, model.id, sample_size, memory);
 
     WITH other AS MATERIALIZED (
         SELECT p.memory_id AS id, (p.valid_from, p.memory_id) < (own.valid_from, memory) AS is_earlier,
                -- A shorter text's IDF is estimated from its length, which saves looking up each of its terms.
                least(1, coalesce((SELECT sum(idf) FROM unnest(own_terms) WHERE term = ANY (p.terms))
                                  / (mean_idf * least(cardinality(own_terms), cardinality(p.terms))), 0)) AS shared,
-               (SELECT topic_free_cosine(embedding, own_vector, topic, model.unrelated_similarity, most_topic_discount)
-                FROM embeddings, weights
-                WHERE (scope_id, group_id, position, model_id) = (in_scope, p.group_id, 1, model.id)) AS cosine
+               (SELECT topic_free_cosine(embedding, own_vector, topic, trust, model.unrelated_similarity, most_topic_discount)
+                FROM vector_of(p, model.id), weights) AS cosine
         FROM (SELECT DISTINCT * FROM similar_candidates(own, own_terms, own_vector, model, filters)) AS candidate (id),
              passage_at(in_scope, candidate.id, 1) AS p
         WHERE p.kind IN ('fact', 'entry') AND may_show(p, filters) AND p.memory_id <> ALL (own_repeats)

@@ -57,7 +57,7 @@ END $$;
 
 -- The ranking of search_memory: scored and judged matches, best first. A NULL `question` is read here.
 CREATE FUNCTION rank_matches(query text, query_vector halfvec, filters filters, options options, question question)
-RETURNS SETOF match LANGUAGE plpgsql STABLE ROWS 150 AS $$
+RETURNS match[] LANGUAGE plpgsql STABLE AS $$
 #variable_conflict use_column
 DECLARE
     model models;
@@ -65,6 +65,7 @@ DECLARE
     mean_length float8;
     size_factor float8;
     bar float8;
+    matches match[];
 BEGIN
     question := coalesce(question, read_question(
         checked_query(query, query_vector IS NOT NULL), options.periods, options.period_words, filters));
@@ -80,7 +81,6 @@ BEGIN
     INTO pool, mean_length, size_factor, bar
     FROM weights AS w, size_of(filters.scope_ids) AS size, sqrt(ln(w.size_offset + passages)) AS factor;
 
-    RETURN QUERY
     WITH measured AS (
         SELECT scored.*, matched <> question.no_words AS shares_words,
                -- The share of the query that it holds.
@@ -116,11 +116,14 @@ BEGIN
             WHERE closeness >= bar LIMIT 1) AS first_close
         ORDER BY closeness DESC, of_facts DESC LIMIT 1
     )
-    SELECT scope_id, group_id, position, memory_id, kind, shown, has_relations, score, reason, similarity, dates, shares_words,
-           ((group_id, position) = (SELECT * FROM closest)) IS TRUE AS makes_relevant,
-           words = 0 AND closeness < bar AS only_near,
-           CASE WHEN options.explain THEN jsonb_build_object(
-               'words', words, 'meaning', meaning, 'neighbours', neighbours, 'session', session, 'coverage', coverage, 'dates', dates,
-               'timesSpeaker', speaker_factor, 'timesTurn', turn_factor, 'closeness', closeness, 'bar', bar) END AS explanation
-    FROM eligible;
+    SELECT coalesce(array_agg((
+               scope_id, group_id, position, memory_id, kind, shown, has_relations, score, reason, similarity, dates, shares_words,
+               ((group_id, position) = (SELECT * FROM closest)) IS TRUE,  -- makes_relevant
+               words = 0 AND closeness < bar,  -- only_near
+               CASE WHEN options.explain THEN jsonb_build_object(
+                   'words', words, 'meaning', meaning, 'neighbours', neighbours, 'session', session, 'coverage', coverage,
+                   'dates', dates, 'timesSpeaker', speaker_factor, 'timesTurn', turn_factor, 'closeness', closeness, 'bar', bar)
+               END)::match), '{}')
+    INTO matches FROM eligible;
+    RETURN matches;
 END $$;

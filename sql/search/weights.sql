@@ -56,7 +56,7 @@ CREATE VIEW weights AS SELECT
     ------------------------------------------------------------ Similar memories, in similar.sql
     20 AS similar_pool_size,  -- By words, and again by meaning, among facts and among notes.
     200 AS similar_scan_cap,  -- The newest postings of each term, and the newest entries of a scope full of chat.
-    10::float8 AS topic_trust_offset,  -- The mean of this many is trusted by half.
+    10::float8 AS topic_trust_offset,  -- With n vectors, the topic is weighted by n / (n + this).
     0.3::float8 AS most_topic_discount,
     0.3::float8 AS similar_words_weight,
     0.24::float8 AS least_likeness,

@@ -15,10 +15,6 @@ CREATE FUNCTION language_named(written text) RETURNS text LANGUAGE sql STABLE
 RETURN (SELECT min(language) FROM languages, lower(written COLLATE "C") AS wanted
         WHERE wanted = language OR wanted ~ ('^' || code || '(?:[_-][a-z0-9]+)*$'));
 
--- By scope, for those that are not in English.
-CREATE FUNCTION languages_of(scope_ids integer[]) RETURNS jsonb LANGUAGE sql STABLE
-RETURN (SELECT coalesce(jsonb_object_agg(name, language), '{}') FROM scopes WHERE id = ANY (scope_ids) AND language <> 'english');
-
 CREATE FUNCTION dictionary_of(language text) RETURNS regdictionary LANGUAGE sql STABLE PARALLEL SAFE
 RETURN ('pg_catalog.' || language || CASE language WHEN 'simple' THEN '' ELSE '_stem' END)::regdictionary;
 

@@ -120,9 +120,7 @@ BEGIN
     PERFORM add_passages(in_scope, part) FROM in_indexing_order(in_scope, new_text) AS part;
     IF older <> '{}' THEN
         PERFORM copy_timeline_to_passages(in_scope, older);
-        PERFORM repartition(in_scope, ARRAY(
-            SELECT stored.p FROM unnest(older) AS memory, LATERAL (
-                SELECT p FROM passages AS p WHERE (scope_id, memory_id) = (in_scope, memory) OFFSET 0) AS stored));
+        PERFORM repartition(in_scope, ARRAY(SELECT p FROM passages_of(in_scope, older) AS p));
     END IF;
 END $$;
 

@@ -30,12 +30,10 @@ BEGIN
     END IF;
 END $$;
 
-CREATE FUNCTION current_counts(scope_ids integer[]) RETURNS jsonb LANGUAGE sql STABLE AS $$
-    SELECT jsonb_build_object(
-        'facts', coalesce(sum(step) FILTER (WHERE kind = 'fact'), 0),
-        'entries', coalesce(sum(step) FILTER (WHERE kind = 'entry'), 0),
-        'documents', coalesce(sum(step) FILTER (WHERE kind = 'document'), 0),
-        'conversations', coalesce(sum(step) FILTER (WHERE kind = 'conversation'), 0),
-        'turns', coalesce(sum(step) FILTER (WHERE kind = 'turn'), 0))
-    FROM count_steps WHERE scope_id = ANY (scope_ids) AND at <= statement_timestamp()
+-- Counts as replies carry them. With no `amounts`, each counts once.
+CREATE FUNCTION by_kind(kinds kind[], amounts bigint[] DEFAULT NULL) RETURNS jsonb LANGUAGE sql STABLE AS $$
+    SELECT jsonb_object_agg(plural, (
+        SELECT coalesce(sum(coalesce(amount, 1)), 0) FROM unnest(kinds, amounts) AS counted (kind, amount) WHERE kind = wanted))
+    FROM unnest('{fact,entry,document,conversation,turn}'::kind[], '{facts,entries,documents,conversations,turns}'::text[])
+         AS names (wanted, plural)
 $$;

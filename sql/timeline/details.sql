@@ -1,3 +1,10 @@
+-- A memory's own words: a fact's value, an entry's statement, a document's Markdown or a turn's text.
+CREATE VIEW contents AS
+SELECT scope_id, id, object AS text FROM facts
+UNION ALL SELECT scope_id, id, statement FROM entries
+UNION ALL SELECT scope_id, id, markdown FROM documents
+UNION ALL SELECT scope_id, id, text FROM turns;
+
 -- Every memory that is not erased, with its content, whatever its kind.
 CREATE VIEW memory_details AS
 SELECT m.scope_id, m.id AS memory_id, m.series_id, m.writer_id,
@@ -14,7 +21,7 @@ SELECT m.scope_id, m.id AS memory_id, m.series_id, m.writer_id,
        coalesce(facts.statement, entries.statement, documents.markdown, turns.text) AS text,
        facts.subject, facts.predicate, facts.object, turns.speaker, turns.ref,
        coalesce(facts.via, entries.via) AS via,
-       metadata_at(m.scope_id, metadata_holder(m.kind, m.id, m.series_id)) AS metadata,
+       metadata_at(m.scope_id, CASE m.kind WHEN 'turn' THEN m.series_id ELSE m.id END) AS metadata,
        CASE m.kind WHEN 'fact' THEN writer_conflict(m, NULL) END AS writer_conflict
 FROM memories AS m
 JOIN timeline_cache AS t USING (scope_id, id)

@@ -1,10 +1,10 @@
 -- A similar pair is open while both sides are current, nobody has ruled on them or their repeats, and they are not repeats.
 
-CREATE FUNCTION is_open(pair similar_pairs, as_of timestamptz) RETURNS boolean LANGUAGE plpgsql STABLE COST 1000 AS $$
+CREATE FUNCTION is_open(in_scope integer, newer_id bigint, older_id bigint, instant timestamptz DEFAULT clock_timestamp())
+RETURNS boolean LANGUAGE plpgsql STABLE COST 1000 AS $$
 DECLARE
-    instant CONSTANT timestamptz := coalesce(as_of, clock_timestamp());
-    older CONSTANT timeline_cache := (SELECT own FROM cached(pair.scope_id, pair.older_id) AS own);
-    newer CONSTANT timeline_cache := (SELECT own FROM cached(pair.scope_id, pair.newer_id) AS own);
+    older CONSTANT timeline_cache := (SELECT own FROM cached(in_scope, older_id) AS own);
+    newer CONSTANT timeline_cache := (SELECT own FROM cached(in_scope, newer_id) AS own);
     earlier bigint[];
 BEGIN
     IF (older.holds @> instant AND newer.holds @> instant) IS NOT TRUE THEN
@@ -12,9 +12,9 @@ BEGIN
     ELSIF NOT (older.is_linked OR older.repeats_id IS NOT NULL) OR NOT (newer.is_linked OR newer.repeats_id IS NOT NULL) THEN
         RETURN true;
     END IF;
-    earlier := ARRAY(SELECT id FROM repeats_of(pair.scope_id, older.id, instant) WHERE holds @> instant);
-    RETURN newer.id <> ALL (earlier) AND relation_between(pair.scope_id, earlier, ARRAY(
-        SELECT id FROM repeats_of(pair.scope_id, newer.id, instant) WHERE holds @> instant), instant) IS NULL;
+    earlier := ARRAY(SELECT id FROM repeats_of(in_scope, older.id, instant) WHERE holds @> instant);
+    RETURN newer.id <> ALL (earlier) AND relation_between(in_scope, earlier, ARRAY(
+        SELECT id FROM repeats_of(in_scope, newer.id, instant) WHERE holds @> instant), instant) IS NULL;
 END $$;
 
 -- Each side's comparison may find a pair. If the second waited for the first to commit, two batches could deadlock.
@@ -42,12 +42,17 @@ BEGIN
 END $$;
 
 -- The likeliest of the later memories that may have outdated this fact or entry, or one of its repeats.
-CREATE FUNCTION newer_than(in_scope integer, memory bigint, filters filters) RETURNS bigint LANGUAGE plpgsql STABLE AS $$
+-- `repeat_ids` is what with_repeats gives for it, or NULL if it has no relations.
+CREATE FUNCTION newer_than(in_scope integer, memory bigint, repeat_ids bigint[], filters filters) RETURNS bigint
+LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    p CONSTANT passages := (SELECT own FROM passage_at(in_scope, memory, 1) AS own);
-    same CONSTANT bigint[] := with_repeats(p, filters);
+    same CONSTANT bigint[] := memory || repeat_ids;
     pair similar_pairs;
 BEGIN
+    -- Most memories are in no pair, and this test costs a fraction of the statement below.
+    IF NOT EXISTS (SELECT FROM similar_pairs WHERE scope_id = in_scope AND older_id = ANY (same)) THEN
+        RETURN NULL;
+    END IF;
     FOR pair IN
         SELECT (candidate).* FROM (
             -- Each of a later memory's repeats may have a pair of its own, and they are all open or all closed.
@@ -55,11 +60,12 @@ BEGIN
             FROM similar_pairs AS candidate, cached(in_scope, newer_id) AS newer
             WHERE candidate.scope_id = in_scope AND older_id = ANY (same) AND newer_ends_at > filters.instant
               AND newer.holds @> filters.instant
-              AND (older_id = memory OR newer.valid_from >= p.valid_from) AND is_wanted(in_scope, newer.id, filters)
+              AND (older_id = memory OR newer.valid_from >= (SELECT valid_from FROM cached(in_scope, memory)))
+              AND is_wanted(in_scope, newer.id, filters)
             ORDER BY coalesce(newer.repeats_id, newer.id), likeness DESC, newer_id DESC) AS each_newer
         ORDER BY likeness DESC, newer_id DESC
     LOOP
-        IF is_open(pair, filters.instant) THEN
+        IF is_open(in_scope, pair.newer_id, pair.older_id, filters.instant) THEN
             RETURN pair.newer_id;
         END IF;
     END LOOP;

@@ -7,8 +7,7 @@ RETURN refuse(right(state, 3)::integer, format('%s[%s]: %s Nothing was changed.'
               jsonb_build_object('field', list, 'item', place, 'reason', message) || details::jsonb);
 
 CREATE FUNCTION remember_many(as_agent text, scope text, items jsonb, request_id text, request_digest text)
-RETURNS jsonb LANGUAGE plpgsql SET search_path = memory_private, pg_temp
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
+RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
     write CONSTANT write := begin_write(caller(as_agent), 'write', scope, 'remember_many', request_id, request_digest);
     whole jsonb := write.earlier_outcome;
@@ -33,7 +32,7 @@ END $$;
 
 -- Retires, restores or erases these ids, which may be in several scopes. Returns the outcome of each.
 CREATE FUNCTION change_many(as_agent text, action text, ids text[], all_versions boolean, request_id text, if_newest text)
-RETURNS jsonb LANGUAGE plpgsql SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
+RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
     agent CONSTANT agents := caller(as_agent);
     act CONSTANT text := CASE action WHEN 'erase' THEN 'erase' ELSE 'write' END;

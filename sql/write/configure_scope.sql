@@ -14,12 +14,12 @@ END $$;
 
 CREATE FUNCTION settings_of(scope text) RETURNS jsonb LANGUAGE sql STABLE
 RETURN (SELECT jsonb_build_object('scope', scope, 'language', coalesce(min(language), 'english'),
-                                  'rebuilding', awaits_text_rebuild(array_agg(id)), 'distil', bool_or(distil) IS TRUE)
+                                  'rebuilding', has_jobs('{rebuild_text}', array_agg(id)), 'distil', bool_or(distil) IS TRUE)
         FROM scopes WHERE name = scope);
 
 -- With nothing to set, it only reads.
 CREATE FUNCTION configure_scope(as_agent text, scope text, language_name text, distil boolean, request_id text) RETURNS jsonb
-LANGUAGE plpgsql SET search_path = memory_private, pg_temp AS $$
+LANGUAGE plpgsql AS $$
 DECLARE
     agent CONSTANT agents := caller(as_agent);
     wanted CONSTANT text := language_named(language_name);

@@ -1,18 +1,9 @@
 -- Erasure deletes content and all that was derived from it. Nothing else holds a copy: links, stored
 -- outcomes and the feed refer to text by id.
 
-CREATE FUNCTION tally(kinds kind[]) RETURNS jsonb LANGUAGE sql STABLE AS $$
-    SELECT jsonb_build_object('erased', count(*), 'counts', jsonb_build_object(
-        'facts', count(*) FILTER (WHERE kind = 'fact'),
-        'entries', count(*) FILTER (WHERE kind = 'entry'),
-        'documents', count(*) FILTER (WHERE kind = 'document'),
-        'conversations', count(*) FILTER (WHERE kind = 'conversation'),
-        'turns', count(*) FILTER (WHERE kind = 'turn')))
-    FROM unnest(kinds) AS kind
-$$;
-
 CREATE FUNCTION tally(in_scope integer, memory_ids bigint[]) RETURNS jsonb LANGUAGE sql STABLE
-RETURN tally(ARRAY(SELECT kind FROM memories WHERE scope_id = in_scope AND id = ANY (memory_ids)));
+RETURN (SELECT jsonb_build_object('erased', count(*), 'counts', by_kind(array_agg(kind)))
+        FROM memories WHERE scope_id = in_scope AND id = ANY (memory_ids));
 
 CREATE FUNCTION erase(write write, memory_ids bigint[]) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
@@ -30,7 +21,8 @@ BEGIN
     UPDATE memories SET erased_at = write.now WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
     PERFORM refresh_timeline(write.scope_id, memory_ids);
     DELETE FROM distilled_from WHERE scope_id = write.scope_id AND memory_id = ANY (memory_ids);
-    PERFORM drop_jobs(write.scope_id, memory_ids);
+    DELETE FROM jobs WHERE scope_id = write.scope_id AND memory_id = ANY (memory_ids);
+    DELETE FROM jobs WHERE scope_id = write.scope_id AND other_id = ANY (memory_ids) AND other_id <> 0;
     DELETE FROM similar_pairs WHERE scope_id = write.scope_id AND newer_id = ANY (memory_ids);
     DELETE FROM similar_pairs WHERE scope_id = write.scope_id AND older_id = ANY (memory_ids);
     -- A digest would confirm a guess at the text. A request that changed nothing names its memory too.
@@ -62,7 +54,7 @@ BEGIN
     IF named = '{}' THEN
         PERFORM refuse_unknown_id();
     END IF;
-    RETURN named || results_of(target.scope_id, named);
+    RETURN named || ARRAY(SELECT DISTINCT memory_id FROM distilled_from WHERE scope_id = target.scope_id AND turn_id = ANY (named));
 END $$;
 
 -- What it leaves that may say the same.
@@ -93,13 +85,12 @@ END $$;
 
 CREATE FUNCTION erase_memory(
     as_agent text, target_id text, all_versions boolean, request_id text, if_newest text DEFAULT NULL)
-RETURNS jsonb LANGUAGE plpgsql SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
+RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
     agent CONSTANT agents := caller(as_agent);
     target CONSTANT memories := readable_memory(agent, target_id);
     write CONSTANT write := begin_write(
-        agent, 'erase', target.scope_id, 'erase_memory', request_id,
-        concat_ws(' ', target_id, all_versions));
+        agent, 'erase', target.scope_id, 'erase_memory', request_id, concat_ws(' ', target_id, all_versions));
     erasing bigint[];
     remaining text[];
 BEGIN
@@ -117,9 +108,7 @@ BEGIN
 END $$;
 
 -- The totals that erasing these would give. What several of them cover counts once.
-CREATE FUNCTION count_erasure(as_agent text, ids text[], all_versions boolean)
-RETURNS jsonb LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+CREATE FUNCTION count_erasure(as_agent text, ids text[], all_versions boolean) RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
 DECLARE
     agent CONSTANT agents := caller(as_agent);
     targets CONSTANT memories[] := ARRAY(SELECT readable_memory(agent, id) FROM unnest(ids) AS id);
@@ -132,7 +121,8 @@ BEGIN
             SELECT DISTINCT m.id, m.public_id, m.kind
             FROM named, unnest(erasing) AS wanted, memory_at((target).scope_id, wanted) AS m
         )
-        SELECT tally(array_agg(kind)) || jsonb_build_object(
+        SELECT jsonb_build_object(
+                   'erased', count(*), 'counts', by_kind(array_agg(kind)),
                    'newest', (SELECT public_id FROM covered ORDER BY id DESC LIMIT 1),
                    'remaining', ARRAY(
                        SELECT DISTINCT public_id FROM (
@@ -144,8 +134,7 @@ END $$;
 CREATE FUNCTION unerased_in(in_scope integer) RETURNS bigint[] LANGUAGE sql STABLE
 RETURN ARRAY(SELECT id FROM memories WHERE scope_id = in_scope AND erased_at IS NULL);
 
-CREATE FUNCTION erase_scope(as_agent text, scope text, dry_run boolean, request_id text)
-RETURNS jsonb LANGUAGE plpgsql SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
+CREATE FUNCTION erase_scope(as_agent text, scope text, dry_run boolean, request_id text) RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
     agent CONSTANT agents := caller(as_agent);
     write write;

@@ -47,14 +47,12 @@ BEGIN
     RETURN CASE WHEN is_pinned(write.scope_id, saved.id, NULL) THEN result || '{"pinned": true}' ELSE result END;
 END $$;
 
-CREATE FUNCTION pin_memory(as_agent text, target_id text, pin boolean, request_id text)
-RETURNS jsonb LANGUAGE plpgsql SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
+CREATE FUNCTION pin_memory(as_agent text, target_id text, pin boolean, request_id text) RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
     agent CONSTANT agents := caller(as_agent);
     target CONSTANT memories := readable_memory(agent, target_id);
     write CONSTANT write := begin_write(
-        agent, 'write', target.scope_id, 'pin_memory', request_id,
-        concat_ws(' ', target_id, pin));
+        agent, 'write', target.scope_id, 'pin_memory', request_id, concat_ws(' ', target_id, pin));
     covered bigint[];
 BEGIN
     IF write.earlier_outcome IS NOT NULL THEN

@@ -4,8 +4,6 @@
 -- begin_write updates the scope's row, which lines up that scope's writers. With sixteen writers of
 -- back-dated values, stored ranges under an exclusion constraint failed 64 of 162 writes, 40 by deadlock;
 -- an advisory lock per fact deadlocked batches; no lock stored retries twice. This lost none.
---
--- The frequent writes force generic plans: planning each statement afresh more than doubled their time.
 
 CREATE TYPE write AS (
     scope_id integer, writer_id integer, now timestamptz,

@@ -14,8 +14,7 @@ CREATE VIEW kept_reads AS SELECT * FROM reads WHERE at > now() - interval '30 da
 CREATE TYPE sent_read AS (at timestamptz, nonce integer, agent text, operation text, ids text[]);
 
 -- It waits for no erasure. Returns the nonces of the reads that met one, which must be sent again.
-CREATE FUNCTION log_reads(batch jsonb) RETURNS integer[]
-LANGUAGE plpgsql SET search_path = memory_private, pg_temp SET enable_seqscan = off SET enable_memoize = off SET jit = off AS $$
+CREATE FUNCTION log_reads(batch jsonb) RETURNS integer[] LANGUAGE plpgsql SET enable_memoize = off AS $$
 DECLARE
     sent CONSTANT sent_read[] := ARRAY(SELECT jsonb_populate_recordset(NULL::sent_read, batch));
     wanted CONSTANT integer[] := ARRAY(

@@ -2,11 +2,10 @@
 CREATE FUNCTION rule(write write, memory bigint, others bigint[], ruled text, counts_from timestamptz)
 RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
-    changed bigint[];
-BEGIN
-    changed := ARRAY(
+    changed CONSTANT bigint[] := ARRAY(
         SELECT other FROM unnest(others) AS other WHERE NOT EXISTS (
             SELECT FROM last_link(write.scope_id, memory, other) WHERE relation = ruled AND (newer_id = memory OR ruled <> 'replaces')));
+BEGIN
     IF changed = '{}' THEN
         RETURN false;
     END IF;
@@ -14,8 +13,7 @@ BEGIN
     IF ruled = 'replaces' AND EXISTS (SELECT FROM unnest(changed) AS other WHERE is_in_circle(write.scope_id, other)) THEN
         PERFORM refuse(409, 'The other memory already replaces this one, by way of a third, so neither would be current. '
                             'Undo one of those rulings first.');
-    END IF;
-    IF ruled = 'replaces' THEN
+    ELSIF ruled = 'replaces' THEN
         PERFORM inherit_pairs(write.scope_id, memory, other) FROM unnest(changed) AS other;
         PERFORM inherit_pin(write, memory, changed, counts_from);
     END IF;
@@ -74,15 +72,13 @@ BEGIN
 END $$;
 
 CREATE FUNCTION relate_memories(as_agent text, id text, other_id text, relation text, request_id text)
-RETURNS jsonb LANGUAGE plpgsql SET search_path = memory_private, pg_temp
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
+RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
     agent CONSTANT agents := caller(as_agent);
     one CONSTANT memories := readable_memory(agent, id);
     other CONSTANT memories := readable_memory(agent, other_id);
     write CONSTANT write := begin_write(
-        agent, 'write', one.scope_id, 'relate_memories', request_id,
-        concat_ws(' ', id, other_id, relation));
+        agent, 'write', one.scope_id, 'relate_memories', request_id, concat_ws(' ', id, other_id, relation));
 BEGIN
     RETURN coalesce(write.earlier_outcome, finish_write(
         write, outcome(one, CASE WHEN relate(write, one, other, relation) THEN 'relate' ELSE 'nochange' END)));

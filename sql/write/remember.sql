@@ -68,11 +68,10 @@ BEGIN
         PERFORM add_links(write, ARRAY[saved.id], ARRAY[before.id], 'conflicts', saved.at);
     END IF;
     PERFORM record_changes(write, action, ARRAY[saved.id]);
-    -- What was ruled to say the same as the old value would otherwise be shown in its place.
-    IF action = 'supersede' AND respelled(old.object) IS DISTINCT FROM respelled(new.object) THEN
-        PERFORM rule(write, saved.id, ARRAY(SELECT repeats_to_rule_on(write, saved.id, before.id)), 'replaces', saved.at);
-    END IF;
     IF action = 'supersede' THEN
+        -- What was ruled to say the same as the old value would otherwise be shown in its place.
+        PERFORM rule(write, saved.id, ARRAY(SELECT repeats_to_rule_on(write, saved.id, before.id)), 'replaces', saved.at)
+        WHERE respelled(old.object) IS DISTINCT FROM respelled(new.object);
         PERFORM inherit_pairs(write.scope_id, saved.id, before.id);
     END IF;
     RETURN outcome(saved, action, CASE WHEN old.object IS NOT NULL THEN before.public_id END);
@@ -216,15 +215,12 @@ END $$;
 -- Looked up afresh, so that a repeated request cannot bring back erased words.
 CREATE FUNCTION with_closed(result jsonb) RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN result || jsonb_build_object('closed', (
-        SELECT coalesce((SELECT f.object FROM facts AS f WHERE (f.scope_id, f.id) = (m.scope_id, m.id)),
-                        (SELECT e.statement FROM entries AS e WHERE (e.scope_id, e.id) = (m.scope_id, m.id)))
-        FROM memories AS m WHERE m.public_id = result ->> 'closed_id'));
+    RETURN result || jsonb_build_object('closed', CASE WHEN result ->> 'closed_id' IS NOT NULL THEN (
+        SELECT (SELECT text FROM contents WHERE (scope_id, id) = (m.scope_id, m.id))
+        FROM memories AS m WHERE m.public_id = result ->> 'closed_id') END);
 END $$;
 
-CREATE FUNCTION remember(as_agent text, scope text, sent jsonb)
-RETURNS jsonb LANGUAGE plpgsql SET search_path = memory_private, pg_temp
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
+CREATE FUNCTION remember(as_agent text, scope text, sent jsonb) RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
     write CONSTANT write := begin_write(
         caller(as_agent), 'write', scope, 'remember', sent ->> 'request_id', sent ->> 'request_digest');

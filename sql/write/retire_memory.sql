@@ -1,14 +1,13 @@
 -- retire_memory and restore_memory. Only a flag changes: the view `timeline` does the rest.
 CREATE FUNCTION set_retired(
     as_agent text, target_id text, all_versions boolean, retire boolean, request_id text)
-RETURNS jsonb LANGUAGE plpgsql SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
+RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
     agent CONSTANT agents := caller(as_agent);
     target CONSTANT memories := readable_memory(agent, target_id);
     action CONSTANT text := CASE WHEN retire THEN 'retire' ELSE 'restore' END;
     write CONSTANT write := begin_write(
-        agent, 'write', target.scope_id, action, request_id,
-        concat_ws(' ', target_id, all_versions));
+        agent, 'write', target.scope_id, action, request_id, concat_ws(' ', target_id, all_versions));
     changed bigint[];
 BEGIN
     IF write.earlier_outcome IS NOT NULL THEN

@@ -55,9 +55,7 @@ BEGIN
     RETURN ids;
 END $$;
 
-CREATE FUNCTION save_conversation(as_agent text, scope text, sent jsonb)
-RETURNS jsonb LANGUAGE plpgsql SET search_path = memory_private, pg_temp
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
+CREATE FUNCTION save_conversation(as_agent text, scope text, sent jsonb) RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
     write CONSTANT write := begin_write(
         caller(as_agent), 'write', scope, 'save_conversation', sent ->> 'request_id', sent ->> 'request_digest');

@@ -1,6 +1,4 @@
-CREATE FUNCTION save_note(as_agent text, scope text, sent jsonb)
-RETURNS jsonb LANGUAGE plpgsql SET search_path = memory_private, pg_temp
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
+CREATE FUNCTION save_note(as_agent text, scope text, sent jsonb) RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
     write CONSTANT write := begin_write(
         caller(as_agent), 'write', scope, 'save_note', sent ->> 'request_id', sent ->> 'request_digest');

@@ -11,13 +11,12 @@ END $$;
 -- Closes the conflicts that a fact's writerConflict names. To keep the replaced value, it saves that again as the
 -- caller's, so that history still shows both.
 CREATE FUNCTION settle_conflict(as_agent text, target_id text, keep text, today date, request_id text)
-RETURNS jsonb LANGUAGE plpgsql SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
+RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
     agent CONSTANT agents := caller(as_agent);
     target CONSTANT memories := readable_memory(agent, target_id);
     write CONSTANT write := begin_write(
-        agent, 'write', target.scope_id, 'settle_conflict', request_id,
-        concat_ws(' ', target_id, keep));
+        agent, 'write', target.scope_id, 'settle_conflict', request_id, concat_ws(' ', target_id, keep));
     unsettled conflicts[];
     newest conflicts;
     holds_from timestamptz;

@@ -72,14 +72,13 @@ END $$;
 
 -- With no other_id, it undoes the last settlement of a fact.
 CREATE FUNCTION undo_review(as_agent text, target_id text, other_id text, expected text, request_id text)
-RETURNS jsonb LANGUAGE plpgsql SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
+RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
     agent CONSTANT agents := caller(as_agent);
     target CONSTANT memories := readable_memory(agent, target_id);
     other CONSTANT memories := readable_memory(agent, coalesce(other_id, target_id));
     write CONSTANT write := begin_write(
-        agent, 'write', target.scope_id, 'undo_review', request_id,
-        concat_ws(' ', target_id, other_id, expected));
+        agent, 'write', target.scope_id, 'undo_review', request_id, concat_ws(' ', target_id, other_id, expected));
     decision links;
 BEGIN
     IF write.earlier_outcome IS NOT NULL THEN

@@ -34,10 +34,10 @@ def search_call(function_call: str, columns: str = "found.*") -> TextClause:
 
 
 _ABOUT = private_call(f"SELECT about FROM {_PREPARED}")
-_SEARCH = search_call("memory_private.search_hits(:query, :vector, asked.filters, asked.options, asked.question)")
-_FIRST_HALF = ":agent, :scope, :query, :vector, :options, asked.question"
-_RANK = search_call(f"to_jsonb(memory_private.find_matches({_FIRST_HALF}))")
-_RANK_FOR_RERANKER = search_call(f"memory_private.find_to_rerank({_FIRST_HALF})")
+_ASKED = ":query, :vector, asked.filters, asked.options, asked.question"
+_SEARCH = search_call(f"memory_private.search_hits({_ASKED})")
+_RANK = search_call(f"to_jsonb(memory_private.rank_matches({_ASKED}))")
+_RANK_FOR_RERANKER = search_call(f"memory_private.find_to_rerank({_ASKED})")
 _WITH_LOGITS = private_call("SELECT memory_private.with_logits(:matches, :logits, :options)")
 _PRESENT = private_call("SELECT * FROM memory_private.present_found(:agent, :scope, :matches, :options)")
 

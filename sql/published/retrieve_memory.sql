@@ -4,18 +4,9 @@ CALL create_or_extend_type('memory.fact_value', $$
 $$);
 COMMENT ON TYPE memory.fact_value IS 'One value of a fact.';
 CALL comment_on_columns('memory.fact_value', $$
-    id               The value's id, as the API gives it.
-    subject          What the fact is about, spelled as it was saved.
-    predicate        Which of the subject's properties it gives.
-    object           The value.
-    statement        The sentence that it came from, if one was saved.
     current          Whether it holds now, or at as_of.
-    valid_from       When it became true.
-    valid_to         When the next value, an ending, a ruling or its expiry ends it. NULL if nothing does.
-    source           The agent that saved it.
-    scope            The scope that holds it.
     writer_conflict  The warning, if it replaced another agent's value and that agent has not answered.
-$$);
+$$, others_as_in => 'memory.facts');
 
 CREATE OR REPLACE FUNCTION memory.retrieve_memory(
     subject text, predicate text DEFAULT NULL, scope text DEFAULT 'global', as_of timestamptz DEFAULT NULL,
@@ -73,29 +64,3 @@ BEGIN
     ORDER BY min(fold(f.predicate) COLLATE "C") OVER (PARTITION BY f.predicate_key), m.scope_id, m.at, m.id;
 END $$;
 COMMENT ON FUNCTION memory.retrieve_memory IS 'A subject''s facts, now or as of an instant, by predicate and then oldest first.';
-
--- Subjects spelled like one that is unknown. It compares those of the newest facts, and of facts with a
--- word that begins the same way, so its cost does not grow with the scope.
-CREATE FUNCTION closest_subjects(as_agent text, scope text, about text, as_of timestamptz) RETURNS text[]
-LANGUAGE plpgsql STABLE SET search_path = memory_private, pg_temp SET enable_seqscan = off AS $$
-DECLARE
-    filters CONSTANT filters := read_filters(as_agent, scope, jsonb_build_object('as_of', as_of));
-    wanted CONSTANT text[] := ARRAY(SELECT letter_pairs(about));
-BEGIN
-    RETURN ARRAY(
-        WITH alike AS (
-            (SELECT scope_id, id FROM facts WHERE scope_id = ANY (filters.scope_ids) ORDER BY scope_id DESC, id DESC LIMIT 500)
-            UNION
-            SELECT p.*
-            FROM (SELECT DISTINCT left(term, 3) COLLATE "C" AS start FROM terms(about, true) AS term LIMIT 5) AS word, LATERAL (
-                SELECT scope_id, unnest(group_ids) FROM posting_blocks
-                WHERE scope_id = ANY (filters.scope_ids) AND partition = 'facts'
-                  AND term BETWEEN word.start AND word.start || chr(1114111) LIMIT 200) AS p
-        ), subjects AS (
-            SELECT DISTINCT ON (f.subject_key) f.subject
-            FROM alike JOIN facts AS f USING (scope_id, id), passage_at(f.scope_id, f.id, 1) AS p
-            WHERE may_show(p, filters)
-        )
-        SELECT subject FROM subjects, spelling_likeness(wanted, subject)
-        WHERE likeness > 0 ORDER BY likeness DESC, subject LIMIT 5);
-END $$;

@@ -1,0 +1,38 @@
+-- The private functions that the service and triggers call, and the settings that they run under. The helpers that they
+-- call inherit these. A setting of a helper's own would keep it from being inlined, and cost time on every call.
+-- A SECURITY DEFINER function is not listed: it sets its own search_path, where it is defined.
+DO $$
+DECLARE
+    -- Planned as any statement is. Compiling one by JIT would take longer than running it.
+    ordinary CONSTANT regproc[] := '{
+        grant_rights, add_agent, list_agents, authenticate, require_standing, issue_key, list_keys, revoke_key, replace_key,
+        open_sign_in, follow_link, signed_in, close_sign_in, issue_console_key, admit_service, add_analyst, remove_analyst,
+        add_model, cancel_rebuild, advance_model, sweep_replaced_model, set_relevance_bar, relocate_model,
+        release_embeddings, backlog, queue_text_rebuild, text_rebuild_backlog, why_stopped, call_failed, worker_status,
+        configure_scope, prunable_paths, require_write, queue_judging, search_memory, with_logits, empty_scopes,
+        export_lines, export_current, list_reads, recall_unasked, last_changes, save_feed_position, load_feed_position}';
+    -- These also forbid sequential scans, since a plan made while the tables were empty must still be good.
+    by_index CONSTANT regproc[] := '{
+        count_pending, link_vectors, claim_text_batch, claim_turns, finish_turns, erase_memory, erase_scope, prune_path,
+        claim_pair, finish_pair, pin_memory, log_reads, set_retired, settle_conflict, change_many, undo_review,
+        get_overview, list_memories, count_memories, list_reviews, memory_status, text_samples, read_memory, inspect_memory,
+        closest_subjects, whats_new}';
+    -- These also keep one plan for each statement. Planning afresh more than doubled a write's time, and took longer than
+    -- running a search. Their lookups are mostly by distinct keys, which Memoize cannot help.
+    frequent CONSTANT regproc[] := '{
+        embeddings_due, claim_embeddings, finish_embeddings, claim_comparisons, similar_to, finish_text_batch,
+        count_erasure, import_record, import_snapshot, relate_memories, remember, save_conversation, save_note,
+        remember_many, common_keywords, search_hits, rank_matches, present_found, search_text, find_to_rerank, get_context,
+        pinned_hits, prepare_search}';
+    entry_point regprocedure;
+BEGIN
+    FOREACH entry_point IN ARRAY ordinary || by_index || frequent LOOP
+        EXECUTE format('ALTER ROUTINE %s SET search_path = memory_private, pg_temp SET jit = off', entry_point);
+    END LOOP;
+    FOREACH entry_point IN ARRAY by_index || frequent LOOP
+        EXECUTE format('ALTER ROUTINE %s SET enable_seqscan = off', entry_point);
+    END LOOP;
+    FOREACH entry_point IN ARRAY frequent LOOP
+        EXECUTE format('ALTER ROUTINE %s SET plan_cache_mode = force_generic_plan SET enable_memoize = off', entry_point);
+    END LOOP;
+END $$;
