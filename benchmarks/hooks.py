@@ -2,7 +2,7 @@
 
 import argparse
 import json
-import os
+import resource
 import subprocess
 import sys
 import time
@@ -15,6 +15,7 @@ from benchmarks.currency import histories
 from benchmarks.currency.histories import History
 from benchmarks.deployment import CACHE, Client, Deployment
 from benchmarks.tables import print_table
+from pgrecall.coding_agents.dialogue import cleaned
 from pgrecall.coding_agents.recall import query_in
 
 OFF_TOPIC = Path(__file__).with_name("hook_prompts.txt").read_text().splitlines()
@@ -44,7 +45,7 @@ class Saved:
             time.sleep(0.1)
 
     def recalled(self, prompt: str) -> list[str]:
-        query = query_in(prompt)
+        query = query_in(cleaned(prompt))
         ids = self.client.call("recall_unasked", scope=self.scope, query=query)["ids"] if query else []
         return [self._keys[memory] for memory in ids]
 
@@ -73,40 +74,44 @@ def _scores(scenarios: Sequence[Saved]) -> dict[str, object]:
 
 def _times(deployment: Deployment, client: Client, saved: Saved, runs: int) -> list[dict[str, object]]:
     state = (CACHE / "hooks-state").resolve()
-    private = deployment.environment | {"XDG_STATE_HOME": str(state), "PGRECALL_AGENT": "bench"}
-    private["PGRECALL_HOOK_TIMEOUT"] = "300"
-    team = private | {"PGRECALL_URL": f"http://127.0.0.1:{client.port}", "PGRECALL_KEY": client.key}
+    local = deployment.environment | {"XDG_STATE_HOME": str(state), "PGRECALL_AGENT": "bench"}
+    local["PGRECALL_HOOK_TIMEOUT"] = "300"
+    team = local | {"PGRECALL_URL": f"http://127.0.0.1:{client.port}", "PGRECALL_KEY": client.key}
     hook = ["-m", "pgrecall", "hook", "claude", "--scope", saved.scope, "--capture"]
     questions = [question.query for question in saved.history.questions]
 
-    def timed(name: str, arguments: list[str], environment: dict[str, str], event: str) -> dict[str, object]:
-        times, cpu_before = [], _childrens_cpu()
+    def timed(name: str, environment: dict[str, str], event: str) -> dict[str, object]:
+        hooks, bares = [], []
         for run in range(runs + 1):
             text = _IN_A_TASK.format(questions[run % len(questions)])
             sent = {"hook_event_name": event, "session_id": uuid.uuid4().hex}
-            stdin = json.dumps(sent | {"prompt": text, "last_assistant_message": text}).encode()
-            began = time.perf_counter()
-            subprocess.run([sys.executable, *arguments], input=stdin, env=environment, capture_output=True, check=True)
-            times.append((time.perf_counter() - began) * 1000)
+            hooks.append(_run(hook, environment, json.dumps(sent | {"prompt": text, "last_assistant_message": text})))
+            bares.append(_run(["-c", "pass"], environment))
         for file in state.rglob("*.json"):  # A failure is quick.
             outcome = json.loads(file.read_bytes())
             file.unlink()
             assert outcome["ok"], outcome
-        cpu = (_childrens_cpu() - cpu_before) * 1000 / len(times)
-        return {"": name, "first": times[0], "p50": median(times[1:]), "slowest": max(times[1:]), "its CPU": cpu}
+        (wall, cpu), (bare, bare_cpu) = (map(median, zip(*each[1:], strict=True)) for each in (hooks, bares))
+        times = {"first": hooks[0][0], "p50": wall, "a bare Python": bare, "times that": wall / bare}
+        return {"": name, **times, "its CPU": cpu, "a bare Python's": bare_cpu}
 
     return [
-        timed("a bare Python", ["-c", "pass"], team, ""),
-        *(
-            timed(f"{event}, {name}", hook, environment, event)
-            for name, environment in (("by URL", team), ("private service", private))
-            for event in ("SessionStart", "UserPromptSubmit", "Stop")
-        ),
+        timed(f"{event}, {name}", environment, event)
+        for name, environment in (("by URL", team), ("local service", local))
+        for event in ("SessionStart", "UserPromptSubmit", "Stop")
     ]
 
 
+def _run(arguments: list[str], environment: dict[str, str], stdin: str = "") -> tuple[float, float]:
+    """Milliseconds on the clock, and of the process's CPU."""
+    began, cpu_before = time.perf_counter(), _childrens_cpu()
+    subprocess.run([sys.executable, *arguments], input=stdin.encode(), env=environment, capture_output=True, check=True)
+    return (time.perf_counter() - began) * 1000, (_childrens_cpu() - cpu_before) * 1000
+
+
 def _childrens_cpu() -> float:
-    return os.times().children_user + os.times().children_system
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 if __name__ == "__main__":
