@@ -205,6 +205,7 @@ def test_it_imports_no_large_library(tmp_path):
         imported = subprocess.check_output(hook.command, input=event, env=hook.environment).decode().split()
     assert "pgrecall.coding_agents.capture" in imported
     assert {"asyncio", "click", "httpx", "numpy", "psycopg", "pydantic", "rich", "sqlalchemy"}.isdisjoint(imported)
+    assert {"argparse", "email", "ssl", "tempfile"}.isdisjoint(imported)
 
 
 def test_hooks_share_one_private_service_until_db_stop(deployment, tmp_path):

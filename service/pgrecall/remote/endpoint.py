@@ -1,20 +1,19 @@
-"""The one way to call a running service. It uses the standard library, since a hook cannot wait for httpx to load."""
+"""The one way to call a running service. It imports little, since a hook cannot wait for httpx to load."""
 
 import json
 import os
 from collections.abc import Callable, Mapping
-from contextlib import closing, suppress
+from contextlib import suppress
 from functools import partial
-from http.client import HTTPConnection, HTTPException
 from typing import Any, NamedTuple
 from urllib.parse import urlencode, urlsplit
 
 from pgrecall import errors
 from pgrecall.access.identity import Key
 from pgrecall.remote import local_socket, network
+from pgrecall.remote.exchange import exchange
 
 SECONDS_TO_ANSWER = 300
-_MOST_BYTES = 1 << 26
 _SECONDS_TO_RETRY = 60
 _REFUSALS = {kind.code: kind for kind in errors.PgrecallError.__subclasses__()}
 
@@ -33,9 +32,9 @@ class Response(NamedTuple):
 class Endpoint:
     """A service, and who calls it. Each request has a connection of its own, so threads may share one."""
 
-    def __init__(self, url: str | None, bearer: str | None, connect: Callable[[], HTTPConnection]) -> None:
+    def __init__(self, url: str | None, bearer: str | None, connect: Callable[[], network.Route]) -> None:
         self.url, self.name, self._connect = url, url or "The local service", connect
-        self._headers = {"Content-Type": "application/json", "User-Agent": "pgrecall"}
+        self._headers = {"Content-Type": "application/json", "Accept-Encoding": "identity", "User-Agent": "pgrecall"}
         if bearer:
             self._headers["Authorization"] = f"Bearer {bearer}"
 
@@ -82,19 +81,16 @@ class Endpoint:
         seconds: float = SECONDS_TO_ANSWER,
     ) -> Response:
         """A redirect, which would take the key along, is not followed."""
-        target = urlsplit(self.url or "").path + path
         try:
-            with closing(self._connect()) as connection:
-                connection.sock.settimeout(seconds)
-                # A service may refuse a large body before it has read it all.
-                with suppress(BrokenPipeError, ConnectionResetError):
-                    connection.request(method, target, body, self._headers | dict(headers or {}))
-                response = connection.getresponse()
-                written = response.read(_MOST_BYTES)
-        except (OSError, HTTPException, ValueError) as error:
+            route = self._connect()
+            with route.connection as connection:
+                connection.settimeout(seconds)
+                sent = route.headers | self._headers | dict(headers or {})
+                answer = exchange(connection, method, route.prefix + path, sent, body)
+        except (OSError, ValueError) as error:
             raise self._unreachable(error) from None
-        wait = response.getheader("Retry-After", "")
-        return Response(response.status, _json_object(written), int(wait) if wait.isdecimal() else _SECONDS_TO_RETRY)
+        wait = answer.headers.get("retry-after", "")
+        return Response(answer.status, _json_object(answer.body), int(wait) if wait.isdecimal() else _SECONDS_TO_RETRY)
 
     def failure(self, response: Response) -> errors.PgrecallError:
         """The error that a response other than a success stands for."""
@@ -130,13 +126,11 @@ def checked_url(written: str) -> str:
     )
 
 
-def _connect_locally(settings: Mapping[str, str]) -> HTTPConnection:
-    connection = HTTPConnection("localhost")
-    connection.sock = local_socket.connect(settings)
-    return connection
+def _connect_locally(settings: Mapping[str, str]) -> network.Route:
+    return network.Route(local_socket.connect(settings), "", {"Host": "localhost"})
 
 
-def _json_object(written: bytes) -> dict[str, Any]:
+def _json_object(written: bytearray) -> dict[str, Any]:
     with suppress(ValueError, RecursionError):
         if isinstance(reply := json.loads(written), dict):
             return reply

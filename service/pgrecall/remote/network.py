@@ -4,48 +4,60 @@ Certificates are checked against the system's authorities, or those in SSL_CERT_
 """
 
 import os
+import socket
 from base64 import b64encode
 from contextlib import suppress
-from http.client import HTTPConnection, HTTPSConnection
 from ipaddress import ip_address, ip_network
+from typing import NamedTuple
 from urllib.parse import SplitResult, unquote, urlsplit
+
+from pgrecall.remote.exchange import exchange
 
 _SECONDS_TO_CONNECT = 10
 
 
-def connect(url: str) -> HTTPConnection:
+class Route(NamedTuple):
+    connection: socket.socket
+    prefix: str
+    """What comes before an operation's path in a request."""
+    headers: dict[str, str]
+
+
+def connect(url: str) -> Route:
     service = urlsplit(url)
     proxy = _proxy_for(service)
-    connection: HTTPConnection
-    if not proxy:
-        connection = (HTTPSConnection if service.scheme == "https" else HTTPConnection)(service.netloc)
-    elif service.scheme == "https":
-        connection = HTTPSConnection(str(proxy.hostname), proxy.port or 80)
-        connection.set_tunnel(service.netloc, headers=_credentials(proxy))
-    else:
-        connection = _Forwarded(service, proxy)
-    connection.timeout = _SECONDS_TO_CONNECT
+    host = service.netloc if service.netloc.isascii() else service.netloc.encode("idna").decode()
     try:
-        connection.connect()
+        with _connected(proxy or service) as connection:
+            if service.scheme == "https":
+                if proxy:
+                    _open_tunnel(connection, host if service.port else f"{host}:443", proxy)
+                return Route(_secured(connection, str(service.hostname)), service.path, {"Host": host})
+            if proxy:  # Most proxies open tunnels only to port 443. For plain HTTP they are sent the whole URL.
+                return Route(connection.dup(), f"http://{host}{service.path}", {"Host": host} | _credentials(proxy))
+            return Route(connection.dup(), service.path, {"Host": host})
     except OSError as error:
-        connection.close()
         if proxy:
             raise OSError(f"{error.strerror or error}, through the proxy {proxy.hostname}") from None
         raise
+
+
+def _connected(server: SplitResult) -> socket.socket:
+    port = server.port or (443 if server.scheme == "https" else 80)
+    connection = socket.create_connection((server.hostname, port), _SECONDS_TO_CONNECT)
+    connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
     return connection
 
 
-class _Forwarded(HTTPConnection):
-    """Plain HTTP is not tunnelled, since most proxies open tunnels only to port 443. They are sent the whole URL."""
+def _open_tunnel(connection: socket.socket, address: str, proxy: SplitResult) -> None:
+    if (status := exchange(connection, "CONNECT", address, {"Host": address} | _credentials(proxy)).status) != 200:
+        raise OSError(f"The tunnel was refused with HTTP {status}")
 
-    def __init__(self, service: SplitResult, proxy: SplitResult) -> None:
-        super().__init__(str(proxy.hostname), proxy.port or 80)
-        self._origin, self._credentials = f"http://{service.netloc}", _credentials(proxy)
 
-    def putrequest(self, method: str, url: str, skip_host: bool = False, skip_accept_encoding: bool = False) -> None:
-        super().putrequest(method, self._origin + url, skip_host, skip_accept_encoding)
-        for name, value in self._credentials.items():
-            self.putheader(name, value)
+def _secured(connection: socket.socket, hostname: str) -> socket.socket:
+    import ssl  # Slow to load, and a local service has no use for it.
+
+    return ssl.create_default_context().wrap_socket(connection, server_hostname=hostname)
 
 
 def _proxy_for(service: SplitResult) -> SplitResult | None:
