@@ -19,7 +19,7 @@ def test_no_packages_import_each_other():
             if isinstance(node, ast.ImportFrom) and node.module.startswith("pgrecall"):
                 imports[own] |= {f"{node.module}.{name.name}".split(".")[1] for name in node.names} - {own}
     order = list(TopologicalSorter(imports).static_order())  # Raises CycleError.
-    assert order.index("settings") < order.index("database") < order.index("operations") < order.index("api")
+    assert order.index("settings") < order.index("database") < order.index("operations") < order.index("http")
 
 
 def test_operations_holds_only_operations():

@@ -1,8 +1,14 @@
 import click
 
+from pgrecall.access.identity import agent_name
 from pgrecall.cli.common import asynchronous, json_option, ready_service
 from pgrecall.cli.terminal import print_json, say
-from pgrecall.database import roles
+from pgrecall.database.calls import private_call
+from pgrecall.database.schema import role_name
+
+_ADD = private_call("SELECT memory_private.add_analyst(:role, :agent)")
+_REMOVE = private_call("SELECT memory_private.remove_analyst(:role)")
+_LIST = private_call("SELECT role_name AS role, agent, revoked FROM memory_private.mapped_roles ORDER BY role_name")
 
 
 @click.group("analyst")
@@ -21,7 +27,7 @@ def command() -> None:
 async def add(role: str, agent: str, as_json: bool) -> None:
     """Give a database role read-only access as an agent, in place of any that it had."""
     async with ready_service() as service:
-        await roles.add_analyst(service.database, role, agent)
+        await service.database.rows(_ADD, role=role_name(role), agent=agent_name(agent))
     if as_json:
         print_json({"ok": True, "role": role, "agent": agent})
     else:
@@ -34,7 +40,7 @@ async def add(role: str, agent: str, as_json: bool) -> None:
 async def list_(as_json: bool) -> None:
     """Show each role and the agent that it reads as."""
     async with ready_service() as service:
-        analysts = await roles.list_analysts(service.database)
+        analysts = [row._asdict() for row in await service.database.rows(_LIST)]
     if as_json:
         print_json({"ok": True, "analysts": analysts})
     elif not analysts:
@@ -52,7 +58,7 @@ async def list_(as_json: bool) -> None:
 async def remove(role: str, as_json: bool) -> None:
     """Take a role's access away, from its next statement. The role itself stays."""
     async with ready_service() as service:
-        await roles.remove_analyst(service.database, role)
+        await service.database.rows(_REMOVE, role=role_name(role))
     if as_json:
         print_json({"ok": True, "role": role, "removed": True})
     else:

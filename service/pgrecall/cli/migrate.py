@@ -4,7 +4,6 @@ from pgrecall.cli.common import json_option
 from pgrecall.cli.terminal import print_json, say
 from pgrecall.database import schema, scripts
 from pgrecall.database.engine import database_url
-from pgrecall.database.roles import role_name
 from pgrecall.settings import load_settings
 
 
@@ -17,7 +16,7 @@ def command(as_script: bool, service_role: str | None, as_json: bool) -> None:
 
     It runs in one transaction, and is safe to repeat or to run from several machines at once.
     """
-    role = None if service_role is None else role_name(service_role)
+    role = None if service_role is None else schema.role_name(service_role)
     revision = scripts.head_revision()
     if as_script and as_json:
         print_json({"ok": True, "revision": revision, "sql": schema.migration_script(role)})

@@ -8,7 +8,7 @@ from sqlalchemy import exc, text
 
 from pgrecall.database import scripts
 from pgrecall.database.engine import Database, explained_errors
-from pgrecall.errors import DatabaseUnavailable
+from pgrecall.errors import DatabaseUnavailable, InvalidArgument
 
 # Alembic is slow to import, and most commands never need it.
 if TYPE_CHECKING:
@@ -36,6 +36,13 @@ DO $if_due$ BEGIN IF {condition} THEN EXECUTE $revision$
 
 {statements}$revision$; END IF; END $if_due$;
 """
+
+
+def role_name(name: str) -> str:
+    # Postgres would cut a longer name short, and might then find another role.
+    if not (name.isprintable() and 1 <= len(name.encode()) <= 63):
+        raise InvalidArgument("A database role's name is 1-63 bytes of printable text.")
+    return name
 
 
 def migrate(url: str, service_role: str | None = None) -> None:
