@@ -5,7 +5,7 @@ import click
 
 from pgrecall.access import agents
 from pgrecall.access.identity import OPERATOR
-from pgrecall.cli.common import asynchronous, json_option, ready_service
+from pgrecall.cli.common import asynchronous, json_option, on_database, ready_service, report
 from pgrecall.cli.terminal import print_json, say
 from pgrecall.operations.manage_agents import AgentsReply, add_agent, grant_agent, list_agents, revoke_agent
 
@@ -44,8 +44,8 @@ async def add(as_json: bool, **sent: Any) -> None:
 
     With no scopes given, it may read and write global.
     """
-    async with ready_service() as service:
-        added = await add_agent(await service.caller_named(OPERATOR), sent)
+    async with on_database(OPERATOR) as caller:
+        added = await add_agent(caller, sent)
     _print_key(added.name, added.key, as_json)
 
 
@@ -54,8 +54,8 @@ async def add(as_json: bool, **sent: Any) -> None:
 @asynchronous
 async def list_(as_json: bool) -> None:
     """Show every agent and its rights."""
-    async with ready_service() as service:
-        _print_agents(await list_agents(await service.caller_named(OPERATOR), {}), as_json)
+    async with on_database(OPERATOR) as caller:
+        _print_agents(await list_agents(caller, {}), as_json)
 
 
 @command.command()
@@ -69,8 +69,8 @@ async def list_(as_json: bool) -> None:
 @asynchronous
 async def grant(as_json: bool, **sent: Any) -> None:
     """Add to an agent's rights, or take some away. It applies from its next call."""
-    async with ready_service() as service:
-        _print_agents(await grant_agent(await service.caller_named(OPERATOR), sent), as_json)
+    async with on_database(OPERATOR) as caller:
+        _print_agents(await grant_agent(caller, sent), as_json)
 
 
 @command.command()
@@ -89,20 +89,14 @@ async def rotate(name: str, as_json: bool) -> None:
 @asynchronous
 async def revoke(name: str, as_json: bool) -> None:
     """Shut an agent out for good, at once. What it saved stays."""
-    async with ready_service() as service:
-        reply = await revoke_agent(await service.caller_named(OPERATOR), {"name": name})
-    if as_json:
-        print_json(reply.as_dict())
-    else:
-        say(f"Revoked {name}.")
+    async with on_database(OPERATOR) as caller:
+        reply = await revoke_agent(caller, {"name": name})
+    report(as_json, reply, f"Revoked {name}.")
 
 
 def _print_key(name: str, key: str, as_json: bool) -> None:
     try:
-        if as_json:
-            print_json({"ok": True, "name": name, "key": key})
-        else:
-            click.echo(key)
+        report(as_json, {"name": name, "key": key}, key)
     except OSError:
         say(f"The key of {name} was made, but not shown. `pgrecall agent rotate {name}` prints another.", err=True)
         raise

@@ -1,7 +1,7 @@
 import click
 
 from pgrecall.access.identity import agent_name
-from pgrecall.cli.common import asynchronous, json_option, ready_service
+from pgrecall.cli.common import asynchronous, json_option, ready_service, report
 from pgrecall.cli.terminal import print_json, say
 from pgrecall.database.calls import private_call
 from pgrecall.database.schema import role_name
@@ -28,10 +28,7 @@ async def add(role: str, agent: str, as_json: bool) -> None:
     """Give a database role read-only access as an agent, in place of any that it had."""
     async with ready_service() as service:
         await service.database.rows(_ADD, role=role_name(role), agent=agent_name(agent))
-    if as_json:
-        print_json({"ok": True, "role": role, "agent": agent})
-    else:
-        say(f"The role {role} now reads the schema memory as {agent}.")
+    report(as_json, {"role": role, "agent": agent}, f"The role {role} now reads the schema memory as {agent}.")
 
 
 @command.command("list")
@@ -59,7 +56,4 @@ async def remove(role: str, as_json: bool) -> None:
     """Take a role's access away, from its next statement. The role itself stays."""
     async with ready_service() as service:
         await service.database.rows(_REMOVE, role=role_name(role))
-    if as_json:
-        print_json({"ok": True, "role": role, "removed": True})
-    else:
-        say(f"The role {role} no longer reads as an agent.")
+    report(as_json, {"role": role, "removed": True}, f"The role {role} no longer reads as an agent.")

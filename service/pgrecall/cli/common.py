@@ -4,17 +4,21 @@ import asyncio
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager
 from functools import wraps
-from typing import Any, ParamSpec
+from typing import Any, ParamSpec, TypeVar
 
 import click
 
 from pgrecall.access.identity import OPERATOR
 from pgrecall.cli import repository
+from pgrecall.cli.terminal import print_json, say
+from pgrecall.operations.contract.operation import Operation
+from pgrecall.operations.contract.replies import Reply
 from pgrecall.remote.endpoint import Endpoint
 from pgrecall.service import Caller, Service, open_service
 from pgrecall.settings import Settings, load_settings
 
 P = ParamSpec("P")
+R = TypeVar("R", bound=Reply)
 
 
 def _note_json(context: click.Context, _: click.Parameter, wanted: bool) -> bool:
@@ -49,7 +53,7 @@ async def ready_service(settings: Settings | None = None) -> AsyncIterator[Servi
 
 
 @asynccontextmanager
-async def acting_as(agent: str, *, needs_model: bool = True) -> AsyncIterator[Caller | Endpoint]:
+async def acting_as(agent: str, *, needs_model: bool = False) -> AsyncIterator[Caller | Endpoint]:
     """At the repository's service if it has one, and otherwise on the database."""
     if team := repository.service():
         yield Endpoint.at(str(team.url), team.key)
@@ -64,3 +68,20 @@ async def on_database(agent: str, *, needs_model: bool = False) -> AsyncIterator
         if needs_model:
             await service.load_embedders()
         yield await service.caller_named(agent)
+
+
+def call(operation: Operation[Any, R], agent: str, sent: object, *, needs_model: bool = False) -> R:
+    """For a command that is one operation."""
+
+    async def perform() -> R:
+        async with acting_as(agent, needs_model=needs_model) as caller:
+            return await operation(caller, sent)
+
+    return asyncio.run(perform())
+
+
+def report(as_json: bool, reply: Reply | dict[str, Any], *lines: str) -> None:
+    if as_json:
+        print_json(reply.as_dict() if isinstance(reply, Reply) else {"ok": True, **reply})
+    else:
+        say("\n".join(lines))

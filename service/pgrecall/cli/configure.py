@@ -1,9 +1,8 @@
 import click
 
-from pgrecall.cli.common import acting_as, agent_option, asynchronous, json_option
+from pgrecall.cli.common import acting_as, agent_option, asynchronous, json_option, report
 from pgrecall.cli.reindex import finish_text_rebuild
 from pgrecall.cli.repository import scope_option
-from pgrecall.cli.terminal import print_json, say
 from pgrecall.operations.configure_scope import configure_scope
 from pgrecall.service import Caller
 
@@ -20,14 +19,11 @@ async def command(scope: str, language: str | None, distil: bool | None, agent: 
 
     A change of language waits until the scope's text is indexed again. Run it again to resume.
     """
-    async with acting_as(agent, needs_model=False) as caller:
+    async with acting_as(agent) as caller:
         settings = await configure_scope(caller, {"scope": scope, "language": language, "distil": distil})
         if language and settings.rebuilding and isinstance(caller, Caller):
             await finish_text_rebuild(caller.service, settings.scope)
             settings = await configure_scope(caller, {"scope": scope})
-    if as_json:
-        print_json(settings.as_dict())
-    else:
-        note = " Its text is being indexed again." if settings.rebuilding else ""
-        say(f"The language of {settings.scope} is {settings.language}.{note}")
-        say(f"Distilling is {'on' if settings.distil else 'off'}.")
+    note = " Its text is being indexed again." if settings.rebuilding else ""
+    distilling = f"Distilling is {'on' if settings.distil else 'off'}."
+    report(as_json, settings, f"The language of {settings.scope} is {settings.language}.{note}", distilling)

@@ -3,8 +3,7 @@ import shutil
 
 import click
 
-from pgrecall.cli.common import asynchronous, json_option
-from pgrecall.cli.terminal import print_json, say
+from pgrecall.cli.common import asynchronous, json_option, report
 from pgrecall.database.engine import database_url
 from pgrecall.database.local import LocalServer
 from pgrecall.remote.local_socket import stop_services
@@ -23,10 +22,7 @@ def command() -> None:
 async def url(as_json: bool) -> None:
     """Print the database's URL, starting the local one if need be."""
     address = await _usable_url(load_settings())
-    if as_json:
-        print_json({"ok": True, "url": address})
-    else:
-        click.echo(address)
+    report(as_json, {"url": address}, address)
 
 
 @command.command(context_settings={"ignore_unknown_options": True})
@@ -48,10 +44,11 @@ def stop(as_json: bool) -> None:
     data_dir = load_settings().data_dir
     stop_services(data_dir)
     was_running = LocalServer(data_dir).stop()
-    if as_json:
-        print_json({"ok": True, "stopped": was_running})
-    else:
-        say("Stopped the local database." if was_running else "The local database was not running.")
+    report(
+        as_json,
+        {"stopped": was_running},
+        "Stopped the local database." if was_running else "The local database was not running.",
+    )
 
 
 async def _usable_url(settings: Settings) -> str:

@@ -3,7 +3,7 @@ import sys
 
 import click
 
-from pgrecall.cli.common import acting_as, agent_option, json_option
+from pgrecall.cli.common import acting_as, agent_option, call, json_option
 from pgrecall.cli.options import all_versions_option, ids_argument, target
 from pgrecall.cli.terminal import print_json, say
 from pgrecall.errors import InvalidArgument
@@ -25,7 +25,7 @@ def command(ids: tuple[str, ...], all_versions: bool, yes: bool, agent: str, as_
         if not (sys.stdin and sys.stdin.isatty()):
             raise InvalidArgument("Nothing was erased, since there is no terminal to ask at. To erase it, add --yes.")
         click.confirm("It cannot be undone. Erase?", abort=True, err=True)  # Outside the event loop, so Ctrl-C works.
-    reply = asyncio.run(_erase(agent, sent))
+    reply = call(erase_memory, agent, sent)
     if as_json:
         return print_json(reply.as_dict())
     say(f"Erased {counts_in_words(reply)}.")
@@ -35,15 +35,10 @@ def command(ids: tuple[str, ...], all_versions: bool, yes: bool, agent: str, as_
 
 
 async def _describe(agent: str, ids: tuple[str, ...], sent: dict[str, object]) -> ErasedMemory:
-    async with acting_as(agent, needs_model=False) as caller:
+    async with acting_as(agent) as caller:
         counted = await erase_memory(caller, sent | {"dry_run": True})
         for memory_id in dict.fromkeys(ids):
             memory = await inspect_memory(caller, {"id": memory_id, "limit": 1})
             say(memory.abridged().as_lines(), err=True)
     say(f"This would erase {counts_in_words(counted)}.", err=True, bold=True)
     return counted
-
-
-async def _erase(agent: str, sent: dict[str, object]) -> ErasedMemory:
-    async with acting_as(agent, needs_model=False) as caller:
-        return await erase_memory(caller, sent)

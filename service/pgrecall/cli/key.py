@@ -1,8 +1,7 @@
 import click
 
 from pgrecall.access.identity import OPERATOR
-from pgrecall.cli.common import asynchronous, json_option, on_database
-from pgrecall.cli.terminal import print_json, say
+from pgrecall.cli.common import asynchronous, json_option, on_database, report
 from pgrecall.operations.contract.lines import minute
 from pgrecall.operations.manage_keys import KeysReply, ListedKey, issue_key, list_keys, revoke_key
 
@@ -22,10 +21,7 @@ async def issue(as_json: bool, **sent: str | None) -> None:
     """Print another key for an agent, which cannot be shown again."""
     async with on_database(OPERATOR) as caller:
         reply = await issue_key(caller, sent)
-    if as_json:
-        print_json(reply.as_dict())
-    else:
-        click.echo(reply.key)
+    report(as_json, reply, reply.key)
 
 
 @command.command("list")
@@ -42,10 +38,7 @@ async def list_(as_json: bool, **sent: str | None) -> None:
             page = await list_keys(caller, sent | {"cursor": page.next_cursor})
             keys += page.items
     keys.sort(key=lambda key: (key.agent, key.created_at))
-    if as_json:
-        print_json(KeysReply(items=keys).as_dict())
-    else:
-        say("\n".join(map(_line, keys)) or "No keys.")
+    report(as_json, KeysReply(items=keys), "\n".join(map(_line, keys)) or "No keys.")
 
 
 @command.command()
@@ -56,10 +49,7 @@ async def revoke(key_id: str, as_json: bool) -> None:
     """Stop one key, at once."""
     async with on_database(OPERATOR) as caller:
         reply = await revoke_key(caller, {"id": key_id})
-    if as_json:
-        print_json(reply.as_dict())
-    else:
-        say(f"Revoked key {reply.id}.")
+    report(as_json, reply, f"Revoked key {reply.id}.")
 
 
 def _line(key: ListedKey) -> str:

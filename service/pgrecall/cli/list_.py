@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from pgrecall.cli.common import acting_as, agent_option, asynchronous, json_option
+from pgrecall.cli.common import agent_option, call, json_option
 from pgrecall.cli.repository import scope_option
 from pgrecall.cli.terminal import print_json, say, say_how_to_go_on
 from pgrecall.operations.contract.lines import name
@@ -25,11 +25,9 @@ from pgrecall.operations.list_memories import list_memories
 @click.option("--cursor", help="Go on from where the last page ended.")
 @agent_option
 @json_option
-@asynchronous
-async def command(agent: str, as_json: bool, **sent: Any) -> None:
+def command(agent: str, as_json: bool, **sent: Any) -> None:
     """List memories, most recently saved first."""
-    async with acting_as(agent, needs_model=False) as caller:
-        page = await list_memories(caller, sent | {"max_tokens": 10**9})  # Only --limit ends a page.
+    page = call(list_memories, agent, sent | {"max_tokens": 10**9})  # Only --limit ends a page.
     if as_json:
         return print_json(page.as_dict())
     for memory in page.items:

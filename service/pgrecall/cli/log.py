@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from pgrecall.cli.common import acting_as, agent_option, asynchronous, json_option
+from pgrecall.cli.common import agent_option, call, json_option
 from pgrecall.cli.terminal import print_json, say, say_how_to_go_on
 from pgrecall.operations.contract.lines import heading, minute, name
 from pgrecall.operations.list_reads import list_reads
@@ -16,11 +16,9 @@ from pgrecall.operations.list_reads import list_reads
 @click.option("--cursor", help="Go on from where the last page ended.")
 @agent_option
 @json_option
-@asynchronous
-async def command(reader: str | None, agent: str, as_json: bool, **sent: Any) -> None:
+def command(reader: str | None, agent: str, as_json: bool, **sent: Any) -> None:
     """Show who was shown which memories, newest first. For an admin."""
-    async with acting_as(agent, needs_model=False) as caller:
-        page = await list_reads(caller, sent | {"agent": reader})
+    page = call(list_reads, agent, sent | {"agent": reader})
     if as_json:
         return print_json(page.as_dict())
     for read in page.items:

@@ -1,7 +1,7 @@
 import click
 
-from pgrecall.cli.common import json_option
-from pgrecall.cli.terminal import print_json, say
+from pgrecall.cli.common import json_option, report
+from pgrecall.cli.terminal import print_json
 from pgrecall.database import schema, scripts
 from pgrecall.database.engine import database_url
 from pgrecall.settings import load_settings
@@ -24,8 +24,5 @@ def command(as_script: bool, service_role: str | None, as_json: bool) -> None:
         click.echo(schema.migration_script(role).encode(), nl=False)
     else:
         schema.migrate(database_url(load_settings()), role)
-        if as_json:
-            print_json({"ok": True, "revision": revision})
-        else:
-            granted = f" The role {role} may run the service." if role else ""
-            say(f"The database is up to date, at revision {revision}.{granted}")
+        granted = f" The role {role} may run the service." if role else ""
+        report(as_json, {"revision": revision}, f"The database is up to date, at revision {revision}.{granted}")

@@ -5,9 +5,9 @@ import click
 
 from pgrecall.access.identity import OPERATOR
 from pgrecall.access.scopes import scope_list
-from pgrecall.cli.common import asynchronous, json_option, ready_service
+from pgrecall.cli.common import asynchronous, json_option, ready_service, report
 from pgrecall.cli.embedding import finish_indexing, follow_backlog, indexing_on_every_core
-from pgrecall.cli.terminal import print_json, progress_bars, say
+from pgrecall.cli.terminal import progress_bars
 from pgrecall.errors import Conflict, InvalidArgument, ModelUnavailable
 from pgrecall.jobs.model_switch import begin_rebuild, cancel_rebuild
 from pgrecall.jobs.text_rebuild import queue_text_rebuild, text_rebuild_backlog
@@ -65,10 +65,7 @@ async def command(text: bool, scope: str | None, force: bool, cancel: bool, as_j
             live = await _await_switch(service, model_id)
             result = {"model": live.spec.name, "dimensions": len(live.fingerprint)}
             message = f"{live.spec.name} is live, with {len(live.fingerprint)} dimensions."
-    if as_json:
-        print_json({"ok": True, **result})
-    else:
-        say(message)
+    report(as_json, result, message)
 
 
 async def finish_text_rebuild(service: Service, scope: str) -> int:

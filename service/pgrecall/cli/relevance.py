@@ -1,7 +1,6 @@
 import click
 
-from pgrecall.cli.common import asynchronous, json_option, ready_service
-from pgrecall.cli.terminal import print_json, say
+from pgrecall.cli.common import asynchronous, json_option, ready_service, report
 from pgrecall.database.calls import private_call
 from pgrecall.errors import NotFound
 
@@ -30,8 +29,6 @@ async def command(bar: float | None, auto: bool, as_json: bool) -> None:
     if not rows:
         raise NotFound("No embedding model is live yet. `pgrecall status` says why.", hint="pgrecall status")
     (live,) = rows
-    if as_json:
-        print_json({"ok": True, **live._asdict()})
-    else:
-        say(f"{live.model}: a cosine of {live.unrelated:.2f} is unrelated, and {live.related:.2f} a typical answer.")
-        say("The bar follows the size of the scopes read." if live.bar is None else f"The bar is fixed at {live.bar}.")
+    scale = f"{live.model}: a cosine of {live.unrelated:.2f} is unrelated, and {live.related:.2f} a typical answer."
+    in_use = "The bar follows the size of the scopes read." if live.bar is None else f"The bar is fixed at {live.bar}."
+    report(as_json, live._asdict(), scale, in_use)

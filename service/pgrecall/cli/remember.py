@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from pgrecall.cli.common import acting_as, agent_option, asynchronous, json_option
+from pgrecall.cli.common import agent_option, call, json_option
 from pgrecall.cli.repository import scope_option
 from pgrecall.cli.terminal import print_json, say
 from pgrecall.operations.remember import remember
@@ -32,16 +32,14 @@ _OUTCOMES = {
 @click.option("--via", help="A label for where this came from.")
 @agent_option
 @json_option
-@asynchronous
-async def command(statement: tuple[str, ...], agent: str, as_json: bool, **sent: Any) -> None:
+def command(statement: tuple[str, ...], agent: str, as_json: bool, **sent: Any) -> None:
     """Save an entry or a fact.
 
     \b
     pgrecall remember "We chose Postgres for the queue."
     pgrecall remember --subject Mira --predicate kayak_storage --object garage
     """
-    async with acting_as(agent) as caller:
-        reply = await remember(caller, {"statement": " ".join(statement), **sent})
+    reply = call(remember, agent, {"statement": " ".join(statement), **sent}, needs_model=True)
     if as_json:
         print_json(reply.as_dict())
     else:

@@ -2,7 +2,7 @@ import textwrap
 
 import click
 
-from pgrecall.cli.common import acting_as, agent_option, asynchronous, json_option
+from pgrecall.cli.common import acting_as, agent_option, asynchronous, json_option, report
 from pgrecall.cli.repository import scope_option
 from pgrecall.cli.terminal import print_json, say, say_how_to_go_on
 from pgrecall.operations.list_reviews import ReviewsReply, list_reviews
@@ -51,7 +51,7 @@ async def command(
         else:
             ruled = await relate_memories(caller, {"id": memory_id, "relation": verb, "other": other})
             reply, message = ruled.as_dict(), "Ruled." if ruled.action == "relate" else "That already stands."
-    return print_json(reply) if as_json else say(message)
+    return report(as_json, reply, message)
 
 
 def _show(page: ReviewsReply) -> None:

@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from pgrecall.cli.common import acting_as, agent_option, asynchronous, json_option
+from pgrecall.cli.common import agent_option, call, json_option
 from pgrecall.cli.terminal import print_json, say, say_how_to_go_on
 from pgrecall.operations.inspect_memory import inspect_memory
 
@@ -13,11 +13,9 @@ from pgrecall.operations.inspect_memory import inspect_memory
 @click.option("--cursor", help="Go on from where the last page ended.")
 @agent_option
 @json_option
-@asynchronous
-async def command(agent: str, as_json: bool, **sent: Any) -> None:
+def command(agent: str, as_json: bool, **sent: Any) -> None:
     """Show one memory whole, with its versions and corrections."""
-    async with acting_as(agent, needs_model=False) as caller:
-        memory = await inspect_memory(caller, sent)
+    memory = call(inspect_memory, agent, sent)
     if as_json:
         return print_json(memory.as_dict())
     say(memory.model_copy(update={"next_cursor": None}).as_text())

@@ -1,6 +1,6 @@
 import click
 
-from pgrecall.cli.common import acting_as, agent_option, asynchronous, json_option
+from pgrecall.cli.common import agent_option, call, json_option
 from pgrecall.cli.repository import scope_option
 from pgrecall.cli.terminal import print_json, say
 from pgrecall.operations.memory_status import memory_status
@@ -10,11 +10,9 @@ from pgrecall.operations.memory_status import memory_status
 @scope_option("*", "Count only these scopes.")
 @agent_option
 @json_option
-@asynchronous
-async def command(scope: str, agent: str, as_json: bool) -> None:
+def command(scope: str, agent: str, as_json: bool) -> None:
     """Show what is stored, and whether search by meaning works."""
-    async with acting_as(agent) as caller:
-        status = await memory_status(caller, {"scope": scope})
+    status = call(memory_status, agent, {"scope": scope}, needs_model=True)
     if as_json:
         return print_json(status.as_dict())
     say(f"Search by meaning  {f'on, with {status.model}' if status.semantic else f'off. {status.message}'}")
