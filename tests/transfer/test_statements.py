@@ -4,7 +4,6 @@ import pytest
 
 from pgrecall.errors import DatabaseUnavailable
 from pgrecall.transfer import importer
-from pgrecall.transfer.destinations import Remote
 from tests.support.reports import counts, current, said
 
 CLEAN = 'subject,predicate,object,at\nMira,city,"Lisboa, São Bento",2026-03-14\n'
@@ -171,12 +170,12 @@ def test_no_record_is_dropped_in_silence(load, write, good, bad):
 
 def test_an_interrupted_import_resumes(load, ada, write, monkeypatch):
     async def cut_after_one_call(self, operation, arguments):
-        monkeypatch.setattr(Remote, "call", call)
+        monkeypatch.setattr(importer.Importer, "call", call)
         await call(self, operation, arguments)
         raise DatabaseUnavailable("The reply was lost.")
 
-    call = Remote.call
-    monkeypatch.setattr(Remote, "call", cut_after_one_call)
+    call = importer.Importer.call
+    monkeypatch.setattr(importer.Importer, "call", cut_after_one_call)
     monkeypatch.setattr(importer, "MOST_RECORDS", 1)
     file = write("call.jsonl", [{"speaker": "Mira", "text": f"Turn {n % 7}"} for n in range(60)])
     load(file, succeeds=False)

@@ -22,9 +22,9 @@ from pgrecall.errors import InvalidArgument, PgrecallError
 from pgrecall.operations.contract.times import zone_name
 from pgrecall.operations.memory_status import memory_status
 from pgrecall.operations.search.unreadable import advice_on
-from pgrecall.service import Service
+from pgrecall.remote.endpoint import Endpoint
+from pgrecall.service import Caller, Service
 from pgrecall.text.dates import Times
-from pgrecall.transfer.destinations import Destination, Direct, remote
 from pgrecall.transfer.files import File, find_files
 from pgrecall.transfer.importer import Importer
 from pgrecall.transfer.report import Report
@@ -94,7 +94,9 @@ async def command(
         kept.intersection_update({file.path for file in files} - {file.path for file in changed})
         with progress_bars() as progress:
             connecting = (
-                _direct(service, agent, scopes, progress, dry_run) if service else remote(str(url), str(key).strip())
+                _direct(service, agent, scopes, progress, dry_run)
+                if service
+                else nullcontext(Endpoint.at(str(url), key))
             )
             async with connecting as destination:
                 importer = Importer(
@@ -107,7 +109,7 @@ async def command(
                     scopes[:] = sorted(importer.scopes) or scopes
                 if prune:
                     await importer.prune(files)
-                advice = None if dry_run else await _advice(destination, scopes)
+                advice = None if dry_run else await _advice(importer, scopes)
         return _tell(report, scopes, advice, dry_run=dry_run, as_json=as_json)
 
     first = Report()
@@ -153,9 +155,9 @@ def _covering(scopes: list[str]) -> str:
     return "*" if scopes[_MOST_NAMED:] else ",".join(scopes) or "global"
 
 
-async def _advice(destination: Destination, scopes: list[str]) -> str | None:
+async def _advice(importer: Importer, scopes: list[str]) -> str | None:
     try:
-        status = await destination.call(memory_status, {"scope": _covering(scopes)})
+        status = await importer.call(memory_status, {"scope": _covering(scopes)})
     except PgrecallError:  # The import has succeeded, and advice is no reason to fail it.
         return None
     return advice_on(status["unreadable"]) if "unreadable" in status else None
@@ -180,10 +182,10 @@ def _origin(path: Path, moved_from: Path | None) -> str:
 @asynccontextmanager
 async def _direct(
     service: Service, agent: str, scopes: list[str], progress: Progress, dry_run: bool
-) -> AsyncIterator[Destination]:
+) -> AsyncIterator[Caller]:
     """Embeds while the import saves, and then until its scopes are done."""
     if dry_run:
-        yield Direct(await service.caller_named(agent))
+        yield await service.caller_named(agent)
         return
     # While a folder is watched, the local database may be stopped, and any may be upgraded.
     await asyncio.to_thread(database_url, service.settings)
@@ -191,7 +193,7 @@ async def _direct(
     await service.load_embedders()
     caller = await service.caller_named(agent)
     async with indexing_on_every_core(service):
-        yield Direct(caller)
+        yield caller
         await finish_indexing(caller, progress, _covering(scopes))
 
 

@@ -4,15 +4,19 @@ import asyncio
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, TypeVar
 
 from pydantic_core import to_json
 
-from pgrecall.errors import InvalidArgument, TooLarge
+from pgrecall.errors import InvalidArgument, RateLimited, TooLarge
+from pgrecall.operations.contract.operation import Operation
 from pgrecall.operations.import_records import MOST_RECORDS, import_records, prune_imported
+from pgrecall.process.threads import abandonable
+from pgrecall.remote.endpoint import Endpoint, Unreachable
+from pgrecall.service import Caller
 from pgrecall.text.dates import Times
 from pgrecall.transfer import formats
-from pgrecall.transfer.destinations import Destination
 from pgrecall.transfer.files import File, Unreadable
 from pgrecall.transfer.formats.source import Source
 from pgrecall.transfer.items import Item, Skip
@@ -21,6 +25,8 @@ from pgrecall.transfer.report import Report
 T = TypeVar("T")
 
 _BYTES_PER_BATCH = 128 * 1024
+_RESUME = "What was imported is kept. Run the same command again to resume."
+_LONGEST_WAIT = 60
 
 
 def batches(values: Iterable[T], content: Callable[[T], object]) -> Iterator[list[T]]:
@@ -46,7 +52,7 @@ async def read_in_thread(source: Iterator[list[T]]) -> AsyncIterator[list[T]]:
 
 @dataclass
 class Importer:
-    destination: Destination
+    destination: Caller | Endpoint
     scope: str
     origin: str
     times: Times
@@ -78,7 +84,19 @@ class Importer:
             self.report.skip(unreadable[0], None, "Nothing was pruned, because the notes in it may still be there.")
             return
         asked = {"origin": self.origin, "keep": sorted(path.strip() for path in self.kept)}
-        self.report.pruned = (await self.destination.call(prune_imported, self._common() | asked))["paths"]
+        self.report.pruned = (await self.call(prune_imported, self._common() | asked))["paths"]
+
+    async def call(self, operation: Operation[Any, Any], arguments: dict[str, Any]) -> dict[str, Any]:
+        """It waits out a service's rate limit."""
+        while isinstance(self.destination, Endpoint):
+            try:
+                return await abandonable(partial(self.destination.call, operation.name, arguments))
+            except RateLimited as limit:
+                await asyncio.sleep(min(limit.retry_after, _LONGEST_WAIT))
+            except Unreachable as failure:
+                raise Unreachable(f"{failure.message} {_RESUME}", reason=failure.message) from None
+        reply: dict[str, Any] = (await operation(self.destination, arguments)).as_dict()
+        return reply
 
     def _read(self, file: File) -> Iterator[tuple[str, Item | Skip]]:
         source = Source(file, self.scope, self.origin, self.times, self.per_user)
@@ -97,7 +115,7 @@ class Importer:
         self.scopes.add(scope)
         asked = self._common() | {"scope": scope, "records": records}
         try:
-            return list((await self.destination.call(import_records, asked))["results"])
+            return list((await self.call(import_records, asked))["results"])
         except TooLarge as error:
             return [{"outcome": "skipped", "reason": error.message}] * len(records)
 

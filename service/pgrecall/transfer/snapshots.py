@@ -53,7 +53,7 @@ async def load_snapshot(importer: Importer, file: File, only_scope: str | None) 
             "memories": [memory for _, memory, _ in batch],
             "dry_run": importer.dry_run,
         }
-        reply = await importer.destination.call(import_snapshot, arguments)
+        reply = await importer.call(import_snapshot, arguments)
         for (where, memory, _), result in zip(batch, reply["results"], strict=True):
             if result["outcome"] == "skipped":
                 importer.report.skip(file.path, where, f"The {memory['kind']} {memory['id']}: {result['reason']}")
@@ -66,7 +66,7 @@ async def load_snapshot(importer: Importer, file: File, only_scope: str | None) 
 
 async def _load_language(importer: Importer, file: File, scope: str, language: str) -> None:
     arguments = {"scope": scope, "language": language, "writers": [], "memories": [], "dry_run": importer.dry_run}
-    for result in (await importer.destination.call(import_snapshot, arguments))["results"]:
+    for result in (await importer.call(import_snapshot, arguments))["results"]:
         if result["outcome"] == "skipped":
             importer.report.skip(file.path, "line 1", f"The language of {scope}, {language}: {result['reason']}")
 
