@@ -12,8 +12,6 @@ import click
 from pgrecall import __version__
 from pgrecall.cli.terminal import print_json, printable, say
 from pgrecall.errors import PgrecallError
-from pgrecall.logs import configure_logging
-from pgrecall.process.allocator import return_freed_memory
 
 # Each is the `command` of a module in this package, imported only when it is asked for. Importing them all takes
 # seconds, so their summaries are here.
@@ -102,5 +100,10 @@ def main() -> None:
     Commands use the database in PGRECALL_DATABASE_URL, or else start a local one. To look around, run
     `pgrecall serve --demo`.
     """
-    configure_logging()
-    return_freed_memory()
+    # Every session has an `mcp` of its own, which needs neither of these, and would pay a megabyte for them.
+    if click.get_current_context().invoked_subcommand != "mcp":
+        from pgrecall.logs import configure_logging
+        from pgrecall.process.allocator import return_freed_memory
+
+        configure_logging()
+        return_freed_memory()
