@@ -52,12 +52,7 @@ class _Commands(click.Group):
         """Click itself ends quietly at a closed pipe, but leaves other failures of the system to a traceback."""
         try:
             return super().main(*args, **kwargs)
-        except (OSError, ExceptionGroup) as raised:
-            error: Exception = raised
-            while isinstance(error, ExceptionGroup):  # From the tasks that serve MCP.
-                error = error.exceptions[0]
-            if not isinstance(error, OSError):
-                raise
+        except OSError as error:
             _exit_for(error)
 
     def list_commands(self, ctx: click.Context) -> list[str]:

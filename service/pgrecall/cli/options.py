@@ -1,4 +1,4 @@
-"""What commands share in reading their arguments. It imports nothing large, since `mcp` uses it."""
+"""What commands share in reading their arguments."""
 
 import click
 
