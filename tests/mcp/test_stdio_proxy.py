@@ -84,18 +84,19 @@ def test_the_generated_list_has_not_drifted():
     assert listing.FILE.read_text("utf-8") == listing_source(), "Run `make client`."
 
 
-@pytest.mark.parametrize("by", ["name", "key", "url"])
-@pytest.mark.parametrize(
-    ("rights", "tools"),
-    [({"reads": ["global"]}, set()), ({"writes": ["global"], "erase": True}, {"remember", "erase_scope"})],
-)
-def test_an_agents_own_tools_are_listed_with_no_large_library(service, by, rights, tools):
-    agent = service.agent(**rights)
-    flags = {"name": ["--agent", agent.name], "key": [], "url": ["--url", service.address]}[by]
-    with started(service.deployment, *flags, command=WITHOUT_LIBRARIES, key=agent.key, embedding="none") as process:
-        assert process.ask("server/discover", _meta=ENVELOPE)["result"]["supportedVersions"] == ["2026-07-28"]
-        process.initialize()
-        assert process.risky_tools() == tools
+UNUSUAL_RIGHTS = [({"reads": ["global"]}, set()), ({"writes": ["global"], "erase": True}, {"remember", "erase_scope"})]
+
+
+def test_an_agents_own_tools_are_listed_with_no_large_library(service):
+    for rights, tools in UNUSUAL_RIGHTS:
+        agent = service.agent(**rights)
+        # PGRECALL_URL may have been exported for `import`, and is not read.
+        settings = {"key": agent.key, "embedding": "none", "url": "unused"}
+        for flags in (["--agent", agent.name], [], ["--url", service.address]):
+            with started(service.deployment, *flags, command=WITHOUT_LIBRARIES, **settings) as process:
+                assert process.ask("server/discover", _meta=ENVELOPE)["result"]["supportedVersions"] == ["2026-07-28"]
+                process.initialize()
+                assert process.risky_tools() == tools
 
 
 def test_the_ordinary_tools_are_listed_where_nothing_answers(tmp_path):
@@ -109,10 +110,7 @@ def test_the_ordinary_tools_are_listed_where_nothing_answers(tmp_path):
         local_services.end_for(tmp_path)
 
 
-@pytest.mark.parametrize(
-    ("rights", "tools"),
-    [({"reads": ["global"]}, set()), ({"writes": ["global"], "erase": True}, {"remember", "erase_scope"})],
-)
+@pytest.mark.parametrize(("rights", "tools"), UNUSUAL_RIGHTS)
 def test_a_cold_start_lists_the_default_tools_and_then_corrects_them(service, rights, tools):
     with started(service.deployment, key=service.agent(**rights).key, embedding="none", list_timeout=None) as process:
         process.initialize()
@@ -290,17 +288,6 @@ def test_a_repository_that_is_not_connected_has_no_tools_and_starts_nothing(tmp_
 @pytest.mark.parametrize("url", ["http://mcp", "http://mcp/", "http://mcp/mcp"])
 def test_a_host_may_be_named_mcp(url):
     assert mcp._endpoint(Key("k"), url, scope=None).url == "http://mcp"
-
-
-@pytest.mark.parametrize("is_named", [True, False])
-def test_a_url_that_was_exported_for_import_yields_to_a_name_and_to_a_database(service, is_named):
-    reader = service.agent(reads=["global"])
-    flags = ["--agent", reader.name] if is_named else []
-    with started(
-        service.deployment, *flags, command=WITHOUT_LIBRARIES, embedding="none", url="unused", key=reader.key
-    ) as process:
-        process.initialize()
-        assert process.risky_tools() == set()
 
 
 @pytest.mark.parametrize(
