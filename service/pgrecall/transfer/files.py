@@ -115,7 +115,7 @@ def _most_unpacked(packed_size: int) -> int:
 class _ProgressReader(io.RawIOBase):
     """Tells a progress bar how far reading has come."""
 
-    def __init__(self, raw: IO[bytes], on_read: Callable[[int], object]) -> None:
+    def __init__(self, raw: IO[bytes] | io.BufferedIOBase, on_read: Callable[[int], object]) -> None:
         self._raw, self._on_read = raw, on_read
 
     def readable(self) -> bool:
