@@ -23,7 +23,7 @@ CLAUDE_CONTEXT = (
 )
 _CLAUDE_MESSAGE = (
     r"^<(?P<sender>(?:teammate|cross-session|agent|non-user)-message|coordinator-(?:task|relay)|channel(?= source=)"
-    r"|system-note|webhook-payload|new-diagnostics|[a-z-]+-selected-element)(?: [^\n]*?)?>"
+    r"|system-note|webhook-payload|new-diagnostics|[a-z-]+-selected-element)(?>(?: [^\n]*?)?>)"
     r"(?:(?!^<(?P=sender)[ >]).)*?</(?P=sender)>"
 )
 # The first line of a message that is someone else's to its end.
