@@ -13,7 +13,6 @@ from typing import NoReturn
 
 from pgrecall.access.scopes import scope_name
 from pgrecall.coding_agents import connections, journal
-from pgrecall.coding_agents.capture import capture
 from pgrecall.coding_agents.clients import CLIENTS
 from pgrecall.coding_agents.dialogue import cleaned
 from pgrecall.coding_agents.events import Event, answer_to, read_event
@@ -67,8 +66,7 @@ class _Hook:
         if event.kind != "reply":
             steps["recall"] = lambda: self._recall(event, shown)
         if self._captures:
-            until = self._began + _limit(_PROMPT_SECONDS) / 2
-            steps["capture"] = lambda: capture(event, self._words, self._scope, until)
+            steps["capture"] = lambda: self._capture(event)
         if not self._failures["event"]:
             self._take(steps, _START_SECONDS if event.kind == "start" else _PROMPT_SECONDS)
 
@@ -114,6 +112,11 @@ class _Hook:
     def _recall(self, event: Event, shown: Shown) -> str | None:
         self._recalled = recall(event, self._words, self._scope, shown)
         return self._recalled.summary
+
+    def _capture(self, event: Event) -> str | None:
+        from pgrecall.coding_agents.capture import capture  # It loads while recall waits for the service.
+
+        return capture(event, self._words, self._scope, until=self._began + _limit(_PROMPT_SECONDS) / 2)
 
     def _take(self, steps: _Steps, usual_seconds: float) -> None:
         """Each has a thread, so that none holds up another, and even a name lookup can be abandoned."""

@@ -8,7 +8,7 @@ import socket
 from base64 import b64encode
 from contextlib import suppress
 from ipaddress import ip_address, ip_network
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import SplitResult, unquote, urlsplit
 
 from pgrecall.remote.exchange import exchange
@@ -44,7 +44,9 @@ def connect(url: str) -> Route:
 
 def _connected(server: SplitResult) -> socket.socket:
     port = server.port or (443 if server.scheme == "https" else 80)
-    connection = socket.create_connection((server.hostname, port), _SECONDS_TO_CONNECT)
+    host: Any = str(server.hostname)
+    # Given a string, even a plain one, the lookup loads the tables for international names, which takes 2 ms.
+    connection = socket.create_connection((host.encode() if host.isascii() else host, port), _SECONDS_TO_CONNECT)
     connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
     return connection
 
