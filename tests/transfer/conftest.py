@@ -9,7 +9,7 @@ from pgrecall.cli import main
 @pytest.fixture
 def pgrecall(monkeypatch):
     """Runs a command in this process, which spares the second that starting one takes. Returns its JSON."""
-    monkeypatch.setattr(main, "configure_logging", lambda *_: None)
+    monkeypatch.setattr("pgrecall.logs.configure_logging", lambda *_: None)
 
     def run(*arguments, succeeds=True, **settings):
         env = {"NO_PROXY": "*", "PGRECALL_EMBEDDING": "none", "PGRECALL_URL": None, "PGRECALL_AGENT": None}
