@@ -58,6 +58,10 @@ TOKENS = {
     "GitLab, routable": f"glpat-{noise(40)}.01.{noise(9)}",
     "Microsoft Entra": f"{noise(3)}8Q~{noise(15)}.{noise(18)}",
     "Databricks": f"dapi{noise(32, HEX)}",
+    "Authress": f"sc_{noise(16)}.{noise(4)}.acc-{noise(12)}.{noise(64)}",
+    "Intra42": f"s-s4t2ud-{noise(64, HEX)}",
+    "JWT in base64": f"ZXlK{noise(120)}",
+    "SettleMint": f"sm_pat_{noise(16)}",
     "Twilio": f"SK{noise(32, HEX)}",
     "Telegram": f"{noise(10, string.digits)}:AA{noise(33)}",
 }
