@@ -114,17 +114,20 @@ async def _join_service(wanted: SavedConnection, given: str | None, known: list[
     url = str(wanted.url)
     saved = {each.client: each.key for each in reversed(known) if each.url == url}
     own = saved.get(wanted.client)
-    key, agent = await access.key_to_keep(
-        url, given or own or next(iter(saved.values()), None) or _asked_key(url), own, wanted.agent, wanted.scope
-    )
+    key = given or own or _asked_key(url, next(iter(saved.values()), None))
+    key, agent = await access.key_to_keep(url, key, own, wanted.agent, wanted.scope)
     return wanted._replace(settings=wanted.settings | {"PGRECALL_KEY": key, "PGRECALL_AGENT": agent})
 
 
 @cache
-def _asked_key(url: str) -> str:
-    if not sys.stdin.isatty():
+def _asked_key(url: str, another_clients: str | None) -> str:
+    if sys.stdin.isatty():
+        question = f"Your key for {url}{' (or Enter, to write as your other client does)' if another_clients else ''}"
+        return str(click.prompt(question, another_clients, hide_input=True, show_default=False, err=True)).strip()
+    if not another_clients:
         raise click.UsageError(f"{url} needs a key. Give it in --key, or in PGRECALL_KEY with PGRECALL_URL={url}.")
-    return str(click.prompt(f"Your key for {url}", hide_input=True, err=True)).strip()
+    say("It shares your other client's key. With --key, it can have an agent of its own.")
+    return another_clients
 
 
 async def _join_database(wanted: list[SavedConnection]) -> None:

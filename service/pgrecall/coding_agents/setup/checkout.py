@@ -42,11 +42,11 @@ def connecting(root: Path, clients: list[str], memory: Memory, subfolder: Path |
     planned = [change for client in clients for change in entries.changes(client, root, subfolder=subfolder)]
     if project.committed(root) != memory:
         planned.append(_writing(root / project.FILE, memory.as_toml()))
-    if "claude" in clients and (folder := project.main_checkout(root) / ".git").is_dir():
-        # Claude Code keeps that file out of git only when it makes the file itself.
-        excluded, line = content_of(folder / "info/exclude"), f"/{entries.CLAUDES_LOCAL_SETTINGS}".encode()
+    # Claude Code keeps its local settings out of git only when it makes the file itself.
+    if "claude" in clients and (exclusions := names.git(root, "rev-parse", "--git-path", "info/exclude")):
+        excluded, line = content_of(root / exclusions), f"/{entries.CLAUDES_LOCAL_SETTINGS}".encode()
         if line not in (lines := (excluded or b"").splitlines()):
-            planned.append(Change(folder / "info/exclude", excluded, b"\n".join([*lines, line, b""])))
+            planned.append(Change(root / exclusions, excluded, b"\n".join([*lines, line, b""])))
     return planned
 
 
