@@ -111,6 +111,9 @@ class Codex(Agent):
 class Gemini(Agent):
     name, folder, logs = "gemini", "gemini", ".gemini/tmp"
 
+    def delegating(self, task):
+        return [("invoke_agent", {"agent_name": "generalist", "prompt": task})]
+
     def configure(self):
         self.environment |= {"GOOGLE_GEMINI_BASE_URL": self.model.origin, "GEMINI_API_KEY": "dummy"}
         settings = {
@@ -128,5 +131,5 @@ class Gemini(Agent):
 
     def command(self, resume):
         # With nobody to ask, it hides each tool that is not allowed.
-        allowed = "--allowed-tools=mcp_pgrecall_search_memory,mcp_pgrecall_remember"
+        allowed = "--allowed-tools=mcp_pgrecall_search_memory,mcp_pgrecall_remember,invoke_agent"
         return [PACKAGES / ".bin/gemini", allowed, *(["--resume=latest"] if resume else []), "--prompt"]

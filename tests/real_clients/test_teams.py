@@ -77,7 +77,7 @@ def test_a_subfolder(project, team, kind):
     assert project.hooks_run() == 3
 
 
-@pytest.mark.parametrize("kind", [Claude, Codex])
+@every_client
 def test_a_subagents_task_is_not_saved_as_the_persons(project, kind):
     agent, task = project.connect(kind), "Find out which bucket holds the nightly backups."
     requests = agent.ask(QUESTION, "Ninety days.", calls=agent.delegating(task))

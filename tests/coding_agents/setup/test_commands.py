@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from pgrecall.coding_agents import journal
+from pgrecall.coding_agents import connections, journal
 from tests.support.deployment import unique
 
 
@@ -27,10 +27,22 @@ def test_a_database_connection_from_first_run_to_removal(project, service, monke
     assert found["Agent"]["detail"] == f"{agent} may write {project.scope} and read global"
     assert "MiniLM" in found["Model"]["detail"]
 
+    project.run("remember", "The kayak is in the shed.", **shell)
+    assert service.agent(project.scope).word_hits("kayak")
+
     service.deployment.sql("UPDATE memory_private.agents SET revoked_at = now() WHERE name = %s", [agent])
     assert "--agent NAME" in project.run("connect", "claude", succeeds=False, **shell).stderr
     project.run("connect", "claude", "--remove", database_url="host=/nowhere")
     assert project.files() == before
+
+
+def test_two_folders_with_one_name_and_no_remote_get_a_scope_and_an_agent_each(project, monkeypatch):
+    project.run("connect", "cursor")
+    (namesake := project.root.parent / "work" / project.root.name).mkdir(parents=True)
+    monkeypatch.chdir(namesake)
+    project.run("connect", "cursor")
+    first, second = connections.saved()
+    assert first.scope != second.scope and first.agent != second.agent
 
 
 def test_a_dry_run_shows_no_secret_and_changes_nothing(project, tmp_path):

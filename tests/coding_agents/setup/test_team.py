@@ -2,13 +2,17 @@
 
 import json
 import os
+import pty
 import shlex
 import socket
 import subprocess
 import sys
+import threading
 import tomllib
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import httpx
 import pytest
 
 from pgrecall.coding_agents import connections
@@ -127,6 +131,38 @@ def test_a_scope_that_a_commit_chose_is_not_followed_and_a_projects_key_reads_no
 
     (ada.root / ".pgrecall.toml").write_text(f"url = '{service.address}/'  # Ours\nscope = '{ada.scope()}'\n")
     assert RULE in ada.briefing()
+
+
+def test_at_a_terminal_the_url_is_shown_and_may_be_refused(bob, admin, service):
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, b"n\n")
+    said = bob.run(f"pgrecall connect --key {admin.key} <{os.ttyname(terminal)}", succeeds=False)
+    os.close(keyboard)
+    os.close(terminal)
+    assert service.address in said and "Connect to it?" in said
+    assert bob.connections() == []
+
+
+def test_behind_a_proxy_connect_doctor_and_hooks_all_pass(bob, admin, service):
+    class Proxy(BaseHTTPRequestHandler):
+        def do_POST(self):
+            url = self.path.replace("http://memory.test", service.address)
+            headers = {name: value for name, value in self.headers.items() if name != "Host"}
+            body = self.rfile.read(int(self.headers["Content-Length"]))
+            reply = httpx.post(url, content=body, headers=headers, timeout=300, trust_env=False)
+            self.send_response(reply.status_code)
+            self.end_headers()
+            self.wfile.write(reply.content)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Proxy) as proxy:
+        threading.Thread(target=proxy.serve_forever, args=[0.01], daemon=True).start()
+        bob.environment["HTTP_PROXY"] = f"http://127.0.0.1:{proxy.server_port}"
+        bob.run(f"pgrecall connect --url http://memory.test --key {admin.key}")
+        assert RULE in bob.briefing()
+        assert bob.doctor()["Service"]["state"] == "ok"
+        proxy.shutdown()
+    found = bob.doctor(succeeds=False)["Service"]
+    assert (found["state"], found["remedy"]) == ("failed", None)
 
 
 def test_worktrees_subfolders_and_second_clients_inherit(ada):
