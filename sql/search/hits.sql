@@ -17,17 +17,6 @@ CREATE TYPE hit_row AS (
     metadata jsonb
 );
 
--- What the hit of a document, an entry or a fact is headed with. The view `sessions` has the same for a day of a conversation.
-CREATE FUNCTION note_heading(in_scope integer, memory bigint, OUT session_date date, OUT note_path text, OUT title text)
-LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    SELECT m.session_date,
-           CASE m.kind WHEN 'entry' THEN daily_path(m.session_date)
-                       WHEN 'document' THEN (SELECT path FROM paths WHERE (scope_id, series_id) = (in_scope, m.series_id)) END,
-           CASE m.kind WHEN 'document' THEN (SELECT d.title FROM documents AS d WHERE (scope_id, id) = (in_scope, memory)) END
-    INTO session_date, note_path, title FROM memory_at(in_scope, memory) AS m;
-END $$;
-
 CREATE FUNCTION hit_rows(seats seat[], filters filters, by_date boolean, facts_first boolean, explain boolean)
 RETURNS SETOF hit_row LANGUAGE plpgsql STABLE AS $$
 #variable_conflict use_column
@@ -50,7 +39,12 @@ BEGIN
             SELECT session_date, note_path, title, note_id, series_id AS holder_id FROM sessions
             WHERE hit.kind = 'turn' AND (scope_id, id) = (hit.scope_id, hit.group_id)
             UNION ALL
-            SELECT *, NULL, hit.group_id FROM note_heading(hit.scope_id, hit.group_id) WHERE hit.kind <> 'turn' LIMIT 1) AS heading
+            SELECT m.session_date,
+                   CASE m.kind WHEN 'entry' THEN daily_path(m.session_date) WHEN 'document' THEN (
+                       SELECT path FROM paths WHERE (scope_id, series_id) = (m.scope_id, m.series_id)) END,
+                   CASE m.kind WHEN 'document' THEN (SELECT title FROM documents WHERE (scope_id, id) = (m.scope_id, m.id)) END,
+                   NULL, m.id
+            FROM memory_at(hit.scope_id, hit.group_id) AS m WHERE hit.kind <> 'turn' LIMIT 1) AS heading
     ), placed AS MATERIALIZED (
         SELECT *, row_number() OVER (
             ORDER BY best_seat IS NULL, leads DESC, CASE WHEN by_date AND NOT leads THEN session_date END DESC NULLS LAST,

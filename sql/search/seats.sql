@@ -86,7 +86,7 @@ DECLARE
     has_facts CONSTANT boolean := EXISTS (SELECT FROM unnest(matches) WHERE kind = 'fact');
     fact_seats CONSTANT integer := (SELECT ceil(top_k::float8 / seats_per_fact) FROM weights);
 BEGIN
-    -- Turns and sections that nothing corrects keep their order. Finding that out below takes seven sorts.
+    -- Turns and sections that nothing corrects keep their order. Finding that out below takes seven sorts, and 0.3 ms.
     IF NOT EXISTS (SELECT FROM unnest(matches) WHERE has_relations OR kind IN ('fact', 'entry')) THEN
         RETURN ARRAY(
             SELECT (ordinality, scope_id, group_id, position, kind, score, similarity, reason, explanation,

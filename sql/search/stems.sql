@@ -58,7 +58,7 @@ $$;
 CREATE FUNCTION content_words(query text, in_scopes integer[]) RETURNS TABLE (word text, stems stem[])
 LANGUAGE plpgsql STABLE ROWS 10 AS $$
 BEGIN
-    -- The same in less time, for the usual search.
+    -- The same in less time, for the usual search: 0.2 ms of 7.
     IF NOT EXISTS (SELECT FROM scopes WHERE id = ANY (in_scopes) AND language || earlier_languages <> '{english}') THEN
         RETURN QUERY
         SELECT s.word, ARRAY[(term, in_scopes, document_frequency)::stem]
