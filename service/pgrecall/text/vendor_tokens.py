@@ -88,7 +88,7 @@ PREFIXES_OF_COMPOUND_TOKENS = {
 SHAPES = {
     "1Password": ("A3-", r"\bA3(?:-[A-Z\d]{5,11}){5,6}\b"),
     "Airtable": ("pat", r"\bpat[[:alnum:]]{14}\.[[:xdigit:]]{64}"),
-    "Authress": (".acc", r"\b(?:sc|ext|scauth|authress)_[[:alnum:]]{5,30}\.[[:alnum:]]{4,6}\.acc[\w-]{10,34}\.[\w+/=-]{30,}"),
+    "Authress": (".acc", r"\b(?:sc|ext|scauth|authress)_\w{5,30}\.\w{4,6}\.acc[\w-]{10,34}\.[\w+/=-]{30,}"),
     "AWS": ("AKIA ASIA ABIA ACCA A3T", r"\b(?:AKIA|ASIA|ABIA|ACCA|A3T\w)[A-Z\d]{16}\b"),
     "ClickHouse Cloud": ("4b1d", r"\b4b1d[[:alnum:]]{38}\b"),
     "Cloudflare": ("v1.0-", r"\bv1\.0-[[:xdigit:]]{24}-[[:xdigit:]]{100}"),
