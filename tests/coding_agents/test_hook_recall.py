@@ -51,6 +51,7 @@ def test_gemini_gets_the_briefing_at_the_prompt_after_clearing_or_compressing(ad
     recalled = hook.prompt(QUESTION, transcript_path=str(transcript))
     assert (recalled.count("Postgres 16"), recalled.count(DEPLOYS)) == (1, 1)
     assert hook.prompt(QUESTION, transcript_path=str(transcript)) is None
+    assert "Postgres 16" in hook.start("resume")
 
 
 def test_a_subagent_is_not_captured_and_uses_up_none_of_its_parents_recall(ada, hook_for):

@@ -83,3 +83,20 @@ def test_a_subagents_task_is_not_saved_as_the_persons(project, kind):
     requests = agent.ask(QUESTION, "Ninety days.", calls=agent.delegating(task))
     assert any(task in request and QUESTION not in request for request in requests), "the subagent ran"
     assert [turn["text"] for turn in project.saved("turn") if turn["speaker"] == "User"] == [QUESTION]
+
+
+@every_client
+def test_a_refused_key_is_shown_to_the_user_and_loses_no_turn(project, team, admin, kind):
+    agent = project.connect(kind, *team)
+    (file,) = project.home.glob("**/connections/*.json")
+    working = file.read_text()
+    file.write_text(working.replace(json.loads(working)["settings"]["PGRECALL_KEY"], "pgr_revoked"))
+    (asked,) = agent.ask(QUESTION, "Ninety days.")
+    # Without a terminal, Claude Code only logs what it would show.
+    shown = agent.said + "".join(log.read_text() for log in project.home.glob(".claude/projects/*/*.jsonl"))
+    assert "wait on disk" in shown or kind is Codex  # `codex exec` prints no hook's message.
+    assert "wait on disk" not in asked
+
+    file.write_text(working)
+    agent.ask("Thanks.")
+    assert admin.word_hits("Ninety")

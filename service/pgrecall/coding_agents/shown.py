@@ -31,9 +31,10 @@ class Shown:
         self._told: dict[str, str] = self._saved.get("told", {})
         self._transcript_read: int | None = self._saved.get("transcript_read")
 
-        is_start = event.kind == "start"
-        was_compressed = event.client.name == "gemini" and self._read_transcript(event)
-        if was_compressed or (is_start and event.sent.get("source") != "resume"):
+        is_start, is_gemini = event.kind == "start", event.client.name == "gemini"
+        was_compressed = is_gemini and self._read_transcript(event)
+        # When Gemini CLI resumes a session, it leaves the briefing out of the history.
+        if was_compressed or (is_start and (is_gemini or event.sent.get("source") != "resume")):
             self.passages = []
         self.lacks_briefing |= is_start or was_compressed
         if is_start:
