@@ -57,7 +57,7 @@ async def command(
         raise click.UsageError(f"This repository has no entries yet. Name a client: {', '.join(CLIENTS)}.")
     known, committed = connections.saved_in(root), project.committed(root)
     found, named_url = checkout.memory_of(root, clients), checked_url(url) if url else None
-    chosen_url = committed.url if committed and committed.url and not is_flag("url") else named_url or found.url
+    chosen_url = committed.url if committed and not is_flag("url") else named_url or found.url
     memory = Memory(found.scope if scope is None else scope_name(scope), chosen_url)
     refuse_key_without(memory.url)
     if committed not in (None, memory):  # The other clients would stop working.
@@ -70,10 +70,10 @@ async def command(
     say(f"Memory    {memory.scope}, in {f'the service at {memory.url}' if memory.url else 'your own database'}")
     if dry_run:
         return _show(planned)
-    # Anyone who can commit can name a scope or a service.
-    is_news = committed and committed not in [saved.memory for saved in known]
-    if is_news and sys.stdin.isatty():
-        click.confirm(f"{project.FILE} chose that. Connect to it?", abort=True, err=True)
+    if capture is False:
+        _stop_capture([saved for saved in known if saved.capture and saved.client in clients])
+    if committed and committed not in [saved.memory for saved in known]:
+        _require_consent(memory, known, named_url)
     if memory.url:
         given = _given_key(memory.url, key, named_url)
         wanted = [await _join_service(each, given, known) for each in wanted]
@@ -94,11 +94,33 @@ def _wanted(root: Path, client: str, memory: Memory, agent: str | None, capture:
     earlier = own or next(iter(connections.saved_in(root)), None)
     kept = earlier.settings if earlier else {}
     settings = environment.for_service(memory.url, kept) if memory.url else environment.for_database(kept)
-    if own and not agent and names.was_chosen(own.agent, client):
+    if own and not agent and names.was_chosen(own.agent):
         agent = own.agent
     settings["PGRECALL_AGENT"] = agent_name(agent or names.default_agent(root, client, memory.scope))
     capture = bool(own and own.capture) if capture is None else capture
     return SavedConnection(client, str(root), memory.scope, capture, settings)
+
+
+def _stop_capture(capturing: list[SavedConnection]) -> None:
+    """Before the service is asked anything, since turns that were captured while it is down are sent later."""
+    for saved in capturing:
+        files.apply([checkout.saving(saved._replace(capture=False))])
+        say(f"Capture is now off for {CLIENTS[saved.client].title}.")
+
+
+def _require_consent(memory: Memory, known: list[SavedConnection], named_url: str | None) -> None:
+    """Anyone who can commit can name a scope or a service. A script that ran before must not follow them."""
+    if sys.stdin.isatty():
+        click.confirm(f"{project.FILE} chose that. Connect to it?", abort=True, err=True)
+        return
+    knows_url = memory.url in (None, named_url, *(saved.url for saved in known))
+    knows_scope = is_flag("scope") or memory.scope in (saved.scope for saved in known)
+    if known and not (knows_url and knows_scope):
+        flags = shlex.join(["--scope", memory.scope, *(["--url", memory.url] if memory.url else [])])
+        raise InvalidArgument(
+            f"{project.FILE} has changed since you connected, and there is no terminal to ask at. "
+            f"If you trust the change, run this again with {flags}"
+        )
 
 
 def _given_key(url: str, key: str | None, named_url: str | None) -> str | None:
@@ -125,7 +147,8 @@ def _asked_key(url: str, another_clients: str | None) -> str:
         question = f"Your key for {url}{' (or Enter, to write as your other client does)' if another_clients else ''}"
         return str(click.prompt(question, another_clients, hide_input=True, show_default=False, err=True)).strip()
     if not another_clients:
-        raise click.UsageError(f"{url} needs a key. Give it in --key, or in PGRECALL_KEY with PGRECALL_URL={url}.")
+        places = f"--key, or in PGRECALL_KEY with PGRECALL_URL={url}"
+        raise click.UsageError(f"{url} needs a key. Ask whoever runs that service for one, and give it in {places}.")
     say("It shares your other client's key. With --key, it can have an agent of its own.")
     return another_clients
 

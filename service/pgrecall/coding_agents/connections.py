@@ -55,9 +55,12 @@ def find(client: str, start: Path | None = None) -> SavedConnection:
     root = project.root_of(start or Path(os.environ.get(f"{client.upper()}_PROJECT_DIR", ".")))
     if not (known := saved_for(client, root)):
         raise NotConnected("pgrecall is not connected in this repository.")
-    for connection in known:
-        if project.allows(root, connection.memory):
-            return connection._replace(root=str(root))
+    try:
+        for connection in known:
+            if project.allows(root, connection.memory):
+                return connection._replace(root=str(root))
+    except InvalidArgument as error:
+        raise NotConnected(error.message) from None
     raise NotConnected(f"{project.FILE} names another scope or service than the one that you connected to.")
 
 

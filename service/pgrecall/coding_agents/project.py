@@ -52,12 +52,14 @@ def committed(root: Path) -> Memory | None:
         if (text := _text(root)) is None:
             return None
         found = tomllib.loads(text)
+        if unknown := sorted(found.keys() - Memory._fields):  # With `url` misspelt, each user would be on their own.
+            raise ValueError(f"it has {unknown[0]!r}, and only scope and url are known.")
         scope, url = found.get("scope"), found.get("url", "")
         if not (isinstance(scope, str) and isinstance(url, str) and url.isprintable()):
             raise ValueError('it should have scope = "project:NAME" and, for a service, url = "https://HOST".')
         return Memory(scope_name(scope), checked_url(url) if url else None)
     except (ValueError, InvalidArgument) as error:
-        raise InvalidArgument(f"{root / FILE} cannot be used: {error}") from None
+        raise InvalidArgument(f"{root / FILE} must be corrected: {str(error).rstrip('.')}.") from None
 
 
 def allows(root: Path, memory: Memory) -> bool:

@@ -100,7 +100,7 @@ class Endpoint:
             return errors.RateLimited(message, retry_after)
         if reply.get("ok") is not False or "message" not in reply:
             problem = "a redirect, which is not followed" if 300 <= status < 400 else "and not as pgrecall would"
-            return Unreachable(f"{self.name} answered HTTP {status}, {problem}. Check --url or PGRECALL_URL.")
+            return Unreachable(f"{self.name} answered HTTP {status}, {problem}. Check the URL.")
         kind = _REFUSALS.get(str(reply.get("error")), errors.PgrecallError)
         details = {name: reply.get(name) for name in ("field", "item", "hint")}
         return kind(message, current_id=reply.get("currentId"), **details)
@@ -122,7 +122,7 @@ def checked_url(written: str) -> str:
         if parts.scheme in ("http", "https") and has_host and not parts.query:
             return f"{parts.scheme}://{parts.netloc}{parts.path.rstrip('/')}"
     raise errors.InvalidArgument(
-        "--url or PGRECALL_URL should look like https://memory.example.com, with no password or query in it."
+        "The service's URL should look like https://memory.example.com, with no password or query in it."
     )
 
 

@@ -55,4 +55,4 @@ def test_an_agent_is_one_persons_for_one_client_and_project(tmp_path):
         for scope in ("project:a", "project:b")
     ]
     assert len({agent_name(agent) for agent in agents}) == 16
-    assert agents[0].startswith("ada.claude.") and not was_chosen(agents[0], "claude")
+    assert agents[0].startswith("ada.claude.") and not was_chosen(agents[0])

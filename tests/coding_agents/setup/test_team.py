@@ -112,8 +112,12 @@ def test_no_key_and_no_prompt_goes_to_a_url_that_a_commit_chose(ada, admin, serv
         ada.run("pgrecall remember secret", succeeds=False)
         ada.doctor(succeeds=False)
         for exported in ({}, {"PGRECALL_URL": service.address}):
-            said = ada.run("pgrecall connect", succeeds=False, PGRECALL_KEY=admin.key, **exported)
-            assert f"{url} needs a key" in said
+            for line in ("pgrecall connect", f"pgrecall connect --key {admin.key}"):
+                assert f"--url {url}" in ada.run(line, succeeds=False, PGRECALL_KEY=admin.key, **exported)
+        said = ada.run(f"pgrecall connect --url {url}", succeeds=False, PGRECALL_KEY=admin.key, **exported)
+        assert f"{url} needs a key" in said
+        ada.run("pgrecall connect --remove")
+        assert f"{url} needs a key" in ada.run("pgrecall connect", succeeds=False, PGRECALL_KEY=admin.key)
         with pytest.raises(BlockingIOError):
             other.accept()
 
@@ -127,10 +131,42 @@ def test_a_scope_that_a_commit_chose_is_not_followed_and_a_projects_key_reads_no
 
     (other / ".pgrecall.toml").write_text((ada.root / ".pgrecall.toml").read_text())
     assert "pgrecall connect" in ada.run("pgrecall list", at=other, succeeds=False)
-    assert "may not write" in ada.run("pgrecall connect", at=other, succeeds=False)
+    assert f"--scope {ada.scope()}" in ada.run(f"pgrecall connect --key {admin.key}", at=other, succeeds=False)
+    assert "may not write" in ada.run(f"pgrecall connect --scope {ada.scope()}", at=other, succeeds=False)
 
     (ada.root / ".pgrecall.toml").write_text(f"url = '{service.address}/'  # Ours\nscope = '{ada.scope()}'\n")
     assert RULE in ada.briefing()
+
+
+def test_a_mistake_in_the_committed_file_is_named_and_not_followed(ada):
+    file = ada.root / ".pgrecall.toml"
+    correct = file.read_text()
+    file.write_text(correct.replace("url =", "ulr ="))
+    assert "'ulr'" in ada.run("pgrecall connect", succeeds=False)
+    assert "'ulr'" in ada.briefing()
+    assert ada.run("pgrecall mcp --lean --project claude") == ""
+
+    file.write_bytes(correct.replace("\n", "\r\n").encode("utf-8-sig"))
+    assert RULE in ada.briefing()
+    assert "Last event" not in ada.doctor()
+
+
+def test_an_exported_url_does_not_move_a_project_that_names_no_service(bob, service):
+    (bob.root / ".pgrecall.toml").write_text('scope = "project:private"\n')
+    said = bob.run("pgrecall connect --dry-run", PGRECALL_URL=service.address)
+    assert "your own database" in said and ".pgrecall.toml" not in said
+
+
+def test_capture_stops_even_if_the_service_refuses_the_key(ada):
+    said = ada.run("pgrecall connect --no-capture --key pgr_unknown", succeeds=False)
+    assert "Capture is now off" in said and "whoever runs that service" in said
+    assert [saved["capture"] for saved in ada.connections()] == [False]
+
+
+def test_a_client_that_shared_a_key_can_get_an_agent_of_its_own(ada, admin):
+    assert ".claude." in ada.run("pgrecall connect codex")
+    ada.run(f"pgrecall connect codex --key {admin.key}")
+    assert [saved["settings"]["PGRECALL_AGENT"].split(".")[1] for saved in ada.connections()] == ["claude", "codex"]
 
 
 def test_at_a_terminal_the_url_is_shown_and_may_be_refused(bob, admin, service):

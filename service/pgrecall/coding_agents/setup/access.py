@@ -48,6 +48,9 @@ async def key_to_keep(url: str, given: str, saved: str | None, agent: str, scope
         service.call("list_agents", {"name": agent}, seconds=30)
     except Forbidden:
         return given, await writer(service, scope)
+    except Unauthenticated:  # Its own advice, followed on this machine, would make an empty database.
+        cause = f"The key is unknown to {url}, or has expired or been revoked."
+        raise Unauthenticated(f"{cause} Ask whoever runs that service for another, and give it in --key.") from None
     if first := await enrol(service, agent, scope):
         return first, agent
     with suppress(Unauthenticated, Forbidden):

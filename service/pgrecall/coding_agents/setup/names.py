@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from pgrecall.coding_agents import connections, project
+from pgrecall.coding_agents.clients import CLIENTS
 
 _LONGEST_SLUG = 64
 _REMOTE = re.compile(r"(?:\w[\w+]*://)?(?:.*@)?(?:ssh\.)?(?P<host>[^:/]*)(?::\d+(?=/))?:?(?P<path>[^?#]*)", re.DOTALL)
@@ -36,9 +37,10 @@ def default_agent(root: Path, client: str, scope: str) -> str:
     return f"{name}.{client}.{_digest(f'{person} {scope}')[:6]}"
 
 
-def was_chosen(agent: str, client: str) -> bool:
+def was_chosen(agent: str) -> bool:
     """Whether someone gave the name. Release 0.2.0 called everyone's agent after the client."""
-    return not re.fullmatch(rf"{client}|.+\.{client}\.[0-9a-f]{{6}}", agent)
+    client = "|".join(CLIENTS)  # Any, because one client may have shared another's key.
+    return not re.fullmatch(rf"{client}|.+\.({client})\.[0-9a-f]{{6}}", agent)
 
 
 def git(root: Path, *arguments: str) -> str:
