@@ -1,5 +1,6 @@
 """The local database on a small file system of its own, which fills up."""
 
+import os
 import shutil
 import subprocess
 from contextlib import suppress
@@ -26,7 +27,7 @@ def disk(tmp_path, monkeypatch):
     subprocess.run(["umount", "--lazy", disk], check=True)
 
 
-def test_serve_and_the_local_service_each_restart_the_database_once_space_is_freed(disk):
+def test_serve_and_the_local_service_each_restart_the_database_once_space_is_freed(disk, monkeypatch):
     server, filler = LocalServer(disk), disk / "filler"
     deployment = Deployment(data_dir=disk, embedding="none")
     deployment.url = deployment.run("db", "url").stdout.strip()
@@ -35,7 +36,7 @@ def test_serve_and_the_local_service_each_restart_the_database_once_space_is_fre
     def outlasts_a_full_disk(endpoint, statement):
         endpoint.call("remember", {"statement": statement})
         filler.write_bytes(bytes(shutil.disk_usage(disk).free))
-        assert server.free_bytes() == 0
+        assert shutil.disk_usage(disk).free == 0
         with suppress(psycopg.OperationalError):  # Postgres gives up when it cannot make its next WAL file.
             while True:
                 deployment.sql("SELECT pg_logical_emit_message(true, 'fill', repeat('x', 8000000), true)")
@@ -47,4 +48,5 @@ def test_serve_and_the_local_service_each_restart_the_database_once_space_is_fre
 
     with deployment.serve() as running:
         outlasts_a_full_disk(Endpoint.at(running.address, key), "The kayak is in the shed.")
-    outlasts_a_full_disk(Endpoint.local("ada", settings=deployment.environment()), "The paddle is in the hall.")
+    monkeypatch.setattr(os, "environ", deployment.environment())
+    outlasts_a_full_disk(Endpoint.local("ada"), "The paddle is in the hall.")

@@ -83,4 +83,4 @@ def _list_timeout(endpoint: Endpoint) -> float:
             return float(click.FloatRange(0, 3600)(setting))
         except click.BadParameter as error:
             raise click.UsageError(f"PGRECALL_LIST_TIMEOUT: {error.message}") from None
-    return _SECONDS_TO_LIST if endpoint.url or local_socket.is_ready(os.environ) else 0
+    return _SECONDS_TO_LIST if endpoint.url or local_socket.is_ready() else 0

@@ -47,17 +47,17 @@ class Endpoint:
         return cls(url, key, partial(network.connect, url))
 
     @classmethod
-    def local(cls, agent: str | Key, scope: str | None = None, settings: Mapping[str, str] = os.environ) -> "Endpoint":
-        """The service for these settings, started when a call needs it. A new name is given rights to `scope`."""
+    def local(cls, agent: str | Key, scope: str | None = None) -> "Endpoint":
+        """The service for our settings, started when a call needs it. A new name is given rights to `scope`."""
         who = {"key": agent.secret} if isinstance(agent, Key) else {"agent": agent, "scope": scope or ""}
-        return cls(None, urlencode(who, errors="replace"), partial(_connect_locally, settings))
+        return cls(None, urlencode(who, errors="replace"), _connect_locally)
 
     @classmethod
-    def from_settings(cls, settings: Mapping[str, str] = os.environ, scope: str | None = None) -> "Endpoint":
+    def from_settings(cls, scope: str) -> "Endpoint":
         """PGRECALL_URL with PGRECALL_KEY or, with no URL, the local service as PGRECALL_AGENT."""
-        if url := settings.get("PGRECALL_URL", "").strip():
-            return cls.at(url, settings.get("PGRECALL_KEY"))
-        return cls.local(settings.get("PGRECALL_AGENT", ""), scope, settings)
+        if url := os.environ.get("PGRECALL_URL", "").strip():
+            return cls.at(url, os.environ.get("PGRECALL_KEY"))
+        return cls.local(os.environ.get("PGRECALL_AGENT", ""), scope)
 
     def call(
         self, operation: str, arguments: Mapping[str, object], seconds: float = SECONDS_TO_ANSWER
@@ -126,8 +126,8 @@ def checked_url(written: str) -> str:
     )
 
 
-def _connect_locally(settings: Mapping[str, str]) -> network.Route:
-    return network.Route(local_socket.connect(settings), "", {"Host": "localhost"})
+def _connect_locally() -> network.Route:
+    return network.Route(local_socket.connect(), "", {"Host": "localhost"})
 
 
 def _json_object(written: bytearray) -> dict[str, Any]:

@@ -10,7 +10,6 @@ import os
 import socket
 import stat
 import sys
-from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -24,8 +23,8 @@ _LARGEST_LOG = 1 << 20
 _PRIVATE, _READY = 0o600, stat.S_IXUSR
 
 
-def connect(environment: Mapping[str, str]) -> socket.socket:
-    settings = _settings(environment)
+def connect() -> socket.socket:
+    settings = _settings()
     path = _path_for(settings)
     lock = os.open(path.parent, os.O_RDONLY)
     try:
@@ -34,15 +33,15 @@ def connect(environment: Mapping[str, str]) -> socket.socket:
             return _connected(path)
         except (FileNotFoundError, ConnectionRefusedError):
             _stop(path.stem)  # One that died, or that runs the code from before an upgrade.
-            _start(path, {**os.environ, **environment}, settings)
+            _start(path, settings)
             return _connected(path)
     finally:
         os.close(lock)
 
 
-def is_ready(environment: Mapping[str, str]) -> bool:
+def is_ready() -> bool:
     """Whether the service runs and has loaded. It starts nothing."""
-    with suppress(OSError, PgrecallError), _connected(path := _path_for(_settings(environment))):
+    with suppress(OSError, PgrecallError), _connected(path := _path_for(_settings())):
         return bool(path.stat().st_mode & _READY)
     return False
 
@@ -86,7 +85,7 @@ def _connected(path: Path) -> socket.socket:
         return attempt.dup()
 
 
-def _start(path: Path, environment: Mapping[str, str], settings: dict[str, str]) -> None:
+def _start(path: Path, settings: dict[str, str]) -> None:
     """The service inherits a socket that already listens, so callers queue on it while it loads."""
     import subprocess
 
@@ -94,7 +93,7 @@ def _start(path: Path, environment: Mapping[str, str], settings: dict[str, str])
     log.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     is_large = log.exists() and log.stat().st_size > _LARGEST_LOG
     # PG covers libpq's variables as well as ours.
-    others = {name: value for name, value in environment.items() if not name.startswith("PG")}
+    others = {name: value for name, value in os.environ.items() if not name.startswith("PG")}
     with socket.socket(socket.AF_UNIX) as listener, log.open("wb" if is_large else "ab") as output:
         listener.bind(str(path))
         path.chmod(_PRIVATE)
@@ -111,9 +110,9 @@ def _start(path: Path, environment: Mapping[str, str], settings: dict[str, str])
         )
 
 
-def _settings(environment: Mapping[str, str]) -> dict[str, str]:
+def _settings() -> dict[str, str]:
     """What decides how a service behaves. libpq's variables, such as PGHOST, complete a database's URL."""
-    given = {name: value for name, value in environment.items() if value and name not in _CALLERS_SETTINGS}
+    given = {name: value for name, value in os.environ.items() if value and name not in _CALLERS_SETTINGS}
     prefix = "PG" if given.keys() & {"PGRECALL_DATABASE_URL", "PGRECALL_READ_DATABASE_URL"} else "PGRECALL_"
     settings = {name: value for name, value in given.items() if name.startswith(prefix)}
     for model in settings.keys() & {"PGRECALL_EMBEDDING_MODEL", "PGRECALL_RERANK_MODEL"}:

@@ -1,7 +1,6 @@
 """Starts and stops the local server on behalf of any number of commands at once."""
 
 import os
-import shutil
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -57,11 +56,6 @@ class LocalServer:
     def running(self) -> bool:
         with self._explaining_failures():
             return address.listening(self._home)
-
-    def free_bytes(self) -> int:
-        """On the disk that holds the database, or that will."""
-        with self._explaining_failures():
-            return shutil.disk_usage(next(filter(Path.exists, (self._home, *self._home.parents)))).free
 
     def program(self, name: str) -> Path:
         """The path of one of Postgres's programs, such as psql, installed if need be."""
