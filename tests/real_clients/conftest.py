@@ -32,7 +32,7 @@ def model():
 
 @pytest.fixture(scope="session")
 def data_dir(tmp_path_factory):
-    """Stopping its database also ends the private service that the hooks started."""
+    """Stopping its database also ends the local service that the hooks started."""
     folder = tmp_path_factory.mktemp("data")
     yield folder
     LocalServer(folder).stop()
