@@ -56,7 +56,7 @@ async def command(
     if not (clients := [client] if client else checkout.clients_of(root)):
         raise click.UsageError(f"This repository has no entries yet. Name a client: {', '.join(CLIENTS)}.")
     known, committed = connections.saved_in(root), project.committed(root)
-    found, named_url = checkout.memory_of(root, clients, at_service=bool(url)), checked_url(url) if url else None
+    found, named_url = checkout.memory_of(root, clients), checked_url(url) if url else None
     chosen_url = committed.url if committed and not is_flag("url") else named_url or found.url
     memory = Memory(found.scope if scope is None else scope_name(scope), chosen_url)
     refuse_key_without(memory.url)

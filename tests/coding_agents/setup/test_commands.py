@@ -58,7 +58,7 @@ def test_a_dry_run_shows_no_secret_and_changes_nothing(project, tmp_path):
 def test_an_admins_key_makes_a_key_once_and_is_not_kept(project, service, monkeypatch):
     admin, agent = service.agent(admin=True), unique("codex")
     team = {"database_url": None, "url": service.address, "key": admin.key}
-    said = project.run("connect", "codex", "--agent", agent, "--scope", project.scope, **team).stdout
+    said = project.run("connect", "codex", "--agent", agent, **team).stdout
     saved = project.connection("codex").read_text()
     assert "pgr_" not in said + str(project.files())
     assert admin.key not in saved

@@ -283,11 +283,3 @@ def test_what_release_0_2_0_wrote_still_works_and_keeps_its_memory(tmp_path, ser
         shlex.join(entries.server_command("codex", ada.root)), sent=sent
     )
     assert all(saved["capture"] for saved in ada.connections())
-
-
-def test_two_peoples_folders_of_one_name_and_no_remote_share_no_memory(tmp_path, service, admin):
-    people = [Developer(tmp_path / name) for name in ("ada", "bob")]
-    for person in people:
-        person.run("git init -q backend", at=person.home)
-        person.run(f"pgrecall connect claude --url {service.address}", PGRECALL_KEY=admin.key)
-    assert len({person.scope() for person in people}) == 2

@@ -4,7 +4,6 @@ import getpass
 import hashlib
 import os
 import re
-import secrets
 import socket
 import subprocess
 import unicodedata
@@ -20,15 +19,13 @@ _REMOTE = re.compile(r"(?:\w[\w+]*://)?(?:.*@)?(?:ssh\.)?(?P<host>[^:/]*)(?::\d+
 _NOT_OF_THE_NAME = ("", "v3", "_git", "scm")
 
 
-def default_scope(root: Path, *, at_service: bool = False) -> str:
+def default_scope(root: Path) -> str:
     """From the repository's remote or, with none, from its folder."""
     if remotes := git(root, "remote").split():
         address = _address(git(root, "remote", "get-url", "origin" if "origin" in remotes else remotes[0]))
         return _scope(address.rpartition("/")[2], address)
     main = project.main_checkout(root)
     scope = _scope(name := main.name.removesuffix(".git"))
-    if at_service:  # Somebody else there may have a folder of this name, even at this path.
-        return _scope(name, secrets.token_hex())
     is_taken = any(other.scope == scope and Path(other.root).exists() for other in connections.saved())
     return _scope(name, str(main)) if is_taken else scope
 
