@@ -27,7 +27,7 @@ BEGIN
     RETURN ARRAY(
         WITH memory AS MATERIALIZED (
             SELECT m.id, m.kind, m.writer_id, m.session_date, m.undated, t.valid_from, t.holds, t.retired,
-                   t.is_linked OR t.repeats_id IS NOT NULL AS has_relations, partition_for(t) AS partition,
+                   is_related(t) AS has_relations, partition_for(t) AS partition,
                    s.passages AS cut, jsonb_array_length(s.passages) AS count, s.gap,
                    CASE m.kind WHEN 'turn' THEN (SELECT speaker FROM turns WHERE (scope_id, id) = (in_scope, m.id)) END
                        AS speaker,

@@ -98,7 +98,7 @@ CREATE FUNCTION copy_timeline_to_passages(in_scope integer, memory_ids bigint[])
     WITH stale AS MATERIALIZED (
         SELECT p.place, c.valid_from, c.holds, c.retired, c.has_relations
         FROM (SELECT DISTINCT unnest(memory_ids)) AS wanted (id),
-             LATERAL (SELECT *, is_linked OR repeats_id IS NOT NULL AS has_relations FROM cached(in_scope, wanted.id)) AS c,
+             LATERAL (SELECT *, is_related(own) AS has_relations FROM cached(in_scope, wanted.id) AS own) AS c,
              LATERAL (SELECT ctid AS place FROM passages
                       WHERE (scope_id, memory_id) = (in_scope, wanted.id)
                         AND (valid_from, holds, retired, has_relations) <> (c.valid_from, c.holds, c.retired, c.has_relations)

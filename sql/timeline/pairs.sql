@@ -9,7 +9,7 @@ DECLARE
 BEGIN
     IF (older.holds @> instant AND newer.holds @> instant) IS NOT TRUE THEN
         RETURN false;
-    ELSIF NOT (older.is_linked OR older.repeats_id IS NOT NULL) OR NOT (newer.is_linked OR newer.repeats_id IS NOT NULL) THEN
+    ELSIF NOT is_related(older) OR NOT is_related(newer) THEN
         RETURN true;
     END IF;
     earlier := ARRAY(SELECT id FROM repeats_of(in_scope, older.id, instant) WHERE holds @> instant);

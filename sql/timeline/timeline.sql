@@ -58,6 +58,10 @@ $$;
 CREATE FUNCTION holds(in_scope integer, memory bigint, instant timestamptz) RETURNS boolean LANGUAGE sql STABLE
 RETURN EXISTS (SELECT FROM cached(in_scope, memory) WHERE holds @> instant);
 
+-- Most memories have neither a link nor a repeat, and need no look at chains or rulings.
+CREATE FUNCTION is_related(memory timeline_cache) RETURNS boolean LANGUAGE sql IMMUTABLE
+RETURN memory.is_linked OR memory.repeats_id IS NOT NULL;
+
 -- When the last of these periods ends. Several indexes have this expression.
 CREATE FUNCTION end_of(periods tstzmultirange) RETURNS timestamptz LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE WHEN upper_inf(periods) THEN 'infinity' ELSE coalesce(upper(periods), '-infinity') END;
