@@ -56,7 +56,7 @@ async def check_client(saved: SavedConnection, *, reachable: bool) -> Findings:
         await check_agent(saved.settings, saved.scope, reconnect, found)
     async with found.checking("MCP server", reconnect):
         # A pulled commit can change the entry, so only its plainest form is run.
-        plain = ["pgrecall", "mcp", "--lean", "--project", saved.client]
+        plain = ["pgrecall", *entries.server_arguments(saved.client)]
         if not shutil.which(program := (command or plain)[0]):
             raise PgrecallError(f"{program} is not on the PATH, so the client has neither tools nor hooks.")
         if command == plain:

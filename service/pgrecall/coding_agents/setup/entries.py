@@ -101,13 +101,17 @@ def names_a_machine(client: str, command: object) -> bool:
     return bool(re.search(rf"--connection\b.*/connections/{client}-[0-9a-f]{{12}}\.json", str(command), re.DOTALL))
 
 
+def server_arguments(client: str) -> list[str]:
+    return ["mcp", "--lean", "--project", client]
+
+
 def _servers(document: Document, client: str) -> tuple[Document, list[str]]:
     """All of them, and the names of ours."""
     servers = _object(document.get(key := LAYOUTS[client].servers_key, {}), key)
 
     def is_ours(server: object) -> bool:
         arguments = server.get("args") if isinstance(server, dict) else None
-        ending = ["--lean", "--project", client]
+        ending = server_arguments(client)[1:]
         return isinstance(arguments, list) and (arguments[-3:] == ending or names_a_machine(client, arguments))
 
     return servers, [name for name, server in servers.items() if is_ours(server)]
@@ -116,7 +120,7 @@ def _servers(document: Document, client: str) -> tuple[Document, list[str]]:
 def _set_server(document: Document, client: str, wanted: bool) -> None:
     layout = LAYOUTS[client]
     servers, ours = _servers(document, client)
-    command = {"command": "pgrecall", "args": ["mcp", "--lean", "--project", client]}
+    command = {"command": "pgrecall", "args": server_arguments(client)}
     for name in ours[1 if wanted else 0 :]:
         del servers[name]
     if not wanted:
