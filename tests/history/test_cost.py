@@ -37,8 +37,12 @@ def rows_read(service, chain_of):
         as_of = chain.as_of if when == "as_of" else None
         given = {"topic": TOPIC, "vector": vector, "scope": chain.client.scope, "first": chain.ids[0]}
         given |= {"as_of": as_of, "options": json.dumps({"as_of": as_of})}
+        # Dead entries in the indexes would be counted too. A read clears them only if no older transaction is open,
+        # in any database of the server.
+        connection.execute(
+            "VACUUM (INDEX_CLEANUP ON) timeline_cache, passages, embeddings, similar_pairs, posting_blocks"
+        )
         with connection.transaction():
-            # The first run clears dead entries from the indexes, which would be counted too.
             assert connection.execute(READS[read], given).rowcount
             before = Counter(dict(connection.execute(ROWS_READ).fetchall()))
             connection.execute(READS[read], given)
