@@ -41,7 +41,7 @@ bench-recall: install
 
 bench-currency: install
 	$(BIN)/python -m benchmarks.currency $(if $(SCENARIOS),--scenarios '$(SCENARIOS)') \
-		$(if $(SEDIMENT),--sediment '$(SEDIMENT)') \
+		$(if $(REPOSITORIES),--repositories '$(REPOSITORIES)') $(if $(SEDIMENT),--sediment '$(SEDIMENT)') \
 		$(if $(FACTCONSOLIDATION),--factconsolidation '$(FACTCONSOLIDATION)') $(FLAGS)
 
 bench-speed: install

@@ -1,4 +1,8 @@
-"""Labelled histories of writes: the scenarios, Sediment's update sequences and FactConsolidation."""
+"""Loads each kind of labelled data as a `History`.
+
+A *scenario* is three months of everyday memory. A *repository* is years of one software project's, followed by some
+chats. Sediment's update sequences and FactConsolidation are public data.
+"""
 
 import json
 import re
@@ -6,10 +10,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
 TUNING = Path(__file__).with_name("scenarios")
+TUNING_REPOSITORIES = Path(__file__).with_name("repositories")
 AGENTS = ("a", "b", "c")
 
 _START = datetime(2026, 1, 1, tzinfo=UTC)
@@ -27,6 +33,24 @@ class Write:
     content: dict[str, str]
     """The arguments of `remember`."""
 
+    @property
+    def text(self) -> str:
+        fact = "{subject} — {predicate}: {object}"
+        return fact.format(**self.content) if "subject" in self.content else self.content["statement"]
+
+
+@dataclass(frozen=True)
+class Chat:
+    key: str
+    agent: str
+    turns: list[dict[str, str]]
+    """As `save_conversation` takes them."""
+    overturns: list[str]
+
+    @property
+    def text(self) -> str:
+        return " / ".join(turn["text"] for turn in self.turns if turn["speaker"] == "user")
+
 
 @dataclass(frozen=True)
 class Question:
@@ -37,14 +61,26 @@ class Question:
 
 @dataclass(frozen=True)
 class History:
-    """The writes are in order of time, and so are the keys of each group."""
+    """The writes are in order of time, and so are the keys of each group. The chats come after the writes."""
 
     name: str
     writes: list[Write]
     questions: list[Question]
     updates: list[list[str]]
+    """Each key outdates the one before it, wholly or in part."""
     repeats: list[list[str]] = field(default_factory=list)
     coexist: list[list[str]] = field(default_factory=list)
+    chats: list[Chat] = field(default_factory=list)
+
+    def text(self, key: str) -> str:
+        return next(said.text for said in (*self.writes, *self.chats) if said.key == key)
+
+    def chain(self, key: str) -> set[str]:
+        """The writes that updates and repeats join to this one, in any number of steps."""
+        chain = {key}
+        while more := {k for group in self.updates + self.repeats if chain & set(group) for k in group} - chain:
+            chain |= more
+        return chain
 
     def relation(self, one: str, other: str) -> str:
         for relation, groups in (("replaces", self.updates), ("repeats", self.repeats)):
@@ -58,11 +94,46 @@ class History:
 
 
 def scenarios(path: Path) -> Iterator[History]:
-    for file in sorted(path.glob("*.json")) if path.is_dir() else [path]:
+    for file in _files(path):
         scenario = json.loads(file.read_bytes())
         writes = [Write(write.pop("key"), write.pop("agent"), write) for write in scenario["writes"]]
         questions = [Question(**question) for question in scenario["questions"]]
         yield History(file.stem, writes, questions, scenario["updates"], scenario["repeats"], scenario["coexist"])
+
+
+def repositories(path: Path) -> Iterator[History]:
+    for file in _files(path):
+        data = json.loads(file.read_bytes())
+        names = sorted({said["agent"] for said in data["writes"] + data["sessions"]})
+        agents = dict(zip(names, cycle(AGENTS)))
+        updates: list[list[str]] = []
+        repeats: list[list[str]] = []
+        for update in data["updates"]:
+            (repeats if update["relation"] == "repeats" else updates).append([update["older"], update["newer"]])
+        yield History(
+            file.stem,
+            [Write(write["key"], agents[write["agent"]], write["args"]) for write in data["writes"]],
+            [_question(question) for question in data["questions"]],
+            updates,
+            repeats,
+            chats=[_chat(session, agents[session["agent"]]) for session in data["sessions"]],
+        )
+
+
+def _chat(session: dict[str, Any], agent: str) -> Chat:
+    when = {"at": session["at"]} if "at" in session else {}
+    turns = [
+        {"speaker": speaker, "text": exchange[part], **when}
+        for exchange in session["turns"]
+        for speaker, part in (("user", "prompt"), ("assistant", "reply"))
+    ]
+    return Chat(f"S:{session['name']}", agent, turns, session.get("outdates", []))
+
+
+def _question(question: dict[str, Any]) -> Question:
+    """A chat that holds the answer is named in `session`, or as S:name among the keys."""
+    chats = [f"S:{question['session']}"] if "session" in question else []
+    return Question(question["query"], question["expected_keys"] + chats, question["stale_keys"])
 
 
 def sediment(folder: Path) -> History:
@@ -104,6 +175,10 @@ def _hourly(statements: Sequence[tuple[str, str]]) -> list[Write]:
         Write(key, AGENTS[0], {"statement": text, "at": (_START + timedelta(hours=hour)).isoformat()})
         for hour, (key, text) in enumerate(statements)
     ]
+
+
+def _files(path: Path) -> list[Path]:
+    return sorted(path.glob("*.json")) if path.is_dir() else [path]
 
 
 def _lines(file: Path) -> list[Any]:

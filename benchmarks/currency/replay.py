@@ -5,12 +5,12 @@ import random
 import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from benchmarks.currency.histories import AGENTS, History, Question
+from benchmarks.currency.histories import AGENTS, Chat, History, Question
 from benchmarks.deployment import Client, Deployment
 from pgrecall.text.tokens import count_tokens
 
@@ -18,11 +18,25 @@ _LONGEST_WAIT = 600
 
 
 class Answer(NamedTuple):
-    """A question's best-scoring hit, in the history's own keys."""
+    """A question's hits, in the history's own keys."""
 
     question: Question
-    best: str | None
+    ranked: list[str]
+    """By score. Those that tie are in the order of the reply."""
     newer: str | None
+    """What the best hit is marked with."""
+
+    @property
+    def best(self) -> str | None:
+        return self.ranked[0] if self.ranked else None
+
+
+class Guess(NamedTuple):
+    """The memory that an item of `similar`, or a `newer`, names. A turn has the key of its chat."""
+
+    key: str
+    text: str
+    confidence: float | None
 
 
 class Reply(NamedTuple):
@@ -49,7 +63,8 @@ class Replay:
         self._clients = {name: client.another() for name, client in clients.items()}
         self._reader, self._scope = self._clients[AGENTS[0]], f"project:{uuid.uuid4().hex}"
         self._keys: dict[str, str] = {}
-        self.offered: dict[str, list[str]] = {}
+        self._turn_texts: dict[str, str] = {}
+        self.offered: dict[str, list[Guess]] = {}
         """For each write, what its reply had in `similar`."""
         self.closed: dict[str, str] = {}
         """For each write, the fact that it superseded by its subject and predicate."""
@@ -62,12 +77,14 @@ class Replay:
             reply = client.call("remember", scope=self._scope, **write.content)
             self._keys[reply["id"]] = write.key
             others = [other["id"] for other in reply.get("similar", [])]
-            self.offered[write.key] = [self._keys[other] for other in others]
+            self.offered[write.key] = [self._guess(other) for other in reply.get("similar", [])]
             if "closedId" in reply:
                 self.closed[write.key] = self._keys[reply["closedId"]]
             for other in others if ruling else []:
                 relation = self.history.relation(write.key, self._keys[other])
                 client.call("relate_memories", id=reply["id"], other=other, relation=relation)
+        for chat in self.history.chats:
+            self._save(chat)
         return self._ask()
 
     def import_shuffled(self) -> "Replay":
@@ -98,6 +115,33 @@ class Replay:
     def open_pairs(self) -> int:
         return sum(item["type"] == "similar" for item in self._items("list_reviews"))
 
+    @cached_property
+    def marks(self) -> dict[str, Guess | None]:
+        """The `newer` of each write that is still current, as a search for its own words shows it."""
+        marks = {}
+        for item in self._items("list_memories"):
+            if item["kind"] == "conversation":
+                continue
+            key = self._keys[item["id"]]
+            words = self.history.text(key).replace('"', " ")  # Quotes would ask for a phrase.
+            for hit in self._reader.call("search_text", query=words, scope=self._scope)["hits"]:
+                if item["id"] in (hit["id"], *hit.get("repeats", [])):
+                    marks[key] = self._guess(hit["newer"]) if "newer" in hit else None
+            if key not in marks:
+                raise RuntimeError(f"{key} of {self.history.name} is current, but its own words do not find it.")
+        return marks
+
+    def _save(self, chat: Chat) -> None:
+        client, path = self._clients[chat.agent], f"chats/{uuid.uuid4().hex}"
+        saved = client.call("save_conversation", scope=self._scope, path=path, turns=chat.turns)
+        for turn in client.call("read_memory", id=saved["id"])["turns"]:
+            self._keys[turn["id"]] = chat.key
+            self._turn_texts[turn["id"]] = f"{turn['speaker']}: {turn['text']}"
+
+    def _guess(self, named: dict[str, Any]) -> Guess:
+        key = self._keys[named["id"]]
+        return Guess(key, self._turn_texts.get(named["id"]) or self.history.text(key), named.get("confidence"))
+
     def _ask(self) -> "Replay":
         self._wait_for_the_index()
         self.answers = [self._answer(question) for question in self.history.questions if question.current]
@@ -110,10 +154,9 @@ class Replay:
         else:
             reply = ask("get_context")
             hits = reply["facts"] + reply["memories"]
-        if not hits:
-            return Answer(question, None, None)
-        best = max(hits, key=lambda hit: hit["score"])
-        return Answer(question, self._keys[best["id"]], self._keys[best["newer"]["id"]] if "newer" in best else None)
+        hits.sort(key=lambda hit: hit["score"], reverse=True)
+        newer = self._keys[hits[0]["newer"]["id"]] if hits and "newer" in hits[0] else None
+        return Answer(question, [self._keys[hit["id"]] for hit in hits], newer)
 
     def _wait_for_the_index(self) -> None:
         deadline = time.monotonic() + _LONGEST_WAIT

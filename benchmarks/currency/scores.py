@@ -4,9 +4,14 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from statistics import median
 
+from benchmarks.currency.checks import CHECKS, unchanged_is_best
 from benchmarks.currency.replay import Answer, Replay
 
 Replays = Sequence[Replay]
+
+
+def with_nobody_ruling(replays: Replays) -> dict[str, str]:
+    return {row: _share(case.right for replay in replays for case in check(replay)) for row, check in CHECKS.items()}
 
 
 def of_scenarios(plain: Replays, ruled: Replays, imported: Replays) -> dict[str, str]:
@@ -19,7 +24,6 @@ def of_scenarios(plain: Replays, ruled: Replays, imported: Replays) -> dict[str,
             not replay.offered[key] for replay in plain for key in replay.history.without_earlier_relative()
         ),
         "the best hit is stale and unmarked": stale_and_unmarked(plain),
-        "the older of a look-alike pair, or an old memory, is still the best hit": _unchanged_right(plain),
         "the best hit is current, after right rulings": _share(map(_is_right, _on_changes(ruled))),
         "the best hit is current, with no rulings": _share(map(_is_right, _on_changes(plain))),
         "the older or old memory is still the best hit, after right rulings": _unchanged_right(ruled),
@@ -47,7 +51,7 @@ def of_replies(replays: Replays) -> dict[str, str]:
 def outdated_offered(replays: Replays) -> str:
     """A fact that the write superseded by its subject and predicate needs no offer, and counts."""
     return _share(
-        older in replay.offered[newer] or replay.closed.get(newer) == older
+        any(offer.key == older for offer in replay.offered[newer]) or replay.closed.get(newer) == older
         for replay in replays
         for chain in replay.history.updates
         for older, newer in pairwise(chain)
@@ -59,7 +63,7 @@ def stale_and_unmarked(replays: Replays) -> str:
 
 
 def _unchanged_right(replays: Replays) -> str:
-    return _share(_is_right(answer) for replay in replays for answer in replay.answers if not answer.question.stale)
+    return _share(case.right for replay in replays for case in unchanged_is_best(replay))
 
 
 def _on_changes(replays: Replays) -> list[Answer]:
