@@ -106,6 +106,8 @@ CREATE TABLE memories (
     -- Retiring hides it, and can be undone. Erasing deletes its text, and cannot.
     retired_at   timestamptz,
     erased_at    timestamptz,
+    -- It is one more value of a fact: it ends no other, and the next value does not end it.
+    is_added     boolean CHECK (is_added),
     PRIMARY KEY (scope_id, id)
 );
 -- For the value before or after a fact's.
@@ -214,7 +216,7 @@ CREATE INDEX metadata_by_value ON metadata USING gin (fields jsonb_path_ops) WIT
 -- A link outlives the erasure of either side, which must not make the other current.
 CREATE TABLE links (
     scope_id  integer NOT NULL,
-    -- For repeats and coexists, which have no direction, these are only the order in which the two were named.
+    -- Repeats and coexists have no direction, except between two values of a fact: older_id is then the one that is kept.
     newer_id  bigint NOT NULL,
     older_id  bigint NOT NULL CHECK (older_id <> newer_id),
     relation  text NOT NULL
@@ -295,7 +297,7 @@ CREATE TABLE timeline_cache (
     -- It has or once had a ruling, a correction or a later wording.
     is_linked     boolean NOT NULL,
 
-    -- The rest is only for facts and entries.
+    -- The rest is for facts and entries. Documents, and turns that have a link, also have the first two.
     -- Shared by all that series and `replaces` links have joined. See timeline/chains.sql.
     chain_id      bigint,
     -- When nothing has taken its place. Unlike `holds`, this goes on after it expires or is erased.
@@ -355,7 +357,7 @@ CREATE INDEX similar_pairs_by_older ON similar_pairs (scope_id, older_id, newer_
 
 -- Which of a scope's indexes a passage is in. These are labels, not table partitions.
 --   notes, facts   what holds now or will
---   aliases        replaced facts and entries, and older repeats. They are searched to find what stands for them
+--   aliases        replaced facts, entries and documents, and older repeats. They are searched to find what stands for them
 --   history        the rest, which is read only with include_history or as_of
 CREATE TYPE index_partition AS ENUM ('notes', 'facts', 'history', 'aliases');
 CREATE TYPE voice AS ENUM ('asks', 'reports');
@@ -404,6 +406,9 @@ CREATE TABLE passages (
     has_question      boolean NOT NULL,
     voice             voice,
     has_name          boolean,
+
+    -- The line in which its document says that it is superseded, which every hit on that document shows.
+    status            text,
     PRIMARY KEY (scope_id, group_id, position)
 );
 CREATE INDEX passages_by_memory ON passages (scope_id, memory_id) WHERE memory_id IS NOT NULL;

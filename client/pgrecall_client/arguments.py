@@ -112,7 +112,7 @@ class ExportedPin(TypedDict):
 class ExportedRuling(TypedDict):
     id: str
     other: str
-    relation: Literal["replaces", "repeats", "coexists", "settles", "reopens"]
+    relation: Literal["replaces", "corrects", "repeats", "coexists", "settles", "reopens"]
     source: str
     at: Moment
     saved_at: Moment
@@ -346,12 +346,15 @@ class RecordsArguments(TypedDict):
 
 class RelateArguments(TypedDict):
     id: str
-    """A fact or entry. With `replaces`, the one that holds now."""
+    """A fact, entry, document or turn: the one that holds now."""
 
-    other: str
-    """Another of the same scope. With `replaces`, the outdated one."""
+    other: NotRequired[str | None]
+    """Another of the same scope: the outdated one."""
 
-    relation: Literal["replaces", "repeats", "coexists"]
+    others: NotRequired[Sequence[str] | None]
+    """Several, in place of `other`. If one is refused, none changes."""
+
+    relation: Literal["replaces", "corrects", "repeats", "coexists"]
     request_id: NotRequired[str | None]
     """Makes a retry safe: sending it again changes nothing and gets the first outcome."""
 
@@ -665,7 +668,7 @@ class UndoArguments(TypedDict):
     other: NotRequired[str | None]
     """The other side. Without it, the fact's last settlement is undone."""
 
-    relation: NotRequired[Literal["replaces", "repeats", "coexists"] | None]
+    relation: NotRequired[Literal["replaces", "corrects", "repeats", "coexists"] | None]
     """Undo only if this is still the ruling, with `id` and `other` as relate_memories was given them."""
 
     request_id: NotRequired[str | None]

@@ -269,9 +269,11 @@ class Rebuild(Model):
 class RelateReply(Model):
     ok: bool = True
     id: str
-    other: str
-    relation: Literal["replaces", "repeats", "coexists"] | str
+    other: str | None = None
+    others: list[str] | None = None
+    relation: Literal["replaces", "corrects", "repeats", "coexists"] | str
     action: Literal["relate", "nochange"] | str
+    """nochange if every ruling already stood."""
 
 
 class Relevance(Model):
@@ -357,7 +359,7 @@ class RevokedKey(Model):
 class Ruling(Model):
     id: str
     other: str
-    relation: Literal["replaces", "repeats", "coexists"] | str
+    relation: Literal["replaces", "corrects", "repeats", "coexists"] | str
     source: str
     at: AwareDatetime
 
@@ -846,7 +848,7 @@ class Inspected(Model):
     """The document version or turn that this entry corrects."""
 
     corrections: list[StoredMemory] | None = None
-    """The current entries that correct it, newest first."""
+    """The current memories that replace or correct it, newest first."""
 
     more_corrections: int | None = Field(default=None, alias="moreCorrections")
     """How many older ones did not fit."""
@@ -913,7 +915,7 @@ class ReadReply(Model):
     """The document version or turn that this entry corrects."""
 
     corrections: list[StoredMemory] | None = None
-    """The current entries that correct it, newest first."""
+    """The current memories that replace or correct it, newest first."""
 
     more_corrections: int | None = Field(default=None, alias="moreCorrections")
     """How many older ones did not fit."""
@@ -989,7 +991,7 @@ class InspectReply(Model):
     """The document version or turn that this entry corrects."""
 
     corrections: list[StoredMemory] | None = None
-    """The current entries that correct it, newest first."""
+    """The current memories that replace or correct it, newest first."""
 
     more_corrections: int | None = Field(default=None, alias="moreCorrections")
     """How many older ones did not fit."""

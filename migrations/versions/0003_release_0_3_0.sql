@@ -130,6 +130,8 @@ ON CONFLICT DO NOTHING;
 
 DROP TABLE corrections, conflicts;
 
+ALTER TABLE memories ADD is_added boolean CHECK (is_added);
+
 ------------------------------------------------------------------------------------------ The timeline's cache
 
 -- sql/timeline/cache.sql fills both of these from the view `timeline`.
@@ -182,7 +184,7 @@ DROP INDEX passages_by_original, passages_by_start;
 ALTER TABLE passages ALTER valid_to TYPE tstzmultirange USING CASE WHEN retired THEN '{}' ELSE tstzmultirange(
     tstzrange(valid_from, nullif(greatest(valid_from, least(valid_to, expires_at)), 'infinity'))) END;
 ALTER TABLE passages RENAME valid_to TO holds;
-ALTER TABLE passages DROP expires_at;
+ALTER TABLE passages DROP expires_at, ADD status text;
 CREATE INDEX passages_by_start ON passages (scope_id, partition, valid_from) WHERE valid_from IS NOT NULL;
 CREATE INDEX passages_by_original ON passages
     (scope_id, original_group, original_position,
@@ -190,10 +192,11 @@ CREATE INDEX passages_by_original ON passages
     WHERE original_group IS NOT NULL;
 
 -- A new value cannot be used before this transaction commits, so a text rebuild moves the passages there.
--- It also moves what has expired to history.
+-- It also moves what has expired to history, and reads the status of documents that may be superseded.
 ALTER TYPE index_partition ADD VALUE 'aliases';
 INSERT INTO jobs (scope_id, kind, last_id)
 SELECT id, 'rebuild_text', nextval('memories_id_seq') FROM scopes
 WHERE id IN (SELECT scope_id FROM passages WHERE has_relations AND kind IN ('fact', 'entry')
-             UNION SELECT scope_id FROM memories WHERE expires_at IS NOT NULL)
+             UNION SELECT scope_id FROM memories WHERE expires_at IS NOT NULL
+             UNION SELECT scope_id FROM documents WHERE markdown ~* 'super[sc]eded|deprecated|obsolete|replaced')
 ON CONFLICT ON CONSTRAINT jobs_pkey DO UPDATE SET (due_at, done_through, last_id) = (now(), 0, excluded.last_id);

@@ -15,6 +15,11 @@ CREATE FUNCTION passages_of(in_scope integer, memory_ids bigint[]) RETURNS SETOF
                     LATERAL (SELECT * FROM passages WHERE (scope_id, memory_id) = (in_scope, wanted) OFFSET 0) AS p
 $$;
 
+-- The passage with which a memory's text begins.
+CREATE FUNCTION first_passage(in_scope integer, memory bigint) RETURNS SETOF passages LANGUAGE sql STABLE AS $$
+    SELECT * FROM passages WHERE (scope_id, memory_id) = (in_scope, memory) AND is_first LIMIT 1
+$$;
+
 -- A path matches in either Unicode form: macOS writes é as two characters.
 CREATE FUNCTION path_at(in_scope integer, wanted text) RETURNS SETOF paths LANGUAGE sql STABLE AS $$
     SELECT * FROM paths WHERE (scope_id, normalize(path)) = (in_scope, normalize(wanted)) ORDER BY path = wanted DESC LIMIT 1

@@ -108,7 +108,7 @@ BEGIN
     WITH stored AS (
         INSERT INTO links (scope_id, newer_id, older_id, relation, writer_id, at, saved_at)
         SELECT write.scope_id, newer.id, older.id,
-               CASE WHEN r.relation = 'replaces' AND older.kind IN ('document', 'turn') THEN 'corrects' ELSE r.relation END,
+               CASE WHEN r.relation = 'replaces' AND older.kind = 'turn' THEN 'corrects' ELSE r.relation END,
                coalesce((SELECT id FROM agents WHERE name = r.source), older.writer_id), r.at, r.saved_at
         FROM jsonb_array_elements(lines) AS line, LATERAL (
                  SELECT * FROM jsonb_to_recordset(line -> 'rulings')

@@ -22,7 +22,8 @@ RETURNS SETOF passages LANGUAGE sql STABLE AS $$
         UNION ALL
         SELECT * FROM passages
         WHERE original.kind = 'document' AND (scope_id, original_group, original_position) = (in_scope, in_group, place)
-          AND end_of(holds) >= CASE WHEN filters.include_history THEN '-infinity' ELSE filters.instant END) AS p
+          AND end_of(holds) >= CASE WHEN filters.include_history OR original.partition = enum_last(original.partition)  -- aliases
+                                    THEN '-infinity' ELSE filters.instant END) AS p
 $$;
 
 CREATE FUNCTION content_digest(p passages) RETURNS text LANGUAGE sql STABLE

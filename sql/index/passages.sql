@@ -2,7 +2,7 @@
 
 CREATE TYPE split_memory AS (
     memory_id bigint,
-    -- How the service cut its text: [{text, context?, dates?: [{phrase, first, last}]}].
+    -- How the service cut its text: [{text, context?, status?, dates?: [{phrase, first, last}]}].
     passages jsonb,
     -- How many positions before it to leave empty, for turns that were erased.
     gap integer
@@ -54,10 +54,10 @@ BEGIN
                     FROM jsonb_to_recordset(known.dates) AS phrase (first date, last date)),
                    known.dates, cut.context, cut.text, coalesce(words.terms, '{}'), coalesce(words.frequencies, '{}'),
                    NULL, NULL, CASE m.kind WHEN 'turn' THEN voice_of(cut.text) END,
-                   CASE m.kind WHEN 'turn' THEN has_name(cut.text) END)::passages
+                   CASE m.kind WHEN 'turn' THEN has_name(cut.text) END, cut.status)::passages
         FROM placed AS m,
-             ROWS FROM (jsonb_to_recordset(m.cut) AS (text text, context text, dates jsonb))
-                 WITH ORDINALITY AS cut (text, context, dates, number),
+             ROWS FROM (jsonb_to_recordset(m.cut) AS (text text, context text, dates jsonb, status text))
+                 WITH ORDINALITY AS cut (text, context, dates, status, number),
              -- The service reads all time phrases as English. Only here, under the lock, is the language certain.
              LATERAL (SELECT CASE WHEN m.undated IS NOT TRUE AND language = 'english' THEN cut.dates END AS dates) AS known,
              LATERAL (

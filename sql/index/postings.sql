@@ -42,15 +42,16 @@ BEGIN
 END $$;
 
 -- schema.sql describes the partitions. They keep anything old from taking a current memory's place among the candidates.
-CREATE FUNCTION partition_for(t timeline_cache) RETURNS index_partition LANGUAGE plpgsql IMMUTABLE AS $$
+CREATE FUNCTION partition_for(t timeline_cache) RETURNS index_partition LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN CASE WHEN t.is_live AND NOT t.is_repeated THEN CASE t.kind WHEN 'fact' THEN 'facts' ELSE 'notes' END
                 WHEN t.is_live OR t.is_linked AND t.kind IN ('fact', 'entry') AND NOT t.retired THEN 'aliases'
+                WHEN t.is_linked AND t.kind = 'document' AND is_replaced_document(t.scope_id, t.id, 'infinity') THEN 'aliases'
                 ELSE 'history' END;
 END $$;
 
 -- Moves the postings and vectors of these passages, or of their originals, to where they now belong. An original
--- stays among the notes while a copy of it is current.
+-- stays among the notes while a copy of it is current, and is an alias while its last copy is in a replaced document.
 CREATE FUNCTION repartition(in_scope integer, touched passages[]) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     instant CONSTANT timestamptz := clock_timestamp();
@@ -64,7 +65,12 @@ BEGIN
                 SELECT FROM passages
                 WHERE (scope_id, original_group, original_position) = (in_scope, key.group_id, key.position)
                   AND end_of(holds) > instant OFFSET 0)
-            THEN 'notes' ELSE (SELECT partition_for(t) FROM cached(in_scope, (passage).memory_id) AS t) END AS partition
+            THEN 'notes'
+            WHEN (passage).kind = 'document' AND (
+                SELECT has_relations AND is_replaced_document(in_scope, memory_id, 'infinity') FROM passages
+                WHERE (scope_id, original_group, original_position) = (in_scope, key.group_id, key.position)
+                ORDER BY end_of(holds) DESC LIMIT 1)
+            THEN 'aliases' ELSE (SELECT partition_for(t) FROM cached(in_scope, (passage).memory_id) AS t) END AS partition
         FROM (SELECT DISTINCT coalesce(original_group, group_id), coalesce(original_position, position)
               FROM unnest(touched)) AS key (group_id, position), LATERAL (
             SELECT ctid AS place, p AS passage FROM passages AS p

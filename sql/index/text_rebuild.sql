@@ -108,10 +108,11 @@ BEGIN
         INSERT INTO passages SELECT * FROM unnest(new)
         ON CONFLICT (scope_id, group_id, position) DO UPDATE
         SET (memory_id, valid_from, holds, writer_id, retired, has_relations, is_last, has_question, length, speaker,
-             refers_to, dates, terms, frequencies, voice, has_name)
+             refers_to, dates, terms, frequencies, voice, has_name, status)
           = (excluded.memory_id, excluded.valid_from, excluded.holds, excluded.writer_id, excluded.retired,
              excluded.has_relations, excluded.is_last, excluded.has_question, excluded.length, excluded.speaker,
-             excluded.refers_to, excluded.dates, excluded.terms, excluded.frequencies, excluded.voice, excluded.has_name)
+             excluded.refers_to, excluded.dates, excluded.terms, excluded.frequencies, excluded.voice, excluded.has_name,
+             excluded.status)
         RETURNING passages AS passage
     )
     SELECT array_agg(passage) INTO stored FROM written;

@@ -25,7 +25,7 @@ CALL comment_on_columns('memory.match', $$
     kind            fact, entry, document or turn.
     position        Its place among the passages of its day or note.
     text            The passage.
-    historical      Whether it has been superseded. A replaced fact or entry still matches, so that its correction is found.
+    historical      Whether it has been superseded. A replaced fact, entry or document still matches, so that its correction is found.
 $$, others_as_in => 'memory.hit_line');
 
 CREATE OR REPLACE FUNCTION memory.matches(

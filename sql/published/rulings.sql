@@ -14,11 +14,11 @@ COMMENT ON VIEW memory.rulings IS 'What agents have decided about pairs of memor
 CALL comment_on_columns('memory.rulings', $$
     id          The id of the memory ruled on.
     scope       The scope that holds both.
-    relation    replaces, if it outdates the other; repeats, if they say the same; or coexists, if both hold.
+    relation    replaces, if it outdates the other; corrects, if it outdates part of it; repeats, if they say the same; or coexists, if both hold.
     other_id    The id of the other memory.
     source      The agent that ruled.
     at          The instant from which as_of counts it.
     undone_at   When it was undone, or a later ruling on the pair took its place. NULL while it stands.
-    text        The fact or entry ruled on.
-    other_text  The other. NULL for a document or turn, which the ruling only corrects.
+    text        The fact or entry ruled on. NULL for a document or turn.
+    other_text  The same for the other.
 $$);

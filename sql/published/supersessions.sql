@@ -12,16 +12,16 @@ FROM visible_memories AS new, LATERAL (
     CROSS JOIN LATERAL (SELECT * FROM memories WHERE (scope_id, id) = (s.scope_id, s.older_id) LIMIT 1) AS old
     LEFT JOIN facts AS f ON (f.scope_id, f.id) = (s.scope_id, s.newer_id)
     WHERE (s.scope_id, s.newer_id) = (new.scope_id, new.id) OFFSET 0) AS s
-WHERE new.kind IN ('fact', 'entry', 'document');
+WHERE new.kind <> 'conversation';
 
 COMMENT ON VIEW memory.supersessions IS 'What replaced or corrected what, by saving or by a ruling, with both texts.';
 CALL comment_on_columns('memory.supersessions', $$
     id               The id of the newer memory.
     scope            The scope that holds both.
-    action           supersede; end, if a fact was left with no value; or correct, if it amends a document or turn.
+    action           supersede; end, if a fact was left with no value; or correct, if it outdates only part of the older.
     at               When it took effect. For a ruling, that is when it was made.
     source           The agent that saved the newer memory.
-    text             The newer value, statement or Markdown. NULL for an ending.
+    text             The newer value, statement, Markdown or turn. NULL for an ending.
     subject          A fact's subject.
     predicate        A fact's predicate.
     note_path        The path of the older note.

@@ -44,11 +44,11 @@ BEGIN
         'rulings', (SELECT json_agg(json_build_object(
                                'id', (SELECT public_id FROM memory_at(r.scope_id, r.newer_id)),
                                'other', (SELECT public_id FROM memory_at(r.scope_id, r.older_id)),
-                               'relation', replace(r.relation, 'corrects', 'replaces'),
+                               'relation', r.relation,
                                'source', (SELECT name FROM agents WHERE id = r.writer_id), 'at', r.at, 'saved_at', r.saved_at)
                            ORDER BY r.saved_at, r.newer_id, r.older_id)
                     FROM (SELECT * FROM links WHERE (scope_id, newer_id) = (m.scope_id, m.id) AND older_id < m.id
-                                                AND older_id IS DISTINCT FROM own.corrected_id
+                                                AND (older_id, saved_at) IS DISTINCT FROM (own.corrected_id, m.saved_at)
                           UNION ALL
                           SELECT * FROM links WHERE (scope_id, older_id) = (m.scope_id, m.id) AND newer_id < m.id) AS r
                     WHERE r.relation NOT IN ('conflicts', 'answers')),
@@ -62,7 +62,8 @@ BEGIN
                            ORDER BY origin, dated)
                     FROM sources WHERE (scope_id, id) = (m.scope_id, m.id))))
     FROM memories AS m
-    CROSS JOIN LATERAL (SELECT CASE m.kind WHEN 'entry' THEN correction_target(m.scope_id, m.id) END OFFSET 0) AS own (corrected_id)
+    CROSS JOIN LATERAL (SELECT CASE m.kind WHEN 'entry' THEN correction_target(m.scope_id, m.id, '-infinity') END OFFSET 0)
+        AS own (corrected_id)
     LEFT JOIN facts USING (scope_id, id)
     LEFT JOIN entries USING (scope_id, id)
     LEFT JOIN documents USING (scope_id, id)

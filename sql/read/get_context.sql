@@ -51,10 +51,11 @@ DECLARE
         LIMIT at_most);
 BEGIN
     RETURN QUERY
-    SELECT * FROM hit_rows(seats_in_order(matches, filters), filters, by_date => true, facts_first => true, explain => false);
+    SELECT * FROM hit_rows(after_corrections(seats_in_order(matches, filters), filters), filters,
+                           by_date => true, facts_first => true, explain => false);
 END $$;
 
--- What leads every briefing: current pinned memory, last pinned first, and the corrections of pinned documents.
+-- What leads every briefing: current pinned memory, last pinned first, each after its corrections.
 -- A document takes a seat for each of its first `most_passages` passages.
 CREATE FUNCTION pinned_hits(as_agent text, scope text, given_filters jsonb, at_most integer, most_passages integer)
 RETURNS SETOF hit_row LANGUAGE plpgsql STABLE AS $$
@@ -78,19 +79,13 @@ BEGIN
         ), share AS (
             -- Documents share the passages, as they will the budget.
             SELECT most_passages / greatest(count(*), 1) + 2 AS passages FROM pinned WHERE (opening).kind = 'document'
-        ), parts AS (
-            SELECT DISTINCT ON ((p).group_id, (p).position) p, reason, place, step FROM pinned, LATERAL (
-                SELECT fix AS p, 'correction' AS reason, 0 AS step
-                FROM unnest(correction_ids((opening).scope_id, (opening).memory_id, filters)) AS id,
-                     passage_at((opening).scope_id, id, 1) AS fix
-                WHERE (opening).kind = 'document' AND (opening).has_relations AND may_show(fix, filters)
-                UNION ALL
-                SELECT own, 'pinned', own.position FROM passages AS own
-                WHERE (own.scope_id, own.group_id) = ((opening).scope_id, (opening).group_id)
-                  AND own.position <= CASE (opening).kind WHEN 'document' THEN (SELECT passages FROM share) ELSE 1 END) AS part
-            ORDER BY (p).group_id, (p).position, place
         )
-        SELECT as_match(p, NULL, reason) FROM parts ORDER BY place, step);
+        SELECT as_match(own, NULL, 'pinned') FROM pinned, LATERAL (
+            SELECT own FROM passages AS own
+            WHERE (own.scope_id, own.group_id) = ((opening).scope_id, (opening).group_id)
+              AND own.position <= CASE (opening).kind WHEN 'document' THEN (SELECT passages FROM share) ELSE 1 END OFFSET 0) AS part
+        ORDER BY place, (own).position);
     RETURN QUERY
-    SELECT * FROM hit_rows(seats_in_order(matches, filters), filters, by_date => false, facts_first => false, explain => false);
+    SELECT * FROM hit_rows(after_corrections(seats_in_order(matches, filters), filters), filters,
+                           by_date => false, facts_first => false, explain => false);
 END $$;

@@ -13,6 +13,21 @@ BEGIN
         FROM current_corrections(memory.scope_id, memory.memory_id, NULL) AS m, details_at(m.scope_id, m.id) AS fix));
 END $$;
 
+-- The ten newest that stand.
+CREATE FUNCTION rulings_on(memory memory_details, instant timestamptz) RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (
+        SELECT jsonb_agg(jsonb_build_object(
+                   'id', one.public_id, 'other', other.public_id, 'relation', r.relation, 'at', r.since,
+                   'source', (SELECT name FROM agents WHERE id = r.writer_id)) ORDER BY r.saved_at DESC)
+        FROM (SELECT * FROM rulings WHERE (scope_id, newer_id) = (memory.scope_id, memory.memory_id) AND during @> instant
+              UNION ALL
+              SELECT * FROM rulings WHERE (scope_id, older_id) = (memory.scope_id, memory.memory_id) AND during @> instant
+              ORDER BY saved_at DESC LIMIT 10) AS r,
+             memory_at(r.scope_id, r.newer_id) AS one, memory_at(r.scope_id, r.older_id) AS other
+        WHERE one.erased_at IS NULL AND other.erased_at IS NULL);
+END $$;
+
 CREATE FUNCTION read_day(in_scope integer, day text, after bigint, at_most integer) RETURNS jsonb
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -35,7 +50,6 @@ DECLARE
     agent CONSTANT agents := caller(as_agent);
     day CONSTANT text := substring(wanted_path FROM '^daily/(\d{4}-\d\d-\d\d)$');
     start CONSTANT bigint := page_start(agent, after);
-    instant CONSTANT timestamptz := statement_timestamp();
     in_scope integer;
     target memories;
     memory memory_details;
@@ -63,7 +77,7 @@ BEGIN
         PERFORM refuse(404, 'Nothing is at that path in this scope. list_memories shows what there is.');
     END IF;
 
-    RETURN with_corrections(memory) || CASE memory.kind
+    RETURN with_corrections(memory) || jsonb_build_object('rulings', rulings_on(memory, statement_timestamp())) || CASE memory.kind
         WHEN 'turn' THEN '{}'
         WHEN 'conversation' THEN jsonb_build_object('turns', ARRAY(
             SELECT with_corrections(turn) - 'metadata'
@@ -73,19 +87,9 @@ BEGIN
                   ORDER BY id LIMIT at_most) AS m, details_at(memory.scope_id, m.id) AS turn
             ORDER BY m.id))
         ELSE jsonb_build_object(
-            'corrects', (SELECT public_id FROM memory_at(memory.scope_id, correction_target(memory.scope_id, memory.series_id))
+            'corrects', (SELECT public_id FROM memory_at(memory.scope_id, correction_target(memory.scope_id, memory.series_id, 'infinity'))
                          WHERE erased_at IS NULL),
             'distilled_from', sources_of(memory.scope_id, memory.memory_id),
-            'rulings', (
-                SELECT jsonb_agg(jsonb_build_object(
-                           'id', one.public_id, 'other', other.public_id, 'relation', r.relation, 'at', r.since,
-                           'source', (SELECT name FROM agents WHERE id = r.writer_id)) ORDER BY r.saved_at DESC)
-                FROM (SELECT * FROM rulings WHERE (scope_id, newer_id) = (memory.scope_id, memory.memory_id) AND during @> instant
-                      UNION ALL
-                      SELECT * FROM rulings WHERE (scope_id, older_id) = (memory.scope_id, memory.memory_id) AND during @> instant
-                      ORDER BY saved_at DESC LIMIT 10) AS r,
-                     memory_at(r.scope_id, r.newer_id) AS one, memory_at(r.scope_id, r.older_id) AS other
-                WHERE one.erased_at IS NULL AND other.erased_at IS NULL),
             'history', ARRAY(
                 SELECT described(version, 200)
                 FROM (SELECT id, row_number() OVER (ORDER BY CASE kind WHEN 'fact' THEN at END DESC, id DESC) AS age

@@ -63,7 +63,7 @@ BEGIN
         CASE WHEN (filters.kinds <@ '{fact}') IS NOT TRUE THEN 'notes' END,
         CASE WHEN ('fact' = ANY (filters.kinds)) IS NOT FALSE
               AND EXISTS (SELECT FROM facts WHERE scope_id = ANY (filters.scope_ids)) THEN 'facts' END,
-        CASE WHEN (filters.kinds && '{fact,entry}') IS NOT FALSE
+        CASE WHEN (filters.kinds && '{fact,entry,document}') IS NOT FALSE
               AND EXISTS (SELECT FROM posting_blocks WHERE scope_id = ANY (filters.scope_ids) AND partition = 'aliases')
              THEN 'aliases' END,
         CASE WHEN filters.include_history OR filters.as_of IS NOT NULL THEN 'history' END]::index_partition[], NULL);
@@ -116,10 +116,12 @@ BEGIN
     RETURN passes_filters(p, filters);
 END $$;
 
--- A replaced fact or entry is not shown. It may match, because that is one way to find its correction.
+-- A replaced fact, entry or document is not shown. It may match, because that is one way to find its correction.
 CREATE FUNCTION may_match(passage passages, filters filters) RETURNS boolean LANGUAGE sql STABLE PARALLEL SAFE
 RETURN (passage.holds @> filters.instant
-        OR (filters.include_history OR passage.has_relations AND passage.kind IN ('fact', 'entry'))
+        OR (filters.include_history OR passage.has_relations AND (
+                passage.kind IN ('fact', 'entry')
+                OR passage.kind = 'document' AND is_replaced_document(passage.scope_id, passage.memory_id, filters.instant)))
            AND passage.valid_from <= filters.instant AND NOT passage.retired)
    AND passes_filters(passage, filters);
 

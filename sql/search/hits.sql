@@ -14,7 +14,9 @@ CREATE TYPE hit_row AS (
     newer jsonb, repeats text[],
     pinned boolean,
     -- On each of its seats that is a match.
-    metadata jsonb
+    metadata jsonb,
+    -- The line in which its document says that it is superseded.
+    status text
 );
 
 CREATE FUNCTION hit_rows(seats seat[], filters filters, by_date boolean, facts_first boolean, explain boolean)
@@ -25,11 +27,17 @@ DECLARE
     has_metadata CONSTANT boolean := EXISTS (SELECT FROM metadata WHERE scope_id = ANY (filters.scope_ids));
 BEGIN
     RETURN QUERY
-    WITH merged AS MATERIALIZED (
+    WITH RECURSIVE merged AS MATERIALIZED (
         SELECT scope_id, group_id, kind, max(score) AS score, min(number) AS best_seat
         FROM unnest(seats) GROUP BY group_id, scope_id, kind
+    ), corrects_directly AS (
+        SELECT group_of(scope_id, unnest(correction_ids)) AS correction_id, group_id AS corrected_id
+        FROM unnest(seats) WHERE correction_ids <> '{}'
     ), corrects AS (
-        SELECT unnest(correction_ids) AS correction_id, group_id AS corrected_id FROM unnest(seats) WHERE correction_ids <> '{}'
+        TABLE corrects_directly
+        UNION
+        SELECT further.correction_id, corrects.corrected_id
+        FROM corrects JOIN corrects_directly AS further ON further.corrected_id = corrects.correction_id
     ), headed AS (
         -- A correction takes the score of the hit that it corrects, if that is higher.
         SELECT hit.scope_id, hit.group_id, hit.best_seat, facts_first AND hit.kind = 'fact' AS leads, heading.*,
@@ -57,7 +65,7 @@ BEGIN
                row_number() OVER (
                    ORDER BY least(hit.place, (SELECT min(wrong.place) - 0.5::float8 FROM corrects JOIN placed AS wrong
                                               ON wrong.group_id = corrected_id WHERE correction_id = hit.group_id)),
-                            hit.place)::integer AS number
+                            (SELECT count(*) FROM corrects WHERE corrected_id = hit.group_id), hit.place)::integer AS number
         FROM placed AS hit
     )
     SELECT CASE WHEN s.number IS NOT NULL THEN hit.number END, hit.score, s.number,
@@ -77,7 +85,7 @@ BEGIN
            CASE WHEN s.repeat_ids[2] IS NOT NULL THEN ARRAY(
                SELECT same.public_id FROM unnest(s.repeat_ids) AS id, memory_at(s.scope_id, id) AS same WHERE same.id <> m.id) END,
            has_pins AND s.kind <> 'turn' AND NOT is_historical(p, filters) AND has_pin(p, filters),
-           CASE WHEN s.reason IS NOT NULL THEN hit.metadata END
+           CASE WHEN s.reason IS NOT NULL THEN hit.metadata END, p.status
     FROM unnest(seats) AS s
     JOIN hits AS hit USING (group_id)
     CROSS JOIN passage_at(s.scope_id, s.group_id, s.position) AS p

@@ -6,7 +6,7 @@
 --
 -- rerank.sql is an optional step between them.
 --
--- Memory is facts, and notes: entries, documents and conversations. A correction is a current fact or entry that
+-- Memory is facts, and notes: entries, documents and conversations. A correction is a current memory that
 -- replaces or amends a match, such as an entry's latest wording.
 -- A passage is what is indexed and scored: a fact, an entry, a turn, a section of a document, or part of a long one.
 -- Its group is the passages that merge with it into one hit: a fact, an entry, a version of a document, or one day
@@ -22,7 +22,7 @@ LANGUAGE plpgsql STABLE AS $$
 DECLARE
     seats seat[] := assign_seats(CASE WHEN options.include_weak THEN matches ELSE without_weak(matches) END, filters, options.top_k);
 BEGIN
-    seats := with_newer(seats, filters, options.top_k);
+    seats := after_corrections(with_newer(seats, filters, options.top_k), filters, options.top_k, of_history => true);
     IF options.evidence_items > 0 THEN
         seats := within_room(seats, options.top_k - options.evidence_items);
     END IF;
@@ -63,8 +63,9 @@ CREATE FUNCTION search_text(as_agent text, scope text, query text, given jsonb)
 RETURNS SETOF hit_row LANGUAGE plpgsql STABLE AS $$
 DECLARE
     filters CONSTANT filters := read_filters(as_agent, scope, given);
-    matches CONSTANT match[] := rank_by_keywords(query, filters, (read_options(given)).top_k);
+    top_k CONSTANT integer := (read_options(given)).top_k;
+    seats CONSTANT seat[] := seats_in_order(rank_by_keywords(query, filters, top_k), filters);
 BEGIN
     RETURN QUERY
-    SELECT * FROM hit_rows(seats_in_order(matches, filters), filters, by_date => false, facts_first => false, explain => false);
+    SELECT * FROM hit_rows(after_corrections(seats, filters, top_k), filters, by_date => false, facts_first => false, explain => false);
 END $$;

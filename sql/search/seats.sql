@@ -52,7 +52,7 @@ LANGUAGE sql STABLE AS $$
     ORDER BY seated.group_id, seated.position, m.ordinality
 $$;
 
--- For a listing: each match takes the next seat, and names its corrections without bringing them.
+-- For a listing: each match takes the next seat.
 CREATE FUNCTION seats_in_order(matches match[], filters filters) RETURNS seat[] LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN ARRAY(
@@ -62,23 +62,22 @@ BEGIN
         FROM distinct_matches(matches, filters));
 END $$;
 
--- A match's corrections, as they are seated. `step` orders them. If the match itself is not shown, no hit names them
--- in `replaced`, so each may give way to its newest repeat.
-CREATE FUNCTION seated_corrections(in_scope integer, correction_ids bigint[], match_is_shown boolean, filters filters)
-RETURNS TABLE (step bigint, group_id bigint, kind kind, repeat_ids bigint[]) LANGUAGE plpgsql STABLE ROWS 1 AS $$
+-- What stands for a match that is not shown, in the order of `step`. Each gives way to its newest repeat.
+CREATE FUNCTION seated_successors(in_scope integer, successor_ids bigint[], filters filters)
+RETURNS TABLE (step bigint, group_id bigint, "position" integer, kind kind, correction_ids bigint[], repeat_ids bigint[])
+LANGUAGE plpgsql STABLE ROWS 1 AS $$
 BEGIN
     RETURN QUERY
-    SELECT fix.step, CASE WHEN match_is_shown THEN p.group_id ELSE newest.id END,
-           CASE WHEN match_is_shown THEN p.kind ELSE newest.kind END, newest.repeat_ids
-    FROM unnest(correction_ids) WITH ORDINALITY AS fix (id, step), passage_at(in_scope, fix.id, 1) AS p,
-         newest_repeat(in_scope, fix.id, filters) AS newest
+    SELECT fix.step, newest.group_id, newest.position, newest.kind, correction_ids(in_scope, newest.memory_id, filters), same
+    FROM unnest(successor_ids) WITH ORDINALITY AS fix (id, step), first_passage(in_scope, fix.id) AS p,
+         with_repeats(p, filters) AS same, first_passage(in_scope, same[1]) AS newest
     WHERE may_show(p, filters);
 END $$;
 
 -- For a search. `matches` come best first, and seats go in tiers:
---   1. the best note's corrections, and then that note
+--   1. the best note
 --   2. the best facts, up to one seat in seats_per_fact
---   3. the other notes, each after its corrections
+--   3. the other notes
 --   4. the other facts
 --   5. if there are facts, the notes that are only near the query
 CREATE FUNCTION assign_seats(matches match[], filters filters, top_k integer) RETURNS seat[] LANGUAGE plpgsql STABLE AS $$
@@ -101,20 +100,21 @@ BEGIN
             -- Once the notes could fill every seat, later ones need no work.
             SELECT *, CASE WHEN has_relations THEN correction_ids(scope_id, memory_id, filters) END AS correction_ids
             FROM counted WHERE kind = 'fact' OR notes_so_far <= top_k
-        ), with_corrections AS (
+        ), with_successors AS (
             SELECT place, NULL::bigint AS step, scope_id, group_id, position, kind, score, similarity, reason, explanation,
                    relevant, only_near, correction_ids, repeat_ids
             FROM contenders WHERE shown
             UNION ALL
-            -- A correction takes the place and score of what it corrects.
-            SELECT place, step, scope_id, fix.group_id, 1, fix.kind, score, similarity, 'correction', explanation,
-                   relevant, only_near, NULL, fix.repeat_ids
-            FROM contenders, seated_corrections(scope_id, correction_ids, shown, filters) AS fix WHERE correction_ids <> '{}'
+            -- What has replaced a match takes its place and score.
+            SELECT place, step, scope_id, fix.group_id, fix.position, fix.kind, score, similarity, 'correction', explanation,
+                   relevant, only_near, fix.correction_ids, fix.repeat_ids
+            FROM contenders, seated_successors(scope_id, contenders.correction_ids, filters) AS fix
+            WHERE NOT shown AND contenders.correction_ids <> '{}'
         ), ranked AS (
             SELECT *, dense_rank() OVER (PARTITION BY kind = 'fact', yields ORDER BY place) AS rank
-            FROM with_corrections, LATERAL (SELECT only_near AND has_facts AND kind <> 'fact' AS yields) AS to_facts
+            FROM with_successors, LATERAL (SELECT only_near AND has_facts AND kind <> 'fact' AS yields) AS to_facts
         ), tiered AS (
-            -- A correction that also matched by itself keeps the better of its two places.
+            -- One that also matched by itself keeps the better of its two places.
             SELECT DISTINCT ON (group_id, position) *,
                    bool_or(relevant) OVER (PARTITION BY group_id, position) AS relevant_either_way,
                    CASE WHEN yields THEN 5
@@ -151,22 +151,80 @@ BEGIN
     RETURN seats;
 END $$;
 
+-- A correction's seat, which has the place and score of what it corrects. A document that has a seat is shown by its best.
+CREATE FUNCTION seat_as_correction(corrected seat, p passages, seats seat[], filters filters) RETURNS seat LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    own seat := corrected;
+BEGIN
+    SELECT p.group_id, p.kind, 'correction', correction_ids(p.scope_id, p.memory_id, filters), coalesce(
+               (SELECT position FROM unnest(seats) WHERE group_id = p.group_id AND kind = 'document' ORDER BY number LIMIT 1), p.position)
+    INTO own.group_id, own.kind, own.reason, own.correction_ids, own.position;
+    own.repeat_ids := with_repeats(p, filters);
+    own.newer_id := CASE WHEN p.kind IN ('fact', 'entry') THEN newer_than(p.scope_id, p.memory_id, own.repeat_ids, filters) END;
+    RETURN own;
+END $$;
+
+-- Seats each correction just before what it corrects, and then keeps to top_k. So no reply has room for a hit and none
+-- for its correction. Every read that gives hits passes its seats through this. Only a search brings what has
+-- replaced a historical hit.
+CREATE FUNCTION after_corrections(seats seat[], filters filters, top_k integer DEFAULT NULL, of_history boolean DEFAULT false)
+RETURNS seat[] LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    IF NOT EXISTS (SELECT FROM unnest(seats) WHERE correction_ids <> '{}') THEN
+        RETURN seats;
+    END IF;
+    RETURN ARRAY(
+        WITH brought AS (
+            SELECT s, s.number AS place, NULL::bigint AS step FROM unnest(seats) AS s
+            UNION ALL
+            SELECT fix.s, corrected.number, fix.step FROM unnest(seats) AS corrected, LATERAL (
+                -- A correction may have one of its own.
+                WITH RECURSIVE found (id) AS (
+                    SELECT unnest(corrected.correction_ids)
+                    UNION
+                    SELECT unnest(correction_ids(corrected.scope_id, found.id, filters)) FROM found
+                )
+                SELECT seat_as_correction(corrected, p, seats, filters) AS s,
+                       row_number() OVER (ORDER BY p.valid_from DESC, p.memory_id DESC) AS step
+                FROM found, first_passage(corrected.scope_id, found.id) AS p WHERE may_show(p, filters)) AS fix
+            WHERE corrected.correction_ids <> '{}' AND corrected.number IS NOT NULL
+              AND (of_history OR (SELECT NOT is_historical(p, filters)
+                                  FROM passage_at(corrected.scope_id, corrected.group_id, corrected.position) AS p))
+        ), merged AS (
+            -- A correction that also has a seat of its own keeps the better place, and the better score.
+            SELECT (array_agg(s ORDER BY (s).score DESC NULLS LAST, place, step))[1] AS s,
+                   bool_or((s).relevant) AS relevant, bool_or((s).is_best_note) AS is_best_note,
+                   CASE WHEN min(place) IS NOT NULL THEN row_number() OVER (ORDER BY min(ARRAY[place, step])) END AS number
+            FROM brought GROUP BY (s).group_id, (s).position
+        )
+        SELECT jsonb_populate_record(s, jsonb_build_object(
+                   'number', CASE WHEN (number > top_k) IS NOT TRUE THEN number END, 'relevant', relevant, 'is_best_note', is_best_note))
+        FROM merged WHERE (number > top_k) IS NOT TRUE OR (s).kind = 'fact' AND relevant ORDER BY number);
+END $$;
+
+-- The hit that a memory is part of.
+CREATE FUNCTION group_of(in_scope integer, memory bigint) RETURNS bigint LANGUAGE plpgsql STABLE STRICT AS $$
+BEGIN
+    RETURN (SELECT group_id FROM first_passage(in_scope, memory));
+END $$;
+
 -- Leaves at most `room` hits, so that the evidence pass's items fit within top_k. Hits go from the last seat, but those
 -- of the best note and its corrections stay even if they exceed it.
 CREATE FUNCTION within_room(seats seat[], room integer) RETURNS seat[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
     best_groups CONSTANT bigint[] := ARRAY(SELECT group_id FROM unnest(seats) WHERE is_best_note);
     protected CONSTANT bigint[] := best_groups || ARRAY(
-        SELECT unnest(correction_ids) FROM unnest(seats) WHERE group_id = ANY (best_groups));
+        SELECT group_of(scope_id, id) FROM unnest(seats), unnest(correction_ids) AS id WHERE group_id = ANY (best_groups));
     leaving CONSTANT bigint[] := ARRAY(
         SELECT group_id FROM unnest(seats) WHERE number IS NOT NULL GROUP BY group_id
-        ORDER BY group_id = ANY (protected) DESC, min(number) OFFSET greatest(room, 0));
+        ORDER BY (group_id = ANY (protected)) IS TRUE DESC, min(number) OFFSET greatest(room, 0));
 BEGIN
     RETURN ARRAY(
         SELECT CASE WHEN stays THEN s ELSE jsonb_populate_record(s, '{"number": null}') END
         -- A corrected turn leaves with its correction, though the rest of its hit stays.
         FROM unnest(seats) AS s,
-             LATERAL (SELECT s.group_id = ANY (protected) OR NOT leaving && ARRAY[s.group_id, s.correction_ids[1]] AS stays) AS judged
+             LATERAL (SELECT (s.group_id = ANY (protected)) IS TRUE
+                             OR NOT leaving && ARRAY[s.group_id, group_of(s.scope_id, s.correction_ids[1])] AS stays) AS judged
         WHERE stays OR s.kind = 'fact' AND s.relevant);
 END $$;
 

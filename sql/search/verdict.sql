@@ -3,7 +3,7 @@
 
 CREATE TYPE match AS (
     scope_id integer, group_id bigint, position integer, memory_id bigint, kind kind,
-    -- False for a replaced fact or entry, which matches only so that its correction is found.
+    -- False for a replaced fact, entry or document, which matches only so that its correction is found.
     shown boolean,
     has_relations boolean,
     score float8, reason text, similarity float8,
@@ -51,7 +51,7 @@ END $$;
 CREATE FUNCTION has_correction_to_show(in_scope integer, memory bigint, filters filters) RETURNS boolean
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN EXISTS (SELECT FROM correction_ids_at(in_scope, memory, filters.instant) AS fix, passage_at(in_scope, fix, 1) AS p
+    RETURN EXISTS (SELECT FROM correction_ids_at(in_scope, memory, filters.instant) AS fix, first_passage(in_scope, fix) AS p
                    WHERE may_show(p, filters));
 END $$;
 

@@ -21,9 +21,13 @@ CREATE FUNCTION affected_by(in_scope integer, memory bigint) RETURNS SETOF bigin
         UNION ALL
         SELECT id FROM memories WHERE m.kind = 'conversation' AND (scope_id, series_id) = (m.scope_id, m.id)
         UNION ALL
-        SELECT older_id FROM links WHERE m.kind IN ('fact', 'entry') AND (scope_id, newer_id) = (m.scope_id, m.id)
+        SELECT link.older_id FROM memories AS turn, LATERAL (
+            SELECT older_id FROM links WHERE (scope_id, newer_id) = (turn.scope_id, turn.id) OFFSET 0) AS link
+        WHERE m.kind = 'conversation' AND (turn.scope_id, turn.series_id) = (m.scope_id, m.id)
         UNION ALL
-        SELECT newer_id FROM links WHERE m.kind IN ('fact', 'entry') AND (scope_id, older_id) = (m.scope_id, m.id)
+        SELECT older_id FROM links WHERE (scope_id, newer_id) = (m.scope_id, m.id)
+        UNION ALL
+        SELECT newer_id FROM links WHERE m.kind <> 'turn' AND (scope_id, older_id) = (m.scope_id, m.id)
     ) AS affected
 $$;
 
@@ -39,19 +43,21 @@ BEGIN
                 WHERE bound > instant) AS changes_at,
                coalesce(before.is_counted, t.kind <> 'fact' OR EXISTS (
                    SELECT FROM facts WHERE (scope_id, id) = (in_scope, t.id) AND object IS NOT NULL OFFSET 0)) AS is_counted,
-               EXISTS (SELECT FROM links WHERE (scope_id, older_id) = (in_scope, t.id) AND relation = ANY (shown_on_hits) OFFSET 0)
-               OR is_statement AND EXISTS (
-                   SELECT FROM links WHERE (scope_id, newer_id) = (in_scope, t.id) AND relation = ANY (shown_on_hits) OFFSET 0)
-               OR t.kind = 'entry' AND EXISTS (
-                   SELECT FROM memories WHERE (scope_id, series_id) = (in_scope, t.series_id) AND id > t.id OFFSET 0) AS is_linked,
-               CASE WHEN is_statement THEN t.unreplaced END AS unreplaced,
-               CASE WHEN is_statement THEN coalesce((SELECT chain_id FROM cached(in_scope, t.series_id)), t.series_id) END AS chain_id,
+               own.is_linked,
+               CASE WHEN t.kind NOT IN ('conversation', 'turn') OR own.is_linked THEN t.unreplaced END AS unreplaced,
+               CASE WHEN t.kind NOT IN ('conversation', 'turn')
+                    THEN coalesce((SELECT chain_id FROM cached(in_scope, t.series_id)), t.series_id)
+                    WHEN own.is_linked THEN t.id END AS chain_id,
                CASE t.kind WHEN 'fact' THEN (
                    SELECT disputed FROM conflicts WHERE (scope_id, newer_id) = (in_scope, t.id) LIMIT 1) END AS disputed
         FROM unnest(memory_ids) AS wanted
         CROSS JOIN LATERAL (SELECT * FROM timeline WHERE (scope_id, id) = (in_scope, wanted) OFFSET 0) AS t
-        CROSS JOIN LATERAL (VALUES (t.kind IN ('fact', 'entry'), '{replaces,repeats,coexists,corrects}'::text[]))
-            AS named (is_statement, shown_on_hits)
+        CROSS JOIN LATERAL (
+            SELECT EXISTS (SELECT FROM links WHERE (scope_id, older_id) = (in_scope, t.id) AND relation = ANY (shown_on_hits) OFFSET 0)
+                OR EXISTS (SELECT FROM links WHERE (scope_id, newer_id) = (in_scope, t.id) AND relation = ANY (shown_on_hits) OFFSET 0)
+                OR t.kind = 'entry' AND EXISTS (
+                       SELECT FROM memories WHERE (scope_id, series_id) = (in_scope, t.series_id) AND id > t.id OFFSET 0) AS is_linked
+            FROM (VALUES ('{replaces,repeats,coexists,corrects}'::text[])) AS named (shown_on_hits) OFFSET 0) AS own
         LEFT JOIN cached(in_scope, wanted) AS before ON true
     ), stored AS (
         INSERT INTO timeline_cache (scope_id, kind, id, valid_from, session_date, is_counted, chain_id,
@@ -59,9 +65,9 @@ BEGIN
         SELECT scope_id, kind, id, valid_from, session_date, is_counted, chain_id,
                retired, holds, is_live, changes_at, is_linked, unreplaced, disputed FROM fresh
         ON CONFLICT (scope_id, id) DO UPDATE
-        SET (retired, holds, is_live, changes_at, is_linked, unreplaced, disputed)
+        SET (retired, holds, is_live, changes_at, is_linked, unreplaced, disputed, chain_id)
           = (excluded.retired, excluded.holds, excluded.is_live, excluded.changes_at, excluded.is_linked, excluded.unreplaced,
-             excluded.disputed)
+             excluded.disputed, coalesce(timeline_cache.chain_id, excluded.chain_id))
     )
     SELECT array_agg(change) INTO steps
     FROM fresh, LATERAL (SELECT * FROM steps_of(in_scope, kind, holds, 1)
@@ -80,16 +86,18 @@ DECLARE
         UNION
         -- The clock alone ends some memories. Reads know that from `holds`; this takes them out of the current indexes.
         (SELECT id FROM timeline_cache WHERE scope_id = in_scope AND changes_at <= instant ORDER BY changes_at LIMIT 20));
+    chained bigint[];
     statements bigint[];
 BEGIN
     PERFORM cache_periods(in_scope, affected, instant);
-    statements := ARRAY(SELECT id FROM unnest(affected) AS wanted, cached(in_scope, wanted) WHERE kind IN ('fact', 'entry'));
-    IF statements = '{}' THEN
+    SELECT array_agg(id), coalesce(array_agg(id) FILTER (WHERE kind IN ('fact', 'entry')), '{}') INTO chained, statements
+    FROM unnest(affected) AS wanted, cached(in_scope, wanted) WHERE kind IN ('fact', 'entry') OR is_linked;
+    IF chained IS NULL THEN
         RETURN affected;
     END IF;
     UPDATE similar_pairs SET newer_ends_at = (SELECT end_of(holds) FROM cached(in_scope, newer_id))
     WHERE scope_id = in_scope AND newer_id = ANY (statements) AND newer_ends_at <> (SELECT end_of(holds) FROM cached(in_scope, newer_id));
-    PERFORM join_chains(in_scope, statements);
+    PERFORM join_chains(in_scope, chained);
     RETURN affected || join_repeats(in_scope, statements, instant);
 END $$;
 

@@ -1,4 +1,4 @@
--- What has taken a memory's place. A chain is the facts and entries that series and `replaces` links have ever joined, and
+-- What has taken a memory's place. A chain is the memories that series and `replaces` links have ever joined, and
 -- the cache gives each its chain_id. Its head is a member that nothing has replaced. A chain nearly always has one, which
 -- an index finds. Only a chain that forks, or that an undo has cut, is walked.
 
@@ -36,7 +36,7 @@ CREATE FUNCTION only_head(replaced timeline_cache, instant timestamptz) RETURNS 
           LIMIT 2) AS heads
 $$;
 
--- The walk: a fact or entry, and all that has taken its place step by step, by its series or by a ruling.
+-- The walk: a memory, and all that has taken its place step by step, by its series or by a ruling.
 CREATE FUNCTION with_successors(in_scope integer, memory bigint, instant timestamptz, already_walked bigint[] DEFAULT '{}')
 RETURNS SETOF bigint LANGUAGE plpgsql STABLE ROWS 2 AS $$
 BEGIN
@@ -45,7 +45,7 @@ BEGIN
         SELECT memory
         UNION
         SELECT next.id FROM chain, memory_at(in_scope, chain.id) AS m, LATERAL (
-            SELECT id FROM latest_version(in_scope, m.series_id, instant) WHERE m.kind = 'entry' AND id > m.id
+            SELECT id FROM latest_version(in_scope, m.series_id, instant) WHERE m.kind IN ('entry', 'document') AND id > m.id
             UNION ALL
             SELECT id FROM value_at(in_scope, m.series_id, instant) WHERE m.kind = 'fact' AND (at, id) > (m.at, m.id)
             UNION ALL
@@ -56,7 +56,7 @@ BEGIN
     TABLE chain;
 END $$;
 
--- The facts and entries that hold in a memory's place, or that correct it. A fact's own later values are not corrections.
+-- What holds in a memory's place, or corrects it. A fact's own later values are not corrections.
 CREATE FUNCTION correction_ids_at(in_scope integer, corrected bigint, instant timestamptz) RETURNS SETOF bigint
 LANGUAGE plpgsql STABLE ROWS 1 AS $$
 BEGIN
@@ -67,7 +67,7 @@ BEGIN
         SELECT newer_id FROM link_periods
         WHERE (scope_id, older_id) = (in_scope, corrected) AND relation IN ('replaces', 'corrects')
           -- Such an entry counts from its own time, and so do its rewordings, which may be dated earlier.
-          AND (during @> instant OR saved_with_entry)
+          AND (during @> instant OR saved_with_entry AND (undone_at > instant) IS NOT FALSE)
     )
     SELECT DISTINCT successor.id
     FROM first_step, cached(in_scope, first_step.id) AS start, only_head(start, instant), LATERAL (
@@ -86,7 +86,7 @@ RETURNS SETOF memories LANGUAGE sql STABLE AS $$
 $$;
 
 -- Whether it has, step by step, taken its own place, so that nothing on the way is current. This counts every later value
--- or wording, not only the latest. So retiring one never closes a circle.
+-- or version, not only the latest. So retiring one never closes a circle.
 CREATE FUNCTION is_in_circle(in_scope integer, memory bigint) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN EXISTS (
@@ -95,7 +95,8 @@ BEGIN
             UNION
             SELECT next.id, false FROM chain, memory_at(in_scope, chain.id) AS m, LATERAL (
                 (SELECT id FROM memories
-                 WHERE m.kind = 'entry' AND (scope_id, series_id) = (in_scope, m.series_id) AND id > m.id AND retired_at IS NULL
+                 WHERE m.kind IN ('entry', 'document') AND (scope_id, series_id) = (in_scope, m.series_id) AND id > m.id
+                   AND retired_at IS NULL
                  ORDER BY id LIMIT 1)
                 UNION ALL
                 (SELECT id FROM memories

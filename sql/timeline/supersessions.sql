@@ -23,9 +23,10 @@ FROM memories AS newer, LATERAL (
     -- A correction's rewordings correct the same thing.
     SELECT older_id, true, newer.at, newer.saved_at, newer.writer_id FROM link_periods
     WHERE (scope_id, newer_id) = (newer.scope_id, newer.series_id) AND saved_with_entry AND newer.id <> newer.series_id
+      AND undone_at IS NULL
 ) AS step (older_id, corrects, at, saved_at, writer_id),
 LATERAL (SELECT kind, series_id, retired, erased_at FROM timeline WHERE (scope_id, id) = (newer.scope_id, step.older_id) LIMIT 1) AS older
-WHERE newer.kind IN ('fact', 'entry', 'document') AND newer.retired_at IS NULL AND newer.erased_at IS NULL
+WHERE newer.kind <> 'conversation' AND newer.retired_at IS NULL AND newer.erased_at IS NULL
   AND NOT older.retired AND older.erased_at IS NULL
   -- A value that follows an ending replaces nothing.
   AND NOT EXISTS (SELECT FROM facts WHERE (scope_id, id) = (newer.scope_id, step.older_id) AND object IS NULL

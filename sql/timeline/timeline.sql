@@ -47,7 +47,7 @@ LATERAL (
         HAVING count(*) > 0
         UNION ALL
         SELECT during FROM link_periods
-        WHERE m.kind IN ('fact', 'entry') AND (scope_id, older_id, relation) = (m.scope_id, m.id, 'replaces')
+        WHERE m.kind IN ('fact', 'entry', 'document') AND (scope_id, older_id, relation) = (m.scope_id, m.id, 'replaces')
     ) AS replaced (during)) AS head;
 
 -- Reads and writes look a memory's row up in the view's cache, which cache.sql keeps.
@@ -93,3 +93,13 @@ RETURNS SETOF memories LANGUAGE sql STABLE AS $$
         UNION ALL
         SELECT * FROM latest_version(in_scope, series, instant) WHERE first.kind <> 'fact') AS latest
 $$;
+
+-- Whether it is a document's latest version, and a ruling has replaced it.
+CREATE FUNCTION is_replaced_document(in_scope integer, version bigint, instant timestamptz) RETURNS boolean
+LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
+BEGIN
+    RETURN EXISTS (
+        SELECT FROM link_periods, memory_at(in_scope, version) AS m, latest_version(in_scope, m.series_id, instant) AS latest
+        WHERE (link_periods.scope_id, older_id, relation) = (in_scope, version, 'replaces') AND during @> instant
+          AND latest.id = version);
+END $$;

@@ -4,7 +4,8 @@ RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
     changed CONSTANT bigint[] := ARRAY(
         SELECT max(m.id) FROM unnest(memory_ids) AS wanted, memory_at(write.scope_id, wanted) AS m
-        WHERE m.erased_at IS NULL AND is_pinned(write.scope_id, wanted, NULL) <> pin GROUP BY m.series_id ORDER BY 1);
+        WHERE m.erased_at IS NULL AND m.kind <> 'turn' AND is_pinned(write.scope_id, wanted, NULL) <> pin
+        GROUP BY m.series_id ORDER BY 1);
 BEGIN
     INSERT INTO pins (scope_id, series_id, pinned, writer_id, at, saved_at)
     SELECT write.scope_id, m.series_id, pin, write.writer_id, least(counts_from, write.now), write.now
@@ -14,7 +15,7 @@ BEGIN
     RETURN changed <> '{}';
 END $$;
 
--- A memory that is ruled to replace a pinned fact or entry is pinned too.
+-- A memory that is ruled to replace a pinned one is pinned too, unless it is a turn.
 CREATE FUNCTION inherit_pin(write write, successor bigint, outdated bigint[], counts_from timestamptz)
 RETURNS void LANGUAGE plpgsql AS $$
 BEGIN

@@ -4,7 +4,8 @@ RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
     changed CONSTANT bigint[] := ARRAY(
         SELECT other FROM unnest(others) AS other WHERE NOT EXISTS (
-            SELECT FROM last_link(write.scope_id, memory, other) WHERE relation = ruled AND (newer_id = memory OR ruled <> 'replaces')));
+            SELECT FROM last_link(write.scope_id, memory, other)
+            WHERE relation = ruled AND (newer_id = memory OR ruled NOT IN ('replaces', 'corrects'))));
 BEGIN
     IF changed = '{}' THEN
         RETURN false;
@@ -14,7 +15,8 @@ BEGIN
         PERFORM refuse(409, 'The other memory already replaces this one, by way of a third, so neither would be current. '
                             'Undo one of those rulings first.');
     ELSIF ruled = 'replaces' THEN
-        PERFORM inherit_pairs(write.scope_id, memory, other) FROM unnest(changed) AS other;
+        PERFORM inherit_pairs(write.scope_id, memory, other) FROM unnest(changed) AS other
+        WHERE (SELECT kind IN ('fact', 'entry') FROM memory_at(write.scope_id, memory));
         PERFORM inherit_pin(write, memory, changed, counts_from);
     END IF;
     -- One that is current again was not compared with what was saved meanwhile.
@@ -46,19 +48,24 @@ DECLARE
 BEGIN
     IF one.scope_id <> other.scope_id THEN
         PERFORM refuse(400, 'id and other are in different scopes, and a ruling is on two memories of one.');
-    ELSIF EXISTS (SELECT FROM memories WHERE scope_id = write.scope_id AND id IN (one.id, other.id)
-                                         AND num_nonnulls(retired_at, erased_at) > 0) THEN
+    ELSIF EXISTS (SELECT FROM unnest(ARRAY[one.id, other.id]) AS side, memory_at(write.scope_id, side) AS m, cached(m.scope_id, m.id) AS t
+                  WHERE t.retired OR m.erased_at IS NOT NULL) THEN
         PERFORM refuse_unknown_id();
-    ELSIF NOT ARRAY[one.kind, other.kind] <@ '{fact,entry}' THEN
-        PERFORM refuse(400, 'A ruling is on facts and entries. To correct a document or turn, use remember with replaces.');
+    ELSIF 'conversation' IN (one.kind, other.kind) THEN
+        PERFORM refuse(400, 'That id is a whole conversation''s. Give the id of a turn.');
+    ELSIF relation = 'repeats' AND NOT ARRAY[one.kind, other.kind] <@ '{fact,entry}' THEN
+        PERFORM refuse(400, 'Only facts and entries repeat one another. If a document or turn says the same, rule that they coexist.');
     ELSIF one.id = other.id THEN
         PERFORM refuse(400, 'id and other are the same memory.');
+    ELSIF other.kind = 'turn' THEN
+        -- What was said stays on record.
+        relation := replace(relation, 'replaces', 'corrects');
     ELSIF one.series_id = other.series_id THEN
-        IF relation = 'replaces' AND (one.kind = 'entry' AND one.id > other.id
+        IF relation = 'replaces' AND (one.kind <> 'fact' AND one.id > other.id
                                       OR one.kind = 'fact' AND (one.at, one.id) > (other.at, other.id)) THEN
             RETURN false;
         END IF;
-        PERFORM refuse(409, 'These are two values of one fact, or two wordings of one entry, and the later has replaced the '
+        PERFORM refuse(409, 'These are two values of one fact, or two versions of one note, and the later has replaced the '
                             'earlier. To bring that back, retire the later one.');
     END IF;
     changed := rule(write, one.id, other.id || ARRAY(SELECT repeats_to_rule_on(write, one.id, other.id) WHERE relation <> 'repeats'),
@@ -67,19 +74,36 @@ BEGIN
     PERFORM rule(write, same, ARRAY[other.id], relation, write.now)
     FROM repeats_to_rule_on(write, other.id, one.id) AS same
     WHERE relation <> 'repeats' AND changed
-      AND relation_between(write.scope_id, ARRAY[same], ARRAY[other.id], 'infinity') = 'replaces';
+      AND relation_between(write.scope_id, ARRAY[same], ARRAY[other.id], 'infinity') IN ('replaces', 'corrects');
     RETURN changed;
 END $$;
 
-CREATE FUNCTION relate_memories(as_agent text, id text, other_id text, relation text, request_id text)
+-- Rules on each of `other_ids` in turn. The first that is refused undoes them all.
+CREATE FUNCTION relate_memories(as_agent text, id text, other_ids text[], is_list boolean, relation text, request_id text)
 RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
     agent CONSTANT agents := caller(as_agent);
     one CONSTANT memories := readable_memory(agent, id);
-    other CONSTANT memories := readable_memory(agent, other_id);
     write CONSTANT write := begin_write(
-        agent, 'write', one.scope_id, 'relate_memories', request_id, concat_ws(' ', id, other_id, relation));
+        agent, 'write', one.scope_id, 'relate_memories', request_id, array_to_string(id || other_ids || relation, ' '));
+    changed boolean := false;
+    place integer := 0;
+    details text;
 BEGIN
-    RETURN coalesce(write.earlier_outcome, finish_write(
-        write, outcome(one, CASE WHEN relate(write, one, other, relation) THEN 'relate' ELSE 'nochange' END)));
+    IF write.earlier_outcome IS NOT NULL THEN
+        RETURN write.earlier_outcome;
+    END IF;
+    BEGIN
+        WHILE place < cardinality(other_ids) LOOP
+            changed := relate(write, one, readable_memory(agent, other_ids[place + 1]), relation) OR changed;
+            place := place + 1;
+        END LOOP;
+    EXCEPTION WHEN SQLSTATE 'PR000' THEN
+        IF NOT is_list THEN
+            RAISE;
+        END IF;
+        GET STACKED DIAGNOSTICS details = PG_EXCEPTION_DETAIL;
+        PERFORM refuse_item('others', place, SQLSTATE, SQLERRM, details);
+    END;
+    RETURN finish_write(write, outcome(one, CASE WHEN changed THEN 'relate' ELSE 'nochange' END));
 END $$;

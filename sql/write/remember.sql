@@ -77,6 +77,11 @@ BEGIN
     RETURN outcome(saved, action, CASE WHEN old.object IS NOT NULL THEN before.public_id END);
 END $$;
 
+-- Whether `replaces` has nothing left to do: the memory already stands in the target's place, or corrects that document or turn.
+CREATE FUNCTION already_replaces(write write, saved memories, target memories) RETURNS boolean LANGUAGE sql STABLE
+RETURN saved.id IN (SELECT correction_ids_at(write.scope_id, target.id, greatest(write.now, saved.at)))
+   AND NOT (target.kind IN ('fact', 'entry') AND holds(write.scope_id, target.id, greatest(write.now, saved.at)));
+
 -- What `replaces` names, if it may be replaced.
 CREATE FUNCTION replaceable(write write, replaces text) RETURNS memories LANGUAGE plpgsql AS $$
 DECLARE
@@ -99,7 +104,8 @@ DECLARE
 BEGIN
     IF (SELECT NOT unreplaced @> greatest(write.now, valid_from) FROM cached(write.scope_id, target.id)) THEN
         current_id := coalesce(
-            (SELECT public_id FROM current_corrections(write.scope_id, target.id, write.now) ORDER BY id DESC LIMIT 1),
+            (SELECT public_id FROM current_corrections(write.scope_id, target.id, write.now)
+             WHERE kind IN ('fact', 'entry') ORDER BY id DESC LIMIT 1),
             (SELECT public_id FROM value_at(write.scope_id, target.series_id, write.now)
              WHERE id <> target.id AND erased_at IS NULL));
         PERFORM refuse(409, format('%s was already replaced%s.', target.public_id,
@@ -130,7 +136,7 @@ BEGIN
     WHERE (e.scope_id, md5(e.statement), e.statement) = (write.scope_id, md5(words), words)
       AND (m.writer_id, m.session_date) = (write.writer_id, day) AND end_of(t.holds) > write.now
       AND m.expires_at IS NOT DISTINCT FROM (sent ->> 'expires_at')::timestamptz AND repeats_metadata(m.scope_id, m.id, sent)
-      AND (replaces IS NULL OR m.id IN (SELECT correction_ids_at(write.scope_id, target.id, greatest(write.now, m.at))))
+      AND (replaces IS NULL OR already_replaces(write, m, target))
     LIMIT 1;
     IF replaces IS NULL THEN
         PERFORM require_current(if_current, saved.public_id);
@@ -174,8 +180,7 @@ BEGIN
     END IF;
     FOREACH wanted IN ARRAY replaces LOOP
         target := replaceable(write, wanted);
-        CONTINUE WHEN target.series_id = saved.series_id
-                   OR saved.id IN (SELECT correction_ids_at(write.scope_id, target.id, greatest(write.now, saved.at)));
+        CONTINUE WHEN target.series_id = saved.series_id OR already_replaces(write, saved, target);
         IF target.kind IN ('fact', 'entry') THEN
             PERFORM require_unreplaced(write, target);
             closed := coalesce(closed, wanted);

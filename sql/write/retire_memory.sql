@@ -34,8 +34,8 @@ BEGIN
     PERFORM refresh_timeline(write.scope_id, changed);
     -- One that is current again was not compared with what was saved meanwhile.
     PERFORM compare(write.scope_id, id)
-    FROM (SELECT DISTINCT id FROM unnest(changed) AS version, affected_by(write.scope_id, version) AS id
-          WHERE target.kind IN ('fact', 'entry')) AS affected;
+    FROM (SELECT DISTINCT m.id FROM unnest(changed) AS version, affected_by(write.scope_id, version) AS other, memory_at(write.scope_id, other) AS m
+          WHERE m.kind IN ('fact', 'entry')) AS affected;
     PERFORM record_changes(write, action, changed);
     RETURN finish_write(write, outcome(target, CASE changed WHEN '{}' THEN 'nochange' ELSE action END)
                                || jsonb_build_object('count', cardinality(changed), 'changed', ARRAY(

@@ -13,7 +13,8 @@ BEGIN
     END IF;
     series := series_at(write, sent ->> 'path', 'document');
     SELECT * INTO before FROM latest_version(write.scope_id, series);
-    SELECT * INTO old FROM documents WHERE (scope_id, id) = (write.scope_id, before.id) AND holds(scope_id, id, write.now);
+    -- A version that a ruling has replaced counts, so that saving the same text again does not undo the ruling.
+    SELECT * INTO old FROM documents WHERE (scope_id, id) = (write.scope_id, before.id) AND (before.expires_at > write.now) IS NOT FALSE;
     PERFORM require_current(sent ->> 'if_current', CASE WHEN old.id IS NOT NULL THEN before.public_id END);
     IF old.markdown = sent ->> 'markdown' AND before.session_date IS NOT DISTINCT FROM (sent ->> 'session_date')::date
        AND before.expires_at IS NOT DISTINCT FROM (sent ->> 'expires_at')::timestamptz

@@ -6,10 +6,12 @@ DECLARE
     reason CONSTANT text := (
         SELECT min(m.public_id || ' has ' || CASE
             WHEN m.erased_at IS NOT NULL THEN 'been erased'
-            WHEN m.retired_at IS NOT NULL THEN 'been retired'
+            WHEN (SELECT retired FROM cached(m.scope_id, m.id)) THEN 'been retired'
             WHEN m.expires_at BETWEEN decided_at AND write.now THEN 'expired'
-            WHEN EXISTS (SELECT FROM memories WHERE (scope_id, series_id) = (m.scope_id, m.series_id) AND id > m.id
-                                                AND saved_at > decided_at AND at >= m.at AND retired_at IS NULL)
+            -- Editing a document must not make a ruling on it final.
+            WHEN m.kind IN ('fact', 'entry') AND EXISTS (
+                SELECT FROM memories WHERE (scope_id, series_id) = (m.scope_id, m.series_id) AND id > m.id
+                                       AND saved_at > decided_at AND at >= m.at AND retired_at IS NULL)
             THEN 'been given a later value'
             WHEN EXISTS (SELECT FROM link_periods
                          WHERE (scope_id, older_id, relation) = (m.scope_id, m.id, 'replaces') AND upper_inf(during)
@@ -83,8 +85,6 @@ DECLARE
 BEGIN
     IF write.earlier_outcome IS NOT NULL THEN
         RETURN write.earlier_outcome;
-    ELSIF NOT ARRAY[target.kind, other.kind] <@ '{fact,entry}' THEN
-        PERFORM refuse(400, 'A review is of facts and entries. To take back a correction of a document or turn, retire it.');
     ELSIF other_id IS NULL THEN
         SELECT link.* INTO decision FROM memories AS value, LATERAL (
             SELECT last.* FROM links, last_link(scope_id, newer_id, older_id) AS last
@@ -93,14 +93,15 @@ BEGIN
         ORDER BY link.saved_at DESC, link.newer_id DESC LIMIT 1;
     ELSE
         SELECT * INTO decision FROM last_link(write.scope_id, target.id, other.id)
-        WHERE relation IN ('replaces', 'repeats', 'coexists', 'settles');
+        WHERE relation IN ('replaces', 'corrects', 'repeats', 'coexists', 'settles');
+        expected := CASE other.kind WHEN 'turn' THEN replace(expected, 'replaces', 'corrects') ELSE expected END;
     END IF;
 
-    IF NOT FOUND THEN
+    IF decision.relation IS NULL THEN
         PERFORM refuse(409, 'There is nothing to undo: ' || CASE WHEN other_id IS NULL
             THEN 'no conflict on that memory stands settled. For a ruling, name both memories.'
             ELSE 'no decision stands on those two.' END);
-    ELSIF expected <> decision.relation OR expected = 'replaces' AND decision.newer_id <> target.id THEN
+    ELSIF expected <> decision.relation OR expected IN ('replaces', 'corrects') AND decision.newer_id <> target.id THEN
         PERFORM refuse(409, format('That cannot be undone: %s has since ruled otherwise.',
                                    (SELECT name FROM agents WHERE id = decision.writer_id)));
     END IF;

@@ -149,7 +149,7 @@ def test_bad_rulings_are_refused_and_change_nothing(ada, scope, three):
         (400, oslo, "outdates", porto, "relation"),
         (400, oslo, "repeats", oslo, "same memory"),
         (400, oslo, "replaces", elsewhere, "different scopes"),
-        (400, oslo, "replaces", note, "facts and entries"),
+        (400, oslo, "repeats", note, "facts and entries"),
         (404, oslo, "replaces", "0" * 20, "id"),
         (404, riga, "replaces", oslo, "id"),
         (409, porto, "replaces", later, "retire the later"),

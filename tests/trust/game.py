@@ -78,23 +78,31 @@ class Game:
         self.write("remember", arguments | {"replaces": [target.id for target in targets]}, *prediction)
 
     def relate(self):
-        one = self.some_memory(lambda memory: not memory.retired, STATEMENTS)
+        kinds = self.random.choice([STATEMENTS, [*STATEMENTS, "document", "turn"]])
+        one = self.some_memory(lambda memory: not memory.retired, kinds)
         # Not two entries with the same words: the docs do not say whose repeat a third would then be.
-        others = [memory for memory in self.model.memories if memory.kind in STATEMENTS and memory.text != one.text]
-        other = self.random.choice([memory for memory in others if not memory.hidden] or others)
+        others = [memory for memory in self.model.memories if memory.kind in kinds and memory.text != one.text]
+        others = self.random.choices(
+            [each for each in others if not each.hidden] or others, k=self.random.choice([1, 1, 2])
+        )
         if self.model.rulings and self.random.random() < 0.25:
             ruling = self.random.choice(self.model.rulings)
-            if ruling.other.kind in STATEMENTS:
-                one, other = self.random.sample([ruling.one, ruling.other], 2)
-        relation = self.random.choice(["replaces", "replaces", "repeats", "repeats", "coexists"])
-        arguments = {"id": one.id, "other": other.id, "relation": relation}
-        self.write("relate_memories", arguments, self.model.relate, one, relation, other)
+            one, *others = self.random.sample([ruling.one, ruling.other], 2)
+        relation = self.random.choice(["replaces", "replaces", "corrects", "repeats", "repeats", "coexists"])
+        named = {"others": [other.id for other in others]} if others[1:] else {"other": others[0].id}
+        self.write(
+            "relate_memories",
+            {"id": one.id, "relation": relation} | named,
+            self.model.relate_all,
+            one,
+            relation,
+            others,
+        )
 
     def undo_ruling(self):
         ruling = self.random.choice(self.model.rulings[-4:])
-        if ruling.other.kind in STATEMENTS:
-            one, other = self.random.sample([ruling.one, ruling.other], 2)
-            self.write("undo_review", {"id": one.id, "other": other.id}, self.model.undo_ruling, one, other)
+        one, other = self.random.sample([ruling.one, ruling.other], 2)
+        self.write("undo_review", {"id": one.id, "other": other.id}, self.model.undo_ruling, one, other)
 
     def settle(self):
         fact = self.some_memory(lambda fact: self.model.overruling(fact, self.model.now), ["fact"])

@@ -4,7 +4,19 @@ A write returns the memory that its reply names, and what else the reply must ho
 id, once the service has chosen one. A write that is refused may be half done, so the caller tries it on a copy first.
 """
 
-from tests.trust.reference_timeline import END_OF_TIME, STATEMENTS, Conflict, Memory, Pin, Ruling, Timeline, head
+from tests.trust.reference_timeline import (
+    END_OF_TIME,
+    START_OF_TIME,
+    STATEMENTS,
+    Conflict,
+    Memory,
+    Pin,
+    Ruling,
+    Timeline,
+    head,
+)
+
+DIRECTED = ("replaces", "corrects")
 
 
 class Refused(Exception):
@@ -58,7 +70,7 @@ class ReferenceModel(Timeline):
         self._require_replaceable(target)
         if target.kind != "entry":
             saved = self._add("entry", [], writer, words, at, expires_at)
-            saved.corrects.append(target)
+            self._rule(saved, "corrects", [target], START_OF_TIME)
             return saved, {"action": "store", "closed": None}
         if target.later_versions():
             newest = target.later_versions()[-1]
@@ -75,13 +87,12 @@ class ReferenceModel(Timeline):
             self._require_replaceable(target)
             if target.series is saved.series or saved in self.corrections(target, max(self.now, saved.at)):
                 continue
-            if saved.kind == "entry" and target.kind not in STATEMENTS:
-                saved.corrects.append(target)
+            if target.kind not in STATEMENTS:
+                self._rule(saved, "corrects", [target], START_OF_TIME if saved.kind == "entry" else saved.at)
                 continue
-            if target.kind in STATEMENTS:
-                self._require_not_outdated(target)
-                if outcome["action"] == "store":
-                    outcome = {"action": "supersede", "closedId": target.id}
+            self._require_not_outdated(target)
+            if outcome["action"] == "store":
+                outcome = {"action": "supersede", "closedId": target.id}
             self._rule(saved, "replaces", [target, *self._repeats_covered(saved, target)], saved.at)
         return saved, outcome
 
@@ -96,13 +107,15 @@ class ReferenceModel(Timeline):
         instant = max(self.now, target.start)
         if self.ruled_to_replace(target, instant) or target.is_superseded(instant):
             instead = sorted(self.corrections(target, self.now), key=self.memories.index)[::-1]
+            instead = [each for each in instead if each.kind in STATEMENTS]
             instead += [head(target.series, self.now)] if target.kind == "fact" else []
             raise Refused(409, next((each for each in instead if each not in (None, target) and not each.erased), None))
 
     def save_document(self, writer, path, markdown, dated, expires_at):
         series = self._series(path)
         before = head(series, self.now)
-        held = before if before and self.holds(before, self.now) else None
+        # One that a ruling has replaced counts, or saving it again would undo the ruling.
+        held = before if before and not before.erased and before.expires_at > self.now else None
         if held and (held.text, held.expires_at) == (markdown, expires_at):
             return held, {"action": "nochange"}
         saved = self._add("document", series, writer, markdown, None if series else dated, expires_at)
@@ -133,10 +146,18 @@ class ReferenceModel(Timeline):
 
     # Rulings
 
+    def relate_all(self, one, relation, others):
+        actions = [self.relate(one, relation, other)[1]["action"] for other in others]
+        return one, {"action": "relate" if "relate" in actions else "nochange"}
+
     def relate(self, one, relation, other):
         if one.hidden or other.hidden:
             raise Refused(404)
-        if one.series is other.series:
+        if relation == "repeats" and not {one.kind, other.kind} <= {*STATEMENTS}:
+            raise Refused(400)
+        if other.kind == "turn":
+            relation = relation.replace("replaces", "corrects")
+        elif one.series is other.series:
             if relation == "replaces" and one in other.later_versions():
                 return one, {"action": "nochange"}
             raise Refused(409)
@@ -145,7 +166,7 @@ class ReferenceModel(Timeline):
             return one, {"action": "nochange"}
         # An earlier ruling may have covered this side's repeats, and is undone for them too.
         for same in [] if relation == "repeats" else self._repeats_covered(other, one):
-            if {same, other} in [ruling.pair for ruling in self.rulings_at(END_OF_TIME, "replaces")]:
+            if {same, other} in [ruling.pair for ruling in self.rulings_at(END_OF_TIME) if ruling.relation in DIRECTED]:
                 self._rule(same, relation, [other], self.now)
         return one, {"action": "relate"}
 
@@ -160,15 +181,14 @@ class ReferenceModel(Timeline):
     def _rule(self, one, relation, others, at):
         """Returns the others on which that did not already stand."""
         standing = self.rulings_at(END_OF_TIME, relation)
-        already = [ruling.pair for ruling in standing if relation != "replaces" or ruling.one is one]
+        already = [ruling.pair for ruling in standing if relation not in DIRECTED or ruling.one is one]
         others = [other for other in others if {one, other} not in already]
         self.rulings += [Ruling(one, relation, other, at, self.now) for other in others]
         if self.has_circle():
             raise Refused(409)
         if relation == "replaces":
             # A pin is on a series, so an old value of a pinned fact has none to pass on.
-            statements, since = [each for each in others if each.kind in STATEMENTS], min(at, self.now)
-            outdated = [each for each in statements if not each.is_superseded(max(each.at, since))]
+            outdated = [each for each in others if not each.is_superseded(max(each.at, min(at, self.now)))]
             if pins := [self.last_pin(each, self.now) for each in outdated if self.is_pinned(each, self.now)]:
                 self._set_pins([one], True, max(at, min(pin.at for pin in pins)))
         return others
@@ -191,7 +211,7 @@ class ReferenceModel(Timeline):
         replaced = [ruling.other for ruling in self.rulings_at(END_OF_TIME, "replaces") if ruling.saved_at > since]
         for side in sides:
             followed = any(later.saved_at > since and later.at >= side.at for later in side.later_versions())
-            if side.hidden or followed or side in replaced:
+            if side.hidden or (followed and side.kind in STATEMENTS) or side in replaced:
                 raise Refused(409)
 
     # Conflicts
@@ -257,6 +277,7 @@ class ReferenceModel(Timeline):
         return covered if pinned else {same for memory in covered for same in self.repeats(memory, self.now)}
 
     def _set_pins(self, memories, pinned, at):
+        memories = [memory for memory in memories if memory.kind != "turn"]
         changed = [memory for memory in memories if not memory.erased and self.is_pinned(memory, self.now) != pinned]
         self.pins += [Pin(memory.series, pinned, min(at, self.now), self.now) for memory in changed]
         return changed

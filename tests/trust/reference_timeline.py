@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-END_OF_TIME = datetime.max.replace(tzinfo=UTC)
+START_OF_TIME, END_OF_TIME = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
 STATEMENTS = ("fact", "entry")
 
 
@@ -18,15 +18,17 @@ class Memory:
     at: datetime
     saved_at: datetime
     expires_at: datetime = END_OF_TIME
-    # The documents and turns that an entry was saved to correct. Its rewordings correct them too.
-    corrects: list = field(default_factory=list, repr=False)
     id: str | None = None
     retired: bool = False
     erased: bool = False
 
     @property
     def hidden(self):
-        return self.retired or self.erased or (self.kind == "turn" and self.series[0].retired)
+        return self.withdrawn or self.erased
+
+    @property
+    def withdrawn(self):
+        return self.retired or (self.kind == "turn" and self.series[0].retired)
 
     @property
     def is_ending(self):
@@ -60,6 +62,15 @@ class Ruling:
     other: Memory
     at: datetime
     saved_at: datetime
+
+    @property
+    def came_with_entry(self):
+        """The entry was saved to correct a document or turn, which its rewordings do too."""
+        return self.at == START_OF_TIME
+
+    @property
+    def lapsed(self):
+        return (self.one.withdrawn or self.other.retired) and not self.came_with_entry
 
     @property
     def pair(self):
@@ -115,13 +126,13 @@ class Timeline:
             not memory.hidden
             and memory.start <= instant < memory.expires_at
             and not memory.is_superseded(instant)
-            and not (memory.kind in STATEMENTS and self.ruled_to_replace(memory, instant))
+            and not self.ruled_to_replace(memory, instant)
         )
 
     def periods(self, memory):
         """When it holds, as pairs of a first instant and an end."""
         changes = {memory.expires_at, *(version.start for version in memory.series)}
-        changes |= {at for each in self.rulings if memory in each.pair for at in (each.at, each.one.at)}
+        changes |= {at for each in self.rulings if memory in each.pair for at in (each.at, each.one.start)}
         bounds = []
         for instant in sorted(changes | {END_OF_TIME}):
             if self.holds(memory, instant) != len(bounds) % 2:
@@ -138,19 +149,19 @@ class Timeline:
     def rulings_at(self, instant, relation=None):
         """The last on each pair. It lapses while either side is retired."""
         last = {ruling.pair: ruling for ruling in self.rulings if ruling.at <= instant}
-        standing = [ruling for ruling in last.values() if not (ruling.one.retired or ruling.other.retired)]
+        standing = [ruling for ruling in last.values() if not ruling.lapsed]
         return [ruling for ruling in standing if ruling.relation and relation in (None, ruling.relation)]
 
     def ruled_to_replace(self, memory, instant):
         """One that is dated ahead replaces nothing before then."""
         rulings = self.rulings_at(instant, "replaces")
-        return [ruling.one for ruling in rulings if ruling.other is memory and ruling.one.at <= instant]
+        return [ruling.one for ruling in rulings if ruling.other is memory and ruling.one.start <= instant]
 
     def with_successors(self, memory, instant):
         """Itself and all that has taken its place, step by step."""
 
         def steps_from(step):
-            later = [head(step.series, instant)] if step.kind in STATEMENTS and step.is_superseded(instant) else []
+            later = [head(step.series, instant)] if step.is_superseded(instant) else []
             return later + self.ruled_to_replace(step, instant)
 
         return {memory} | reachable(memory, steps_from)
@@ -158,7 +169,7 @@ class Timeline:
     def corrections(self, memory, instant):
         """What holds in its place, or amends it. A fact's own later values are not corrections of it."""
         first = [memory] if memory.kind == "entry" else self.ruled_to_replace(memory, instant)
-        first += [entry for entry in self.memories if memory in entry.corrects]
+        first += [ruling.one for ruling in self.rulings_at(instant, "corrects") if ruling.other is memory]
         found = {each for step in first for each in self.with_successors(step, instant)} - {memory}
         return self.newest_first(each for each in found if self.holds(each, instant))
 
@@ -211,9 +222,12 @@ class Timeline:
             versions = new.versions()
             before = versions[: versions.index(new)][-1:]
             rows += [(new, "end" if new.is_ending else "supersede", old) for old in before if old.text]
-            rows += [(new, "correct", old) for old in new.series[0].corrects]
-        for ruling in self.rulings_at(END_OF_TIME, "replaces"):
-            rows.append((ruling.one, "supersede" if ruling.other.kind in STATEMENTS else "correct", ruling.other))
+        rows += [(ruling.one, "supersede", ruling.other) for ruling in self.rulings_at(END_OF_TIME, "replaces")]
+        for ruling in self.rulings_at(END_OF_TIME, "corrects"):
+            rows += [
+                (new, "correct", ruling.other)
+                for new in (ruling.one.series if ruling.came_with_entry else [ruling.one])
+            ]
         return [(new, action, old) for new, action, old in rows if not (new.hidden or old.hidden)]
 
     def newest_first(self, memories):

@@ -11,13 +11,14 @@ import pytest
 from tests.support.client import ids
 from tests.transfer.conftest import pgrecall  # noqa: F401
 from tests.trust.game import TIMES, WORD, Game
-from tests.trust.reference_timeline import END_OF_TIME
+from tests.trust.reference_timeline import END_OF_TIME, reachable
 
 GAMES, STEPS = 10, 40
 TAKING_BACK = {"retire": 2, "restore": 2, "erase": 1}
 MIXES = {
     "facts": {"fact": 14, "settle": 4, "undo_settlement": 3} | TAKING_BACK,
-    "notes": {"entry": 3, "document": 3, "turn": 4, "replace": 7, "pin": 1} | TAKING_BACK,
+    "notes": {"entry": 3, "document": 3, "turn": 4, "replace": 5, "relate": 6, "undo_ruling": 2, "pin": 1}
+    | TAKING_BACK,
     "rulings": {"fact": 3, "entry": 4, "replace": 3, "relate": 10, "undo_ruling": 4, "pin": 2} | TAKING_BACK,
     "repeats": {"entry": 8, "replace": 2, "relate": 8, "undo_ruling": 2, "pin": 2, "retire": 1, "restore": 1},
     "all": {"fact": 6, "entry": 3, "document": 2, "turn": 2, "replace": 4, "relate": 5, "undo_ruling": 2}
@@ -82,7 +83,7 @@ class Reading:
 
     def check_search_memory(self):
         hits = self.call("search_memory", query=WORD, top_k=200, include_weak=True)["hits"]
-        self.check_hits(hits, self.visible, brings_corrections=True)
+        self.check_hits(hits, self.visible, brings_successors=True)
 
     def check_search_text(self):
         self.check_hits(self.call("search_text", query=WORD, top_k=200)["hits"], self.visible)
@@ -91,10 +92,24 @@ class Reading:
         reply = self.call("get_context", max_tokens=16000)
         documents = [memory for memory in self.visible if memory.kind == "document" and self.is_pinned(memory)]
         statements = [memory for memory in self.visible if memory.kind in ("fact", "entry")]
-        briefed = [each for hit in reply["facts"] + reply["memories"] for each in (hit["id"], *hit.get("repeats", ()))]
-        assert sorted(briefed) == sorted(memory.id for memory in documents + statements)
+        briefed = {each for hit in reply["facts"] + reply["memories"] for each in (hit["id"], *hit.get("repeats", ()))}
+        # A turn may be one of several in its hit.
+        briefed = {each for each in briefed if self.stored[each].kind != "turn"}
+        assert (
+            briefed - {fix.id for fix in self.all_corrections(self.visible)}
+            <= {each.id for each in documents + statements}
+            <= briefed
+        )
+        for hit in reply["facts"] + reply["memories"]:
+            fixes = self.all_corrections(filter(self.holds, [self.stored[hit["id"]]]))
+            assert {fix.id for fix in fixes if fix.text and fix.kind != "turn"} <= briefed, hit
 
-    def check_hits(self, hits, visible, brings_corrections=False):
+    def all_corrections(self, memories):
+        return {
+            fix for each in memories for fix in reachable(each, lambda step: self.model.corrections(step, self.instant))
+        }
+
+    def check_hits(self, hits, visible, brings_successors=False):
         unfound, listed = set(visible), []
         named = {fix for memory in visible for fix in self.model.corrections(memory, self.instant)}
         for hit in hits:
@@ -104,7 +119,7 @@ class Reading:
             assert all(memory.text in hit["text"] for memory in shown), hit
             same = self.model.sharing_a_seat(best, self.instant)
             # An older repeat has a seat only where another hit names it as its correction.
-            assert best is same[0] or (brings_corrections and best in named), hit
+            assert best is same[0] or best in named, hit
             assert hit.get("repeats", []) == [memory.id for memory in same if memory is not best], hit
             assert hit.get("pinned", False) == any(map(self.is_pinned, same)), hit
             assert hit.get("historical", False) == hit["text"].startswith("[historical]") != self.holds(best), hit
@@ -115,8 +130,10 @@ class Reading:
             )
             replaced = hit.get("replaced") and (hit["replaced"]["by"], hit["replaced"]["source"])
             assert replaced == ((fixes[0].id, fixes[0].writer) if fixes else None), hit
-            if brings_corrections:
-                assert {fix.id for fix in fixes if fix.text} <= set(listed), hit
+            # A conversation's turns share a hit, and corrections may go round in a circle.
+            apart = [fix for fix in fixes if fix.text and fix.kind != "turn" and best.kind != "turn"]
+            if brings_successors or self.holds(best):
+                assert {fix.id for fix in apart if best not in self.all_corrections([fix])} <= set(listed), hit
             if best.kind == "fact":
                 self.check_conflict(hit, best)
             listed.append(best.id)

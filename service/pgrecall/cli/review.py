@@ -11,7 +11,7 @@ from pgrecall.operations.settle_conflict import settle_conflict
 from pgrecall.operations.undo_review import undo_review
 
 _HOW_TO_DECIDE = {
-    "similar": "pgrecall review {newer} replaces|repeats|coexists {older}",
+    "similar": "pgrecall review {newer} replaces|corrects|repeats|coexists {older}",
     "conflict": "pgrecall review {newer} keep current|replaced",
 }
 
@@ -31,11 +31,12 @@ async def command(
 
     \b
     pgrecall review
-    pgrecall review ID replaces|repeats|coexists OTHER
+    pgrecall review ID replaces|corrects|repeats|coexists OTHER...
     pgrecall review ID keep current|replaced
     pgrecall review ID undo [OTHER]
     """
-    if len(decision) not in (0, 3) and decision[1:] != ("undo",):
+    is_ruling = len(decision) > 2 and decision[1] not in ("keep", "undo")
+    if len(decision) not in (0, 3) and decision[1:] != ("undo",) and not is_ruling:
         raise click.UsageError("A decision is three words: ID replaces OTHER, ID keep current, or ID undo OTHER.")
     async with acting_as(agent, needs_model="keep" in decision) as caller:
         if not decision:
@@ -49,7 +50,9 @@ async def command(
             settled = await settle_conflict(caller, {"id": memory_id, "keep": other})
             reply, message = settled.as_dict(), f"Settled. The value that holds is {settled.id}."
         else:
-            ruled = await relate_memories(caller, {"id": memory_id, "relation": verb, "other": other})
+            others = ",".join(decision[2:])
+            named = {"others" if "," in others else "other": others}
+            ruled = await relate_memories(caller, {"id": memory_id, "relation": verb, **named})
             reply, message = ruled.as_dict(), "Ruled." if ruled.action == "relate" else "That already stands."
     return report(as_json, reply, message)
 

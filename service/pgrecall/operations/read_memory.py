@@ -82,7 +82,7 @@ class ReadReply(StoredMemory, Reply):
     corrects: str | None = None
     """The document version or turn that this entry corrects."""
     corrections: list[StoredMemory] | None = None
-    """The current entries that correct it, newest first."""
+    """The current memories that replace or correct it, newest first."""
     more_corrections: int | None = None
     """How many older ones did not fit."""
     history: list[StoredMemory] | None = None

@@ -1,38 +1,53 @@
-from typing import Literal
+from typing import Literal, Self
+
+from pydantic import model_validator
 
 from pgrecall.database.calls import private_call
-from pgrecall.operations.contract.arguments import Arguments, Label, RequestId
+from pgrecall.operations.contract.arguments import Arguments, Ids, Label, RequestId
 from pgrecall.operations.contract.operation import EXAMPLE_ID, OTHER_EXAMPLE_ID, operation
 from pgrecall.operations.contract.pairs import Relation
 from pgrecall.operations.contract.replies import Reply
 from pgrecall.service import Caller
 
-_RELATE = private_call("SELECT memory_private.relate_memories(:agent, :id, :other, :relation, :request_id)")
+_RELATE = private_call("SELECT memory_private.relate_memories(:agent, :id, :others, :is_list, :relation, :request_id)")
 
 
 class RelateArguments(Arguments):
     id: Label
-    """A fact or entry. With `replaces`, the one that holds now."""
-    other: Label
-    """Another of the same scope. With `replaces`, the outdated one."""
+    """A fact, entry, document or turn: the one that holds now."""
+    other: Label | None = None
+    """Another of the same scope: the outdated one."""
+    others: Ids = None
+    """Several, in place of `other`. If one is refused, none changes."""
     relation: Relation
     request_id: RequestId = None
+
+    @model_validator(mode="after")
+    def _names_the_other_side_once(self) -> Self:
+        if (self.other is None) == (self.others is None):
+            raise ValueError("Give either other or others")
+        return self
 
 
 class RelateReply(Reply):
     id: str
-    other: str
+    other: str | None = None
+    others: list[str] | None = None
     relation: Relation
     action: Literal["relate", "nochange"]
+    """nochange if every ruling already stood."""
 
     def as_text(self) -> str:
-        return f"{'Already ruled' if self.action == 'nochange' else 'Ruled'}: {self.id} {self.relation} {self.other}"
+        outcome = "Already ruled" if self.action == "nochange" else "Ruled"
+        return f"{outcome}: {self.id} {self.relation} {self.other or ' '.join(self.others or ())}"
 
 
 @operation("write", id=EXAMPLE_ID, other=OTHER_EXAMPLE_ID, relation="replaces")
 async def relate_memories(caller: Caller, arguments: RelateArguments) -> RelateReply:
-    """Say how two facts or entries stand, such as the one you just saved and one in its `similar`, or a hit's `newer`
-    and that hit. `replaces`: `id` outdates `other`, which becomes history. `repeats`: they say the same, and only the
-    newer is shown. `coexists`: both hold, so stop pairing them. A later ruling on the pair undoes this one."""
-    outcome = await caller.database.value(_RELATE, **arguments.model_dump(), agent=caller.name)
+    """Say how a memory stands to others, such as the one you just saved and its `similar`, or a hit's `newer` and that
+    hit. `replaces`: `id` outdates them, and they become history. `corrects`: it outdates part, so both stay and arrive
+    together. `repeats`: they say the same, and only the newer is shown. `coexists`: both hold, even two values of one
+    fact. A later ruling on a pair undoes this one."""
+    others = {"others": [arguments.other] if arguments.other else arguments.others, "is_list": not arguments.other}
+    outcome = await caller.database.value(_RELATE, **arguments.model_dump() | others, agent=caller.name)
     return RelateReply(**arguments.model_dump(), action=outcome["action"])

@@ -18,6 +18,7 @@ class Passage(TypedDict):
     text: str
     context: NotRequired[str | None]
     dates: NotRequired[list[ResolvedPhrase] | None]
+    status: NotRequired[str | None]
 
 
 class StoredText(Protocol):
@@ -60,7 +61,10 @@ def entry_passages(statement: str, said_on: date) -> list[Passage]:
 
 
 def document_passages(document: Document) -> list[Passage]:
-    return [{"text": passage.text, "context": passage.context or None} for passage in document.passages]
+    return [
+        {"text": passage.text, "context": passage.context or None, "status": document.status}
+        for passage in document.passages
+    ]
 
 
 def turn_passages(words: str, said_on: date) -> list[Passage]:

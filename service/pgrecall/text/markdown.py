@@ -1,22 +1,25 @@
 """Cut a Markdown note into passages along its own structure."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, date, tzinfo
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from pgrecall.text.front_matter import day_in_name, split_front_matter
+from pgrecall.text.front_matter import FrontMatter, day_in_name, split_front_matter
 from pgrecall.text.hidden import COMMENT_OPENER, begin_in_comments
 from pgrecall.text.passages import PASSAGE_SIZE, estimate_size, split_text
+from pgrecall.text.status import superseded_status
 
 _HEADING_ROOM = 40  # How far headings may overfill a passage, to keep the block under them whole.
 _MAX_HEADING_LENGTH = 300  # Anything longer is prose that happens to start with `#`.
 _CONTEXT_BYTES = 160
 _WINDOW_LINES = 500
+_STATUS_BLOCKS, _STATUS_REACH = 10, 2000
+_STATUS = re.compile(r"(?i)[\W\d]*status\W*")
 
 # Only where blocks start matters. Quotes, tables and link definitions read as paragraphs, which
 # start in the same places, and their own rules take quadratic time on some input.
@@ -36,6 +39,7 @@ class Document:
     day: date | None
     passages: list[Passage]
     warnings: list[str]
+    status: str | None  # Its own words, if they say that it is superseded.
 
 
 @dataclass(slots=True)
@@ -64,11 +68,25 @@ def parse_document(path: str, markdown: str, *, day: date | None = None, zone: t
     blocks = _find_blocks(lines)
     first_h1 = next((block.heading for block in blocks if block.level == 1 and block.heading), None)
     title = front_matter.title() or first_h1 or stem
-    passages = list(_passages(title, front_matter.searchable_text(), _sections(lines, blocks)))
+    sections = _sections(lines, blocks)
+    status = _status(front_matter, sections)
+    passages = list(_passages(title, front_matter.searchable_text(), sections))
     for place, is_hidden in enumerate(begin_in_comments([passage.text for passage in passages])):
         if is_hidden:
             passages[place] = Passage(passages[place].text, passages[place].context + COMMENT_OPENER)
-    return Document(title, day, passages, warnings)
+    return Document(title, day, passages, warnings, status)
+
+
+def _status(front_matter: FrontMatter, sections: list[_Section]) -> str | None:
+    """A status further down, or one of several, is that of a part: a log of decisions has one for each."""
+    opening = takewhile(lambda section: len(section.breadcrumb) <= 1, sections[: 1 if sections[0].headings else 2])
+    named = [section for section in sections if section.breadcrumb and _STATUS.fullmatch(section.breadcrumb[-1])]
+    own = named if len(named) == 1 and len(named[0].breadcrumb) <= 2 else []
+    return superseded_status(front_matter, _first_blocks(opening), _first_blocks(own))
+
+
+def _first_blocks(sections: Iterable[_Section]) -> list[str]:
+    return ["".join(block)[:_STATUS_REACH] for section in sections for block in section.blocks[:_STATUS_BLOCKS]]
 
 
 def _passages(title: str, properties: str, sections: list[_Section]) -> Iterator[Passage]:

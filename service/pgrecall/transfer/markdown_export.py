@@ -55,8 +55,9 @@ def _paragraphs(memory: Memory) -> Iterator[str]:
             yield from (f"  - {_one_line(memory[key])}\n" for key in ("text", "writer_conflict") if memory[key])
     for correction in memory["corrections"]:
         yield "\n\n" if memory["kind"] == "document" else ""
-        source, day = correction["source"], correction["session_date"]
-        yield f"> Corrected by {source} on {day}: {_one_line(_said(correction))}\n\n"
+        source, day = correction["source"], correction["session_date"] or correction["at"][:10]
+        said = f"see {correction['note_path']}" if correction["kind"] == "document" else _said(correction)
+        yield f"> Corrected by {source} on {day}: {_one_line(said)}\n\n"
 
 
 def _said(memory: Memory) -> str:

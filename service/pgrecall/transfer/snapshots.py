@@ -100,7 +100,8 @@ def _lines(file: File) -> Iterator[Line]:
 
 def _records(file: File) -> Iterator[tuple[str, dict[str, Any]]]:
     """The lines between the header and the end."""
-    count, end = -1, None
+    count, end, version = -1, None, VERSION
+    documents: set[str] = set()
     for value in lines_in(file):
         if isinstance(value, Skip):
             raise _damaged(file, str(value.where), f"{value.reason} The file may be cut short.")
@@ -109,16 +110,27 @@ def _records(file: File) -> Iterator[tuple[str, dict[str, Any]]]:
             raise _damaged(file, where, "It is not a line of this export.")
         if count < 0:
             _require_known_version(file, record.get("version"))
+            version = record["version"]
         elif record.get("kind") == "end":
             end = record
             continue
         else:
-            yield where, record
+            yield where, record if version > 2 else _with_corrections_named(record, documents)
         count += 1
     if not end:
         raise InvalidArgument(f"{file.path} is cut short: its last line is missing. Nothing of it was imported.")
     if end.get("lines") != count:
         raise _damaged(file, "its end", f"It should have {end.get('lines')} lines of content, and has {count}.")
+
+
+def _with_corrections_named(record: dict[str, Any], documents: set[str]) -> dict[str, Any]:
+    """Up to version 2, a `replaces` ruling against a document only corrected it. `documents` gains this one's id."""
+    if record.get("kind") == "document":
+        documents.add(str(record.get("id")))
+    for ruling in record["rulings"] if isinstance(record.get("rulings"), list) else ():
+        if isinstance(ruling, dict) and ruling.get("relation") == "replaces" and str(ruling.get("other")) in documents:
+            ruling["relation"] = "corrects"
+    return record
 
 
 def _require_known_version(file: File, version: object) -> None:

@@ -30,8 +30,9 @@ TOOLS = {
         ("statement", "subject", "predicate", "object", "replaces", "pinned", "scope"),
     ),
     "relate_memories": LeanTool(
-        "Rule on two memories: `id` replaces (outdates) `other`, repeats it, or coexists with it.",
-        ("id", "other", "relation"),
+        "Rule that `id` replaces (outdates) `others`, corrects part of them, repeats them, or coexists with them.",
+        ("id", "others", "relation"),
+        required=("id", "others", "relation"),
     ),
     "settle_conflict": LeanTool("Close a fact's CONFLICT, keeping one value.", ("id", "keep")),
     "retire_memory": LeanTool("Take back what should not have been saved.", ("id",), required=("id",)),

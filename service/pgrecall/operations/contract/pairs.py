@@ -5,7 +5,7 @@ from typing import Literal
 from pgrecall.operations.contract.lines import heading, name, quoted
 from pgrecall.operations.contract.replies import Excerpt, Instant, Part, SessionDate
 
-Relation = Literal["replaces", "repeats", "coexists"]
+Relation = Literal["replaces", "corrects", "repeats", "coexists"]
 
 
 class Summary(Part):

@@ -15,7 +15,7 @@ from pgrecall.models.endpoint import evidence_endpoint
 from pgrecall.models.evidence import LONGEST_QUOTE, LONGEST_TEXT, MOST_ITEMS, Claim, find_claims, tokens_for_data
 from pgrecall.operations.contract.lines import heading, joined, one_line, quoted
 from pgrecall.operations.contract.replies import Part, SessionDate
-from pgrecall.operations.search.hits import Hit, fact_text, hit_from, resolved_dates, unbroken_runs
+from pgrecall.operations.search.hits import Hit, fact_text, hit_from, resolved_dates, unbroken_runs, with_status
 from pgrecall.operations.search.rows import HitRow, best_of, first_seats, joined_text
 from pgrecall.settings import Settings
 from pgrecall.text.hidden import Revealed
@@ -157,6 +157,7 @@ def _described(sources: Sources) -> list[dict[str, object]]:
             "text": _excerpts(rows),
             "time_phrases": resolved_dates(rows),
             "historical": rows[0].historical,
+            "status": rows[0].status,
             "corrected_by": rows[0].replaced_by,
         }
         for source_id, rows in sources.items()
@@ -206,4 +207,4 @@ def _as_stored(quote: str, rows: list[HitRow]) -> str | None:
 
 def _as_hit(item: Item, rows: list[HitRow]) -> Hit:
     dated = f"[{item.date}] " if item.date else ""
-    return hit_from(rows, best_of(rows), "evidence", dated + item.with_quote())
+    return hit_from(rows, best_of(rows), "evidence", with_status(dated + item.with_quote(), rows[0].status))

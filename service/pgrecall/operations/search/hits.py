@@ -1,5 +1,6 @@
 """Writes out the hits that SQL chose, grouped and ordered."""
 
+import re
 from collections.abc import Iterator, Sequence, Set
 from itertools import groupby
 from operator import attrgetter
@@ -21,6 +22,8 @@ from pgrecall.text.hidden import COMMENT_OPENER, Revealed, revealed
 ENDED = "(ended)"
 GAP = "…"
 _MOST_DATES_A_SEAT = 20
+# With the targets of links, which a status leaves out.
+_NOT_LETTERS = re.compile(r"\]\([^()]*\)|[\W_]")
 # strftime would follow the process's locale.
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
@@ -198,8 +201,15 @@ def stored_text(rows: list[HitRow]) -> str:
             runs = ("\n".join(map(": ".join, turns_of(run))) for run in unbroken_runs(rows))
             return f"[{WEEKDAYS[day.weekday()]} {day}]\n" + f"\n{GAP}\n".join(runs)
         case "document":
-            return f"\n\n{GAP}\n\n".join(_excerpt(run) for run in unbroken_runs(rows))
+            return with_status(f"\n\n{GAP}\n\n".join(_excerpt(run) for run in unbroken_runs(rows)), first.status)
     return str(first.text)
+
+
+def with_status(words: str, status: str | None) -> str:
+    """Words from a document that calls itself superseded, led by that line unless they have it."""
+    if not status or _NOT_LETTERS.sub("", status).casefold() in _NOT_LETTERS.sub("", words).casefold():
+        return words
+    return f"[{status}]\n{words}"
 
 
 def turns_of(run: list[HitRow]) -> Iterator[tuple[str, str]]:

@@ -132,7 +132,8 @@ def _marks(hit: Hit, beginnings: Counter[str]) -> Iterator[str]:
         yield f"expires {minute(hit.expires_at)}"
     if replaced := hit.replaced:
         by = " ".join([replaced.by, *(replaced.others or ())])
-        yield f"replaced by {by}, from {name(replaced.source)} on {replaced.at.date()}"
+        verb = "corrected in part" if hit.kind in ("fact", "entry") and not hit.historical else "replaced"
+        yield f"{verb} by {by}, from {name(replaced.source)} on {replaced.at.date()}"
     if hit.newer:
         beginning = hit.newer.id[:_POINTER]
         yield f"newer: {beginning if beginnings[beginning] == 1 else hit.newer.id}"

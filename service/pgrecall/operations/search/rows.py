@@ -50,6 +50,7 @@ class HitRow(Protocol):
     repeats: list[str] | None
     pinned: bool
     metadata: Fields | None
+    status: str | None
 
 
 def seats_of(rows: Iterable[HitRow]) -> list[int]:
