@@ -25,7 +25,7 @@ from pgrecall.models.model_files import (
 from pgrecall.models.tokenizer import sentencepiece_can_stand_in
 
 GRAPH = "model.onnx"
-# Raise it whenever the conversion writes something else.
+# Raise it whenever the conversions that are already cached must not be used.
 _FORMAT = 1
 _EXIT_UNSUPPORTED = 3
 
@@ -51,9 +51,10 @@ def converted(files: ModelFiles) -> Iterator[Path]:
 
 def _digest(files: ModelFiles) -> str:
     digest = hashlib.sha256(str(_FORMAT).encode())
-    for name in ("config.json", SAFETENSORS, TOKENIZER, SENTENCEPIECE):
-        if (files.folder / name).is_file():
-            with (files.folder / name).open("rb") as file:
+    base = (files.folder / name for name in ("config.json", SAFETENSORS, TOKENIZER, SENTENCEPIECE))
+    for path in (*base, files.adapter):
+        if path and path.is_file():
+            with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()[:32]
 
@@ -78,6 +79,8 @@ def _convert_and_keep(files: ModelFiles, kept: Path) -> None:
 def _convert_in_child(files: ModelFiles, destination: Path) -> None:
     # -P keeps the working directory, which may be the model's, off the import path.
     command = [sys.executable, "-P", "-m", __name__, str(files.folder), str(destination)]
+    if files.adapter:
+        command.append(str(files.adapter))
     child = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
     if child.returncode:
         cause = child.stderr.strip().rpartition("\n")[2] or f"its conversion ended with status {child.returncode}"
@@ -87,7 +90,7 @@ def _convert_in_child(files: ModelFiles, destination: Path) -> None:
 def _convert(files: ModelFiles, destination: Path) -> None:
     from pgrecall.models.onnx_graph import write_graph
 
-    write_graph(Architecture.of(files.config()), files.folder / SAFETENSORS, destination / GRAPH)
+    write_graph(Architecture.of(files.config()), files.folder / SAFETENSORS, destination / GRAPH, files.adapter)
     if sentencepiece_can_stand_in(files):
         shutil.copyfile(files.folder / SENTENCEPIECE, destination / SENTENCEPIECE)
     for path in destination.iterdir():
@@ -97,7 +100,7 @@ def _convert(files: ModelFiles, destination: Path) -> None:
 
 if __name__ == "__main__":
     try:
-        _convert(ModelFiles(Path(sys.argv[1]), SAFETENSORS), Path(sys.argv[2]))
+        _convert(ModelFiles(Path(sys.argv[1]), SAFETENSORS, *map(Path, sys.argv[3:])), Path(sys.argv[2]))
     except Unsupported as refusal:
         print(refusal, file=sys.stderr)
         sys.exit(_EXIT_UNSUPPORTED)

@@ -15,6 +15,19 @@ _COMMON_ONLY_IN_ENGLISH = re.compile(
 _LEAST_ENGLISH_SHARE = 0.08
 # An English vocabulary has most English words whole, and cuts those of other languages into pieces.
 _MOST_PIECES_A_WORD = 1.45
+# Code, and what is quoted, may be in any language.
+_QUOTED = re.compile(r"`[^`]*`|\"[^\"]*\"|“[^”]*”")
+_INSIDE_A_NAME = re.compile(r"\b[A-Z]\w+ (?:de la|van de[nr]|d[eiu]|la|el|y) (?=[A-Z])")
+# Words that are also English (die, war, con, pour) are left out.
+_COMMON_ELSEWHERE = re.compile(
+    r"der|das|dem|den|ist|sind|wird|werden|wurde|und|nicht|ein|eine[mnrs]?|mit|auf|für|zu[mr]?|im|bei|nach|ich|wir"
+    r"|jetzt|wie|wer|aus|beim|vom|kein|keine|oder|auch|nur|noch"  # German
+    r"|de|la|ya|el|los|las|es|está|una?|en|que|por|para|se|su|y|ahora|tiene|usa|usamos"  # Spanish
+    r"|les?|est|sont|une|et|du|des|dans|sur|avec|pas|nous|je|au|à"  # French
+    r"|il|è|di|che|della|nel|sono|gli|alle|não|uma?|em|é|na|ao|foi"  # Italian and Portuguese
+    r"|het|een|niet|op|voor|zijn|wordt|naar|och|är|på|att|og|er|ikke|til"  # Dutch and Scandinavian
+    r"|jest|nie|się|ve|bir|için|yang|dan|dengan|untuk|tidak"  # Polish, Turkish and Indonesian
+)
 
 
 def looks_english(text: str) -> bool:
@@ -36,6 +49,26 @@ def is_foreign(text: str, count_pieces: Callable[[str], int]) -> bool:
         return True
     words = _WORD.findall(unicodedata.normalize("NFC", text))
     return count_pieces(" ".join(words)) > _MOST_PIECES_A_WORD * len(words)
+
+
+def is_foreign_sentence(text: str, count_pieces: Callable[[str], int]) -> bool:
+    """For a text as short as one sentence. Terse English, jargon, code and names get the benefit of the doubt."""
+    prose = unicodedata.normalize("NFC", _QUOTED.sub(" ", text))
+    english = len(_COMMON_ONLY_IN_ENGLISH.findall(prose))
+    # A few Chinese characters between English names are a Chinese sentence.
+    if in_another_script(text) or (not english and _other_letters(prose) >= max(3, len(prose.split()))):
+        return True
+    every_word = _WORD.findall(_INSIDE_A_NAME.sub("", prose))
+    # Capitals mark names, except in a common word at the start.
+    words = [word.lower() for word in every_word[:1] if word.istitle() and _COMMON_ELSEWHERE.fullmatch(word.lower())]
+    words += filter(str.islower, every_word)
+    # The vocabulary has its whole words with a space before them.
+    in_pieces = [word for word in words if count_pieces(f" {word}") > 1]
+    foreign = sum(bool(_COMMON_ELSEWHERE.fullmatch(word)) or not word.isascii() for word in words)
+    if foreign > english:
+        return 2 * (foreign + len(in_pieces)) > len(words)
+    # A language whose common words are not listed, or a sentence that has none of them.
+    return not english and len(in_pieces) >= 4 and 3 * len(in_pieces) > 2 * len(words)
 
 
 def in_another_script(text: str) -> bool:

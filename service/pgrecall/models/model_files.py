@@ -38,6 +38,8 @@ class DamagedConversion(Exception):
 class ModelFiles(NamedTuple):
     folder: Path
     weights: str
+    # Weights of our own, which the conversion adds to the model's safetensors.
+    adapter: Path | None = None
 
     def config(self, file: str = "config.json") -> Any:
         path = self.folder / file
@@ -45,17 +47,25 @@ class ModelFiles(NamedTuple):
 
 
 @contextmanager
-def loading(name: str, role: str, setting: str, *, configs_optional: bool = False) -> Iterator[ModelFiles]:
+def loading(
+    name: str, role: str, setting: str, *, configs_optional: bool = False, adapter: Path | None = None
+) -> Iterator[ModelFiles]:
     """Whatever fails, here or in the block, becomes a ModelUnavailable that says what to do."""
     name = MODEL_ALIASES.get(name, name)
     choose_another = (
         f"Set {setting} to a Hugging Face model that this machine can download, or to a folder holding {TOKENIZER} "
         f"and either model.onnx or a BERT, RoBERTa or XLM-R model's {SAFETENSORS} and config.json."
     )
+    if adapter:
+        choose_another = (
+            f"Leave {setting} unset on a machine that can download from Hugging Face, or set it to a folder holding "
+            f"the default model's {SAFETENSORS}, {TOKENIZER} and config.json."
+        )
+    candidates = (SAFETENSORS,) if adapter else _WEIGHTS
     files = None
     try:
-        files = _in_folder(name) or _from_hub(name, role, configs_optional)
-        yield files
+        files = _in_folder(name, candidates) or _from_hub(name, role, configs_optional, candidates)
+        yield files._replace(adapter=adapter)
     except Exception as error:  # The errors of the hub, the tokenizers and the runtime share no narrower base class.
         cause = str(error)
         if files is None or isinstance(error, Unsupported):
@@ -79,18 +89,20 @@ def assets_folder() -> Path:
     return Path(constants.HF_ASSETS_CACHE) / "pgrecall"
 
 
-def _in_folder(name: str) -> ModelFiles | None:
+def _in_folder(name: str, candidates: Sequence[str]) -> ModelFiles | None:
     folder = Path(name).expanduser()
     if not folder.is_dir():
         if folder.is_absolute() or name.startswith("."):
             raise FileNotFoundError("there is no such folder")
         return None
-    return ModelFiles(folder, _choose_weights([file for file in (*_WEIGHTS, TOKENIZER) if (folder / file).is_file()]))
+    present = [file for file in (*candidates, TOKENIZER) if (folder / file).is_file()]
+    return ModelFiles(folder, _choose_weights(present, candidates))
 
 
-def _from_hub(name: str, role: str, configs_optional: bool) -> ModelFiles:
+def _from_hub(name: str, role: str, configs_optional: bool, candidates: Sequence[str]) -> ModelFiles:
     # The memory that we promise for our own choice of model holds for its conversion, whatever exports it gains.
-    candidates = (SAFETENSORS,) if name in MODEL_ALIASES.values() and not configs_optional else _WEIGHTS
+    if name in MODEL_ALIASES.values() and not configs_optional:
+        candidates = (SAFETENSORS,)
     cached = _in_cache(name, candidates)
     # Another program may have cached the weights without the files that say how to use them.
     if cached and (configs_optional or _download_receipt(cached).exists()):
@@ -143,7 +155,7 @@ def _download_receipt(files: ModelFiles) -> Path:
     return files.folder.parents[1] / ".pgrecall" / files.folder.name
 
 
-def _choose_weights(files: list[str], candidates: Sequence[str] = _WEIGHTS) -> str:
+def _choose_weights(files: list[str], candidates: Sequence[str]) -> str:
     if TOKENIZER not in files:
         raise FileNotFoundError(f"it has no {TOKENIZER}")
     for weights in candidates:

@@ -1,5 +1,6 @@
 """Writes a BERT, RoBERTa or XLM-R model's safetensors as a graph for onnxruntime, with 8-bit weights."""
 
+import hashlib
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -7,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 from safetensors import safe_open
+from safetensors.numpy import load_file
 
 from pgrecall.models.architecture import Architecture
 from pgrecall.models.model_files import Unsupported
@@ -15,18 +17,22 @@ _MICROSOFT = "com.microsoft"
 _WORDS = "embeddings.word_embeddings.weight"
 # Weights and activations are scaled in blocks of this many, so that one outlier costs only its block's precision.
 _BLOCK = 128
+# _RotatedGraph mixes this many neighbouring dimensions. A power of two.
+_ROTATED = 32
 _ROWS_AT_ONCE = 8192
 # onnxruntime maps a tensor that starts on such a boundary, so only the words in use take memory.
 _ALIGNMENT = 65536
 
 
-def write_graph(architecture: Architecture, safetensors: Path, destination: Path) -> None:
+def write_graph(architecture: Architecture, safetensors: Path, destination: Path, adapter: Path | None = None) -> None:
     """The graph takes one unpadded sequence, and gives its tokens' states or, from a classifier, its logits."""
     with destination.with_suffix(".data").open("wb") as data:
-        graph = _Graph(architecture, _Weights(safetensors), data)
+        graph = (_RotatedGraph if adapter else _Graph)(architecture, _Weights(safetensors, adapter), data)
         states = graph.embeddings()
         for layer in range(architecture.layers):
-            states = graph.layer(states, f"encoder.layer.{layer}")
+            # A classifier reads only the first token of the last layer.
+            first_token_only = architecture.classifies and layer == architecture.layers - 1
+            states = graph.layer(states, f"encoder.layer.{layer}", first_token_only)
         output = "logits" if architecture.classifies else "last_hidden_state"
         graph.nodes.append(
             helper.make_node("Identity", [graph.classifier(states) if architecture.classifies else states], [output])
@@ -44,8 +50,9 @@ def write_graph(architecture: Architecture, safetensors: Path, destination: Path
 class _Weights:
     """It opens the file for each read, because whatever was read counts as this process's memory until it is closed."""
 
-    def __init__(self, file: Path) -> None:
+    def __init__(self, file: Path, adapter: Path | None) -> None:
         self._file = file
+        self._adapter = _read_adapter(adapter, file) if adapter else {}
         with safe_open(file, "numpy") as opened:
             keys = opened.keys()
             self._tensors = {_plain_name(key): (key, opened.get_slice(key).get_shape()) for key in keys}
@@ -57,7 +64,10 @@ class _Weights:
 
     def read(self, name: str, rows: slice = slice(None)) -> NDArray[np.float32]:
         with safe_open(self._file, "numpy") as opened:
-            return np.asarray(opened.get_slice(self._find(name)[0])[rows], dtype=np.float32)
+            weight = np.asarray(opened.get_slice(self._find(name)[0])[rows], dtype=np.float32)
+        if f"{name}.up" in self._adapter:
+            return weight + self._adapter[f"{name}.up"][rows] @ self._adapter[f"{name}.down"]
+        return weight
 
     def _find(self, name: str) -> tuple[str, list[int]]:
         if name not in self._tensors:
@@ -84,10 +94,13 @@ class _Graph:
         positions = self._node("Slice", self._stored(table), self._constant([0]), length)
         return self._add_and_normalise(self._node("Add", words, positions), types, "embeddings.LayerNorm")
 
-    def layer(self, states: str, name: str) -> str:
-        projections = (self._linear(states, f"{name}.attention.self.{part}") for part in ("query", "key", "value"))
+    def layer(self, states: str, name: str, first_token_only: bool) -> str:
+        key, value = (self._linear(states, f"{name}.attention.self.{part}") for part in ("key", "value"))
+        if first_token_only:
+            states = self._node("Gather", states, self._constant([0]), axis=1)
+        query = self._linear(states, f"{name}.attention.self.query")
         heads = self._architecture.attention_heads
-        attended = self._node("MultiHeadAttention", *projections, domain=_MICROSOFT, num_heads=heads)
+        attended = self._node("MultiHeadAttention", query, key, value, domain=_MICROSOFT, num_heads=heads)
         attended = self._linear(attended, f"{name}.attention.output.dense")
         states = self._add_and_normalise(attended, states, f"{name}.attention.output.LayerNorm")
         domain, activation = self._architecture.activation
@@ -155,12 +168,51 @@ class _Graph:
         return tensor.name
 
 
+class _RotatedGraph(_Graph):
+    """Twice as fast on AVX2, for the pair model, which a write waits for. Its accuracy was measured on no other model.
+
+    DynamicQuantizeMatMul has one scale for its whole input, which moved logits by 0.34 on average. So each token is
+    scaled by its own largest value (0.10), after a rotation that spreads outliers over their neighbours (0.05).
+    """
+
+    def _linear(self, value: str, name: str) -> str:
+        weight = self._weights.read(f"{name}.weight")
+        outputs, inputs = weight.shape
+        rotation = _hadamard(_ROTATED)
+        # Without VNNI, a sum of two products overflows 16 bits unless the weights keep to 7.
+        levels, scales = _quantise((weight.reshape(-1, _ROTATED) @ rotation).reshape(outputs, inputs), top_level=63)
+        runs = self._node("Reshape", value, self._constant([-1, _ROTATED]))
+        runs = self._node("MatMul", runs, self._stored(rotation))
+        rotated = self._node("Reshape", runs, self._constant([1, -1, inputs]))
+        largest = self._node("ReduceMax", self._node("Abs", rotated), axes=[-1])
+        operands = self._node("Div", rotated, largest), self._stored(levels.T), self._stored(scales.ravel())
+        product = self._node("DynamicQuantizeMatMul", *operands, domain=_MICROSOFT)
+        return self._node("Add", self._node("Mul", product, largest), self._weight(f"{name}.bias"))
+
+
+def _hadamard(size: int) -> NDArray[np.float32]:
+    """Orthonormal, so that rotating both a weight and its input leaves their product as it was."""
+    matrix = np.ones((1, 1))
+    while len(matrix) < size:
+        matrix = np.block([[matrix, matrix], [matrix, -matrix]]) / np.sqrt(2)
+    return matrix.astype(np.float32)
+
+
+def _read_adapter(adapter: Path, base: Path) -> dict[str, NDArray[np.float32]]:
+    """A LoRA adapter holds NAME.up and NAME.down for each weight that it changes, and the digest of its base model."""
+    with safe_open(adapter, "numpy") as opened, base.open("rb") as file:
+        trained_for = opened.metadata()
+        if hashlib.file_digest(file, "sha256").hexdigest() != trained_for["base_sha256"]:
+            raise Unsupported(f"it is not {trained_for['base']}, the model that pgrecall's weights were trained for")
+    return {name: tensor.astype(np.float32) for name, tensor in load_file(adapter).items()}
+
+
 def _plain_name(key: str) -> str:
     """A model with a head puts its encoder under a prefix, and early checkpoints name LayerNorm's weights otherwise."""
     return key.removeprefix("bert.").removeprefix("roberta.").replace(".gamma", ".weight").replace(".beta", ".bias")
 
 
-def _quantise(values: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+def _quantise(values: NDArray[np.float32], top_level: int = 127) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
     """Levels, and a scale for each run along the last axis."""
-    scales = np.maximum(np.abs(values).max(axis=-1, keepdims=True), 1e-12) / 127
+    scales = np.maximum(np.abs(values).max(axis=-1, keepdims=True), 1e-12) / top_level
     return np.rint(values / scales).astype(np.int8), scales
