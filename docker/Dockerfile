@@ -12,6 +12,7 @@ RUN python -m venv /opt/pgrecall/venv \
 # It stays in the hub's cache under its own name, so that processes outside the image agree on the model.
 ARG MODEL=Xenova/all-MiniLM-L6-v2
 RUN python -c 'import sys; from pgrecall.models.local import LocalEmbedder; LocalEmbedder(sys.argv[1])' "$MODEL" \
+    && python -c 'from pgrecall.models.pair_model import PairModel; from pgrecall.settings import PAIR_MODEL; PairModel(PAIR_MODEL)' \
     && chmod -R a+rX /opt/pgrecall
 
 FROM base

@@ -9,7 +9,7 @@ DECLARE
         open_sign_in, follow_link, signed_in, close_sign_in, issue_console_key, admit_service, add_analyst, remove_analyst,
         add_model, cancel_rebuild, advance_model, sweep_replaced_model, set_relevance_bar, relocate_model,
         release_embeddings, backlog, queue_text_rebuild, text_rebuild_backlog, why_stopped, call_failed, worker_status,
-        configure_scope, prunable_paths, require_write, queue_judging, search_memory, with_logits, empty_scopes,
+        configure_scope, prunable_paths, require_write, queue_classifying, search_memory, with_logits, empty_scopes,
         export_lines, export_current, list_reads, recall_unasked, last_changes, save_feed_position, load_feed_position}';
     -- These also forbid sequential scans, since a plan made while the tables were empty must still be good.
     by_index CONSTANT regproc[] := '{
@@ -20,7 +20,8 @@ DECLARE
     -- These also keep one plan for each statement. Planning afresh more than doubled a write's time, and took longer than
     -- running a search. Their lookups are mostly by distinct keys, which Memoize cannot help.
     frequent CONSTANT regproc[] := '{
-        embeddings_due, claim_embeddings, finish_embeddings, claim_comparisons, similar_to, finish_text_batch,
+        embeddings_due, claim_embeddings, finish_embeddings, claim_comparisons, finish_text_batch,
+        claim_classification, claim_own_pairs, finish_classification, guesses_about, earlier_values_of,
         count_erasure, import_record, import_snapshot, relate_memories, remember, save_conversation, save_note,
         remember_many, common_keywords, search_hits, rank_matches, present_found, search_text, find_to_rerank, get_context,
         pinned_hits, prepare_search}';

@@ -338,20 +338,26 @@ CREATE TABLE count_steps (
     PRIMARY KEY (scope_id, at, kind)
 );
 
--- A guess that two facts or entries are about the same thing. It only ever marks a hit, and is erased with either.
+-- A guess about two memories; timeline/pairs.sql says what it does. It is erased with either, and is not exported.
 CREATE TABLE similar_pairs (
     scope_id      integer NOT NULL,
     newer_id      bigint NOT NULL,
     older_id      bigint NOT NULL,
-    likeness      real NOT NULL,
+    -- NULL for two values of one fact, where the guess is whether the older still holds.
+    likeness      real,
     -- From the timeline, so that a read passes over the pairs that a chain's replaced members have left behind.
     newer_ends_at timestamptz NOT NULL DEFAULT 'infinity',
+    -- Both are NULL until the classifier has read the two.
+    relation      text CHECK (relation IN ('replaces', 'repeats', 'coexists')),
+    confidence    real,
     PRIMARY KEY (scope_id, newer_id, older_id),
     FOREIGN KEY (scope_id, newer_id) REFERENCES memories ON DELETE CASCADE,
     FOREIGN KEY (scope_id, older_id) REFERENCES memories ON DELETE CASCADE
 );
 -- For a hit's `newer`.
 CREATE INDEX similar_pairs_by_older ON similar_pairs (scope_id, older_id, newer_ends_at);
+-- For list_reviews.
+CREATE INDEX similar_pairs_by_confidence ON similar_pairs (scope_id, confidence, newer_id, older_id) WHERE likeness IS NOT NULL;
 
 ------------------------------------------------------------------------------------------ Derived: the search index
 
@@ -528,7 +534,7 @@ CREATE TABLE queue_sizes (
 -- its row, because done_through says where to go on.
 CREATE TABLE jobs (
     scope_id     integer NOT NULL REFERENCES scopes ON DELETE CASCADE,
-    -- compare: a fact or entry. judge: a similar pair, newer first. distil: a conversation. rebuild_text: a scope.
+    -- compare: a fact, entry or turn. classify, judge: a pair, newer first. distil: a conversation. rebuild_text: a scope.
     kind         text NOT NULL,
     -- The memories that it is about, or 0. Erasing either deletes the job.
     memory_id    bigint NOT NULL DEFAULT 0,

@@ -57,6 +57,15 @@ def service(cluster_url):
         assert miscounted(shared) == []
 
 
+@pytest.fixture(scope="session")
+def classifying_service(migrated_database):
+    """A second one, with the classifier. Its guesses would reorder what the other tests save."""
+    with migrated_database() as deployment, deployment.serve_classifying() as running:
+        yield running
+        assert "Unexpected" not in running.output(), running.output()
+        assert miscounted(deployment) == []
+
+
 @pytest.fixture
 def scope():
     return unique("project:")

@@ -45,6 +45,18 @@ class Change(Model):
     at: AwareDatetime
 
 
+class ClassifierState(Model):
+    model: str | None = None
+    """Absent if it is switched off, so that only near-identical wording is paired."""
+
+    loaded: bool
+    pending: int
+    """The pairs that it has yet to read."""
+
+    message: str | None = None
+    """What keeps it from reading them."""
+
+
 class ClosestFact(Model):
     subject: str
     predicate: str
@@ -102,6 +114,11 @@ class DistillerState(Model):
     """What keeps it from distilling."""
 
 
+class EarlierValue(Model):
+    id: str
+    object: str
+
+
 class ErasedItem(Model):
     id: str
     kind: str
@@ -134,6 +151,8 @@ class Fact(Model):
     source: str
     scope: str
     writer_conflict: str | None = Field(default=None, alias="writerConflict")
+    earlier: list[EarlierValue] | None = None
+    """Values that it superseded, and that probably still hold."""
 
 
 class FeedReply(Model):
@@ -208,8 +227,13 @@ class ListedKey(Model):
 
 class Newer(Model):
     id: str
+    """A fact's, an entry's or a turn's."""
+
     at: AwareDatetime
     source: str
+    confidence: float
+    """From 0 to 1."""
+
     text: str | None = None
     """Present unless it is among the hits."""
 
@@ -394,6 +418,21 @@ class SettleReply(Model):
     action: Literal["settle"]
 
 
+class Similar(Model):
+    id: str
+    kind: Literal["fact", "entry", "turn"] | str
+    text: str
+    """A long one is cut, and ends in …"""
+
+    session_date: date_aliased | None = None
+    source: str
+    relation: Literal["replaces", "repeats"] | str
+    """What the new memory probably does to this one."""
+
+    confidence: float
+    """From 0 to 1."""
+
+
 class StoredMemory(Model):
     id: str | None = None
     kind: Literal["fact", "entry", "document", "conversation", "turn"] | str
@@ -436,7 +475,7 @@ class StoredMemory(Model):
 
 class Summary(Model):
     id: str
-    kind: Literal["fact", "entry"] | str
+    kind: Literal["fact", "entry", "turn"] | str
     text: str
     """A long one is cut, and ends in …"""
 
@@ -555,7 +594,10 @@ class Hit(Model):
     """Its newest correction."""
 
     newer: Newer | None = None
-    """A later memory that may have outdated this one. Nobody has ruled on it."""
+    """A later memory that has likely outdated this one. Nobody has ruled on it."""
+
+    earlier: list[EarlierValue] | None = None
+    """Values that this fact superseded, and that probably still hold. Nobody has ruled on them."""
 
     repeats: list[str] | None = None
     """The ids of memories that say the same."""
@@ -639,8 +681,11 @@ class RememberReply(Model):
 
     closed_id: str | None = Field(default=None, alias="closedId")
     pinned: bool | None = None
-    similar: list[Summary] | None = None
-    """Earlier, current memories that this one may outdate or repeat, closest first."""
+    similar: list[Similar] | None = None
+    """Earlier, current memories that this one may outdate or repeat, likeliest first."""
+
+    earlier: list[EarlierValue] | None = None
+    """Values of this fact that are now history, but probably still hold."""
 
     message: str | None = None
     """What to do about them."""
@@ -665,6 +710,10 @@ class Review(Model):
     scope: str
     older: Summary
     newer: Summary
+    relation: Literal["replaces", "repeats"] | str | None = None
+    """For a similar pair, what the newer probably does to the older."""
+
+    confidence: float | None = None
     may_decide: Literal[False] | None = Field(default=None, alias="mayDecide")
     """Present if you may not."""
 
@@ -736,6 +785,9 @@ class StatusReply(Model):
     index: IndexState
     rebuild: Rebuild | None = None
     text_rebuild: TextRebuild | None = Field(default=None, alias="textRebuild")
+    classifier: ClassifierState | None = None
+    """What guesses whether one memory outdates another."""
+
     judge: JudgeState | None = None
     """Present if a chat model rules on similar pairs."""
 

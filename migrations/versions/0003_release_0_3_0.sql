@@ -30,8 +30,15 @@ ALTER TABLE jobs ALTER scope_id SET (n_distinct = 1);
 INSERT INTO jobs (scope_id, kind, memory_id, due_at)
 SELECT scope_id, 'compare', memory_id, CASE WHEN NOT by_words THEN now() END FROM pending_comparisons;
 
-INSERT INTO jobs (scope_id, kind, memory_id, other_id, due_at, attempts, bad_answers)
-SELECT scope_id, 'judge', newer_id, older_id, judge_at, judge_calls, bad_answers FROM similar_pairs WHERE judge_at IS NOT NULL;
+-- Turns and a fact's earlier values are now compared too. Each is found from the fact or entry that it may bear on.
+INSERT INTO jobs (scope_id, kind, memory_id)
+SELECT scope_id, 'compare', id FROM memories AS m
+WHERE kind IN ('fact', 'entry') AND erased_at IS NULL
+  AND (kind = 'fact' AND id <> series_id OR scope_id IN (SELECT scope_id FROM turns))
+ON CONFLICT DO NOTHING;
+
+-- Every pair is classified before anyone sees it again, the judge included.
+INSERT INTO jobs (scope_id, kind, memory_id, other_id) SELECT scope_id, 'classify', newer_id, older_id FROM similar_pairs;
 
 INSERT INTO jobs (scope_id, kind, memory_id, due_at, done_through, last_id, attempts, bad_answers, given_up)
 SELECT scope_id, 'distil', conversation_id, due_at, done_through,
@@ -174,6 +181,9 @@ CREATE INDEX timeline_cache_by_repeats ON timeline_cache (scope_id, repeats_id, 
 CREATE INDEX timeline_cache_ruled_repeats ON timeline_cache (scope_id, repeats_id, repeats_since) WHERE repeats_since IS NOT NULL;
 
 ALTER TABLE similar_pairs ADD newer_ends_at timestamptz NOT NULL DEFAULT 'infinity';
+ALTER TABLE similar_pairs
+    ALTER likeness DROP NOT NULL, ADD relation text CHECK (relation IN ('replaces', 'repeats', 'coexists')), ADD confidence real;
+CREATE INDEX similar_pairs_by_confidence ON similar_pairs (scope_id, confidence, newer_id, older_id) WHERE likeness IS NOT NULL;
 DROP INDEX similar_pairs_by_older;
 CREATE INDEX similar_pairs_by_older ON similar_pairs (scope_id, older_id, newer_ends_at);
 

@@ -18,6 +18,7 @@ from pgrecall.database.engine import Database, Statements, database_url, libpq_u
 from pgrecall.database.presumption import Presumption, Standing
 from pgrecall.database.replica import Replica
 from pgrecall.errors import Conflict, PgrecallError, Unauthenticated
+from pgrecall.jobs.classifier import Classifier
 from pgrecall.jobs.distiller import Distiller
 from pgrecall.jobs.indexer import Indexer
 from pgrecall.jobs.judge import Judge
@@ -85,6 +86,7 @@ class Service:
             self.replica = Replica(standby, self._reading, settings.read_max_lag)
         self.embedders = Embedders(self.database, settings)
         self.indexer = Indexer(self.database, self.embedders, self.activity)
+        self.classifier = Classifier(self.limited, settings.pair_model_in_use)
         self.reranker = Reranker(settings.rerank_model, settings.rerank_timeout) if settings.rerank_model else None
         self.judge: Judge | None = None
         self.distiller: Distiller | None = None
@@ -166,7 +168,7 @@ class Service:
 
     async def warm_up(self) -> None:
         """Starts every load at once, so that no early call is the first to ask for the reranker, and waits for it."""
-        await asyncio.gather(self.load_embedders(), *([self.reranker.load()] if self.reranker else []))
+        await asyncio.gather(self.load_embedders(), *([self.reranker.is_loaded()] if self.reranker else []))
 
     async def load_embedders(self) -> None:
         """Without them, memory is still saved and found by its words."""
@@ -195,6 +197,7 @@ class Service:
         async with self.indexing(), AsyncExitStack() as optional:
             if self.replica:
                 await optional.enter_async_context(_in_background(self.replica.watch(self.activity)))
+            await optional.enter_async_context(_in_background(self.classifier.run(self.activity)))
             for worker in filter(None, (self.judge, self.distiller)):
                 await optional.enter_async_context(_in_background(worker.run(self.activity)))
             yield

@@ -9,6 +9,8 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from pgrecall.errors import InvalidArgument
 from pgrecall.process.folders import default_data_dir
 
+PAIR_MODEL = "cross-encoder/nli-MiniLM2-L6-H768"
+
 
 def _split(written: object) -> object:
     return written.lower().replace(",", " ").split() if isinstance(written, str) else written
@@ -59,6 +61,8 @@ class Settings(BaseSettings):
     embedding_passage_prefix: str = ""
     embedding_timeout: float = Field(default=2, gt=0)
 
+    pair_model: str | None = None
+
     rerank_model: str | None = None
     rerank_timeout: float = Field(default=2, gt=0, allow_inf_nan=False)
 
@@ -76,6 +80,12 @@ class Settings(BaseSettings):
     chat_api_version: str | None = None
     judge_daily_calls: int = Field(default=500, ge=0, le=10**9)
     distil_daily_calls: int = Field(default=500, ge=0, le=10**9)
+
+    @property
+    def pair_model_in_use(self) -> str | None:
+        """Whoever wants no embedding model gets no other unasked."""
+        name = self.pair_model or ("none" if self.embedding == "none" else PAIR_MODEL)
+        return None if name == "none" else name
 
 
 def load_settings(**overrides: Any) -> Settings:

@@ -26,7 +26,7 @@ BEGIN
     WHERE id = in_scope;
 END $$;
 
--- Queues each original for every model whose vector it lacks, and each fact and entry to be compared.
+-- Queues each original for every model whose vector it lacks, and each fact, entry and person's turn to be compared.
 CREATE FUNCTION queue_work(in_scope integer, added passages[]) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     -- A change to the set of models waits for this lock. So a passage is queued for a new model either by its own write or
@@ -38,7 +38,10 @@ BEGIN
         SELECT FROM embeddings WHERE (scope_id, group_id, position, model_id) = (in_scope, p.group_id, p.position, models.id)
         OFFSET 0);
     INSERT INTO jobs (scope_id, kind, memory_id)
-    SELECT in_scope, 'compare', memory_id FROM unnest(added) WHERE kind IN ('fact', 'entry') AND position = 1 ON CONFLICT DO NOTHING;
+    SELECT in_scope, 'compare', memory_id FROM unnest(added)
+    WHERE is_first AND (kind IN ('fact', 'entry') OR is_person(speaker) AND EXISTS (
+        SELECT FROM memories WHERE scope_id = in_scope AND kind IN ('fact', 'entry')))
+    ON CONFLICT DO NOTHING;
 END $$;
 
 -- schema.sql describes the partitions. They keep anything old from taking a current memory's place among the candidates.

@@ -1,4 +1,4 @@
--- The job `compare` finds a new fact's or entry's similar pairs. search/similar.sql does the comparing.
+-- The job `compare` finds the pairs of a new fact, entry or turn. search/similar.sql does the comparing.
 
 -- A memory with no vector is compared by words, and its job stays, idle, until it has one.
 CREATE FUNCTION run_comparison(job jobs) RETURNS void LANGUAGE plpgsql AS $$
@@ -30,19 +30,4 @@ BEGIN
     END IF;
     PERFORM run_comparison(job) FROM unnest(batch) AS job;
     RETURN to_jsonb(batch[cardinality(batch)]) || jsonb_build_object('compared', cardinality(batch));
-END $$;
-
--- For remember's reply: the earlier sides of a memory's open pairs, likeliest first. It compares the memory first, or
--- waits for whoever is doing so.
-CREATE FUNCTION similar_to(in_scope integer, memory bigint) RETURNS jsonb LANGUAGE plpgsql AS $$
-DECLARE
-    job jobs;
-BEGIN
-    SELECT * INTO job FROM jobs WHERE (scope_id, memory_id, kind, other_id) = (in_scope, memory, 'compare', 0) FOR UPDATE;
-    IF FOUND THEN
-        PERFORM run_comparison(job);
-    END IF;
-    RETURN to_jsonb(ARRAY(
-        SELECT summary_of(in_scope, older_id) FROM similar_pairs
-        WHERE (scope_id, newer_id) = (in_scope, memory) AND is_open(scope_id, newer_id, older_id) ORDER BY likeness DESC LIMIT 3));
 END $$;

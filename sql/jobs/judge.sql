@@ -1,13 +1,10 @@
 -- The job `judge` has a chat model rule on a similar pair. chat_workers.sql has its agent, budget and pauses.
 
-CREATE FUNCTION queue_judging() RETURNS trigger LANGUAGE plpgsql AS $$
-BEGIN
-    INSERT INTO jobs (scope_id, kind, memory_id, other_id) VALUES (NEW.scope_id, 'judge', NEW.newer_id, NEW.older_id)
-    ON CONFLICT DO NOTHING;
-    RETURN NULL;
-END $$;
-
-CREATE TRIGGER queue_judging AFTER INSERT ON similar_pairs FOR EACH ROW EXECUTE FUNCTION queue_judging();
+-- Jobs are claimed in the order in which they fell due, so the likelier a pair, the longer ago it is made due.
+CREATE FUNCTION queue_judging(pair similar_pairs) RETURNS void LANGUAGE sql AS $$
+    INSERT INTO jobs (scope_id, kind, memory_id, other_id, due_at)
+    VALUES (pair.scope_id, 'judge', pair.newer_id, pair.older_id, to_timestamp(-pair.confidence)) ON CONFLICT DO NOTHING
+$$;
 
 -- Stricter than is_open, which sees only the current repeats. A ruling reaches all the repeats of both sides,
 -- so one that stands between any of those must not be overridden either.
@@ -16,8 +13,7 @@ RETURN is_open(job.scope_id, job.memory_id, job.other_id) AND relation_between(
     job.scope_id, ARRAY(SELECT id FROM repeats_of(job.scope_id, job.other_id, 'infinity')),
     ARRAY(SELECT id FROM repeats_of(job.scope_id, job.memory_id, 'infinity')), 'infinity') IS NULL;
 
--- Leases the first pair that is worth a call, and drops those before it. A scope's oldest must go first: once a memory
--- is outdated its pairs close, and what it outdates would stay current.
+-- Leases the first pair that is worth a call, and drops those before it.
 CREATE FUNCTION claim_pair(worker text, after_scope integer, daily_calls integer, lease interval) RETURNS jsonb
 LANGUAGE plpgsql AS $$
 DECLARE

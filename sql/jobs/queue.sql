@@ -7,10 +7,10 @@
 -- Locks are taken in one order: the scope, the job, chat_workers. A claim locks its jobs first, so it must never wait
 -- for a scope.
 
--- Has a row while the live model has yet to embed this fact or entry. Unlike a boolean function, it is inlined.
+-- Has a row while the live model has yet to embed this memory. Unlike a boolean function, it is inlined.
 CREATE FUNCTION awaited_vector(job jobs) RETURNS SETOF pending_embeddings LANGUAGE sql STABLE AS $$
-    SELECT * FROM pending_embeddings
-    WHERE (scope_id, group_id, position) = (job.scope_id, job.memory_id, 1)
+    SELECT pending.* FROM first_passage(job.scope_id, job.memory_id) AS p, pending_embeddings AS pending
+    WHERE (pending.scope_id, pending.group_id, pending.position) = (p.scope_id, p.group_id, p.position)
       AND model_id = (SELECT id FROM models WHERE state = 'live') OFFSET 0
 $$;
 

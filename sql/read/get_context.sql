@@ -1,4 +1,5 @@
--- A scope's latest facts or entries that pass the filters, with one for each set of repeats. `prefiltered` is from prefiltered_memories.
+-- A scope's latest facts or entries that pass the filters, with one for each set of repeats, and none that is
+-- very likely outdated. `prefiltered` is from prefiltered_memories.
 CREATE FUNCTION latest_statements(in_scope integer, of_kind kind, filters filters, prefiltered memory_key[], at_most integer)
 RETURNS SETOF passages LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -29,6 +30,7 @@ BEGIN
             covered := covered || ARRAY(SELECT id FROM repeats_of(in_scope, p.memory_id, filters.instant) WHERE holds @> filters.instant);
             SELECT * INTO p FROM passage_at(in_scope, (with_repeats(p, filters))[1], 1);
         END IF;
+        CONTINUE WHEN (newer_than(in_scope, p.memory_id, with_repeats(p, filters), filters)).outranks AND NOT filters.include_history;
         RETURN NEXT p;
         wanted := wanted - 1;
         EXIT WHEN wanted = 0;

@@ -16,7 +16,9 @@ CREATE TYPE hit_row AS (
     -- On each of its seats that is a match.
     metadata jsonb,
     -- The line in which its document says that it is superseded.
-    status text
+    status text,
+    -- As earlier_values gives them.
+    earlier jsonb
 );
 
 CREATE FUNCTION hit_rows(seats seat[], filters filters, by_date boolean, facts_first boolean, explain boolean)
@@ -33,6 +35,8 @@ BEGIN
     ), corrects_directly AS (
         SELECT group_of(scope_id, unnest(correction_ids)) AS correction_id, group_id AS corrected_id
         FROM unnest(seats) WHERE correction_ids <> '{}'
+        UNION ALL
+        SELECT (newer).id, group_id FROM unnest(seats) WHERE (newer).outranks
     ), corrects AS (
         TABLE corrects_directly
         UNION
@@ -81,11 +85,12 @@ BEGIN
            fact.subject, fact.predicate, fact.object, CASE s.kind WHEN 'fact' THEN writer_conflict(m, filters.as_of) END,
            is_historical(p, filters), fix.public_id, fix.at, fix.source,
            s.score, s.reason, s.similarity, s.explanation, s.relevant, s.is_best_note, m.expires_at,
-           summary_of(s.scope_id, s.newer_id, 300),
+           summary_of(s.scope_id, (s.newer).id, 300) || jsonb_build_object('confidence', (s.newer).confidence),
            CASE WHEN s.repeat_ids[2] IS NOT NULL THEN ARRAY(
                SELECT same.public_id FROM unnest(s.repeat_ids) AS id, memory_at(s.scope_id, id) AS same WHERE same.id <> m.id) END,
            has_pins AND s.kind <> 'turn' AND NOT is_historical(p, filters) AND has_pin(p, filters),
-           CASE WHEN s.reason IS NOT NULL THEN hit.metadata END, p.status
+           CASE WHEN s.reason IS NOT NULL THEN hit.metadata END, p.status,
+           CASE WHEN s.kind = 'fact' AND m.id <> m.series_id THEN earlier_values(m.scope_id, m.id, filters) END
     FROM unnest(seats) AS s
     JOIN hits AS hit USING (group_id)
     CROSS JOIN passage_at(s.scope_id, s.group_id, s.position) AS p

@@ -22,7 +22,7 @@ LANGUAGE plpgsql STABLE AS $$
 DECLARE
     seats seat[] := assign_seats(CASE WHEN options.include_weak THEN matches ELSE without_weak(matches) END, filters, options.top_k);
 BEGIN
-    seats := after_corrections(with_newer(seats, filters, options.top_k), filters, options.top_k, of_history => true);
+    seats := after_corrections(seats, filters, options.top_k, of_history => true);
     IF options.evidence_items > 0 THEN
         seats := within_room(seats, options.top_k - options.evidence_items);
     END IF;

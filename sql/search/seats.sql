@@ -11,8 +11,7 @@ CREATE TYPE seat AS (
     is_best_note boolean,
     -- Its corrections, and itself with the memories that say the same. Both are newest first.
     correction_ids bigint[], repeat_ids bigint[],
-    -- A later memory that may have outdated this fact or entry.
-    newer_id bigint
+    newer newer_memory
 );
 
 -- A memory's corrections, newest first. One that a filter excludes is neither shown nor named.
@@ -130,47 +129,27 @@ BEGIN
         FROM numbered WHERE number <= top_k OR kind = 'fact' AND relevant ORDER BY number);
 END $$;
 
--- Gives the seats that are left to later memories that may have outdated a hit. They score 0, so that a guess never
--- displaces or outranks a match. One that gets no seat is quoted on the hit instead.
-CREATE FUNCTION with_newer(seats seat[], filters filters, top_k integer) RETURNS seat[] LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    waiting seat[] := ARRAY(SELECT s FROM unnest(seats) AS s WHERE s.newer_id IS NOT NULL);
-    newer seat;
-BEGIN
-    WHILE waiting <> '{}' AND (SELECT count(number) FROM unnest(seats)) < top_k LOOP
-        newer := (SELECT (seats_in_order(ARRAY[as_match(p, 0, 'newer')], filters))[1]
-                  FROM passage_at((waiting[1]).scope_id, (waiting[1]).newer_id, 1) AS p WHERE may_show(p, filters));
-        waiting := waiting[2:];
-        CONTINUE WHEN newer.group_id IS NULL OR (newer.group_id || newer.repeat_ids) && ARRAY(SELECT group_id FROM unnest(seats));
-        newer.number := (SELECT count(number) + 1 FROM unnest(seats));
-        seats := seats || newer;
-        IF newer.newer_id IS NOT NULL THEN
-            waiting := waiting || newer;
-        END IF;
-    END LOOP;
-    RETURN seats;
-END $$;
-
 -- A correction's seat, which has the place and score of what it corrects. A document that has a seat is shown by its best.
-CREATE FUNCTION seat_as_correction(corrected seat, p passages, seats seat[], filters filters) RETURNS seat LANGUAGE plpgsql STABLE AS $$
+CREATE FUNCTION seat_as_correction(corrected seat, p passages, its_reason text, seats seat[], filters filters)
+RETURNS seat LANGUAGE plpgsql STABLE AS $$
 DECLARE
     own seat := corrected;
 BEGIN
-    SELECT p.group_id, p.kind, 'correction', correction_ids(p.scope_id, p.memory_id, filters), coalesce(
+    SELECT p.group_id, p.kind, its_reason, correction_ids(p.scope_id, p.memory_id, filters), coalesce(
                (SELECT position FROM unnest(seats) WHERE group_id = p.group_id AND kind = 'document' ORDER BY number LIMIT 1), p.position)
     INTO own.group_id, own.kind, own.reason, own.correction_ids, own.position;
     own.repeat_ids := with_repeats(p, filters);
-    own.newer_id := CASE WHEN p.kind IN ('fact', 'entry') THEN newer_than(p.scope_id, p.memory_id, own.repeat_ids, filters) END;
+    own.newer := CASE WHEN p.kind IN ('fact', 'entry') THEN newer_than(p.scope_id, p.memory_id, own.repeat_ids, filters) END;
     RETURN own;
 END $$;
 
--- Seats each correction just before what it corrects, and then keeps to top_k. So no reply has room for a hit and none
--- for its correction. Every read that gives hits passes its seats through this. Only a search brings what has
+-- Seats each correction or very likely successor just before what it outdates, and then keeps to top_k. So no reply has
+-- room for a hit and none for its correction. Every read that gives hits passes its seats through this. Only a search brings what has
 -- replaced a historical hit.
 CREATE FUNCTION after_corrections(seats seat[], filters filters, top_k integer DEFAULT NULL, of_history boolean DEFAULT false)
 RETURNS seat[] LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    IF NOT EXISTS (SELECT FROM unnest(seats) WHERE correction_ids <> '{}') THEN
+    IF NOT EXISTS (SELECT FROM unnest(seats) WHERE correction_ids <> '{}' OR (newer).outranks) THEN
         RETURN seats;
     END IF;
     RETURN ARRAY(
@@ -179,15 +158,17 @@ BEGIN
             UNION ALL
             SELECT fix.s, corrected.number, fix.step FROM unnest(seats) AS corrected, LATERAL (
                 -- A correction may have one of its own.
-                WITH RECURSIVE found (id) AS (
-                    SELECT unnest(corrected.correction_ids)
+                WITH RECURSIVE found (id, reason) AS (
+                    SELECT unnest(corrected.correction_ids), 'correction'
                     UNION
-                    SELECT unnest(correction_ids(corrected.scope_id, found.id, filters)) FROM found
+                    SELECT unnest(outranking_ids(corrected.scope_id, corrected.newer, filters)), 'newer'
+                    UNION
+                    SELECT unnest(correction_ids(corrected.scope_id, found.id, filters)), 'correction' FROM found
                 )
-                SELECT seat_as_correction(corrected, p, seats, filters) AS s,
+                SELECT seat_as_correction(corrected, p, found.reason, seats, filters) AS s,
                        row_number() OVER (ORDER BY p.valid_from DESC, p.memory_id DESC) AS step
                 FROM found, first_passage(corrected.scope_id, found.id) AS p WHERE may_show(p, filters)) AS fix
-            WHERE corrected.correction_ids <> '{}' AND corrected.number IS NOT NULL
+            WHERE (corrected.correction_ids <> '{}' OR (corrected.newer).outranks) AND corrected.number IS NOT NULL
               AND (of_history OR (SELECT NOT is_historical(p, filters)
                                   FROM passage_at(corrected.scope_id, corrected.group_id, corrected.position) AS p))
         ), merged AS (

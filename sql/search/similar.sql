@@ -1,5 +1,6 @@
--- Finds the facts and entries that one of them may outdate, repeat or be outdated by. It only suggests: look-alikes
--- that both hold ("allergic to peanuts", "allergic to penicillin") score as high as real updates, so a reader rules.
+-- Finds the pairs that are worth the classifier's time: the facts and entries that a memory may outdate or repeat, and what
+-- may outdate it. Likeness cannot decide that, as "allergic to peanuts" and "allergic to penicillin" are more alike than
+-- most real updates.
 --
 --   likeness = topic_free_cosine + similar_words_weight * (shared IDF / the smaller text's IDF)
 --
@@ -26,34 +27,61 @@ RETURNS float8 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN above_unrelated(a, b, unrelated) - least(most_discount, trust * (
     above_unrelated(a, topic, unrelated) + above_unrelated(b, topic, unrelated) - trust * above_unrelated(topic, topic, unrelated)));
 
--- The facts and entries worth comparing with this one: the nearest by meaning, and the best by words.
+-- The passages worth comparing with this one: the nearest by meaning, and the best by words.
 CREATE FUNCTION similar_candidates(own passages, own_terms query_term[], own_vector halfvec, model models, filters filters)
-RETURNS SETOF bigint LANGUAGE plpgsql STABLE AS $$
+RETURNS TABLE (group_id bigint, "position" integer) LANGUAGE plpgsql STABLE AS $$
+#variable_conflict use_column
 BEGIN
     RETURN QUERY
     WITH pools AS MATERIALIZED (
         -- No term is in the topic, so the pools by words leave turns out.
-        SELECT way, pool.group_id, (SELECT kind FROM memory_at(pool.scope_id, pool.group_id))
+        SELECT way, pool.group_id, pool.position, (SELECT kind FROM memory_at(pool.scope_id, pool.group_id))
         FROM weights AS w, size_of(filters.scope_ids), unnest(partitions_read(filters)) AS in_partition,
              unnest('{words,meaning}'::text[]) AS way,
              pool_by(way, in_partition, filters, w.similar_pool_size, NULL, own_terms, mean_length,
                      w.similar_scan_cap * cardinality(own_terms), own_vector, model.id) AS pool
         WHERE in_partition <> 'aliases' AND (way = 'words' OR own_vector IS NOT NULL)
     )
-    SELECT group_id FROM pools WHERE kind IN ('fact', 'entry')
-    UNION ALL
+    SELECT group_id, CASE kind WHEN 'turn' THEN position ELSE 1 END FROM pools WHERE kind <> 'document'
+    UNION
     -- Turns and documents share the entries' partition, and may have taken their places.
-    (SELECT group_id FROM weights AS w, latest_vectors(own.scope_id, 'entry', model.id, w.similar_scan_cap, NULL)
+    (SELECT group_id, 1 FROM weights AS w, latest_vectors(own.scope_id, 'entry', model.id, w.similar_scan_cap, NULL)
      WHERE EXISTS (SELECT FROM pools WHERE way = 'meaning' AND kind IN ('turn', 'document'))
      ORDER BY distance(embedding, own_vector) LIMIT (SELECT similar_pool_size FROM weights));
 END $$;
 
--- Stores this memory's pairs: the likeliest of the earlier ones, and of the later. A long memory is judged
--- by its first passage. Returns whether it had a vector.
+-- An erasure waits for these locks, and then deletes the pair. One that has begun is not waited for.
+CREATE FUNCTION lock_pair(in_scope integer, one bigint, other bigint) RETURNS boolean LANGUAGE sql AS $$
+    SELECT count(*) = 2 AND may_store_pair(one, other)
+    FROM (SELECT FROM passages WHERE scope_id = in_scope AND memory_id IN (one, other) AND is_first FOR KEY SHARE SKIP LOCKED) AS locked
+$$;
+
+-- Pairs a fact's value with the values before it, back to an ending, unless a later value is known to have replaced them.
+CREATE FUNCTION pair_with_earlier_values(own memories) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    WITH latest AS (
+        SELECT m.id, m.at, respelled(f.object) AS value, bool_or(f.object IS NULL) OVER (ORDER BY m.at DESC, m.id DESC) AS ended
+        FROM (SELECT id, at FROM memories
+              WHERE (scope_id, series_id) = (own.scope_id, own.series_id) AND kind = 'fact' AND (at, id) <= (own.at, own.id)
+                AND retired_at IS NULL
+              ORDER BY at DESC, id DESC LIMIT 1 + (SELECT most_earlier_values FROM weights)) AS m,
+             LATERAL (SELECT object FROM facts WHERE (scope_id, id) = (own.scope_id, m.id) LIMIT 1) AS f
+    )
+    INSERT INTO similar_pairs (scope_id, newer_id, older_id)
+    SELECT own.scope_id, own.id, id FROM (SELECT DISTINCT ON (value) id FROM latest WHERE NOT ended ORDER BY value, at DESC, id DESC) AS each
+    WHERE CASE WHEN id <> own.id AND NOT holds(own.scope_id, id, greatest(own.at, clock_timestamp())) AND NOT EXISTS (
+                   SELECT FROM similar_pairs
+                   WHERE (scope_id, older_id) = (own.scope_id, id) AND likeness IS NULL AND relation <> 'coexists')
+               THEN lock_pair(own.scope_id, own.id, id) END
+    ON CONFLICT DO NOTHING;
+END $$;
+
+-- Stores this memory's pairs: with the likeliest earlier facts and entries, and with the likeliest later statement and
+-- later turn. A turn is only ever the newer side. A long memory is compared by its first passage. Returns whether it had a vector.
 CREATE FUNCTION compare(in_scope integer, memory bigint) RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
     filters CONSTANT filters := unfiltered(in_scope, NULL);
-    own CONSTANT passages := (SELECT p FROM passage_at(in_scope, memory, 1) AS p);
+    own CONSTANT passages := (SELECT p FROM first_passage(in_scope, memory) AS p);
     model CONSTANT models := (SELECT m FROM models AS m WHERE state = 'live');
     own_vector CONSTANT embeddings.embedding%TYPE := (SELECT embedding FROM vector_of(own, model.id));
     own_terms query_term[];
@@ -63,9 +91,10 @@ DECLARE
     trust float8;
 BEGIN
     -- History has nothing to be compared for. A value that is yet to hold does.
-    IF own.memory_id IS NULL OR own.kind NOT IN ('fact', 'entry') OR end_of(own.holds) <= filters.instant THEN
+    IF own.memory_id IS NULL OR own.kind = 'document' OR end_of(own.holds) <= filters.instant THEN
         RETURN true;
     END IF;
+    PERFORM pair_with_earlier_values(m) FROM memory_at(in_scope, memory) AS m WHERE m.kind = 'fact';
     own_terms := weigh_terms(own.terms, false, filters.scope_ids);
     mean_idf := (SELECT avg(idf) FROM unnest(own_terms));
     own_repeats := with_repeats(own, filters);
@@ -74,32 +103,27 @@ BEGIN
     FROM weights, unnest('{fact,entry}'::kind[]) AS wanted, latest_vectors(in_scope, wanted, model.id, sample_size, memory);
 
     WITH other AS MATERIALIZED (
-        SELECT p.memory_id AS id, (p.valid_from, p.memory_id) < (own.valid_from, memory) AS is_earlier,
+        SELECT p.memory_id AS id, p.kind = 'turn' AS is_turn, is_earlier,
                -- A shorter text's IDF is estimated from its length, which saves looking up each of its terms.
                least(1, coalesce((SELECT sum(idf) FROM unnest(own_terms) WHERE term = ANY (p.terms))
                                  / (mean_idf * least(cardinality(own_terms), cardinality(p.terms))), 0)) AS shared,
                (SELECT topic_free_cosine(embedding, own_vector, topic, trust, model.unrelated_similarity, most_topic_discount)
                 FROM vector_of(p, model.id), weights) AS cosine
-        FROM (SELECT DISTINCT * FROM similar_candidates(own, own_terms, own_vector, model, filters)) AS candidate (id),
-             passage_at(in_scope, candidate.id, 1) AS p
-        WHERE p.kind IN ('fact', 'entry') AND may_show(p, filters) AND p.memory_id <> ALL (own_repeats)
+        FROM similar_candidates(own, own_terms, own_vector, model, filters) AS candidate,
+             passage_at(in_scope, candidate.group_id, candidate.position) AS p,
+             LATERAL (SELECT (p.valid_from, p.memory_id) < (own.valid_from, memory) AS is_earlier) AS placed
+        WHERE CASE WHEN is_earlier THEN p.kind ELSE own.kind END <> 'turn' AND is_person(p.speaker) IS NOT FALSE AND p.is_first
+          AND may_show(p, filters) AND p.memory_id <> ALL (own_repeats)
           AND (NOT p.has_relations OR (with_repeats(p, filters))[1] = p.memory_id)
-    ), scored AS (
-        SELECT other.*, coalesce(cosine + w.similar_words_weight * shared, shared) AS likeness FROM weights AS w, other
     ), alike AS (
-        SELECT id, is_earlier, likeness, row_number() OVER (PARTITION BY is_earlier ORDER BY likeness DESC, id DESC) AS place
-        FROM weights AS w, (SELECT *, max(likeness) OVER (PARTITION BY is_earlier) AS best FROM scored) AS placed
-        WHERE CASE WHEN cosine IS NULL THEN shared >= w.least_shared_words
-                   ELSE best >= w.least_likeness AND likeness >= least(w.least_likeness, best - w.runner_up_margin) END
+        SELECT id, is_earlier, likeness, row_number() OVER (PARTITION BY is_earlier, is_turn ORDER BY likeness DESC, id DESC) AS place
+        FROM weights AS w, other, coalesce(cosine + w.similar_words_weight * shared, shared) AS likeness
+        WHERE likeness >= w.least_likeness
     )
     INSERT INTO similar_pairs (scope_id, newer_id, older_id, likeness)
     SELECT in_scope, CASE WHEN is_earlier THEN memory ELSE id END, CASE WHEN is_earlier THEN id ELSE memory END, likeness
     FROM weights AS w, alike
-    -- An erasure waits for these locks, and then deletes the pair. One that has begun is not waited for.
-    WHERE CASE WHEN place = 1 OR is_earlier AND place <= w.earlier_pairs THEN (
-        SELECT count(*) FROM (SELECT FROM passages WHERE scope_id = in_scope AND group_id IN (memory, alike.id) AND position = 1
-                              FOR KEY SHARE SKIP LOCKED) AS locked) = 2
-        AND may_store_pair(memory, alike.id) END
+    WHERE CASE WHEN place = 1 OR is_earlier AND place <= w.earlier_pairs THEN lock_pair(in_scope, memory, id) END
     ON CONFLICT DO NOTHING;
     RETURN own_vector IS NOT NULL;
 END $$;

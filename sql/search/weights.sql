@@ -59,10 +59,14 @@ CREATE VIEW weights AS SELECT
     10::float8 AS topic_trust_offset,  -- With n vectors, the topic is weighted by n / (n + this).
     0.3::float8 AS most_topic_discount,
     0.3::float8 AS similar_words_weight,
-    0.24::float8 AS least_likeness,
-    0.1::float8 AS runner_up_margin,  -- Once the best has passed, one this close to it passes too.
-    0.15::float8 AS least_shared_words,  -- In place of both, where either has no vector.
-    3 AS earlier_pairs,  -- How many earlier memories a new one is paired with.
+    3 AS earlier_pairs,  -- How many earlier memories a new one is paired with,
+    8 AS most_earlier_values,  -- and how many of its own fact's values.
+    0.24::float8 AS least_likeness,  -- A pair that is less alike is not classified.
+    0.6::float8 AS full_likeness,  -- One that is less alike than this has its confidence reduced in proportion.
+    -- The three levels of confidence, in timeline/pairs.sql. They are real, as the column is.
+    0.5::real AS offered_confidence,
+    0.6::real AS marked_confidence,
+    0.7::real AS promoted_confidence,
 
     ---------------------------------------------------------------- Hooks, in recall_unasked.sql
     1.2::float8 AS unasked_bar_factor,  -- Nobody asked, so a match must pass the relevance bar by this much,

@@ -11,3 +11,7 @@ RETURN CASE
 -- A capital within a sentence. One after a comma is usually the listener's name.
 CREATE FUNCTION has_name(words text) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN words COLLATE letters ~ '\m[[:lower:]]+ ["“]?[[:upper:]][[:lower:]]';
+
+-- Whether a turn is by someone who can decide things, and not by the assistant or its tools. NULL for other kinds of memory.
+CREATE FUNCTION is_person(speaker text) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN speaker COLLATE "C" !~* '^(?:assistant|ai|model|bot|agent|response|system|developer|tool|function)$';

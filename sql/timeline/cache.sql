@@ -55,6 +55,7 @@ BEGIN
         CROSS JOIN LATERAL (
             SELECT EXISTS (SELECT FROM links WHERE (scope_id, older_id) = (in_scope, t.id) AND relation = ANY (shown_on_hits) OFFSET 0)
                 OR EXISTS (SELECT FROM links WHERE (scope_id, newer_id) = (in_scope, t.id) AND relation = ANY (shown_on_hits) OFFSET 0)
+                OR EXISTS (SELECT FROM similar_pairs WHERE (scope_id, older_id, relation) = (in_scope, t.id, 'coexists') OFFSET 0)
                 OR t.kind = 'entry' AND EXISTS (
                        SELECT FROM memories WHERE (scope_id, series_id) = (in_scope, t.series_id) AND id > t.id OFFSET 0) AS is_linked
             FROM (VALUES ('{replaces,repeats,coexists,corrects}'::text[])) AS named (shown_on_hits) OFFSET 0) AS own

@@ -56,13 +56,18 @@ BEGIN
     TABLE chain;
 END $$;
 
--- What holds in a memory's place, or corrects it. A fact's own later values are not corrections.
+-- What holds in a memory's place, or corrects it. A fact's own later values are not corrections, but a value
+-- that probably still holds leads to the one that lists it.
 CREATE FUNCTION correction_ids_at(in_scope integer, corrected bigint, instant timestamptz) RETURNS SETOF bigint
 LANGUAGE plpgsql STABLE ROWS 1 AS $$
 BEGIN
     RETURN QUERY
     WITH first_step (id) AS (
         SELECT id FROM cached(in_scope, corrected) WHERE kind = 'entry'
+        UNION ALL
+        SELECT newer_id FROM similar_pairs
+        WHERE (scope_id, older_id, relation) = (in_scope, corrected, 'coexists') AND probably_holds(in_scope, corrected, instant)
+          AND holds(in_scope, newer_id, instant)
         UNION ALL
         SELECT newer_id FROM link_periods
         WHERE (scope_id, older_id) = (in_scope, corrected) AND relation IN ('replaces', 'corrects')

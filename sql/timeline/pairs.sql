@@ -1,5 +1,12 @@
--- A similar pair is open while both sides are current, nobody has ruled on them or their repeats, and they are not repeats.
+-- A pair is a guess that a newer memory outdates or repeats an older fact or entry. What it does depends on its confidence:
+--
+--   possible      it is offered to the writer, the review queue and the judge. A less likely pair is not kept
+--   likely        the older one's hit is marked `newer`, if it is outdated and not just repeated
+--   very likely   the newer one also ranks first, and the older leaves the briefing
+--
+-- No guess makes a memory history. The levels are in search/weights.sql.
 
+-- A pair is open while both sides are current, nobody has ruled on them or their repeats, and they are not repeats.
 CREATE FUNCTION is_open(in_scope integer, newer_id bigint, older_id bigint, instant timestamptz DEFAULT clock_timestamp())
 RETURNS boolean LANGUAGE plpgsql STABLE COST 1000 AS $$
 DECLARE
@@ -21,29 +28,37 @@ END $$;
 CREATE FUNCTION may_store_pair(one bigint, other bigint) RETURNS boolean LANGUAGE sql VOLATILE
 RETURN pg_try_advisory_xact_lock(hashtextextended('pgrecall pair ' || least(one, other), greatest(one, other)));
 
--- What a memory may have outdated, its successor may have too, whatever its words ("It is Cork, not Dublin").
+-- A successor is paired with what the memory before it was. What that one outdated, the successor has too, whatever
+-- its words ("It is Cork, not Dublin"), so there it starts with the same confidence.
 CREATE FUNCTION inherit_pairs(in_scope integer, successor bigint, outdated bigint) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     instant CONSTANT timestamptz := clock_timestamp();
 BEGIN
     WITH likeliest AS (
         SELECT partner.*
-        FROM (SELECT older_id, likeness FROM similar_pairs WHERE (scope_id, newer_id) = (in_scope, outdated)
+        FROM (SELECT older_id, likeness, CASE relation WHEN 'replaces' THEN confidence END FROM similar_pairs
+              WHERE (scope_id, newer_id) = (in_scope, outdated)
               UNION ALL
-              SELECT newer_id, likeness FROM similar_pairs WHERE (scope_id, older_id) = (in_scope, outdated)) AS partner (id, likeness),
-             passage_at(in_scope, partner.id, 1) AS p
-        WHERE (p.valid_from, p.memory_id) < (SELECT at, id FROM memory_at(in_scope, successor))
+              SELECT newer_id, likeness, NULL FROM similar_pairs WHERE (scope_id, older_id) = (in_scope, outdated)
+             ) AS partner (id, likeness, confidence), passage_at(in_scope, partner.id, 1) AS p
+        WHERE partner.likeness IS NOT NULL AND p.kind <> 'turn'
+          AND (p.valid_from, p.memory_id) < (SELECT at, id FROM memory_at(in_scope, successor) WHERE kind IN ('fact', 'entry'))
           AND p.holds @> instant AND relation_between(in_scope, ARRAY[partner.id], ARRAY[outdated], instant) IS NULL
-        ORDER BY partner.likeness DESC LIMIT (SELECT earlier_pairs FROM weights)
+        ORDER BY partner.confidence DESC NULLS LAST, partner.likeness DESC LIMIT (SELECT earlier_pairs FROM weights)
     )
-    INSERT INTO similar_pairs (scope_id, newer_id, older_id, likeness)
-    SELECT in_scope, successor, id, likeness FROM likeliest WHERE may_store_pair(successor, id)
+    INSERT INTO similar_pairs (scope_id, newer_id, older_id, likeness, relation, confidence)
+    SELECT in_scope, successor, id, likeness, CASE WHEN confidence IS NOT NULL THEN 'replaces' END, confidence
+    FROM likeliest WHERE may_store_pair(successor, id)
     ON CONFLICT DO NOTHING;
 END $$;
 
--- The likeliest of the later memories that may have outdated this fact or entry, or one of its repeats.
+-- A later memory that has likely outdated a hit. If very likely, it outranks the hit. A turn never does, because it makes
+-- little sense outside its conversation, and nothing outranks a pin.
+CREATE TYPE newer_memory AS (id bigint, confidence real, outranks boolean);
+
+-- The likeliest of those for this fact or entry, or for one of its repeats.
 -- `repeat_ids` is what with_repeats gives for it, or NULL if it has no relations.
-CREATE FUNCTION newer_than(in_scope integer, memory bigint, repeat_ids bigint[], filters filters) RETURNS bigint
+CREATE FUNCTION newer_than(in_scope integer, memory bigint, repeat_ids bigint[], filters filters) RETURNS newer_memory
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     same CONSTANT bigint[] := memory || repeat_ids;
@@ -59,24 +74,68 @@ BEGIN
             SELECT DISTINCT ON (coalesce(newer.repeats_id, newer.id)) candidate
             FROM similar_pairs AS candidate, cached(in_scope, newer_id) AS newer
             WHERE candidate.scope_id = in_scope AND older_id = ANY (same) AND newer_ends_at > filters.instant
+              AND relation = 'replaces' AND likeness IS NOT NULL AND confidence >= (SELECT marked_confidence FROM weights)
               AND newer.holds @> filters.instant
               AND (older_id = memory OR newer.valid_from >= (SELECT valid_from FROM cached(in_scope, memory)))
               AND is_wanted(in_scope, newer.id, filters)
-            ORDER BY coalesce(newer.repeats_id, newer.id), likeness DESC, newer_id DESC) AS each_newer
-        ORDER BY likeness DESC, newer_id DESC
+            ORDER BY coalesce(newer.repeats_id, newer.id), confidence DESC, newer_id DESC) AS each_newer
+        ORDER BY confidence DESC, newer_id DESC
     LOOP
         IF is_open(in_scope, pair.newer_id, pair.older_id, filters.instant) THEN
-            RETURN pair.newer_id;
+            RETURN (
+                SELECT ((with_repeats(newer, filters))[1], pair.confidence,
+                        pair.confidence >= w.promoted_confidence AND newer.kind <> 'turn' AND NOT has_pin(own, filters))::newer_memory
+                FROM weights AS w, first_passage(in_scope, pair.newer_id) AS newer, passage_at(in_scope, memory, 1) AS own);
         END IF;
     END LOOP;
     RETURN NULL;
 END $$;
 
--- Each fact and entry as one line of text.
+-- The memory that outranks a hit, and the one that outranks that, for a few steps.
+CREATE FUNCTION outranking_ids(in_scope integer, newer newer_memory, filters filters) RETURNS bigint[] LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    most_steps CONSTANT integer := 4;
+    ids bigint[] := '{}';
+BEGIN
+    WHILE newer.outranks AND cardinality(ids) < most_steps LOOP
+        ids := ids || newer.id;
+        newer := newer_than(in_scope, newer.id, NULL, filters);
+    END LOOP;
+    RETURN ids;
+END $$;
+
+-- For a superseded value that the classifier says coexists with a later one: whether anything has since said otherwise.
+CREATE FUNCTION probably_holds(in_scope integer, value bigint, instant timestamptz) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN EXISTS (SELECT FROM memory_at(in_scope, value) WHERE retired_at IS NULL AND (expires_at > instant) IS NOT FALSE)
+       AND NOT holds(in_scope, value, instant)
+       AND NOT EXISTS (SELECT FROM rulings WHERE (scope_id, older_id, relation) = (in_scope, value, 'replaces') AND during @> instant);
+END $$;
+
+-- The values that this one superseded and that probably still hold, such as a first allergy, latest first. NULL if none.
+CREATE FUNCTION earlier_values(in_scope integer, fact bigint, filters filters) RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (
+        SELECT jsonb_agg(jsonb_build_object('id', m.public_id, 'object', (
+                   SELECT left(object, 200) FROM facts WHERE (scope_id, id) = (in_scope, m.id))) ORDER BY m.at DESC, m.id DESC)
+        FROM similar_pairs AS pair, memory_at(in_scope, pair.older_id) AS m
+        WHERE (pair.scope_id, pair.newer_id, pair.relation) = (in_scope, fact, 'coexists')
+          AND probably_holds(in_scope, m.id, filters.instant) AND is_wanted(in_scope, m.id, filters));
+END $$;
+
+-- The same for retrieve_memory, which has found that the caller may read the fact.
+CREATE FUNCTION earlier_values_of(fact text, as_of timestamptz) RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (SELECT earlier_values(scope_id, id, unfiltered(scope_id, as_of)) FROM memories WHERE public_id = fact AND id <> series_id);
+END $$;
+
+-- Each fact, entry and turn as one text.
 CREATE VIEW statements AS
 SELECT scope_id, id, statement AS text FROM entries
 UNION ALL
-SELECT scope_id, id, format('%s — %s: %s', subject, predicate, coalesce(object, concat_ws(' ', '(ended)', statement))) FROM facts;
+SELECT scope_id, id, format('%s — %s: %s', subject, predicate, coalesce(object, concat_ws(' ', '(ended)', statement))) FROM facts
+UNION ALL
+SELECT scope_id, id, format('%s: %s', speaker, text) FROM turns;
 
 -- One side of a pair, as replies carry it. A long text is cut.
 CREATE FUNCTION summary_of(in_scope integer, memory bigint, longest integer DEFAULT 400) RETURNS jsonb

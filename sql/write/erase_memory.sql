@@ -21,10 +21,10 @@ BEGIN
     UPDATE memories SET erased_at = write.now WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
     PERFORM refresh_timeline(write.scope_id, memory_ids);
     DELETE FROM distilled_from WHERE scope_id = write.scope_id AND memory_id = ANY (memory_ids);
-    DELETE FROM jobs WHERE scope_id = write.scope_id AND memory_id = ANY (memory_ids);
-    DELETE FROM jobs WHERE scope_id = write.scope_id AND other_id = ANY (memory_ids) AND other_id <> 0;
     DELETE FROM similar_pairs WHERE scope_id = write.scope_id AND newer_id = ANY (memory_ids);
     DELETE FROM similar_pairs WHERE scope_id = write.scope_id AND older_id = ANY (memory_ids);
+    DELETE FROM jobs WHERE scope_id = write.scope_id AND memory_id = ANY (memory_ids);
+    DELETE FROM jobs WHERE scope_id = write.scope_id AND other_id = ANY (memory_ids) AND other_id <> 0;
     -- A digest would confirm a guess at the text. A request that changed nothing names its memory too.
     UPDATE requests SET content = NULL WHERE ctid = ANY (ARRAY(
         SELECT r.ctid FROM requests AS r, jsonb_array_elements_text(r.outcome -> 'memory_ids') AS named

@@ -28,6 +28,14 @@ def compared(client):
     eventually(lambda: not client.call("memory_status")["index"]["stale"])
 
 
+def set_confidence(service, newer, confidence):
+    service.deployment.sql(
+        "UPDATE memory_private.similar_pairs SET confidence = %s FROM memory_private.memories"
+        " WHERE (id, public_id) = (newer_id, %s)",
+        [confidence, newer],
+    )
+
+
 def briefed(client, **arguments):
     reply = client.call("get_context", **arguments)
     return reply["facts"] + reply["memories"]

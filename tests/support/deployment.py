@@ -17,7 +17,8 @@ from psycopg.conninfo import make_conninfo
 
 from pgrecall.access import agents
 from pgrecall.database.engine import Database
-from pgrecall.settings import Settings
+from pgrecall.models.model_files import loading
+from pgrecall.settings import PAIR_MODEL, Settings
 
 from .client import Client
 from .forking import Fork
@@ -25,6 +26,12 @@ from .forking import Fork
 PGRECALL = [sys.executable, "-m", "pgrecall"]
 # No time limit may decide a test that is not about it, however busy the machine is.
 PATIENT = {"statement_timeout": 300, "embedding_timeout": 300, "evidence_timeout": 300, "rerank_timeout": 300}
+
+
+def download_pair_model():
+    """A write does not wait for the download, so a test must."""
+    with loading(PAIR_MODEL, "pair model", "PGRECALL_PAIR_MODEL"):
+        pass
 
 
 def unique(prefix):
@@ -61,7 +68,8 @@ class Deployment:
 
     def environment(self, **settings):
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("PGRECALL_")}
-        settings = PATIENT | {"list_timeout": 300} | self.settings | settings
+        # With no classifier, only near-identical wording is paired, and no guess changes an order.
+        settings = PATIENT | {"list_timeout": 300, "pair_model": "none"} | self.settings | settings
         ours = {f"PGRECALL_{name.upper()}": str(value) for name, value in settings.items() if value}
         # A far zone, which must never show in a result.
         return {**inherited, "TZ": "Pacific/Kiritimati", **ours}
@@ -111,6 +119,13 @@ class Deployment:
             running = Running(self, *started)
             with closing(running.http):
                 yield running
+
+    @contextmanager
+    def serve_classifying(self, **settings):
+        """With the classifier, as by default."""
+        download_pair_model()
+        with self.serve(pair_model=None, **settings) as running:
+            yield running
 
     def _start(self, arguments, settings, stdout, stderr):
         words, env = list(map(str, arguments)), self.environment(**settings)

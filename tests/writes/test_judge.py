@@ -28,7 +28,7 @@ def saying(relation):
 @pytest.fixture(scope="module")
 def own_service(migrated_database):
     """It has no judge of its own."""
-    with migrated_database() as deployment, deployment.serve() as running:
+    with migrated_database() as deployment, deployment.serve_classifying() as running:
         yield running
 
 

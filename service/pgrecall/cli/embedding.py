@@ -1,8 +1,9 @@
 """Finishes the index in the foreground, with a progress bar."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 from rich.progress import Progress
 
@@ -14,6 +15,7 @@ from pgrecall.service import Caller, Service
 
 _BACKLOG = private_call("SELECT memory_private.backlog(:scope, :agent, :model)")
 _MOST_WORKERS = 4
+_MOST_SECONDS_CLASSIFYING = 5
 
 
 @asynccontextmanager
@@ -49,6 +51,11 @@ async def finish_indexing(caller: Caller, progress: Progress, scope: str) -> Non
     bar = progress.add_task("Comparing memories", total=None, visible=False)
     while batch := await service.indexer.comparer.step(scope=scope, no_model=no_model):
         progress.update(bar, advance=batch["compared"], visible=True)
+    # A running service, if there is one, classifies the rest.
+    deadline = time.monotonic() + _MOST_SECONDS_CLASSIFYING
+    with suppress(ModelUnavailable):
+        while time.monotonic() < deadline and await service.classifier.step():
+            pass
     progress.remove_task(bar)
 
 

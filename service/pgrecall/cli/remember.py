@@ -46,4 +46,7 @@ def command(statement: tuple[str, ...], agent: str, as_json: bool, **sent: Any) 
         say(_OUTCOMES[reply.action].format(kind=reply.kind, id=reply.id, closed=reply.closed))
         for memory in reply.similar or ():
             say(f"\nSimilar, from {memory.source} on {memory.session_date}:\n{textwrap.indent(memory.text, '    ')}")
-            say(f"pgrecall review {reply.id} replaces|repeats|coexists {memory.id}", fg="yellow")
+            say(f"To confirm: pgrecall review {reply.id} {memory.relation} {memory.id}", fg="yellow")
+        for value in reply.earlier or ():
+            say(f"\nAn earlier value probably still holds:\n{textwrap.indent(value.object, '    ')}")
+            say(f"To keep both: pgrecall review {reply.id} coexists {value.id}", fg="yellow")

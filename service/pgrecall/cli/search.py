@@ -89,6 +89,8 @@ def _show_hit(hit: Hit, *, several_scopes: bool) -> None:
     if newer := hit.newer:
         quoted = f": {' '.join(newer.text.split())}" if newer.text else ""
         say(f"    May be outdated by {newer.id}, from {newer.source} on {newer.at.date()}{quoted}", fg="yellow")
+    for value in hit.earlier or ():
+        say(f"    Probably still holds: {' '.join(value.object.split())} ({value.id})", fg="yellow")
     if hit.replaced:
         say(
             f"    Corrected by {hit.replaced.source} on {hit.replaced.at.date()} ({hit.replaced.by})",

@@ -23,6 +23,9 @@ def command(scope: str, agent: str, as_json: bool) -> None:
         say(f"Building           {rebuild.model}: {rebuild.done} of {rebuild.total} passages")
     if status.text_rebuild:
         say(f"Rebuilding text    {status.text_rebuild.scopes} scopes to go")
+    if classifier := status.classifier:
+        note = f". {classifier.message}" if classifier.message else ""
+        say(f"Classifier         {classifier.model or 'off'}: {classifier.pending:,} pairs to read{note}")
     if reranker := status.reranker:
         say(f"Reranker           {reranker.model}{f'. {reranker.message}' if reranker.message else ''}")
     if judge := status.judge:

@@ -39,12 +39,14 @@ class Worker:
         job: Job | None = rows[0][0]
         if job:
             self._last_scope = job["scope_id"]
-            if (given := job.pop("input", None)) is not None:
-                result = await self.work(job, given)
-                await self._database.rows_after_restart(
-                    self.finish, job=as_jsonb(job), result=as_jsonb(result), **arguments
-                )
+            await self.complete(job, **arguments)
         return job
+
+    async def complete(self, job: Job, **arguments: object) -> None:
+        """Works and finishes a job that has been claimed."""
+        if (given := job.pop("input", None)) is not None:
+            result = as_jsonb(await self.work(job, given))
+            await self._database.rows_after_restart(self.finish, job=as_jsonb(job), result=result, **arguments)
 
     async def work(self, job: Job, given: Any) -> object:
         """Turns the claim's `input` into the result that `finish` takes."""

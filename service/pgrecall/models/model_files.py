@@ -82,6 +82,14 @@ def loading(
         raise ModelUnavailable(f"The {role} {name!r} could not be loaded: {cause.rstrip('.')}. {advice}") from error
 
 
+def is_downloaded(name: str) -> bool:
+    """Whether loading its safetensors needs no download. A path never does, even if nothing is there."""
+    try:
+        return Path(name).expanduser().is_dir() or _in_cache(name, (SAFETENSORS,)) is not None
+    except ValueError:  # It is no name that the hub could have.
+        return True
+
+
 def assets_folder() -> Path:
     """What we derive from models lies beside the hub's cache, so that one HF_HOME moves or ships both."""
     from huggingface_hub import constants

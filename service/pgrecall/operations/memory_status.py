@@ -56,6 +56,16 @@ class DistillerState(Part):
     """What keeps it from distilling."""
 
 
+class ClassifierState(Part):
+    model: str | None = None
+    """Absent if it is switched off, so that only near-identical wording is paired."""
+    loaded: bool
+    pending: int
+    """The pairs that it has yet to read."""
+    message: str | None = None
+    """What keeps it from reading them."""
+
+
 class RerankerState(Part):
     model: str
     loaded: bool
@@ -79,6 +89,8 @@ class StatusReply(Reply):
     index: IndexState
     rebuild: Rebuild | None = None
     text_rebuild: TextRebuild | None = None
+    classifier: ClassifierState | None = None
+    """What guesses whether one memory outdates another."""
     judge: JudgeState | None = None
     """Present if a chat model rules on similar pairs."""
     distiller: DistillerState | None = None
@@ -126,6 +138,14 @@ async def memory_status(caller: Caller, arguments: StatusArguments) -> StatusRep
     is_local = caller.service.settings.database_url is None
     if outdated := _pgvector_warning(status["pgvector"], is_local=is_local, has_graph=status["has_graph"]):
         warnings["old-pgvector"] = outdated
+    classifier, unclassified = caller.service.classifier, status.pop("unclassified")
+    status["classifier"] = ClassifierState(
+        model=classifier.model,
+        loaded=classifier.loader.model is not None,
+        pending=unclassified,
+        message=classifier.why_waiting(),
+    )
+    is_stale = status["pending"] > 0 or status["catching_up"] or (unclassified > 0 and not classifier.loader.problem)
     if judge := caller.service.judge:
         status["judge"] = JudgeState(**await judge.status())
     if (queue := status.pop("distiller"))["scopes"]:
@@ -144,7 +164,7 @@ async def memory_status(caller: Caller, arguments: StatusArguments) -> StatusRep
         embedding_off=embedders.configured is None or None,
         model=live and live.spec.name,
         dimensions=live and len(live.fingerprint),
-        index=IndexState(stale=status["pending"] > 0 or status["catching_up"], pending=status["pending"]),
+        index=IndexState(stale=is_stale, pending=status["pending"]),
         unreadable=unreadable or None,
         warnings=list(warnings.values()) or None,
         warning_codes=list(warnings) or None,

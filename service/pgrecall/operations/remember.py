@@ -1,15 +1,18 @@
+import json
+from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, Literal, Self
 
 from pydantic import model_validator
 
 from pgrecall.database.calls import as_jsonb, private_call
-from pgrecall.jobs.comparisons import similar_to
+from pgrecall.errors import PgrecallError
 from pgrecall.operations.contract.arguments import Label, OneOrMore, Statement
 from pgrecall.operations.contract.lines import heading, joined, quoted
 from pgrecall.operations.contract.operation import operation
-from pgrecall.operations.contract.pairs import Summary
+from pgrecall.operations.contract.pairs import EarlierValue, Similar
 from pgrecall.operations.contract.replies import Value
 from pgrecall.operations.contract.times import Moment, Zone, instant, local_day
 from pgrecall.operations.contract.writes import Action, WriteArguments, WriteReply, expiry_warning, index
@@ -17,6 +20,7 @@ from pgrecall.service import Caller
 from pgrecall.text.cutting import entry_passages, fact_passages
 
 _REMEMBER = private_call("SELECT memory_private.remember(:agent, :scope, :sent)")
+_GUESSES = private_call("SELECT memory_private.guesses_about(:scope_id, :memory_id)")
 _MOST_REPLACED = 50
 _OUTCOMES = {
     "store": "Saved",
@@ -24,10 +28,6 @@ _OUTCOMES = {
     "backfill": "A later value is still current. Saved as history:",
     "nochange": "Already on file:",
 }
-_HOW_TO_RULE = (
-    'For each of `similar`, call relate_memories(id="{id}", other=its id, relation): "replaces" if what you saved '
-    'makes it outdated, "repeats" if it says the same, "coexists" if both hold.'
-)
 
 
 class RememberArguments(WriteArguments):
@@ -88,8 +88,10 @@ class RememberReply(WriteReply):
     """The value that this one ended."""
     closed_id: str | None = None
     pinned: bool | None = None
-    similar: list[Summary] | None = None
-    """Earlier, current memories that this one may outdate or repeat, closest first."""
+    similar: list[Similar] | None = None
+    """Earlier, current memories that this one may outdate or repeat, likeliest first."""
+    earlier: list[EarlierValue] | None = None
+    """Values of this fact that are now history, but probably still hold."""
     message: str | None = None
     """What to do about them."""
     warnings: list[str] | None = None
@@ -100,15 +102,14 @@ class RememberReply(WriteReply):
             outcome if self.id else "There was no value to end.",
             self.closed and f"It supersedes {self.closed_id} {quoted(self.closed)}",
             *(self.warnings or ()),
-            "Does it replace, repeat or coexist with these similar ones? Say with relate_memories."
-            if self.similar
-            else None,
-            *(memory.as_text() for memory in self.similar or ()),
+            *(f"May {memory.relation.removesuffix('s')} {memory.as_text()}" for memory in self.similar or ()),
+            *(value.as_text() for value in self.earlier or ()),
+            self.message,
         )
 
     def shown(self) -> Iterator[str | None]:
         yield self.closed and self.closed_id
-        yield from (memory.id for memory in self.similar or ())
+        yield from (memory.id for memory in (*(self.similar or ()), *(self.earlier or ())))
 
 
 @operation("write", subject="Mira", predicate="kayak_storage", object="garage", scope="project:demo")
@@ -116,25 +117,47 @@ async def remember(caller: Caller, arguments: RememberArguments) -> RememberRepl
     """Save one thing for later. For something with one value at a time (an owner, an address, a setting) give
     subject, predicate and object: a new value supersedes the old, which is kept as history. For anything else,
     values that coexist included ("likes tea", "likes jazz"), give a statement that makes sense alone. If you know
-    what it outdates or corrects, give those ids as `replaces`. If the reply has `similar`, decide whether each is now
-    outdated, and say so with relate_memories: until then, readers get both. `at` back-dates. The reply's `action` is
+    what it outdates or corrects, give those ids as `replaces`. If the reply has `similar`, confirm those that are
+    outdated with one relate_memories call: until then, readers get both. `at` back-dates. The reply's `action` is
     store, supersede, backfill (a later value is still current) or nochange."""
     sent = as_jsonb(statement_parameters(arguments))
     outcome = await caller.database.value(_REMEMBER, agent=caller.name, scope=arguments.scope, sent=sent)
-    return await reply_to(caller, arguments, outcome, indexed=await index(caller, outcome))
+    reply = reply_to(arguments, outcome, indexed=await index(caller, outcome))
+    await add_guesses(caller, reply, outcome)
+    return reply
 
 
-async def reply_to(caller: Caller, sent: RememberArguments, outcome: dict[str, Any], *, indexed: bool) -> RememberReply:
+def reply_to(sent: RememberArguments, outcome: dict[str, Any], *, indexed: bool) -> RememberReply:
     reply = RememberReply(**outcome, indexed=indexed)
     if sent.at is None and (warning := expiry_warning(sent.expires_at, sent.timezone)):
         reply.warnings = [warning]
     elif (begins := instant(sent.at, sent.timezone)) and begins > datetime.now(UTC):
         reply.warnings = ["at is in the future, so no search shows this until then. To show it now, leave at out."]
-    for memory_id in outcome["memory_ids"]:
-        if similar := await similar_to(caller.service.limited, outcome["scope_id"], memory_id):
-            reply.similar = [Summary.model_validate(memory) for memory in similar]
-            reply.message = _HOW_TO_RULE.format(id=reply.id)
     return reply
+
+
+async def add_guesses(caller: Caller, reply: RememberReply, outcome: dict[str, Any]) -> None:
+    """The memory is committed, so nothing here may fail. What this leaves undone is done in the background."""
+    for memory_id in outcome["memory_ids"]:
+        with suppress(PgrecallError):
+            await caller.service.classifier.classify_own(outcome["scope_id"], memory_id)
+            guesses = await caller.service.limited.value(_GUESSES, scope_id=outcome["scope_id"], memory_id=memory_id)
+            reply.similar = guesses["similar"] and [Similar(**memory) for memory in guesses["similar"]]
+            reply.earlier = guesses["earlier"] and [EarlierValue(**value) for value in guesses["earlier"]]
+            reply.message = _how_to_rule(reply)
+
+
+def _how_to_rule(reply: RememberReply) -> str | None:
+    """The calls that would confirm the guesses. Nearly always there is one."""
+    others = defaultdict[str, list[str]](list)
+    for memory in reply.similar or ():
+        others[memory.relation].append(memory.id)
+    for value in reply.earlier or ():
+        others["coexists"].append(value.id)
+    calls = [
+        f'relate_memories(id="{reply.id}", others={json.dumps(ids)}, relation="{to}")' for to, ids in others.items()
+    ]
+    return f"To confirm, call {' and '.join(calls)}. Leave out any that is wrong." if calls else None
 
 
 def statement_parameters(sent: RememberArguments) -> dict[str, Any]:

@@ -12,13 +12,15 @@ from pgrecall.operations.contract.budget import Budget
 from pgrecall.operations.contract.operation import operation
 from pgrecall.operations.contract.replies import Reply
 from pgrecall.operations.contract.writes import ScopedWrite, index
-from pgrecall.operations.remember import RememberArguments, RememberReply, reply_to, statement_parameters
+from pgrecall.operations.remember import RememberArguments, RememberReply, add_guesses, reply_to, statement_parameters
 from pgrecall.process import threads
 from pgrecall.service import Caller
 
 _REMEMBER_MANY = private_call("SELECT memory_private.remember_many(:agent, :scope, :items, :request_id, :digest)")
 # Few enough to count as a small write, which is embedded before the reply.
 _INDEXED_TOGETHER = 50
+# A larger batch would wait seconds for the classifier.
+_MOST_CLASSIFIED_AT_ONCE = 5
 
 
 class RememberItem(RememberArguments):
@@ -43,7 +45,8 @@ class RememberManyReply(Reply):
 
 @operation("write", items=[{"statement": "Mira likes tea."}, {"statement": "Sam rows."}], scope="project:demo")
 async def remember_many(caller: Caller, arguments: RememberManyArguments) -> RememberManyReply:
-    """Save up to 100 things in one scope, in order, each as remember would. If one is refused, none is saved."""
+    """Save up to 100 things in one scope, in order, each as remember would. If one is refused, none is saved.
+    With more than five, `similar` is left out, and list_reviews soon has those pairs."""
     for place, item in enumerate(arguments.items):
         if "scope" in item.model_fields_set and item.scope != arguments.scope:
             message = f"items[{place}].scope: every item goes to the call's scope. Give it beside items."
@@ -61,13 +64,16 @@ async def remember_many(caller: Caller, arguments: RememberManyArguments) -> Rem
     for start in range(0, len(outcomes), _INDEXED_TOGETHER):
         part = outcomes[start : start + _INDEXED_TOGETHER]
         indexed = await index(caller, part[0] | {"memory_ids": [id for each in part for id in each["memory_ids"]]})
-        results += [await reply_to(caller, items[n], outcome, indexed=indexed) for n, outcome in enumerate(part, start)]
+        results += [reply_to(items[n], outcome, indexed=indexed) for n, outcome in enumerate(part, start)]
+    if len(results) <= _MOST_CLASSIFIED_AT_ONCE:
+        for reply, outcome in zip(results, outcomes, strict=True):
+            await add_guesses(caller, reply, outcome)
     return _fitted(results)
 
 
 def _fitted(results: list[RememberReply]) -> RememberManyReply:
     """Only a client's own limit bounds it."""
-    bare = [result.model_copy(update=dict.fromkeys(("similar", "message", "closed"))) for result in results]
+    bare = [result.model_copy(update=dict.fromkeys(("similar", "earlier", "message", "closed"))) for result in results]
 
     def keeping(whole: int) -> RememberManyReply:
         return RememberManyReply(results=results[:whole] + bare[whole:], truncated=whole < len(results) or None)

@@ -5,12 +5,14 @@ from pgrecall.operations.contract.arguments import Label, MaxTokens
 from pgrecall.operations.contract.budget import DEFAULT_MAX_TOKENS, all_that_fit, escaped
 from pgrecall.operations.contract.filters import HistoryArguments
 from pgrecall.operations.contract.operation import operation
+from pgrecall.operations.contract.pairs import EarlierValue
 from pgrecall.operations.contract.replies import Instant, Part, Reply
 from pgrecall.service import Caller
 from pgrecall.text.hidden import Revealed, revealed
 
 _RETRIEVE = private_call(
-    "SELECT * FROM memory.retrieve_memory(:subject, :predicate, :scope, :as_of, :include_history, :agent)"
+    "SELECT *, CASE WHEN current THEN memory_private.earlier_values_of(id, :as_of) END AS earlier"
+    " FROM memory.retrieve_memory(:subject, :predicate, :scope, :as_of, :include_history, :agent)"
 )
 _KNOWN = private_call(
     "SELECT EXISTS (SELECT FROM memory.retrieve_memory(:subject, NULL, :scope, :as_of, true, :agent))"
@@ -37,6 +39,8 @@ class Fact(Part):
     source: str
     scope: str
     writer_conflict: Revealed | None = None
+    earlier: list[EarlierValue] | None = None
+    """Values that it superseded, and that probably still hold."""
 
 
 class RetrieveReply(Reply):
@@ -47,7 +51,7 @@ class RetrieveReply(Reply):
     truncated: bool | None = None
 
     def shown(self) -> Iterator[str | None]:
-        yield from (fact.id for fact in self.facts)
+        yield from (each.id for fact in self.facts for each in (fact, *(fact.earlier or ())))
 
 
 @operation("read", subject="ferry app", scope="project:demo")

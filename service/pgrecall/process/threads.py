@@ -33,6 +33,8 @@ QUERIES = Threads("queries", CORES)
 PASSAGES = Threads("passages", max(CORES - 1, 1))
 # At most half the cores, so that queries are still embedded at once.
 RERANKING = Threads("reranking", max(CORES // 2, 1))
+# The background takes one of these at most, and a write's own pairs are read side by side.
+PAIRS = Threads("pairs", max(CORES, 2))
 # Cutting text holds the GIL, so more threads add no speed. With two, a short text can pass a long one.
 CUTTING = Threads("cutting", 2)
 

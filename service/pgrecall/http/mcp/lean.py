@@ -26,7 +26,7 @@ TOOLS = {
     "read_memory": LeanTool("Read one memory whole, with its history.", ("id", "cursor")),
     "remember": LeanTool(
         "Save a statement that makes sense alone or, for a value that can change, subject, predicate and object. "
-        "`replaces`: ids that it outdates. `pinned`: a standing rule. Rule on each similar memory in the reply.",
+        "`replaces`: ids that it outdates. `pinned`: a standing rule.",
         ("statement", "subject", "predicate", "object", "replaces", "pinned", "scope"),
     ),
     "relate_memories": LeanTool(

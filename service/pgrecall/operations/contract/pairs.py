@@ -1,16 +1,20 @@
 """How replies show two memories that may be about the same thing, and what was ruled on them."""
 
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator
 
 from pgrecall.operations.contract.lines import heading, name, quoted
-from pgrecall.operations.contract.replies import Excerpt, Instant, Part, SessionDate
+from pgrecall.operations.contract.replies import Excerpt, Instant, Part, SessionDate, Value
 
 Relation = Literal["replaces", "corrects", "repeats", "coexists"]
+Guess = Literal["replaces", "repeats"]
+Confidence = Annotated[float, AfterValidator(lambda confidence: round(confidence, 2))]
 
 
 class Summary(Part):
     id: str
-    kind: Literal["fact", "entry"]
+    kind: Literal["fact", "entry", "turn"]
     text: Excerpt
     """A long one is cut, and ends in …"""
     session_date: SessionDate = None
@@ -20,10 +24,28 @@ class Summary(Part):
         return f"{heading(self.id, self.session_date, name(self.source))} {quoted(self.text)}"
 
 
+class Similar(Summary):
+    relation: Guess
+    """What the new memory probably does to this one."""
+    confidence: Confidence
+    """From 0 to 1."""
+
+
+class EarlierValue(Part):
+    id: str
+    object: Value
+
+    def as_text(self) -> str:
+        return f"Earlier value that probably still holds: {self.id} {quoted(self.object)}"
+
+
 class Newer(Part):
     id: str
+    """A fact's, an entry's or a turn's."""
     at: Instant
     source: str
+    confidence: Confidence
+    """From 0 to 1."""
     text: Excerpt | None = None
     """Present unless it is among the hits."""
 

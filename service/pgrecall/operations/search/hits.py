@@ -12,7 +12,7 @@ from pydantic.json_schema import SkipJsonSchema
 from pgrecall.operations.contract.budget import is_in_text
 from pgrecall.operations.contract.filters import Kind
 from pgrecall.operations.contract.metadata import Fields
-from pgrecall.operations.contract.pairs import Newer
+from pgrecall.operations.contract.pairs import EarlierValue, Newer
 from pgrecall.operations.contract.replies import Instant, Part, SessionDate, Title
 from pgrecall.operations.search.rows import HitRow, best_of, joined_text
 from pgrecall.text.cutting import ResolvedPhrase
@@ -78,7 +78,9 @@ class Hit(Part):
     replaced: Replaced | None = None
     """Its newest correction."""
     newer: Newer | None = None
-    """A later memory that may have outdated this one. Nobody has ruled on it."""
+    """A later memory that has likely outdated this one. Nobody has ruled on it."""
+    earlier: list[EarlierValue] | None = None
+    """Values that this fact superseded, and that probably still hold. Nobody has ruled on them."""
     repeats: list[str] | None = None
     """The ids of memories that say the same."""
     expires_at: Instant | None = None
@@ -95,6 +97,7 @@ class Hit(Part):
         yield from [row.id for row in self.rows]
         if self.newer and self.newer.text:
             yield self.newer.id
+        yield from [value.id for value in self.earlier or ()]
 
 
 def hits_of(rows: Sequence[HitRow], *, explain: bool = False) -> list[Hit]:
@@ -133,6 +136,7 @@ def hit_from(rows: list[HitRow], best: HitRow, reason: str, text: str) -> Hit:
         historical=best.historical or None,
         replaced=max(corrections, key=attrgetter("at")) if corrections else None,
         newer=Newer.model_validate(best.newer) if best.newer else None,
+        earlier=[EarlierValue(**value) for value in best.earlier] if best.earlier else None,
         repeats=best.repeats or None,
         expires_at=best.expires_at,
         metadata=next((row.metadata for row in rows if row.metadata), None),
@@ -175,7 +179,8 @@ def hit_of(rows: list[HitRow], shown_ids: Set[str], explain: bool) -> Hit:
     hit.rows = rows
     if best.kind == "fact":
         hit.statement = best.text and revealed(best.text)
-    if hit.newer and hit.newer.id in shown_ids:
+    # A turn is quoted even then, because its conversation's hit may go by another turn's id.
+    if hit.newer and best.newer and best.newer["kind"] != "turn" and hit.newer.id in shown_ids:
         hit.newer.text = None
     if hit.replaced:
         unshown = {row.replaced_by for row in rows if row.replaced_by} - shown_ids - {hit.replaced.by}

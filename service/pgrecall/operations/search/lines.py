@@ -95,6 +95,7 @@ def _hit(hit: Hit, usual_scope: str, beginnings: Counter[str], listed: set[str])
         yield f"{about} {quoted(joined(revealed(stored_text(hit.rows)), hit.statement))}"
     if dates := resolved_dates(hit.rows):
         yield one_line(revealed(f"Dates: {dates}"))
+    yield from (value.as_text() for value in hit.earlier or ())
     yield metadata_line(hit.metadata)
     yield hit.writer_conflict and one_line(hit.writer_conflict)
     if hit.score_parts is not None:

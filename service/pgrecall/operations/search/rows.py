@@ -51,6 +51,7 @@ class HitRow(Protocol):
     pinned: bool
     metadata: Fields | None
     status: str | None
+    earlier: list[dict[str, str]] | None
 
 
 def seats_of(rows: Iterable[HitRow]) -> list[int]:

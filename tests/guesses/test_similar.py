@@ -3,6 +3,7 @@
 from functools import partial
 
 import psycopg
+import pytest
 
 from tests.currency.reading import OSLO, PORTO, compared, relate, reviews
 from tests.support.client import ids
@@ -14,16 +15,46 @@ def test_the_outdated_memory_is_offered_with_what_to_do(ada, bob):
     assert not {"similar", "message"} & {*first, *unrelated}
     moved = ada.fact("Mira", "lives_in", "Porto")
     offered = {"id": first["id"], "kind": "entry", "text": OSLO, "session_date": "2026-01-05", "source": bob.name}
-    assert moved["similar"] == [offered]
-    assert "relate_memories" in moved["message"] and moved["id"] in moved["message"]
+    assert 0.5 <= moved["similar"][0].pop("confidence") <= 1
+    assert moved["similar"] == [offered | {"relation": "replaces"}]
+    assert f'relate_memories(id="{moved["id"]}", others=["{first["id"]}"], relation="replaces")' in moved["message"]
 
 
-def test_at_most_three_are_offered_closest_first(ada):
-    for place in ("in a shed", "by the lake", "at her aunt's", "under the stairs"):
-        ada.entry(f"Mira keeps a kayak {place}.")
-    closest = ada.entry("Mira keeps her red sea kayak in the garage.", at="2026-01-01")
-    similar = ada.entry("Mira keeps her red sea kayak in the garage loft.")["similar"]
-    assert (len(similar), similar[0]["id"]) == (3, closest["id"])
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Mira is allergic to peanuts.", "Mira is allergic to penicillin."),
+        ("The staging database listens on port 5433.", "The production database listens on port 5432."),
+        ("The importer reads CSV files.", "The importer now logs each file that it skips."),
+    ],
+)
+def test_a_look_alike_that_also_holds_is_neither_offered_nor_marked(ada, first, second):
+    ada.entry(first)
+    assert "similar" not in ada.entry(second)
+    assert reviews(ada) == [] and not any("newer" in hit for hit in ada.hits(first))
+
+
+def test_one_call_settles_a_write_that_outdates_several(ada):
+    old = [ada.entry(OSLO)["id"], ada.fact("Mira", "city", "Oslo")["id"]]
+    moved = ada.entry("Mira left Oslo, and now lives in Porto.")
+    assert set(ids(moved["similar"])) == set(old)
+    ada.call("relate_memories", id=moved["id"], others=old, relation="replaces")
+    assert reviews(ada) == [] and ids(ada.hits("Where does Mira live?")) == [moved["id"]]
+
+
+def test_a_large_batch_is_classified_in_the_background(ada):
+    others = [{"statement": f"{name} likes tea."} for name in ("Ann", "Bo", "Cy", "Di")]
+    results = ada.call("remember_many", items=[{"statement": OSLO}, {"statement": PORTO}, *others])["results"]
+    assert not any("similar" in result for result in results)
+    compared(ada)
+    assert reviews(ada) == [("similar", *ids(results[:2]))]
+
+
+def test_at_most_three_are_offered_likeliest_first(ada):
+    for minutes in range(10, 15):
+        ada.entry(f"The session timeout is {minutes} minutes.")
+    confidences = [offer["confidence"] for offer in ada.entry("The session timeout is now an hour.")["similar"]]
+    assert len(confidences) == 3 and confidences == sorted(confidences, reverse=True)
 
 
 def test_only_earlier_current_memories_of_the_scope_are_offered(ada, scope):
@@ -58,7 +89,6 @@ def test_words_alone_find_it_when_no_model_can_serve(modelless, scope):
     old = ada.entry("Mira keeps her kayak in the shed.")["id"]
     new = ada.entry("Mira keeps her kayak in the garage.")
     assert (ids(new["similar"]), new["indexed"]) == ([old], False)
-    assert ada.word_hits("shed")[0]["newer"]["id"] == new["id"]
 
 
 def test_two_batches_that_find_the_same_pairs_in_opposite_orders_do_not_wait_for_each_other(service, ada):
@@ -75,6 +105,7 @@ def test_two_batches_that_find_the_same_pairs_in_opposite_orders_do_not_wait_for
     with connect() as one, connect() as other:
         for batch, memory in ((one, porto), (other, five), (one, four), (other, oslo)):
             batch.execute("SELECT compare(scope_id, id) FROM memories WHERE public_id = %s", [memory])
+    compared(ada)
     assert {(older, newer) for _, older, newer in reviews(ada)} == {(oslo, porto), (four, five)}
 
 
@@ -88,4 +119,5 @@ def test_a_ruling_does_not_wait_for_a_batch_that_is_storing_a_pair_which_it_inhe
     with psycopg.connect(service.deployment.url, options="-c search_path=memory_private") as batch:
         batch.execute("SELECT compare(scope_id, id) FROM memories WHERE public_id = %s", [riga])
         relate(ada, riga, "replaces", porto)
+    compared(ada)
     assert reviews(ada) == [("similar", oslo, riga)]
