@@ -30,7 +30,11 @@ BEGIN
             covered := covered || ARRAY(SELECT id FROM repeats_of(in_scope, p.memory_id, filters.instant) WHERE holds @> filters.instant);
             SELECT * INTO p FROM passage_at(in_scope, (with_repeats(p, filters))[1], 1);
         END IF;
-        CONTINUE WHEN (newer_than(in_scope, p.memory_id, with_repeats(p, filters), filters)).outranks AND NOT filters.include_history;
+        IF NOT filters.include_history AND EXISTS (
+            SELECT FROM similar_pairs, weights WHERE (scope_id, older_id) = (in_scope, p.memory_id) AND confidence >= promoted_confidence)
+        THEN
+            CONTINUE WHEN (newer_than(in_scope, p.memory_id, NULL, filters)).outranks;
+        END IF;
         RETURN NEXT p;
         wanted := wanted - 1;
         EXIT WHEN wanted = 0;

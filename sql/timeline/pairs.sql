@@ -28,18 +28,23 @@ END $$;
 CREATE FUNCTION may_store_pair(one bigint, other bigint) RETURNS boolean LANGUAGE sql VOLATILE
 RETURN pg_try_advisory_xact_lock(hashtextextended('pgrecall pair ' || least(one, other), greatest(one, other)));
 
--- A successor is paired with what the memory before it was. What that one outdated, the successor has too, whatever
--- its words ("It is Cork, not Dublin"), so there it starts with the same confidence.
+-- A successor is paired with what the memory before it was. What that one outdated or repeated, the successor outdates
+-- whatever its words ("It is Cork, not Dublin"), so there it starts with the same confidence.
 CREATE FUNCTION inherit_pairs(in_scope integer, successor bigint, outdated bigint) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     instant CONSTANT timestamptz := clock_timestamp();
+    -- A second allergy supersedes the first, but does not outdate an entry that repeats the first.
+    only_supersedes CONSTANT boolean := EXISTS (
+        SELECT FROM facts AS f, memory_at(in_scope, successor) AS new, memory_at(in_scope, outdated) AS old
+        WHERE (f.scope_id, f.id) = (in_scope, successor) AND f.object IS NOT NULL AND new.series_id = old.series_id);
 BEGIN
     WITH likeliest AS (
         SELECT partner.*
-        FROM (SELECT older_id, likeness, CASE relation WHEN 'replaces' THEN confidence END FROM similar_pairs
-              WHERE (scope_id, newer_id) = (in_scope, outdated)
+        FROM (SELECT older_id, likeness, CASE WHEN relation = 'replaces' OR NOT only_supersedes THEN confidence END
+              FROM similar_pairs WHERE (scope_id, newer_id) = (in_scope, outdated)
               UNION ALL
-              SELECT newer_id, likeness, NULL FROM similar_pairs WHERE (scope_id, older_id) = (in_scope, outdated)
+              SELECT newer_id, likeness, CASE WHEN relation = 'repeats' AND NOT only_supersedes THEN confidence END
+              FROM similar_pairs WHERE (scope_id, older_id) = (in_scope, outdated)
              ) AS partner (id, likeness, confidence), passage_at(in_scope, partner.id, 1) AS p
         WHERE partner.likeness IS NOT NULL AND p.kind <> 'turn'
           AND (p.valid_from, p.memory_id) < (SELECT at, id FROM memory_at(in_scope, successor) WHERE kind IN ('fact', 'entry'))
@@ -82,10 +87,11 @@ BEGIN
         ORDER BY confidence DESC, newer_id DESC
     LOOP
         IF is_open(in_scope, pair.newer_id, pair.older_id, filters.instant) THEN
-            RETURN (
-                SELECT ((with_repeats(newer, filters))[1], pair.confidence,
-                        pair.confidence >= w.promoted_confidence AND newer.kind <> 'turn' AND NOT has_pin(own, filters))::newer_memory
-                FROM weights AS w, first_passage(in_scope, pair.newer_id) AS newer, passage_at(in_scope, memory, 1) AS own);
+            RETURN coalesce((
+                SELECT ((with_repeats(newer, filters))[1], pair.confidence, true)::newer_memory
+                FROM passage_at(in_scope, pair.newer_id, 1) AS newer, passage_at(in_scope, memory, 1) AS own
+                WHERE pair.confidence >= (SELECT promoted_confidence FROM weights) AND newer.kind <> 'turn' AND NOT has_pin(own, filters)),
+                (pair.newer_id, pair.confidence, false)::newer_memory);
         END IF;
     END LOOP;
     RETURN NULL;

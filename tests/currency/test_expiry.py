@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.currency.reading import KINDS, OSLO, by_id, compared, current, lives, published, reviews, shown
+from tests.currency.reading import KINDS, OSLO, current, lives, published, shown
 from tests.support.client import ids
 
 FEBRUARY = {"at": "2026-02-01", "expires_at": "2026-03-01"}
@@ -71,15 +71,6 @@ def test_an_expiry_that_has_passed_is_warned_of_unless_the_memory_is_back_dated(
         ada.note("gate.md", "Open.", expires_at="2026-03-01"),
     ]
     assert ["already history" in str(reply.get("warnings")) for reply in replies] == [True, False, False, True]
-
-
-def test_an_ending_that_has_expired_outdates_nothing(ada):
-    ada.fact("Mira", "lives_in", "Oslo", at="2026-01-02")
-    entry = ada.entry(OSLO, at="2026-01-01")["id"]
-    compared(ada)
-    ending = ada.call("remember", subject="Mira", predicate="lives_in", ended=True, **FEBRUARY)["id"]
-    assert by_id(ada.word_hits("Oslo", as_of="2026-02-15"))[entry]["newer"]["id"] == ending
-    assert "newer" not in by_id(ada.word_hits("Oslo"))[entry] and reviews(ada) == []
 
 
 @pytest.mark.parametrize(

@@ -81,10 +81,13 @@ def test_the_upgrade_merges_spellings_and_finds_pairs_and_repeats(cluster_url, p
         assert old.sql(KEYS_AGREE) == [(True,)]
         assert pgrecall("status", database_url=old.url)["index"]["stale"]
 
-        with old.serve() as service:
+        with old.serve_classifying() as service:
             client = service.agent(scope)
             compared(client)
-            assert client.word_hits("Oslo")[0]["newer"]["text"] == entries[1][0]
+            assert [(hit["text"], "newer" in hit) for hit in client.word_hits("Oslo")] == [
+                (entries[1][0], False),
+                (entries[0][0], True),
+            ]
             assert [(hit["text"], len(hit["repeats"])) for hit in client.word_hits("gate")] == [(entries[3][0], 1)]
             assert_merged(client)
 

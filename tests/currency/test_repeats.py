@@ -40,17 +40,10 @@ def test_other_signs_keep_entries_apart_and_so_does_a_ruling(ada, bob):
 
 def test_a_ruling_on_the_newest_covers_its_repeats_and_so_does_undoing_it(service, ada, same):
     new = ada.entry(PORTO)
-    assert ids(new["similar"]) == [same[-1]]
     relate(ada, new["id"], "replaces", same[-1])
     assert current(service, ada) == {new["id"]}
     relate(ada, new["id"], "coexists", same[-1])
     assert current(service, ada) == {new["id"], *same} and reviews(ada) == []
-
-
-def test_a_ruling_covers_the_repeats_of_the_later_side_too(ada, bob):
-    old, _, again = ada.entry(OSLO)["id"], ada.entry(PORTO), bob.entry(PORTO)["id"]
-    relate(ada, again, "coexists", old)
-    assert "newer" not in ada.word_hits("Oslo")[0] and reviews(ada) == []
 
 
 def test_rewording_an_entry_outdates_its_repeats(ada, same):

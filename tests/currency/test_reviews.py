@@ -20,13 +20,14 @@ def test_pages_hold_each_item_once_even_while_they_are_ruled_on(ada, conflict):
     for city in ("Oslo", "Porto", "Riga"):
         lives(ada, "entry", city)
     everything = ada.call("list_reviews")["items"]
-    assert [item["type"] for item in everything] == ["similar"] * 3 + ["conflict"]
-    assert [everything[-1][side]["text"] for side in ("older", "newer")] == [f"ferry — price: {n} euros" for n in "45"]
+    assert [item["type"] for item in everything] == ["conflict"] + ["similar"] * 3
+    assert [everything[0][side]["text"] for side in ("older", "newer")] == [f"ferry — price: {n} euros" for n in "45"]
     cursor = None
     for expected in everything:
         page = ada.call("list_reviews", limit=1, cursor=cursor)
         assert page["items"] == [expected]
-        if cursor := page.get("nextCursor"):
+        cursor = page.get("nextCursor")
+        if expected["type"] == "similar":
             relate(ada, expected["newer"]["id"], "coexists", expected["older"]["id"])
     assert cursor is None and reviews(ada) == [("conflict", *conflict)]
     for cursor in ("nonsense", ":", conflict[0]):
@@ -80,6 +81,7 @@ def test_the_command_lists_and_decides(service, ada, conflict, pgrecall):
     old, new = ada.entry(OSLO)["id"], ada.entry(PORTO)["id"]
     assert review() == ada.call("list_reviews")
     listed = service.deployment.run("review", "--scope", ada.scope, "--limit", 1).stdout
+    listed += service.deployment.run("review", "--scope", ada.scope).stdout
     assert all(words in listed for words in (OSLO, PORTO, f"{new} replaces|repeats|coexists {old}", "--cursor"))
     assert "relation" in review(new, "outdates", old, succeeds=False)["message"]
     assert review(new, "replaces", old)["action"] == "relate"

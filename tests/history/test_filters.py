@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.currency.reading import OSLO, PORTO, briefed, relate
+from tests.currency.reading import OSLO, PORTO, briefed, relate, set_confidence
 from tests.support.client import ids
 
 QUERY = "Who lives in Oslo?"
@@ -42,7 +42,8 @@ def assert_only(service, client, wanted, *secrets):
 
 def test_a_later_memory_that_may_outdate_the_hit(service, ada, bob, passing):
     later = excluded(bob, "Porto", statement=PORTO)
-    assert ada.word_hits("Oslo")[0]["newer"]["id"] == later
+    set_confidence(service, later, 0.9)
+    assert ids(ada.word_hits("Oslo")) == [later, passing]
     assert_only(service, ada, [passing], later, "Porto", bob.name)
 
 

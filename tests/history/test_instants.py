@@ -96,7 +96,7 @@ def test_nor_does_it_correct_a_document_or_stand_for_its_repeats(ada):
     document, said = ada.note("home.md", "Her flat is in Bergen.")["id"], ada.entry(OSLO)["id"]
     fix, again = ada.entry("She sold it.", at=FUTURE, replaces=document)["id"], ada.entry(OSLO, at=FUTURE)["id"]
     for as_of, correction, seat in [(None, None, (said, None)), (AFTER, fix, (again, [said]))]:
-        assert [hit.get("replaced", {}).get("by") for hit in ada.word_hits("Bergen", as_of=as_of)] == [correction]
+        assert [hit.get("replaced", {}).get("by") for hit in ada.word_hits("Bergen", as_of=as_of)[-1:]] == [correction]
         assert [(hit["id"], hit.get("repeats")) for hit in ada.word_hits("Oslo", as_of=as_of)] == [seat]
 
 

@@ -51,11 +51,11 @@ def test_every_mark_is_shown(ada, bob):
 
 
 def test_a_newer_memory_that_has_no_seat_is_quoted(ada):
-    old = ada.entry("Production deploys go to the Frankfurt cluster.", at="2026-03-01")["id"]
-    new = ada.entry("Production deploys now go to the Dublin cluster.", at="2026-03-02")["id"]
-    assert lines(ada, "Frankfurt", "search_text")[1:] == [
-        f"{old} 2026-03-01 {ada.name} [newer: {new[:4]}] > Production deploys go to the Frankfurt cluster.",
-        f"{new} 2026-03-02 {ada.name} > Production deploys now go to the Dublin cluster.",
+    old = ada.entry("Production deploys go to cluster 417.", at="2026-03-01")["id"]
+    new = ada.entry("Production deploys go to cluster 520.", at="2026-03-02")["id"]
+    assert lines(ada, "417", "search_text")[1:] == [
+        f"{old} 2026-03-01 {ada.name} [newer: {new[:4]}] > Production deploys go to cluster 417.",
+        f"{new} 2026-03-02 {ada.name} > Production deploys go to cluster 520.",
     ]
 
 
@@ -99,11 +99,11 @@ def test_max_tokens_counts_the_text(ada, operation):
 
 
 def test_a_newer_memory_is_quoted_once_and_after_the_score(ada):
-    for cluster in ("Frankfurt", "old Frankfurt"):
-        ada.entry(f"Production deploys go to the {cluster} cluster.", at="2026-03-01")
-    new = ada.entry("Production deploys now go to the Dublin cluster.", at="2026-03-02")["id"]
-    assert sum(line.startswith(new) for line in lines(ada, "Frankfurt", "search_text")) == 1
-    *_, score, quote = lines(ada, "old Frankfurt cluster", top_k=1, explain=True)
+    for rack in (1, 2):
+        ada.entry(f"Production deploys go to cluster 417, rack {rack}.", at="2026-03-01")
+    new = ada.entry("Production deploys go to cluster 520, rack 3.", at="2026-03-02")["id"]
+    assert sum(line.startswith(new) for line in lines(ada, "417", "search_text")) == 1
+    *_, score, quote = lines(ada, "cluster 417, rack 2", top_k=1, explain=True)
     assert score.startswith("Score") and quote.startswith(new)
 
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.currency.reading import OSLO, PORTO, by_id, relate, reviews, shown
+from tests.currency.reading import OSLO, PORTO, by_id, compared, relate, reviews, shown
+from tests.support.client import ids
 
 
 def said(client, *statements):
@@ -12,7 +13,7 @@ def said(client, *statements):
 def test_a_ruling_spares_a_value_that_came_back(ada):
     first, moved, back = said(ada, OSLO, PORTO, OSLO)
     relate(ada, moved, "replaces", first)
-    assert shown(ada) == {moved, back}
+    assert set(ids(ada.call("list_memories")["items"])) == {moved, back}
     assert reviews(ada) == [("similar", moved, back)]
 
 
@@ -22,6 +23,7 @@ def test_correcting_the_later_side_keeps_the_earlier_marked(ada, by_ruling):
     fix = ada.entry("Sorry, make that Braga.", replaces=None if by_ruling else new)["id"]
     if by_ruling:
         relate(ada, fix, "replaces", new)
+    compared(ada)
     assert by_id(ada.word_hits("Oslo"))[old]["newer"]["id"] == fix
     assert reviews(ada) == [("similar", old, fix)]
 
@@ -32,8 +34,7 @@ def test_ending_a_fact_marks_an_entry_that_said_the_same(ada, entry_at, fact_at)
     ada.fact("Mira", "lives_in", "Oslo", at=fact_at)
     ending = ada.call("remember", subject="Mira", predicate="lives_in", ended=True)
     assert [each["id"] for each in ending["similar"]] == [entry]
-    (hit,) = ada.hits("Where does Mira live?")
-    assert hit["newer"]["text"] == "Mira — lives_in: (ended)"
+    assert by_id(ada.hits("Where does Mira live?"))[entry]["newer"]["id"] == ending["id"]
     relate(ada, ending["id"], "replaces", entry)
     assert (shown(ada), reviews(ada)) == (set(), [])
 
@@ -53,6 +54,7 @@ def test_what_is_current_again_is_paired_with_what_came_meanwhile(ada, way_back)
         relate(ada, other, "coexists", old)
     else:
         ada.call("retire_memory", id=other, all_versions=False)
+    compared(ada)
     assert reviews(ada) == [("similar", old, new)]
 
 
@@ -89,3 +91,20 @@ def test_an_ending_with_no_words_does_not_take_the_seat_of_an_entry_that_it_repe
     entry = ada.entry("Mira has left Oslo.")["id"]
     relate(ada, ada.call("remember", subject="Mira", predicate="lives_in", ended=True)["id"], "repeats", entry)
     assert shown(ada) == {entry}
+
+
+def test_an_ending_that_has_expired_outdates_nothing(ada):
+    ada.fact("Mira", "lives_in", "Oslo", at="2026-01-02")
+    entry = ada.entry(OSLO, at="2026-01-01")["id"]
+    compared(ada)
+    ending = ada.call(
+        "remember", subject="Mira", predicate="lives_in", ended=True, at="2026-02-01", expires_at="2026-03-01"
+    )["id"]
+    assert by_id(ada.word_hits("Oslo", as_of="2026-02-15"))[entry]["newer"]["id"] == ending
+    assert "newer" not in by_id(ada.word_hits("Oslo"))[entry] and reviews(ada) == []
+
+
+def test_a_ruling_covers_the_repeats_of_the_later_side_too(ada, bob):
+    old, _, again = ada.entry(OSLO)["id"], ada.entry(PORTO), bob.entry(PORTO)["id"]
+    relate(ada, again, "coexists", old)
+    assert "newer" not in ada.word_hits("Oslo")[0] and reviews(ada) == []
