@@ -37,15 +37,21 @@ BEGIN
     RETURN QUERY SELECT lease_pair(job) FROM jobs AS job WHERE (scope_id, other_id, kind) = (in_scope, memory, 'classify') AND other_id <> 0;
 END $$;
 
--- `probabilities` has one for each of replaces, repeats and coexists.
-CREATE FUNCTION with_probabilities(pair similar_pairs, probabilities jsonb) RETURNS similar_pairs LANGUAGE plpgsql STABLE AS $$
+-- `result` has a probability for each of replaces, repeats and coexists. If the classifier could not read the two, it has
+-- only `differs_in`: numbers, little or much.
+CREATE FUNCTION with_result(pair similar_pairs, result jsonb) RETURNS similar_pairs LANGUAGE plpgsql STABLE AS $$
 DECLARE
     inherited CONSTANT real := pair.confidence;
 BEGIN
-    -- Any two values of a fact are about the same thing. Of other pairs, the less alike are the more often misread.
-    SELECT key, value::float8 * least(1, pair.likeness / full_likeness) INTO pair.relation, pair.confidence
-    FROM jsonb_each(probabilities), weights WHERE key <> 'coexists' OR pair.likeness IS NULL
-    ORDER BY value DESC, key DESC LIMIT 1;
+    IF result ? 'differs_in' THEN
+        SELECT 'replaces', CASE result ->> 'differs_in' WHEN 'numbers' THEN marked_confidence WHEN 'little' THEN offered_confidence ELSE 0 END
+        INTO pair.relation, pair.confidence FROM weights;
+    ELSE
+        -- Any two values of a fact are about the same thing. Of other pairs, the less alike are the more often misread.
+        SELECT key, value::float8 * least(1, pair.likeness / full_likeness) INTO pair.relation, pair.confidence
+        FROM jsonb_each(result), weights WHERE key <> 'coexists' OR pair.likeness IS NULL
+        ORDER BY value DESC, key DESC LIMIT 1;
+    END IF;
     -- What inherit_pairs knew still stands, unless the value has gone back.
     IF inherited > pair.confidence AND (pair.relation = 'replaces' OR pair.confidence < (SELECT offered_confidence FROM weights)) THEN
         pair.relation := 'replaces';
@@ -55,7 +61,7 @@ BEGIN
 END $$;
 
 -- Stores the result, and drops a pair that is not worth a look. The judge gets the rest.
-CREATE FUNCTION finish_classification(claimed jsonb, probabilities jsonb) RETURNS void LANGUAGE plpgsql AS $$
+CREATE FUNCTION finish_classification(claimed jsonb, result jsonb) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     job jobs := jsonb_populate_record(NULL::jobs, claimed);
     pair similar_pairs;
@@ -73,7 +79,7 @@ BEGIN
         RETURN;
     END IF;
     PERFORM finish_job(job);
-    pair := with_probabilities(pair, probabilities);
+    pair := with_result(pair, result);
     newer_kind := (SELECT kind FROM memory_at(pair.scope_id, pair.newer_id));
     -- It is no news that a turn repeats a memory.
     IF pair.likeness IS NOT NULL AND (

@@ -28,11 +28,15 @@ def compared(client):
     eventually(lambda: not client.call("memory_status")["index"]["stale"])
 
 
-def set_confidence(service, newer, confidence):
+def assume_guess(service, newer, older, confidence):
+    """As if the classifier had said that one replaces the other, with this confidence."""
     service.deployment.sql(
-        "UPDATE memory_private.similar_pairs SET confidence = %s FROM memory_private.memories"
-        " WHERE (id, public_id) = (newer_id, %s)",
-        [confidence, newer],
+        """INSERT INTO memory_private.similar_pairs (scope_id, newer_id, older_id, likeness, relation, confidence)
+        SELECT newer.scope_id, newer.id, older.id, 1, 'replaces', %s
+        FROM memory_private.memories AS newer, memory_private.memories AS older
+        WHERE (newer.public_id, older.public_id) = (%s, %s)
+        ON CONFLICT ON CONSTRAINT similar_pairs_pkey DO UPDATE SET confidence = excluded.confidence""",
+        [confidence, newer, older],
     )
 
 

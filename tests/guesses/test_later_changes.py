@@ -97,9 +97,8 @@ def test_an_ending_that_has_expired_outdates_nothing(ada):
     ada.fact("Mira", "lives_in", "Oslo", at="2026-01-02")
     entry = ada.entry(OSLO, at="2026-01-01")["id"]
     compared(ada)
-    ending = ada.call(
-        "remember", subject="Mira", predicate="lives_in", ended=True, at="2026-02-01", expires_at="2026-03-01"
-    )["id"]
+    february = {"at": "2026-02-01", "expires_at": "2026-03-01"}
+    ending = ada.call("remember", subject="Mira", predicate="lives_in", ended=True, **february)["id"]
     assert by_id(ada.word_hits("Oslo", as_of="2026-02-15"))[entry]["newer"]["id"] == ending
     assert "newer" not in by_id(ada.word_hits("Oslo"))[entry] and reviews(ada) == []
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.currency.reading import OSLO, PORTO, briefed, by_id, compared, now, relate, reviews, set_confidence
+from tests.currency.reading import OSLO, PORTO, assume_guess, briefed, by_id, compared, now, relate, reviews
 from tests.support.client import ids
 
 
@@ -27,7 +27,7 @@ def test_a_very_likely_successor_ranks_first_and_the_older_stays_marked(ada, bob
 )
 def test_each_level_of_confidence_does_more(service, ada, pair, confidence, is_marked, is_demoted):
     old, new = pair
-    set_confidence(service, new, confidence)
+    assume_guess(service, new, old, confidence)
     hits = ada.hits("Who lives in Oslo?", ranked_by="score")
     assert reviews(ada) == [("similar", old, new)]
     assert ("newer" in by_id(hits)[old], hits[0]["id"] == new) == (is_marked, is_demoted)
@@ -64,7 +64,7 @@ def test_a_repeat_is_offered_and_marks_nothing(ada):
 
 
 def test_a_partner_with_no_seat_is_quoted(service, ada, pair):
-    set_confidence(service, pair[1], 0.6)
+    assume_guess(service, *pair[::-1], 0.6)
     for hits in (ada.hits("Who lives in Oslo?", top_k=1), ada.word_hits("Oslo")):
         assert [(hit["id"], hit["newer"]["id"], hit["newer"]["text"]) for hit in hits] == [(*pair, PORTO)]
 

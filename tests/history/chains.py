@@ -65,6 +65,7 @@ def build(service, shape, length):
     elif shape.endswith("rulings"):
         # A ruling counts from when it is made, so the last two links are saved after the others are ruled on.
         links = save_all(client, items[:-2])
+        compared(client)
         for older, newer in pairwise(links):
             relate(client, newer, shape.split()[0], older)
         as_of = now(service)

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.currency.reading import OSLO, PORTO, briefed, relate, set_confidence
+from tests.currency.reading import OSLO, PORTO, assume_guess, briefed, relate
 from tests.support.client import ids
 
 QUERY = "Who lives in Oslo?"
@@ -42,7 +42,7 @@ def assert_only(service, client, wanted, *secrets):
 
 def test_a_later_memory_that_may_outdate_the_hit(service, ada, bob, passing):
     later = excluded(bob, "Porto", statement=PORTO)
-    set_confidence(service, later, 0.9)
+    assume_guess(service, later, passing, 0.9)
     assert ids(ada.word_hits("Oslo")) == [later, passing]
     assert_only(service, ada, [passing], later, "Porto", bob.name)
 

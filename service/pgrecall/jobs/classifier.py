@@ -22,8 +22,6 @@ _CLAIM_OWN = private_call("SELECT * FROM memory_private.claim_own_pairs(:scope_i
 _ROLE = re.compile(r"^(?:user|human):", re.IGNORECASE)
 _COMPARED_CHARACTERS = 300
 _NEAR_IDENTICAL = 0.7
-# By the levels in sql/search/weights.sql, the first is only offered, and the second is also marked.
-_IF_NEAR_IDENTICAL, _IF_ONLY_NUMBERS_DIFFER = 0.55, 0.65
 
 
 class Classifier(Worker):
@@ -60,7 +58,7 @@ class Classifier(Worker):
     async def work(self, job: Job, given: Any) -> object:
         if not await self.is_ready():
             raise ModelUnavailable(self.why_waiting() or "The pair model is not loaded.")
-        return await threads.PAIRS.run(self._probabilities, given["older"], _ROLE.sub("user:", given["newer"]))
+        return await threads.PAIRS.run(self._read, given["older"], _ROLE.sub("user:", given["newer"]))
 
     def why_waiting(self) -> str | None:
         if not self.model or self.loader.model:
@@ -69,10 +67,10 @@ class Classifier(Worker):
             return self.loader.problem
         return "It is being downloaded." if self.loader.has_begun else "It is downloaded when the service first runs."
 
-    def _probabilities(self, older: str, newer: str) -> dict[str, float]:
+    def _read(self, older: str, newer: str) -> object:
         model = self.loader.model
         if not (model and model.can_read(older) and model.can_read(newer)):
-            return {"replaces": _by_wording(older[:_COMPARED_CHARACTERS], newer[:_COMPARED_CHARACTERS])}
+            return {"differs_in": _difference(older, newer)}
         replaces, repeats = model.score(older, newer)
         return {"replaces": replaces, "repeats": repeats, "coexists": 1 - replaces - repeats}
 
@@ -83,7 +81,8 @@ class Classifier(Worker):
         return PairModel(self.model)
 
 
-def _by_wording(older: str, newer: str) -> float:
+def _difference(older: str, newer: str) -> str:
     if older != newer and re.split(r"\d+", older) == re.split(r"\d+", newer):
-        return _IF_ONLY_NUMBERS_DIFFER
-    return _IF_NEAR_IDENTICAL if SequenceMatcher(None, older, newer, autojunk=False).ratio() >= _NEAR_IDENTICAL else 0
+        return "numbers"
+    openings = SequenceMatcher(None, older[:_COMPARED_CHARACTERS], newer[:_COMPARED_CHARACTERS], autojunk=False)
+    return "little" if openings.ratio() >= _NEAR_IDENTICAL else "much"
