@@ -296,6 +296,8 @@ CREATE TABLE timeline_cache (
     is_counted    boolean NOT NULL,
     -- It has or once had a ruling, a correction or a later wording.
     is_linked     boolean NOT NULL,
+    -- It is an added value of a fact, or one that a ruling has ever kept. See timeline/values.sql.
+    may_be_apart  boolean NOT NULL,
 
     -- The rest is for facts and entries. Documents, and turns that have a link, also have the first two.
     -- Shared by all that series and `replaces` links have joined. See timeline/chains.sql.
@@ -325,6 +327,8 @@ CREATE INDEX timeline_cache_by_chain ON timeline_cache
 CREATE INDEX timeline_cache_disputed ON timeline_cache
     (scope_id, chain_id, (CASE WHEN upper_inf(disputed) THEN 'infinity' ELSE coalesce(upper(disputed), '-infinity') END))
     WHERE disputed IS NOT NULL;
+-- For a fact's other values.
+CREATE INDEX timeline_cache_apart ON timeline_cache (scope_id, chain_id) WHERE may_be_apart;
 -- For the newest of a set of repeats, and whether its label is exact at an instant.
 CREATE INDEX timeline_cache_by_repeats ON timeline_cache (scope_id, repeats_id, valid_from, id) WHERE repeats_id IS NOT NULL;
 CREATE INDEX timeline_cache_ruled_repeats ON timeline_cache (scope_id, repeats_id, repeats_since) WHERE repeats_since IS NOT NULL;

@@ -632,16 +632,17 @@ class Client(Connection):
         expires_at: Moment | None = None,
         pinned: bool | None = None,
         replaces: Sequence[str] | None = None,
+        add: bool | None = None,
         ended: bool | None = None,
         if_current: str | None = None,
         via: str | None = None,
     ) -> RememberReply:
-        """Save one thing for later. For something with one value at a time (an owner, an address, a setting) give
-        subject, predicate and object: a new value supersedes the old, which is kept as history. For anything else,
-        values that coexist included ("likes tea", "likes jazz"), give a statement that makes sense alone. If you
-        know what it outdates or corrects, give those ids as `replaces`. If the reply has `similar`, confirm those
-        that are outdated with one relate_memories call: until then, readers get both. `at` back-dates. The reply's
-        `action` is store, supersede, backfill (a later value is still current) or nochange.
+        """Save one thing for later. For something that has a value (an owner, an address, a setting) give subject,
+        predicate and object: a new value supersedes the old, which is kept as history, unless you pass `add`. For
+        anything else, give a statement that makes sense alone. If you know what it outdates or corrects, give those
+        ids as `replaces`. If the reply has `similar`, confirm those that are outdated with one relate_memories
+        call: until then, readers get both. `at` back-dates. The reply's `action` is store, supersede, backfill (a
+        later value is still current) or nochange.
 
         Args:
             scope: global, project:<slug> or user:<id>. Default: 'global'.
@@ -653,7 +654,9 @@ class Client(Connection):
             expires_at: From then on it is history (ISO 8601).
             pinned: True: it leads every get_context. Default: as the memory that it replaces.
             replaces: The ids of facts, entries, document versions or turns that this outdates or corrects.
-            ended: With subject and predicate and no object: the value stopped holding. Default: False.
+            add: One more value of the fact, such as a second allergy. It ends none. Default: False.
+            ended: With subject and predicate and no object: its values, or those in `replaces`, stopped holding.
+                Default: False.
             if_current: Save only if this id is the current version, or, given `none`, if there is none.
             via: A free label for where this came from.
         """
@@ -672,6 +675,7 @@ class Client(Connection):
                 "expires_at": expires_at,
                 "pinned": pinned,
                 "replaces": replaces,
+                "add": add,
                 "ended": ended,
                 "if_current": if_current,
                 "via": via,
@@ -1799,16 +1803,17 @@ class AsyncClient(AsyncConnection):
         expires_at: Moment | None = None,
         pinned: bool | None = None,
         replaces: Sequence[str] | None = None,
+        add: bool | None = None,
         ended: bool | None = None,
         if_current: str | None = None,
         via: str | None = None,
     ) -> RememberReply:
-        """Save one thing for later. For something with one value at a time (an owner, an address, a setting) give
-        subject, predicate and object: a new value supersedes the old, which is kept as history. For anything else,
-        values that coexist included ("likes tea", "likes jazz"), give a statement that makes sense alone. If you
-        know what it outdates or corrects, give those ids as `replaces`. If the reply has `similar`, confirm those
-        that are outdated with one relate_memories call: until then, readers get both. `at` back-dates. The reply's
-        `action` is store, supersede, backfill (a later value is still current) or nochange.
+        """Save one thing for later. For something that has a value (an owner, an address, a setting) give subject,
+        predicate and object: a new value supersedes the old, which is kept as history, unless you pass `add`. For
+        anything else, give a statement that makes sense alone. If you know what it outdates or corrects, give those
+        ids as `replaces`. If the reply has `similar`, confirm those that are outdated with one relate_memories
+        call: until then, readers get both. `at` back-dates. The reply's `action` is store, supersede, backfill (a
+        later value is still current) or nochange.
 
         Args:
             scope: global, project:<slug> or user:<id>. Default: 'global'.
@@ -1820,7 +1825,9 @@ class AsyncClient(AsyncConnection):
             expires_at: From then on it is history (ISO 8601).
             pinned: True: it leads every get_context. Default: as the memory that it replaces.
             replaces: The ids of facts, entries, document versions or turns that this outdates or corrects.
-            ended: With subject and predicate and no object: the value stopped holding. Default: False.
+            add: One more value of the fact, such as a second allergy. It ends none. Default: False.
+            ended: With subject and predicate and no object: its values, or those in `replaces`, stopped holding.
+                Default: False.
             if_current: Save only if this id is the current version, or, given `none`, if there is none.
             via: A free label for where this came from.
         """
@@ -1839,6 +1846,7 @@ class AsyncClient(AsyncConnection):
                 "expires_at": expires_at,
                 "pinned": pinned,
                 "replaces": replaces,
+                "add": add,
                 "ended": ended,
                 "if_current": if_current,
                 "via": via,

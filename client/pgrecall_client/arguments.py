@@ -390,8 +390,11 @@ class RememberArguments(TypedDict):
     replaces: NotRequired[Sequence[str] | None]
     """The ids of facts, entries, document versions or turns that this outdates or corrects."""
 
+    add: NotRequired[bool]
+    """One more value of the fact, such as a second allergy. It ends none."""
+
     ended: NotRequired[bool]
-    """With subject and predicate and no object: the value stopped holding."""
+    """With subject and predicate and no object: its values, or those in `replaces`, stopped holding."""
 
     if_current: NotRequired[str | None]
     """Save only if this id is the current version, or, given `none`, if there is none."""
@@ -428,8 +431,11 @@ class RememberItem(TypedDict):
     replaces: NotRequired[Sequence[str] | None]
     """The ids of facts, entries, document versions or turns that this outdates or corrects."""
 
+    add: NotRequired[bool]
+    """One more value of the fact, such as a second allergy. It ends none."""
+
     ended: NotRequired[bool]
-    """With subject and predicate and no object: the value stopped holding."""
+    """With subject and predicate and no object: its values, or those in `replaces`, stopped holding."""
 
     if_current: NotRequired[str | None]
     """Save only if this id is the current version, or, given `none`, if there is none."""
@@ -715,6 +721,7 @@ class Exported(TypedDict):
     saved_at: Moment
     session_date: NotRequired[Moment | None]
     undated: NotRequired[bool | None]
+    is_added: NotRequired[Literal[True] | None]
     expires_at: NotRequired[Moment | None]
     retired_at: NotRequired[Moment | None]
     erased_at: NotRequired[Moment | None]

@@ -154,6 +154,7 @@ CREATE TABLE timeline_cache (
     retired       boolean NOT NULL,
     is_counted    boolean NOT NULL,
     is_linked     boolean NOT NULL,
+    may_be_apart  boolean NOT NULL,
     is_live       boolean NOT NULL,
     holds         tstzmultirange NOT NULL,
     changes_at    timestamptz,
@@ -177,6 +178,7 @@ CREATE INDEX timeline_cache_by_chain ON timeline_cache
 CREATE INDEX timeline_cache_disputed ON timeline_cache
     (scope_id, chain_id, (CASE WHEN upper_inf(disputed) THEN 'infinity' ELSE coalesce(upper(disputed), '-infinity') END))
     WHERE disputed IS NOT NULL;
+CREATE INDEX timeline_cache_apart ON timeline_cache (scope_id, chain_id) WHERE may_be_apart;
 CREATE INDEX timeline_cache_by_repeats ON timeline_cache (scope_id, repeats_id, valid_from, id) WHERE repeats_id IS NOT NULL;
 CREATE INDEX timeline_cache_ruled_repeats ON timeline_cache (scope_id, repeats_id, repeats_since) WHERE repeats_since IS NOT NULL;
 

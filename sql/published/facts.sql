@@ -27,7 +27,7 @@ CREATE OR REPLACE VIEW memory.current_facts WITH (security_barrier) AS
 SELECT id, scope, subject, predicate, object, statement, source, via, valid_from, session_date, saved_at, metadata
 FROM memory.facts WHERE current;
 
-COMMENT ON VIEW memory.current_facts IS 'The values that hold now: at most one for a scope, subject and predicate.';
+COMMENT ON VIEW memory.current_facts IS 'The values that hold now. A fact has several only if one was added, or kept by a ruling.';
 CALL comment_on_columns('memory.current_facts', others_as_in => 'memory.facts');
 
 CREATE OR REPLACE VIEW memory.changing_facts WITH (security_barrier) AS
@@ -35,17 +35,17 @@ SELECT scope, min(subject COLLATE "C") COLLATE "default" AS subject, min(predica
        count(*) FILTER (WHERE changed) AS changes, count(DISTINCT object) AS distinct_values,
        array_agg(DISTINCT source) AS sources, min(at) AS first_at, max(at) FILTER (WHERE changed) AS last_changed_at
 FROM (SELECT m.scope, m.series_id, m.source, m.at, f.subject, f.predicate, f.object,
-             f.object IS DISTINCT FROM lag(f.object, 1, f.object) OVER in_time AS changed
+             m.is_added IS NULL AND f.object IS DISTINCT FROM lag(f.object, 1, f.object) OVER in_time AS changed
       FROM visible_memories AS m JOIN visible_facts AS f USING (scope_id, id)
       WHERE m.kind = 'fact'
-      WINDOW in_time AS (PARTITION BY m.scope, m.series_id ORDER BY m.at, m.id)) AS versions
+      WINDOW in_time AS (PARTITION BY m.scope, m.series_id, m.is_added ORDER BY m.at, m.id)) AS versions
 GROUP BY scope, series_id
 HAVING bool_or(changed);
 
 COMMENT ON VIEW memory.changing_facts IS 'The facts whose value has changed, and how often.';
 CALL comment_on_columns('memory.changing_facts', $$
     subject          What the fact is about, in one of the spellings that were saved.
-    changes          How many times its value changed or ended. A repeated value is no change.
+    changes          How many times its value changed or ended. A repeated or added value is no change.
     distinct_values  How many different values it has had.
     sources          The agents that have saved it.
     first_at         When its first value became true.

@@ -51,7 +51,7 @@ BEGIN
            (SELECT name FROM agents WHERE id = m.writer_id), (SELECT name FROM scopes WHERE id = m.scope_id),
            conflict_warning(m, series.open)
     FROM series, LATERAL (
-        SELECT id FROM value_at(series.scope_id, series.series_id, instant) WHERE NOT include_history
+        SELECT id FROM standing_in_series(series.scope_id, series.series_id, instant) WHERE NOT include_history
         UNION ALL
         -- With no as_of, history also shows values that are yet to hold.
         SELECT id FROM memories

@@ -19,6 +19,6 @@ CALL comment_on_columns('memory.rulings', $$
     source      The agent that ruled.
     at          The instant from which as_of counts it.
     undone_at   When it was undone, or a later ruling on the pair took its place. NULL while it stands.
-    text        The fact or entry ruled on. NULL for a document or turn.
+    text        The fact, entry or turn ruled on. NULL for a document.
     other_text  The same for the other.
 $$);

@@ -15,7 +15,7 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
 $$;
 
 CREATE VIEW visible_memories AS
-SELECT s.scope_id, s.scope, m.id, m.series_id, m.kind,
+SELECT s.scope_id, s.scope, m.id, m.series_id, m.kind, m.is_added,
        if_same(m.scope_id, s.scope_id, m.public_id COLLATE "default") AS public_id,
        (SELECT name FROM agents WHERE id = if_same(m.scope_id, s.scope_id, m.writer_id)) AS source,
        if_same(m.scope_id, s.scope_id, m.at) AS at,

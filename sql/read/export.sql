@@ -23,7 +23,7 @@ BEGIN
         'kind', m.kind, 'id', m.public_id, 'scope', (SELECT name FROM scopes WHERE id = m.scope_id),
         'series', (SELECT public_id FROM memory_at(m.scope_id, m.series_id) WHERE id <> m.id),
         'source', (SELECT name FROM agents WHERE id = m.writer_id),
-        'at', m.at, 'saved_at', m.saved_at, 'session_date', m.session_date, 'undated', m.undated,
+        'at', m.at, 'saved_at', m.saved_at, 'session_date', m.session_date, 'undated', m.undated, 'is_added', m.is_added,
         'expires_at', m.expires_at, 'retired_at', m.retired_at, 'erased_at', m.erased_at,
         'path', paths.path, 'title', coalesce(documents.title, paths.title),
         'subject', facts.subject, 'predicate', facts.predicate, 'object', facts.object,

@@ -78,9 +78,9 @@ BEGIN
             FROM unnest(filters.scope_ids) AS in_scope, LATERAL (
                 SELECT opening, pin.saved_at
                 FROM pins AS pin, pin_in_force(in_scope, pin.series_id, filters.as_of) AS last,
-                     latest_in_series(in_scope, pin.series_id, filters.instant) AS head, passage_at(in_scope, head.id, 1) AS opening
+                     standing_in_series(in_scope, pin.series_id, filters.instant) AS head, passage_at(in_scope, head.id, 1) AS opening
                 WHERE pin.scope_id = in_scope AND pin.pinned AND last.saved_at = pin.saved_at AND may_show(opening, filters)
-                ORDER BY pin.saved_at DESC LIMIT at_most) AS shown
+                ORDER BY pin.saved_at DESC, head.id DESC LIMIT at_most) AS shown
             ORDER BY place LIMIT at_most
         ), share AS (
             -- Documents share the passages, as they will the budget.

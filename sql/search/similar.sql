@@ -63,7 +63,7 @@ BEGIN
         SELECT m.id, m.at, respelled(f.object) AS value, bool_or(f.object IS NULL) OVER (ORDER BY m.at DESC, m.id DESC) AS ended
         FROM (SELECT id, at FROM memories
               WHERE (scope_id, series_id) = (own.scope_id, own.series_id) AND kind = 'fact' AND (at, id) <= (own.at, own.id)
-                AND retired_at IS NULL
+                AND retired_at IS NULL AND is_added IS NULL AND own.is_added IS NULL
               ORDER BY at DESC, id DESC LIMIT 1 + (SELECT most_earlier_values FROM weights)) AS m,
              LATERAL (SELECT object FROM facts WHERE (scope_id, id) = (own.scope_id, m.id) LIMIT 1) AS f
     )

@@ -9,7 +9,7 @@ CREATE FUNCTION affected_by(in_scope integer, memory bigint) RETURNS SETOF bigin
         -- A fact's value before it.
         (SELECT id FROM memories
          WHERE m.kind = 'fact' AND (scope_id, series_id) = (m.scope_id, m.series_id) AND kind = 'fact' AND (at, id) < (m.at, m.id)
-           AND retired_at IS NULL
+           AND retired_at IS NULL AND is_added IS NULL
          ORDER BY at DESC, id DESC LIMIT 1)
         UNION ALL
         -- Earlier versions, back to one that is dated no later. That one has already ended the rest.
@@ -44,6 +44,8 @@ BEGIN
                coalesce(before.is_counted, t.kind <> 'fact' OR EXISTS (
                    SELECT FROM facts WHERE (scope_id, id) = (in_scope, t.id) AND object IS NOT NULL OFFSET 0)) AS is_counted,
                own.is_linked,
+               t.is_added IS TRUE OR t.kind = 'fact' AND own.is_linked AND EXISTS (
+                   SELECT FROM link_periods WHERE (scope_id, older_id) = (in_scope, t.id) AND keeps_value OFFSET 0) AS may_be_apart,
                CASE WHEN t.kind NOT IN ('conversation', 'turn') OR own.is_linked THEN t.unreplaced END AS unreplaced,
                CASE WHEN t.kind NOT IN ('conversation', 'turn')
                     THEN coalesce((SELECT chain_id FROM cached(in_scope, t.series_id)), t.series_id)
@@ -62,13 +64,13 @@ BEGIN
         LEFT JOIN cached(in_scope, wanted) AS before ON true
     ), stored AS (
         INSERT INTO timeline_cache (scope_id, kind, id, valid_from, session_date, is_counted, chain_id,
-                                    retired, holds, is_live, changes_at, is_linked, unreplaced, disputed)
+                                    retired, holds, is_live, changes_at, is_linked, may_be_apart, unreplaced, disputed)
         SELECT scope_id, kind, id, valid_from, session_date, is_counted, chain_id,
-               retired, holds, is_live, changes_at, is_linked, unreplaced, disputed FROM fresh
+               retired, holds, is_live, changes_at, is_linked, may_be_apart, unreplaced, disputed FROM fresh
         ON CONFLICT (scope_id, id) DO UPDATE
-        SET (retired, holds, is_live, changes_at, is_linked, unreplaced, disputed, chain_id)
-          = (excluded.retired, excluded.holds, excluded.is_live, excluded.changes_at, excluded.is_linked, excluded.unreplaced,
-             excluded.disputed, coalesce(timeline_cache.chain_id, excluded.chain_id))
+        SET (retired, holds, is_live, changes_at, is_linked, may_be_apart, unreplaced, disputed, chain_id)
+          = (excluded.retired, excluded.holds, excluded.is_live, excluded.changes_at, excluded.is_linked, excluded.may_be_apart,
+             excluded.unreplaced, excluded.disputed, coalesce(timeline_cache.chain_id, excluded.chain_id))
     )
     SELECT array_agg(change) INTO steps
     FROM fresh, LATERAL (SELECT * FROM steps_of(in_scope, kind, holds, 1)

@@ -47,7 +47,8 @@ BEGIN
         SELECT next.id FROM chain, memory_at(in_scope, chain.id) AS m, LATERAL (
             SELECT id FROM latest_version(in_scope, m.series_id, instant) WHERE m.kind IN ('entry', 'document') AND id > m.id
             UNION ALL
-            SELECT id FROM value_at(in_scope, m.series_id, instant) WHERE m.kind = 'fact' AND (at, id) > (m.at, m.id)
+            SELECT id FROM value_at(in_scope, m.series_id, instant)
+            WHERE m.kind = 'fact' AND (at, id) > (m.at, m.id) AND NOT is_apart(m, instant)
             UNION ALL
             SELECT newer_id FROM link_periods
             WHERE (scope_id, older_id, relation) = (in_scope, m.id, 'replaces') AND during @> instant) AS next
@@ -91,7 +92,7 @@ RETURNS SETOF memories LANGUAGE sql STABLE AS $$
 $$;
 
 -- Whether it has, step by step, taken its own place, so that nothing on the way is current. This counts every later value
--- or version, not only the latest. So retiring one never closes a circle.
+-- or version, not only the latest. So retiring one never closes a circle, and nor does undoing a ruling that keeps one.
 CREATE FUNCTION is_in_circle(in_scope integer, memory bigint) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN EXISTS (
@@ -106,7 +107,7 @@ BEGIN
                 UNION ALL
                 (SELECT id FROM memories
                  WHERE (scope_id, series_id) = (in_scope, m.series_id) AND kind = 'fact' AND (at, id) > (m.at, m.id)
-                   AND retired_at IS NULL
+                   AND retired_at IS NULL AND is_added IS NULL AND m.is_added IS NULL
                  ORDER BY at, id LIMIT 1)
                 UNION ALL
                 SELECT newer_id FROM link_periods

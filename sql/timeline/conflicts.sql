@@ -1,4 +1,5 @@
--- Each time that a fact's value overwrote another agent's. It is `disputed` except while it stands settled or answered.
+-- Each time that a fact's value overwrote another agent's. It is `disputed` except while it stands settled or answered,
+-- or a ruling keeps both.
 -- It lapses if either value is retired or the overwritten one is erased, and ends when the overruled agent is revoked.
 CREATE VIEW conflicts AS
 SELECT link.scope_id, newer.series_id, link.newer_id, link.older_id, link.writer_id, link.at AS opened_at,
@@ -13,7 +14,7 @@ FROM links AS link,
      LATERAL (SELECT * FROM agents WHERE id = older.writer_id LIMIT 1) AS overruled,
      LATERAL (SELECT range_agg(during) AS during, min(since) FILTER (WHERE undone_at IS NULL) AS settled_at FROM link_periods
               WHERE (scope_id, newer_id, older_id) = (link.scope_id, link.newer_id, link.older_id)
-                AND relation IN ('settles', 'answers')) AS closed
+                AND relation IN ('settles', 'answers', 'coexists')) AS closed
 WHERE link.relation = 'conflicts';
 
 -- A series' conflicts that are disputed at an instant, lapsed or not. The cache finds them among thousands that are closed.
@@ -36,9 +37,9 @@ RETURN ARRAY(SELECT c FROM disputed_conflicts(in_scope, series, instant) AS c
              WHERE NOT lapsed AND (revoked_at > instant) IS NOT FALSE ORDER BY opened_at DESC, newer_id DESC);
 
 -- Those of its series' open conflicts that a value carries. Later values carry one too, or an agent could hide a conflict
--- by saving twice.
+-- by saving twice. An added value overwrote nothing.
 CREATE FUNCTION carried_by(fact memories, open conflicts[]) RETURNS SETOF conflicts LANGUAGE sql IMMUTABLE AS $$
-    SELECT * FROM unnest(open) WHERE (opened_at, newer_id) <= (fact.at, fact.id)
+    SELECT * FROM unnest(open) WHERE (opened_at, newer_id) <= (fact.at, fact.id) AND fact.is_added IS NULL
 $$;
 
 -- It quotes the beginning of each of the five newest overwritten values as a JSON string, and counts the rest.

@@ -30,10 +30,13 @@ FROM links AS link,
                                         SELECT retired_at IS NOT NULL FROM memories
                                         WHERE (scope_id, id) = (newer.scope_id, newer.series_id))) AS lapsed) AS state,
      LATERAL (SELECT min(later.at) AS at FROM (
-         SELECT at, saved_at FROM links WHERE (scope_id, newer_id, older_id) = (link.scope_id, link.newer_id, link.older_id)
+         SELECT at, saved_at, relation FROM links WHERE (scope_id, newer_id, older_id) = (link.scope_id, link.newer_id, link.older_id)
          UNION ALL
-         SELECT at, saved_at FROM links WHERE (scope_id, newer_id, older_id) = (link.scope_id, link.older_id, link.newer_id)
-     ) AS later WHERE later.saved_at > link.saved_at) AS next;
+         SELECT at, saved_at, relation FROM links WHERE (scope_id, newer_id, older_id) = (link.scope_id, link.older_id, link.newer_id)
+     ) AS later WHERE later.saved_at > link.saved_at
+       -- That one value replaces another, and that their conflict is closed, do not contradict each other.
+       AND NOT (link.relation = 'replaces' AND later.relation IN ('settles', 'answers')
+                OR later.relation = 'replaces' AND link.relation IN ('settles', 'answers'))) AS next;
 
 -- Rulings as users see them.
 CREATE VIEW rulings AS

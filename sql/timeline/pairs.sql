@@ -16,6 +16,11 @@ DECLARE
 BEGIN
     IF (older.holds @> instant AND newer.holds @> instant) IS NOT TRUE THEN
         RETURN false;
+    ELSIF older.chain_id = newer.chain_id AND (
+        SELECT count(DISTINCT series_id) = 1 FROM memories WHERE scope_id = in_scope AND id IN (older_id, newer_id))
+    THEN
+        -- Two values of one fact hold together only because someone said that they do.
+        RETURN false;
     ELSIF NOT is_related(older) OR NOT is_related(newer) THEN
         RETURN true;
     END IF;

@@ -7,10 +7,14 @@ SELECT newer.scope_id, newer.id AS newer_id, step.older_id, step.at, step.saved_
                 SELECT FROM facts WHERE (scope_id, id) = (newer.scope_id, newer.id) AND object IS NOT NULL) THEN 'end'
             ELSE 'supersede' END AS action
 FROM memories AS newer, LATERAL (
-    (SELECT id, false, newer.at, newer.saved_at, newer.writer_id FROM memories
-     WHERE newer.kind = 'fact' AND (scope_id, series_id) = (newer.scope_id, newer.series_id) AND kind = 'fact'
-       AND (at, id) < (newer.at, newer.id) AND retired_at IS NULL
-     ORDER BY memories.at DESC, id DESC LIMIT 1)
+    SELECT before.id, false, newer.at, newer.saved_at, newer.writer_id
+    FROM (SELECT id FROM memories
+          WHERE newer.kind = 'fact' AND (scope_id, series_id) = (newer.scope_id, newer.series_id) AND kind = 'fact'
+            AND (at, id) < (newer.at, newer.id) AND retired_at IS NULL AND is_added IS NULL AND newer.is_added IS NULL
+          ORDER BY memories.at DESC, id DESC LIMIT 1) AS before
+    -- A ruling may keep that value, or may be listed below in this row's place.
+    WHERE NOT EXISTS (SELECT FROM link_periods WHERE (scope_id, older_id) = (newer.scope_id, before.id) AND upper_inf(during)
+                                                 AND (keeps_value OR (newer_id, relation) = (newer.id, 'replaces')) OFFSET 0)
     UNION ALL
     (SELECT id, false, newer.at, newer.saved_at, newer.writer_id FROM memories
      WHERE newer.kind IN ('entry', 'document') AND (scope_id, series_id) = (newer.scope_id, newer.series_id)

@@ -6,7 +6,7 @@
 --   holds = {[March, May), [June, )}
 --
 -- Retiring a memory takes it out of its series, so the one before holds on. Erasing, expiry and rulings do not.
--- Nothing stores a range that could overlap another, so at most one of a series holds at any instant.
+-- At most one of a series holds at any instant, except that a fact may have values apart from the rest: see values.sql.
 --
 -- The subqueries are correlated because lead() would read a whole scope to answer for one row. Analysts' views are built
 -- on this one, so it calls none of our functions: they would need the right to.
@@ -28,11 +28,15 @@ LATERAL (
     SELECT CASE WHEN own.retired THEN '{}'
                 ELSE tstzmultirange(tstzrange(own.valid_from, NULL)) - coalesce(range_agg(during), '{}') END AS unreplaced
     FROM (
-        -- A fact's values follow one another by time.
-        (SELECT tstzrange(later.at, NULL) FROM memories AS later
-         WHERE m.kind = 'fact' AND (later.scope_id, later.series_id) = (m.scope_id, m.series_id) AND later.kind = 'fact'
-           AND (later.at, later.id) > (m.at, m.id) AND later.retired_at IS NULL
-         ORDER BY later.at, later.id LIMIT 1)
+        -- A fact's values follow one another by time, except those that were added, and while a ruling keeps one.
+        SELECT unnest(tstzmultirange(tstzrange(next.at, NULL)) - (
+            SELECT coalesce(range_agg(during), '{}') FROM link_periods
+            WHERE (scope_id, older_id, relation) = (m.scope_id, m.id, 'coexists') AND keeps_value))
+        FROM (SELECT later.at FROM memories AS later
+              WHERE m.kind = 'fact' AND (later.scope_id, later.series_id) = (m.scope_id, m.series_id) AND later.kind = 'fact'
+                AND (later.at, later.id) > (m.at, m.id) AND later.retired_at IS NULL
+                AND m.is_added IS NULL AND later.is_added IS NULL
+              ORDER BY later.at, later.id LIMIT 1) AS next
         UNION ALL
         -- An entry's wordings and a document's versions follow by the order of saving. Each ends all before it, from its own
         -- time. Those that took the time of saving are in order, so only the next of them matters.
@@ -68,11 +72,11 @@ RETURN CASE WHEN upper_inf(periods) THEN 'infinity' ELSE coalesce(upper(periods)
 
 -- The next three find a series' place for a write or a walk, whether or not the memory there holds.
 
--- A fact's latest value by an instant. It may be an ending.
+-- A fact's latest value by an instant, of those that were not added. It may be an ending.
 CREATE FUNCTION value_at(in_scope integer, series bigint, instant timestamptz)
 RETURNS SETOF memories LANGUAGE sql STABLE AS $$
     SELECT * FROM memories
-    WHERE (scope_id, series_id) = (in_scope, series) AND kind = 'fact' AND at <= instant AND retired_at IS NULL
+    WHERE (scope_id, series_id) = (in_scope, series) AND kind = 'fact' AND at <= instant AND retired_at IS NULL AND is_added IS NULL
     ORDER BY at DESC, id DESC LIMIT 1
 $$;
 

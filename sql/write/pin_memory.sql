@@ -21,9 +21,9 @@ RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM set_pins(write, ARRAY[successor], true, greatest(counts_from, min(pin.at)))
     FROM unnest(outdated) AS wanted, memory_at(write.scope_id, wanted) AS m, pin_in_force(write.scope_id, m.series_id, NULL) AS pin,
-         latest_in_series(write.scope_id, m.series_id, greatest(m.at, least(counts_from, write.now))) AS latest
+         standing_in_series(write.scope_id, m.series_id, greatest(m.at, least(counts_from, write.now))) AS standing
     -- A pin is on a series, so an old value of a pinned fact has none to pass on.
-    WHERE pin.pinned AND m.id = latest.id
+    WHERE pin.pinned AND m.id = standing.id
     HAVING count(*) > 0;
 END $$;
 
@@ -66,7 +66,7 @@ BEGIN
     covered := covered_by_pin(target, pin);
     IF pin AND (SELECT every((head.expires_at <= write.now) IS TRUE)
                 FROM unnest(covered) AS wanted, memory_at(write.scope_id, wanted) AS m
-                LEFT JOIN latest_in_series(write.scope_id, m.series_id, write.now) AS head ON true) THEN
+                LEFT JOIN standing_in_series(write.scope_id, m.series_id, write.now) AS head ON true) THEN
         PERFORM refuse(409, 'That memory has expired, so no briefing would show it. Save it again, with pinned.');
     END IF;
     RETURN finish_write(write, outcome(target, CASE WHEN NOT set_pins(write, covered, pin, NULL) THEN 'nochange'

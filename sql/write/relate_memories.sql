@@ -20,9 +20,9 @@ BEGIN
         PERFORM inherit_pin(write, memory, changed, counts_from);
     END IF;
     -- One that is current again was not compared with what was saved meanwhile.
-    PERFORM compare(write.scope_id, older_id) FROM links
+    PERFORM compare(write.scope_id, older_id) FROM link_periods
     WHERE scope_id = write.scope_id AND newer_id = ANY (memory || changed) AND older_id = ANY (memory || changed)
-      AND relation = 'replaces' AND saved_at < write.now;
+      AND (relation = 'replaces' AND saved_at < write.now OR keeps_value AND saved_at = write.now);
     PERFORM record_changes(write, CASE ruled WHEN 'reopens' THEN 'reopen' ELSE 'relate' END, memory || changed);
     RETURN true;
 END $$;
@@ -36,10 +36,24 @@ BEGIN
     IF same <> '{}' AND memory <> ALL (same) THEN
         RETURN QUERY
         SELECT m.id FROM unnest(same) AS repeat_id, memory_at(write.scope_id, repeat_id) AS m,
-                         latest_in_series(write.scope_id, m.series_id, greatest(write.now, m.at)) AS latest
+                         standing_in_series(write.scope_id, m.series_id, greatest(write.now, m.at)) AS standing
         WHERE m.at <= (SELECT max(at) FROM memories WHERE scope_id = write.scope_id AND id IN (memory, other))
-          AND m.id = latest.id AND m.erased_at IS NULL;
+          AND m.id = standing.id AND m.erased_at IS NULL;
     END IF;
+END $$;
+
+-- Rules that two values of one fact coexist. The link keeps its older side, so that is the one which no longer holds, or
+-- else one that is apart already.
+CREATE FUNCTION keep_both(write write, one memories, other memories) RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+    sides CONSTANT timeline_cache[] := ARRAY(
+        SELECT t FROM unnest(ARRAY[one, other]) AS m, cached(m.scope_id, m.id) AS t WHERE t.is_counted
+        ORDER BY end_of(t.holds) > write.now DESC, is_apart(m, write.now), m.at DESC, m.id DESC);
+BEGIN
+    IF cardinality(sides) < 2 OR end_of((sides[1]).holds) <= write.now THEN
+        PERFORM refuse(409, 'Two values of one fact can coexist only if one of them holds, and neither is an ending.');
+    END IF;
+    RETURN rule(write, (sides[1]).id, ARRAY[(sides[2]).id], 'coexists', write.now);
 END $$;
 
 CREATE FUNCTION relate(write write, one memories, other memories, relation text) RETURNS boolean LANGUAGE plpgsql AS $$
@@ -60,13 +74,18 @@ BEGIN
     ELSIF other.kind = 'turn' THEN
         -- What was said stays on record.
         relation := replace(relation, 'replaces', 'corrects');
-    ELSIF one.series_id = other.series_id THEN
-        IF relation = 'replaces' AND (one.kind <> 'fact' AND one.id > other.id
-                                      OR one.kind = 'fact' AND (one.at, one.id) > (other.at, other.id)) THEN
+    ELSIF one.series_id = other.series_id AND one.kind = 'fact' AND relation = 'coexists' THEN
+        RETURN keep_both(write, one, other);
+    ELSIF one.series_id = other.series_id AND one.is_added IS NULL AND other.is_added IS NULL THEN
+        IF relation <> 'replaces' OR (CASE one.kind WHEN 'fact' THEN (one.at, one.id) < (other.at, other.id) ELSE one.id < other.id END) THEN
+            PERFORM refuse(409, 'These are two values of one fact, or two versions of one note, which follow one another. '
+                                'To bring back the earlier, retire the later one, or rule that the two values coexist.');
+        -- The later has replaced it already. That is worth a ruling only if a hit lists it in `earlier`.
+        ELSIF NOT is_apart(other, write.now) AND NOT EXISTS (
+            SELECT FROM similar_pairs AS pair WHERE (pair.scope_id, older_id, pair.relation) = (write.scope_id, other.id, 'coexists'))
+        THEN
             RETURN false;
         END IF;
-        PERFORM refuse(409, 'These are two values of one fact, or two versions of one note, and the later has replaced the '
-                            'earlier. To bring that back, retire the later one.');
     END IF;
     changed := rule(write, one.id, other.id || ARRAY(SELECT repeats_to_rule_on(write, one.id, other.id) WHERE relation <> 'repeats'),
                     relation, write.now);

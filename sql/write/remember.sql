@@ -21,7 +21,7 @@ BEGIN
     RETURN EXISTS (SELECT FROM carried_by(replaced, answered) WHERE NOT lapsed);
 END $$;
 
--- With no object, it ends the value.
+-- With no object, it ends the values that `replaces` names, or else all of them.
 CREATE FUNCTION remember_fact(write write, sent jsonb) RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
     new CONSTANT facts := jsonb_populate_record(NULL::facts, sent);
@@ -29,26 +29,45 @@ DECLARE
     if_current CONSTANT text := sent ->> 'if_current';
     instant CONSTANT timestamptz := coalesce(stated_at, write.now);
     series CONSTANT bigint := fact_series(write.scope_id, new.subject, new.predicate);
-    before memories := (SELECT m FROM value_at(write.scope_id, series, instant) AS m);
+    latest CONSTANT memories := (SELECT m FROM value_at(write.scope_id, series, instant) AS m);
+    held CONSTANT memories[] := values_held(write.scope_id, series, instant);
+    named CONSTANT memories[] := ARRAY(
+        SELECT m FROM jsonb_array_elements_text(nullif(sent -> 'replaces', 'null')) AS wanted, memory_with(write.scope_id, wanted) AS m
+        WHERE m.series_id = series);
+    -- The value whose place it takes: one that says the same, or else the latest.
+    before memories := (SELECT m FROM values_saying(held, new.object) AS m LIMIT 1);
+    is_added boolean := is_apart(before, instant);
     -- NULL if that value has expired or been ruled outdated.
-    old facts := (SELECT f FROM facts AS f WHERE (scope_id, id) = (write.scope_id, before.id) AND holds(scope_id, id, instant));
+    old facts;
+    -- The values that it ends by a ruling, since they are apart.
+    also_ended bigint[];
     saved memories;
+    later memories;
     answers_conflict boolean;
     action text;
 BEGIN
     IF if_current IS NOT NULL THEN
         PERFORM require_current(if_current, (
-            SELECT m.public_id FROM value_at(write.scope_id, series, write.now) AS m
-            JOIN facts AS f USING (scope_id, id)
-            WHERE f.object IS NOT NULL AND holds(m.scope_id, m.id, write.now)));
+            SELECT public_id FROM unnest(values_held(write.scope_id, series, write.now)) WITH ORDINALITY
+            ORDER BY public_id = if_current DESC, ordinality LIMIT 1));
     END IF;
+    IF before.id IS NULL THEN
+        is_added := (sent ->> 'add')::boolean IS TRUE
+            OR EXISTS (SELECT FROM unnest(named) AS m WHERE is_apart(m, instant))
+               AND NOT EXISTS (SELECT FROM unnest(named) WHERE id = latest.id AND NOT is_apart(latest, instant));
+        before := CASE WHEN NOT (is_added OR is_apart(latest, instant)) THEN latest END;
+    END IF;
+    old := (SELECT f FROM facts AS f WHERE (scope_id, id) = (write.scope_id, before.id) AND holds(scope_id, id, instant));
+    also_ended := ARRAY(SELECT id FROM unnest(held) AS m
+                        WHERE (id = before.id OR new.object IS NULL AND cardinality(named) = 0) AND is_apart(m, instant));
 
-    answers_conflict := answer_conflicts(write, series, before);
+    answers_conflict := answer_conflicts(write, series, latest);
 
     -- A repeat at a new explicit time is kept: a value that arrives later may fall between the two.
     IF old.object IS NOT DISTINCT FROM new.object
+       AND (new.object IS NOT NULL OR NOT is_added AND also_ended = '{}')
        AND (new.statement IS NULL OR new.statement = old.statement)
-       AND (stated_at IS NULL OR stated_at = before.at AND old.id IS NOT NULL)
+       AND (stated_at IS NULL OR is_added OR stated_at = before.at AND old.id IS NOT NULL)
        AND (old.id IS NULL OR before.expires_at IS NOT DISTINCT FROM (sent ->> 'expires_at')::timestamptz
                               AND repeats_metadata(write.scope_id, before.id, sent))
     THEN
@@ -56,25 +75,36 @@ BEGIN
         RETURN outcome(before, 'nochange') || CASE WHEN old.id IS NULL THEN '{"id": null}' ELSE '{}' END::jsonb;
     END IF;
 
-    saved := add_memory(write, 'fact', series, sent);
+    saved := add_memory(write, 'fact', series, sent || jsonb_build_object('is_added', nullif(is_added, false)));
 
     action := CASE
-        WHEN (SELECT at FROM value_at(write.scope_id, series, write.now)) > instant THEN 'backfill'
-        WHEN old.object IS NOT NULL THEN 'supersede'
+        WHEN NOT is_added AND (SELECT at FROM value_at(write.scope_id, series, write.now)) > instant THEN 'backfill'
+        WHEN old.object IS NOT NULL OR also_ended <> '{}' THEN 'supersede'
         ELSE 'store' END;
     IF action = 'supersede' AND before.writer_id <> write.writer_id AND respelled(old.object) <> respelled(new.object)
        AND NOT answers_conflict AND (sent ->> 'settles_conflict')::boolean IS NOT TRUE
     THEN
         PERFORM add_links(write, ARRAY[saved.id], ARRAY[before.id], 'conflicts', saved.at);
+    ELSIF action = 'supersede' AND respelled(old.object) <> respelled(new.object) AND before.id IN (SELECT id FROM unnest(named)) THEN
+        -- It has ended in any case. The ruling keeps a hit from guessing that it still holds.
+        PERFORM add_links(write, ARRAY[saved.id], ARRAY[before.id], 'replaces', saved.at);
+    END IF;
+    -- A back-dated value gives way to one that says the same and is current, or the fact would have it twice.
+    IF action <> 'backfill' AND instant < write.now THEN
+        later := (SELECT m FROM values_saying(values_held(write.scope_id, series, write.now), new.object) AS m WHERE at > instant LIMIT 1);
+        action := CASE WHEN later.id IS NULL THEN action ELSE 'backfill' END;
     END IF;
     PERFORM record_changes(write, action, ARRAY[saved.id]);
-    IF action = 'supersede' THEN
+    PERFORM rule(write, later.id, ARRAY[saved.id], 'replaces', later.at) WHERE later.id IS NOT NULL;
+    PERFORM rule(write, saved.id, also_ended, 'replaces', saved.at) WHERE also_ended <> '{}';
+    IF action = 'supersede' AND old.object IS NOT NULL THEN
         -- What was ruled to say the same as the old value would otherwise be shown in its place.
         PERFORM rule(write, saved.id, ARRAY(SELECT repeats_to_rule_on(write, saved.id, before.id)), 'replaces', saved.at)
         WHERE respelled(old.object) IS DISTINCT FROM respelled(new.object);
         PERFORM inherit_pairs(write.scope_id, saved.id, before.id);
     END IF;
-    RETURN outcome(saved, action, CASE WHEN old.object IS NOT NULL THEN before.public_id END);
+    RETURN outcome(saved, action, CASE WHEN old.object IS NOT NULL THEN before.public_id
+                                       ELSE (SELECT public_id FROM memory_at(write.scope_id, also_ended[1])) END);
 END $$;
 
 -- Whether `replaces` has nothing left to do: the memory already stands in the target's place, or corrects that document or turn.
@@ -180,7 +210,8 @@ BEGIN
     END IF;
     FOREACH wanted IN ARRAY replaces LOOP
         target := replaceable(write, wanted);
-        CONTINUE WHEN target.series_id = saved.series_id OR already_replaces(write, saved, target);
+        CONTINUE WHEN target.id = saved.id OR already_replaces(write, saved, target)
+                   OR target.series_id = saved.series_id AND NOT (is_apart(saved, write.now) OR is_apart(target, write.now));
         IF target.kind IN ('fact', 'entry') THEN
             PERFORM require_unreplaced(write, target);
             closed := coalesce(closed, wanted);
@@ -206,8 +237,8 @@ BEGIN
         END IF;
     END IF;
     -- What is replaced must be current in any case.
-    sent := sent - 'replaces' - CASE WHEN sent ->> 'if_current' = ANY (replaces) THEN 'if_current' ELSE '' END;
-    result := CASE WHEN is_fact THEN remember_fact(write, sent) ELSE remember_entry(write, sent) END;
+    sent := sent - CASE WHEN sent ->> 'if_current' = ANY (replaces) THEN 'if_current' ELSE '' END;
+    result := CASE WHEN is_fact THEN remember_fact(write, sent) ELSE remember_entry(write, sent - 'replaces') END;
     IF cardinality(replaces) > 0 THEN
         closed := replace_by_ruling(write, memory_with(write.scope_id, result ->> 'id'), replaces);
     END IF;

@@ -11,7 +11,8 @@ DECLARE
             -- Editing a document must not make a ruling on it final.
             WHEN m.kind IN ('fact', 'entry') AND EXISTS (
                 SELECT FROM memories WHERE (scope_id, series_id) = (m.scope_id, m.series_id) AND id > m.id
-                                       AND saved_at > decided_at AND at >= m.at AND retired_at IS NULL)
+                                       AND saved_at > decided_at AND at >= m.at AND retired_at IS NULL
+                                       AND is_added IS NULL AND m.is_added IS NULL)
             THEN 'been given a later value'
             WHEN EXISTS (SELECT FROM link_periods
                          WHERE (scope_id, older_id, relation) = (m.scope_id, m.id, 'replaces') AND upper_inf(during)
@@ -51,7 +52,7 @@ BEGIN
     END IF;
     PERFORM require_unchanged(write, ARRAY[newer.id, decision.older_id, saved_again.id], decision.saved_at);
     IF EXISTS (SELECT FROM conflicts WHERE (scope_id, newer_id, older_id) = (write.scope_id, newer.id, decision.older_id)
-                                       AND revoked_at IS NOT NULL) THEN
+                                       AND revoked_at IS NOT NULL AND decision.relation = 'settles') THEN
         PERFORM refuse(409, 'That cannot be undone: the agent whose value was replaced has been revoked, which ends the conflict.');
     END IF;
 

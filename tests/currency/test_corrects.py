@@ -1,5 +1,6 @@
 """`corrects`, `others`, and rulings on documents and turns."""
 
+import json
 from itertools import product
 
 import pytest
@@ -153,3 +154,24 @@ def test_an_export_carries_these_rulings_and_erasure_takes_a_correction_away(
 
     assert fact in ada.call("erase_memory", id=turn)["remaining"]
     assert "replaced" not in by_id(ada.word_hits("standup"))[fact]
+
+
+def test_importing_a_folder_again_leaves_a_replaced_document_history(service, ada, pgrecall, write):
+    folder = write("notes/old.md", OLD).parent
+    write("notes/new.md", NEW)
+    command = ("import", folder, "--url", service.address, "--key", ada.key, "--scope", ada.scope)
+    pgrecall(*command)
+    relate(ada, ada.word_hits("ten")[0]["id"], "replaces", ada.word_hits("standup")[0]["id"])
+    pgrecall(*command)
+    assert ada.word_hits("standup") == []
+
+
+def test_replaces_against_a_document_in_an_old_export_only_corrects_it(service, deployment, ada, pgrecall, tmp_path):
+    note, fact = saved(ada, "document", OLD, "first"), saved(ada, "fact", NEW, "second")
+    relate(ada, fact, "replaces", note)
+    file = tmp_path / "export.jsonl"
+    pgrecall("export", file, "--scope", ada.scope, database_url=service.deployment.url)
+    header, *lines = file.read_text().splitlines()
+    file.write_text("\n".join([json.dumps(json.loads(header) | {"version": 2}), *lines]))
+    pgrecall("import", file, database_url=deployment.url)
+    assert deployment.sql(RULINGS, [ada.scope]) == [(fact, "corrects", note)]

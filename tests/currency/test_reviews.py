@@ -82,7 +82,9 @@ def test_the_command_lists_and_decides(service, ada, conflict, pgrecall):
     assert review() == ada.call("list_reviews")
     listed = service.deployment.run("review", "--scope", ada.scope, "--limit", 1).stdout
     listed += service.deployment.run("review", "--scope", ada.scope).stdout
-    assert all(words in listed for words in (OSLO, PORTO, f"{new} replaces|corrects|repeats|coexists {old}", "--cursor"))
+    assert all(
+        words in listed for words in (OSLO, PORTO, f"{new} replaces|corrects|repeats|coexists {old}", "--cursor")
+    )
     assert "relation" in review(new, "outdates", old, succeeds=False)["message"]
     assert review(new, "replaces", old)["action"] == "relate"
     assert review(conflict[1], "keep", "current")["action"] == "settle"

@@ -123,7 +123,8 @@ def test_version_1_opens_and_resumes_and_joins_what_is_there(deployment, pgrecal
     [garage] = found("storage")
     assert garage["text"] == "Mira — kayak_storage: garage" and '"shed", saved by ada' in garage["writerConflict"]
     assert found("tea cocoa") == found("whenever") == []
-    assert [(hit["source"], hit["replaced"]["source"]) for hit in found("migrate")] == [("bob", "ada")]
+    correction, corrected = found("migrate")
+    assert (corrected["source"], correction["source"], corrected["replaced"]["by"]) == ("bob", "ada", correction["id"])
 
 
 def test_version_2_opens_whole(migrated_database):

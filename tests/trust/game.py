@@ -34,7 +34,7 @@ class Game:
 
     def can_play(self, move):
         model = self.model
-        if move in ("fact", "entry", "document", "turn"):
+        if move in ("fact", "add", "entry", "document", "turn"):
             return True
         needs = {"undo_ruling": model.rulings, "settle": model.conflicts, "undo_settlement": model.conflicts}
         return needs.get(move, len({memory.text for memory in model.memories if memory.kind in STATEMENTS}) > 1)
@@ -43,6 +43,25 @@ class Game:
 
     def fact(self):
         self.save("remember", *self.some_fact(self.random.choice(["red", "green", "blue", "white", None])))
+
+    def add(self):
+        arguments, *prediction = self.some_fact(self.random.choice(["red", "green", "blue", "white", "black"]))
+        self.save("remember", arguments | {"add": True}, *prediction, True)
+
+    def change_value(self):
+        """Changes or ends one value of a fact."""
+        target = self.some_memory(lambda fact: self.model.holds(fact, self.model.now), ["fact"])
+        arguments, *saving = self.some_fact(self.random.choice([f"shade{len(self.moments)}", None]), at_any_time=False)
+        if target.series is self.model.series_by_name.get(arguments["predicate"].lower()) and target.text:
+            prediction = self.model.save_replacing, [target], *saving, False, [target]
+            self.write("remember", arguments | {"replaces": [target.id]}, *prediction)
+
+    def keep_both(self):
+        one = self.some_memory(lambda fact: self.model.holds(fact, self.model.now), ["fact"])
+        if others := [value for value in one.series if value.text != one.text]:
+            one, other = self.random.sample([one, self.random.choice(others)], 2)
+            arguments = {"id": one.id, "other": other.id, "relation": "coexists"}
+            self.write("relate_memories", arguments, self.model.relate, one, "coexists", other)
 
     def entry(self):
         at, expires_at = self.some_period()
@@ -72,7 +91,7 @@ class Game:
         prediction = self.model.save_replacing, targets, self.model.save_entry, self.agent.name, words, at, expires_at
         if self.random.random() < 0.2:
             arguments, *saving = self.some_fact(f"shade{len(self.moments)}")
-            prediction = self.model.save_replacing, targets, *saving
+            prediction = self.model.save_replacing, targets, *saving, False, targets
         elif first.kind != "fact" and not rest:
             prediction = self.model.correct, self.agent.name, first, words, at, expires_at
         self.write("remember", arguments | {"replaces": [target.id for target in targets]}, *prediction)
@@ -129,9 +148,10 @@ class Game:
 
     # Their arguments
 
-    def some_fact(self, value):
+    def some_fact(self, value, at_any_time=True):
         """The arguments of remember, and then its prediction."""
-        predicate, (at, expires_at) = self.random.choice(["colour", "colour", "berth"]), self.some_period()
+        predicate = self.random.choice(["colour", "colour", "berth"])
+        at, expires_at = self.some_period() if at_any_time else (None, END_OF_TIME)
         spelled = self.random.choice([predicate, predicate.upper()])
         arguments = {"subject": WORD, "predicate": spelled, "object": value, "ended": not value}
         arguments |= {"at": at, "expires_at": expires_at}

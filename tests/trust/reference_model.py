@@ -4,6 +4,8 @@ A write returns the memory that its reply names, and what else the reply must ho
 id, once the service has chosen one. A write that is refused may be half done, so the caller tries it on a copy first.
 """
 
+from itertools import product
+
 from tests.trust.reference_timeline import (
     END_OF_TIME,
     START_OF_TIME,
@@ -36,27 +38,44 @@ class ReferenceModel(Timeline):
 
     # Saving
 
-    def save_fact(self, writer, predicate, value, at, expires_at):
-        return self._save_value(writer, self._series(predicate), value, at, expires_at)
+    def save_fact(self, writer, predicate, value, at, expires_at, add=False, replaces=()):
+        return self._save_value(writer, self._series(predicate), value, at, expires_at, add=add, replaces=replaces)
 
-    def _save_value(self, writer, series, value, at, expires_at, excused=False):
-        before, current = head(series, at or self.now), head(series, self.now)
-        held = before if before and self.holds(before, at or self.now) else None
-        excused |= bool(before) and any(each.old.writer == writer for each in self.overruling(before, self.now))
+    def _save_value(self, writer, series, value, at, expires_at, excused=False, add=False, replaces=()):
+        instant = at or self.now
+        latest, current, values = head(series, instant), head(series, self.now), self.values_held(series, instant)
+        excused |= bool(latest) and any(each.old.writer == writer for each in self.overruling(latest, self.now))
         for conflict in self.conflicts:
             if conflict.old in series and conflict.old.writer == writer:
                 conflict.closed_at = min(conflict.closed_at, self.now)
 
-        on_file = (held.text, held.expires_at, at and held.at) if held else (None, expires_at, None)
-        if on_file == (value, expires_at, at):
+        apart = [each for each in series if self.is_apart(each, instant)]
+        named, latest = [each for each in replaces if each in series], None if latest in apart else latest
+        if held := next((each for each in values if each.text == value), None):
+            add = held in apart
+        elif not (add := add or (any(each in apart for each in named) and latest not in named)):
+            held = latest if latest and self.holds(latest, instant) else None
+        ended = [each for each in values if each in apart and (each is held or not (value or named))]
+
+        on_file = (held.text, held.expires_at, at if add else at and held.at) if held else (None, expires_at, None)
+        if on_file == (value, expires_at, at) and (value or not (add or ended)):
             return held, {"action": "nochange"}
         saved = self._add("fact", series, writer, value, at, expires_at)
-        action = "backfill" if current and current.at > saved.at else "supersede" if content(held) else "store"
-        if action == "supersede" and value != held.text:
-            if held.writer != writer and value and not excused:
-                self.conflicts.append(Conflict(held, saved))
+        saved.added, closed = add, content(held) or (ended[0].text if ended else None)
+        action = "backfill" if current and current.at > saved.at and not add else "supersede" if closed else "store"
+        overwrites = action == "supersede" and content(held) and value not in (None, held.text)
+        if overwrites and held.writer != writer and not excused:
+            self.conflicts.append(Conflict(held, saved))
+        elif overwrites and held in named:
+            self._add_rulings([Ruling(saved, "replaces", held, saved.at, self.now)])
+        again = [each for each in self.values_held(series, self.now) if each.text == value and each.at > instant]
+        if again and action != "backfill":
+            action = "backfill"
+            self._rule(again[0], "replaces", [saved], again[0].at)
+        self._rule(saved, "replaces", ended, saved.at)
+        if action == "supersede" and content(held) and value != held.text:
             self._rule(saved, "replaces", self._repeats_covered(saved, held), saved.at)
-        return saved, {"action": action, "closed": content(held)}
+        return saved, {"action": action, "closed": closed}
 
     def save_entry(self, writer, words, at, expires_at):
         for entry in self.memories:
@@ -83,9 +102,14 @@ class ReferenceModel(Timeline):
     def save_replacing(self, targets, save, *given):
         """Any other use of `replaces`."""
         saved, outcome = save(*given)
+        if not saved:
+            raise Refused(400)
         for target in targets:
             self._require_replaceable(target)
-            if target.series is saved.series or saved in self.corrections(target, max(self.now, saved.at)):
+            in_line = not (self.is_apart(saved, self.now) or self.is_apart(target, self.now))
+            if target is saved or (target.series is saved.series and in_line):
+                continue
+            if saved in self.corrections(target, max(self.now, saved.at)):
                 continue
             if target.kind not in STATEMENTS:
                 self._rule(saved, "corrects", [target], START_OF_TIME if saved.kind == "entry" else saved.at)
@@ -105,7 +129,7 @@ class ReferenceModel(Timeline):
     def _require_not_outdated(self, target):
         """One that has only expired, or is yet to hold, may still be replaced."""
         instant = max(self.now, target.start)
-        if self.ruled_to_replace(target, instant) or target.is_superseded(instant):
+        if self.ruled_to_replace(target, instant) or self.is_followed(target, instant):
             instead = sorted(self.corrections(target, self.now), key=self.memories.index)[::-1]
             instead = [each for each in instead if each.kind in STATEMENTS]
             instead += [head(target.series, self.now)] if target.kind == "fact" else []
@@ -157,10 +181,13 @@ class ReferenceModel(Timeline):
             raise Refused(400)
         if other.kind == "turn":
             relation = relation.replace("replaces", "corrects")
-        elif one.series is other.series:
-            if relation == "replaces" and one in other.later_versions():
+        elif one.series is other.series and (one.kind, relation) == ("fact", "coexists"):
+            return one, {"action": "relate" if self._keep_both(one, other) else "nochange"}
+        elif one.series is other.series and not (one.added or other.added):
+            if relation != "replaces" or one not in other.later_versions():
+                raise Refused(409)
+            if not self.is_apart(other, self.now):
                 return one, {"action": "nochange"}
-            raise Refused(409)
         covered = [] if relation == "repeats" else self._repeats_covered(one, other)
         if not self._rule(one, relation, [other, *covered], self.now):
             return one, {"action": "nochange"}
@@ -170,25 +197,44 @@ class ReferenceModel(Timeline):
                 self._rule(same, relation, [other], self.now)
         return one, {"action": "relate"}
 
+    def _keep_both(self, *values):
+        """It keeps the one that no longer holds, or else one that is apart already."""
+        one, other = sorted(
+            self.newest_first(values),
+            key=lambda each: (not self.holds_or_will(each, self.now), self.is_apart(each, self.now)),
+        )
+        if one.is_ending or other.is_ending or not self.holds_or_will(one, self.now):
+            raise Refused(409)
+        return self._rule(one, "coexists", [other], self.now)
+
+    def _add_rulings(self, rulings):
+        """A ruling takes the place of whatever closed a conflict between the two. Keeping both closes it."""
+        self.rulings += rulings
+        for ruling, conflict in product(rulings, self.conflicts):
+            if ruling.pair == {conflict.old, conflict.new}:
+                conflict.once_closed.append((conflict.closed_at, self.now))
+                closes = ruling.keeps_value and ruling.other is conflict.old
+                conflict.closed_at, conflict.settled = self.now if closes else END_OF_TIME, False
+
     def _repeats_covered(self, one, other):
         """The other's repeats, which would take its place. One said after both is spared: the value may be back."""
         same = self.repeats(other, self.now)
         if one in same:
             return []
         earlier = [each for each in self.memories if each in same - {other} and each.at <= max(one.at, other.at)]
-        return [each for each in earlier if not each.hidden and not each.is_superseded(max(self.now, each.at))]
+        return [each for each in earlier if not each.hidden and not self.is_followed(each, max(self.now, each.at))]
 
     def _rule(self, one, relation, others, at):
         """Returns the others on which that did not already stand."""
         standing = self.rulings_at(END_OF_TIME, relation)
         already = [ruling.pair for ruling in standing if relation not in DIRECTED or ruling.one is one]
         others = [other for other in others if {one, other} not in already]
-        self.rulings += [Ruling(one, relation, other, at, self.now) for other in others]
+        self._add_rulings([Ruling(one, relation, other, at, self.now) for other in others])
         if self.has_circle():
             raise Refused(409)
         if relation == "replaces":
             # A pin is on a series, so an old value of a pinned fact has none to pass on.
-            outdated = [each for each in others if not each.is_superseded(max(each.at, min(at, self.now)))]
+            outdated = [each for each in others if not self.is_followed(each, max(each.at, min(at, self.now)))]
             if pins := [self.last_pin(each, self.now) for each in outdated if self.is_pinned(each, self.now)]:
                 self._set_pins([one], True, max(at, min(pin.at for pin in pins)))
         return others
@@ -201,7 +247,7 @@ class ReferenceModel(Timeline):
         ones, others = (self.repeats(side, last.saved_at) for side in (last.one, last.other))
         for ruling in self.rulings_at(END_OF_TIME):
             if ruling.saved_at == last.saved_at and ruling.one in ones and ruling.other in others:
-                self.rulings.append(Ruling(ruling.one, None, ruling.other, self.now, self.now))
+                self._add_rulings([Ruling(ruling.one, None, ruling.other, self.now, self.now)])
         pin = self.last_pin(last.one, self.now)
         if pin and pin.saved_at == last.saved_at > last.one.saved_at:
             self._set_pins([last.one], False, self.now)
@@ -260,6 +306,9 @@ class ReferenceModel(Timeline):
             raise Refused(404)
         covered = self._covered_by_pin(target, pinned)
         heads = [head(memory.series, self.now) for memory in covered]
+        apart = [value for memory in covered for value in memory.series if self.is_apart(value, self.now)]
+        apart = [value for value in apart if not value.retired and value.at <= self.now]
+        heads = [each for each in heads if each or not apart] + apart
         if pinned and all(each and each.expires_at <= self.now for each in heads):
             raise Refused(409)
         changed = self._set_pins(covered, pinned, self.now)

@@ -18,6 +18,8 @@ class Memory:
     at: datetime
     saved_at: datetime
     expires_at: datetime = END_OF_TIME
+    # One more value of a fact, which neither follows another nor is followed.
+    added: bool = False
     id: str | None = None
     retired: bool = False
     erased: bool = False
@@ -41,9 +43,9 @@ class Memory:
 
     def versions(self):
         """Oldest first. Retiring one passes it over; erasing one leaves its place empty."""
-        if self.kind in ("conversation", "turn"):
+        if self.kind in ("conversation", "turn") or self.added:
             return [self]
-        versions = [version for version in self.series if not version.retired or version is self]
+        versions = [version for version in self.series if not (version.retired or version.added) or version is self]
         return sorted(versions, key=lambda value: value.at) if self.kind == "fact" else versions
 
     def later_versions(self):
@@ -70,7 +72,11 @@ class Ruling:
 
     @property
     def lapsed(self):
-        return (self.one.withdrawn or self.other.retired) and not self.came_with_entry
+        return ((self.one.withdrawn and not self.keeps_value) or self.other.retired) and not self.came_with_entry
+
+    @property
+    def keeps_value(self):
+        return self.relation == "coexists" and self.one.kind == "fact" and self.one.series is self.other.series
 
     @property
     def pair(self):
@@ -102,7 +108,7 @@ class Conflict:
 
 def head(series, instant):
     """The value, wording or version that no other has superseded by then."""
-    begun = [memory for memory in series if not memory.retired and memory.start <= instant]
+    begun = [memory for memory in series if not (memory.retired or memory.added) and memory.start <= instant]
     return next((memory for memory in begun if not memory.is_superseded(instant)), None)
 
 
@@ -125,9 +131,18 @@ class Timeline:
         return (
             not memory.hidden
             and memory.start <= instant < memory.expires_at
-            and not memory.is_superseded(instant)
+            and not self.is_followed(memory, instant)
             and not self.ruled_to_replace(memory, instant)
         )
+
+    def is_apart(self, memory, instant):
+        return memory.added or any(each.keeps_value and each.other is memory for each in self.rulings_at(instant))
+
+    def is_followed(self, memory, instant):
+        return memory.is_superseded(instant) and not self.is_apart(memory, instant)
+
+    def values_held(self, series, instant):
+        return self.newest_first(value for value in series if value.text and self.holds(value, instant))
 
     def periods(self, memory):
         """When it holds, as pairs of a first instant and an end."""
@@ -161,7 +176,7 @@ class Timeline:
         """Itself and all that has taken its place, step by step."""
 
         def steps_from(step):
-            later = [head(step.series, instant)] if step.is_superseded(instant) else []
+            later = [head(step.series, instant)] if self.is_followed(step, instant) else []
             return later + self.ruled_to_replace(step, instant)
 
         return {memory} | reachable(memory, steps_from)
@@ -221,8 +236,15 @@ class Timeline:
         for new in self.memories:
             versions = new.versions()
             before = versions[: versions.index(new)][-1:]
-            rows += [(new, "end" if new.is_ending else "supersede", old) for old in before if old.text]
-        rows += [(ruling.one, "supersede", ruling.other) for ruling in self.rulings_at(END_OF_TIME, "replaces")]
+            rows += [
+                (new, "end" if new.is_ending else "supersede", old)
+                for old in before
+                if old.text and not self.is_apart(old, END_OF_TIME)
+            ]
+        for ruling in self.rulings_at(END_OF_TIME, "replaces"):
+            is_own = ruling.one.series is ruling.other.series
+            if ruling.other.text or not is_own:
+                rows.append((ruling.one, "end" if is_own and ruling.one.is_ending else "supersede", ruling.other))
         for ruling in self.rulings_at(END_OF_TIME, "corrects"):
             rows += [
                 (new, "correct", ruling.other)

@@ -13,7 +13,7 @@ from tests.transfer.conftest import pgrecall  # noqa: F401
 from tests.trust.game import TIMES, WORD, Game
 from tests.trust.reference_timeline import END_OF_TIME, reachable
 
-GAMES, STEPS = 10, 40
+GAMES, STEPS = 12, 40
 TAKING_BACK = {"retire": 2, "restore": 2, "erase": 1}
 MIXES = {
     "facts": {"fact": 14, "settle": 4, "undo_settlement": 3} | TAKING_BACK,
@@ -21,6 +21,8 @@ MIXES = {
     | TAKING_BACK,
     "rulings": {"fact": 3, "entry": 4, "replace": 3, "relate": 10, "undo_ruling": 4, "pin": 2} | TAKING_BACK,
     "repeats": {"entry": 8, "replace": 2, "relate": 8, "undo_ruling": 2, "pin": 2, "retire": 1, "restore": 1},
+    "values": {"fact": 7, "add": 5, "change_value": 3, "keep_both": 5, "relate": 2, "undo_ruling": 3, "pin": 1}
+    | TAKING_BACK,
     "all": {"fact": 6, "entry": 3, "document": 2, "turn": 2, "replace": 4, "relate": 5, "undo_ruling": 2}
     | {"settle": 2, "undo_settlement": 1, "pin": 2}
     | TAKING_BACK,
@@ -121,7 +123,9 @@ class Reading:
             # An older repeat has a seat only where another hit names it as its correction.
             assert best is same[0] or best in named, hit
             assert hit.get("repeats", []) == [memory.id for memory in same if memory is not best], hit
-            assert hit.get("pinned", False) == any(map(self.is_pinned, same)), hit
+            assert hit.get("pinned", False) == (
+                self.holds(best) and any(map(self.is_pinned, self.model.repeats(best, self.instant)))
+            ), hit
             assert hit.get("historical", False) == hit["text"].startswith("[historical]") != self.holds(best), hit
             unfound -= {*shown, *same}
 
@@ -129,7 +133,9 @@ class Reading:
                 {fix for each in shown for fix in self.model.corrections(each, self.instant)}
             )
             replaced = hit.get("replaced") and (hit["replaced"]["by"], hit["replaced"]["source"])
-            assert replaced == ((fixes[0].id, fixes[0].writer) if fixes else None), hit
+            # Of several turns' corrections that tie, any may be named.
+            newest = [fix for fix in fixes if fix.at == fixes[0].at][: None if shown[1:] else 1]
+            assert replaced in ([(fix.id, fix.writer) for fix in newest] or [None]), hit
             # A conversation's turns share a hit, and corrections may go round in a circle.
             apart = [fix for fix in fixes if fix.text and fix.kind != "turn" and best.kind != "turn"]
             if brings_successors or self.holds(best):

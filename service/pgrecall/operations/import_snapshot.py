@@ -90,6 +90,7 @@ class Exported(Arguments):
     saved_at: AwareDatetime
     session_date: Day | None = None
     undated: bool | None = None
+    is_added: Literal[True] | None = None
     expires_at: AwareDatetime | None = None
     retired_at: AwareDatetime | None = None
     erased_at: AwareDatetime | None = None
@@ -121,6 +122,8 @@ class Exported(Arguments):
             raise ValueError(f"This {self.kind} lacks its {min(missing)}")
         if stray := (self.model_fields_set & _ERASABLE) - needed - optional:
             raise ValueError(f"This {'erased ' if self.erased_at else ''}{self.kind} cannot have {min(stray)}")
+        if self.is_added and self.kind != "fact":
+            raise ValueError(f"This {self.kind} cannot have is_added")
         if (self.series is None) != (self.follows is None) or (self.series and self.kind == "conversation"):
             raise ValueError("Its series is wrong")
         return self

@@ -45,8 +45,10 @@ class RememberArguments(WriteArguments):
     """True: it leads every get_context. Default: as the memory that it replaces."""
     replaces: OneOrMore[Label] = None
     """The ids of facts, entries, document versions or turns that this outdates or corrects."""
+    add: bool = False
+    """One more value of the fact, such as a second allergy. It ends none."""
     ended: bool = False
-    """With subject and predicate and no object: the value stopped holding."""
+    """With subject and predicate and no object: its values, or those in `replaces`, stopped holding."""
     if_current: Label | None = None
     """Save only if this id is the current version, or, given `none`, if there is none."""
     via: Label | None = None
@@ -54,15 +56,15 @@ class RememberArguments(WriteArguments):
 
     @model_validator(mode="after")
     def _is_fact_or_entry(self) -> Self:
-        if not (self.subject or self.predicate or self.object or self.ended):
+        if not (self.subject or self.predicate or self.object or self.ended or self.add):
             if not self.statement:
                 raise ValueError("Give a statement, or all of subject, predicate and object")
             return self
         needed = ("subject", "predicate") if self.ended else ("subject", "predicate", "object")
         if missing := [name for name in needed if not getattr(self, name)]:
             raise ValueError(f"This fact lacks its {' and '.join(missing)}")
-        if self.ended and self.object:
-            raise ValueError("ended closes a value, so it takes no object")
+        if self.ended and (self.object or self.add):
+            raise ValueError(f"ended closes a value, so it takes no {'object' if self.object else 'add'}")
         return self
 
     @model_validator(mode="after")
@@ -114,12 +116,12 @@ class RememberReply(WriteReply):
 
 @operation("write", subject="Mira", predicate="kayak_storage", object="garage", scope="project:demo")
 async def remember(caller: Caller, arguments: RememberArguments) -> RememberReply:
-    """Save one thing for later. For something with one value at a time (an owner, an address, a setting) give
-    subject, predicate and object: a new value supersedes the old, which is kept as history. For anything else,
-    values that coexist included ("likes tea", "likes jazz"), give a statement that makes sense alone. If you know
-    what it outdates or corrects, give those ids as `replaces`. If the reply has `similar`, confirm those that are
-    outdated with one relate_memories call: until then, readers get both. `at` back-dates. The reply's `action` is
-    store, supersede, backfill (a later value is still current) or nochange."""
+    """Save one thing for later. For something that has a value (an owner, an address, a setting) give subject,
+    predicate and object: a new value supersedes the old, which is kept as history, unless you pass `add`. For anything
+    else, give a statement that makes sense alone. If you know what it outdates or corrects, give those ids as
+    `replaces`. If the reply has `similar`, confirm those that are outdated with one relate_memories call: until then,
+    readers get both. `at` back-dates. The reply's `action` is store, supersede, backfill (a later value is still
+    current) or nochange."""
     sent = as_jsonb(statement_parameters(arguments))
     outcome = await caller.database.value(_REMEMBER, agent=caller.name, scope=arguments.scope, sent=sent)
     reply = reply_to(arguments, outcome, indexed=await index(caller, outcome))

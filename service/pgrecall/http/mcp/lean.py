@@ -26,8 +26,8 @@ TOOLS = {
     "read_memory": LeanTool("Read one memory whole, with its history.", ("id", "cursor")),
     "remember": LeanTool(
         "Save a statement that makes sense alone or, for a value that can change, subject, predicate and object. "
-        "`replaces`: ids that it outdates. `pinned`: a standing rule.",
-        ("statement", "subject", "predicate", "object", "replaces", "pinned", "scope"),
+        "`add`: one more value. `replaces`: ids that it outdates. `pinned`: a standing rule.",
+        ("statement", "subject", "predicate", "object", "add", "replaces", "pinned", "scope"),
     ),
     "relate_memories": LeanTool(
         "Rule that `id` replaces (outdates) `others`, corrects part of them, repeats them, or coexists with them.",
