@@ -120,7 +120,9 @@ CREATE FUNCTION probably_holds(in_scope integer, value bigint, instant timestamp
 BEGIN
     RETURN EXISTS (SELECT FROM memory_at(in_scope, value) WHERE retired_at IS NULL AND (expires_at > instant) IS NOT FALSE)
        AND NOT holds(in_scope, value, instant)
-       AND NOT EXISTS (SELECT FROM rulings WHERE (scope_id, older_id, relation) = (in_scope, value, 'replaces') AND during @> instant);
+       AND NOT EXISTS (
+           SELECT FROM link_periods
+           WHERE (scope_id, older_id) = (in_scope, value) AND relation IN ('replaces', 'settles') AND during @> instant);
 END $$;
 
 -- The values that this one superseded and that probably still hold, such as a first allergy, latest first. NULL if none.

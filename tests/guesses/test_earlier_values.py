@@ -72,6 +72,14 @@ def test_a_ruling_ends_the_guess_from_then(service, ada, allergies, relation):
     assert "peanuts" not in str(ada.fact("Mira", "allergy", "latex").get("earlier"))
 
 
+def test_so_does_settling_a_conflict_for_the_later_value(ada, bob):
+    ada.fact("Mira", "allergy", "peanuts")
+    later = bob.fact("Mira", "allergy", "penicillin")["id"]
+    assert earlier(ada) == ["peanuts"]
+    ada.call("settle_conflict", id=later, keep="current")
+    assert earlier(ada) == []
+
+
 @pytest.mark.parametrize("operation", ["retire_memory", "erase_memory"])
 def test_a_value_that_was_taken_back_is_not_named(ada, allergies, operation):
     ada.call(operation, id=allergies[0]["id"])
