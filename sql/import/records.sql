@@ -53,7 +53,8 @@ DECLARE
     head CONSTANT memories := (SELECT m FROM value_at(write.scope_id, series, write.now) AS m);
 BEGIN
     -- A line that a later one of its file replaces is never the last, so it is skipped if its origin ever gave it.
-    IF (sent -> 'replaced_in_file')::boolean THEN
+    -- So is an added value, of which a file may have many.
+    IF (sent -> 'replaced_in_file')::boolean OR (sent -> 'add')::boolean THEN
         IF EXISTS (
             SELECT FROM facts AS f, memory_at(f.scope_id, f.id) AS m, source_of(m, its_origin, is_dated)
             WHERE (f.scope_id, subject_key, predicate_key, md5(coalesce(object, '')))

@@ -8,7 +8,8 @@ BEGIN
     RETURN NULL;
 END $$;
 
-CREATE TRIGGER queue_classifying AFTER INSERT ON similar_pairs FOR EACH ROW EXECUTE FUNCTION queue_classifying();
+CREATE TRIGGER queue_classifying AFTER INSERT ON similar_pairs FOR EACH ROW
+WHEN (NEW.likeness IS NOT NULL OR NEW.relation IS NULL) EXECUTE FUNCTION queue_classifying();
 
 -- The job with its two texts. It is leased, unless another transaction has it just now.
 CREATE FUNCTION lease_pair(job jobs) RETURNS jsonb LANGUAGE plpgsql AS $$

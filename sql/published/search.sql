@@ -25,7 +25,7 @@ CALL comment_on_columns('memory.hit_line', $$
     speaker          Who said a turn.
     ref              The writer's own id for a turn. Only with explain.
     context          The headings above a document's passage, then a comment's opening mark if it begins inside an HTML comment.
-    text             The passage, or the statement of an entry or fact.
+    text             The passage, or the statement of an entry or fact. If its document calls itself superseded, that line leads it, in brackets.
     dates            Its time phrases, each with the first and last day that it means.
     position         Orders the lines of one hit. A skipped number is a skipped passage.
     is_first         Whether it begins its memory's text.
@@ -59,6 +59,15 @@ BEGIN
     RETURN options;
 END $$;
 
+-- A document's status goes into the text, so that a query which selects only that still gets it.
+CREATE FUNCTION published_fields(line hit_row) RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    IF strpos(line.text, line.status) = 0 THEN
+        line.text := format(E'[%s]\n%s', line.status, line.text);
+    END IF;
+    RETURN to_jsonb(line);
+END $$;
+
 CREATE OR REPLACE FUNCTION memory.search(
     query text, scope text DEFAULT 'global', options jsonb DEFAULT '{}', query_vector halfvec DEFAULT NULL,
     as_agent text DEFAULT NULL)
@@ -68,10 +77,10 @@ BEGIN
     -- Fields are copied by name, so that the private type can change freely.
     IF (checked_options(options) ->> 'words_only')::boolean THEN
         RETURN QUERY SELECT published.* FROM search_text(as_agent, scope, query, options) AS hit,
-                                             jsonb_populate_record(NULL::memory.hit_line, to_jsonb(hit.*)) AS published;
+                                             jsonb_populate_record(NULL::memory.hit_line, published_fields(hit.*)) AS published;
     ELSE
         RETURN QUERY SELECT published.* FROM search_memory(as_agent, scope, query, query_vector, options) AS hit,
-                                             jsonb_populate_record(NULL::memory.hit_line, to_jsonb(hit.*)) AS published;
+                                             jsonb_populate_record(NULL::memory.hit_line, published_fields(hit.*)) AS published;
     END IF;
 END $$;
 COMMENT ON FUNCTION memory.search IS

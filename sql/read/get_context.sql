@@ -9,6 +9,8 @@ DECLARE
     p passages;
     covered bigint[] := '{}';
     wanted integer := at_most;
+    -- An agent that logs its progress leaves a chain of guesses, which would otherwise be read to its end.
+    may_pass_over integer := 500;
 BEGIN
     FOR p IN
         SELECT latest.* FROM (
@@ -33,7 +35,11 @@ BEGIN
         IF NOT filters.include_history AND EXISTS (
             SELECT FROM similar_pairs, weights WHERE (scope_id, older_id) = (in_scope, p.memory_id) AND confidence >= promoted_confidence)
         THEN
-            CONTINUE WHEN (newer_than(in_scope, p.memory_id, NULL, filters)).outranks;
+            IF (newer_than(in_scope, p.memory_id, NULL, filters)).outranks THEN
+                EXIT WHEN may_pass_over = 0;
+                may_pass_over := may_pass_over - 1;
+                CONTINUE;
+            END IF;
         END IF;
         RETURN NEXT p;
         wanted := wanted - 1;

@@ -66,7 +66,7 @@ END $$;
 -- little sense outside its conversation, and nothing outranks a pin.
 CREATE TYPE newer_memory AS (id bigint, confidence real, outranks boolean);
 
--- The likeliest of those for this fact or entry, or for one of its repeats.
+-- The likeliest of those for this fact or entry, or for one of its repeats. One that may outrank it goes before any turn.
 -- `repeat_ids` is what with_repeats gives for it, or NULL if it has no relations.
 CREATE FUNCTION newer_than(in_scope integer, memory bigint, repeat_ids bigint[], filters filters) RETURNS newer_memory
 LANGUAGE plpgsql STABLE AS $$
@@ -81,15 +81,15 @@ BEGIN
     FOR pair IN
         SELECT (candidate).* FROM (
             -- Each of a later memory's repeats may have a pair of its own, and they are all open or all closed.
-            SELECT DISTINCT ON (coalesce(newer.repeats_id, newer.id)) candidate
+            SELECT DISTINCT ON (coalesce(newer.repeats_id, newer.id)) candidate, newer.kind
             FROM similar_pairs AS candidate, cached(in_scope, newer_id) AS newer
             WHERE candidate.scope_id = in_scope AND older_id = ANY (same) AND newer_ends_at > filters.instant
               AND relation = 'replaces' AND likeness IS NOT NULL AND confidence >= (SELECT marked_confidence FROM weights)
               AND newer.holds @> filters.instant
               AND (older_id = memory OR newer.valid_from >= (SELECT valid_from FROM cached(in_scope, memory)))
               AND is_wanted(in_scope, newer.id, filters)
-            ORDER BY coalesce(newer.repeats_id, newer.id), confidence DESC, newer_id DESC) AS each_newer
-        ORDER BY confidence DESC, newer_id DESC
+            ORDER BY coalesce(newer.repeats_id, newer.id), confidence DESC, newer_id DESC) AS each_newer, weights
+        ORDER BY kind <> 'turn' AND (candidate).confidence >= promoted_confidence DESC, confidence DESC, newer_id DESC
     LOOP
         IF is_open(in_scope, pair.newer_id, pair.older_id, filters.instant) THEN
             RETURN coalesce((

@@ -85,6 +85,9 @@ BEGIN
        AND NOT answers_conflict AND (sent ->> 'settles_conflict')::boolean IS NOT TRUE
     THEN
         PERFORM add_links(write, ARRAY[saved.id], ARRAY[before.id], 'conflicts', saved.at);
+        -- The conflict stays open, but nothing is to guess that a value which the writer named still holds.
+        INSERT INTO similar_pairs (scope_id, newer_id, older_id, relation, confidence)
+        SELECT write.scope_id, saved.id, id, 'replaces', 1 FROM unnest(named) WHERE id = before.id LIMIT 1;
     ELSIF action = 'supersede' AND respelled(old.object) <> respelled(new.object) AND before.id IN (SELECT id FROM unnest(named)) THEN
         -- It has ended in any case. The ruling keeps a hit from guessing that it still holds.
         PERFORM add_links(write, ARRAY[saved.id], ARRAY[before.id], 'replaces', saved.at);

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.currency.reading import OSLO, PORTO, relate, reviews
+from tests.currency.reading import OSLO, PORTO, assume_guess, compared, relate, reviews
 
 PATH = "/console/review"
 
@@ -15,7 +15,7 @@ def decisions(page):
 
 @pytest.mark.parametrize(
     ("decision", "relation"),
-    [("newer", "replaces"), ("older", "replaces"), ("repeats", "repeats"), ("coexists", "coexists")],
+    [("newer", "replaces"), ("older", "replaces"), *((same, same) for same in ("repeats", "coexists", "corrects"))],
 )
 def test_a_pair_is_decided_and_undone(console, ada, decision, relation):
     old, new, me = ada.entry(OSLO)["id"], ada.entry(PORTO)["id"], console(ada)
@@ -29,6 +29,16 @@ def test_a_pair_is_decided_and_undone(console, ada, decision, relation):
         undone = me.undo(page)
     assert OSLO in undone.words and undone.url.params["scope"] == ada.scope
     assert reviews(ada) == [("similar", old, new)]
+
+
+def test_a_turn_is_shown_with_its_guess_and_only_the_decisions_that_fit(console, service, ada):
+    old = ada.entry(OSLO)["id"]
+    ada.chat("chat", "user: I have moved, you know.")
+    compared(ada)
+    assume_guess(service, ada.word_hits("moved")[0]["id"], old, 0.876)
+    page = console(ada).get(PATH)
+    assert decisions(page) == ["newer", "coexists", "corrects"]
+    assert "the newer replaces the older, with a confidence of 0.88" in page.words
 
 
 def test_a_conflict_is_offered_only_to_those_who_may_settle_it(console, service, ada, bob, scope):

@@ -43,6 +43,8 @@ def test_every_read_of_any_passage_has_the_line_once(service, ada):
     for (hit,) in (ada.hits(question, top_k=1), ada.word_hits("RabbitMQ"), briefed(ada, query=question)):
         assert hit["text"].count("Superseded by") == 1 and "RabbitMQ" in hit["text"]
     assert f"[{STATUS}]" in ada.send("search_text", query="RabbitMQ", format="text").text
+    in_sql = "SELECT text FROM memory.search_text('RabbitMQ', %s, as_agent => %s)"
+    assert service.deployment.sql(in_sql, [ada.scope, ada.name])[0][0].startswith(f"[{STATUS}]\n")
     assert "Superseded by" in ada.call("recall_unasked", query=question)["text"]
     assert ada.word_hits("superseded")[0]["text"].count("Superseded by") == 1
 

@@ -133,3 +133,20 @@ def test_a_batch_and_the_command_add_and_an_export_keeps_them_apart(
     pgrecall("import", file, "--url", modelless.address, "--key", admin.key)
     assert allergy(admin, "latex")["closedId"] == two[0] and "SECRET" not in file.read_text()
     assert sorted(values(admin)) == ["dust", "latex", "penicillin", "pollen"]
+
+
+def test_an_imported_file_adds_values_once(service, ada, pgrecall, write):
+    file = write(
+        "a.csv", "subject,predicate,object,add\nMira,allergy,peanuts,\nMira,allergy,latex,true\nMira,allergy,dust,1"
+    )
+    remote = ("--url", service.address, "--key", ada.key, "--scope", ada.scope)
+
+    def imported():
+        pgrecall("import", file, *remote)
+        return {fact["object"]: fact["id"] for fact in ada.call("retrieve_memory", subject="Mira")["facts"]}
+
+    first = imported()
+    assert set(first) == {"peanuts", "latex", "dust"} and imported() == first
+    ada.call("remember", subject="Mira", predicate="allergy", ended=True, replaces=first["latex"])
+    ada.fact("Mira", "allergy", "cats")
+    assert set(imported()) == {"cats", "dust"}

@@ -127,7 +127,7 @@ async def _save(caller: Caller, parameters: dict[str, Any]) -> Result:
 def _prepare(sent: dict[str, Any]) -> dict[str, Any] | Result:
     try:
         record = Record.parse(sent)
-        if unusable := record.arguments.keys() & {"scope", "request_id", "if_current", "replaces", "pinned", "add"}:
+        if unusable := record.arguments.keys() & {"scope", "request_id", "if_current", "replaces", "pinned"}:
             raise InvalidArgument(f"{min(unusable)} cannot be part of an imported record.")
         parameters = _parameters(record) | {"replaced_in_file": record.overtaken, "refs": record.refs}
         parameters |= {"may_copy": record.may_copy, "sent_by": record.witness}

@@ -22,6 +22,7 @@ _RULINGS = {
     "older": ("older", "replaces", "newer", "The older now replaces the newer."),
     "repeats": ("newer", "repeats", "older", "They now count as one, and agents are shown the newer."),
     "coexists": ("newer", "coexists", "older", "Both stay, and are no longer paired."),
+    "corrects": ("newer", "corrects", "older", "Both stay, and the newer comes with the older as its correction."),
 }
 _SETTLEMENTS = {"current": "The current value stays.", "replaced": "The earlier value is current again."}
 

@@ -18,7 +18,7 @@ from pgrecall.transfer.json_values import Value, values_in
 
 Reader = Callable[[File], Iterator[Value | Skip]]
 
-_STATEMENT = ("subject", "predicate", "object", "statement", "ended", "via")
+_STATEMENT = ("subject", "predicate", "object", "statement", "ended", "add", "via")
 _FIELDS = (*_STATEMENT, "at", "speaker", "text", "ref", "path", "title", "scope")
 _OTHER_NAMES = {
     "value": "object",
@@ -69,6 +69,9 @@ def read(source: Source, values: Reader = values_in) -> Found:
                 arguments["metadata"] = metadata
             if "subject" not in line:
                 yield statement(where, arguments)
+            elif _adds(line):
+                # Under the file's own origin it would pass for the file's last value of the fact.
+                yield statement(where, arguments, origin=f"{source.origin}/{source.file.path}#added")
             else:
                 overtaken = last_lines.get(_key(line), where) != where
                 yield statement(where, arguments, origin=f"{source.origin}/{source.file.path}", overtaken=overtaken)
@@ -125,6 +128,10 @@ def _is_statement(line: dict[str, Any]) -> bool:
     return not said or line.keys() >= {"subject", "predicate"} or ("statement" in line and len(said) == 1)
 
 
+def _adds(line: dict[str, Any]) -> bool:
+    return line.get("add", "").strip().lower() in {"true", "t", "yes", "y", "on", "1"}
+
+
 def _key(line: dict[str, Any]) -> int:
     return hash((line["subject"].strip().casefold(), line.get("predicate", "").strip().casefold(), line.get("at")))
 
@@ -134,7 +141,7 @@ def _last_lines(source: Source, values: Reader) -> dict[int, str]:
     last: dict[int, str] = {}
 
     def note(where: str, record: dict[str, Any]) -> Found:
-        if "subject" in (line := _fields(source, record)):
+        if "subject" in (line := _fields(source, record)) and not _adds(line):
             last[_key(line)] = where
         yield from ()
 
