@@ -347,7 +347,7 @@ CREATE TABLE similar_pairs (
     scope_id      integer NOT NULL,
     newer_id      bigint NOT NULL,
     older_id      bigint NOT NULL,
-    -- NULL for two values of one fact, where the guess is whether the older still holds.
+    -- From 0 to 1, the most that its confidence can be. NULL for two values of one fact, where the guess is whether the older still holds.
     likeness      real,
     -- From the timeline, so that a read passes over the pairs that a chain's replaced members have left behind.
     newer_ends_at timestamptz NOT NULL DEFAULT 'infinity',

@@ -185,6 +185,8 @@ CREATE INDEX timeline_cache_ruled_repeats ON timeline_cache (scope_id, repeats_i
 ALTER TABLE similar_pairs ADD newer_ends_at timestamptz NOT NULL DEFAULT 'infinity';
 ALTER TABLE similar_pairs
     ALTER likeness DROP NOT NULL, ADD relation text CHECK (relation IN ('replaces', 'repeats', 'coexists')), ADD confidence real;
+UPDATE similar_pairs AS pair SET likeness = least(1, likeness / 0.4) * likeness / (
+    SELECT max(likeness) FROM similar_pairs WHERE (scope_id, newer_id) = (pair.scope_id, pair.newer_id));
 CREATE INDEX similar_pairs_by_confidence ON similar_pairs (scope_id, confidence, newer_id, older_id) WHERE likeness IS NOT NULL;
 DROP INDEX similar_pairs_by_older;
 CREATE INDEX similar_pairs_by_older ON similar_pairs (scope_id, older_id, newer_ends_at);

@@ -48,9 +48,8 @@ BEGIN
         SELECT 'replaces', CASE result ->> 'differs_in' WHEN 'numbers' THEN marked_confidence WHEN 'little' THEN offered_confidence ELSE 0 END
         INTO pair.relation, pair.confidence FROM weights;
     ELSE
-        -- Any two values of a fact are about the same thing. Of other pairs, the less alike are the more often misread.
-        SELECT key, value::float8 * least(1, pair.likeness / full_likeness) INTO pair.relation, pair.confidence
-        FROM jsonb_each(result), weights WHERE key <> 'coexists' OR pair.likeness IS NULL
+        SELECT key, value::float8 * coalesce(pair.likeness, 1) INTO pair.relation, pair.confidence
+        FROM jsonb_each(result) WHERE key <> 'coexists' OR pair.likeness IS NULL
         ORDER BY value DESC, key DESC LIMIT 1;
     END IF;
     -- What inherit_pairs knew still stands, unless the value has gone back.

@@ -116,14 +116,20 @@ BEGIN
           AND may_show(p, filters) AND p.memory_id <> ALL (own_repeats)
           AND (NOT p.has_relations OR (with_repeats(p, filters))[1] = p.memory_id)
     ), alike AS (
-        SELECT id, is_earlier, likeness, row_number() OVER (PARTITION BY is_earlier, is_turn ORDER BY likeness DESC, id DESC) AS place
+        SELECT id, is_earlier, row_number() OVER (PARTITION BY is_earlier, is_turn ORDER BY likeness DESC, id DESC) AS place,
+               -- The classifier more often misreads a pair that is less alike, or that another candidate is far ahead of.
+               least(1, likeness / w.full_likeness)
+                   * likeness / CASE WHEN is_earlier THEN max(likeness) FILTER (WHERE is_earlier) OVER () ELSE max(likeness) OVER () END
+                   AS weight
         FROM weights AS w, other, coalesce(cosine + w.similar_words_weight * shared, shared) AS likeness
         WHERE likeness >= w.least_likeness
     )
     INSERT INTO similar_pairs (scope_id, newer_id, older_id, likeness)
-    SELECT in_scope, CASE WHEN is_earlier THEN memory ELSE id END, CASE WHEN is_earlier THEN id ELSE memory END, likeness
+    SELECT in_scope, CASE WHEN is_earlier THEN memory ELSE id END, CASE WHEN is_earlier THEN id ELSE memory END, weight
     FROM weights AS w, alike
-    WHERE CASE WHEN place = 1 OR is_earlier AND place <= w.earlier_pairs THEN lock_pair(in_scope, memory, id) END
+    -- Whatever the classifier said, a pair of less weight would not be offered.
+    WHERE CASE WHEN (place = 1 OR is_earlier AND place <= w.earlier_pairs) AND weight >= w.offered_confidence
+               THEN lock_pair(in_scope, memory, id) END
     ON CONFLICT DO NOTHING;
     RETURN own_vector IS NOT NULL;
 END $$;
