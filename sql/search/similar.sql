@@ -122,7 +122,7 @@ BEGIN
                    * likeness / CASE WHEN is_earlier THEN max(likeness) FILTER (WHERE is_earlier) OVER () ELSE max(likeness) OVER () END
                    AS weight
         FROM weights AS w, other, coalesce(cosine + w.similar_words_weight * shared, shared) AS likeness
-        WHERE likeness >= w.least_likeness
+        WHERE likeness > 0
     )
     INSERT INTO similar_pairs (scope_id, newer_id, older_id, likeness)
     SELECT in_scope, CASE WHEN is_earlier THEN memory ELSE id END, CASE WHEN is_earlier THEN id ELSE memory END, weight

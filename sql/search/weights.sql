@@ -61,12 +61,11 @@ CREATE VIEW weights AS SELECT
     0.3::float8 AS similar_words_weight,
     3 AS earlier_pairs,  -- How many earlier memories a new one is paired with,
     8 AS most_earlier_values,  -- and how many of its own fact's values.
-    0.2::float8 AS least_likeness,  -- A pair that is less alike is not classified.
     0.4::float8 AS full_likeness,  -- One that is less alike than this has its confidence reduced in proportion.
     -- The three levels of confidence, in timeline/pairs.sql. They are real, as the column is.
-    0.22::real AS offered_confidence,
-    0.25::real AS marked_confidence,
-    0.4::real AS promoted_confidence,
+    0.35::real AS offered_confidence,
+    0.4::real AS marked_confidence,
+    0.5::real AS promoted_confidence,
 
     ---------------------------------------------------------------- Hooks, in recall_unasked.sql
     1.2::float8 AS unasked_bar_factor,  -- Nobody asked, so a match must pass the relevance bar by this much,
