@@ -35,7 +35,7 @@ BEGIN
         IF NOT filters.include_history AND EXISTS (
             SELECT FROM similar_pairs, weights WHERE (scope_id, older_id) = (in_scope, p.memory_id) AND confidence >= promoted_confidence)
         THEN
-            IF (newer_than(in_scope, p.memory_id, NULL, filters)).outranks THEN
+            IF (newer_than(in_scope, p.memory_id, NULL, filters)).successor_id IS NOT NULL THEN
                 EXIT WHEN may_pass_over = 0;
                 may_pass_over := may_pass_over - 1;
                 CONTINUE;

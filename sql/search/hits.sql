@@ -36,7 +36,7 @@ BEGIN
         SELECT group_of(scope_id, unnest(correction_ids)) AS correction_id, group_id AS corrected_id
         FROM unnest(seats) WHERE correction_ids <> '{}'
         UNION ALL
-        SELECT (newer).id, group_id FROM unnest(seats) WHERE (newer).outranks
+        SELECT (newer).successor_id, group_id FROM unnest(seats) WHERE (newer).successor_id IS NOT NULL
     ), corrects AS (
         TABLE corrects_directly
         UNION

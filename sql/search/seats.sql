@@ -149,7 +149,7 @@ END $$;
 CREATE FUNCTION after_corrections(seats seat[], filters filters, top_k integer DEFAULT NULL, of_history boolean DEFAULT false)
 RETURNS seat[] LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    IF NOT EXISTS (SELECT FROM unnest(seats) WHERE correction_ids <> '{}' OR (newer).outranks) THEN
+    IF NOT EXISTS (SELECT FROM unnest(seats) WHERE correction_ids <> '{}' OR (newer).successor_id IS NOT NULL) THEN
         RETURN seats;
     END IF;
     RETURN ARRAY(
@@ -168,7 +168,7 @@ BEGIN
                 SELECT seat_as_correction(corrected, p, found.reason, seats, filters) AS s,
                        row_number() OVER (ORDER BY p.valid_from DESC, p.memory_id DESC) AS step
                 FROM found, first_passage(corrected.scope_id, found.id) AS p WHERE may_show(p, filters)) AS fix
-            WHERE (corrected.correction_ids <> '{}' OR (corrected.newer).outranks) AND corrected.number IS NOT NULL
+            WHERE (corrected.correction_ids <> '{}' OR (corrected.newer).successor_id IS NOT NULL) AND corrected.number IS NOT NULL
               AND (of_history OR (SELECT NOT is_historical(p, filters)
                                   FROM passage_at(corrected.scope_id, corrected.group_id, corrected.position) AS p))
         ), merged AS (

@@ -62,44 +62,51 @@ BEGIN
     ON CONFLICT DO NOTHING;
 END $$;
 
--- A later memory that has likely outdated a hit. If very likely, it outranks the hit. A turn never does, because it makes
--- little sense outside its conversation, and nothing outranks a pin.
-CREATE TYPE newer_memory AS (id bigint, confidence real, outranks boolean);
+-- The later memory that has likely outdated a hit. `successor_id` is set if a fact or entry very likely has, and then
+-- outranks it. A turn never does, because it makes little sense outside its conversation, and nothing outranks a pin.
+CREATE TYPE newer_memory AS (id bigint, confidence real, successor_id bigint);
 
--- The likeliest of those for this fact or entry, or for one of its repeats. One that may outrank it goes before any turn.
+-- For this fact or entry, or one of its repeats: the likeliest fact or entry, unless a turn has likely had a later word.
 -- `repeat_ids` is what with_repeats gives for it, or NULL if it has no relations.
 CREATE FUNCTION newer_than(in_scope integer, memory bigint, repeat_ids bigint[], filters filters) RETURNS newer_memory
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     same CONSTANT bigint[] := memory || repeat_ids;
-    pair similar_pairs;
+    pair record;
+    marked newer_memory;
+    marked_at timestamptz;
 BEGIN
     -- Most memories are in no pair, and this test costs a fraction of the statement below.
     IF NOT EXISTS (SELECT FROM similar_pairs WHERE scope_id = in_scope AND older_id = ANY (same)) THEN
         RETURN NULL;
     END IF;
     FOR pair IN
-        SELECT (candidate).* FROM (
+        SELECT (candidate).*, kind, valid_from FROM (
             -- Each of a later memory's repeats may have a pair of its own, and they are all open or all closed.
-            SELECT DISTINCT ON (coalesce(newer.repeats_id, newer.id)) candidate, newer.kind
+            SELECT DISTINCT ON (coalesce(newer.repeats_id, newer.id)) candidate, newer.kind, newer.valid_from
             FROM similar_pairs AS candidate, cached(in_scope, newer_id) AS newer
             WHERE candidate.scope_id = in_scope AND older_id = ANY (same) AND newer_ends_at > filters.instant
               AND relation = 'replaces' AND likeness IS NOT NULL AND confidence >= (SELECT marked_confidence FROM weights)
               AND newer.holds @> filters.instant
               AND (older_id = memory OR newer.valid_from >= (SELECT valid_from FROM cached(in_scope, memory)))
               AND is_wanted(in_scope, newer.id, filters)
-            ORDER BY coalesce(newer.repeats_id, newer.id), confidence DESC, newer_id DESC) AS each_newer, weights
-        ORDER BY kind <> 'turn' AND (candidate).confidence >= promoted_confidence DESC, confidence DESC, newer_id DESC
+            ORDER BY coalesce(newer.repeats_id, newer.id), confidence DESC, newer_id DESC) AS each_newer
+        ORDER BY kind = 'turn', confidence DESC, newer_id DESC
     LOOP
-        IF is_open(in_scope, pair.newer_id, pair.older_id, filters.instant) THEN
-            RETURN coalesce((
-                SELECT ((with_repeats(newer, filters))[1], pair.confidence, true)::newer_memory
-                FROM passage_at(in_scope, pair.newer_id, 1) AS newer, passage_at(in_scope, memory, 1) AS own
-                WHERE pair.confidence >= (SELECT promoted_confidence FROM weights) AND newer.kind <> 'turn' AND NOT has_pin(own, filters)),
-                (pair.newer_id, pair.confidence, false)::newer_memory);
+        CONTINUE WHEN marked.id IS NOT NULL AND (pair.kind <> 'turn' OR pair.valid_from < marked_at);
+        CONTINUE WHEN NOT is_open(in_scope, pair.newer_id, pair.older_id, filters.instant);
+        IF pair.kind = 'turn' THEN
+            RETURN (pair.newer_id, pair.confidence, marked.successor_id)::newer_memory;
         END IF;
+        marked.successor_id := (
+            SELECT (with_repeats(newer, filters))[1]
+            FROM passage_at(in_scope, pair.newer_id, 1) AS newer, passage_at(in_scope, memory, 1) AS own
+            WHERE pair.confidence >= (SELECT promoted_confidence FROM weights) AND NOT has_pin(own, filters));
+        marked.id := coalesce(marked.successor_id, pair.newer_id);
+        marked.confidence := pair.confidence;
+        marked_at := pair.valid_from;
     END LOOP;
-    RETURN NULL;
+    RETURN marked;
 END $$;
 
 -- The memory that outranks a hit, and the one that outranks that, for a few steps.
@@ -108,9 +115,9 @@ DECLARE
     most_steps CONSTANT integer := 4;
     ids bigint[] := '{}';
 BEGIN
-    WHILE newer.outranks AND cardinality(ids) < most_steps LOOP
-        ids := ids || newer.id;
-        newer := newer_than(in_scope, newer.id, NULL, filters);
+    WHILE newer.successor_id IS NOT NULL AND cardinality(ids) < most_steps LOOP
+        ids := ids || newer.successor_id;
+        newer := newer_than(in_scope, newer.successor_id, NULL, filters);
     END LOOP;
     RETURN ids;
 END $$;

@@ -23,7 +23,7 @@ def test_a_very_likely_successor_ranks_first_and_the_older_stays_marked(ada, bob
 
 
 @pytest.mark.parametrize(
-    ("confidence", "is_marked", "is_demoted"), [(0.5, False, False), (0.6, True, False), (0.7, True, True)]
+    ("confidence", "is_marked", "is_demoted"), [(0.35, False, False), (0.4, True, False), (0.5, True, True)]
 )
 def test_each_level_of_confidence_does_more(service, ada, pair, confidence, is_marked, is_demoted):
     old, new = pair
@@ -64,7 +64,7 @@ def test_a_repeat_is_offered_and_marks_nothing(ada):
 
 
 def test_a_partner_with_no_seat_is_quoted(service, ada, pair):
-    assume_guess(service, *pair[::-1], 0.6)
+    assume_guess(service, *pair[::-1], 0.4)
     for hits in (ada.hits("Who lives in Oslo?", top_k=1), ada.word_hits("Oslo")):
         assert [(hit["id"], hit["newer"]["id"], hit["newer"]["text"]) for hit in hits] == [(*pair, PORTO)]
 
