@@ -23,7 +23,7 @@ def test_a_very_likely_successor_ranks_first_and_the_older_stays_marked(ada, bob
 
 
 @pytest.mark.parametrize(
-    ("confidence", "is_marked", "is_demoted"), [(0.35, False, False), (0.4, True, False), (0.5, True, True)]
+    ("confidence", "is_marked", "is_demoted"), [(0.3, False, False), (0.35, True, False), (0.5, True, True)]
 )
 def test_each_level_of_confidence_does_more(service, ada, pair, confidence, is_marked, is_demoted):
     old, new = pair
@@ -93,7 +93,7 @@ def test_a_back_dated_memory_is_the_older(ada):
 
 def test_the_mark_follows_as_of_and_retiring(service, ada, pair):
     def is_marked(**when):
-        return "newer" in ada.word_hits("Oslo", **when)[0]
+        return "newer" in ada.word_hits("Oslo", **when)[-1]
 
     old, new = pair
     ada.call("retire_memory", id=new)
@@ -108,4 +108,4 @@ def test_imported_memories_are_paired_and_the_index_is_stale_until_then(service,
     file = write("said.jsonl", [{"statement": PORTO, "at": "2026-02-01"}, {"statement": OSLO, "at": "2026-01-01"}])
     pgrecall("import", file, "--url", service.address, "--key", ada.key, "--scope", ada.scope)
     compared(ada)
-    assert ada.word_hits("Oslo")[0]["newer"]["text"] == PORTO
+    assert [(hit["text"], "newer" in hit) for hit in ada.word_hits("Oslo")] == [(PORTO, False), (OSLO, True)]

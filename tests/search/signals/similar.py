@@ -1,5 +1,9 @@
-"""Which earlier memories a new one is paired with."""
+"""Which earlier memories a new one is paired with, and what a pair's confidence does."""
 
+import psycopg
+
+from tests.currency.reading import OSLO, assume_guess, compared
+from tests.support.client import ids
 from tests.support.signals import fails_with
 
 CLINIC = [
@@ -14,62 +18,64 @@ CLINIC = [
 ]
 
 
-def offers(ada, earlier, later, at_least=1):
-    """A pair is stored when it is found, so each trial has a scope of its own."""
-    trials = iter(range(2))
+def pairs(service, ada, earlier, later, at_least=1):
+    """Whether the classifier is given that many pairs to read. What it then says is another matter."""
+    newer = [ada.entry(statement)["id"] for statement in (*earlier, later)][-1]
+    compared(ada)
 
-    def is_offered():
-        writer = ada.within(f"{ada.scope}-{next(trials)}")
-        for statement in earlier:
-            writer.entry(statement)
-        return len(writer.entry(later).get("similar", [])) >= at_least
+    def are_found():
+        with psycopg.connect(service.deployment.url, options="-c search_path=memory_private") as connection:
+            own = connection.execute("SELECT scope_id, id FROM memories WHERE public_id = %s", [newer]).fetchone()
+            connection.execute("DELETE FROM similar_pairs WHERE (scope_id, newer_id) = (%s, %s)", own)
+            connection.execute("SELECT compare(%s, %s)", own)
+            found = connection.execute("SELECT FROM similar_pairs WHERE (scope_id, newer_id) = (%s, %s)", own).rowcount
+            connection.rollback()
+        return found >= at_least
 
-    return is_offered
+    return are_found
 
 
 @fails_with(similar_words_weight=0)
-def a_shared_rare_word_pairs_texts_that_are_not_near(ada):
-    later = "Finance cancelled the quarterly vendor contract with Zorblat after the audit."
-    return offers(ada, ["Zorblat is red."], later)
+def a_shared_rare_word_pairs_texts_that_are_not_near(service, ada):
+    later = "Finance cancelled the quarterly vendor contract after the audit, as the board asked of Zorblat."
+    return pairs(service, ada, ["Zorblat grows purple flowers."], later)
 
 
-@fails_with(least_likeness=-1)
-def an_unrelated_memory_is_not_offered(ada):
-    is_offered = offers(ada, ["The boiler was serviced."], "Mira is learning Korean.")
-    return lambda: not is_offered()
+@fails_with(full_likeness=0.001, offered_confidence=0)
+def an_unrelated_memory_is_not_classified(service, ada):
+    are_found = pairs(service, ada, ["The boiler was serviced."], "The car needs petrol.")
+    return lambda: not are_found()
 
 
-@fails_with(runner_up_margin=0, earlier_pairs=1)
-def a_close_runner_up_is_offered_though_it_would_not_be_alone(ada):
-    return offers(
-        ada, ["Lunch is served at noon.", "Cocoa comes before bed."], "We drink tea at breakfast.", at_least=2
-    )
+@fails_with(earlier_pairs=1)
+def a_runner_up_is_classified_too(service, ada):
+    return pairs(service, ada, ["Lunch is at noon.", "Lunch is in the hall."], "Lunch is at one.", at_least=2)
+
+
+@fails_with(most_earlier_values=0)
+def a_value_is_classified_with_the_one_before(service, ada):
+    trials = iter(range(2))
+
+    def is_paired():
+        subject = f"Mira {next(trials)}"
+        _, newer = (ada.fact(subject, "allergy", value)["id"] for value in ("peanuts", "latex"))
+        return service.deployment.sql(
+            "SELECT 1 FROM memory_private.similar_pairs, memory_private.memories"
+            " WHERE (id, public_id) = (newer_id, %s) AND likeness IS NULL",
+            [newer],
+        )
+
+    return is_paired
 
 
 @fails_with(most_topic_discount=0, topic_trust_offset=1000)
-def the_topic_of_a_whole_scope_is_not_enough(ada):
-    is_offered = offers(ada, CLINIC, "Prescriptions are signed by a physician.")
-    return lambda: not is_offered()
+def the_topic_of_a_whole_scope_is_not_enough(service, ada):
+    are_found = pairs(service, ada, CLINIC, "Bandages are ordered monthly.")
+    return lambda: not are_found()
 
 
-@fails_with(most_topic_discount=1)
-def a_scope_of_one_subject_still_has_pairs(ada):
-    earlier = [f"The nightly build took {minutes} minutes." for minutes in range(10, 35)]
-    return offers(ada, earlier, "Compiling overnight now lasts an hour.")
-
-
-@fails_with(least_shared_words=0)
-def with_no_vector_one_common_word_is_not_enough(service, ada):
-    trials = iter(range(2))
-
-    def is_not_offered():
-        writer = ada.within(f"{ada.scope}-{next(trials)}")
-        earlier = writer.entry("The boiler, the gutters, the chimney and the drains were inspected on Monday.")
-        service.deployment.sql(
-            "DELETE FROM memory_private.embeddings"
-            " WHERE group_id = (SELECT id FROM memory_private.memories WHERE public_id = %s)",
-            [earlier["id"]],
-        )
-        return "similar" not in writer.entry("Mira takes Korean grammar lessons downtown every Monday.")
-
-    return is_not_offered
+@fails_with(marked_confidence=1, promoted_confidence=1)
+def a_very_likely_successor_comes_with_what_it_outdates(service, ada):
+    old, new = ada.entry(OSLO)["id"], ada.entry("Home is Porto these days.")["id"]
+    assume_guess(service, new, old, 0.9)
+    return lambda: ids(ada.word_hits("Oslo")) == [new, old]
