@@ -160,7 +160,7 @@ class Deployment:
     def drop_comparisons(self) -> None:
         """Otherwise a service would still be comparing what was loaded while it is timed."""
         if self.value("SELECT to_regclass('jobs')"):
-            self.sql.execute("DELETE FROM jobs WHERE kind = 'compare'")
+            self.sql.execute("DELETE FROM jobs WHERE kind IN ('compare', 'classify')")
         elif self.value("SELECT to_regclass('pending_comparisons')"):  # Release 0.2.0.
             self.sql.execute("DELETE FROM pending_comparisons")
 

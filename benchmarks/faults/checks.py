@@ -15,6 +15,7 @@ from pgrecall.access.identity import OPERATOR
 _QUEUES = {
     "embeddings": "pending_embeddings",
     "comparisons": "jobs WHERE kind = 'compare'",
+    "classifications": "jobs WHERE kind = 'classify'",
     "text rebuilds": "jobs WHERE kind = 'rebuild_text' AND due_at IS NOT NULL",
     "changes of language": "scopes WHERE earlier_languages <> '{}'",
     "model rebuild": "models WHERE state <> 'live'",

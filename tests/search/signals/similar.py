@@ -38,7 +38,7 @@ def pairs(service, ada, earlier, later, at_least=1):
 @fails_with(similar_words_weight=0)
 def a_shared_rare_word_pairs_texts_that_are_not_near(service, ada):
     later = "Finance cancelled the quarterly vendor contract after the audit, as the board asked of Zorblat."
-    return pairs(service, ada, ["Zorblat grows purple flowers."], later)
+    return pairs(service, ada, ["The garden of Zorblat."], later)
 
 
 @fails_with(full_likeness=0.001, offered_confidence=0)
