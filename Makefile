@@ -5,7 +5,7 @@ DATA = $(if $(LOCOMO),--locomo '$(LOCOMO)') $(if $(LONGMEMEVAL),--longmemeval '$
 	$(if $(MEM0_PYTHON),--mem0-python '$(MEM0_PYTHON)')
 
 .PHONY: install run test lint pytest test-clients client bench-recall bench-currency bench-speed bench-growth bench-faults \
-	bench-upgrade
+	bench-upgrade train
 
 install: .venv/.installed
 
@@ -35,6 +35,10 @@ test-clients: install .cache/clients/.installed
 client: install
 	$(BIN)/python -m client.generate
 
+# Rewrites the pair classifier's weights, on a GPU if there is one. See training/pairs/README.md.
+train: .cache/training/.installed
+	.cache/training/bin/python -m training.pairs $(FLAGS)
+
 bench-recall: install
 	$(BIN)/python -m benchmarks.recall $(DATA) $(if $(REALTALK),--realtalk '$(REALTALK)') \
 		$(if $(XQUAD),--xquad '$(XQUAD)') $(if $(SCIFACT),--scifact '$(SCIFACT)') $(if $(VAULT),--vault '$(VAULT)') $(FLAGS)
@@ -60,6 +64,11 @@ bench-upgrade: install
 	mkdir -p $(@D)
 	cp $< $(@D)
 	npm install --prefix $(@D) --ignore-scripts --no-package-lock --no-audit --no-fund
+	@touch $@
+
+.cache/training/.installed: training/pairs/requirements.txt pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --disable-pip-version-check -c constraints.txt -r $< -e .
 	@touch $@
 
 .venv/.installed: .venv/.service-installed client/pyproject.toml
