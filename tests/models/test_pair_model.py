@@ -30,6 +30,9 @@ def folder(model, tmp_path):
         ("The API listens on port 8080.", "The API listens on port 9090."),
         ("Dana lives in Porto.", "Dana moved to Lisbon last month."),
         ("database — version: Postgres 15", "database — version: Postgres 17"),
+        ("Dana — employer: Initech", "Dana — employer: Globex"),
+        ("Tests run on Jest.", "test runner — tool: Vitest"),
+        ("Uploads are limited to 10 MB.", "user: scrap that upload limit, make it 50 MB"),
     ],
 )
 def test_an_update_replaces(model, older, newer):
@@ -41,6 +44,8 @@ def test_an_update_replaces(model, older, newer):
     [
         ("The API listens on port 8080.", "The metrics exporter listens on port 9090."),
         ("Dana lives in Porto.", "Dana's brother moved to Lisbon last month."),
+        ("Dana — allergy: peanuts", "Dana — allergy: penicillin"),
+        ("Uploads are limited to 10 MB.", "user: why is the upload limit 10 MB?"),
     ],
 )
 def test_look_alikes_both_hold(model, older, newer):
