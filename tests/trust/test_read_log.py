@@ -28,24 +28,24 @@ def test_every_reply_that_shows_memory_is_logged_as_it_was_sent(ada, bob, admin)
     shed = ada.fact("Mira", "kayak_storage", "shed")["id"]
     garage, shown = last("remember", subject="Mira", predicate="kayak_storage", object="garage")
     assert shown == {shed}
-    monday = ada.entry("The ferry leaves on Monday at nine.")["id"]
-    many, shown = last("remember_many", items=[{"statement": "The ferry leaves on Friday at nine."}])
-    assert shown == {monday}
-    friday, garage = many["results"][0]["id"], garage["id"]
+    old_gate = ada.entry("The ferry leaves from gate 17.")["id"]
+    many, shown = last("remember_many", items=[{"statement": "The ferry leaves from gate 23."}])
+    assert shown == {old_gate}
+    new_gate, garage = many["results"][0]["id"], garage["id"]
     chat = ada.chat("trip", "Mira: I bought a paddle.", "Sam: Is the paddle red?")["id"]
     read, shown = last("read_memory", id=chat)
     assert shown == (whole_chat := {chat, *ids(read["turns"])})
 
     for form in ("json", "text"):
         assert last("search_text", query="paddle", format=form)[1] == whole_chat
-        assert last("search_text", query="Monday", format=form)[1] == {monday, friday}  # It quotes the newer one.
+        assert last("search_text", query="17", format=form)[1] == {old_gate, new_gate}  # It quotes the newer one.
         assert last("search_memory", query="Who bought a paddle?", format=form)[1] >= whole_chat
-        assert last("get_context", format=form)[1] == {garage, monday, friday}
+        assert last("get_context", format=form)[1] == {garage, old_gate, new_gate}
     recalled, shown = last("recall_unasked")
     assert shown == set(recalled["ids"]) >= {garage}
     assert last("retrieve_memory", subject="mira")[1] == {garage}
     assert last("read_memory", id=garage)[1] == {shed, garage}
-    assert last("list_reviews")[1] == {shed, garage, monday, friday}
+    assert last("list_reviews")[1] == {shed, garage, old_gate, new_gate}
     listed, shown = last("list_memories", max_tokens=200)
     assert shown == set(ids(listed["items"])) and listed["nextCursor"]
 
