@@ -63,8 +63,8 @@ CREATE VIEW weights AS SELECT
     8 AS most_earlier_values,  -- and how many of its own fact's values.
     0.4::float8 AS full_likeness,  -- One that is less alike than this has its confidence reduced in proportion.
     -- The three levels of confidence, in timeline/pairs.sql. They are real, as the column is.
-    0.3::real AS offered_confidence,
-    0.35::real AS marked_confidence,
+    0.25::real AS offered_confidence,
+    0.3::real AS marked_confidence,
     0.5::real AS promoted_confidence,
 
     ---------------------------------------------------------------- Hooks, in recall_unasked.sql

@@ -23,7 +23,7 @@ def test_a_very_likely_successor_ranks_first_and_the_older_stays_marked(ada, bob
 
 
 @pytest.mark.parametrize(
-    ("confidence", "is_marked", "is_demoted"), [(0.3, False, False), (0.35, True, False), (0.5, True, True)]
+    ("confidence", "is_marked", "is_demoted"), [(0.25, False, False), (0.3, True, False), (0.5, True, True)]
 )
 def test_each_level_of_confidence_does_more(service, ada, pair, confidence, is_marked, is_demoted):
     old, new = pair
