@@ -65,7 +65,7 @@ CREATE VIEW weights AS SELECT
     -- The three levels of confidence, in timeline/pairs.sql. They are real, as the column is.
     0.25::real AS offered_confidence,
     0.3::real AS marked_confidence,
-    0.5::real AS promoted_confidence,
+    0.45::real AS promoted_confidence,
 
     ---------------------------------------------------------------- Hooks, in recall_unasked.sql
     1.2::float8 AS unasked_bar_factor,  -- Nobody asked, so a match must pass the relevance bar by this much,

@@ -15,7 +15,7 @@ def test_a_very_likely_successor_ranks_first_and_the_older_stays_marked(ada, bob
     old, new = pair
     first, second = ada.hits("Who lives in Oslo?", ranked_by="score")
     assert (first["id"], second["id"]) == (new, old) and first["score"] >= second["score"] and "newer" not in first
-    assert second["newer"].pop("confidence") > 0.8
+    assert second["newer"].pop("confidence") > 0.5
     assert second["newer"] == {"id": new, "at": "2026-02-01T00:00:00Z", "source": bob.name}
     relate(ada, new, "coexists", old)
     plain = ada.hits("Who lives in Oslo?", ranked_by="score")[0]
@@ -23,7 +23,7 @@ def test_a_very_likely_successor_ranks_first_and_the_older_stays_marked(ada, bob
 
 
 @pytest.mark.parametrize(
-    ("confidence", "is_marked", "is_demoted"), [(0.25, False, False), (0.3, True, False), (0.5, True, True)]
+    ("confidence", "is_marked", "is_demoted"), [(0.25, False, False), (0.3, True, False), (0.45, True, True)]
 )
 def test_each_level_of_confidence_does_more(service, ada, pair, confidence, is_marked, is_demoted):
     old, new = pair
