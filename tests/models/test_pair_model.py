@@ -9,18 +9,19 @@ from huggingface_hub import try_to_load_from_cache
 from safetensors.numpy import save_file
 
 from pgrecall.errors import ModelUnavailable
-from pgrecall.models.pair_model import BASE_MODEL, PairModel
+from pgrecall.models.pair_model import PairModel
+from pgrecall.settings import PAIR_MODEL
 
 
 @pytest.fixture(scope="module")
 def model():
-    return PairModel(BASE_MODEL)
+    return PairModel(PAIR_MODEL)
 
 
 @pytest.fixture
 def folder(model, tmp_path):
     for name in ("config.json", "tokenizer.json", "model.safetensors"):
-        (tmp_path / name).symlink_to(Path(try_to_load_from_cache(BASE_MODEL, name)))
+        (tmp_path / name).symlink_to(Path(try_to_load_from_cache(PAIR_MODEL, name)))
     return tmp_path
 
 
@@ -122,7 +123,7 @@ def test_the_base_may_be_a_folder_and_an_export_beside_it_is_ignored(model, fold
 def test_a_base_with_other_weights_is_refused(folder):
     (folder / "model.safetensors").unlink()
     save_file({"classifier.out_proj.bias": np.zeros(3, np.float32)}, folder / "model.safetensors")
-    with pytest.raises(ModelUnavailable, match=f"it is not {BASE_MODEL}.*PGRECALL_PAIR_MODEL"):
+    with pytest.raises(ModelUnavailable, match=f"it is not {PAIR_MODEL}.*PGRECALL_PAIR_MODEL"):
         PairModel(str(folder))
 
 

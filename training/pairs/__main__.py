@@ -15,9 +15,10 @@ from torch.nn import functional
 from pgrecall.models.architecture import Architecture
 from pgrecall.models.local import LocalEmbedder
 from pgrecall.models.model_files import SAFETENSORS, TOKENIZER, ModelFiles
-from pgrecall.models.pair_model import ADAPTER, BASE_MODEL, opening_tokens
+from pgrecall.models.pair_model import ADAPTER, opening_tokens
 from pgrecall.models.spec import DEFAULT_MODELS
 from pgrecall.models.tokenizer import JsonTokenizer, Tokenizer
+from pgrecall.settings import PAIR_MODEL
 from training.pairs.examples import Example, draw
 from training.pairs.network import Network
 from training.pairs.optimiser import Optimiser
@@ -44,7 +45,7 @@ def main() -> None:
     torch.set_flush_denormal(True)
     chance = random.Random(options.seed)
 
-    folder = Path(snapshot_download(BASE_MODEL, allow_patterns=["config.json", SAFETENSORS, TOKENIZER]))
+    folder = Path(snapshot_download(PAIR_MODEL, allow_patterns=["config.json", SAFETENSORS, TOKENIZER]))
     architecture = Architecture.of(ModelFiles(folder, SAFETENSORS).config())
     network = Network(architecture, folder / SAFETENSORS, "cuda" if torch.cuda.is_available() else "cpu")
     embedder = LocalEmbedder(DEFAULT_MODELS["local"])
@@ -52,7 +53,7 @@ def main() -> None:
         network, JsonTokenizer(folder / TOKENIZER), lambda: draw(embedder, chance)[: options.pairs], chance
     )
 
-    metadata = {"base": BASE_MODEL, "base_sha256": hashlib.sha256((folder / SAFETENSORS).read_bytes()).hexdigest()}
+    metadata = {"base": PAIR_MODEL, "base_sha256": hashlib.sha256((folder / SAFETENSORS).read_bytes()).hexdigest()}
     save_file({name: matrix.half().cpu() for name, matrix in adapter.items()}, options.output, metadata)
     options.output.chmod(0o644)
     print(f"Wrote {options.output}")

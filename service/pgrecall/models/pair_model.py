@@ -10,7 +10,6 @@ from pgrecall.models.legibility import is_foreign_sentence
 from pgrecall.models.model_files import loading
 from pgrecall.models.tokenizer import Tokenizer
 
-BASE_MODEL = "cross-encoder/nli-MiniLM2-L6-H768"
 ADAPTER = Path(__file__).with_name("pair_model.safetensors")
 _MOST_TOKENS = 96
 # More than that many tokens ever cover. It bounds the time spent on a long text.
