@@ -38,12 +38,12 @@ def pairs(service, ada, earlier, later, at_least=1):
 @fails_with(similar_words_weight=0)
 def a_shared_rare_word_pairs_texts_that_are_not_near(service, ada):
     later = "Finance cancelled the quarterly vendor contract after the audit, as the board asked of Zorblat."
-    return pairs(service, ada, ["The garden of Zorblat."], later)
+    return pairs(service, ada, ["Zorblat grows flowers."], later)
 
 
 @fails_with(full_likeness=0.001, offered_confidence=0)
 def an_unrelated_memory_is_not_classified(service, ada):
-    are_found = pairs(service, ada, ["The boiler was serviced."], "The car needs petrol.")
+    are_found = pairs(service, ada, ["The boiler was serviced."], "Mira fixed a bicycle.")
     return lambda: not are_found()
 
 
@@ -70,7 +70,7 @@ def a_value_is_classified_with_the_one_before(service, ada):
 
 @fails_with(most_topic_discount=0, topic_trust_offset=1000)
 def the_topic_of_a_whole_scope_is_not_enough(service, ada):
-    are_found = pairs(service, ada, CLINIC, "Bandages are ordered monthly.")
+    are_found = pairs(service, ada, CLINIC, "The ambulance is yellow.")
     return lambda: not are_found()
 
 
