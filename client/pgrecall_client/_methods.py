@@ -631,6 +631,7 @@ class Client(Connection):
         timezone: str | None = None,
         expires_at: Moment | None = None,
         pinned: bool | None = None,
+        lasting: bool | None = None,
         replaces: Sequence[str] | None = None,
         add: bool | None = None,
         ended: bool | None = None,
@@ -653,6 +654,7 @@ class Client(Connection):
             timezone: IANA zone in which to read a time that has no offset. Default: 'UTC'.
             expires_at: From then on it is history (ISO 8601).
             pinned: True: it leads every get_context. Default: as the memory that it replaces.
+            lasting: Worth knowing whatever the task: a standing rule, constraint or preference. Default: guessed.
             replaces: The ids of facts, entries, document versions or turns that this outdates or corrects.
             add: One more value of the fact, such as a second allergy. It ends none. Default: False.
             ended: With subject and predicate and no object: its values, or those in `replaces`, stopped holding.
@@ -674,6 +676,7 @@ class Client(Connection):
                 "timezone": timezone,
                 "expires_at": expires_at,
                 "pinned": pinned,
+                "lasting": lasting,
                 "replaces": replaces,
                 "add": add,
                 "ended": ended,
@@ -1802,6 +1805,7 @@ class AsyncClient(AsyncConnection):
         timezone: str | None = None,
         expires_at: Moment | None = None,
         pinned: bool | None = None,
+        lasting: bool | None = None,
         replaces: Sequence[str] | None = None,
         add: bool | None = None,
         ended: bool | None = None,
@@ -1824,6 +1828,7 @@ class AsyncClient(AsyncConnection):
             timezone: IANA zone in which to read a time that has no offset. Default: 'UTC'.
             expires_at: From then on it is history (ISO 8601).
             pinned: True: it leads every get_context. Default: as the memory that it replaces.
+            lasting: Worth knowing whatever the task: a standing rule, constraint or preference. Default: guessed.
             replaces: The ids of facts, entries, document versions or turns that this outdates or corrects.
             add: One more value of the fact, such as a second allergy. It ends none. Default: False.
             ended: With subject and predicate and no object: its values, or those in `replaces`, stopped holding.
@@ -1845,6 +1850,7 @@ class AsyncClient(AsyncConnection):
                 "timezone": timezone,
                 "expires_at": expires_at,
                 "pinned": pinned,
+                "lasting": lasting,
                 "replaces": replaces,
                 "add": add,
                 "ended": ended,

@@ -387,6 +387,9 @@ class RememberArguments(TypedDict):
     pinned: NotRequired[bool | None]
     """True: it leads every get_context. Default: as the memory that it replaces."""
 
+    lasting: NotRequired[bool | None]
+    """Worth knowing whatever the task: a standing rule, constraint or preference. Default: guessed."""
+
     replaces: NotRequired[Sequence[str] | None]
     """The ids of facts, entries, document versions or turns that this outdates or corrects."""
 
@@ -427,6 +430,9 @@ class RememberItem(TypedDict):
 
     pinned: NotRequired[bool | None]
     """True: it leads every get_context. Default: as the memory that it replaces."""
+
+    lasting: NotRequired[bool | None]
+    """Worth knowing whatever the task: a standing rule, constraint or preference. Default: guessed."""
 
     replaces: NotRequired[Sequence[str] | None]
     """The ids of facts, entries, document versions or turns that this outdates or corrects."""
@@ -722,6 +728,7 @@ class Exported(TypedDict):
     session_date: NotRequired[Moment | None]
     undated: NotRequired[bool | None]
     is_added: NotRequired[Literal[True] | None]
+    lasting: NotRequired[bool | None]
     expires_at: NotRequired[Moment | None]
     retired_at: NotRequired[Moment | None]
     erased_at: NotRequired[Moment | None]

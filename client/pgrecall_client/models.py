@@ -586,6 +586,9 @@ class Hit(Model):
     pinned: bool | None = None
     """It leads every get_context."""
 
+    lasting: bool | None = None
+    """It is worth knowing whatever the task, or has a sentence that is."""
+
     truncated: bool | None = None
     """Only part of this pinned memory fits max_tokens. read_memory gives it whole."""
 

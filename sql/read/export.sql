@@ -24,7 +24,7 @@ BEGIN
         'series', (SELECT public_id FROM memory_at(m.scope_id, m.series_id) WHERE id <> m.id),
         'source', (SELECT name FROM agents WHERE id = m.writer_id),
         'at', m.at, 'saved_at', m.saved_at, 'session_date', m.session_date, 'undated', m.undated, 'is_added', m.is_added,
-        'expires_at', m.expires_at, 'retired_at', m.retired_at, 'erased_at', m.erased_at,
+        'lasting', m.lasting, 'expires_at', m.expires_at, 'retired_at', m.retired_at, 'erased_at', m.erased_at,
         'path', paths.path, 'title', coalesce(documents.title, paths.title),
         'subject', facts.subject, 'predicate', facts.predicate, 'object', facts.object,
         'speaker', turns.speaker, 'ref', turns.ref, 'via', coalesce(facts.via, entries.via),

@@ -13,6 +13,8 @@ CREATE TYPE hit_row AS (
     -- A later memory that may have outdated it, as summary_of gives it, and the ids of those that say the same.
     newer jsonb, repeats text[],
     pinned boolean,
+    -- It is lasting, or its passage holds a sentence that is.
+    lasting boolean,
     -- On each of its seats that is a match.
     metadata jsonb,
     -- The line in which its document says that it is superseded.
@@ -89,6 +91,7 @@ BEGIN
            CASE WHEN s.repeat_ids[2] IS NOT NULL THEN ARRAY(
                SELECT same.public_id FROM unnest(s.repeat_ids) AS id, memory_at(s.scope_id, id) AS same WHERE same.id <> m.id) END,
            has_pins AND s.kind <> 'turn' AND NOT is_historical(p, filters) AND has_pin(p, filters),
+           NOT is_historical(p, filters) AND holds_lasting(p, m, s.repeat_ids),
            CASE WHEN s.reason IS NOT NULL THEN hit.metadata END, p.status,
            CASE WHEN s.kind = 'fact' AND m.id <> m.series_id THEN earlier_values(m.scope_id, m.id, filters) END
     FROM unnest(seats) AS s

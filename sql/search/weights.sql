@@ -67,6 +67,10 @@ CREATE VIEW weights AS SELECT
     0.3::real AS marked_confidence,
     0.45::real AS promoted_confidence,
 
+    ---------------------------------------------------------------- What is lasting, in lasting.sql
+    0.5::real AS lasting_confidence,  -- A guess counts from here.
+    5000 AS lasting_scan_cap,  -- The most certain of a scope, among which the current ones are looked for.
+
     ---------------------------------------------------------------- Hooks, in recall_unasked.sql
     1.2::float8 AS unasked_bar_factor,  -- Nobody asked, so a match must pass the relevance bar by this much,
     0.7::float8 AS unasked_share_of_closest,  -- and have this share of the closest's closeness.

@@ -264,7 +264,8 @@ DECLARE
     write CONSTANT write := begin_write(
         caller(as_agent), 'write', scope, 'remember', sent ->> 'request_id', sent ->> 'request_digest');
     result CONSTANT jsonb := coalesce(
-        write.earlier_outcome, finish_write(write, with_pin(write, sent, remember_and_replace(write, sent))));
+        write.earlier_outcome,
+        finish_write(write, with_pin(write, sent, with_lasting(write, sent, remember_and_replace(write, sent)))));
 BEGIN
     RETURN with_closed(result);
 END $$;

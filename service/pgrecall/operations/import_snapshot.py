@@ -29,8 +29,11 @@ from pgrecall.text.cutting import passages_of
 _IMPORT = private_call("SELECT memory_private.import_snapshot(:agent, :scope, :language, :writers, :lines, :dry_run)")
 # What a memory of each kind must have, and what else it may.
 _CONTENT = {
-    "fact": ({"subject", "predicate", "session_date"}, {"object", "text", "via", "metadata", "distilled_from"}),
-    "entry": ({"text", "session_date"}, {"via", "metadata", "distilled_from"}),
+    "fact": (
+        {"subject", "predicate", "session_date"},
+        {"object", "text", "via", "metadata", "distilled_from", "lasting"},
+    ),
+    "entry": ({"text", "session_date"}, {"via", "metadata", "distilled_from", "lasting"}),
     "document": ({"path", "text"}, {"title", "metadata"}),
     "conversation": ({"path"}, {"title", "metadata"}),
     "turn": ({"series", "speaker", "text", "session_date"}, {"ref", "gap", "distilled"}),
@@ -91,6 +94,7 @@ class Exported(Arguments):
     session_date: Day | None = None
     undated: bool | None = None
     is_added: Literal[True] | None = None
+    lasting: bool | None = None
     expires_at: AwareDatetime | None = None
     retired_at: AwareDatetime | None = None
     erased_at: AwareDatetime | None = None

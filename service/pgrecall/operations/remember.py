@@ -43,6 +43,8 @@ class RememberArguments(WriteArguments):
     """From then on it is history (ISO 8601)."""
     pinned: bool | None = None
     """True: it leads every get_context. Default: as the memory that it replaces."""
+    lasting: bool | None = None
+    """Worth knowing whatever the task: a standing rule, constraint or preference. Default: guessed."""
     replaces: OneOrMore[Label] = None
     """The ids of facts, entries, document versions or turns that this outdates or corrects."""
     add: bool = False

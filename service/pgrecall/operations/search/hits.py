@@ -72,6 +72,8 @@ class Hit(Part):
     """The fact stopped holding, and `statement` says why."""
     pinned: bool | None = None
     """It leads every get_context."""
+    lasting: bool | None = None
+    """It is worth knowing whatever the task, or has a sentence that is."""
     truncated: bool | None = None
     """Only part of this pinned memory fits max_tokens. read_memory gives it whole."""
     historical: bool | None = None
@@ -133,6 +135,7 @@ def hit_from(rows: list[HitRow], best: HitRow, reason: str, text: str) -> Hit:
         object=(best.object or ENDED) if best.kind == "fact" else None,
         ended=(best.kind == "fact" and best.object is None) or None,
         pinned=best.pinned or None,
+        lasting=any(row.lasting for row in rows) or None,
         historical=best.historical or None,
         replaced=max(corrections, key=attrgetter("at")) if corrections else None,
         newer=Newer.model_validate(best.newer) if best.newer else None,

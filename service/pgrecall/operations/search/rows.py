@@ -49,6 +49,7 @@ class HitRow(Protocol):
     newer: dict[str, str] | None
     repeats: list[str] | None
     pinned: bool
+    lasting: bool
     metadata: Fields | None
     status: str | None
     earlier: list[dict[str, str]] | None
