@@ -4,7 +4,7 @@ PIP_INSTALL := $(BIN)/python -m pip install --disable-pip-version-check -c const
 DATA = $(if $(LOCOMO),--locomo '$(LOCOMO)') $(if $(LONGMEMEVAL),--longmemeval '$(LONGMEMEVAL)') \
 	$(if $(MEM0_PYTHON),--mem0-python '$(MEM0_PYTHON)')
 
-.PHONY: install run test lint pytest test-clients client bench-recall bench-currency bench-speed bench-growth bench-faults \
+.PHONY: install run test lint pytest test-clients client bench-recall bench-currency bench-lasting bench-speed bench-growth bench-faults \
 	bench-upgrade train
 
 install: .venv/.installed
@@ -47,6 +47,10 @@ bench-currency: install
 	$(BIN)/python -m benchmarks.currency $(if $(SCENARIOS),--scenarios '$(SCENARIOS)') \
 		$(if $(REPOSITORIES),--repositories '$(REPOSITORIES)') $(if $(SEDIMENT),--sediment '$(SEDIMENT)') \
 		$(if $(FACTCONSOLIDATION),--factconsolidation '$(FACTCONSOLIDATION)') $(FLAGS)
+
+bench-lasting: install
+	$(BIN)/python -m benchmarks.lasting $(if $(USERS),--users '$(USERS)') \
+		$(if $(REPOSITORIES),--repositories '$(REPOSITORIES)') $(FLAGS)
 
 bench-speed: install
 	$(BIN)/python -m benchmarks.speed $(DATA) $(FLAGS)

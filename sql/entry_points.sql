@@ -24,7 +24,7 @@ DECLARE
         claim_classification, claim_own_pairs, finish_classification, guesses_about, earlier_values_of,
         count_erasure, import_record, import_snapshot, relate_memories, remember, save_conversation, save_note,
         remember_many, common_keywords, search_hits, rank_matches, present_found, search_text, find_to_rerank, get_context,
-        pinned_hits, prepare_search}';
+        pinned_hits, lasting_hits, prepare_search}';
     entry_point regprocedure;
 BEGIN
     FOREACH entry_point IN ARRAY ordinary || by_index || frequent LOOP

@@ -429,6 +429,9 @@ CREATE INDEX passages_by_memory ON passages (scope_id, memory_id) WHERE memory_i
 -- For what was said in a query's dates, and what refers to them.
 CREATE INDEX passages_by_date ON passages (scope_id, session_date, position, group_id) WHERE session_date IS NOT NULL;
 CREATE INDEX passages_by_reference ON passages (scope_id, lower(refers_to)) WHERE refers_to IS NOT NULL;
+-- For a briefing's latest sessions and documents.
+CREATE INDEX passages_latest ON passages
+    (scope_id, kind, coalesce(session_date, (valid_from AT TIME ZONE 'UTC')::date), group_id) WHERE kind IN ('turn', 'document') AND is_first;
 -- For a search whose filters pass few passages.
 CREATE INDEX passages_by_writer ON passages (scope_id, kind, writer_id) WHERE kind IS NOT NULL OR writer_id IS NOT NULL;
 -- For a search as of an instant, which asks of each partition whether few of its passages had begun by then.

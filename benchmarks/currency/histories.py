@@ -94,7 +94,7 @@ class History:
 
 
 def scenarios(path: Path) -> Iterator[History]:
-    for file in _files(path):
+    for file in files(path):
         scenario = json.loads(file.read_bytes())
         writes = [Write(write.pop("key"), write.pop("agent"), write) for write in scenario["writes"]]
         questions = [Question(**question) for question in scenario["questions"]]
@@ -102,7 +102,7 @@ def scenarios(path: Path) -> Iterator[History]:
 
 
 def repositories(path: Path) -> Iterator[History]:
-    for file in _files(path):
+    for file in files(path):
         data = json.loads(file.read_bytes())
         names = sorted({said["agent"] for said in data["writes"] + data["sessions"]})
         agents = dict(zip(names, cycle(AGENTS)))
@@ -177,7 +177,7 @@ def _hourly(statements: Sequence[tuple[str, str]]) -> list[Write]:
     ]
 
 
-def _files(path: Path) -> list[Path]:
+def files(path: Path) -> list[Path]:
     return sorted(path.glob("*.json")) if path.is_dir() else [path]
 
 

@@ -225,6 +225,8 @@ ALTER TABLE passages ALTER valid_to TYPE tstzmultirange USING CASE WHEN retired 
     tstzrange(valid_from, nullif(greatest(valid_from, least(valid_to, expires_at)), 'infinity'))) END;
 ALTER TABLE passages RENAME valid_to TO holds;
 ALTER TABLE passages DROP expires_at, ADD status text;
+CREATE INDEX passages_latest ON passages
+    (scope_id, kind, coalesce(session_date, (valid_from AT TIME ZONE 'UTC')::date), group_id) WHERE kind IN ('turn', 'document') AND is_first;
 CREATE INDEX passages_by_start ON passages (scope_id, partition, valid_from) WHERE valid_from IS NOT NULL;
 CREATE INDEX passages_by_original ON passages
     (scope_id, original_group, original_position,

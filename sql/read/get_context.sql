@@ -1,3 +1,15 @@
+-- What a briefing holds: pinned_hits, then lasting_hits, then a search's hits or, with no query, those of get_context.
+
+-- The row with these words in place of its passage's, unless they are NULL.
+CREATE FUNCTION saying(line hit_row, words text) RETURNS hit_row LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    IF words IS NOT NULL THEN
+        line.dates := (SELECT jsonb_agg(day) FROM jsonb_array_elements(line.dates) AS day WHERE strpos(words, day ->> 'phrase') > 0);
+        SELECT words, NULL, true, true INTO line.text, line.context, line.is_first, line.is_last;
+    END IF;
+    RETURN line;
+END $$;
+
 -- A scope's latest facts or entries that pass the filters, with one for each set of repeats, and none that is
 -- very likely outdated. `prefiltered` is from prefiltered_memories.
 CREATE FUNCTION latest_statements(in_scope integer, of_kind kind, filters filters, prefiltered memory_key[], at_most integer)
@@ -47,24 +59,77 @@ BEGIN
     END LOOP;
 END $$;
 
--- A briefing with no query: the latest facts and entries. They take seats in turn, so that a tight budget
--- leaves some of each.
+-- A briefing with no query: the latest sessions, facts and entries. They take seats in turn, so that a tight budget
+-- leaves some of each. A scope with no fact or entry names its latest documents.
 CREATE FUNCTION get_context(as_agent text, scope text, given_filters jsonb, at_most integer)
 RETURNS SETOF hit_row LANGUAGE plpgsql STABLE AS $$
 DECLARE
     filters CONSTANT filters := read_filters(as_agent, scope, given_filters);
     prefiltered CONSTANT memory_key[] := prefiltered_memories(filters);
+    most_documents CONSTANT integer := 10;
     matches CONSTANT match[] := ARRAY(
-        SELECT as_match(p, NULL, 'recent')
-        FROM unnest(filters.scope_ids) AS in_scope, unnest('{fact,entry}'::kind[]) AS wanted,
-             latest_statements(in_scope, wanted, filters, prefiltered, at_most) AS p
-        ORDER BY row_number() OVER (PARTITION BY p.kind ORDER BY is_historical(p, filters), p.session_date DESC, p.group_id DESC),
-                 p.kind
+        WITH statements AS MATERIALIZED (
+            SELECT p FROM unnest(filters.scope_ids) AS in_scope, unnest('{fact,entry}'::kind[]) AS wanted,
+                          latest_statements(in_scope, wanted, filters, prefiltered, at_most) AS p
+        ), documents AS (
+            SELECT p FROM (SELECT unnest(filters.scope_ids) EXCEPT SELECT (p).scope_id FROM statements) AS bare (in_scope),
+                          latest_groups(in_scope, 'document', filters, prefiltered, most_documents) AS id, passage_at(in_scope, id, 1) AS p
+            ORDER BY day_of(p) DESC, p.group_id DESC LIMIT most_documents
+        )
+        SELECT as_match(p, NULL, 'recent') FROM (
+            SELECT p, row_number() OVER (PARTITION BY (p).kind ORDER BY is_historical(p, filters), day_of(p) DESC, (p).group_id DESC)
+            FROM (TABLE statements UNION ALL TABLE documents) AS latest
+            UNION ALL
+            SELECT * FROM latest_sessions(filters, prefiltered)) AS seated (p, place)
+        ORDER BY place, (p).kind <> 'turn', (p).kind, (p).position
         LIMIT at_most);
+    line hit_row;
+BEGIN
+    FOR line IN SELECT * FROM hit_rows(after_corrections(seats_in_order(matches, filters), filters), filters,
+                                       by_date => true, facts_first => true, explain => false)
+    LOOP
+        IF line.reason = 'recent' AND line.kind = 'conversation' THEN
+            line := saying(line, in_brief(
+                (SELECT text FROM memories JOIN turns USING (scope_id, id) WHERE public_id = line.id),
+                CASE WHEN is_person(line.speaker) THEN 160 ELSE 280 END));
+        ELSIF line.reason = 'recent' AND line.kind = 'document' THEN
+            line := saying(line, in_brief(line.text, 80));
+        END IF;
+        RETURN NEXT line;
+    END LOOP;
+END $$;
+
+-- What follows the pins: lasting things, the most certain and the nearest to the query first. A turn or a rules file has a
+-- row for each sentence that matters.
+CREATE FUNCTION lasting_hits(as_agent text, scope text, given_filters jsonb, query_vector halfvec, model integer, at_most integer)
+RETURNS SETOF hit_row LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    filters CONSTANT filters := read_filters(as_agent, scope, given_filters || '{"include_history": false}');
+    compared CONSTANT integer := greatest(at_most, CASE WHEN query_vector IS NOT NULL THEN 100 END);
 BEGIN
     RETURN QUERY
-    SELECT * FROM hit_rows(after_corrections(seats_in_order(matches, filters), filters), filters,
-                           by_date => true, facts_first => true, explain => false);
+    WITH known AS MATERIALIZED (
+        -- A sentence that a fact or an entry also says is left to it.
+        SELECT * FROM (
+            SELECT p, sentence, confidence, ordinality,
+                   bool_or(sentence IS NULL) OVER (PARTITION BY lower(btrim(coalesce(sentence, text_of(p)), '-*.! '))) AS is_stated,
+                   (SELECT -distance(embedding, query_vector) FROM vector_of(p, model) WHERE query_vector IS NOT NULL) AS similarity
+            FROM lasting_sentences(filters, compared) WITH ORDINALITY) AS found
+        WHERE sentence IS NULL OR NOT is_stated
+    ), chosen AS MATERIALIZED (
+        SELECT p, sentence, row_number() OVER (ORDER BY confidence + coalesce(similarity, usual, 0) DESC, ordinality) AS place
+        FROM known, (SELECT avg(similarity) AS usual FROM known) AS for_the_unembedded
+        ORDER BY place LIMIT at_most
+    ), sentences AS (
+        SELECT m.public_id, (p).position, sentence, strpos(text_of(p), sentence) AS start
+        FROM chosen, memory_at((p).scope_id, (p).memory_id) AS m WHERE sentence IS NOT NULL
+    )
+    SELECT said.*
+    FROM hit_rows(after_corrections(seats_in_order(ARRAY(SELECT as_match(p, NULL, 'lasting') FROM chosen ORDER BY place), filters), filters),
+                  filters, by_date => false, facts_first => false, explain => false) AS line
+    LEFT JOIN sentences ON (sentences.public_id, sentences.position, 'lasting') = (line.id, line.position, line.reason)
+    CROSS JOIN saying(line, sentence) AS said
+    ORDER BY line.seat, start;
 END $$;
 
 -- What leads every briefing: current pinned memory, last pinned first, each after its corrections.

@@ -116,5 +116,5 @@ def test_a_replaced_value_cannot_add_to_its_conflict(ada, bob):
 
 def test_a_briefings_verdict_follows_its_pins(ada):
     rule, other = ada.entry("Never push to main.", pinned=True)["id"], ada.entry("The kayak is red.")["id"]
-    _, first, verdict, *_, last = lines(ada, "Who audits our taxes?", "get_context")
+    _, _, first, verdict, *_, last = lines(ada, "Who audits our taxes?", "get_context")
     assert first.startswith(rule) and verdict.startswith("Nothing on file") and last.startswith(other)

@@ -92,16 +92,15 @@ class Reading:
 
     def check_briefing(self):
         reply = self.call("get_context", max_tokens=16000)
-        documents = [memory for memory in self.visible if memory.kind == "document" and self.is_pinned(memory)]
+        pinned = [memory for memory in self.visible if memory.kind == "document" and self.is_pinned(memory)]
         statements = [memory for memory in self.visible if memory.kind in ("fact", "entry")]
+        documents = pinned if statements else [memory for memory in self.visible if memory.kind == "document"]
         briefed = {each for hit in reply["facts"] + reply["memories"] for each in (hit["id"], *hit.get("repeats", ()))}
         # A turn may be one of several in its hit.
         briefed = {each for each in briefed if self.stored[each].kind != "turn"}
-        assert (
-            briefed - {fix.id for fix in self.all_corrections(self.visible)}
-            <= {each.id for each in documents + statements}
-            <= briefed
-        )
+        fixes = {fix.id for fix in self.all_corrections(self.visible)}
+        assert briefed - fixes <= {each.id for each in documents + statements}
+        assert briefed >= {each.id for each in pinned + statements}
         for hit in reply["facts"] + reply["memories"]:
             fixes = self.all_corrections(filter(self.holds, [self.stored[hit["id"]]]))
             assert {fix.id for fix in fixes if fix.text and fix.kind != "turn"} <= briefed, hit

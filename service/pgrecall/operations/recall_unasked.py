@@ -11,8 +11,8 @@ from pgrecall.operations.contract.lines import joined
 from pgrecall.operations.contract.operation import operation
 from pgrecall.operations.contract.replies import Reply
 from pgrecall.operations.contract.times import local_day
-from pgrecall.operations.get_context import ContextArguments, get_context
-from pgrecall.operations.search.hits import Hit, hits_of
+from pgrecall.operations.get_context import ContextArguments, get_context, headings
+from pgrecall.operations.search.hits import GAP, Hit, hits_of
 from pgrecall.operations.search.lines import found_as_text
 from pgrecall.operations.search.query import Search, search_call
 from pgrecall.operations.search.rows import HitRow
@@ -93,10 +93,18 @@ async def recall_unasked(caller: Caller, arguments: UnaskedArguments) -> Unasked
 async def _briefing(caller: Caller, scope: str, sent: UnaskedArguments) -> UnaskedReply:
     whole = await get_context.run(caller, ContextArguments(scope=scope, max_tokens=sent.max_tokens))
     shown = set(sent.shown)
-    hits = [hit for hit in (*whole.facts, *whole.memories) if not all(_was_shown(row, shown) for row in hit.rows)]
-    reply = _reply(sorted(hits, key=lambda hit: not hit.pinned))
-    if hits and whole.truncated:
-        reply.text = joined(reply.text, "There is more: use search_memory.")
+    leading, others = (
+        [hit for hit in hits if not all(_was_shown(row, shown) or _passage(row) + GAP in shown for row in hit.rows)]
+        for hits in whole.sections
+    )
+    reply = _reply(leading + others)
+    if reply.ids:
+        lines = found_as_text(others, pins=leading, headings=headings(leading, others))
+        reply.text = joined(lines, "There is more: use search_memory." if whole.truncated else None)
+    # A prompt may yet need the whole of what was only begun here.
+    notes = [row for hit in others for row in hit.rows if row.reason == "recent" and hit.kind not in ("fact", "entry")]
+    begun = {_passage(row) for row in notes if GAP in (row.text or "")}
+    reply.passages = [passage + GAP if passage in begun else passage for passage in reply.passages]
     return reply
 
 

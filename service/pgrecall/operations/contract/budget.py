@@ -94,7 +94,10 @@ class Budget:
         return min(self.bytes / size, self.tokens / count_tokens(written) if size > self.tokens else 1)
 
     def half(self) -> "Budget":
-        return Budget(self.tokens // 2, self.bytes // 2)
+        return self.times(0.5)
+
+    def times(self, share: float) -> "Budget":
+        return Budget(int(self.tokens * share), int(self.bytes * share))
 
     def most_parts(self, reply_keeping: Callable[[int], Reply], parts: int, guess: int = 1) -> int:
         """The largest n, up to `parts`, for which `reply_keeping(n)` fits. 0 if there is none."""

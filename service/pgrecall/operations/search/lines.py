@@ -1,7 +1,7 @@
 """Writes what a search found as plain lines for a model: `id date writer [marks] > stored text`."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from pgrecall.operations.contract.lines import heading, joined, minute, name, one_line, quoted, spoken
 from pgrecall.operations.contract.metadata import metadata_line
@@ -33,9 +33,11 @@ def found_as_text(
     truncated: bool | None = None,
     index: IndexState | None = None,
     pins: Sequence[Hit] = (),
+    headings: Mapping[int, str] | None = None,
 ) -> str:
     """The pins, which no verdict is about; the verdict; the hits in their order; and what may be missing."""
     scope_line, blocks = _hits([*pins, *hits])
+    blocks = [joined((headings or {}).get(place), block) for place, block in enumerate(blocks)]
     verdict = joined(*_verdict(relevance)) if relevance else None
     lines = joined(
         *((scope_line, *blocks[: len(pins)], verdict) if pins else (verdict, scope_line)),

@@ -11,11 +11,13 @@ from pgrecall.operations.search.rows import HitRow
 
 # Lengths are tried in steps of this many characters of a document.
 _STEP = 50
-# Unpinned memory gets no room until each document has this many steps.
+# Beyond the query's share, unpinned memory gets no room until each document has this many steps.
 _STEPS_RESERVED = 12
 # A fact or entry that is cut may change its meaning, so it keeps this many times as much as a document.
 _STATEMENT_FACTOR = 4
 _CHARACTERS_A_TOKEN = 8
+
+Replying = Callable[[list[HitRow]], Reply]
 
 
 class Pinned:
@@ -36,26 +38,23 @@ class Pinned:
     def are_all_in(self, rows: Sequence[HitRow]) -> bool:
         return self.ids <= {row.id for row in rows}
 
-    def within(
-        self, max_tokens: int, alone: Callable[[list[HitRow]], Reply], with_the_rest: Callable[[list[HitRow]], Reply]
-    ) -> list[HitRow]:
-        """All of it whole, if that fits. Otherwise the longest are cut, to half the budget or to the room that the rest
-        of the briefing leaves. If even their beginnings do not fit, the last are left out."""
+    def within(self, max_tokens: int, alone: Replying, with_share: Replying, with_the_rest: Replying) -> list[HitRow]:
+        """All of it whole, if that fits beside the query's share. Otherwise the longest are cut, to half the budget or
+        to the room that the rest of the briefing leaves. If even their beginnings do not fit, the last are left out."""
         budget, count = Budget.of(max_tokens), len(self._memories)
         most = max_tokens * _CHARACTERS_A_TOKEN // _STEP + 1
         whole = self._rows(count, most)
-        if not whole or budget.holds(alone(whole)):
+        if not whole or budget.holds(with_share(whole)):
             return whole
 
-        def steps(room: Budget, reply: Callable[[list[HitRow]], Reply], at_most: int) -> int:
+        def steps(room: Budget, reply: Replying, at_most: int) -> int:
             return room.most_parts(lambda steps: reply(self._rows(count, steps)), at_most)
 
-        if reserved := steps(budget, alone, _STEPS_RESERVED):
-            return self._rows(
-                count, max(reserved, steps(budget.half(), alone, most), steps(budget, with_the_rest, most))
-            )
-        count = budget.most_parts(lambda count: alone(self._rows(count, 1)), count)
-        return self._rows(count, steps(budget, alone, most)) if count else []
+        if longest := steps(budget, with_share, most):
+            fair = max(_STEPS_RESERVED, steps(budget.half(), alone, longest), steps(budget, with_the_rest, longest))
+            return self._rows(count, min(fair, longest))
+        count = budget.most_parts(lambda count: with_share(self._rows(count, 1)), count)
+        return self._rows(count, steps(budget, with_share, most)) if count else []
 
     def _rows(self, count: int, steps: int) -> list[HitRow]:
         """Their hits are numbered below zero, apart from the search's."""
