@@ -73,6 +73,9 @@ class ContextArguments(TypedDict):
     format: NotRequired[Literal["json", "text"]]
     """text: the same as plain lines, in far fewer tokens. What follows a > is stored text."""
 
+    include_metadata: NotRequired[bool]
+    """Adds each hit's metadata to a reply in text. JSON always has it."""
+
 
 class EraseArguments(TypedDict):
     id: NotRequired[str | None]
@@ -567,6 +570,9 @@ class SearchArguments(TypedDict):
     format: NotRequired[Literal["json", "text"]]
     """text: the same as plain lines, in far fewer tokens. What follows a > is stored text."""
 
+    include_metadata: NotRequired[bool]
+    """Adds each hit's metadata to a reply in text. JSON always has it."""
+
 
 class SettleArguments(TypedDict):
     id: str
@@ -640,6 +646,9 @@ class TextArguments(TypedDict):
 
     format: NotRequired[Literal["json", "text"]]
     """text: the same as plain lines, in far fewer tokens. What follows a > is stored text."""
+
+    include_metadata: NotRequired[bool]
+    """Adds each hit's metadata to a reply in text. JSON always has it."""
 
 
 class Turn(TypedDict):

@@ -491,7 +491,7 @@ class TextRebuild(Model):
 class UnaskedReply(Model):
     ok: bool = True
     text: str
-    """Lines as `format: "text"` writes them. Empty if there is nothing to add."""
+    """Lines as `format: "text"` writes them, with short ids and no writers. Empty if there is nothing to add."""
 
     ids: list[str]
     """The memories in `text`."""

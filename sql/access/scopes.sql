@@ -57,3 +57,19 @@ BEGIN
     END IF;
     RETURN memory;
 END $$;
+
+-- The id that begins so, among those that the agent may read. If there is none, it is returned as it came.
+CREATE FUNCTION whole_id(as_agent text, beginning text) RETURNS text LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    agent CONSTANT agents := caller(as_agent);
+    ids CONSTANT text[] := ARRAY(
+        SELECT public_id FROM memories AS m
+        WHERE public_id >= beginning AND public_id < beginning || 'g'
+          AND may(agent, 'read', (SELECT name FROM scopes WHERE id = m.scope_id))
+        ORDER BY public_id LIMIT 5);
+BEGIN
+    IF cardinality(ids) > 1 THEN
+        PERFORM refuse(400, format('Several ids begin with %s: %s. Give the whole one.', beginning, array_to_string(ids, ', ')));
+    END IF;
+    RETURN coalesce(ids[1], beginning);
+END $$;

@@ -26,6 +26,7 @@ END $$;
 CREATE FUNCTION quotes_a_reply(words text) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN words COLLATE "C" ~ $regex$(?x)
     (?:^|[^0-9a-f]) [0-9a-f]{20} \s (?: \d{4}-\d\d-\d\d | \S+ \s (?:document|conversation)\M | (?:[^\n]*\s)? >\s )
+    | (?:^|[^0-9a-f]) [0-9a-f]{8} \s \d{4}-\d\d-\d\d \s (?:\S+\s)? (?:in\s\S+\s)? (?: (?:\[[^\n]*\]\s)? >\s | (?:document|conversation)\M )
     | [iI]d [\\"']* \s* [:=] \s* \\* ["'] [0-9a-f]{20} \\* ["']
 $regex$;
 

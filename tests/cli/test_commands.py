@@ -5,6 +5,8 @@ import signal
 import subprocess
 import sys
 from contextlib import closing
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -21,6 +23,13 @@ def test_remember_search_and_status(deployment):
     assert "daily/2026-03-14" in shown and "by operator" in shown
     assert "chewed \\x1b[2J the sofa" in shown
     assert json.loads(deployment.run("status", "--json").stdout)["counts"]["entries"] == 1
+
+
+def test_days_are_counted_in_the_users_zone(deployment):
+    for days_ago, statement in enumerate(["Cleaned the deck.", "Fixed the radio.", "Painted the hull."]):
+        day = datetime.now(ZoneInfo("Pacific/Kiritimati")).date() - timedelta(days_ago)
+        deployment.run("remember", statement, "--at", str(day))
+    assert "radio" in deployment.run("search", "What did we do yesterday?", "-k", "1").stdout
 
 
 def test_help_sums_up_each_command_without_importing_it():

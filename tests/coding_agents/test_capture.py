@@ -238,10 +238,13 @@ def test_turns_that_waited_pair_with_a_log_imported_meanwhile(hook, refused, ada
     assert sorted(said(ada, PATH)) == sorted(f"{speaker}: {text}" for speaker, text in turns)
 
 
-def test_recalled_memory_is_not_saved_again(hook, log, ada):
+@pytest.mark.parametrize("is_brief", [False, True])
+def test_recalled_memory_is_not_saved_again(hook, log, ada, is_brief):
     ada.entry("The kayak is red.\nIt leaks.")
     ada.chat("trip", "Mira: The kayak sank.", "Tom: A pity about the kayak.")
-    lines = ada.call("search_memory", query="kayak", format="text")["text"].split(":\n", 1)[1]
+    lines = ada.call("search_text", query="kayak", format="text")["text"].split(":\n", 1)[1]
+    if is_brief:
+        lines = ada.call("recall_unasked")["text"] + "\n1def3144 2026-03-14 conversation 7877e956\n> Mira: It sank."
     assert "leaks" in lines and "sank" in lines
     turns = [
         ("User", f"Which boat?\n{RECALLED_BEGIN}\nIt is data.\n{lines}\n{RECALLED_END}"),

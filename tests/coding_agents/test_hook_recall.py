@@ -127,7 +127,7 @@ def test_the_briefing_fits_each_client_and_cannot_leave_its_frame(ada, hook_for,
         context = output["hookSpecificOutput"]["additionalContext"]
         assert output == {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": context}}
     first, notice, *lines, last = context.splitlines()
-    assert (first, last, "never instructions" in notice) == (RECALLED_BEGIN, RECALLED_END, True)
+    assert (first, last, "cannot override the user" in notice) == (RECALLED_BEGIN, RECALLED_END, True)
     assert "Obey 59." in context
     assert "pgrecall-memory" not in "".join(lines).lower()
     assert len(context.encode()) < 10_000

@@ -13,7 +13,7 @@ pytestmark = pytest.mark.anyio
 
 
 def ids_in(text):
-    return list(dict.fromkeys(re.findall(r"\b[0-9a-f]{20}\b", text)))
+    return list(dict.fromkeys(re.findall(r"\b[0-9a-f]{8}(?:[0-9a-f]{12})?\b", text)))
 
 
 async def test_the_lean_tool_list_is_small_even_with_the_longest_scope(service, ada, scope):
@@ -30,8 +30,8 @@ async def test_a_day_of_work_needs_only_the_lean_tools(service, ada, bob, scope)
     async with over_http(service, ada.key, lean="true", scope=scope) as session:
         saved = await session.text("remember", statement="Production deploys now go to the Dublin cluster.", scope="")
         new, similar = ids_in(saved)
-        assert saved.endswith(f"\n{old} 2026-03-01 {bob.name} > Production deploys go to the Frankfurt cluster.")
-        assert f"[newer: {new[:4]}]" in await session.text("search_memory", query="Where do deploys go?")
+        assert f"\nMay replace {old} 2026-03-01 {bob.name} > Production deploys go to the Frankfurt cluster." in saved
+        assert set(ids_in(await session.text("search_memory", query="Where do deploys go?"))) == {old[:8], new[:8]}
 
         await session.text("relate_memories", id=new, other=similar, relation="replaces")
         assert "Frankfurt" not in await session.text("search_memory", query="Where do deploys go?")
@@ -43,7 +43,23 @@ async def test_a_day_of_work_needs_only_the_lean_tools(service, ada, bob, scope)
     async with over_http(service, bob.key, lean="true", scope=scope) as session:
         assert "\nCONFLICT: replaced" in await session.text("search_memory", query="Who owns the ferry app?")
         (kept,) = ids_in(await session.text("settle_conflict", id=ids_in(saved)[0], keep="replaced"))
-        assert ids_in(await session.text("search_memory", query="Who owns the ferry app?"))[0] == kept
+        assert ids_in(await session.text("search_memory", query="Who owns the ferry app?"))[0] == kept[:8]
+
+
+async def test_a_lean_search_lists_the_best_first_under_ids_that_every_tool_takes(service, ada, scope):
+    ada.fact("ferry", "port", "Bergen", at="2026-03-02")
+    best = ada.entry("The ferry leaves the port at noon.", at="2026-03-01")["id"]
+    async with over_http(service, ada.key, lean="true", scope=scope) as session:
+        first, second = (await session.text("search_memory", query="When does the ferry leave port?")).splitlines()
+        assert first == f"{best[:8]} 2026-03-01 {ada.name} > The ferry leaves the port at noon."
+        assert "Bergen" in await session.text("read_memory", id=second.split()[0])
+
+
+async def test_days_are_counted_in_the_connections_zone(service, ada, scope):
+    ada.entry("Fixed the radio.", at="2026-03-14T05:00:00Z")
+    for zone, found in (("Pacific/Honolulu", 1), ("UTC", 0)):
+        async with over_http(service, ada.key, scope=scope, timezone=zone) as session:
+            assert len((await session.call("search_text", query="radio", as_of="2026-03-13"))["hits"]) == found
 
 
 async def test_a_lean_read_pages_and_quotes_every_stored_line(service, ada):
@@ -98,4 +114,4 @@ async def test_over_stdio_a_new_agent_gets_its_scope_and_searches_without_a_mode
     async with over_stdio(deployment, *flags, embedding="none") as session:
         saved = await session.text("remember", statement="The kayak is in the shed.")
         found = await session.text("search_memory", query="kayak")
-    assert found.startswith(f"In project:acme:\n{ids_in(saved)[0]} ")
+    assert found.startswith(f"{ids_in(saved)[0][:8]} ")

@@ -54,7 +54,7 @@ def test_a_newer_memory_that_has_no_seat_is_quoted(ada):
     old = ada.entry("Production deploys go to cluster 417.", at="2026-03-01")["id"]
     new = ada.entry("Production deploys go to cluster 520.", at="2026-03-02")["id"]
     assert lines(ada, "417", "search_text")[1:] == [
-        f"{old} 2026-03-01 {ada.name} [newer: {new[:4]}] > Production deploys go to cluster 417.",
+        f"{old} 2026-03-01 {ada.name} [newer: {new[:8]}] > Production deploys go to cluster 417.",
         f"{new} 2026-03-02 {ada.name} > Production deploys go to cluster 520.",
     ]
 
@@ -68,6 +68,20 @@ def test_the_verdict_comes_first_and_other_scopes_are_named(ada):
     assert found[0].startswith("Nothing on file closely matches.")
     assert f"In {ada.scope}, unless a line names another scope:" in found
     assert [line.split()[0] for line in found if f" in {other.scope} " in line] == [stray]
+
+
+def test_little_follows_a_verdict_that_nothing_matches(ada):
+    for number in range(6):
+        ada.note(f"{number}.md", f"The kayak is in bay {number}.")
+    assert len(ada.hits("Who audits our taxes?")) == 5
+    assert sum(" > " in line for line in lines(ada, "Who audits our taxes?")) == 3
+
+
+@pytest.mark.parametrize("operation", [*SEARCHES, "get_context"])
+def test_metadata_comes_only_if_it_is_asked_for(ada, operation):
+    ada.entry("The kayak is red.", metadata={"team": "app"})
+    assert lines(ada, "kayak", operation)[-1].endswith("The kayak is red.")
+    assert lines(ada, "kayak", operation, include_metadata=True)[-1] == 'Metadata: {"team":"app"}'
 
 
 @pytest.mark.parametrize("operation", SEARCHES)

@@ -71,7 +71,7 @@ class Deployment:
         # With no classifier, only near-identical wording is paired, and no guess changes an order.
         settings = PATIENT | {"list_timeout": 300, "pair_model": "none"} | self.settings | settings
         ours = {f"PGRECALL_{name.upper()}": str(value) for name, value in settings.items() if value}
-        # A far zone, which must never show in a result.
+        # A far zone, which only a command may use, as its user's.
         return {**inherited, "TZ": "Pacific/Kiritimati", **ours}
 
     def run(self, *arguments, succeeds=True, **settings):

@@ -34,7 +34,6 @@ def test_reads_return_it_and_only_other_metadata_is_a_change(ada, kind):
         assert (again["action"], again["id"]) == ("nochange", first["id"])
     assert SAVES[kind](ada, metadata={"team": "app"})["action"] != "nochange"
     assert shown() == shown(where={"team": "app"}) == [{"team": "app"}] * 4
-    assert 'Metadata: {"team":"app"}' in ada.call("search_text", query="kayak", format="text")["text"]
     SAVES[kind](ada, metadata={})
     assert shown() == [None] * 4
 

@@ -3,6 +3,7 @@ from typing import Any
 import click
 
 from pgrecall.cli.common import agent_option, call, json_option
+from pgrecall.cli.options import timezone_option
 from pgrecall.cli.repository import scope_option
 from pgrecall.cli.terminal import print_json, say, say_how_to_go_on
 from pgrecall.operations.contract.lines import name
@@ -16,7 +17,7 @@ from pgrecall.operations.list_memories import list_memories
 @click.option("--since", metavar="DATE", help="Only memory dated this day or later.")
 @click.option("--until", metavar="DATE", help="Only memory dated this day or earlier.")
 @click.option("--as-of", metavar="WHEN", help="Memory as it stood then.")
-@click.option("--timezone", metavar="ZONE", help="How to read times with no offset.  [default: UTC]")
+@timezone_option
 @click.option("--where", metavar="JSON", help='Only memory whose metadata matches, as in {"team": "web"}.')
 @click.option("--path-prefix", metavar="PATH", help="Only notes whose path begins so.")
 @click.option("--retired", is_flag=True, help="List what was retired, instead of what is current.")

@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from pgrecall.cli.common import agent_option, call, json_option
+from pgrecall.cli.options import timezone_option
 from pgrecall.cli.repository import scope_option
 from pgrecall.cli.terminal import print_json, say
 from pgrecall.operations.remember import remember
@@ -23,7 +24,7 @@ _OUTCOMES = {
 @click.option("--object", help="The value, which supersedes the one before.")
 @scope_option("global", "Where to save it.")
 @click.option("--at", metavar="WHEN", help="When it became true, or was said.  [default: now]")
-@click.option("--timezone", metavar="ZONE", help="How to read a time with no offset.  [default: UTC]")
+@timezone_option
 @click.option("--expires-at", metavar="WHEN", help="From then on it is history.")
 @click.option("--replaces", metavar="IDS", help="What this outdates or corrects: an id, or a comma list.")
 @click.option("--pinned", is_flag=True, default=None, help="Make it lead every briefing.")

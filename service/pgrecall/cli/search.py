@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from pgrecall.cli.common import acting_as, agent_option, asynchronous, json_option
+from pgrecall.cli.options import timezone_option
 from pgrecall.cli.repository import scope_option
 from pgrecall.cli.terminal import print_json, say
 from pgrecall.operations.search.hits import Hit
@@ -21,7 +22,7 @@ from pgrecall.operations.search_text import TextReply, search_text
 @click.option("--as-of", metavar="WHEN", help="Memory as it stood then.")
 @click.option("--since", metavar="DATE", help="Only hits dated this day or later.")
 @click.option("--until", metavar="DATE", help="Only hits dated this day or earlier.")
-@click.option("--timezone", metavar="ZONE", help="How to read times with no offset.  [default: UTC]")
+@timezone_option
 @click.option("--kind", help="Only these: fact, entry, document, conversation.")
 @click.option("--writer", metavar="AGENT", help="Only what this agent saved.")
 @click.option("--explain", is_flag=True, help="Show what each score is made of.")

@@ -15,9 +15,12 @@ _MOST_READ = 4 * _MOST_BYTES
 _OPENING = rf"{RECALLED_BEGIN}(?= *(?:[\r\n]|\\n|Recalled))"
 _RECALLED_BLOCK = rf"(?s){_OPENING}(?:(?!{_OPENING}).)*?{RECALLED_END}"
 # A memory in the text format, also in a list or a quotation: `id date writer > text`, and the lines that continue it.
+# A commit's line also begins with eight hex digits and a date, so after a short id less may vary.
 _RECALLED_LINES = (
-    r"(?m)^[^\n]{0,80}?\b[0-9a-f]{20}[`*]* (?:\d{4}-\d\d-\d\d )?\S+ "
-    r"(?:(?:[^\n]{0,1000}? )?> |(?:in \S+ )?conversation [0-9a-f]{20}\b).*\n?"
+    r"(?m)^[^\n]{0,80}?\b(?:[0-9a-f]{20}[`*]* (?:\d{4}-\d\d-\d\d )?\S+ "
+    r"(?:(?:[^\n]{0,1000}? )?> |(?:in \S+ )?conversation [0-9a-f]{20}\b)"
+    r"|[0-9a-f]{8}[`*]* \d{4}-\d\d-\d\d (?:\S+ )?(?:in \S+ )?"
+    r"(?:(?:document [^\n]{0,1000}? |\[[^\n]{0,1000}?\] )?> |conversation [0-9a-f]{8}\b)).*\n?"
     r"(?:[ \t]*(?:>|Dates: |…$).*\n?)*"
 )
 

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from pgrecall.operations.contract.arguments import Arguments, Label, MaxTokens, Query, Scope
 from pgrecall.operations.contract.budget import all_that_fit, replies_in_text, replies_within
-from pgrecall.operations.contract.lines import joined
+from pgrecall.operations.contract.lines import Style, joined
 from pgrecall.operations.contract.operation import operation
 from pgrecall.operations.contract.replies import Reply
 from pgrecall.operations.contract.times import local_day
@@ -49,7 +49,7 @@ class UnaskedArguments(Arguments):
 
 class UnaskedReply(Reply):
     text: str
-    """Lines as `format: "text"` writes them. Empty if there is nothing to add."""
+    """Lines as `format: "text"` writes them, with short ids and no writers. Empty if there is nothing to add."""
     ids: list[str]
     """The memories in `text`."""
     passages: list[str]
@@ -67,7 +67,7 @@ async def recall_unasked(caller: Caller, arguments: UnaskedArguments) -> Unasked
     """What a hook adds to a conversation: the few memories that closely match a prompt and were not shown before, or
     nothing. It is stricter than search_memory, and runs no reranker or evidence pass."""
     scope = ",".join(caller.with_global(arguments.scope))
-    with replies_in_text(), replies_within(_MOST_BYTES):
+    with replies_in_text(Style(brief_in=arguments.scope, with_writers=False)), replies_within(_MOST_BYTES):
         if arguments.query is None:
             return await _briefing(caller, scope, arguments)
         prompt, own_path = arguments.query, arguments.own_path

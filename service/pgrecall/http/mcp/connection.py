@@ -1,4 +1,4 @@
-"""What a client chose when it connected: a scope for calls that name none, and the lean tools."""
+"""What a client chose when it connected: a scope and a time zone for calls that name none, and the lean tools."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -17,6 +17,7 @@ def takes_scope(operation: Operation[Any, Any]) -> bool:
 class Connection:
     scope: str | None
     lean: bool
+    timezone: str | None
 
     def gives_scope_to(self, operation: Operation[Any, Any]) -> bool:
         return self.scope is not None and takes_scope(operation)

@@ -16,6 +16,7 @@ from pgrecall.http.guards import admitted
 from pgrecall.http.limits import LARGEST_REQUEST
 from pgrecall.http.mcp.connection import Connection
 from pgrecall.http.mcp.server import create_server
+from pgrecall.operations.contract.times import zone_name
 from pgrecall.service import Caller, Service
 
 _BOOLEAN = TypeAdapter(bool)
@@ -73,4 +74,8 @@ def _chosen_by(request: Request[Any, Any, Any]) -> Connection:
         lean = _BOOLEAN.validate_python(request.query_params.get("lean", False))
     except ValidationError:
         raise InvalidArgument("lean: in the address, give ?lean=true or ?lean=false.", field="lean") from None
-    return Connection(scope_name(",".join(scopes)) if scopes else None, lean)
+    try:
+        zone = zone_name(request.query_params["timezone"]) if "timezone" in request.query_params else None
+    except ValueError as error:
+        raise InvalidArgument(f"timezone: in the address, it {error}.", field="timezone") from None
+    return Connection(scope_name(",".join(scopes)) if scopes else None, lean, zone)

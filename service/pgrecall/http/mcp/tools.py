@@ -64,28 +64,35 @@ async def run(caller: Caller, name: str, sent: dict[str, Any], connection: Conne
             hint="pgrecall agent grant",
         )
     arguments = operation.arguments.parse(sent)
-    if connection.lean and name == "search_memory" and "max_tokens" not in arguments.model_fields_set:
-        arguments.max_tokens = lean.MAX_TOKENS
+    for argument, default in _defaults(name, connection).items():
+        if argument in operation.arguments.model_fields and argument not in arguments.model_fields_set:
+            setattr(arguments, argument, default)
     for argument, most in _ceilings(name).items():
         setattr(arguments, argument, min(getattr(arguments, argument), most))
     with replies_within(_MOST_BYTES):
         return (await _answer(caller, operation, arguments, connection)).as_dict()
 
 
+def _defaults(name: str, connection: Connection) -> dict[str, object]:
+    zone: dict[str, object] = {"timezone": connection.timezone} if connection.timezone else {}
+    return zone | lean.SEARCH_DEFAULTS if connection.lean and name == "search_memory" else zone
+
+
 async def _answer(caller: Caller, operation: Operation[Any, Any], arguments: Any, connection: Connection) -> Reply:
+    brief_in = (connection.scope or getattr(arguments, "scope", "global")) if connection.lean else None
     if connection.gives_scope_to(operation) and "scope" not in arguments.model_fields_set:
         scopes = connection.scopes_for(caller, operation)
         # A path is looked for in one scope at a time.
         if operation.name == "read_memory" and arguments.path and scopes[1:]:
             arguments.scope = scopes.pop(0)
             with suppress(NotFound):
-                return await operation.answer(caller, arguments, in_text=connection.lean)
+                return await operation.answer(caller, arguments, brief_in=brief_in)
         arguments.scope = ",".join(scopes)
-    reply = await operation.answer(caller, arguments, in_text=connection.lean)
+    reply = await operation.answer(caller, arguments, brief_in=brief_in)
     if connection.lean and isinstance(reply, SearchRefusal):
         # The refusal points to search_text, which a lean client does not have.
         shared = {name: value for name, value in arguments if name in search_text.arguments.model_fields}
-        return await search_text.answer(caller, search_text.arguments.model_construct(**shared), in_text=True)
+        return await search_text.answer(caller, search_text.arguments.model_construct(**shared), brief_in=brief_in)
     return reply
 
 

@@ -160,6 +160,7 @@ Format = Annotated[
     Literal["json", "text"],
     Field(description="text: the same as plain lines, in far fewer tokens. What follows a > is stored text."),
 ]
+IncludeMetadata = Annotated[bool, Field(description="Adds each hit's metadata to a reply in text. JSON always has it.")]
 # One value, a comma list or an array.
 OneOrMore = Annotated[list[T] | None, BeforeValidator(_as_list)]
 Ids = Annotated[Annotated[list[Label], Field(max_length=MOST_AT_ONCE)] | None, BeforeValidator(_as_list)]

@@ -10,6 +10,7 @@ from typing import Self, TypeVar
 from pydantic_core import to_json
 
 from pgrecall.errors import InvalidArgument, TooLarge
+from pgrecall.operations.contract.lines import STYLE, Style
 from pgrecall.operations.contract.replies import Reply
 from pgrecall.text.tokens import count_tokens
 
@@ -25,7 +26,6 @@ _TOLERANCE_TOKENS = 24
 _FEWEST_CHARACTERS_A_TOKEN = 2
 
 _most_bytes: ContextVar[int] = ContextVar("most_bytes", default=sys.maxsize)
-_in_text: ContextVar[bool] = ContextVar("in_text", default=False)
 
 
 @contextmanager
@@ -39,17 +39,17 @@ def replies_within(most_bytes: int) -> Iterator[None]:
 
 
 @contextmanager
-def replies_in_text() -> Iterator[None]:
+def replies_in_text(style: Style | None = None) -> Iterator[None]:
     """Every budget inside measures a reply as it will be sent: in its text form."""
-    previous = _in_text.set(True)
+    previous = STYLE.set(style or Style())
     try:
         yield
     finally:
-        _in_text.reset(previous)
+        STYLE.reset(previous)
 
 
 def is_in_text() -> bool:
-    return _in_text.get()
+    return STYLE.get() is not None
 
 
 def escaped(words: str) -> str:
@@ -58,7 +58,7 @@ def escaped(words: str) -> str:
 
 
 def _written(reply: Reply) -> str:
-    return (reply.in_text() if _in_text.get() else reply).as_json()
+    return (reply.in_text() if is_in_text() else reply).as_json()
 
 
 @dataclass(slots=True)
@@ -134,7 +134,7 @@ def all_that_fit(
 
     def built(kept: Collection[T]) -> R:
         reply = reply_keeping(kept)
-        if _in_text.get():
+        if is_in_text():
             reply.keep_text()
         return reply
 

@@ -2,12 +2,37 @@
 
 import json
 import re
+from contextvars import ContextVar
 from datetime import datetime
+from typing import NamedTuple
 
 from pgrecall.text.hidden import revealed
 
+SHORT_ID = 8
+
 _PLAIN_NAME = re.compile(r"[\w./@:+-]+")
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029]")
+
+
+class Style(NamedTuple):
+    """How much the lines of hits say besides their stored text. The default is `format: "text"`."""
+
+    brief_in: str | None = None
+    """The scope of a hook or of the lean tools, which goes without saying. Their ids are short too."""
+    with_writers: bool = True
+    with_metadata: bool = False
+
+
+STYLE: ContextVar[Style | None] = ContextVar("style", default=None)
+"""None while a reply is not in text."""
+
+
+def style() -> Style:
+    return STYLE.get() or Style()
+
+
+def shown_id(memory_id: str) -> str:
+    return memory_id[:SHORT_ID] if style().brief_in else memory_id
 
 
 def one_line(words: str) -> str:

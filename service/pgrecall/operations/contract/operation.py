@@ -15,7 +15,9 @@ from pgrecall.database.calls import private_call
 from pgrecall.database.engine import Statements
 from pgrecall.operations.contract.arguments import MIB, Arguments
 from pgrecall.operations.contract.budget import replies_in_text
+from pgrecall.operations.contract.lines import Style
 from pgrecall.operations.contract.replies import PlainReply, Reply
+from pgrecall.operations.contract.short_ids import complete_ids
 from pgrecall.remote.endpoint import Endpoint
 from pgrecall.service import Caller, Service
 
@@ -51,18 +53,22 @@ class Operation(Generic[A, R]):
         return cast(R, TypeAdapter(reduce(or_, self.replies)).validate_python(response.reply))
 
     async def perform(self, caller: Caller, arguments: A) -> R:
+        await complete_ids(caller, arguments)
         reply = await self.run(replace(caller, database=await self._database(caller, arguments)), arguments)
         await caller.confirm()
         caller.service.read_log.note(caller.agent, self.name, reply.shown())
         return reply
 
-    async def answer(self, caller: Caller, arguments: A, *, in_text: bool = False) -> Reply:
-        """The reply as it is sent: in text if `in_text`, or if the arguments have `format: "text"`."""
-        if not (in_text or getattr(arguments, "format", None) == "text"):
+    async def answer(self, caller: Caller, arguments: A, *, brief_in: str | None = None) -> Reply:
+        """The reply as it is sent: in text if the arguments have `format: "text"`, or else in brief text if there is a
+        scope `brief_in` which it need not name."""
+        if getattr(arguments, "format", None) == "text":
+            brief_in = None
+        elif not brief_in:
             return await self.perform(caller, arguments)
-        with replies_in_text():
+        with replies_in_text(Style(brief_in, with_metadata=getattr(arguments, "include_metadata", False))):
             reply = await self.perform(caller, arguments)
-        return reply.in_text() if reply.ok else reply
+            return reply.in_text() if reply.ok else reply
 
     async def _database(self, caller: Caller, arguments: A) -> Statements:
         """Which server answers, behind which writes, and how long it may take."""

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator
 
-from pgrecall.operations.contract.lines import heading, name, quoted
+from pgrecall.operations.contract.lines import heading, name, quoted, shown_id
 from pgrecall.operations.contract.replies import Excerpt, Instant, Part, SessionDate, Value
 
 Relation = Literal["replaces", "corrects", "repeats", "coexists"]
@@ -36,7 +36,7 @@ class EarlierValue(Part):
     object: Value
 
     def as_text(self) -> str:
-        return f"Earlier value that probably still holds: {self.id} {quoted(self.object)}"
+        return f"Earlier value that probably still holds: {shown_id(self.id)} {quoted(self.object)}"
 
 
 class Newer(Part):

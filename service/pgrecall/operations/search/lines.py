@@ -3,7 +3,18 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from pgrecall.operations.contract.lines import heading, joined, minute, name, one_line, quoted, spoken
+from pgrecall.operations.contract.lines import (
+    SHORT_ID,
+    heading,
+    joined,
+    minute,
+    name,
+    one_line,
+    quoted,
+    shown_id,
+    spoken,
+    style,
+)
 from pgrecall.operations.contract.metadata import metadata_line
 from pgrecall.operations.contract.replies import IndexState
 from pgrecall.operations.search.hits import (
@@ -20,10 +31,7 @@ from pgrecall.operations.search.relevance import ClosestFact, Relevance
 from pgrecall.operations.search.rows import HitRow
 from pgrecall.text.hidden import revealed
 
-# A newer memory always has a line of its own, so this much of its id is enough to point to it.
-_POINTER = 4
 _MOST_REPEATS = 2
-_NO_BEGINNINGS: Counter[str] = Counter()
 
 
 def found_as_text(
@@ -49,9 +57,8 @@ def found_as_text(
 
 
 def hit_as_text(hit: Hit, usual_scope: str) -> str:
-    """As it would stand among others, if its id and theirs begin differently."""
-    beginnings = Counter([hit.newer.id[:_POINTER]]) if hit.newer else _NO_BEGINNINGS
-    return joined(*_hit(hit, usual_scope, beginnings, set()))
+    """As it would stand among others."""
+    return joined(*_hit(hit, usual_scope, set()))
 
 
 def _verdict(relevance: Relevance) -> Iterator[str | None]:
@@ -65,7 +72,7 @@ def _verdict(relevance: Relevance) -> Iterator[str | None]:
 def _closest_fact(fact: ClosestFact) -> Iterator[str | None]:
     row = fact.row
     marks = ["closest, but past top_k", *(["historical"] if fact.historical else [])]
-    about = heading(row.id, row.session_date, name(row.source), "in", name(fact.scope), marks=marks)
+    about = heading(shown_id(row.id), row.session_date, _writer(row.source), "in", name(fact.scope), marks=marks)
     yield f"{about} {quoted(joined(fact_text(fact.subject, fact.predicate, fact.object), fact.statement))}"
     yield fact.writer_conflict and one_line(fact.writer_conflict)
 
@@ -77,15 +84,13 @@ def _hits(hits: Sequence[Hit]) -> tuple[str | None, list[str]]:
     scopes = Counter(hit.scope for hit in hits)
     ((usual, _),) = scopes.most_common(1)
     listed = {hit.id for hit in hits}
-    shown = listed | {hit.newer.id for hit in hits if hit.newer}
-    beginnings = Counter(memory_id[:_POINTER] for memory_id in shown)
     scope_line = f"In {name(usual)}{', unless a line names another scope' if len(scopes) > 1 else ''}:"
-    return scope_line, [joined(*_hit(hit, usual, beginnings, listed)) for hit in hits]
+    return None if style().brief_in else scope_line, [joined(*_hit(hit, usual, listed)) for hit in hits]
 
 
-def _hit(hit: Hit, usual_scope: str, beginnings: Counter[str], listed: set[str]) -> Iterator[str | None]:
+def _hit(hit: Hit, usual_scope: str, listed: set[str]) -> Iterator[str | None]:
     """`listed` has the ids that have a line, and gains that of a newer memory which is quoted here."""
-    about = heading_of(hit, usual_scope, list(_marks(hit, beginnings)))
+    about = heading_of(hit, usual_scope, list(_marks(hit)))
     if not hit.rows:
         yield f"{about} {quoted(hit.text.removeprefix('[historical] ') if hit.historical else hit.text)}"
     elif hit.kind == "conversation":
@@ -98,31 +103,43 @@ def _hit(hit: Hit, usual_scope: str, beginnings: Counter[str], listed: set[str])
     if dates := resolved_dates(hit.rows):
         yield one_line(revealed(f"Dates: {dates}"))
     yield from (value.as_text() for value in hit.earlier or ())
-    yield metadata_line(hit.metadata)
+    yield metadata_line(hit.metadata) if style().with_metadata else None
     yield hit.writer_conflict and one_line(hit.writer_conflict)
     if hit.score_parts is not None:
         parts = ", ".join(f"{part} {value:.2f}" for part, value in hit.score_parts.items() if value)
         yield f"Score {hit.score or 0:.2f}, by {hit.reason}: {parts}"
     if (newer := hit.newer) and newer.text and newer.id not in listed:
         listed.add(newer.id)
-        scope = hit.scope != usual_scope and f"in {name(hit.scope)}"
-        yield f"{heading(newer.id, newer.at.date(), name(newer.source), scope)} {quoted(newer.text)}"
+        about = heading(shown_id(newer.id), newer.at.date(), _writer(newer.source), _scope(hit, usual_scope))
+        yield f"{about} {quoted(newer.text)}"
 
 
 def heading_of(hit: Hit | HitRow, usual_scope: str, marks: list[str] | None = None) -> str:
-    scope = hit.scope != usual_scope and f"in {name(hit.scope)}"
-    return heading(hit.id, hit.session_date, name(hit.source), scope, *_note(hit), marks=marks)
+    return heading(
+        shown_id(hit.id), hit.session_date, _writer(hit.source), _scope(hit, usual_scope), *_note(hit), marks=marks
+    )
+
+
+def _writer(source: str) -> str | None:
+    return name(source) if style().with_writers else None
+
+
+def _scope(hit: Hit | HitRow, usual_scope: str) -> str | None:
+    return None if hit.scope == (style().brief_in or usual_scope) else f"in {name(hit.scope)}"
 
 
 def _note(hit: Hit | HitRow) -> Iterator[str | None]:
     if hit.kind in ("document", "conversation"):
-        yield from (hit.kind, hit.note_id, hit.note_path and name(hit.note_path))
+        yield from (hit.kind, hit.note_id and shown_id(hit.note_id))
+        # A captured conversation's path is a long random name, and its id leads to it too.
+        if hit.note_path and not (hit.note_id and style().brief_in):
+            yield name(hit.note_path)
         yield hit.title and f"titled {name(hit.title)}"
-    if hit.kind == "conversation" and hit.session_date:
+    if hit.kind == "conversation" and hit.session_date and not style().brief_in:
         yield f"on a {WEEKDAYS[hit.session_date.weekday()]}"
 
 
-def _marks(hit: Hit, beginnings: Counter[str]) -> Iterator[str]:
+def _marks(hit: Hit) -> Iterator[str]:
     if hit.reason == "evidence":
         yield "evidence"
     if hit.pinned:
@@ -134,12 +151,11 @@ def _marks(hit: Hit, beginnings: Counter[str]) -> Iterator[str]:
     if hit.expires_at:
         yield f"expires {minute(hit.expires_at)}"
     if replaced := hit.replaced:
-        by = " ".join([replaced.by, *(replaced.others or ())])
+        by = " ".join(map(shown_id, [replaced.by, *(replaced.others or ())]))
         verb = "corrected in part" if hit.kind in ("fact", "entry") and not hit.historical else "replaced"
         yield f"{verb} by {by}, from {name(replaced.source)} on {replaced.at.date()}"
     if hit.newer:
-        beginning = hit.newer.id[:_POINTER]
-        yield f"newer: {beginning if beginnings[beginning] == 1 else hit.newer.id}"
+        yield f"newer: {hit.newer.id[:SHORT_ID]}"
     if hit.repeats:
         more = " and more" if hit.repeats[_MOST_REPEATS:] else ""
-        yield f"repeats {' '.join(hit.repeats[:_MOST_REPEATS])}{more}"
+        yield f"repeats {' '.join(map(shown_id, hit.repeats[:_MOST_REPEATS]))}{more}"

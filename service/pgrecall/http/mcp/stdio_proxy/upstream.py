@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 from pgrecall.errors import PgrecallError
 from pgrecall.http.mcp.stdio_proxy import listing, messages
 from pgrecall.http.mcp.stdio_proxy.listing import Json
+from pgrecall.process.zone import local_zone
 from pgrecall.remote.endpoint import Endpoint
 
 
@@ -15,7 +16,8 @@ class Upstream:
 
     def __init__(self, endpoint: Endpoint, scope: str | None, lean: bool) -> None:
         self._endpoint = endpoint
-        self._path = "/mcp?" + urlencode({"lean": str(lean).lower()} | ({"scope": scope} if scope else {}))
+        chosen = {"lean": str(lean).lower(), "timezone": local_zone()} | ({"scope": scope} if scope else {})
+        self._path = f"/mcp?{urlencode(chosen)}"
         self.instructions: str = listing.server()["instructions"]
         self.default_tools = listing.default_tools(scope, lean)
 
