@@ -127,6 +127,12 @@ def test_a_briefing_reads_nothing_superseded_or_expired(connection):
     assert read["timeline_cache_latest"] == 61 and "memories_by_date" not in +read
 
 
+def test_a_briefing_reads_only_the_latest_sessions(connection):
+    """The scope has 300, of 20 turns each."""
+    read = rows_read(connection, "SELECT * FROM get_context(NULL, 'project:large', '{}', %s)", [100])
+    assert 0 < read["passages_latest"] <= 60 and read["passages"] < 500
+
+
 @pytest.mark.parametrize("call", ["memory_status(NULL, %s, '', 50)", "get_overview(NULL, %s, 30, 0, 10)"])
 def test_counting_reads_no_memory_and_no_job(connection, call):
     """Of a large scope, while hundreds of its passages await a new model."""

@@ -40,7 +40,7 @@ def test_every_reply_that_shows_memory_is_logged_as_it_was_sent(ada, bob, admin)
         assert last("search_text", query="paddle", format=form)[1] == whole_chat
         assert last("search_text", query="17", format=form)[1] == {old_gate, new_gate}  # It quotes the newer one.
         assert last("search_memory", query="Who bought a paddle?", format=form)[1] >= whole_chat
-        assert last("get_context", format=form)[1] == {garage, old_gate, new_gate, *ids(read["turns"])}
+        assert last("get_context", format=form)[1] == {garage, old_gate, new_gate, *whole_chat}
     recalled, shown = last("recall_unasked")
     assert shown == set(recalled["ids"]) >= {garage}
     assert last("retrieve_memory", subject="mira")[1] == {garage}
