@@ -135,6 +135,8 @@ CREATE TABLE facts (
     object        text,
     statement     text,
     via           text,
+    -- Globs of the files that it is about.
+    paths         text[],
     -- Digests of the two, whatever their spelling. Values with the same keys are one series.
     subject_key   bytea NOT NULL,
     predicate_key bytea NOT NULL,
@@ -150,6 +152,7 @@ CREATE TABLE entries (
     id         bigint NOT NULL,
     statement  text NOT NULL,
     via        text,
+    paths      text[],
     -- A digest that entries share if they differ only in case, spacing and closing punctuation.
     repeat_key bytea NOT NULL,
     PRIMARY KEY (scope_id, id),
@@ -492,6 +495,24 @@ CREATE INDEX lasting_guesses_by_confidence ON lasting_guesses (scope_id, confide
 CREATE INDEX lasting_guesses_by_saying ON lasting_guesses (scope_id, saying, said_at, id) WHERE saying IS NOT NULL;
 -- For the sentences that a new one may repeat or overturn.
 CREATE INDEX lasting_guesses_latest ON lasting_guesses (scope_id, id) WHERE embedding IS NOT NULL;
+
+-- The files that a current fact or entry is about. Only index/paths.sql changes it.
+CREATE TABLE file_ties (
+    scope_id   integer NOT NULL,
+    id         bigint NOT NULL,
+    glob       text COLLATE "C" NOT NULL,
+    -- What it is looked up by, and then matched with. See text/paths.sql.
+    anchor     text COLLATE "C" NOT NULL,
+    regex      text NOT NULL,
+    -- It is one of the memory's `paths`, and not only in its words.
+    is_given   boolean NOT NULL,
+    -- It is one file or folder, which the memory takes to exist.
+    is_certain boolean NOT NULL,
+    PRIMARY KEY (scope_id, id, glob),
+    FOREIGN KEY (scope_id, id) REFERENCES memories ON DELETE CASCADE
+);
+-- For the latest memories about a file.
+CREATE INDEX file_ties_by_anchor ON file_ties (scope_id, anchor, is_given, id) WHERE anchor IS NOT NULL;
 
 -- Embedding models.
 CREATE TABLE models (

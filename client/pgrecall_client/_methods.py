@@ -652,6 +652,7 @@ class Client(Connection):
         add: bool | None = None,
         ended: bool | None = None,
         if_current: str | None = None,
+        paths: Sequence[str] | None = None,
         via: str | None = None,
     ) -> RememberReply:
         """Save one thing for later. For something that has a value (an owner, an address, a setting) give subject,
@@ -676,6 +677,8 @@ class Client(Connection):
             ended: With subject and predicate and no object: its values, or those in `replaces`, stopped holding.
                 Default: False.
             if_current: Save only if this id is the current version, or, given `none`, if there is none.
+            paths: Globs of the files that it is about, such as db/migrate/**. Default: as the memory that it
+                replaces.
             via: A free label for where this came from.
         """
         return self._send(
@@ -697,6 +700,7 @@ class Client(Connection):
                 "add": add,
                 "ended": ended,
                 "if_current": if_current,
+                "paths": paths,
                 "via": via,
             },
             RememberReply,
@@ -1045,6 +1049,30 @@ class Client(Connection):
         return self._send(
             "recall_unasked",
             {"scope": scope, "query": query, "shown": shown, "own_path": own_path, "max_tokens": max_tokens},
+            UnaskedReply,
+            reads=True,
+        )
+
+    def recall_for_files(
+        self,
+        files: Sequence[str],
+        *,
+        scope: str | None = None,
+        shown: Sequence[str] | None = None,
+        max_tokens: int | None = None,
+    ) -> UnaskedReply:
+        """What a hook adds when an agent changes these files: the few current memories that are tied to them and were
+        not shown before, or nothing.
+
+        Args:
+            scope: global, project:<slug> or user:<id>. Default: 'global'.
+            files: From the top of the project.
+            shown: The `passages` of this conversation's earlier replies.
+            max_tokens: Bounds the whole reply. Default: 600.
+        """
+        return self._send(
+            "recall_for_files",
+            {"scope": scope, "files": files, "shown": shown, "max_tokens": max_tokens},
             UnaskedReply,
             reads=True,
         )
@@ -1842,6 +1870,7 @@ class AsyncClient(AsyncConnection):
         add: bool | None = None,
         ended: bool | None = None,
         if_current: str | None = None,
+        paths: Sequence[str] | None = None,
         via: str | None = None,
     ) -> RememberReply:
         """Save one thing for later. For something that has a value (an owner, an address, a setting) give subject,
@@ -1866,6 +1895,8 @@ class AsyncClient(AsyncConnection):
             ended: With subject and predicate and no object: its values, or those in `replaces`, stopped holding.
                 Default: False.
             if_current: Save only if this id is the current version, or, given `none`, if there is none.
+            paths: Globs of the files that it is about, such as db/migrate/**. Default: as the memory that it
+                replaces.
             via: A free label for where this came from.
         """
         return await self._send(
@@ -1887,6 +1918,7 @@ class AsyncClient(AsyncConnection):
                 "add": add,
                 "ended": ended,
                 "if_current": if_current,
+                "paths": paths,
                 "via": via,
             },
             RememberReply,
@@ -2239,6 +2271,30 @@ class AsyncClient(AsyncConnection):
         return await self._send(
             "recall_unasked",
             {"scope": scope, "query": query, "shown": shown, "own_path": own_path, "max_tokens": max_tokens},
+            UnaskedReply,
+            reads=True,
+        )
+
+    async def recall_for_files(
+        self,
+        files: Sequence[str],
+        *,
+        scope: str | None = None,
+        shown: Sequence[str] | None = None,
+        max_tokens: int | None = None,
+    ) -> UnaskedReply:
+        """What a hook adds when an agent changes these files: the few current memories that are tied to them and were
+        not shown before, or nothing.
+
+        Args:
+            scope: global, project:<slug> or user:<id>. Default: 'global'.
+            files: From the top of the project.
+            shown: The `passages` of this conversation's earlier replies.
+            max_tokens: Bounds the whole reply. Default: 600.
+        """
+        return await self._send(
+            "recall_for_files",
+            {"scope": scope, "files": files, "shown": shown, "max_tokens": max_tokens},
             UnaskedReply,
             reads=True,
         )

@@ -131,6 +131,20 @@ class FeedArguments(TypedDict):
     limit: NotRequired[int]
 
 
+class FilesArguments(TypedDict):
+    scope: NotRequired[str]
+    """global, project:<slug> or user:<id>."""
+
+    files: Sequence[str]
+    """From the top of the project."""
+
+    shown: NotRequired[Sequence[str]]
+    """The `passages` of this conversation's earlier replies."""
+
+    max_tokens: NotRequired[int]
+    """Bounds the whole reply."""
+
+
 class GrantArguments(TypedDict):
     name: str
     read: NotRequired[Sequence[str] | None]
@@ -405,6 +419,9 @@ class RememberArguments(TypedDict):
     if_current: NotRequired[str | None]
     """Save only if this id is the current version, or, given `none`, if there is none."""
 
+    paths: NotRequired[Sequence[str] | None]
+    """Globs of the files that it is about, such as db/migrate/**. Default: as the memory that it replaces."""
+
     via: NotRequired[str | None]
     """A free label for where this came from."""
 
@@ -448,6 +465,9 @@ class RememberItem(TypedDict):
 
     if_current: NotRequired[str | None]
     """Save only if this id is the current version, or, given `none`, if there is none."""
+
+    paths: NotRequired[Sequence[str] | None]
+    """Globs of the files that it is about, such as db/migrate/**. Default: as the memory that it replaces."""
 
     via: NotRequired[str | None]
     """A free label for where this came from."""
@@ -749,6 +769,7 @@ class Exported(TypedDict):
     speaker: NotRequired[str | None]
     ref: NotRequired[str | None]
     via: NotRequired[str | None]
+    paths: NotRequired[Sequence[str] | None]
     text: NotRequired[str | None]
     metadata: NotRequired[Mapping[str, Any] | None]
     """Your own fields: a JSON object of up to 16 KiB, which reads return and `where` filters on."""

@@ -225,6 +225,14 @@ class ListedKey(Model):
     expired: bool
 
 
+class NamedFile(Model):
+    """A file or folder that a memory takes to exist. Only a hook can tell whether it does."""
+
+    id: str
+    scope: str
+    path: str
+
+
 class Newer(Model):
     id: str
     """A fact's, an entry's or a turn's."""
@@ -464,6 +472,9 @@ class StoredMemory(Model):
     speaker: str | None = None
     ref: str | None = None
     via: str | None = None
+    paths: list[str] | None = None
+    """Globs of the files that it was tied to."""
+
     metadata: dict[str, Any] | None = None
     text: str | None = None
     preview: str | None = None
@@ -498,6 +509,9 @@ class UnaskedReply(Model):
 
     passages: list[str]
     """Each part of them, as `id:position`. Another section of a document may still be recalled later."""
+
+    files: list[NamedFile]
+    """The files and folders that those memories take to exist."""
 
 
 class UndoReply(Model):
@@ -881,6 +895,9 @@ class Inspected(Model):
     speaker: str | None = None
     ref: str | None = None
     via: str | None = None
+    paths: list[str] | None = None
+    """Globs of the files that it was tied to."""
+
     metadata: dict[str, Any] | None = None
     text: str | None = None
     preview: str | None = None
@@ -948,6 +965,9 @@ class ReadReply(Model):
     speaker: str | None = None
     ref: str | None = None
     via: str | None = None
+    paths: list[str] | None = None
+    """Globs of the files that it was tied to."""
+
     metadata: dict[str, Any] | None = None
     text: str | None = None
     preview: str | None = None
@@ -1024,6 +1044,9 @@ class InspectReply(Model):
     speaker: str | None = None
     ref: str | None = None
     via: str | None = None
+    paths: list[str] | None = None
+    """Globs of the files that it was tied to."""
+
     metadata: dict[str, Any] | None = None
     text: str | None = None
     preview: str | None = None

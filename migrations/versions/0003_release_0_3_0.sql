@@ -217,6 +217,27 @@ CREATE INDEX lasting_guesses_latest ON lasting_guesses (scope_id, id) WHERE embe
 ALTER TABLE lasting_guesses ALTER scope_id SET (n_distinct = 1), ALTER embedding SET STATISTICS 0;
 SET LOCAL search_path = memory_private;
 
+------------------------------------------------------------------------------------------ Files
+
+ALTER TABLE facts ADD paths text[], ALTER paths SET STATISTICS 0;
+ALTER TABLE entries ADD paths text[], ALTER paths SET STATISTICS 0;
+
+-- sql/index/paths.sql fills it.
+CREATE TABLE file_ties (
+    scope_id   integer NOT NULL,
+    id         bigint NOT NULL,
+    glob       text COLLATE "C" NOT NULL,
+    anchor     text COLLATE "C" NOT NULL,
+    regex      text NOT NULL,
+    is_given   boolean NOT NULL,
+    is_certain boolean NOT NULL,
+    PRIMARY KEY (scope_id, id, glob),
+    FOREIGN KEY (scope_id, id) REFERENCES memories ON DELETE CASCADE
+);
+ALTER TABLE file_ties ALTER scope_id SET (n_distinct = 1),
+                      ALTER glob SET STATISTICS 0, ALTER anchor SET STATISTICS 0, ALTER regex SET STATISTICS 0;
+CREATE INDEX file_ties_by_anchor ON file_ties (scope_id, anchor, is_given, id) WHERE anchor IS NOT NULL;
+
 ------------------------------------------------------------------------------------------ Passages
 
 -- This is right for all but those with links, which the filling of the cache then corrects.

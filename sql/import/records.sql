@@ -2,10 +2,10 @@
 -- retired that. Any other record is an ordinary write. So is one whose replacement was erased, since nothing is current
 -- in its place.
 
--- What the record leaves out, of a fact's statement, the metadata and the expiry, is not compared.
+-- What the record leaves out, of a fact's statement, the metadata, the paths and the expiry, is not compared.
 CREATE FUNCTION matches_record(m memories, sent jsonb) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN m.id IS NOT NULL AND repeats_metadata(m.scope_id, m.id, sent)
+    RETURN m.id IS NOT NULL AND repeats_metadata(m.scope_id, m.id, sent) AND repeats_paths(m.scope_id, m.id, sent)
        AND m.expires_at IS NOT DISTINCT FROM coalesce((sent ->> 'expires_at')::timestamptz, m.expires_at)
        AND CASE m.kind
            WHEN 'document' THEN (SELECT markdown = sent ->> 'markdown' FROM documents WHERE (scope_id, id) = (m.scope_id, m.id))

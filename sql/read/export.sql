@@ -29,6 +29,7 @@ BEGIN
         'subject', facts.subject, 'predicate', facts.predicate, 'object', facts.object,
         'speaker', turns.speaker, 'ref', turns.ref, 'via', coalesce(facts.via, entries.via),
         'text', coalesce(facts.statement, entries.statement, documents.markdown, turns.text),
+        'paths', nullif(coalesce(facts.paths, entries.paths), '{}'),
         -- As a string, which keeps its nulls from being stripped. The service writes it out as an object.
         'metadata', metadata_at(m.scope_id, m.id)::text,
         'gap', CASE m.kind WHEN 'turn' THEN nullif(gap_before(m.scope_id, m.id), 0) END,

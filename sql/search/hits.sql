@@ -19,6 +19,8 @@ CREATE TYPE hit_row AS (
     metadata jsonb,
     -- The line in which its document says that it is superseded.
     status text,
+    -- The files and folders that it takes to exist.
+    files text[],
     -- As earlier_values gives them.
     earlier jsonb
 );
@@ -93,6 +95,8 @@ BEGIN
            has_pins AND s.kind <> 'turn' AND NOT is_historical(p, filters) AND has_pin(p, filters),
            NOT is_historical(p, filters) AND holds_lasting(p, m, s.repeat_ids),
            CASE WHEN s.reason IS NOT NULL THEN hit.metadata END, p.status,
+           CASE WHEN s.kind IN ('fact', 'entry') THEN ARRAY(
+               SELECT glob FROM file_ties WHERE (scope_id, id) = (m.scope_id, m.id) AND is_certain) END,
            CASE WHEN s.kind = 'fact' AND m.id <> m.series_id THEN earlier_values(m.scope_id, m.id, filters) END
     FROM unnest(seats) AS s
     JOIN hits AS hit USING (group_id)

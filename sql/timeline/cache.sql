@@ -129,6 +129,7 @@ DECLARE
     older CONSTANT bigint[] := ARRAY(SELECT unnest(affected) EXCEPT SELECT memory_id FROM unnest(new_text));
 BEGIN
     PERFORM add_passages(in_scope, part) FROM in_indexing_order(in_scope, new_text) AS part;
+    PERFORM refresh_ties(in_scope, affected);
     IF older <> '{}' THEN
         PERFORM copy_timeline_to_passages(in_scope, older);
         PERFORM repartition(in_scope, ARRAY(SELECT p FROM passages_of(in_scope, older) AS p));

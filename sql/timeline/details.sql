@@ -20,7 +20,7 @@ SELECT m.scope_id, m.id AS memory_id, m.series_id, m.writer_id,
        coalesce(documents.title, paths.title) AS title,
        coalesce(facts.statement, entries.statement, documents.markdown, turns.text) AS text,
        facts.subject, facts.predicate, facts.object, turns.speaker, turns.ref,
-       coalesce(facts.via, entries.via) AS via,
+       coalesce(facts.via, entries.via) AS via, nullif(coalesce(facts.paths, entries.paths), '{}') AS paths,
        metadata_at(m.scope_id, CASE m.kind WHEN 'turn' THEN m.series_id ELSE m.id END) AS metadata,
        CASE m.kind WHEN 'fact' THEN writer_conflict(m, NULL) END AS writer_conflict
 FROM memories AS m

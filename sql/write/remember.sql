@@ -69,12 +69,13 @@ BEGIN
        AND (new.statement IS NULL OR new.statement = old.statement)
        AND (stated_at IS NULL OR is_added OR stated_at = before.at AND old.id IS NOT NULL)
        AND (old.id IS NULL OR before.expires_at IS NOT DISTINCT FROM (sent ->> 'expires_at')::timestamptz
-                              AND repeats_metadata(write.scope_id, before.id, sent))
+                              AND repeats_metadata(write.scope_id, before.id, sent) AND repeats_paths(write.scope_id, before.id, sent))
     THEN
         before.kind := 'fact';
         RETURN outcome(before, 'nochange') || CASE WHEN old.id IS NULL THEN '{"id": null}' ELSE '{}' END::jsonb;
     END IF;
 
+    sent := with_paths_of(write.scope_id, ARRAY[coalesce(before.id, latest.id)], sent);
     saved := add_memory(write, 'fact', series, sent || jsonb_build_object('is_added', nullif(is_added, false)));
 
     action := CASE
@@ -169,7 +170,7 @@ BEGIN
     WHERE (e.scope_id, md5(e.statement), e.statement) = (write.scope_id, md5(words), words)
       AND (m.writer_id, m.session_date) = (write.writer_id, day) AND end_of(t.holds) > write.now
       AND m.expires_at IS NOT DISTINCT FROM (sent ->> 'expires_at')::timestamptz AND repeats_metadata(m.scope_id, m.id, sent)
-      AND (replaces IS NULL OR already_replaces(write, m, target))
+      AND repeats_paths(m.scope_id, m.id, sent) AND (replaces IS NULL OR already_replaces(write, m, target))
     LIMIT 1;
     IF replaces IS NULL THEN
         PERFORM require_current(if_current, saved.public_id);
@@ -187,6 +188,7 @@ BEGIN
                            jsonb_build_object('currentId', newest.public_id));
         END IF;
         PERFORM require_unreplaced(write, target);
+        sent := with_paths_of(write.scope_id, ARRAY[target.id], sent);
         action := 'supersede';
     END IF;
     saved := add_memory(write, 'entry', CASE target.kind WHEN 'entry' THEN target.series_id END, sent);
@@ -238,6 +240,9 @@ BEGIN
         IF (replaceable(write, replaces[1])).kind <> 'fact' THEN
             RETURN remember_entry(write, sent || jsonb_build_object('replaces', replaces[1]));
         END IF;
+    END IF;
+    IF cardinality(replaces) > 0 THEN
+        sent := with_paths_of(write.scope_id, ARRAY(SELECT (memory_with(write.scope_id, wanted)).id FROM unnest(replaces) AS wanted), sent);
     END IF;
     -- What is replaced must be current in any case.
     sent := sent - CASE WHEN sent ->> 'if_current' = ANY (replaces) THEN 'if_current' ELSE '' END;

@@ -45,6 +45,9 @@ class Claude(Agent):
     def delegating(self, task):
         return [("Agent", {"description": "Look it up", "prompt": task, "subagent_type": "general-purpose"})]
 
+    def writing(self, file):
+        return [("Write", {"file_path": str(file), "content": "SELECT 1;"})]
+
     def configure(self):
         self.environment |= {
             "ANTHROPIC_BASE_URL": self.model.origin,
@@ -55,7 +58,7 @@ class Claude(Agent):
         }
 
     def trust(self, repository):
-        self.write(".claude/settings.json", json.dumps({"permissions": {"allow": ["mcp__pgrecall"]}}))
+        self.write(".claude/settings.json", json.dumps({"permissions": {"allow": ["mcp__pgrecall", "Write"]}}))
 
     def command(self, resume):
         # The wrapper finds the program without the package's install script.
@@ -71,6 +74,11 @@ class Codex(Agent):
             return {"targets": re.findall(r"[0-9a-f-]{36}", str(request["input"][-1]["output"]))}
 
         return [("multi_agent_v1spawn_agent", {"message": task}), ("multi_agent_v1wait_agent", spawned)]
+
+    def writing(self, file):
+        """Only a model that Codex knows is offered apply_patch."""
+        self._add(model="gpt-5.5", sandbox_mode="danger-full-access")
+        return [("apply_patch", f"*** Begin Patch\n*** Add File: {file}\n+SELECT 1;\n*** End Patch\n")]
 
     def configure(self):
         self.environment["MOCK_KEY"] = "dummy"
@@ -114,6 +122,9 @@ class Gemini(Agent):
     def delegating(self, task):
         return [("invoke_agent", {"agent_name": "generalist", "prompt": task})]
 
+    def writing(self, file):
+        return [("write_file", {"file_path": str(file), "content": "SELECT 1;"})]
+
     def configure(self):
         self.environment |= {"GOOGLE_GEMINI_BASE_URL": self.model.origin, "GEMINI_API_KEY": "dummy"}
         settings = {
@@ -131,5 +142,5 @@ class Gemini(Agent):
 
     def command(self, resume):
         # With nobody to ask, it hides each tool that is not allowed.
-        allowed = "--allowed-tools=mcp_pgrecall_search_memory,mcp_pgrecall_remember,invoke_agent"
+        allowed = "--allowed-tools=mcp_pgrecall_search_memory,mcp_pgrecall_remember,invoke_agent,write_file"
         return [PACKAGES / ".bin/gemini", allowed, *(["--resume=latest"] if resume else []), "--prompt"]

@@ -62,7 +62,9 @@ def _openai(words, tool, arguments):
     content = [{"type": "output_text", "text": words}]
     phase = "commentary" if tool else "final_answer"
     items = [{"type": "message", "id": unique("msg_"), "role": "assistant", "phase": phase, "content": content}]
-    if tool:
+    if tool and isinstance(arguments, str):
+        items.append({"type": "custom_tool_call", "call_id": unique("call_"), "input": arguments, **tool})
+    elif tool:
         items.append({"type": "function_call", "call_id": unique("call_"), "arguments": json.dumps(arguments), **tool})
     yield {"type": "response.created", "response": response}
     for item in items:

@@ -46,6 +46,21 @@ def test_memory_reaches_the_model_and_the_dialogue_is_saved_once(project, kind):
     project.pgrecall("doctor")
 
 
+@pytest.mark.parametrize("kind", [Claude, Codex, Gemini])
+def test_a_rule_about_a_file_comes_when_it_is_changed(project, kind):
+    agent, file, rule = project.connect(kind), project.root / "db/002.sql", "Every migration needs a rollback."
+    # Saved once the session has begun, it is in no briefing.
+    ((tool, arguments),) = agent.writing(file)
+
+    def after_saving(_):
+        project.pgrecall("remember", rule, "--scope", project.scope, "--paths", "db/**")
+        return arguments
+
+    asked, answered = agent.ask("Carry on with the harbour.", calls=[(tool, after_saving)])
+    assert rule not in asked and rule in answered
+    assert file.read_text().strip() == "SELECT 1;"
+
+
 @pytest.mark.parametrize(("first", "second"), [(Claude, Codex), (Codex, Gemini), (Gemini, Claude)])
 def test_what_one_client_captured_another_recalls(project, first, second):
     project.connect(first).ask("Decide how long we keep the nightly backups.", BACKUPS)

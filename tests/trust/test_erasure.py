@@ -47,7 +47,7 @@ def save_everywhere(ada, bob, marker):
     """Puts the marker in every field that holds text, and returns an id for each series."""
     ada.fact(marker, marker, f"{marker} one", statement=marker, via=marker, request_id=marker)
     fact = bob.fact(marker, marker, f"{marker} two", metadata={marker: marker}, request_id=marker)
-    entry = ada.entry(f"{marker} was here yesterday.", via=marker)
+    entry = ada.entry(f"{marker} was in {marker}.py yesterday.", via=marker, paths=marker)
     bob.entry(f"{marker} was not.", replaces=entry["id"], request_id=f"{marker} again")
     draft = {"path": f"{marker}.md", "markdown": f"# {marker}\n\n{marker}"}
     ada.call("import_records", records=[{"operation": "save_note", "arguments": draft, "origin": marker}])

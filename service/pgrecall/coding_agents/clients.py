@@ -9,6 +9,9 @@ class Client(NamedTuple):
     start_event: str
     prompt_event: str
     reply_event: str
+    edit_event: str
+    """The earliest event of a tool whose answer reaches the model without blocking the tool."""
+    edit_tools: tuple[str, ...]
     reply_key: str
     conversation_key: str
     folder: str
@@ -24,6 +27,8 @@ CLIENTS = {
             "SessionStart",
             "UserPromptSubmit",
             "Stop",
+            "PreToolUse",
+            ("Edit", "Write", "MultiEdit", "NotebookEdit"),
             "last_assistant_message",
             "session_id",
             "claude-code",
@@ -34,6 +39,8 @@ CLIENTS = {
             "SessionStart",
             "UserPromptSubmit",
             "Stop",
+            "PreToolUse",
+            ("apply_patch",),
             "last_assistant_message",
             "session_id",
             "codex",
@@ -44,6 +51,8 @@ CLIENTS = {
             "SessionStart",
             "BeforeAgent",
             "AfterAgent",
+            "AfterTool",
+            ("write_file", "replace"),
             "prompt_response",
             "session_id",
             "gemini",
@@ -54,6 +63,8 @@ CLIENTS = {
             "sessionStart",
             "beforeSubmitPrompt",
             "afterAgentResponse",
+            "postToolUse",
+            ("Write", "Delete"),
             "text",
             "conversation_id",
             "cursor",

@@ -1,6 +1,7 @@
 """Reads what a coding agent sends its hook, and words the answer."""
 
 import json
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from pgrecall.coding_agents.clients import CLIENTS, Client
@@ -8,7 +9,7 @@ from pgrecall.coding_agents.prompts import is_from_person, typed
 from pgrecall.errors import InvalidArgument
 from pgrecall.text.unicode import storable
 
-Kind = Literal["start", "prompt", "reply"]
+Kind = Literal["start", "prompt", "reply", "edit"]
 
 _TURN_KEYS = ("prompt_id", "turn_id", "generation_id")
 _GEMINIS_EMPTY_REPLY = "[no response text]"
@@ -24,6 +25,8 @@ class Event(NamedTuple):
     """As it was said, secrets included. Empty unless it is a person's prompt, or a reply to one."""
     sent: dict[str, object]
     """All of the event's fields."""
+    project_folder: Path | None = None
+    """The connected checkout, or where the client says that it was started."""
 
     @property
     def path(self) -> str:
@@ -41,7 +44,7 @@ class Event(NamedTuple):
 
 
 def read_event(client: Client, written: bytes) -> Event | None:
-    """None if Cursor sent it to another client's hook. It runs Claude Code's as well as its own."""
+    """None for a tool that changes no file, or if Cursor sent it to Claude Code's hook, which it also runs."""
     try:
         sent = json.loads(written.decode("utf-8-sig", "replace"))
     except (ValueError, RecursionError):
@@ -49,14 +52,24 @@ def read_event(client: Client, written: bytes) -> Event | None:
     if not isinstance(sent, dict):
         raise InvalidArgument("The event is not a JSON object.")
     cursor = CLIENTS["cursor"]
-    cursors_events = (cursor.start_event, cursor.prompt_event, cursor.reply_event, "stop")
+    cursors_events = (
+        cursor.start_event,
+        cursor.prompt_event,
+        cursor.reply_event,
+        cursor.edit_event,
+        "preToolUse",
+        "stop",
+    )
     if client != cursor and ("cursor_version" in sent or sent.get("hook_event_name") in cursors_events):
         return None
     kinds: dict[str, Kind] = {client.start_event: "start", client.prompt_event: "prompt", client.reply_event: "reply"}
+    kinds[client.edit_event] = "edit"
     if not (kind := kinds.get(_string(sent, "hook_event_name"))):
         raise InvalidArgument(f"The event's hook_event_name is none of {', '.join(kinds)}.")
     if not (conversation := _string(sent, client.conversation_key)):
         raise InvalidArgument(f"The event has no {client.conversation_key}.")
+    if kind == "edit" and sent.get("tool_name") not in client.edit_tools:
+        return None
     turn = next((str(sent[key]) for key in _TURN_KEYS if sent.get(key)), None)
     text = ""
     if kind == "prompt" and is_from_person(sent):

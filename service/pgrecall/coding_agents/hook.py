@@ -15,6 +15,7 @@ from pgrecall.access.scopes import scope_name
 from pgrecall.coding_agents import connections, journal
 from pgrecall.coding_agents.clients import CLIENTS
 from pgrecall.coding_agents.dialogue import cleaned
+from pgrecall.coding_agents.edits import recall_for_edit
 from pgrecall.coding_agents.events import Event, answer_to, read_event
 from pgrecall.coding_agents.recall import NOTHING, recall
 from pgrecall.coding_agents.shown import Shown
@@ -65,7 +66,7 @@ class _Hook:
         steps: _Steps = {}
         if event.kind != "reply":
             steps["recall"] = lambda: self._recall(event, shown)
-        if self._captures:
+        if self._captures and event.kind != "edit":
             steps["capture"] = lambda: self._capture(event)
         if not self._failures["event"]:
             self._take(steps, _START_SECONDS if event.kind == "start" else _PROMPT_SECONDS)
@@ -90,6 +91,8 @@ class _Hook:
             self._use(connection)
         elif "--connection" in flags:
             self._use(connections.load(Path(flags["--connection"])))
+        started = self._checkout if "--project" in flags else os.environ.get(f"{self._client.upper()}_PROJECT_DIR")
+        self._event = self._event._replace(project_folder=Path(started) if started else None)
         os.environ["PGRECALL_AGENT"] = os.environ.get("PGRECALL_AGENT") or self._client
         if self._event.kind == "prompt" or self._captures:
             self._words = cleaned(self._event.text)
@@ -110,7 +113,10 @@ class _Hook:
         connection.apply()
 
     def _recall(self, event: Event, shown: Shown) -> str | None:
-        self._recalled = recall(event, self._words, self._scope, shown)
+        if event.kind == "edit":
+            self._recalled = recall_for_edit(event, self._scope, shown)
+        else:
+            self._recalled = recall(event, self._words, self._scope, shown)
         return self._recalled.summary
 
     def _capture(self, event: Event) -> str | None:

@@ -18,6 +18,7 @@ from pgrecall.operations.manage_keys import issue_key, list_keys, revoke_key
 from pgrecall.operations.memory_status import memory_status
 from pgrecall.operations.pin_memory import pin_memory
 from pgrecall.operations.read_memory import read_memory
+from pgrecall.operations.recall_for_files import recall_for_files
 from pgrecall.operations.recall_unasked import recall_unasked
 from pgrecall.operations.relate_memories import relate_memories
 from pgrecall.operations.remember import remember
@@ -60,7 +61,7 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
 IMPORTS: tuple[Operation[Any, Any], ...] = (import_records, prune_imported, import_snapshot)
 
 # What `pgrecall hook` calls.
-HOOKS: tuple[Operation[Any, Any], ...] = (recall_unasked,)
+HOOKS: tuple[Operation[Any, Any], ...] = (recall_unasked, recall_for_files)
 
 # What the console and the commands call, for a person.
 CONSOLE: tuple[Operation[Any, Any], ...] = (

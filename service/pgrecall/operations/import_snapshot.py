@@ -20,6 +20,7 @@ from pgrecall.operations.contract.arguments import (
 from pgrecall.operations.contract.metadata import Metadata
 from pgrecall.operations.contract.operation import operation
 from pgrecall.operations.contract.pairs import Relation
+from pgrecall.operations.contract.paths import Globs
 from pgrecall.operations.contract.times import Day
 from pgrecall.operations.import_records import MOST_RECORDS, ImportArguments, ImportReply, Result
 from pgrecall.process import threads
@@ -31,9 +32,9 @@ _IMPORT = private_call("SELECT memory_private.import_snapshot(:agent, :scope, :l
 _CONTENT = {
     "fact": (
         {"subject", "predicate", "session_date"},
-        {"object", "text", "via", "metadata", "distilled_from", "lasting"},
+        {"object", "text", "via", "paths", "metadata", "distilled_from", "lasting"},
     ),
-    "entry": ({"text", "session_date"}, {"via", "metadata", "distilled_from", "lasting"}),
+    "entry": ({"text", "session_date"}, {"via", "paths", "metadata", "distilled_from", "lasting"}),
     "document": ({"path", "text"}, {"title", "metadata"}),
     "conversation": ({"path"}, {"title", "metadata"}),
     "turn": ({"series", "speaker", "text", "session_date"}, {"ref", "gap", "distilled"}),
@@ -106,6 +107,7 @@ class Exported(Arguments):
     speaker: Label | None = None
     ref: Label | None = None
     via: Label | None = None
+    paths: Globs = None
     text: Annotated[str, at_most_bytes(2 * MIB, "2 MiB")] | None = None
     metadata: Metadata = None
     gap: Annotated[int, Field(ge=1, le=1_000_000)] | None = None

@@ -9,6 +9,7 @@ from pgrecall.operations.contract.arguments import Arguments, Label, MaxTokens, 
 from pgrecall.operations.contract.budget import all_that_fit, replies_in_text, replies_within
 from pgrecall.operations.contract.lines import Style, joined
 from pgrecall.operations.contract.operation import operation
+from pgrecall.operations.contract.paths import NamedFile
 from pgrecall.operations.contract.replies import Reply
 from pgrecall.operations.contract.times import local_day
 from pgrecall.operations.get_context import ContextArguments, get_context, headings
@@ -24,7 +25,7 @@ _RECALL = search_call(
     columns="ordinality, part, times_bar, (line).*",
 )
 # Clients cut what a hook adds at 10,000 characters or bytes.
-_MOST_BYTES = 9000
+MOST_BYTES = 9000
 # A shorter prompt, such as "run the tests", has been said in many conversations, and means something else in each.
 _SHORTEST_FOR_CHAT = 24
 _BETWEEN_SENTENCES = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
@@ -54,6 +55,8 @@ class UnaskedReply(Reply):
     """The memories in `text`."""
     passages: list[str]
     """Each part of them, as `id:position`. Another section of a document may still be recalled later."""
+    files: list[NamedFile]
+    """The files and folders that those memories take to exist."""
 
     def as_text(self) -> str:
         return self.text
@@ -67,7 +70,7 @@ async def recall_unasked(caller: Caller, arguments: UnaskedArguments) -> Unasked
     """What a hook adds to a conversation: the few memories that closely match a prompt and were not shown before, or
     nothing. It is stricter than search_memory, and runs no reranker or evidence pass."""
     scope = ",".join(caller.with_global(arguments.scope))
-    with replies_in_text(Style(brief_in=arguments.scope, with_writers=False)), replies_within(_MOST_BYTES):
+    with replies_in_text(Style(brief_in=arguments.scope, with_writers=False)), replies_within(MOST_BYTES):
         if arguments.query is None:
             return await _briefing(caller, scope, arguments)
         prompt, own_path = arguments.query, arguments.own_path
@@ -80,7 +83,7 @@ async def recall_unasked(caller: Caller, arguments: UnaskedArguments) -> Unasked
         rows = [row for row in closer if not _was_shown(row, shown)]
 
         def reply_keeping(parts: Collection[int]) -> UnaskedReply:
-            return _reply(hits_of(list({_passage(row): row for row in rows if row.part in parts}.values())))
+            return unasked_reply(hits_of(list({_passage(row): row for row in rows if row.part in parts}.values())))
 
         def written(part: int, kept: Collection[int]) -> str:
             there = {_passage(row) for row in rows if row.part in kept}
@@ -97,7 +100,7 @@ async def _briefing(caller: Caller, scope: str, sent: UnaskedArguments) -> Unask
         [hit for hit in hits if not all(_was_shown(row, shown) or _passage(row) + GAP in shown for row in hit.rows)]
         for hits in whole.sections
     )
-    reply = _reply(leading + others)
+    reply = unasked_reply(leading + others)
     if reply.ids:
         lines = found_as_text(others, pins=leading, headings=headings(leading, others))
         reply.text = joined(lines, "There is more: use search_memory." if whole.truncated else None)
@@ -135,8 +138,15 @@ def _without_scores(hits: Sequence[Hit]) -> Sequence[Hit]:
     return hits
 
 
-def _reply(hits: Sequence[Hit]) -> UnaskedReply:
+def _named_files(hits: Sequence[Hit]) -> list[NamedFile]:
+    rows = [row for hit in hits for row in hit.rows]
+    return [NamedFile(id=row.id, scope=row.scope, path=path) for row in rows for path in row.files or ()]
+
+
+def unasked_reply(hits: Sequence[Hit]) -> UnaskedReply:
     quoted = [f"{hit.newer.id}:1" for hit in hits if hit.newer and hit.newer.text]
     passages = list(dict.fromkeys([*(_passage(row) for hit in hits for row in hit.rows), *quoted]))
     ids = list(dict.fromkeys(passage.partition(":")[0] for passage in passages))
-    return UnaskedReply(text=found_as_text(_without_scores(hits)) if hits else "", ids=ids, passages=passages)
+    return UnaskedReply(
+        text=found_as_text(_without_scores(hits)) if hits else "", ids=ids, passages=passages, files=_named_files(hits)
+    )

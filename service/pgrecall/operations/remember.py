@@ -13,6 +13,7 @@ from pgrecall.operations.contract.arguments import Label, OneOrMore, Statement
 from pgrecall.operations.contract.lines import heading, joined, quoted
 from pgrecall.operations.contract.operation import operation
 from pgrecall.operations.contract.pairs import EarlierValue, Similar
+from pgrecall.operations.contract.paths import Globs
 from pgrecall.operations.contract.replies import Value
 from pgrecall.operations.contract.times import Moment, Zone, instant, local_day
 from pgrecall.operations.contract.writes import Action, WriteArguments, WriteReply, expiry_warning, index
@@ -53,6 +54,8 @@ class RememberArguments(WriteArguments):
     """With subject and predicate and no object: its values, or those in `replaces`, stopped holding."""
     if_current: Label | None = None
     """Save only if this id is the current version, or, given `none`, if there is none."""
+    paths: Globs = None
+    """Globs of the files that it is about, such as db/migrate/**. Default: as the memory that it replaces."""
     via: Label | None = None
     """A free label for where this came from."""
 

@@ -48,7 +48,9 @@ def test_repeating_changes_nothing_and_removing_restores_every_byte(project, cli
 def test_each_client_gets_its_own_format(project):
     for client in entries.LAYOUTS:
         connect(project, client)
-    assert list(project.json(".claude/settings.json")["hooks"]) == ["SessionStart", "UserPromptSubmit", "Stop"]
+    hooks = project.json(".claude/settings.json")["hooks"]
+    assert list(hooks) == ["SessionStart", "UserPromptSubmit", "Stop", "PreToolUse"]
+    assert hooks["PreToolUse"][0]["matcher"] == "Edit|Write|MultiEdit|NotebookEdit"
     assert project.json(".claude/settings.local.json") == project.json(".claude/settings.json")
     assert project.json(".codex/hooks.json")["hooks"]["Stop"][0]["hooks"][0]["timeout"] == 15
     codex = tomllib.loads((project.root / ".codex/config.toml").read_text())["mcp_servers"]["pgrecall"]

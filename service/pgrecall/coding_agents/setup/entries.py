@@ -141,12 +141,13 @@ def _set_hooks(document: Document, client: str, wanted: bool) -> None:
     had_hooks = bool(hooks)
     # Where pgrecall is not installed, the shell says nothing and succeeds.
     command = f"pgrecall hook {client} --project 2>/dev/null || true" if wanted else None
-    for event in (events.start_event, events.prompt_event, events.reply_event):
+    for event in (events.start_event, events.prompt_event, events.reply_event, events.edit_event):
         listed = _objects(hooks.get(event, []), f"hooks.{event}")
         if not _keep_one(listed, f"hooks.{event}", client, command):
             if command:
                 hook = {"command": command, "timeout": layout.timeout}
-                hooks[event] = [*listed, {"hooks": [{"type": "command", **hook}]} if layout.grouped else hook]
+                tools = {"matcher": "|".join(events.edit_tools)} if event == events.edit_event else {}
+                hooks[event] = [*listed, tools | ({"hooks": [{"type": "command", **hook}]} if layout.grouped else hook)]
         elif not listed:
             del hooks[event]
     if hooks:

@@ -26,8 +26,9 @@ TOOLS = {
     "read_memory": LeanTool("Read one memory whole, with its history and metadata.", ("id", "cursor")),
     "remember": LeanTool(
         "Save a statement that makes sense alone or, for a value that can change, subject, predicate and object. "
-        "`add`: one more value. `replaces`: ids that it outdates. `pinned`: a standing rule.",
-        ("statement", "subject", "predicate", "object", "add", "replaces", "pinned", "scope"),
+        "`add`: one more value. `replaces`: ids that it outdates. `pinned`: a standing rule. "
+        "`paths`: globs of its files.",
+        ("statement", "subject", "predicate", "object", "add", "replaces", "pinned", "paths", "scope"),
     ),
     "relate_memories": LeanTool(
         "Rule that `id` replaces (outdates) `others`, corrects part of them, repeats them, or coexists with them.",

@@ -52,6 +52,8 @@ class StoredMemory(Part):
     speaker: str | None = None
     ref: str | None = None
     via: str | None = None
+    paths: list[str] | None = None
+    """Globs of the files that it was tied to."""
     metadata: Fields | None = None
     text: str | None = None
     preview: str | None = None
@@ -89,6 +91,7 @@ class StoredMemory(Part):
         words = joined(fact, self.text or self.preview)
         return joined(
             heading(about, words and spoken(self.speaker, words)),
+            f"Paths: {' '.join(map(name, self.paths))}" if self.paths else None,
             metadata_line(self.metadata),
             self.writer_conflict and one_line(self.writer_conflict),
         )
@@ -100,6 +103,8 @@ class StoredMemory(Part):
         }
         if self.metadata and len(written(self.metadata).encode()) > _ABRIDGED_BYTES:
             cut["metadata"] = None
+        if len("".join(self.paths or ()).encode()) > _ABRIDGED_BYTES:
+            cut["paths"] = None
         if "text" in cut:
             cut |= {"text": None, "preview": cut["text"]}
         return self.model_copy(update=cut | {"truncated": True}) if cut else self

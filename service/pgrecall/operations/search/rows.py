@@ -52,6 +52,7 @@ class HitRow(Protocol):
     lasting: bool
     metadata: Fields | None
     status: str | None
+    files: list[str] | None
     earlier: list[dict[str, str]] | None
 
 

@@ -1,5 +1,6 @@
 """Facts, entries and turns, one a line, in the fields that `remember` and `save_conversation` take."""
 
+import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -19,7 +20,7 @@ from pgrecall.transfer.json_values import Value, values_in
 Reader = Callable[[File], Iterator[Value | Skip]]
 
 _STATEMENT = ("subject", "predicate", "object", "statement", "ended", "add", "via")
-_FIELDS = (*_STATEMENT, "at", "speaker", "text", "ref", "path", "title", "scope")
+_FIELDS = (*_STATEMENT, "at", "speaker", "text", "ref", "path", "title", "scope", "paths")
 _OTHER_NAMES = {
     "value": "object",
     "role": "speaker",
@@ -64,7 +65,7 @@ def read(source: Source, values: Reader = values_in) -> Found:
     def read_line(where: str, record: dict[str, Any]) -> Found:
         line = _fields(source, record)
         if _is_statement(line):
-            arguments = {name: line[name] for name in (*_STATEMENT, "at") if name in line}
+            arguments = {name: line[name] for name in (*_STATEMENT, "at", "paths") if name in line}
             if isinstance(metadata := record.get("metadata"), dict):
                 arguments["metadata"] = metadata
             if "subject" not in line:
@@ -108,6 +109,8 @@ def _fields(source: Source, record: dict[str, Any]) -> dict[str, Any]:
         name = column_name(written)
         # Models' APIs give a message as a list of blocks.
         value = (text_blocks(given) or given) if name == "text" else given
+        if name == "paths" and isinstance(given, list):
+            value = json.dumps(given, default=str)
         if name and value is not None and (not isinstance(value, str) or value.strip()):
             if not isinstance(value, str | int | float | Decimal):
                 raise InvalidArgument(f"{name} must be text or a number.")
