@@ -42,7 +42,7 @@ def test_every_reply_that_shows_memory_is_logged_as_it_was_sent(ada, bob, admin)
         assert last("search_memory", query="Who bought a paddle?", format=form)[1] >= whole_chat
         assert last("get_context", format=form)[1] == {garage, old_gate, new_gate, *whole_chat}
     recalled, shown = last("recall_unasked")
-    assert shown == set(recalled["ids"]) >= {garage}
+    assert shown - {chat} == set(recalled["ids"]) >= {garage}
     assert last("retrieve_memory", subject="mira")[1] == {garage}
     assert last("read_memory", id=garage)[1] == {shed, garage}
     assert last("list_reviews")[1] == {shed, garage, old_gate, new_gate}

@@ -6,7 +6,7 @@ from pgrecall.database.calls import as_jsonb, private_call
 from pgrecall.operations.contract.arguments import Format, IncludeMetadata, MaxTokens, Query
 from pgrecall.operations.contract.budget import Budget, all_that_fit
 from pgrecall.operations.contract.filters import Selection
-from pgrecall.operations.contract.lines import joined
+from pgrecall.operations.contract.lines import joined, style
 from pgrecall.operations.contract.operation import operation
 from pgrecall.operations.contract.replies import Reply
 from pgrecall.operations.contract.times import local_day
@@ -70,6 +70,8 @@ class ContextReply(Reply):
 
     def as_text(self) -> str:
         leading, others = self._sections
+        if style().brief_in:  # Facts do not lead here.
+            others = sorted(others, key=lambda hit: -(hit.score or 0))
         above = headings(leading, others, has_query=self.retrieval != "facts")
         return joined(
             found_as_text(others, pins=leading, relevance=self.relevance, truncated=self.truncated, headings=above),
