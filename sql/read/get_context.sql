@@ -89,9 +89,11 @@ BEGIN
                                        by_date => true, facts_first => true, explain => false)
     LOOP
         IF line.reason = 'recent' AND line.kind = 'conversation' THEN
-            line := saying(line, in_brief(
-                (SELECT text FROM memories JOIN turns USING (scope_id, id) WHERE public_id = line.id),
-                CASE WHEN is_person(line.speaker) THEN 160 ELSE 280 END));
+            -- A turn that rules on another memory is not cut.
+            line := saying(line, (
+                SELECT in_brief(text, CASE WHEN is_person(speaker) THEN 160 ELSE 280 END)
+                FROM memories AS m JOIN turns USING (scope_id, id)
+                WHERE public_id = line.id AND NOT EXISTS (SELECT FROM links WHERE (scope_id, newer_id) = (m.scope_id, m.id))));
         ELSIF line.reason = 'recent' AND line.kind = 'document' THEN
             line := saying(line, in_brief(line.text, 80));
         END IF;

@@ -35,7 +35,8 @@ def test_a_correction_arrives_with_what_it_corrects_until_it_is_undone(service, 
         assert ids(hits) == [new, old] and hits[1]["replaced"]["by"] == new and "historical" not in hits[1]
     assert ids(ada.hits(QUESTION, top_k=1)) == ids(ada.word_hits("standup", top_k=1)) == [new]
     assert {old, new} <= set(ids(briefed(ada, query=QUESTION)))
-    assert old_kind not in ("fact", "entry") or {old, new} <= set(ids(briefed(ada)))
+    briefing = ada.call("get_context", format="text")["text"]
+    assert old_kind not in ("fact", "entry") or (OLD in briefing and NEW in briefing)
     recalled = ada.call("recall_unasked", query=OLD)["text"]
     assert OLD in recalled and NEW in recalled
     assert published(service, ada, RULINGS) == [(new, "corrects", old)]

@@ -74,6 +74,11 @@ def as_before(now, then):
     return now
 
 
+def statements(briefing):
+    hits = [hit for hit in briefing["facts"] + briefing["memories"] if hit["kind"] != "conversation"]
+    return {hit["id"]: hit | {"reason": None, "notePath": None} for hit in hits}
+
+
 def best(reply):
     return max(reply["hits"], key=lambda hit: hit["score"])
 
@@ -100,6 +105,8 @@ def test_a_releases_database_opens_and_answers_as_it_did(cluster_url, deployment
                     del then["nextCursor"]
                 if operation in RANKED:
                     assert best(then)["id"] in ids(now["hits"]), (operation, sent)
+                elif operation == "get_context":  # It has since gained conversations, and what is lasting leads.
+                    assert as_before(statements(now), statements(then)) == statements(then)
                 else:
                     assert as_before(now, then) == then, (operation, sent)
 
