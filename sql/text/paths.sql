@@ -23,11 +23,13 @@ RETURN word ~ '^[\w-][\w.-]*\.(?!d/)[a-z]+/'                                    
 CREATE FUNCTION paths_in(words text) RETURNS TABLE (glob text, is_certain boolean) LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
     SELECT path, bool_and(
                (is_file_name(name) OR name = '') AND path !~ '[*?{]|NNN|XXX|YYYY|\.\.\.|^path/to/'
-               AND path !~ '^[[:alnum:]-]+\.js$|^\w{1,2}\.\w+$|^\w{1,2}/$'
-               AND (words_before ~* '\m(in|into|to|by|with|at|under|is|now|use|run|see)\W*$' AND words_before !~* '\m(was|were|used to)\M'
+               AND path !~ '^(?!(index|main|app|server|config|utils|\w+file)\.)[[:alnum:]-]+\.js$|^\w(/|\.\w+)$'
+               AND words_after !~* '\m(was|were|is|are|been|got|we) (now |since |later )?(removed|deleted|dropped|gone)\M|no longer exists'
+               AND words_before !~* '\m(was|were|used to \w+) (in|at|under)\W*$'
+               AND (words_before ~* '\m(in|into|to|by|with|at|under|is|now|use|run|see)\W*$'
                     OR words_before || ' ' || words_after !~* (
                         '\m(remov(ed|ing|al)|delet(ed|ing)|dropped|gone|retired|renamed|moved|replace[ds]|merged|split|got rid'
-                        '|no longer|no more|any ?more|used to|formerly|previously|instead of|was|were|exists?|there(.s| is) no'
+                        '|no longer|no more|any ?more|used to|formerly|previously|instead of|exists?|there(.s| is| was) no'
                         '|ha(s|ve) no|(never|not|n.t) (add|create|commit|check in))\M')))
     FROM regexp_split_to_table(replace(words, '](', ' '), '(?<=[.!?;])\s+(?!(It|That|This|They|Both)\M)|\n') AS sentence,
          regexp_matches(sentence, '(?:\{[^\s{}]*\}|[^\s,;|`"''“”‘’«»—，。、：；（）「」])+', 'g') AS found,

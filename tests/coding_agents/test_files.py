@@ -80,6 +80,8 @@ def test_a_path_must_be_within_the_project(ada):
         ("CI is .github/workflows/ci.yml; ask Sam.", ".github/workflows/ci.yml", [".github/workflows/ci.yml"]),
         ("We removed lib/old.py in May.", "lib/old.py", []),
         ("We had lib/old.py. It was deleted.", "lib/old.py", []),
+        ("Do not use lib/old.py, which was removed.", "lib/old.py", []),
+        ("Retries were added in go.mod and server.js.", "go.mod", ["go.mod", "server.js"]),
         ("We moved lib/old.py to lib/new.py.", "lib/new.py", ["lib/new.py"]),
         ("Old rows are deleted by bin/purge.sh.", "bin/purge.sh", ["bin/purge.sh"]),
     ],

@@ -74,7 +74,7 @@ def test_a_long_prompt_is_masked_and_sent_by_its_ends(tmp_path):
     [
         ([], b"", "not JSON"),
         ([], b"[]", "not a JSON object"),
-        ([], b'{"hook_event_name": "PreToolUse"}', "hook_event_name"),
+        ([], b'{"hook_event_name": "Notification"}', "hook_event_name"),
         ([], b'{"hook_event_name": "Stop", "session_id": 1}', "session_id"),
         (["--scope", "a b"], b"{}", "not one scope"),
         (["--scope"], b"{}", "requires argument"),

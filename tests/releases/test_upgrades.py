@@ -209,3 +209,12 @@ def test_the_text_rebuild_gives_the_turns_of_0_1_0_their_voice(cluster_url):
             ("Is the heron one red?", "asks", False),
             ("The heron paddle cracked.", None, False),
         }
+
+
+def test_paths_in_what_was_already_stored_count(cluster_url):
+    with new_database(cluster_url) as old:
+        restore(RELEASES[-1], old)
+        old.sql("UPDATE memory_private.entries SET statement = 'Keep src/app.py thin.'")
+        schema.migrate(old.url)
+        found = "SELECT DISTINCT text FROM memory_private.recall_for_files('operator', '*', '{src/app.py}', '{}', 1)"
+        assert ("Keep src/app.py thin.",) in old.sql(found)
