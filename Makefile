@@ -5,7 +5,7 @@ DATA = $(if $(LOCOMO),--locomo '$(LOCOMO)') $(if $(LONGMEMEVAL),--longmemeval '$
 	$(if $(MEM0_PYTHON),--mem0-python '$(MEM0_PYTHON)')
 
 .PHONY: install run test lint pytest test-clients client bench-recall bench-currency bench-lasting bench-speed bench-growth bench-faults \
-	bench-upgrade train
+	bench-upgrade train train-lasting
 
 install: .venv/.installed
 
@@ -38,6 +38,10 @@ client: install
 # Rewrites the pair classifier's weights, on a GPU if there is one. See training/pairs/README.md.
 train: .cache/training/.installed
 	.cache/training/bin/python -m training.pairs $(FLAGS)
+
+# Rewrites the weights of the probe for what is lasting, in under a minute. See training/lasting/README.md.
+train-lasting: install
+	$(BIN)/python -m training.lasting
 
 bench-recall: install
 	$(BIN)/python -m benchmarks.recall $(DATA) $(if $(REALTALK),--realtalk '$(REALTALK)') \

@@ -21,6 +21,7 @@ DECLARE
     -- running a search. Their lookups are mostly by distinct keys, which Memoize cannot help.
     frequent CONSTANT regproc[] := '{
         embeddings_due, claim_embeddings, finish_embeddings, claim_comparisons, finish_text_batch,
+        claim_lasting, claim_own_lasting, nearest_sayings, finish_lasting,
         claim_classification, claim_own_pairs, finish_classification, guesses_about, earlier_values_of,
         recall_for_files, count_erasure, import_record, import_snapshot, relate_memories, remember, save_conversation, save_note,
         remember_many, common_keywords, search_hits, rank_matches, present_found, search_text, find_to_rerank, get_context,

@@ -217,6 +217,13 @@ CREATE INDEX lasting_guesses_latest ON lasting_guesses (scope_id, id) WHERE embe
 ALTER TABLE lasting_guesses ALTER scope_id SET (n_distinct = 1), ALTER embedding SET STATISTICS 0;
 SET LOCAL search_path = memory_private;
 
+-- The job itself passes over a turn that is no person's, and a document that is no rules file.
+INSERT INTO jobs (scope_id, kind, memory_id)
+SELECT scope_id, 'lasting', memory_id FROM passages
+WHERE is_first AND speaker IS DISTINCT FROM 'assistant' AND (kind <> 'document' OR (scope_id, memory_id) IN (
+    SELECT scope_id, id FROM memories JOIN paths USING (scope_id, series_id)
+    WHERE path ~* 'agent|claude|gemini|instructions|conventions|rules|contributing|style|standards|guidelines'));
+
 ------------------------------------------------------------------------------------------ Files
 
 ALTER TABLE facts ADD paths text[], ALTER paths SET STATISTICS 0;

@@ -22,6 +22,7 @@ from pgrecall.jobs.classifier import Classifier
 from pgrecall.jobs.distiller import Distiller
 from pgrecall.jobs.indexer import Indexer
 from pgrecall.jobs.judge import Judge
+from pgrecall.jobs.lasting import LastingGuesser
 from pgrecall.models.embedders import Embedders
 from pgrecall.models.endpoint import chat_endpoint
 from pgrecall.models.reranker import Reranker
@@ -87,6 +88,7 @@ class Service:
         self.embedders = Embedders(self.database, settings)
         self.indexer = Indexer(self.database, self.embedders, self.activity)
         self.classifier = Classifier(self.limited, settings.pair_model_in_use)
+        self.lasting = LastingGuesser(self.limited, self.embedders, self.classifier)
         self.reranker = Reranker(settings.rerank_model, settings.rerank_timeout) if settings.rerank_model else None
         self.judge: Judge | None = None
         self.distiller: Distiller | None = None
@@ -198,7 +200,7 @@ class Service:
             if self.replica:
                 await optional.enter_async_context(_in_background(self.replica.watch(self.activity)))
             await optional.enter_async_context(_in_background(self.classifier.run(self.activity)))
-            for worker in filter(None, (self.judge, self.distiller)):
+            for worker in filter(None, (self.lasting, self.judge, self.distiller)):
                 await optional.enter_async_context(_in_background(worker.run(self.activity)))
             yield
 

@@ -42,6 +42,12 @@ BEGIN
     WHERE is_first AND (kind IN ('fact', 'entry') OR is_person(speaker) AND EXISTS (
         SELECT FROM memories WHERE scope_id = in_scope AND kind IN ('fact', 'entry')))
     ON CONFLICT DO NOTHING;
+    INSERT INTO jobs (scope_id, kind, memory_id)
+    SELECT DISTINCT in_scope, 'lasting', p.memory_id FROM unnest(added) AS p
+    WHERE CASE p.kind WHEN 'turn' THEN is_person(p.speaker) WHEN 'document' THEN (
+              SELECT rules_file(path) IS NOT NULL FROM memory_at(in_scope, p.memory_id) AS m, paths
+              WHERE (paths.scope_id, paths.series_id) = (in_scope, m.series_id)) ELSE true END
+    ON CONFLICT DO NOTHING;
 END $$;
 
 -- schema.sql describes the partitions. They keep anything old from taking a current memory's place among the candidates.

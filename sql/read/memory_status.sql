@@ -25,6 +25,7 @@ BEGIN
     RETURN listing || jsonb_build_object(
         'pending', pending_in(scope_ids),
         'catching_up', has_jobs('{compare,rebuild_text}', scope_ids),
+        'unguessed', has_jobs('{lasting}', scope_ids),
         'unclassified', (SELECT count(*) FROM jobs WHERE kind = 'classify' AND scope_id = ANY (scope_ids) AND due_at IS NOT NULL),
         'refused', refused_in(scope_ids),
         'pgvector', (SELECT extversion FROM pg_extension WHERE extname = 'vector'),

@@ -69,6 +69,7 @@ CREATE VIEW weights AS SELECT
 
     ---------------------------------------------------------------- What is lasting, in lasting.sql
     0.5::real AS lasting_confidence,  -- A guess counts from here.
+    300 AS compared_sentences,  -- The latest of a scope, which a new one may repeat or overturn.
     5000 AS lasting_scan_cap,  -- The most certain of a scope, among which the current ones are looked for.
 
     ---------------------------------------------------------------- Hooks, in recall_unasked.sql

@@ -56,6 +56,10 @@ async def finish_indexing(caller: Caller, progress: Progress, scope: str) -> Non
     with suppress(ModelUnavailable):
         while time.monotonic() < deadline and await service.classifier.step():
             pass
+    with suppress(ModelUnavailable):
+        deadline = time.monotonic() + _MOST_SECONDS_CLASSIFYING
+        while service.lasting.can_work and time.monotonic() < deadline and await service.lasting.step():
+            pass
     progress.remove_task(bar)
 
 

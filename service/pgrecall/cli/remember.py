@@ -29,6 +29,7 @@ _OUTCOMES = {
 @click.option("--replaces", metavar="IDS", help="What this outdates or corrects: an id, or a comma list.")
 @click.option("--pinned", is_flag=True, default=None, help="Make it lead every briefing.")
 @click.option("--paths", metavar="GLOBS", help="The files that it is about: a glob, or a comma list.")
+@click.option("--lasting/--not-lasting", default=None, help="Whether it matters whatever the task.  [default: guessed]")
 @click.option("--add", is_flag=True, help="Save one more value of the fact, and end none.")
 @click.option("--ended", is_flag=True, help="The subject's value stopped holding.")
 @click.option("--if-current", metavar="ID", help="Save only if this is the current version, or `none`.")

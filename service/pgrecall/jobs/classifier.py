@@ -60,6 +60,13 @@ class Classifier(Worker):
             raise ModelUnavailable(self.why_waiting() or "The pair model is not loaded.")
         return await threads.PAIRS.run(self._read, given["older"], _ROLE.sub("user:", given["newer"]))
 
+    async def chances(self, older: str, newer: str) -> dict[str, float]:
+        """Of replaces and repeats, for two texts that are no stored pair. Empty if no model can read them just now."""
+        model = self.loader.model if await self.is_ready() else None
+        if not (model and model.can_read(older) and model.can_read(newer)):
+            return {}
+        return (await threads.PAIRS.run(model.score, older, newer))._asdict()
+
     def why_waiting(self) -> str | None:
         if not self.model or self.loader.model:
             return None

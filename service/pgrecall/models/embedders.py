@@ -13,11 +13,12 @@ from pgrecall.database.engine import Database
 from pgrecall.errors import InvalidArgument, ModelUnavailable
 from pgrecall.models.calibration import calibrate
 from pgrecall.models.embedder import Backend, Embedder, LocalBackend, Vector
-from pgrecall.models.spec import ModelSpec
+from pgrecall.models.spec import DEFAULT_MODELS, ModelSpec
 from pgrecall.settings import Settings
 
 _ALL = private_call("SELECT id, spec, state, fingerprint FROM memory_private.models ORDER BY id")
 _ADD = private_call("SELECT memory_private.add_model(:spec, :fingerprint, :unrelated, :related, :only_if_first)")
+_DEFAULT = ModelSpec(provider="local", name=DEFAULT_MODELS["local"])
 _SECONDS_BETWEEN_LOADS = 30
 _MOST_DIMENSIONS = 16_000  # Of a halfvec.
 
@@ -51,7 +52,7 @@ class Embedders:
             for row in rows
         }
         if self._known:  # Frees the memory of models that are gone.
-            specs = {model.spec for model in self._known.values()}
+            specs = {_DEFAULT, *(model.spec for model in self._known.values())}
             self._loaded = {key: kept for key, kept in self._loaded.items() if key[0] in self._known}
             self._loads = {spec: load for spec, load in self._loads.items() if spec in specs}
         return list(self._known.values())
@@ -63,6 +64,15 @@ class Embedders:
     async def trial(self, spec: ModelSpec) -> Embedder:
         """An embedder that is tied to no index."""
         return Embedder(spec, await self._backend(spec), fingerprint=None)
+
+    async def default(self) -> Embedder:
+        """The default local model, whichever is live. If that is the same, they share one copy."""
+        return await self.trial(_DEFAULT)
+
+    @property
+    def has_default(self) -> bool:
+        """Whether it is loaded, or is needed in any case."""
+        return _DEFAULT in self._loads or self.configured == _DEFAULT
 
     async def add(self, spec: ModelSpec, *, only_if_first: bool = False) -> int | None:
         """Tries and calibrates the model before the database hears of it."""

@@ -146,6 +146,7 @@ async def memory_status(caller: Caller, arguments: StatusArguments) -> StatusRep
         message=classifier.why_waiting(),
     )
     is_stale = status["pending"] > 0 or status["catching_up"] or (unclassified > 0 and not classifier.loader.problem)
+    is_stale |= status.pop("unguessed") and caller.service.lasting.can_work
     if judge := caller.service.judge:
         status["judge"] = JudgeState(**await judge.status())
     if (queue := status.pop("distiller"))["scopes"]:

@@ -1,3 +1,4 @@
+import asyncio
 import json
 from collections import defaultdict
 from collections.abc import Iterator
@@ -130,7 +131,10 @@ async def remember(caller: Caller, arguments: RememberArguments) -> RememberRepl
     sent = as_jsonb(statement_parameters(arguments))
     outcome = await caller.database.value(_REMEMBER, agent=caller.name, scope=arguments.scope, sent=sent)
     reply = reply_to(arguments, outcome, indexed=await index(caller, outcome))
-    await add_guesses(caller, reply, outcome)
+    await asyncio.gather(
+        add_guesses(caller, reply, outcome),
+        caller.service.lasting.guess_own(outcome["scope_id"], outcome["memory_ids"]),
+    )
     return reply
 
 

@@ -63,7 +63,9 @@ async def remember_many(caller: Caller, arguments: RememberManyArguments) -> Rem
     results = []
     for start in range(0, len(outcomes), _INDEXED_TOGETHER):
         part = outcomes[start : start + _INDEXED_TOGETHER]
-        indexed = await index(caller, part[0] | {"memory_ids": [id for each in part for id in each["memory_ids"]]})
+        memory_ids = [id for each in part for id in each["memory_ids"]]
+        indexed = await index(caller, part[0] | {"memory_ids": memory_ids})
+        await caller.service.lasting.guess_own(part[0]["scope_id"], memory_ids)
         results += [reply_to(items[n], outcome, indexed=indexed) for n, outcome in enumerate(part, start)]
     if len(results) <= _MOST_CLASSIFIED_AT_ONCE:
         for reply, outcome in zip(results, outcomes, strict=True):
