@@ -10,7 +10,7 @@ DECLARE
         add_model, cancel_rebuild, advance_model, sweep_replaced_model, set_relevance_bar, relocate_model,
         release_embeddings, backlog, queue_text_rebuild, text_rebuild_backlog, why_stopped, call_failed, worker_status,
         configure_scope, prunable_paths, require_write, queue_classifying, search_memory, with_logits, empty_scopes,
-        export_lines, export_current, list_reads, recall_unasked, last_changes, save_feed_position, load_feed_position}';
+        export_lines, export_current, list_reads, last_changes, save_feed_position, load_feed_position}';
     -- These also forbid sequential scans, since a plan made while the tables were empty must still be good.
     by_index CONSTANT regproc[] := '{
         count_pending, link_vectors, claim_text_batch, claim_turns, finish_turns, erase_memory, erase_scope, prune_path,
@@ -25,7 +25,7 @@ DECLARE
         claim_classification, claim_own_pairs, finish_classification, guesses_about, earlier_values_of,
         recall_for_files, count_erasure, import_record, import_snapshot, relate_memories, remember, save_conversation, save_note,
         remember_many, common_keywords, search_hits, rank_matches, present_found, search_text, find_to_rerank, get_context,
-        pinned_hits, lasting_hits, prepare_search}';
+        pinned_hits, lasting_hits, prepare_search, recall_unasked}';
     entry_point regprocedure;
 BEGIN
     FOREACH entry_point IN ARRAY ordinary || by_index || frequent LOOP

@@ -57,6 +57,9 @@ class Question:
     query: str
     current: list[str]
     stale: list[str]
+    type: str = "question"
+    """In a repository, also task, error, none or follow-up. The last two need nothing."""
+    answer: str | None = None
 
 
 @dataclass(frozen=True)
@@ -133,7 +136,13 @@ def _chat(session: dict[str, Any], agent: str) -> Chat:
 def _question(question: dict[str, Any]) -> Question:
     """A chat that holds the answer is named in `session`, or as S:name among the keys."""
     chats = [f"S:{question['session']}"] if "session" in question else []
-    return Question(question["query"], question["expected_keys"] + chats, question["stale_keys"])
+    return Question(
+        question["query"],
+        question["expected_keys"] + chats,
+        question["stale_keys"],
+        question["type"],
+        question.get("answer"),
+    )
 
 
 def sediment(folder: Path) -> History:

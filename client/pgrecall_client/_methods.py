@@ -1034,6 +1034,8 @@ class Client(Connection):
         scope: str | None = None,
         shown: Sequence[str] | None = None,
         own_path: str | None = None,
+        own_since: str | None = None,
+        asked_at: Moment | None = None,
         max_tokens: int | None = None,
     ) -> UnaskedReply:
         """What a hook adds to a conversation: the few memories that closely match a prompt and were not shown before,
@@ -1044,11 +1046,21 @@ class Client(Connection):
             query: The user's prompt. With none, the reply is get_context's briefing.
             shown: The `passages` of this conversation's earlier replies.
             own_path: Where this conversation is saved. Its turns are left out.
+            own_since: When it was last compacted. Its turns from before then are not left out.
+            asked_at: What time phrases in the prompt count from, such as the user's date. Default: today in UTC.
             max_tokens: Bounds the whole reply. Default: 600.
         """
         return self._send(
             "recall_unasked",
-            {"scope": scope, "query": query, "shown": shown, "own_path": own_path, "max_tokens": max_tokens},
+            {
+                "scope": scope,
+                "query": query,
+                "shown": shown,
+                "own_path": own_path,
+                "own_since": own_since,
+                "asked_at": asked_at,
+                "max_tokens": max_tokens,
+            },
             UnaskedReply,
             reads=True,
         )
@@ -2256,6 +2268,8 @@ class AsyncClient(AsyncConnection):
         scope: str | None = None,
         shown: Sequence[str] | None = None,
         own_path: str | None = None,
+        own_since: str | None = None,
+        asked_at: Moment | None = None,
         max_tokens: int | None = None,
     ) -> UnaskedReply:
         """What a hook adds to a conversation: the few memories that closely match a prompt and were not shown before,
@@ -2266,11 +2280,21 @@ class AsyncClient(AsyncConnection):
             query: The user's prompt. With none, the reply is get_context's briefing.
             shown: The `passages` of this conversation's earlier replies.
             own_path: Where this conversation is saved. Its turns are left out.
+            own_since: When it was last compacted. Its turns from before then are not left out.
+            asked_at: What time phrases in the prompt count from, such as the user's date. Default: today in UTC.
             max_tokens: Bounds the whole reply. Default: 600.
         """
         return await self._send(
             "recall_unasked",
-            {"scope": scope, "query": query, "shown": shown, "own_path": own_path, "max_tokens": max_tokens},
+            {
+                "scope": scope,
+                "query": query,
+                "shown": shown,
+                "own_path": own_path,
+                "own_since": own_since,
+                "asked_at": asked_at,
+                "max_tokens": max_tokens,
+            },
             UnaskedReply,
             reads=True,
         )

@@ -698,6 +698,12 @@ class UnaskedArguments(TypedDict):
     own_path: NotRequired[str | None]
     """Where this conversation is saved. Its turns are left out."""
 
+    own_since: NotRequired[str | None]
+    """When it was last compacted. Its turns from before then are not left out."""
+
+    asked_at: NotRequired[Moment | None]
+    """What time phrases in the prompt count from, such as the user's date. Default: today in UTC."""
+
     max_tokens: NotRequired[int]
     """Bounds the whole reply."""
 

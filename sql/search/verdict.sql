@@ -55,6 +55,17 @@ BEGIN
                    WHERE may_show(p, filters));
 END $$;
 
+CREATE FUNCTION is_question(query text) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN query ~ '[?？؟]';
+
+-- The set of a query's words that have a capital which no sentence's beginning explains: Medicaid, iOS, LDAP.
+CREATE FUNCTION names_in(query text, question question) RETURNS varbit LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    names CONSTANT text[] := ARRAY(
+        SELECT plain(word[1]) FROM regexp_matches(query COLLATE letters, '(?<=[\w,] )[[:upper:]]\w+|\w+[[:upper:]]\w*', 'g') AS word);
+BEGIN
+    RETURN (SELECT coalesce(bit_or(as_set), question.no_words) FROM unnest(question.terms) WHERE word = ANY (names));
+END $$;
+
 -- The ranking of search_memory: scored and judged matches, best first. A NULL `question` is read here.
 CREATE FUNCTION rank_matches(query text, query_vector halfvec, filters filters, options options, question question)
 RETURNS match[] LANGUAGE plpgsql STABLE AS $$
@@ -65,6 +76,7 @@ DECLARE
     mean_length float8;
     size_factor float8;
     bar float8;
+    is_short_question boolean;
     matches match[];
 BEGIN
     question := coalesce(question, read_question(
@@ -80,6 +92,9 @@ BEGIN
     SELECT greatest(options.top_k, w.pool_size), size.mean_length, factor, coalesce(model.relevance_bar, w.relevance_bar * factor)
     INTO pool, mean_length, size_factor, bar
     FROM weights AS w, size_of(filters.scope_ids) AS size, sqrt(ln(w.size_offset + passages)) AS factor;
+    -- Outside English, a word that seems to be missing is often only inflected, and a capital need not mark a name.
+    is_short_question := is_question(query) AND NOT (options.lean_on_words OR options.in_other_language) AND isempty(options.periods)
+                         AND cardinality(question.terms) <= (SELECT short_question_terms FROM weights);
 
     WITH measured AS (
         SELECT scored.*, matched <> question.no_words AS shares_words,
@@ -100,7 +115,12 @@ BEGIN
                    WHEN similarity IS NULL THEN share * (1 + w.missing_cosine)
                    WHEN kind IN ('fact', 'entry') THEN share ^ w.statement_shared_power + w.closeness_cosine_weight * nearness
                    ELSE share + w.closeness_cosine_weight * nearness END
-               - CASE WHEN expects_new_words THEN 0 ELSE w.unseen_words_penalty * size_factor * question.unseen_share END AS closeness
+               - CASE WHEN expects_new_words THEN 0 ELSE w.unseen_words_penalty * size_factor * question.unseen_share END
+               -- "When is the lift inspected?" is very near a statement of when the fire extinguishers are.
+               - CASE WHEN kind IN ('fact', 'entry') AND is_short_question AND share < 1 AND similarity IS NOT NULL THEN
+                     w.near_miss_penalty * share + w.missing_name_penalty / question.total_idf * (
+                         SELECT sum(idf * get_bit((SELECT names_in(query, question)) & ~matched, place)) FROM unnest(question.terms))
+                 ELSE 0 END AS closeness
         FROM weights AS w, measured OFFSET 0
     ), eligible AS MATERIALIZED (
         -- A fact must match by itself, because facts are seated ahead of most notes. A replaced fact or entry must have

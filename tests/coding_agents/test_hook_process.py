@@ -48,7 +48,7 @@ def raw_server(respond):
 @pytest.mark.parametrize(
     ("client", "prompt", "query"),
     [
-        ("claude", "Yes, go ahead!", None),
+        ("claude", "?!", None),
         ("claude", "/compact", None),
         ("claude", "/review the ferry\0 code\ud83d", "the ferry\ufffd code\ufffd"),
         ("claude", "/etc/hosts is wrong", "/etc/hosts is wrong"),
@@ -66,7 +66,7 @@ def test_a_long_prompt_is_masked_and_sent_by_its_ends(tmp_path):
     with Recorder() as server:
         Hook(tmp_path, url=server.origin).prompt(f"With {token} I get:\n" + "a line of the log\n" * 12_000 + "Why?")
     query = server.asked["/v1/recall_unasked"]["query"]
-    assert (query[:5], query[-4:], token[8:] in query, len(query)) == ("With ", "Why?", False, 601)
+    assert (query[:5], query[-4:], token[8:] in query, len(query)) == ("With ", "Why?", False, 1999)
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,6 @@
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
 import pytest
 
 from pgrecall.coding_agents.clients import RECALLED_BEGIN, RECALLED_END
@@ -75,6 +78,97 @@ def test_other_conversations_are_recalled_with_their_answers_and_its_own_never(a
     recalled = hook.prompt("Why does the ferry timetable import hang?")
     assert "A lock is never released." in recalled
     assert "No idea" not in recalled
+
+
+def test_its_own_turns_are_recalled_once_they_are_compacted_away(ada, hook_for):
+    hook, question = hook_for(), "Which port does the tide service's database listen on?"
+    hook.command.append("--capture")
+    hook.prompt("The database of the tide service listens on port 6543 today.", prompt_id="1")
+    hook.send(hook.event("Stop", last_assistant_message="Noted.", prompt_id="1"))
+    for number, subject in enumerate(["ferry timetable", "harbour map"], 2):
+        hook.prompt(
+            f"Now redraw the {subject}, and keep the colours as they are in the old one.", prompt_id=str(number)
+        )
+    hook.prompt("The cache of the tide service listens on port 7001 today.", prompt_id="4")
+    ada.chat("other", "User: Hello.")
+    indexed(ada)
+    assert hook.prompt(question, prompt_id="5") is None
+    assert "6543" in f"{hook.start('compact')}{hook.prompt(question, prompt_id='6')}"
+
+    hook.prompt("The backups of the weather service are kept in Oslo.", prompt_id="7")
+    indexed(ada)
+    assert hook.prompt("Where are the backups of the weather service kept?", prompt_id="8") is None
+
+
+@pytest.mark.parametrize("zone", ["Pacific/Honolulu", "Pacific/Kiritimati"])
+def test_yesterday_is_the_users(ada, hook_for, zone):
+    hook, today = hook_for(), datetime.now(ZoneInfo(zone)).date()
+    hook.environment["TZ"] = zone
+    for days_ago, statement in enumerate(["Cleaned the deck.", "Fixed the radio.", "Painted the hull."]):
+        ada.entry(statement, at=str(today - timedelta(days_ago)), timezone=zone)
+    indexed(ada)
+    assert hook.prompt("What did we do yesterday?").splitlines()[2].endswith("Fixed the radio.")
+
+
+def test_a_prompt_is_judged_by_what_it_says_in_any_language(ada):
+    ada.chat(
+        "old", "User: 定时任务为什么每天会执行两次？", "Assistant: 因为两个副本都启动了定时任务，我们加了数据库锁。"
+    )
+    for statement in ("好的提交信息要写明原因。", "如果测试失败，不要继续部署。", "日志保留三十天。"):
+        ada.entry(statement)
+    indexed(ada)
+    assert "数据库锁" in ada.call("recall_unasked", query="定时任务为什么每天会执行两次？")["text"]
+    assert [ada.call("recall_unasked", query=prompt)["text"] for prompt in ("好的", "继续")] == ["", ""]
+
+
+def test_what_was_said_in_passing_in_other_sessions_is_not_recalled(ada):
+    ada.chat(
+        "old", "User: ok commit", "Assistant: Committed the parser.", "User: force push", "Assistant: Force pushed it."
+    )
+    ada.entry("The lock is released later, by the janitor job.")
+    indexed(ada)
+    assert not any(ada.call("recall_unasked", query=prompt)["text"] for prompt in ("later", "ok commit", "force push"))
+
+
+def test_a_turn_comes_with_how_its_session_ended(ada):
+    ada.chat(
+        "old",
+        "User: Cache the ferry timetable in Redis.",
+        "Assistant: I will add a client, and expire entries after an hour.",
+        "User: Go on, and measure how long a page takes to load.",
+        "Assistant: Done. A page takes 210 ms.",
+        "User: That is no faster than before, so take it out again.",
+        "Assistant: Reverted. Nothing of it remains.",
+        "User: thanks",
+        "Assistant: You are welcome.",
+    )
+    indexed(ada)
+    recalled = ada.call("recall_unasked", query="Is the ferry timetable cached in Redis?")
+    assert [words in recalled["text"] for words in ("add a client", "210 ms", "Reverted")] == [True, False, True]
+
+
+def test_neither_metadata_nor_length_keeps_a_memory_out(ada):
+    filler = " ".join(f"Step {number} is in the checklist." for number in range(200))
+    ada.entry(f"{filler} {DEPLOYS}", metadata={"log": "x1 " * 700})
+    indexed(ada)
+    assert ada.call("recall_unasked", query=QUESTION)["text"].endswith(f"> …{DEPLOYS}")
+
+
+def test_a_document_comes_only_if_nothing_saved_answers(ada):
+    ada.note("runbook.md", f"# Staging\n\n{DEPLOYS}")
+    assert "document runbook.md" in ada.call("recall_unasked", query=QUESTION)["text"]
+    entry = ada.entry("Staging is deployed from the release branch.")["id"]
+    first = ada.call("recall_unasked", query=QUESTION)
+    assert first["ids"] == [entry]
+    assert ada.call("recall_unasked", query=QUESTION, shown=first["passages"])["text"] == ""
+
+
+def test_an_error_is_found_in_the_middle_of_a_long_prompt(ada):
+    ada.entry("If the import says database is locked, stop the timetable worker first.")
+    ada.entry(DEPLOYS)
+    indexed(ada)
+    log = "\n".join(f"[12:00:{second:02}] compiling module {second} of 60" for second in range(20))
+    assert "timetable worker" in ada.call("recall_unasked", query=f"{log}\nfatal: database is locked\n{log}")["text"]
 
 
 def test_only_close_matches_are_recalled_and_a_document_by_the_section(ada):

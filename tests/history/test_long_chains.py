@@ -38,8 +38,8 @@ def test_so_does_the_hook(chain_of, shape):
     chain = chain_of(shape)
     for query in (None, f"Tell me about the {TOPIC}"):
         text = chain.client.call("recall_unasked", query=query)["text"]
-        recalled = re.findall(r"^[0-9a-f]{20}", text, re.MULTILINE)
-        assert sorted(recalled) == sorted([chain.ids[-1], chain.other, chain.reworded]), text
+        recalled = re.findall(r"^[0-9a-f]{8}", text, re.MULTILINE)
+        assert sorted(recalled) == sorted(each[:8] for each in (chain.ids[-1], chain.other, chain.reworded)), text
 
 
 @pytest.mark.parametrize("when", WHEN)
@@ -85,7 +85,7 @@ def test_the_hook_gives_one_short_line_for_many_repeats_even_if_the_first_is_pin
         for query in (None, wording(44)):
             text = chain.client.call("recall_unasked", query=query)["text"]
             (line,) = [line for line in text.splitlines() if "is checked by" in line]
-            assert line.startswith(chain.ids[-1]) and ("pinned" in line) == pinned and len(line) < 250, text
+            assert line.startswith(chain.ids[-1][:8]) and ("pinned" in line) == pinned and len(line) < 250, text
 
 
 @pytest.mark.parametrize("days", [2, 21, 22, 60])

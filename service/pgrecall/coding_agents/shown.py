@@ -5,6 +5,7 @@ import mmap
 import time
 from collections.abc import Mapping
 from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,8 @@ class Shown:
             self._saved = dict(json.loads(self._file.read_bytes()))
         self.passages: list[str] = self._saved.get("passages", [])
         self.lacks_briefing: bool = self._saved.get("lacks_briefing", False)
+        self.compacted_at: str | None = self._saved.get("compacted_at")
+        """The model no longer has the turns from before then."""
         self._told: dict[str, str] = self._saved.get("told", {})
         self._transcript_read: int | None = self._saved.get("transcript_read")
 
@@ -36,6 +39,8 @@ class Shown:
         # When Gemini CLI resumes a session, it leaves the briefing out of the history.
         if was_compressed or (is_start and (is_gemini or event.sent.get("source") != "resume")):
             self.passages = []
+        if was_compressed or (is_start and event.sent.get("source") in ("compact", "clear")):
+            self.compacted_at = datetime.now(UTC).isoformat()
         self.lacks_briefing |= is_start or was_compressed
         if is_start:
             self._remove_old_files()
@@ -51,6 +56,7 @@ class Shown:
         now = {
             "passages": (self.passages + passages)[-_MOST_PASSAGES:],
             "lacks_briefing": self.lacks_briefing and not briefed,
+            "compacted_at": self.compacted_at,
             "told": self._told,
             "transcript_read": self._transcript_read,
         }

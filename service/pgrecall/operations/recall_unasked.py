@@ -1,7 +1,7 @@
 import asyncio
-import re
-from collections.abc import Collection, Iterator, Sequence
-from typing import Annotated, Protocol
+from collections.abc import Iterator, Sequence
+from types import SimpleNamespace
+from typing import Annotated, Any, cast
 
 from pydantic import Field
 
@@ -11,7 +11,7 @@ from pgrecall.operations.contract.lines import Style, joined
 from pgrecall.operations.contract.operation import operation
 from pgrecall.operations.contract.paths import NamedFile
 from pgrecall.operations.contract.replies import Reply
-from pgrecall.operations.contract.times import local_day
+from pgrecall.operations.contract.times import Moment, instant, local_day
 from pgrecall.operations.get_context import ContextArguments, get_context, headings
 from pgrecall.operations.search.hits import GAP, Hit, hits_of
 from pgrecall.operations.search.lines import found_as_text
@@ -19,21 +19,19 @@ from pgrecall.operations.search.query import Search, search_call
 from pgrecall.operations.search.rows import HitRow
 from pgrecall.operations.search.seats import written_hit
 from pgrecall.service import Caller
+from pgrecall.text.excerpts import excerpt, sentences_of
 
 _RECALL = search_call(
-    "memory_private.recall_unasked(:query, :vector, asked.filters, asked.options, asked.question, :own_path)",
-    columns="ordinality, part, times_bar, (line).*",
+    "memory_private.recall_unasked("
+    ":query, :vector, asked.filters, asked.options, asked.question, :own_path, CAST(:own_since AS timestamptz))"
 )
 # Clients cut what a hook adds at 10,000 characters or bytes.
 MOST_BYTES = 9000
-# A shorter prompt, such as "run the tests", has been said in many conversations, and means something else in each.
-_SHORTEST_FOR_CHAT = 24
-_BETWEEN_SENTENCES = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
-
-
-class _Row(HitRow, Protocol):
-    part: int
-    times_bar: float
+# In a long prompt, the request comes before or after what was pasted.
+_CHARACTERS_AT_EACH_END = 300
+# How many characters are given of a match, and of a turn that only comes with one.
+_LONGEST = {"fact": 800, "entry": 800, "conversation": 400, "document": 200}
+_LONGEST_CONTEXT = 240
 
 
 class UnaskedArguments(Arguments):
@@ -45,6 +43,10 @@ class UnaskedArguments(Arguments):
     """The `passages` of this conversation's earlier replies."""
     own_path: Annotated[str | None, Field(max_length=512)] = None
     """Where this conversation is saved. Its turns are left out."""
+    own_since: Moment | None = None
+    """When it was last compacted. Its turns from before then are not left out."""
+    asked_at: Moment | None = None
+    """What time phrases in the prompt count from, such as the user's date. Default: today in UTC."""
     max_tokens: MaxTokens = 600
 
 
@@ -73,24 +75,21 @@ async def recall_unasked(caller: Caller, arguments: UnaskedArguments) -> Unasked
     with replies_in_text(Style(brief_in=arguments.scope, with_writers=False)), replies_within(MOST_BYTES):
         if arguments.query is None:
             return await _briefing(caller, scope, arguments)
-        prompt, own_path = arguments.query, arguments.own_path
-        searches = [_search(caller, scope, prompt, own_path, with_chat=len(prompt) >= _SHORTEST_FOR_CHAT)]
-        if question := _question_within(prompt):
-            # Without chat, where a question such as "Can you take a look at this?" has been asked of other things.
-            searches.append(_search(caller, scope, question, own_path, with_chat=False))
-        closer = max(await asyncio.gather(*searches), key=lambda rows: max((row.times_bar for row in rows), default=0))
-        shown = set(arguments.shown)
-        rows = [row for row in closer if not _was_shown(row, shown)]
-
-        def reply_keeping(parts: Collection[int]) -> UnaskedReply:
-            return unasked_reply(hits_of(list({_passage(row): row for row in rows if row.part in parts}.values())))
-
-        def written(part: int, kept: Collection[int]) -> str:
-            there = {_passage(row) for row in rows if row.part in kept}
-            added = [row for row in rows if row.part == part and _passage(row) not in there]
-            return "".join(written_hit(hit, hit.scope) for hit in _without_scores(hits_of(added)))
-
-        return all_that_fit(reply_keeping, sorted({row.part for row in rows}), written, arguments.max_tokens)
+        prompt, shown = arguments.query.strip(), set(arguments.shown)
+        found = await asyncio.gather(*(_search(caller, scope, arguments, *each) for each in _queries(prompt).items()))
+        new = [row for row in max(found, key=_worth) if not _was_shown(row, shown)]
+        matched = {row.score for row in new if row.reason != "context"}
+        hits = hits_of([_shortened(row, prompt) for row in new if row.score in matched])
+        said = {passage.partition(":")[0] for passage in shown if GAP not in passage} | {row.id for row in new}
+        for hit in hits:
+            if hit.newer and hit.newer.id in said:
+                hit.newer.text = None
+        return all_that_fit(
+            lambda kept: unasked_reply([hits[place] for place in sorted(kept)]),
+            range(len(hits)),
+            lambda place, _: written_hit(hits[place], arguments.scope),
+            arguments.max_tokens,
+        )
 
 
 async def _briefing(caller: Caller, scope: str, sent: UnaskedArguments) -> UnaskedReply:
@@ -111,17 +110,37 @@ async def _briefing(caller: Caller, scope: str, sent: UnaskedArguments) -> Unask
     return reply
 
 
-def _question_within(prompt: str) -> str | None:
-    """The longest, if there is more to the prompt. The sentences around a question hide what answers it."""
-    sentences = [sentence.strip() for sentence in _BETWEEN_SENTENCES.split(prompt) if sentence.strip()]
-    questions = [sentence for sentence in sentences if sentence.endswith(("?", "？", "؟"))]
-    return max(questions, key=len) if questions and sentences[1:] else None
+def _queries(prompt: str) -> dict[str, bool]:
+    """What is searched for, each with whether chat may answer it."""
+    queries = {prompt: True}
+    if len(prompt) > 2 * _CHARACTERS_AT_EACH_END:
+        queries[f"{prompt[:_CHARACTERS_AT_EACH_END]}\n{prompt[-_CHARACTERS_AT_EACH_END:]}"] = True
+    # The sentences around a question hide what answers it. In chat, "Can you take a look?" was asked of other things.
+    if questions := [sentence for sentence in sentences_of(prompt) if sentence.endswith(("?", "？", "؟"))]:
+        queries.setdefault(max(questions, key=len), False)
+    return queries
 
 
-async def _search(caller: Caller, scope: str, query: str, own_path: str | None, *, with_chat: bool) -> Sequence[_Row]:
+async def _search(caller: Caller, scope: str, sent: UnaskedArguments, query: str, with_chat: bool) -> Sequence[HitRow]:
     options: dict[str, object] = {} if with_chat else {"kinds": ["fact", "entry", "document"]}
-    search = Search(caller, scope, query, local_day(None, "UTC"), options, needs_model=False)
-    return await search.rows(_RECALL, own_path=own_path)
+    search = Search(caller, scope, query, local_day(sent.asked_at, "UTC"), options, needs_model=False)
+    return await search.rows(_RECALL, own_path=sent.own_path, own_since=instant(sent.own_since, "UTC"))
+
+
+def _worth(rows: Sequence[HitRow]) -> tuple[bool, float]:
+    return max(((row.kind != "document", row.score or 0) for row in rows), default=(False, 0))
+
+
+def _shortened(row: HitRow, prompt: str) -> HitRow:
+    fields = cast(Any, row)._asdict()
+    longest, about = (_LONGEST_CONTEXT, "") if row.reason == "context" else (_LONGEST[row.kind], prompt)
+    for field in ("text", "object"):
+        fields[field] = fields[field] and excerpt(fields[field], about, longest)
+    if row.kind == "conversation":  # Each stands alone, and marks its own gaps.
+        words = f"{'' if row.is_first else GAP}{fields['text'] or ''}{'' if row.is_last else GAP}"
+        fields |= {"text": words.replace(GAP * 2, GAP), "is_first": True, "is_last": True}
+    fields["dates"] = [found for found in row.dates or () if found["phrase"] in f"{fields['text']} {fields['object']}"]
+    return cast(HitRow, SimpleNamespace(**fields))
 
 
 def _was_shown(row: HitRow, shown: set[str]) -> bool:
@@ -130,12 +149,6 @@ def _was_shown(row: HitRow, shown: set[str]) -> bool:
 
 def _passage(row: HitRow) -> str:
     return f"{row.id}:{row.position}"
-
-
-def _without_scores(hits: Sequence[Hit]) -> Sequence[Hit]:
-    for hit in hits:
-        hit.score_parts = None
-    return hits
 
 
 def _named_files(hits: Sequence[Hit]) -> list[NamedFile]:
@@ -147,6 +160,4 @@ def unasked_reply(hits: Sequence[Hit]) -> UnaskedReply:
     quoted = [f"{hit.newer.id}:1" for hit in hits if hit.newer and hit.newer.text]
     passages = list(dict.fromkeys([*(_passage(row) for hit in hits for row in hit.rows), *quoted]))
     ids = list(dict.fromkeys(passage.partition(":")[0] for passage in passages))
-    return UnaskedReply(
-        text=found_as_text(_without_scores(hits)) if hits else "", ids=ids, passages=passages, files=_named_files(hits)
-    )
+    return UnaskedReply(text=found_as_text(hits) if hits else "", ids=ids, passages=passages, files=_named_files(hits))
