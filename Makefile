@@ -5,7 +5,7 @@ DATA = $(if $(LOCOMO),--locomo '$(LOCOMO)') $(if $(LONGMEMEVAL),--longmemeval '$
 	$(if $(MEM0_PYTHON),--mem0-python '$(MEM0_PYTHON)')
 
 .PHONY: install run test lint pytest test-clients client bench-recall bench-currency bench-lasting bench-speed bench-growth bench-faults \
-	bench-upgrade train train-lasting
+	bench-upgrade bench-answers train train-lasting
 
 install: .venv/.installed
 
@@ -44,8 +44,12 @@ train-lasting: install
 	$(BIN)/python -m training.lasting
 
 bench-recall: install
-	$(BIN)/python -m benchmarks.recall $(DATA) $(if $(REALTALK),--realtalk '$(REALTALK)') \
+	$(BIN)/python -m benchmarks.recall $(DATA) $(if $(REALTALK),--realtalk '$(REALTALK)') $(if $(BEAM),--beam '$(BEAM)') \
 		$(if $(XQUAD),--xquad '$(XQUAD)') $(if $(SCIFACT),--scifact '$(SCIFACT)') $(if $(VAULT),--vault '$(VAULT)') $(FLAGS)
+
+bench-answers: install
+	$(BIN)/python -m benchmarks.answers $(if $(LOCOMO),--locomo '$(LOCOMO)') \
+		$(if $(LONGMEMEVAL),--longmemeval '$(LONGMEMEVAL)') $(if $(BEAM),--beam '$(BEAM)') $(FLAGS)
 
 bench-currency: install
 	$(BIN)/python -m benchmarks.currency $(if $(SCENARIOS),--scenarios '$(SCENARIOS)') \

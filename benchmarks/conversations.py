@@ -1,18 +1,19 @@
-"""Reads LoCoMo, REALTALK and LongMemEval into one shape. Their labels stay here, and never reach the service."""
+"""Reads LoCoMo, REALTALK, LongMemEval and BEAM into one shape. Their labels stay here, and never reach the service."""
 
 import gzip
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from benchmarks.deployment import Client
+from benchmarks.deployment import Client, Deployment
 
 _CATEGORIES = {1: "multi-hop", 2: "temporal", 3: "open-domain", 4: "single-hop"}
 _SESSION = re.compile(r"session_\d+")
+_PLAN_MARK = re.compile(r"->->.*\Z")
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Question:
     category: str
     turns: frozenset[str]  # The refs of its evidence.
     sessions: frozenset[str]  # The paths that hold it.
+    expected: tuple[str, ...]  # What a right answer says: one reference answer, or the points of a rubric.
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,13 @@ class Haystack:
         for path, turns in self.sessions.items():
             if turns:
                 client.call("save_conversation", scope=self.scope, path=path, turns=turns)
+
+
+def save_missing(deployment: Deployment, client: Client, haystacks: Iterable[Haystack]) -> None:
+    for haystack in haystacks:
+        saved = deployment.value("SELECT count(*) FROM turns WHERE scope_id = %s", deployment.scope_id(haystack.scope))
+        if saved != len(haystack.turns()):
+            haystack.save(client)
 
 
 def locomo(file: Path) -> Iterator[Haystack]:
@@ -88,14 +97,15 @@ def _questions(labelled: list[dict[str, Any]], sessions: dict[str, list[dict[str
         # An evidence string may hold several ids, or one that does not exist.
         refs = frozenset(re.findall(r"D\d+:\d+", " ".join(asked.get("evidence", ())))) & set(path_of)
         if refs and (category := _CATEGORIES.get(asked["category"])):
-            questions.append(Question(asked["question"], last, category, refs, frozenset(path_of[ref] for ref in refs)))
+            paths = frozenset(path_of[ref] for ref in refs)
+            questions.append(Question(asked["question"], last, category, refs, paths, (str(asked.get("answer")),)))
     return questions
 
 
-def longmemeval(file: Path) -> Iterator[Haystack]:
+def longmemeval(file: Path, *, with_unanswerable: bool = False) -> Iterator[Haystack]:
     content = gzip.decompress(file.read_bytes()) if file.suffix == ".gz" else file.read_bytes()
     for number, asked in enumerate(json.loads(content)):
-        if asked["question_id"].endswith("_abs"):
+        if asked["question_id"].endswith("_abs") and not with_unanswerable:
             continue
         # The file's own ids give the answer away. A repeated one is still one session.
         paths = {name: f"session-{n}" for n, name in enumerate(dict.fromkeys(asked["haystack_session_ids"]))}
@@ -111,10 +121,35 @@ def longmemeval(file: Path) -> Iterator[Haystack]:
                 if turn.get("has_answer"):
                     evidence.add(ref)
         answering = frozenset(paths[name] for name in asked["answer_session_ids"])
+        asked_at, expected = _instant(asked["question_date"]), (str(asked["answer"]),)
         question = Question(
-            asked["question"], _instant(asked["question_date"]), asked["question_type"], frozenset(evidence), answering
+            asked["question"], asked_at, asked["question_type"], frozenset(evidence), answering, expected
         )
         yield Haystack(f"project:longmemeval-{number}", number >= 50, ("user", "assistant"), sessions, [question])
+
+
+def beam(folder: Path, *, with_unanswerable: bool = False) -> Iterator[Haystack]:
+    """The folder has one numbered folder for each chat."""
+    for chat in sorted((file.parent for file in folder.glob("*/chat.json")), key=lambda chat: int(chat.name)):
+        sessions: dict[str, list[dict[str, Any]]] = {}
+        for number, batch in enumerate(json.loads((chat / "chat.json").read_bytes())):
+            turns = [turn for exchange in batch["turns"] for turn in exchange]
+            day = next(each["time_anchor"] for each in (*turns, batch) if each.get("time_anchor"))
+            at = datetime.strptime(day, "%B-%d-%Y").replace(tzinfo=UTC)
+            sessions[f"session-{number}"] = [
+                {"speaker": turn["role"], "text": _as_said(turn["content"]), "at": at, "ref": str(turn["id"])}
+                for turn in turns
+            ]
+        path_of = {turn["ref"]: path for path, turns in sessions.items() for turn in turns}
+        last, questions = max(turns[0]["at"] for turns in sessions.values()), []
+        for category, labelled in json.loads((chat / "probing_questions/probing_questions.json").read_bytes()).items():
+            for asked in labelled:
+                # The ids come as a list, as lists within one, or as lists by their role.
+                refs = frozenset(re.findall(r"\b\d+\b", str(asked.get("source_chat_ids")))) & set(path_of)
+                if refs or with_unanswerable:
+                    paths = frozenset(path_of[ref] for ref in refs)
+                    questions.append(Question(asked["question"], last, category, refs, paths, tuple(asked["rubric"])))
+        yield Haystack(f"project:beam-{chat.name}", int(chat.name) > 3, ("user", "assistant"), sessions, questions)
 
 
 def unanswerable(haystack: Haystack, peers: list[Haystack]) -> list[Question]:
@@ -138,6 +173,11 @@ def _swapped(question: Question, swaps: dict[str, str], asked_at: datetime) -> Q
 
 def _with_caption(text: str, caption: str | None) -> str:
     return f"{text} [photo: {caption}]" if caption else text
+
+
+def _as_said(text: str) -> str:
+    """The program that wrote BEAM left a mark at the end of some turns, and over 300,000 spaces in one."""
+    return re.sub(r" {100,}", " ", _PLAN_MARK.sub("", text)).rstrip()
 
 
 def _instant(written: str) -> datetime:

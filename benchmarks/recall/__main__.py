@@ -4,13 +4,11 @@ import argparse
 from contextlib import ExitStack
 from pathlib import Path
 
-from benchmarks.conversations import locomo, longmemeval, realtalk
+from benchmarks.conversations import beam, locomo, longmemeval, realtalk, save_missing
 from benchmarks.deployment import Deployment, Mem0
 from benchmarks.documents import scifact, xquad
 from benchmarks.recall import ablation, conversations, documents, notes, rerank
 from benchmarks.tables import print_table
-
-_TURNS = "SELECT count(*) FROM turns WHERE scope_id = %s"
 
 
 def main() -> None:
@@ -18,6 +16,7 @@ def main() -> None:
     parser.add_argument("--locomo", type=Path, help="locomo10.json")
     parser.add_argument("--longmemeval", type=Path, help="LongMemEval-S questions, as .json or .json.gz")
     parser.add_argument("--realtalk", type=Path, help="a folder of REALTALK's Chat_*.json")
+    parser.add_argument("--beam", type=Path, help="a folder of BEAM's numbered chats")
     parser.add_argument("--vault", type=Path, help="the folder that holds the vault's content/")
     parser.add_argument("--xquad", type=Path, help="a folder of xquad.<language>.json")
     parser.add_argument("--scifact", type=Path, help="a zip of SciFact's CSV files")
@@ -36,6 +35,7 @@ def main() -> None:
         options.locomo
         or options.realtalk
         or options.longmemeval
+        or options.beam
         or options.vault
         or not (options.xquad or options.scifact)
     ):
@@ -66,6 +66,7 @@ def on_conversations_and_notes(options: argparse.Namespace) -> None:
             ("LoCoMo", locomo, options.locomo),
             ("REALTALK", realtalk, options.realtalk),
             ("LongMemEval", longmemeval, options.longmemeval),
+            ("BEAM", beam, options.beam),
         )
         if file
     }
@@ -73,9 +74,8 @@ def on_conversations_and_notes(options: argparse.Namespace) -> None:
     with Deployment("recall") as deployment, ExitStack() as stack:
         # Saved with no model, so that the vectors kept from the last run can be used.
         with deployment.serve(embedding="none") as client:
-            for haystack in (haystack for haystacks in sets.values() for haystack in haystacks):
-                if deployment.value(_TURNS, deployment.scope_id(haystack.scope)) != len(haystack.turns()):
-                    haystack.save(client)
+            for haystacks in sets.values():
+                save_missing(deployment, client, haystacks)
             asked = notes.save_memories(client) | (
                 {"vault": notes.save_vault(client, options.vault)} if options.vault else {}
             )
