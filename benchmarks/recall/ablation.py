@@ -23,6 +23,8 @@ _WITHOUT: dict[str, dict[str, float]] = {
     "`turn_factor`: reports": {"reporting_turn_factor": 1},
     "`turn_factor`: wrong kind": {"wrong_kind_factor": 1},
     "`turn_factor`: the assistant's": {"assistant_about_me_factor": 1},
+    "spreading over turns": {"same_turn_factor": 1},
+    "spreading over sessions": {"same_session_factor": 1},
 }
 _SHOWN = ("turn@5", "turn@10")
 

@@ -12,7 +12,7 @@ CALL comment_on_columns('memory.match', $$
     score           The sum of the next six columns, times the two after them.
     words           BM25, where about 0.5 is every word of the query.
     meaning         The cosine, from 0 at the 130th nearest passage to 1 at the nearest.
-    neighbours      For a turn that follows a question, a share of that question's match.
+    neighbours      For a turn that follows a question, a share of that question's match. For a person's turn, it may be of the reply's.
     session         A share of the best match of its day or note.
     coverage        For the share of the query's words found in and around it.
     dates           For being said in the query's dates, or referring to them.

@@ -158,6 +158,14 @@ RETURNS TABLE (scope_id integer, group_id bigint, "position" integer) LANGUAGE s
         SELECT collapsed(array_agg(scope_id), array_agg(group_id), filters) FROM pools WHERE of_aliases LIMIT wanted)
 $$;
 
+-- Where the person's turn begins that a passage of the assistant's replies to. No row for any other passage.
+CREATE FUNCTION prompt_of(reply passages, w weights) RETURNS TABLE ("position" integer) LANGUAGE sql STABLE AS $$
+    SELECT position FROM passages AS p
+    WHERE NOT is_person(reply.speaker) AND (scope_id, group_id) = (reply.scope_id, reply.group_id)
+      AND position BETWEEN reply.position - w.prompt_reach AND reply.position AND is_first AND is_person(p.speaker)
+    ORDER BY position DESC LIMIT 1
+$$;
+
 -- All the pools. A passage may be listed more than once. `place` is its rank in a pool by words or meaning. Those by
 -- meaning go on past `wanted`, to set the scale of that signal.
 CREATE FUNCTION candidates(

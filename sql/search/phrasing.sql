@@ -50,14 +50,25 @@ BEGIN
     RETURN CASE WHEN EXISTS (SELECT FROM terms(rest)) THEN rest ELSE query END;
 END $$;
 
+-- How English asks for a whole history, whatever its subject.
+CREATE FUNCTION history_wording() RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN $regex$ summari[sz]e | recap | (?<=^|\man?\s(?:\w+\s)?) (?:summary|overview) \s+ of
+             | (?:walk|take) \s+ (?:me|us) \s+ through | in \s+ (?:what|which) \s+ order | order \s+ in \s+ which
+             | chronological(?:ly)? | over \s+ time
+             | (?:across|throughout) \s+ (?:all\s+)? (?:our|my) \s+ (?:conversation|chat|discussion|session)s $regex$;
+
+CREATE FUNCTION asks_for_history(query text) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN query ~ ('(?xi)\m(?:' || history_wording() || ')\M')
+    OR query ~* '\mhow (?:\w+ )?(?:i|my|we|our|it)\M.*\m(?:evolved?|progress(?:ed)?)\M';
+
 -- Drops words that only frame a question. Most do so only in a phrase: "type of", but not "blood type".
 CREATE FUNCTION without_framing(query text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN regexp_replace(query, $regex$(?xi)\m(?:
-      many | much | would | could | might | please | previously | mentioned | say(?:s|ing)? | tell(?:s|ing)?
+RETURN regexp_replace(query, '(?xi)\m(?:' || history_wording() || $regex$
+    | many | much | would | could | might | please | previously | mentioned | say(?:s|ing)? | tell(?:s|ing)?
     | (?:kind|type|sort)s? \s+ of
     | remind \s+ (?:me|us)
     | (?<=^|\m(?:i|we|you|to|please)\s) (?:remember|recall)
-    | (?<=\m(?:did|does|do)\s(?:\w+\s){1,3}|\m(?:i|we|you)\s) mention
+    | (?<=\m(?:did|does|do)\s(?:\w+\s){1,3}|\m(?:i|we|you)\s) (?:mention | (?:bring|brought) \s+ up)
     | (?:(?:our|previous|earlier|prior|last|past)\s+)+ (?:conversation|chat)s?
         (?=\s*(?:$|[,.?!;:]|(?:about|on|where|when|regarding|with|and|we|you|i)\M))
     | the \s+ (?:conversation|chat)s? \s+ (?:with|between)

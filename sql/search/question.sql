@@ -22,7 +22,9 @@ CREATE TYPE question AS (
     periods datemultirange, reported_on datemultirange,
     -- The speakers whom it names, and those names as it writes them.
     speakers text[], names text[],
-    -- It says "I" or "my", and not "you" or "we".
+    -- It asks for a summary, an order of events, or how something went on, which no one passage holds.
+    whole_history boolean,
+    -- The user's turns hold its answer, rather than the assistant's.
     about_me boolean,
     -- What kind of answer its question word calls for.
     asks_for_name boolean, asks_for_date boolean
@@ -93,9 +95,10 @@ BEGIN
            coalesce(bit_or(as_set) & ~question.date_words, question.no_words)
     INTO question.total_idf, question.unseen_share, question.other_words FROM unnest(question.terms) WHERE in_topic;
 
-    -- "What did you tell me?" is about the assistant, but "can you" is only politeness.
-    question.about_me := query ~* '\m(?:i|me|my|mine)\M' AND regexp_replace(
-        query, '\m(?:can|could|would|will|do) you\M', '', 'gi') !~* '\m(?:you|your|we|our|assistant)\M';
+    question.whole_history := asks_for_history(query);
+    -- "What did you tell me?" is about the assistant and "What did we decide?" about both, but "can you" is only politeness.
+    question.about_me := (question.whole_history OR query ~* '\m(?:i|me|my|mine)\M' AND query !~* '\m(?:we|our)\M')
+        AND regexp_replace(query, '\m(?:can|could|would|will|do) you\M', '', 'gi') !~* '\m(?:you|your|assistant)\M';
     question.asks_for_name := query ~* '^\W*(?:where|who)\M|\m(?:which|name)\M';
     question.asks_for_date := query ~* '^\W*(?:when|how long)\M';
     RETURN question;

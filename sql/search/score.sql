@@ -33,7 +33,7 @@ RETURN CASE WHEN p.kind <> 'turn' OR question.total_idf IS NULL THEN 1 ELSE
     * CASE p.position WHEN 1 THEN w.opening_turn_factor ELSE 1 END
     * CASE WHEN question.asks_for_name AND NOT p.has_name OR question.asks_for_date AND p.refers_to IS NULL
            THEN w.wrong_kind_factor ELSE 1 END
-    * CASE WHEN question.about_me AND lower(p.speaker COLLATE "C") = 'assistant' THEN w.assistant_about_me_factor ELSE 1 END
+    * CASE WHEN question.about_me AND NOT is_person(p.speaker) THEN w.assistant_about_me_factor ELSE 1 END
 END;
 
 -- The planner inlines this, so EXPLAIN shows each step. Words and meaning are fused by score, because fusing by rank
@@ -57,13 +57,20 @@ LANGUAGE sql STABLE AS $$
         FROM weights AS w,
              (SELECT ARRAY(SELECT similarity FROM pools WHERE similarity IS NOT NULL ORDER BY 1 DESC) OFFSET 0) AS nearest (cosines),
              coalesce(cosines[greatest(pool, w.meaning_depth)], least(model.unrelated_similarity, cosines[cardinality(cosines)])) AS zero
+    ), prompts AS MATERIALIZED (
+        -- The assistant's long replies fill the pools. For a question about "me", each brings the user's turn before it.
+        SELECT pooled.scope_id, pooled.group_id, pooled.position AS reply_position, prompt.position
+        FROM weights AS w, (SELECT DISTINCT scope_id, group_id, position FROM pools WHERE place <= pool AND question.about_me) AS pooled,
+             passage_at(pooled.scope_id, pooled.group_id, pooled.position) AS p, prompt_of(p, w) AS prompt
     ), with_neighbours AS (
         -- An answer often repeats no word of its question, so the passages around each pool's best are scored too.
         -- Those of the pool by dates have no place.
         SELECT scope_id, group_id, position + step AS position, max(similarity) FILTER (WHERE step = 0) AS pool_similarity,
                bool_or(step = 0 AND place IS NULL) AS by_dates
         FROM (SELECT pools.*, unnest(CASE WHEN place <= w.neighbour_sources THEN '{-2,-1,0,1,2}'::integer[] ELSE '{0}' END) AS step
-              FROM weights AS w, pools WHERE place <= pool OR place IS NULL) AS spread
+              FROM weights AS w, pools WHERE place <= pool OR place IS NULL
+              UNION ALL
+              SELECT scope_id, group_id, reply_position, NULL, NULL, position - reply_position FROM prompts) AS spread
         WHERE position + step > 0
         GROUP BY group_id, position + step, scope_id
     ), own_match AS MATERIALIZED (
@@ -94,8 +101,13 @@ LANGUAGE sql STABLE AS $$
                      unnest(CASE WHEN matched <> question.no_words THEN '{-2,-1,0,1,2}'::integer[] WHEN has_question THEN '{1}' END) AS step
               FROM own_match) AS lender
         GROUP BY 1, 2
+    ), replied AS MATERIALIZED (
+        -- A reply lends its best match to the user's turn before it.
+        SELECT prompts.group_id, prompts.position, max(words + meaning) AS reply_after
+        FROM prompts JOIN own_match AS reply ON (reply.group_id, reply.position) = (prompts.group_id, reply_position)
+        GROUP BY 1, 2
     ), in_context AS (
-        SELECT own_match.*, best AS best_in_group, coalesce(question_before, 0) AS question_before,
+        SELECT own_match.*, best AS best_in_group, greatest(question_before, reply_after, 0) AS lent_match,
                coalesce(matched_so_far, question.no_words) AS matched_so_far, coalesce(matched_around, question.no_words) AS matched_around,
                -- A passage of the query's dates counts as holding the words that spell them ("July"), if it is near the
                -- rest of the query or there is little else. Chat about a whole period goes on in the days after it.
@@ -105,9 +117,10 @@ LANGUAGE sql STABLE AS $$
                         OR kind = 'turn' AND question.other_words = question.no_words
                            AND upper(question.periods) - lower(question.periods) > 1)
                     THEN question.date_words ELSE question.no_words END AS date_words
-        FROM weights AS w, own_match JOIN best_of_group USING (group_id) LEFT JOIN lent USING (group_id, position) OFFSET 0
+        FROM weights AS w, own_match JOIN best_of_group USING (group_id)
+             LEFT JOIN lent USING (group_id, position) LEFT JOIN replied USING (group_id, position) OFFSET 0
     ), signals AS (
-        SELECT in_context.*, w.session_weight * best_in_group AS session, w.answer_share * question_before AS neighbours,
+        SELECT in_context.*, w.session_weight * best_in_group AS session, w.answer_share * lent_match AS neighbours,
                -- A word counts in full in the passage, for two thirds just before it, and for one third just after.
                CASE WHEN matched_around | date_words = question.no_words THEN 0 ELSE w.coverage_weight / question.total_idf * (
                    SELECT sum(idf * (get_bit(matched, place) + get_bit(matched_so_far | date_words, place)

@@ -20,7 +20,8 @@
 CREATE FUNCTION present_matches(matches match[], filters filters, options options) RETURNS SETOF hit_row
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    seats seat[] := assign_seats(CASE WHEN options.include_weak THEN matches ELSE without_weak(matches) END, filters, options.top_k);
+    seats seat[] := assign_seats(
+        spread_out(CASE WHEN options.include_weak THEN matches ELSE without_weak(matches) END), filters, options.top_k);
 BEGIN
     seats := after_corrections(seats, filters, options.top_k, of_history => true);
     IF options.evidence_items > 0 THEN

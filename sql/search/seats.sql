@@ -73,6 +73,22 @@ BEGIN
     WHERE may_show(p, filters);
 END $$;
 
+-- So that a few long turns do not take every seat, each further passage of a turn waits behind more of the others. For a
+-- whole history, so does each further passage of a session. Scores stay as they are, and with seats to spare nothing is lost.
+CREATE FUNCTION spread_out(matches match[]) RETURNS match[] LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    IF (SELECT count(*) = count(DISTINCT memory_id) AND bool_or(for_history) IS NOT TRUE FROM unnest(matches) WHERE kind = 'turn') THEN
+        RETURN matches;
+    END IF;
+    RETURN ARRAY(
+        SELECT m FROM weights AS w, unnest(matches) AS m
+        ORDER BY score * CASE WHEN kind <> 'turn' OR makes_relevant THEN 1 ELSE
+                     w.same_turn_factor ^ (row_number() OVER (PARTITION BY memory_id ORDER BY score DESC, position) - 1)
+                     * CASE WHEN for_history THEN w.same_session_factor ELSE 1 END
+                       ^ (row_number() OVER (PARTITION BY group_id ORDER BY score DESC, position) - 1) END DESC,
+                 similarity DESC NULLS LAST, group_id DESC, position);
+END $$;
+
 -- For a search. `matches` come best first, and seats go in tiers:
 --   1. the best note
 --   2. the best facts, up to one seat in seats_per_fact

@@ -14,7 +14,9 @@ CREATE TYPE match AS (
     -- It shares no word with the query, and is below the bar.
     only_near boolean,
     -- With `explain`, a reply's scoreParts.
-    explanation jsonb
+    explanation jsonb,
+    -- It is a turn, and the query asks for a whole history.
+    for_history boolean
 );
 
 -- A match that was chosen some other way, and has no signals.
@@ -125,15 +127,16 @@ BEGIN
     ), eligible AS MATERIALIZED (
         -- A fact must match by itself, because facts are seated ahead of most notes. A replaced fact or entry must have
         -- a correction that can be shown.
-        SELECT * FROM judged AS m
+        SELECT *, kind = 'turn' AND question.whole_history AS for_history FROM judged AS m
         WHERE (kind <> 'fact' OR words > 0 OR closeness >= bar) AND (shown OR has_correction_to_show(scope_id, memory_id, filters))
         ORDER BY score DESC, similarity DESC NULLS LAST, group_id DESC, position
     ), closest AS MATERIALIZED (
         -- Of the best few notes, the first that reaches the bar, and likewise of the facts. The closer of the two wins.
         SELECT group_id, position FROM (VALUES (false), (true)) AS kinds (of_facts), LATERAL (
-            SELECT * FROM (SELECT group_id, position, closeness FROM eligible WHERE (kind = 'fact') = of_facts
+            SELECT * FROM (SELECT group_id, position, closeness, for_history FROM eligible WHERE (kind = 'fact') = of_facts
                            LIMIT (SELECT best_few FROM weights)) AS best
-            WHERE closeness >= bar LIMIT 1) AS first_close
+            WHERE closeness >= bar * CASE WHEN for_history THEN (SELECT history_bar_factor FROM weights) ELSE 1 END
+            LIMIT 1) AS first_close
         ORDER BY closeness DESC, of_facts DESC LIMIT 1
     )
     SELECT coalesce(array_agg((
@@ -143,7 +146,7 @@ BEGIN
                CASE WHEN options.explain THEN jsonb_build_object(
                    'words', words, 'meaning', meaning, 'neighbours', neighbours, 'session', session, 'coverage', coverage,
                    'dates', dates, 'timesSpeaker', speaker_factor, 'timesTurn', turn_factor, 'closeness', closeness, 'bar', bar)
-               END)::match), '{}')
+               END, for_history)::match), '{}')
     INTO matches FROM eligible;
     RETURN matches;
 END $$;

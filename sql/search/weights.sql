@@ -5,6 +5,7 @@ CREATE VIEW weights AS SELECT
     130 AS meaning_depth,  -- How many of the nearest are found. The last one's cosine is the zero of `meaning`.
     500 AS alias_depth,  -- How many replaced wordings and older repeats are read, before each chain takes one place.
     10 AS neighbour_sources,  -- The best of each pool, whose neighbours are scored too.
+    30 AS prompt_reach,  -- The passages read back from one of the assistant's, to find the turn that it replies to.
     5 AS best_few,  -- They are judged and reranked, and are all that a reply keeps if it is not relevant.
     8000 AS scan_budget,  -- The postings that a query's words share, and the passages read for each of its periods.
     100000 AS keyword_scan_budget,  -- The postings of search_text, which has only words to go by.
@@ -20,7 +21,7 @@ CREATE VIEW weights AS SELECT
     1::float8 AS meaning_weight,
     0.15::float8 AS unreadable_meaning_factor,  -- In a language that the model cannot read, it knows only names and numbers.
     0.5::float8 AS least_meaning_spread,  -- The narrowest scale, as a share of the model's related - unrelated cosine.
-    0.5::float8 AS answer_share,  -- Of a question's words + meaning, for the turn after it.
+    0.5::float8 AS answer_share,  -- Of a question's words + meaning, for the turn after it, and of a reply's for the turn before.
     0.65::float8 AS session_weight,
     1.8::float8 AS coverage_weight,
     1.5::float8 AS other_language_coverage,  -- Outside English fewer of a query's terms are found, as more are inflected.
@@ -49,6 +50,7 @@ CREATE VIEW weights AS SELECT
     -- These two are multiplied by size_factor, because they must rise with the scope.
     0.15::float8 AS unseen_words_penalty,  -- A word that the scope has never held suggests a new topic, or a paraphrase.
     0.215::float8 AS relevance_bar,  -- Unless an operator has fixed the bar for the model.
+    0.7::float8 AS history_bar_factor,  -- Of the bar, for a turn, if the query asks for a whole history: each holds only a part.
     10 AS size_offset,  -- Added to the passages in size_factor, so that a loose match is not relevant in a tiny scope.
 
     ------------------------------------------------------------------ The reranker, in rerank.sql
@@ -94,6 +96,8 @@ CREATE VIEW weights AS SELECT
     0.2::float8 AS weak_turn_share,  -- An answer in chat is more often spread over turns that match poorly.
     2.5::float8 AS strong_score,  -- The best counts as no more, so that a literal match does not push out its rewordings.
     20 AS nearest_passages,  -- In all the hits of a reply that is not relevant.
+    0.55::float8 AS same_turn_factor,  -- In the order of seats, for each better passage of the same turn,
+    0.92::float8 AS same_session_factor,  -- and of the same session, if the query asks for a whole history.
     5 AS seats_per_fact,  -- One seat in this many goes to a fact ahead of the other notes.
     8 AS expansion_reach,  -- Turns on either side of the first seat. Each later seat reaches one less, down to 1.
     300 AS expansion_turn_length,  -- In characters, the longest turn that is added,

@@ -23,6 +23,7 @@ def favoured(agent, query):
         ("The chat runs on two servers.", "The mail runs on one server.", "Which servers does our chat app run on?"),
         ("Reminders go out at nine.", "Invoices go out at ten.", "When do reminders go out?"),
         ("Recall fell to 80 percent.", "Precision fell to 70 percent.", "How far did recall fall?"),
+        ("The summary goes to Mira.", "The invoice goes to Sam.", "Who gets the summary of it?"),
         ("Sorting is by name.", "Filtering is by date.", "What is the sorting done by?"),
         ("The previous address was Elm Road.", "The address is Oak Lane.", "What is the previous address?"),
     ],

@@ -4,10 +4,21 @@ from inspect import signature
 
 import pytest
 
-from tests.search.signals import dates, matching, presenting, reranking, similar, surroundings, turns, unasked, verdict
+from tests.search.signals import (
+    dates,
+    histories,
+    matching,
+    presenting,
+    reranking,
+    similar,
+    surroundings,
+    turns,
+    unasked,
+    verdict,
+)
 from tests.support.signals import cases, changed_weight, weight_types
 
-CASES = cases(matching, surroundings, dates, turns, verdict, presenting, similar, reranking, unasked)
+CASES = cases(histories, matching, surroundings, dates, turns, verdict, presenting, similar, reranking, unasked)
 # These only bound the work that a search does.
 WORK_LIMITS = {
     "pool_size",
