@@ -42,8 +42,12 @@ BEGIN
                 SELECT FROM memory_at(p.scope_id, p.memory_id) WHERE series_id = ANY (own) AND (at < own_since) IS NOT TRUE))
             LIMIT w.unasked_candidates
         ), weighed AS MATERIALIZED (
-            SELECT DISTINCT ON ((m).group_id) m, (p).valid_from, closeness, strength
+            SELECT DISTINCT ON (stands_for) m, (p).valid_from, closeness, strength
             FROM candidates, LATERAL (
+                -- Old wordings and repeats take one place with the memory that they lead to.
+                SELECT coalesce(CASE WHEN (m).has_relations AND (m).kind IN ('fact', 'entry') THEN (newest_repeat(
+                    (m).scope_id, CASE WHEN (m).shown THEN (m).memory_id ELSE (correction_ids((m).scope_id, (m).memory_id, filters))[1] END,
+                    filters)).id END, (m).group_id) AS stands_for) AS its_place, LATERAL (
                 SELECT CASE (m).kind
                     WHEN 'document' THEN closeness * w.unasked_document_factor
                     WHEN 'turn' THEN closeness * w.unasked_turn_factor
@@ -54,7 +58,7 @@ BEGIN
                               SELECT coalesce(max(idf), 0) FROM unnest(question.stems) WHERE term = ANY ((p).terms)) END
                     ) / rarest_idf END
                 END / greatest(bar, 0.01) AS strength OFFSET 0) AS own_weight
-            ORDER BY (m).group_id, strength DESC, (m).position
+            ORDER BY stands_for, strength DESC, (m).position
         ), strongest AS (
             SELECT * FROM weighed WHERE strength >= w.unasked_strength AND (NOT says_little OR closeness >= w.unasked_short_closeness)
             ORDER BY strength DESC, valid_from DESC LIMIT 1
