@@ -38,14 +38,15 @@ def main() -> None:
             user = json.loads(file.read_bytes())
             if is_new(user["scope"]):
                 for session in user["sessions"]:
-                    client.call("save_conversation", scope=user["scope"], **session)
-            _await_the_index(client, user["scope"])
+                    turns = [turn | {"at": session["at"]} for turn in session["turns"]]
+                    client.call("save_conversation", scope=user["scope"], path=session["path"], turns=turns)
+            _await_the_index(deployment, client, user["scope"])
             users[file.stem] = _of_user(client, user)
         for folder in filter(None, (histories.TUNING_REPOSITORIES, options.repositories)):
             for file, history in zip(histories.files(folder), histories.repositories(folder), strict=True):
                 if is_new(scope := f"project:{history.name}"):
                     _save(client, scope, history)
-                _await_the_index(client, scope)
+                _await_the_index(deployment, client, scope)
                 projects[history.name] = _of_project(client, scope, json.loads(file.read_bytes())["briefing"])
     for title, rows in (("Users", users), ("Repositories", projects)):
         if rows:
@@ -59,8 +60,9 @@ def _save(client: Client, scope: str, history: History) -> None:
         client.call("save_conversation", scope=scope, path=f"chats/{chat.key}", turns=chat.turns)
 
 
-def _await_the_index(client: Client, scope: str) -> None:
-    while client.call("memory_status", scope=scope)["index"]["stale"]:
+def _await_the_index(deployment: Deployment, client: Client, scope: str) -> None:
+    guessing = "SELECT has_jobs('{lasting}', ARRAY[id]) FROM scopes WHERE name = %s"
+    while client.call("memory_status", scope=scope)["index"]["stale"] or deployment.value(guessing, scope):
         time.sleep(0.2)
 
 
