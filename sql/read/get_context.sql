@@ -108,6 +108,8 @@ RETURNS SETOF hit_row LANGUAGE plpgsql STABLE AS $$
 DECLARE
     filters CONSTANT filters := read_filters(as_agent, scope, given_filters || '{"include_history": false}');
     compared CONSTANT integer := greatest(at_most, CASE WHEN query_vector IS NOT NULL THEN 100 END);
+    nearness_weight CONSTANT float8 := 0.2;
+    same_subject CONSTANT float8 := 0.35;
 BEGIN
     RETURN QUERY
     WITH known AS MATERIALIZED (
@@ -118,10 +120,22 @@ BEGIN
                    (SELECT -distance(embedding, query_vector) FROM vector_of(p, model) WHERE query_vector IS NOT NULL) AS similarity
             FROM lasting_sentences(filters, compared) WITH ORDINALITY) AS found
         WHERE sentence IS NULL OR NOT is_stated
+    ), weighed AS MATERIALIZED (
+        -- Nearness is counted in standard deviations, since each model has a scale of its own.
+        SELECT p, sentence, ordinality,
+               confidence + nearness_weight * coalesce(
+                   (similarity - avg(similarity) OVER ()) / nullif(stddev(similarity) OVER (), 0), 0) AS worth,
+               (SELECT embedding FROM lasting_guesses AS guess
+                WHERE query_vector IS NOT NULL AND (p).kind = 'turn' AND sentence_of(guess, p) = sentence
+                  AND (scope_id, group_id, position) = ((p).scope_id, (p).group_id, (p).position) LIMIT 1) AS meaning
+        FROM known
     ), chosen AS MATERIALIZED (
-        SELECT p, sentence, row_number() OVER (ORDER BY confidence + coalesce(similarity, usual, 0) DESC, ordinality) AS place
-        FROM known, (SELECT avg(similarity) AS usual FROM known) AS for_the_unembedded
-        ORDER BY place LIMIT at_most
+        -- lasting_sentences puts a later word ahead of what it overturns, and nearness must not undo that.
+        SELECT p, sentence, row_number() OVER (ORDER BY greatest(worth, (
+                   SELECT max(earlier.worth) FROM weighed AS earlier
+                   WHERE own.meaning IS NOT NULL AND earlier.ordinality > own.ordinality AND (earlier.p).valid_from < (own.p).valid_from
+                     AND -distance(earlier.meaning, own.meaning) >= same_subject)) DESC, ordinality) AS place
+        FROM weighed AS own ORDER BY place LIMIT at_most
     ), sentences AS (
         SELECT m.public_id, (p).position, sentence, strpos(text_of(p), sentence) AS start
         FROM chosen, memory_at((p).scope_id, (p).memory_id) AS m WHERE sentence IS NOT NULL

@@ -29,7 +29,7 @@ _LASTING = private_call(
     "SELECT * FROM memory_private.lasting_hits(:agent, :scope, :filters, :vector, :model, :at_most)"
 )
 # How much of a budget is kept for what follows the pinned and the lasting.
-_SHARE_OF_MATCHES, _SHARE_OF_THE_LATEST = 0.25, 0.33
+_SHARE_OF_MATCHES, _SHARE_OF_THE_LATEST = 0.2, 0.3
 _MOST_LASTING = 200
 # No hit is shorter, even in text, so fetching max_tokens / this many fills the budget unless some are too long.
 _TOKENS_A_HIT = 20
