@@ -4,6 +4,7 @@ import re
 import pytest
 
 from pgrecall.text.tokens import count_tokens
+from tests.currency.reading import compared
 from tests.support.client import ids, texts
 
 THINGS = "anchor boiler compass drill easel fuse grill hose iron jack kiln ladder mast net oven pump radio saw till urn"
@@ -131,3 +132,29 @@ def test_a_scope_of_documents_names_the_latest(ada):
     assert all(len(text) < 100 for text in texts(memories))
     entry = ada.entry("Tea is at five.")["id"]
     assert ids(ada.call("get_context")["memories"]) == [entry]
+
+
+ALLERGY = "I am severely allergic to peanuts."
+
+
+@pytest.mark.parametrize("query", [None, "Where is my parcel?", "Who audits our taxes?"])
+@pytest.mark.parametrize("format", ["json", "text"])
+def test_a_lasting_sentence_is_said_once_beside_its_own_turn(ada, query, format):
+    ada.chat("chat", f"user: My parcel did not come today. {ALLERGY}", "assistant: It will come at noon.")
+    compared(ada)
+    reply = json.dumps(ada.call("get_context", query=query, format=format))
+    assert reply.count(ALLERGY) == 1 and (query or reply.index(ALLERGY) < reply.index("My parcel"))
+
+
+def test_a_turn_and_a_rules_file_are_shown_by_their_sentences(ada):
+    ada.chat("chat", f"user: The parcel came at noon today. {ALLERGY}", "assistant: Noted.")
+    never, always = "Never commit secrets to the repository.", "Always run the linter before you push."
+    ada.note("CLAUDE.md", f"# Rules\n\n- {never}\n- {always}\n")
+    ada.entry("The kayak is in the shed.", lasting=False)
+    compared(ada)
+    hits = {hit["kind"]: hit for hit in ada.call("get_context", query="The kayak is in the shed.")["memories"]}
+    assert hits["conversation"]["text"] == f"user: {ALLERGY}" and hits["conversation"]["session_date"]
+    assert (
+        sorted(hits["document"]["text"].splitlines()) == [always, never] and hits["document"]["notePath"] == "CLAUDE.md"
+    )
+    assert [hit.get("lasting") for hit in hits.values()] == [True, True, None]

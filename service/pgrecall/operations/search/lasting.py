@@ -24,16 +24,15 @@ class Parts:
         self.characters = self.seats.characters + Seats(lasting).characters
 
     def share(self, usual: Budget, most: Budget) -> list[int]:
-        """The first of the other rows, within `usual`. To hold the closest match it may grow to `most`."""
-        closest = next((place for place in self.seats.matches if self._others[place].relevant), None)
+        """The closest match, if it is within `most`, and then the first of the other rows, within `usual` in all."""
         kept: list[int] = []
         used = Budget(0, 0)
-        for place in self.seats.matches:
+        for place in sorted(self.seats.matches, key=lambda place: not self._others[place].relevant):
             size = used + Budget.taken_by(self.seats.written(place, kept))
-            if (most if place == closest else usual).covers(size):
+            if (most if self._others[place].relevant else usual).covers(size):
                 kept.append(place)
                 used = size
-            elif kept and closest in (None, place, *kept):
+            elif kept:
                 break
         return kept
 
