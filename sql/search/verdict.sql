@@ -132,9 +132,10 @@ BEGIN
         ORDER BY score DESC, similarity DESC NULLS LAST, group_id DESC, position
     ), closest AS MATERIALIZED (
         -- Of the best few notes, the first that reaches the bar, and likewise of the facts. The closer of the two wins.
+        -- Any part of a whole history may be the one that names its subject.
         SELECT group_id, position FROM (VALUES (false), (true)) AS kinds (of_facts), LATERAL (
             SELECT * FROM (SELECT group_id, position, closeness, for_history FROM eligible WHERE (kind = 'fact') = of_facts
-                           LIMIT (SELECT best_few FROM weights)) AS best
+                           LIMIT (SELECT CASE WHEN question.whole_history THEN pool ELSE best_few END FROM weights)) AS best
             WHERE closeness >= bar * CASE WHEN for_history THEN (SELECT history_bar_factor FROM weights) ELSE 1 END
             LIMIT 1) AS first_close
         ORDER BY closeness DESC, of_facts DESC LIMIT 1
