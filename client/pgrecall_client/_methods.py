@@ -43,6 +43,7 @@ from pgrecall_client.models import (
     ReviewsReply,
     RevokedAgent,
     RevokedKey,
+    RulesReply,
     SearchReply,
     SettingsReply,
     SettleReply,
@@ -1113,6 +1114,16 @@ class Client(Connection):
             limit: The most turns on a page. Default: 100.
         """
         return self._send("inspect_memory", {"id": id, "cursor": cursor, "limit": limit}, InspectReply, reads=True)
+
+    def list_rules(self, *, scope: str | None = None) -> RulesReply:
+        """What `pgrecall rules` prints: up to 200 pinned memories, and then up to 200 lasting facts, entries and rules
+        of rules files, oldest first. Conversations are left out.
+
+        Args:
+            scope: global, project:<slug>, user:<id>, a comma list of them, or * for all you may read. Default:
+                'global'.
+        """
+        return self._send("list_rules", {"scope": scope}, RulesReply, reads=True)
 
     def undo_review(
         self,
@@ -2349,6 +2360,16 @@ class AsyncClient(AsyncConnection):
         return await self._send(
             "inspect_memory", {"id": id, "cursor": cursor, "limit": limit}, InspectReply, reads=True
         )
+
+    async def list_rules(self, *, scope: str | None = None) -> RulesReply:
+        """What `pgrecall rules` prints: up to 200 pinned memories, and then up to 200 lasting facts, entries and rules
+        of rules files, oldest first. Conversations are left out.
+
+        Args:
+            scope: global, project:<slug>, user:<id>, a comma list of them, or * for all you may read. Default:
+                'global'.
+        """
+        return await self._send("list_rules", {"scope": scope}, RulesReply, reads=True)
 
     async def undo_review(
         self,

@@ -520,6 +520,11 @@ class RevokeKeyArguments(TypedDict):
     """From issue_key or list_keys."""
 
 
+class RulesArguments(TypedDict):
+    scope: NotRequired[str]
+    """global, project:<slug>, user:<id>, a comma list of them, or * for all you may read."""
+
+
 class ScopeArguments(TypedDict):
     scope: str
     """global, project:<slug> or user:<id>."""

@@ -388,6 +388,18 @@ class RevokedKey(Model):
     revoked: bool
 
 
+class Rule(Model):
+    id: str
+    text: str
+    note_path: str | None = Field(default=None, alias="notePath")
+    """The document that it came from."""
+
+
+class RulesReply(Model):
+    ok: bool = True
+    rules: list[Rule]
+
+
 class Ruling(Model):
     id: str
     other: str

@@ -200,7 +200,8 @@ class Service:
             if self.replica:
                 await optional.enter_async_context(_in_background(self.replica.watch(self.activity)))
             await optional.enter_async_context(_in_background(self.classifier.run(self.activity)))
-            for worker in filter(None, (self.lasting, self.judge, self.distiller)):
+            await optional.enter_async_context(_in_background(self.lasting.run(self.activity)))
+            for worker in filter(None, (self.judge, self.distiller)):
                 await optional.enter_async_context(_in_background(worker.run(self.activity)))
             yield
 

@@ -12,7 +12,8 @@ def lasting(service):
         eventually(lambda: not agent.call("memory_status")["index"]["stale"])
         with psycopg.connect(at.deployment.url, options="-c search_path=memory_private") as connection:
             rows = connection.execute(
-                "SELECT coalesce(sentence, (p).text) FROM scopes, lasting_sentences(unfiltered(id, %s), 50) WHERE name = %s",
+                "SELECT coalesce(sentence, (p).text) FROM scopes, lasting_sentences(unfiltered(id, %s), 50) "
+                "WHERE name = %s",
                 [as_of, agent.scope],
             )
             return [words for (words,) in rows]

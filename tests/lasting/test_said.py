@@ -29,3 +29,18 @@ def test_it_passes_to_a_repeat_a_rewording_and_a_next_value(ada, bob):
     ada.fact("staging", "port", "8080", lasting=True)
     ada.fact("staging", "port", "9090")
     assert is_lasting(ada, "staging")
+
+
+def test_it_is_exported_and_imported(service, deployment, ada, tmp_path):
+    ada.entry(NEWS, lasting=True)
+    ada.entry("Never deploy without a tested backup.", lasting=False)
+    service.deployment.run("export", tmp_path / "all.jsonl", "--scope", ada.scope)
+    deployment.run("import", tmp_path / "all.jsonl")
+    assert deployment.run("rules", "--scope", ada.scope).stdout.splitlines()[2:] == [f"- {NEWS}"]
+
+
+def test_with_no_model_only_what_was_said_counts(deployment):
+    deployment.settings["embedding"] = "none"
+    deployment.run("remember", "Never deploy without a tested backup.")
+    deployment.run("remember", NEWS, "--lasting")
+    assert deployment.run("rules").stdout.splitlines()[2:] == [f"- {NEWS}"]

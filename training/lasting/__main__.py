@@ -4,22 +4,22 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from safetensors.numpy import save_file
 
-from pgrecall.models.lasting_probe import WEIGHTS, features
+from pgrecall.models.lasting_probe import SCALE, WEIGHTS, Numbers, nearness, wording
 from pgrecall.models.local import LocalEmbedder
 from pgrecall.models.spec import DEFAULT_MODELS
 
-Numbers = NDArray[np.float32]
 Labels = NDArray[np.bool_]
 
-_PENALTY = 0.15
+_PENALTY = 0.1
 _NEWTON_STEPS = 6
 _LENGTH_BANDS = 12
 _ONE_HELD_OUT_IN = 5
 
 
 def examples() -> list[tuple[int, bool, str]]:
-    """Each text with the number of its line, and whether it is lasting. The first of a line is, and the rest are not."""
+    """Each text with the number of its line, and whether it is lasting. Only the first of a line is."""
     files = sorted(Path(__file__).with_name("data").glob("*.txt"))
     lines = [line for file in files for line in file.read_text("utf-8").splitlines()]
     return [(n, place == 0, text) for n, line in enumerate(lines) for place, text in enumerate(line.split(" | "))]
@@ -33,9 +33,9 @@ def balanced(labels: Labels, lengths: Numbers) -> Numbers:
     return weights
 
 
-def fit(inputs: Numbers, labels: Labels, weights: Numbers) -> Numbers:
-    """Logistic regression by Newton's method, solved for the examples because they are fewer than the features."""
-    products, scores = inputs @ inputs.T, np.zeros(len(labels), dtype=np.float32)
+def fit(products: Numbers, labels: Labels, weights: Numbers) -> Numbers:
+    """Kernel logistic regression, by Newton's method. It returns each example's share of the score."""
+    scores = np.zeros(len(labels), dtype=np.float32)
     for _ in range(_NEWTON_STEPS):
         chances = np.clip(1 / (1 + np.exp(-scores)), 1e-4, 1 - 1e-4)
         slopes = chances * (1 - chances)
@@ -43,8 +43,7 @@ def fit(inputs: Numbers, labels: Labels, weights: Numbers) -> Numbers:
             products + np.diag(_PENALTY / (weights * slopes)), scores + (labels - chances) / slopes
         )
         scores = products @ shares
-    fitted: Numbers = inputs.T @ shares
-    return fitted
+    return shares.astype(np.float32)
 
 
 def area_under_curve(scores: Numbers, labels: Labels, weights: Numbers) -> float:
@@ -57,14 +56,18 @@ def main() -> None:
     lines, lasting, texts = zip(*examples(), strict=True)
     labels, lengths = np.array(lasting), np.array([len(text) for text in texts], dtype=np.float32)
     vectors = LocalEmbedder(DEFAULT_MODELS["local"]).embed(texts)
-    inputs = np.array([features(text, vector) for text, vector in zip(texts, vectors, strict=True)])
+    stored = np.clip((vectors * SCALE).round(), -127, 127).astype(np.int8)
+    vectors, words = stored.astype(np.float32) / SCALE, np.array([wording(text) for text in texts])
+    products = nearness(vectors, vectors) + words @ words.T
     weights, held = balanced(labels, lengths), np.array(lines) % _ONE_HELD_OUT_IN == 0
-    scores = inputs[held] @ fit(inputs[~held], labels[~held], weights[~held])
+    scores = products[held][:, ~held] @ fit(products[~held][:, ~held], labels[~held], weights[~held])
     print(f"{len(texts)} texts, of which {labels.sum()} are lasting. On the {held.sum()} held out:")
     print(f"  area under the curve: {area_under_curve(scores, labels[held], weights[held]):.3f}")
     print(f"  by length alone: {area_under_curve(lengths[held], labels[held], weights[held]):.3f}")
     print(f"  found: {np.mean(scores[labels[held]] > 0):.1%}, false: {np.mean(scores[~labels[held]] > 0):.1%}")
-    np.save(WEIGHTS, fit(inputs, labels, weights).astype(np.float16))
+    shares = fit(products, labels, weights)
+    save_file({"examples": stored, "shares": shares, "wording": words.T @ shares}, WEIGHTS)
+    WEIGHTS.chmod(0o644)
 
 
 main()

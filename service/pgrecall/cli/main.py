@@ -27,6 +27,7 @@ _COMMANDS = {
     "list": "List memories, most recently saved first.",
     "show": "Show one memory whole, with its versions and corrections.",
     "pin": "Make a fact, an entry or a document lead every briefing.",
+    "rules": "Print what is pinned or lasting, as Markdown.",
     "retire": "Hide memories that should not have been saved.",
     "restore": "Bring back retired memories.",
     "erase": "Delete memories for good.",

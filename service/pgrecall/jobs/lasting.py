@@ -1,4 +1,4 @@
-"""Guesses what is lasting in facts, entries, people's turns and rules files. sql/jobs/lasting.sql stores the guesses."""
+"""Guesses what is lasting in facts, entries, people's turns and rules files. sql/jobs/lasting.sql stores it."""
 
 import math
 import re
@@ -116,7 +116,7 @@ class LastingGuesser(Worker):
         parts = {span: " ".join(text[slice(*span)].split()) for span in spans[:_MOST_SENTENCES_A_PASSAGE]}
         parts = {span: words for span, words in parts.items() if not is_foreign_sentence(words, count_pieces)}
         vectors = [vector for vector in await embedder.embed_passages([*parts.values()]) if vector is not None]
-        return list(zip(parts, log_odds([*parts.values()], vectors), vectors, strict=True))
+        return [(span, log_odds(parts[span], vector), vector) for span, vector in zip(parts, vectors, strict=True)]
 
     async def _relate(self, job: Job, text: str, guesses: list[_Guess]) -> None:
         """Notes which of the speaker's other sentences each one repeats or overturns."""

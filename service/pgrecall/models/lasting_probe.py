@@ -1,7 +1,6 @@
 """Says whether a text is worth knowing whatever the task. training/lasting/README.md is its model card."""
 
 import re
-from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
@@ -9,31 +8,39 @@ from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
+from safetensors.numpy import load_file
 
-WEIGHTS = Path(__file__).with_name("lasting_probe.npy")
-WORD_SLOTS = 1 << 14
+Numbers = NDArray[np.float32]
+
+WEIGHTS = Path(__file__).with_name("lasting_probe.safetensors")
+# Examples' vectors are stored as bytes, at this scale.
+SCALE = 400
+_WORD_SLOTS = 1 << 14
 _WORD = re.compile(r"[a-z]+|\d+|[?:;,]")
 
 
-def word_slots(text: str) -> list[int]:
-    """Where its words and pairs of words are hashed to. A vector says what a text is about, and these how it is put."""
+def wording(text: str) -> Numbers:
+    """Its words and pairs of words, hashed, and a constant. They say how it is put, which a vector does not."""
     words = ["^", *_WORD.findall(re.sub(r"['’]", "", text.lower()))]
-    return sorted({crc32(gram.encode()) % WORD_SLOTS for gram in (*words[1:], *map(" ".join, pairwise(words)))})
+    slots = list({crc32(gram.encode()) % _WORD_SLOTS for gram in (*words[1:], *map(" ".join, pairwise(words)))})
+    features = np.zeros(_WORD_SLOTS + 1, dtype=np.float32)
+    features[slots], features[-1] = max(len(slots), 1) ** -0.5, 1
+    return features
 
 
-def features(text: str, vector: NDArray[np.float32]) -> NDArray[np.float32]:
-    """The default embedding model's vector, the words at unit length, and a constant."""
-    words = np.zeros(WORD_SLOTS, dtype=np.float32)
-    slots = word_slots(text)
-    words[slots] = max(len(slots), 1) ** -0.5
-    return np.concatenate((vector, words, [1]), dtype=np.float32)
+def nearness(vectors: Numbers, examples: Numbers) -> Numbers:
+    """Of each of the default embedding model's vectors to each example's. It falls off quickly with the cosine."""
+    near: Numbers = 2 * np.exp(2 * (vectors @ examples.T - 1))
+    return near
 
 
-def log_odds(texts: Sequence[str], vectors: Sequence[NDArray[np.float32]]) -> list[float]:
-    return [float(features(text, vector) @ _weights()) for text, vector in zip(texts, vectors, strict=True)]
+def log_odds(text: str, vector: Numbers) -> float:
+    weights = _weights()
+    return float(nearness(vector, weights["examples"]) @ weights["shares"] + wording(text) @ weights["wording"])
 
 
 @cache
-def _weights() -> NDArray[np.float32]:
-    weights: NDArray[np.float32] = np.load(WEIGHTS).astype(np.float32)
+def _weights() -> dict[str, Numbers]:
+    weights = {name: numbers.astype(np.float32) for name, numbers in load_file(WEIGHTS).items()}
+    weights["examples"] /= SCALE
     return weights

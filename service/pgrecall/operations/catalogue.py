@@ -13,6 +13,7 @@ from pgrecall.operations.inspect_memory import inspect_memory
 from pgrecall.operations.list_memories import list_memories
 from pgrecall.operations.list_reads import list_reads
 from pgrecall.operations.list_reviews import list_reviews
+from pgrecall.operations.list_rules import list_rules
 from pgrecall.operations.manage_agents import add_agent, grant_agent, list_agents, revoke_agent
 from pgrecall.operations.manage_keys import issue_key, list_keys, revoke_key
 from pgrecall.operations.memory_status import memory_status
@@ -67,6 +68,7 @@ HOOKS: tuple[Operation[Any, Any], ...] = (recall_unasked, recall_for_files)
 CONSOLE: tuple[Operation[Any, Any], ...] = (
     get_overview,
     inspect_memory,
+    list_rules,
     undo_review,
 )
 

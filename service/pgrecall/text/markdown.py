@@ -12,6 +12,7 @@ from markdown_it.token import Token
 from pgrecall.text.front_matter import FrontMatter, day_in_name, split_front_matter
 from pgrecall.text.hidden import COMMENT_OPENER, begin_in_comments
 from pgrecall.text.passages import PASSAGE_SIZE, estimate_size, split_text
+from pgrecall.text.rules_block import without_block
 from pgrecall.text.status import superseded_status
 
 _HEADING_ROOM = 40  # How far headings may overfill a passage, to keep the block under them whole.
@@ -59,7 +60,7 @@ class _Section:
 
 def parse_document(path: str, markdown: str, *, day: date | None = None, zone: tzinfo = UTC) -> Document:
     """Any text is a document. With `day` given, the note's own is not read."""
-    front_matter, body = split_front_matter(markdown)
+    front_matter, body = split_front_matter(without_block(markdown))
     warnings = front_matter.warnings(dated=day is not None)
     stem = re.sub(r"(?i)(?<=.)\.(md|markdown|txt)$", "", path.rpartition("/")[2])
     day = day or front_matter.day(zone=zone) or day_in_name(stem)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from pgrecall.errors import InvalidArgument
 from pgrecall.text.front_matter import split_front_matter
+from pgrecall.text.rules_block import without_block
 from pgrecall.text.transcripts import parse_transcript
 from pgrecall.transfer.formats import transcript
 from pgrecall.transfer.formats.source import Source
@@ -12,7 +13,7 @@ from pgrecall.transfer.items import Found, Item
 
 def read(source: Source) -> Found:
     path = source.file.path
-    if not (markdown := source.file.read()).strip():
+    if not (markdown := without_block(source.file.read())).strip():
         raise InvalidArgument("The file is empty.")
     front_matter, times = split_front_matter(markdown)[0], source.times
     source.warnings.extend(front_matter.warnings(times.date_order))
