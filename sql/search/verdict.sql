@@ -59,11 +59,13 @@ END $$;
 
 CREATE FUNCTION is_question(query text) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN query ~ '[?？؟]';
 
--- The set of a query's words that have a capital which no sentence's beginning explains: Medicaid, iOS, LDAP.
+-- The set of a query's words that have a capital which no sentence's beginning explains: Medicaid, iOS, LDAP. A short
+-- abbreviation, such as PR, is as often spelled out in the answer.
 CREATE FUNCTION names_in(query text, question question) RETURNS varbit LANGUAGE plpgsql STABLE AS $$
 DECLARE
     names CONSTANT text[] := ARRAY(
-        SELECT plain(word[1]) FROM regexp_matches(query COLLATE letters, '(?<=[\w,] )[[:upper:]]\w+|\w+[[:upper:]]\w*', 'g') AS word);
+        SELECT plain(word[1]) FROM regexp_matches(query COLLATE letters, '(?<=[\w,] )[[:upper:]]\w+|\w+[[:upper:]]\w*', 'g') AS word
+        WHERE word[1] !~ '^[A-Z]{2,3}s?$');
 BEGIN
     RETURN (SELECT coalesce(bit_or(as_set), question.no_words) FROM unnest(question.terms) WHERE word = ANY (names));
 END $$;
@@ -78,7 +80,7 @@ DECLARE
     mean_length float8;
     size_factor float8;
     bar float8;
-    is_short_question boolean;
+    names varbit;
     matches match[];
 BEGIN
     question := coalesce(question, read_question(
@@ -94,9 +96,11 @@ BEGIN
     SELECT greatest(options.top_k, w.pool_size), size.mean_length, factor, coalesce(model.relevance_bar, w.relevance_bar * factor)
     INTO pool, mean_length, size_factor, bar
     FROM weights AS w, size_of(filters.scope_ids) AS size, sqrt(ln(w.size_offset + passages)) AS factor;
-    -- Outside English, a word that seems to be missing is often only inflected, and a capital need not mark a name.
-    is_short_question := is_question(query) AND NOT (options.lean_on_words OR options.in_other_language) AND isempty(options.periods)
-                         AND cardinality(question.terms) <= (SELECT short_question_terms FROM weights);
+    -- Outside English a capital need not mark a name, and a pasted error has many that its answer lacks.
+    IF is_question(query) AND NOT (options.lean_on_words OR options.in_other_language) AND isempty(options.periods)
+       AND cardinality(question.terms) <= (SELECT short_question_terms FROM weights) THEN
+        names := names_in(query, question);
+    END IF;
 
     WITH measured AS (
         SELECT scored.*, matched <> question.no_words AS shares_words,
@@ -118,10 +122,10 @@ BEGIN
                    WHEN kind IN ('fact', 'entry') THEN share ^ w.statement_shared_power + w.closeness_cosine_weight * nearness
                    ELSE share + w.closeness_cosine_weight * nearness END
                - CASE WHEN expects_new_words THEN 0 ELSE w.unseen_words_penalty * size_factor * question.unseen_share END
-               -- "When is the lift inspected?" is very near a statement of when the fire extinguishers are.
-               - CASE WHEN kind IN ('fact', 'entry') AND is_short_question AND share < 1 AND similarity IS NOT NULL THEN
-                     w.near_miss_penalty * share + w.missing_name_penalty / question.total_idf * (
-                         SELECT sum(idf * get_bit((SELECT names_in(query, question)) & ~matched, place)) FROM unnest(question.terms))
+               -- "Do we accept Medicaid insurance?" is very near a statement that some other insurance is accepted.
+               - CASE WHEN kind IN ('fact', 'entry') AND similarity IS NOT NULL AND names <> question.no_words THEN
+                     w.missing_name_penalty / question.total_idf * (
+                         SELECT sum(idf * get_bit(names & ~matched, place)) FROM unnest(question.terms))
                  ELSE 0 END AS closeness
         FROM weights AS w, measured OFFSET 0
     ), eligible AS MATERIALIZED (

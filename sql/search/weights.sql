@@ -39,9 +39,8 @@ CREATE VIEW weights AS SELECT
     2::float8 AS shared_idf_power,  -- The rare word is the subject: sharing only common ones means little.
     0.65::float8 AS closeness_cosine_weight,
     3::float8 AS statement_shared_power,  -- A fact or an entry that holds only part of the query is usually about something else.
-    6 AS short_question_terms,  -- A question of so few terms asks one thing, and a statement that lacks one answers another.
-    0.5::float8 AS near_miss_penalty,  -- So the share that it does hold, which has raised its cosine, counts against it,
-    0.8::float8 AS missing_name_penalty,  -- and so does the share of the question that is names which it lacks.
+    6 AS short_question_terms,  -- A question of so few terms asks one thing. A statement that lacks its names answers another,
+    0.8::float8 AS missing_name_penalty,  -- and loses this much of their share. Doing so for every word flagged far more answers.
     4 AS full_cosine_length,  -- Discounts the cosine of a passage of fewer terms, which is near most queries.
     0.5::float8 AS missing_cosine,  -- With no vector, this share of the shared words stands in.
     2.4::float8 AS unreadable_words_weight,  -- In a language that the model cannot read, the shared words are all there is.
@@ -82,11 +81,11 @@ CREATE VIEW weights AS SELECT
     3 AS unasked_fewest_terms,  -- A turn or prompt with fewer says little. A prompt's question mark and dates count one each.
     1.65::float8 AS unasked_short_closeness,  -- Such a prompt needs a match with all of its words, that is as near as an answer.
     0.3::float8 AS unasked_quote_weight,  -- Added to closeness for each of the rarest words that a prompt quotes from a statement,
-    0.2::float8 AS unasked_rare_word_weight,  -- and once for sharing one, unless it is a question.
-    0.8::float8 AS unasked_turn_factor,  -- Chat costs three times the tokens of a statement, and has more chance matches.
+    0.4::float8 AS unasked_rare_word_weight,  -- and once for sharing one, unless it is a question.
+    0.75::float8 AS unasked_turn_factor,  -- Chat costs three times the tokens of a statement, and has more chance matches.
     0.5::float8 AS unasked_document_factor,
-    1.1::float8 AS unasked_strength,  -- Nobody asked, so the strongest match must pass the relevance bar by this much.
-    0.8::float8 AS unasked_other_strength,  -- Other statements need only this,
+    1.3::float8 AS unasked_strength,  -- Nobody asked, so the strongest match must pass the relevance bar by this much.
+    1::float8 AS unasked_other_strength,  -- The others need only this,
     0.6::float8 AS unasked_share_of_strongest,  -- and this share of its strength, unless they are later.
     0.7::real AS unasked_outdated_confidence,  -- From here only the successor is given. Below it, wrong guesses would hide answers.
     3 AS unasked_matches,  -- Counted before those already shown are left out, so a repeated prompt brings no weaker ones.

@@ -31,7 +31,7 @@ MOST_BYTES = 9000
 _CHARACTERS_AT_EACH_END = 300
 # How many characters are given of a match, and of a turn that only comes with one.
 _LONGEST = {"fact": 800, "entry": 800, "conversation": 400, "document": 200}
-_LONGEST_CONTEXT = 240
+_LONGEST_CONTEXT = 200
 
 
 class UnaskedArguments(Arguments):

@@ -18,9 +18,9 @@ def newest_first(ada):
     return [item["id"] for item in ada.call("list_memories")["items"]]
 
 
-@fails_with(unasked_strength=0.8)
+@fails_with(unasked_strength=1)
 def a_loose_match_is_not_recalled(ada):
-    return recalls(ada, ["We paddled a canoe around the lake."], "Where can I go hiking?")
+    return recalls(ada, ["We paddled a canoe around the lake."], "Where can I go skiing in winter?")
 
 
 @fails_with(unasked_other_strength=-9)

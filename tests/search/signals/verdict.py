@@ -80,15 +80,8 @@ def in_a_language_that_the_model_cannot_read_part_of_the_words_is_enough(ada):
     return lambda: is_relevant(ada, "Куда положили ключи от лодки?")
 
 
-@fails_with(near_miss_penalty=0, short_question_terms=0)
-def a_statement_that_says_the_same_of_something_else_is_not_relevant(ada):
-    ada.entry("The fire extinguishers are inspected every April.")
-    crowd(ada, (f"Sam: Build {n} passed." for n in range(30)))
-    return lambda: not is_relevant(ada, "When is the elevator inspected?")
-
-
-@fails_with(missing_name_penalty=0)
-def nor_is_one_that_lacks_the_name_that_is_asked_about(ada):
+@fails_with(missing_name_penalty=0, short_question_terms=0)
+def a_statement_that_lacks_the_name_that_is_asked_about_is_not_relevant(ada):
     for statement in ("We accept Bluepeak insurance.", "Lunch is at noon.", "The printer needs toner."):
         ada.entry(statement)
     return lambda: not is_relevant(ada, "Do we accept Medicaid insurance?")
