@@ -1,6 +1,7 @@
 """What the probe finds, with nothing said by the writer."""
 
 from tests.support.deployment import unique
+from tests.support.fake_embeddings import FakeEmbeddings
 
 RULE = "Never run a database migration without a tested backup."
 ALLERGY = "I'm allergic to peanuts, so we keep them out of the house."
@@ -77,3 +78,17 @@ def test_erasure_leaves_no_guess(service, ada, lasting):
         )
         == []
     )
+
+
+def test_it_works_beside_another_embedding_model(deployment, lasting):
+    with FakeEmbeddings() as provider, deployment.serve(**provider.settings()) as running:
+        user = running.agent("project:remote")
+        user.entry(RULE)
+        user.chat("chat", f"user: {ALLERGY}")
+        assert set(lasting(user, at=running)) == {RULE, ALLERGY}
+
+
+def test_a_huge_turn_is_read_at_its_ends(ada, lasting):
+    pasted = "".join(f"Line {n} of the log says that the worker started.\n" for n in range(100))
+    ada.chat("chat", f"user: {pasted}{RULE}\n{pasted}{ALLERGY}")
+    assert lasting(ada) == [ALLERGY]
