@@ -182,8 +182,8 @@ def test_every_job_of_0_2_0_keeps_its_progress(cluster_url):
         schema.migrate(old.url)
         jobs = old.sql(
             "SELECT kind, memory_id, other_id, due_at > now(), done_through, last_id, attempts, bad_answers, given_up"
-            " FROM memory_private.jobs WHERE kind <> 'rebuild_text' AND (kind <> 'compare' OR memory_id IN (%s, %s))"
-            " ORDER BY 1, 2",
+            " FROM memory_private.jobs WHERE kind <> 'rebuild_text'"
+            " AND (kind NOT IN ('compare', 'lasting') OR memory_id IN (%s, %s)) ORDER BY 1, 2",
             [older, newer],
         )
         assert jobs == [
@@ -192,6 +192,8 @@ def test_every_job_of_0_2_0_keeps_its_progress(cluster_url):
             ("compare", older, 0, False, 0, 0, 0, 0, 0),
             ("compare", newer, 0, None, 0, 0, 0, 0, 0),
             ("distil", chat, 0, True, first_turn, last_turn, 3, 2, 1),
+            ("lasting", older, 0, False, 0, 0, 0, 0, 0),
+            ("lasting", newer, 0, False, 0, 0, 0, 0, 0),
         ]
         assert old.sql("SELECT memory_private.text_rebuild_backlog() > 0") == [(True,)]
 
