@@ -40,13 +40,13 @@ def main() -> None:
                 for session in user["sessions"]:
                     turns = [turn | {"at": session["at"]} for turn in session["turns"]]
                     client.call("save_conversation", scope=user["scope"], path=session["path"], turns=turns)
-            _await_the_index(deployment, client, user["scope"])
+            _await_the_index(client, user["scope"])
             users[file.stem] = _of_user(client, user)
         for folder in filter(None, (histories.TUNING_REPOSITORIES, options.repositories)):
             for file, history in zip(histories.files(folder), histories.repositories(folder), strict=True):
                 if is_new(scope := f"project:{history.name}"):
                     _save(client, scope, history)
-                _await_the_index(deployment, client, scope)
+                _await_the_index(client, scope)
                 projects[history.name] = _of_project(client, scope, json.loads(file.read_bytes())["briefing"])
     for title, rows in (("Users", users), ("Repositories", projects)):
         if rows:
@@ -60,9 +60,8 @@ def _save(client: Client, scope: str, history: History) -> None:
         client.call("save_conversation", scope=scope, path=f"chats/{chat.key}", turns=chat.turns)
 
 
-def _await_the_index(deployment: Deployment, client: Client, scope: str) -> None:
-    guessing = "SELECT has_jobs('{lasting}', ARRAY[id]) FROM scopes WHERE name = %s"
-    while client.call("memory_status", scope=scope)["index"]["stale"] or deployment.value(guessing, scope):
+def _await_the_index(client: Client, scope: str) -> None:
+    while client.call("memory_status", scope=scope)["index"]["stale"]:
         time.sleep(0.2)
 
 
