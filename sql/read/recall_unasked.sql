@@ -67,7 +67,7 @@ BEGIN
         FROM strongest, weighed AS other
         -- What was said after the strongest may have changed it, in other words.
         WHERE other.strength >= greatest(
-            w.unasked_other_strength,
+            CASE (other.m).kind WHEN 'turn' THEN w.unasked_strength ELSE w.unasked_other_strength END,
             CASE WHEN other.valid_from <= strongest.valid_from THEN w.unasked_share_of_strongest * strongest.strength END)
         ORDER BY other.strength DESC, other.valid_from DESC LIMIT w.unasked_matches);
 END $$;

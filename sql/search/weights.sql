@@ -82,10 +82,10 @@ CREATE VIEW weights AS SELECT
     1.65::float8 AS unasked_short_closeness,  -- Such a prompt needs a match with all of its words, that is as near as an answer.
     0.3::float8 AS unasked_quote_weight,  -- Added to closeness for each of the rarest words that a prompt quotes from a statement,
     0.4::float8 AS unasked_rare_word_weight,  -- and once for sharing one, unless it is a question.
-    0.75::float8 AS unasked_turn_factor,  -- Chat costs three times the tokens of a statement, and has more chance matches.
+    0.9::float8 AS unasked_turn_factor,  -- Chat costs three times the tokens of a statement, and has more chance matches.
     0.5::float8 AS unasked_document_factor,
     1.3::float8 AS unasked_strength,  -- Nobody asked, so the strongest match must pass the relevance bar by this much.
-    1::float8 AS unasked_other_strength,  -- The others need only this,
+    1::float8 AS unasked_other_strength,  -- Other statements need only this,
     0.6::float8 AS unasked_share_of_strongest,  -- and this share of its strength, unless they are later.
     0.7::real AS unasked_outdated_confidence,  -- From here only the successor is given. Below it, wrong guesses would hide answers.
     3 AS unasked_matches,  -- Counted before those already shown are left out, so a repeated prompt brings no weaker ones.

@@ -82,7 +82,7 @@ def what_is_almost_surely_outdated_gives_way_to_its_successor(ada, service):
     return holds
 
 
-@fails_with(unasked_turn_factor=1)
+@fails_with(unasked_turn_factor=1.2)
 def chat_must_match_more_closely(ada):
     ada.chat("trip", "Sam: We paddled a canoe around the lake.")
     return lambda: not ada.call("recall_unasked", query="Which lake has the best fishing?")["ids"]
