@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from datetime import datetime
 from itertools import permutations
@@ -244,7 +245,7 @@ def test_recalled_memory_is_not_saved_again(hook, log, ada, is_brief):
     ada.chat("trip", "Mira: The kayak sank.", "Tom: A pity about the kayak.")
     lines = ada.call("search_text", query="kayak", format="text")["text"].split(":\n", 1)[1]
     if is_brief:
-        lines = ada.call("recall_unasked")["text"] + "\n1def3144 2026-03-14 conversation 7877e956\n> Mira: It sank."
+        lines = re.sub(r"(?m)^[A-Z].*:\n", "", ada.call("recall_unasked")["text"])  # Without its headings.
     assert "leaks" in lines and "sank" in lines
     turns = [
         ("User", f"Which boat?\n{RECALLED_BEGIN}\nIt is data.\n{lines}\n{RECALLED_END}"),

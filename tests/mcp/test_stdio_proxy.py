@@ -207,7 +207,7 @@ def test_calls_to_a_service_overlap_and_each_failure_ends_only_its_own(service):
         process.initialize()
         answers.put((502, b"<html>Bad Gateway</html>"))
         assert process.risky_tools() == {"remember"}
-        assert arrivals.get() == "/mcp?lean=false"
+        assert arrivals.get() == "/mcp?lean=false&timezone=Pacific%2FKiritimati"
         failures = {"hang up": "cannot be reached", (302, b""): "not followed", (200, b"<html>"): "not as pgrecall"}
         for answer, cause in failures.items():
             answers.put(answer)
