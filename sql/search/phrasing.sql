@@ -54,8 +54,7 @@ END $$;
 CREATE FUNCTION history_wording() RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN $regex$ summari[sz]e | recap | (?<=^|\man?\s(?:\w+\s)?) (?:summary|overview) \s+ of
              | (?:walk|take) \s+ (?:me|us) \s+ through | in \s+ (?:what|which) \s+ order | order \s+ in \s+ which
-             | chronological(?:ly)? | over \s+ time
-             | (?:across|throughout) \s+ (?:all\s+)? (?:our|my) \s+ (?:conversation|chat|discussion|session)s $regex$;
+             | chronological(?:ly)? | over \s+ time $regex$;
 
 CREATE FUNCTION asks_for_history(query text) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN query ~ ('(?xi)\m(?:' || history_wording() || ')\M')
@@ -68,7 +67,7 @@ RETURN regexp_replace(query, '(?xi)\m(?:' || history_wording() || $regex$
     | (?:kind|type|sort)s? \s+ of
     | remind \s+ (?:me|us)
     | (?<=^|\m(?:i|we|you|to|please)\s) (?:remember|recall)
-    | (?<=\m(?:did|does|do)\s(?:\w+\s){1,3}|\m(?:i|we|you)\s) (?:mention | (?:bring|brought) \s+ up)
+    | (?<=\m(?:did|does|do)\s(?:\w+\s){1,3}|\m(?:i|we|you)\s) mention
     | (?:(?:our|previous|earlier|prior|last|past)\s+)+ (?:conversation|chat)s?
         (?=\s*(?:$|[,.?!;:]|(?:about|on|where|when|regarding|with|and|we|you|i)\M))
     | the \s+ (?:conversation|chat)s? \s+ (?:with|between)
