@@ -486,6 +486,8 @@ CREATE TABLE lasting_guesses (
     said_at    timestamptz,
     -- From the probe's model, whichever is live.
     embedding  halfvec,
+    -- The earlier turns that have a sentence which this one likely overturns.
+    overturns  bigint[],
     PRIMARY KEY (scope_id, group_id, position, id),
     FOREIGN KEY (scope_id, group_id, position) REFERENCES passages ON DELETE CASCADE
 );

@@ -208,6 +208,7 @@ CREATE TABLE lasting_guesses (
     saying     bigint,
     said_at    timestamptz,
     embedding  halfvec,
+    overturns  bigint[],
     PRIMARY KEY (scope_id, group_id, position, id),
     FOREIGN KEY (scope_id, group_id, position) REFERENCES passages ON DELETE CASCADE
 );

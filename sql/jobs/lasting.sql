@@ -39,8 +39,9 @@ BEGIN
 END $$;
 
 -- For each of a turn's sentences, numbered from 1, the two nearest sayings of the same speaker in other turns.
-CREATE FUNCTION nearest_sayings(in_scope integer, turn bigint, vectors halfvec[])
-RETURNS TABLE (number bigint, id bigint, sentence text, confidence real, cosine float8, is_earlier boolean) LANGUAGE plpgsql STABLE AS $$
+-- One of each pair is lasting.
+CREATE FUNCTION nearest_sayings(in_scope integer, turn bigint, vectors halfvec[], confidences real[])
+RETURNS TABLE (number bigint, id bigint, sentence text, cosine float8, is_earlier boolean) LANGUAGE plpgsql STABLE AS $$
 #variable_conflict use_column
 BEGIN
     RETURN QUERY
@@ -50,9 +51,11 @@ BEGIN
             ORDER BY id DESC LIMIT (SELECT compared_sentences FROM weights)) AS recent
         ORDER BY saying, id DESC
     )
-    SELECT sent.number, near.* FROM first_passage(in_scope, turn) AS own, unnest(vectors) WITH ORDINALITY AS sent (vector, number), LATERAL (
-        SELECT (guess).id, sentence_of(guess, p), (guess).confidence, cosine, (p.valid_from, p.memory_id) < (own.valid_from, turn)
-        FROM (SELECT guess, -distance((guess).embedding, vector) AS cosine FROM latest ORDER BY 2 DESC LIMIT 8) AS nearest,
+    SELECT sent.number, near.*
+    FROM first_passage(in_scope, turn) AS own, unnest(vectors, confidences) WITH ORDINALITY AS sent (vector, confidence, number), LATERAL (
+        SELECT (guess).id, sentence_of(guess, p), cosine, (p.valid_from, p.memory_id) < (own.valid_from, turn)
+        FROM (SELECT guess, -distance((guess).embedding, vector) AS cosine FROM latest
+              WHERE greatest((guess).confidence, sent.confidence) >= (SELECT lasting_confidence FROM weights) ORDER BY 2 DESC LIMIT 8) AS nearest,
              passage_at(in_scope, (guess).group_id, (guess).position) AS p
         WHERE p.speaker = own.speaker AND p.memory_id <> turn ORDER BY cosine DESC LIMIT 2) AS near;
 END $$;
@@ -63,7 +66,7 @@ CREATE FUNCTION finish_lasting(claimed jsonb, result jsonb) RETURNS void LANGUAG
 DECLARE
     job jobs := jsonb_populate_record(NULL::jobs, claimed);
     own CONSTANT passages := (SELECT p FROM first_passage(job.scope_id, job.memory_id) AS p);
-    -- The later word is ranked this far ahead of what it overturns, so a briefing never has the earlier alone.
+    -- The later word is ranked this far ahead of what it overturns, so it is lasting if that is.
     lead CONSTANT real := 1e-5;
     sent jsonb;
     guess lasting_guesses;
@@ -85,7 +88,7 @@ BEGIN
     DELETE FROM lasting_guesses AS old USING passages_of(job.scope_id, ARRAY[job.memory_id]) AS p
     WHERE (old.scope_id, old.group_id, old.position) = (p.scope_id, p.group_id, p.position);
     FOR sent IN SELECT jsonb_array_elements(result -> 'guesses') LOOP
-        guess := jsonb_populate_record(NULL::lasting_guesses, sent);
+        guess := jsonb_populate_record(NULL::lasting_guesses, sent - 'overturns');
         guess.scope_id := own.scope_id;
         guess.group_id := own.group_id;
         guess.id := nextval('lasting_guesses_id_seq');
@@ -98,9 +101,16 @@ BEGIN
             WHERE scope_id = own.scope_id AND embedding IS NOT NULL
               AND id = ANY ((sent ->> 'repeats')::bigint || ARRAY(SELECT jsonb_array_elements(sent -> 'overturns')::bigint));
             guess.confidence := least(guess.confidence, 1);
-            UPDATE lasting_guesses SET confidence = least(guess.confidence + lead, 1) WHERE ctid = ANY (ARRAY(
+            -- A repeat is shown in place of what it repeats, so it overturns the same.
+            SELECT array_agg(DISTINCT turn) INTO guess.overturns
+            FROM lasting_guesses AS other, passage_at(other.scope_id, other.group_id, other.position) AS p,
+                 unnest(CASE WHEN other.id = (sent ->> 'repeats')::bigint THEN other.overturns ELSE ARRAY[p.memory_id] END) AS turn
+            WHERE other.scope_id = own.scope_id AND other.embedding IS NOT NULL
+              AND other.id = ANY ((sent ->> 'repeats')::bigint || ARRAY(SELECT jsonb_array_elements(sent -> 'overturns')::bigint));
+            UPDATE lasting_guesses SET confidence = greatest(confidence, least(guess.confidence + lead, 1)), overturns = overturns || own.memory_id
+            WHERE ctid = ANY (ARRAY(
                 SELECT ctid FROM lasting_guesses
-                WHERE scope_id = own.scope_id AND embedding IS NOT NULL AND confidence <= guess.confidence
+                WHERE scope_id = own.scope_id AND embedding IS NOT NULL
                   AND id = ANY (ARRAY(SELECT jsonb_array_elements(sent -> 'overturned_by')::bigint)) FOR UPDATE SKIP LOCKED));
         END IF;
         INSERT INTO lasting_guesses VALUES (guess.*);

@@ -102,14 +102,13 @@ BEGIN
 END $$;
 
 -- What follows the pins: lasting things, the most certain and the nearest to the query first. A turn or a rules file has a
--- row for each sentence that matters.
+-- row for each sentence that matters. `overturned_ids` are the turns that must not be shown without the row.
 CREATE FUNCTION lasting_hits(as_agent text, scope text, given_filters jsonb, query_vector halfvec, model integer, at_most integer)
-RETURNS SETOF hit_row LANGUAGE plpgsql STABLE AS $$
+RETURNS TABLE (shown hit_row, overturned_ids text[]) LANGUAGE plpgsql STABLE AS $$
 DECLARE
     filters CONSTANT filters := read_filters(as_agent, scope, given_filters || '{"include_history": false}');
     compared CONSTANT integer := greatest(at_most, CASE WHEN query_vector IS NOT NULL THEN 100 END);
     nearness_weight CONSTANT float8 := 0.2;
-    same_subject CONSTANT float8 := 0.35;
 BEGIN
     RETURN QUERY
     WITH known AS MATERIALIZED (
@@ -125,22 +124,23 @@ BEGIN
         SELECT p, sentence, ordinality,
                confidence + nearness_weight * coalesce(
                    (similarity - avg(similarity) OVER ()) / nullif(stddev(similarity) OVER (), 0), 0) AS worth,
-               (SELECT embedding FROM lasting_guesses AS guess
-                WHERE query_vector IS NOT NULL AND (p).kind = 'turn' AND sentence_of(guess, p) = sentence
-                  AND (scope_id, group_id, position) = ((p).scope_id, (p).group_id, (p).position) LIMIT 1) AS meaning
+               (SELECT overturns FROM lasting_guesses AS guess
+                WHERE overturns IS NOT NULL AND (p).kind = 'turn' AND sentence_of(guess, p) = sentence
+                  AND (scope_id, group_id, position) = ((p).scope_id, (p).group_id, (p).position) LIMIT 1) AS overturns
         FROM known
     ), chosen AS MATERIALIZED (
         -- lasting_sentences puts a later word ahead of what it overturns, and nearness must not undo that.
-        SELECT p, sentence, row_number() OVER (ORDER BY greatest(worth, (
+        SELECT p, sentence, overturns, row_number() OVER (ORDER BY greatest(worth, (
                    SELECT max(earlier.worth) FROM weighed AS earlier
-                   WHERE own.meaning IS NOT NULL AND earlier.ordinality > own.ordinality AND (earlier.p).valid_from < (own.p).valid_from
-                     AND -distance(earlier.meaning, own.meaning) >= same_subject)) DESC, ordinality) AS place
+                   WHERE own.overturns IS NOT NULL AND (earlier.p).scope_id = (own.p).scope_id
+                     AND (earlier.p).memory_id = ANY (own.overturns))) DESC, ordinality) AS place
         FROM weighed AS own ORDER BY place LIMIT at_most
     ), sentences AS (
-        SELECT m.public_id, (p).position, sentence, strpos(text_of(p), sentence) AS start
+        SELECT m.public_id, (p).position, sentence, strpos(text_of(p), sentence) AS start,
+               ARRAY(SELECT earlier.public_id FROM unnest(overturns) AS turn, memory_at((p).scope_id, turn) AS earlier) AS earlier_ids
         FROM chosen, memory_at((p).scope_id, (p).memory_id) AS m WHERE sentence IS NOT NULL
     )
-    SELECT said.*
+    SELECT said, earlier_ids
     FROM hit_rows(after_corrections(seats_in_order(ARRAY(SELECT as_match(p, NULL, 'lasting') FROM chosen ORDER BY place), filters), filters),
                   filters, by_date => false, facts_first => false, explain => false) AS line
     LEFT JOIN sentences ON (sentences.public_id, sentences.position, 'lasting') = (line.id, line.position, line.reason)

@@ -1,5 +1,9 @@
 """What the probe finds, with nothing said by the writer."""
 
+import json
+
+import pytest
+
 from tests.support.deployment import unique
 from tests.support.fake_embeddings import FakeEmbeddings
 
@@ -45,6 +49,21 @@ def test_the_later_word_comes_before_what_it_overturns(classifying_service, last
     user.chat("first", f"user: {before}", at="2026-01-01T10:00:00Z")
     user.chat("second", f"user: {after}", at="2026-02-01T10:00:00Z")
     assert lasting(user, at=classifying_service) == [after, before]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_no_budget_gives_an_overturned_turn_without_the_later_word(classifying_service, lasting, order):
+    user = classifying_service.agent(unique("project:"))
+    before = "I never eat fish."
+    after = "I started eating fish again last month, after all those years without it, and have it most weeks now."
+    for month, words in [(1, before), (2, after)][::order]:
+        user.chat(f"chat-{month}", f"user: {words}", at=f"2026-0{month}-01T10:00:00Z")
+        lasting(user, at=classifying_service)
+    for query in (None, before):
+        replies = [json.dumps(user.call("get_context", query=query, max_tokens=most)) for most in range(150, 450, 30)]
+        assert before in replies[-1] and all(after in reply for reply in replies if before in reply)
+    earlier = json.dumps(user.call("get_context", query=before, as_of="2026-01-15T00:00:00Z"))
+    assert before in earlier and after not in earlier
 
 
 def test_a_rules_file_gives_its_current_rules_and_another_document_none(ada, lasting):

@@ -20,15 +20,15 @@ from pgrecall.models.legibility import is_foreign_sentence
 from pgrecall.text.sentences import Span, rules, sentences
 
 _CLAIM_OWN = private_call("SELECT * FROM memory_private.claim_own_lasting(:scope_id, :memory_ids)")
-_NEAREST = private_call("SELECT * FROM memory_private.nearest_sayings(:scope_id, :memory_id, :vectors)")
+_NEAREST = private_call("SELECT * FROM memory_private.nearest_sayings(:scope_id, :memory_id, :vectors, :confidences)")
 _MOST_SENTENCES_A_PASSAGE = 24
 # Less likely guesses are not kept. Those below `lasting_confidence` are kept in case they overturn something.
 _LEAST_KEPT = 0.2
 # Added to the log odds, since nearly all that is in an agent's rules file is a rule.
 _RULES_FILE_ODDS = 2.0
-# The cosines from which two sentences may be about one thing, and may say the same.
-_RELATED, _ALIKE = 0.35, 0.75
-_SURE_OF_A_REPEAT, _SURE_OF_A_CHANGE = 0.8, 0.5
+# The cosines from which two sentences may be about one thing, likely are, and may say the same.
+_RELATED, _CLOSE, _ALIKE = 0.2, 0.35, 0.75
+_LIKELY, _SURE = 0.5, 0.8
 
 
 class _Passage(TypedDict):
@@ -121,24 +121,22 @@ class LastingGuesser(Worker):
     async def _relate(self, job: Job, text: str, guesses: list[_Guess]) -> None:
         """Notes which of the speaker's other sentences each one repeats or overturns."""
         vectors = "{" + ",".join(f'"{guess.embedding}"' for guess in guesses) + "}"
+        confidences = "{" + ",".join(str(guess.confidence) for guess in guesses) + "}"
         for other in await self._database.rows(
-            _NEAREST, scope_id=job["scope_id"], memory_id=job["memory_id"], vectors=vectors
+            _NEAREST, scope_id=job["scope_id"], memory_id=job["memory_id"], vectors=vectors, confidences=confidences
         ):
             guess = guesses[other.number - 1]
             own = text[guess.start :][: guess.length]
             if guess.repeats is None and _letters(own) == _letters(other.sentence):
                 guess.repeats = other.id
                 continue
-            # A change matters only if the later word would otherwise rank behind the earlier.
-            is_behind = (guess.confidence < other.confidence) == other.is_earlier
-            could_be_shown = max(guess.confidence, other.confidence) >= 0.5
-            if not could_be_shown or other.cosine < (_RELATED if is_behind else _ALIKE):
+            if other.cosine < _RELATED:
                 continue
             older, newer = (other.sentence, own) if other.is_earlier else (own, other.sentence)
             chances = await self._classifier.chances(f"user: {older}", f"user: {newer}")
-            if chances.get("replaces", 0) >= _SURE_OF_A_CHANGE:
+            if chances.get("replaces", 0) >= (_LIKELY if other.cosine >= _CLOSE else _SURE):
                 (guess.overturns if other.is_earlier else guess.overturned_by).append(other.id)
-            elif chances.get("repeats", 0) >= _SURE_OF_A_REPEAT and other.cosine >= _ALIKE:
+            elif chances.get("repeats", 0) >= _SURE and other.cosine >= _ALIKE:
                 guess.repeats = guess.repeats or other.id
 
     async def _model(self) -> Embedder:

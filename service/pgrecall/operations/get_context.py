@@ -11,7 +11,7 @@ from pgrecall.operations.contract.operation import operation
 from pgrecall.operations.contract.replies import Reply
 from pgrecall.operations.contract.times import local_day
 from pgrecall.operations.search.hits import Hit
-from pgrecall.operations.search.lasting import Parts
+from pgrecall.operations.search.lasting import LastingRow, Parts
 from pgrecall.operations.search.lines import found_as_text
 from pgrecall.operations.search.pinned import Pinned, is_cut
 from pgrecall.operations.search.query import Search
@@ -26,7 +26,8 @@ Retrieval = Literal["hybrid", "keyword", "facts"]
 _GET_CONTEXT = private_call("SELECT * FROM memory_private.get_context(:agent, :scope, :filters, :at_most)")
 _PINNED = private_call("SELECT * FROM memory_private.pinned_hits(:agent, :scope, :filters, :at_most, :passages)")
 _LASTING = private_call(
-    "SELECT * FROM memory_private.lasting_hits(:agent, :scope, :filters, :vector, :model, :at_most)"
+    "SELECT (shown).*, overturned_ids "
+    "FROM memory_private.lasting_hits(:agent, :scope, :filters, :vector, :model, :at_most)"
 )
 # How much of a budget is kept for what follows the pinned and the lasting.
 _SHARE_OF_MATCHES, _SHARE_OF_THE_LATEST = 0.2, 0.3
@@ -136,7 +137,7 @@ def _mostly_unused(reply: ContextReply, max_tokens: int) -> bool:
 
 
 def _briefing(
-    sent: ContextArguments, pins: Sequence[HitRow], lasting: Sequence[HitRow], found: _Found, at_most: int
+    sent: ContextArguments, pins: Sequence[HitRow], lasting: Sequence[LastingRow], found: _Found, at_most: int
 ) -> ContextReply:
     """The others' share is set aside first. The pins take what they need of the rest, then what is lasting does, and
     the others have what remains. With no query, their share does not hold against the pins."""
@@ -156,6 +157,7 @@ def _briefing(
 
     def reply_keeping(pin_rows: list[HitRow], kept: Collection[int] = ()) -> ContextReply:
         cut, more_pinned = {row.id for row in pin_rows if is_cut(row)}, not pinned.are_all_in(pin_rows)
+        kept = parts.with_later_words(kept)
         leading, others = parts.hits(pin_rows, kept)
         for hit in leading:
             hit.truncated = hit.id in cut or None

@@ -12,7 +12,7 @@ from pgrecall.service import Caller
 from pgrecall.text.hidden import Revealed
 
 _PINNED = private_call("SELECT * FROM memory_private.pinned_hits(:agent, :scope, :filters, 200, 200)")
-_LASTING = private_call("SELECT * FROM memory_private.lasting_hits(:agent, :scope, :filters, NULL, NULL, 200)")
+_LASTING = private_call("SELECT (shown).* FROM memory_private.lasting_hits(:agent, :scope, :filters, NULL, NULL, 200)")
 _NO_CONVERSATIONS = {"kinds": ["fact", "entry", "document"]}
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Hashable, Iterable, Sequence
 from itertools import groupby
 from operator import attrgetter
 from types import SimpleNamespace
-from typing import Any, cast
+from typing import Any, Protocol, cast
 
 from pgrecall.operations.contract.budget import Budget, escaped
 from pgrecall.operations.contract.lines import spoken
@@ -13,15 +13,33 @@ from pgrecall.operations.search.rows import HitRow
 from pgrecall.operations.search.seats import Seats, written_hit
 
 
+class LastingRow(HitRow, Protocol):
+    overturned_ids: list[str] | None
+    """The earlier turns that this sentence likely overturns."""
+
+
 class Parts:
     """What a briefing may keep beside its pins. The other rows are known by their places, as in Seats, and the lasting
     ones by numbers below zero. A fact or entry that is among both is one part."""
 
-    def __init__(self, lasting: Sequence[HitRow], others: Sequence[HitRow]) -> None:
+    def __init__(self, lasting: Sequence[LastingRow], others: Sequence[HitRow]) -> None:
         self._lasting, self._others, self.seats = lasting, others, Seats(others)
         places = {row.id: place for place, row in enumerate(others) if row.kind in ("fact", "entry")}
         self.lasting = [places.get(row.id, ~number) for number, row in enumerate(lasting)]
         self.characters = self.seats.characters + Seats(lasting).characters
+        self._later_words: dict[str, list[int]] = {}
+        for part, row in zip(self.lasting, lasting, strict=True):
+            for turn_id in row.overturned_ids or ():
+                self._later_words.setdefault(turn_id, []).append(part)
+
+    def with_later_words(self, kept: Collection[int]) -> Collection[int]:
+        """A turn never comes without what overturns it, whether it is lasting or matched the query."""
+        if not self._later_words:
+            return kept
+        parts = list(kept)
+        for part in parts:
+            parts += [later for later in self._later_words.get(self._row(part).id, ()) if later not in parts]
+        return parts
 
     def share(self, usual: Budget, most: Budget) -> list[int]:
         """The closest match, if it is within `most`, and then the first of the other rows, within `usual` in all."""
@@ -37,6 +55,11 @@ class Parts:
         return kept
 
     def written(self, part: int, kept: Collection[int]) -> str:
+        """With the later words that it brings."""
+        kept = self.with_later_words(kept)
+        return "".join(self._written_alone(each, kept) for each in self.with_later_words([part]) if each not in kept)
+
+    def _written_alone(self, part: int, kept: Collection[int]) -> str:
         if part >= 0:
             return self.seats.written(part, kept)
         row = self._lasting[~part]
