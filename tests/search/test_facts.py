@@ -13,7 +13,6 @@ def test_a_fact_stands_before_newer_notes_and_has_no_path(ada, scope):
     hits = ada.hits("Where does Mira keep her kayak?")
     assert ids(hits) == [fact["id"], note["id"]]
     del hits[0]["score"]
-    assert hits[0].pop("newer")["id"] == note["id"]
     assert hits[0] == {
         "id": fact["id"],
         "kind": "fact",

@@ -33,6 +33,8 @@ WORK_LIMITS = {
     "sample_size",
     "similar_pool_size",
     "similar_scan_cap",
+    "compared_sentences",
+    "lasting_scan_cap",
 }
 # tests/models/test_remote.py has their scenarios, which need a model other than the default.
 TESTED_ELSEWHERE = {"most_language_shift", "other_language_coverage"}

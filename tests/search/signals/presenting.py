@@ -74,3 +74,9 @@ def a_reply_that_is_not_relevant_has_few_turns(ada):
     ada.chat("chat", *at_length(*(f"Sam: Invoice {number} is overdue." for number in range(24))))
     query = "Which zeppelin pilot is overdue in Antarctica?"
     return lambda: sum(hit["text"].count("Invoice") for hit in ada.hits(query)) == 20
+
+
+@fails_with(lasting_confidence=1)
+def a_standing_rule_is_taken_as_lasting(ada):
+    ada.entry("Never merge a pull request without a review.")
+    return lambda: "lasting" in ada.word_hits("merge")[0]
