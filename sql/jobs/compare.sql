@@ -31,3 +31,13 @@ BEGIN
     PERFORM run_comparison(job) FROM unnest(batch) AS job;
     RETURN to_jsonb(batch[cardinality(batch)]) || jsonb_build_object('compared', cardinality(batch));
 END $$;
+
+-- Whether facts or entries are next to be compared. Turns do not count, or every captured prompt would make a search warn.
+CREATE FUNCTION awaits_pairs(scope_ids integer[]) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN EXISTS (
+        SELECT FROM (SELECT scope_id, memory_id FROM jobs
+                     WHERE kind = 'compare' AND scope_id = ANY (scope_ids) AND due_at IS NOT NULL LIMIT 50) AS job,
+                    memory_at(job.scope_id, job.memory_id) AS m
+        WHERE m.kind <> 'turn');
+END $$;

@@ -89,7 +89,7 @@ BEGIN
     about := to_jsonb(empty_scopes(as_agent, scope, filters.include_history OR filters.as_of IS NOT NULL, filters.scope_ids))
           || jsonb_build_object('topic', topic, 'pending', pending_in(filters.scope_ids),
                                 'common', read_in_part((question).stems, (SELECT scan_budget FROM weights), filters),
-                                'catching_up', has_jobs('{compare,rebuild_text}', filters.scope_ids));
+                                'catching_up', has_jobs('{rebuild_text}', filters.scope_ids) OR awaits_pairs(filters.scope_ids));
     IF filters.as_of IS NOT NULL OR EXISTS (SELECT FROM unnest((question).terms) WHERE document_frequency = 0 AND in_topic) THEN
         about['unseen'] := to_jsonb(unseen_words(topic, options.period_words, filters.scope_ids, filters.as_of));
     END IF;

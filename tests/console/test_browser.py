@@ -90,9 +90,10 @@ def test_reviewing_by_keyboard(browser, ada, bob):
     tab.evaluate("document.body.dispatchEvent(new KeyboardEvent('keydown', {key: '3', repeat: true, bubbles: true}))")
     tab.get_by_label("Scope", exact=True).press("4")
     tab.locator("form.review").focus()
-    assert press("1") == ["4", "5"]
+    assert press("s") == ["Oslo", "Porto"]
+    with tab.expect_navigation():
+        tab.keyboard.press("1")
     assert press("u") == ["Oslo", "Porto"]
-    assert press("s") == ["4", "5"]
     changes = ada.call("whats_new", cursor=cursor)["changes"]
     assert [change["action"] for change in changes] == ["relate", "relate", "reopen", "reopen"]
 

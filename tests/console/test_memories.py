@@ -25,7 +25,7 @@ def agents_text(page):
 
 def test_the_agents_text_is_cut_where_theirs_would_be(console, ada, scope):
     for n in range(5):
-        ada.entry(f"Kayak log {n}.", metadata={"depths": list(range(1000, 2500))})
+        ada.entry(f"Kayak log {'abcde'[n]}: {' '.join(map(str, range(1000 * n, 1000 * n + 1500)))}"[:7000])
     page = console(ada).get(LIST, q="kayak", scope=scope, mode="words")
     assert "5 hits" in page.words and "Truncated" in agents_text(page)
     assert agents_text(page) == ada.call("search_text", query="kayak", format="text")["text"]

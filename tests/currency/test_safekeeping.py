@@ -65,8 +65,10 @@ def test_an_export_carries_rulings_expiry_and_metadata(service, modelless, ada, 
         ]
 
     def without_guesses(reply):
-        """Pairs are found again, here by words alone."""
-        return [{key: hit[key] for key in hit if key != "newer"} for hit in reply] if isinstance(reply, list) else reply
+        """They are made again, and here with no model."""
+        if not isinstance(reply, list):
+            return reply
+        return [{key: hit[key] for key in hit if key not in ("newer", "lasting")} for hit in reply]
 
     oslo, porto, riga = lives(ada, "entry", "Oslo"), lives(ada, "fact", "Porto"), lives(ada, "entry", "Riga")
     judge, times = service.agent(scope), [{}, {"include_history": True}, {"as_of": "2026-02-15"}]

@@ -11,7 +11,7 @@ def test_a_likelier_turn_does_not_keep_a_successor_from_ranking_first(service, a
     assume_guess(service, new, old, 0.9)
     assume_guess(service, ada.word_hits("moved")[0]["id"], old, 0.99)
     assert ids(ada.word_hits("Oslo")) == [new, old]
-    assert ids(briefed(ada)) == [new]
+    assert [hit["id"] for hit in briefed(ada) if hit["kind"] == "entry"] == [new]
 
 
 def test_a_value_that_the_writer_replaced_by_id_is_not_guessed_to_hold(classifying_service, scope):

@@ -22,6 +22,7 @@ CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance,
 MOMENTS = ["2026-03-14", "2026-03-15T00:30:00+09:00", "2021-11-07T01:30:00", "0002-01-01", "9998-12-31T23:59:59-12:00"]
 # Where arguments exclude each other: what each form of the request needs, and what it may not have.
 FORMS = {
+    "recall_for_files": [({"files": ["src/app.py"]}, ())],
     "remember": [
         ({}, ("replaces", "ended")),
         ({"ended": True}, ("replaces", "object")),

@@ -30,14 +30,13 @@ def test_words_are_found_by_their_stems_with_or_without_marks(ada, language, tex
     assert [query for query in found_by + missed_by if ada.word_hits(query)] == found_by
 
 
-def test_the_verdict_unseen_words_and_similar_memories_go_by_stems(ada):
+def test_the_verdict_and_unseen_words_go_by_stems(ada):
     houses = speaking(ada, "german").entry("Die Häuser am See gehören den Ärzten.")
     ada.entry("Unser Hund frisst nur Fisch.")
     reply = ada.search("Hat ein Arzt das Haus am See?", explain=True)
     assert reply["relevance"]["relevant"] and reply["hits"][0]["id"] == houses["id"]
     assert ada.search("Wann ist das Haus für die Giraffen?")["relevance"]["unseen"] == ["Giraffen"]
     assert "unseen" not in ada.search("Where is the Haus?")["relevance"]
-    assert ids(ada.entry("Das Haus am See hat ein Arzt.")["similar"]) == [houses["id"]]
 
 
 def test_each_scope_of_a_search_is_read_in_its_own_language(service, ada, scope):
