@@ -74,9 +74,9 @@ class Parts:
         """Those that lead, and the others. A source is one hit, so a conversation that matched has its lasting
         sentences among its matches."""
         lasting: dict[Hashable, list[HitRow]] = {}
-        for part, row in zip(self.lasting, self._lasting, strict=True):
+        for part, thing in zip(self.lasting, self._lasting, strict=True):
             if part in kept:
-                lasting.setdefault(_source(row), []).append(row)
+                lasting.setdefault(_source(thing), []).append(thing)
         others: dict[Hashable, list[HitRow]] = {}
         for row in self.seats.rows(part for part in kept if part >= 0):
             if row.hit and _is_outline(row):
