@@ -11,15 +11,12 @@ END $$;
 CREATE TRIGGER queue_classifying AFTER INSERT ON similar_pairs FOR EACH ROW
 WHEN (NEW.likeness IS NOT NULL OR NEW.relation IS NULL) EXECUTE FUNCTION queue_classifying();
 
--- The job with its two texts. It is leased, unless another transaction has it just now.
+-- The job with its two texts.
 CREATE FUNCTION lease_pair(job jobs) RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
     longest CONSTANT integer := 2000;
 BEGIN
-    UPDATE jobs SET due_at = now() + interval '10 seconds' WHERE ctid = (
-        SELECT ctid FROM jobs WHERE (scope_id, memory_id, kind, other_id) = (job.scope_id, job.memory_id, job.kind, job.other_id)
-        FOR UPDATE SKIP LOCKED);
-    RETURN to_jsonb(job) || jsonb_build_object('input', jsonb_build_object(
+    RETURN lease_job(job, '10 seconds', jsonb_build_object(
         'older', coalesce(summary_of(job.scope_id, job.other_id, longest) ->> 'text', ''),
         'newer', coalesce(summary_of(job.scope_id, job.memory_id, longest) ->> 'text', '')));
 END $$;

@@ -7,9 +7,9 @@ DECLARE
                            WHERE m.kind = 'document' AND (paths.scope_id, paths.series_id) = (m.scope_id, m.series_id));
 BEGIN
     RETURN (
-        SELECT jsonb_agg(jsonb_build_object(
+        SELECT coalesce(jsonb_agg(jsonb_build_object(
                    'position', (p).position, 'text', text_of(p), 'context', (p).context,
-                   'kind', coalesce(file, (p).kind::text)) ORDER BY place)
+                   'kind', coalesce(file, (p).kind::text)) ORDER BY place), '[]')
         FROM (SELECT p, row_number() OVER (ORDER BY p.position) AS place, count(*) OVER () AS total
               FROM passages_of(job.scope_id, ARRAY[job.memory_id]) AS p) AS own
         WHERE CASE (p).kind WHEN 'document' THEN place <= 60 AND file IS NOT NULL
@@ -19,10 +19,7 @@ END $$;
 
 CREATE FUNCTION lease_lasting(job jobs) RETURNS jsonb LANGUAGE plpgsql AS $$
 BEGIN
-    UPDATE jobs SET due_at = now() + interval '30 seconds' WHERE ctid = (
-        SELECT ctid FROM jobs WHERE (scope_id, memory_id, kind, other_id) = (job.scope_id, job.memory_id, 'lasting', 0)
-        FOR UPDATE SKIP LOCKED);
-    RETURN to_jsonb(job) || jsonb_build_object('input', coalesce(lasting_input(job), '[]'));
+    RETURN lease_job(job, '30 seconds', lasting_input(job));
 END $$;
 
 CREATE FUNCTION claim_lasting(after_scope integer) RETURNS jsonb LANGUAGE plpgsql AS $$
@@ -81,7 +78,7 @@ BEGIN
     END IF;
     job := reclaim_job(claimed);
     -- A text rebuild may have cut it afresh. It is then read again when the lease ends.
-    IF job.scope_id IS NULL OR coalesce(lasting_input(job), '[]') <> result -> 'input' THEN
+    IF job.scope_id IS NULL OR lasting_input(job) <> result -> 'input' THEN
         RETURN;
     END IF;
     PERFORM finish_job(job);

@@ -43,6 +43,15 @@ BEGIN
     RETURN QUERY SELECT * FROM unnest(claimed);
 END $$;
 
+-- The job with its `input`. It is leased, unless another transaction has it just now.
+CREATE FUNCTION lease_job(job jobs, lease interval, input jsonb) RETURNS jsonb LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE jobs SET due_at = now() + lease WHERE ctid = (
+        SELECT ctid FROM jobs WHERE (scope_id, memory_id, kind, other_id) = (job.scope_id, job.memory_id, job.kind, job.other_id)
+        FOR UPDATE SKIP LOCKED);
+    RETURN to_jsonb(job) || jsonb_build_object('input', input);
+END $$;
+
 -- Locks a job again when the service hands it back. NULL if it has since been erased, switched off or moved on by
 -- another process, so a late or repeated result changes nothing.
 CREATE FUNCTION reclaim_job(claimed jsonb) RETURNS jobs LANGUAGE plpgsql AS $$

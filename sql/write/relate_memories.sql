@@ -15,8 +15,7 @@ BEGIN
         PERFORM refuse(409, 'The other memory already replaces this one, by way of a third, so neither would be current. '
                             'Undo one of those rulings first.');
     ELSIF ruled = 'replaces' THEN
-        PERFORM inherit_pairs(write.scope_id, memory, other) FROM unnest(changed) AS other
-        WHERE (SELECT kind IN ('fact', 'entry') FROM memory_at(write.scope_id, memory));
+        PERFORM inherit_pairs(write.scope_id, memory, other) FROM unnest(changed) AS other;
         PERFORM inherit_pin(write, memory, changed, counts_from);
     END IF;
     -- One that is current again was not compared with what was saved meanwhile.

@@ -10,12 +10,13 @@ from rich.progress import Progress
 from pgrecall.cli.terminal import say
 from pgrecall.database.calls import private_call
 from pgrecall.errors import ModelUnavailable
+from pgrecall.jobs.worker import Worker
 from pgrecall.process import threads
 from pgrecall.service import Caller, Service
 
 _BACKLOG = private_call("SELECT memory_private.backlog(:scope, :agent, :model)")
 _MOST_WORKERS = 4
-_MOST_SECONDS_CLASSIFYING = 5
+_MOST_SECONDS_GUESSING = 5
 
 
 @asynccontextmanager
@@ -51,16 +52,18 @@ async def finish_indexing(caller: Caller, progress: Progress, scope: str) -> Non
     bar = progress.add_task("Comparing memories", total=None, visible=False)
     while batch := await service.indexer.comparer.step(scope=scope, no_model=no_model):
         progress.update(bar, advance=batch["compared"], visible=True)
-    # A running service, if there is one, classifies the rest.
-    deadline = time.monotonic() + _MOST_SECONDS_CLASSIFYING
-    with suppress(ModelUnavailable):
-        while time.monotonic() < deadline and await service.classifier.step():
-            pass
-    with suppress(ModelUnavailable):
-        deadline = time.monotonic() + _MOST_SECONDS_CLASSIFYING
-        while service.lasting.can_work and time.monotonic() < deadline and await service.lasting.step():
-            pass
+    await _work_briefly(service.classifier)
+    if service.lasting.can_work:
+        await _work_briefly(service.lasting)
     progress.remove_task(bar)
+
+
+async def _work_briefly(worker: Worker) -> None:
+    """A running service, if there is one, does the rest."""
+    deadline = time.monotonic() + _MOST_SECONDS_GUESSING
+    with suppress(ModelUnavailable):
+        while time.monotonic() < deadline and await worker.step():
+            pass
 
 
 async def _finish_embedding(caller: Caller, progress: Progress, scope: str) -> bool:

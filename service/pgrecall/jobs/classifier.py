@@ -61,11 +61,8 @@ class Classifier(Worker):
         return await threads.PAIRS.run(self._read, given["older"], _ROLE.sub("user:", given["newer"]))
 
     async def chances(self, older: str, newer: str) -> dict[str, float]:
-        """Of replaces and repeats, for two texts that are no stored pair. Empty if no model can read them just now."""
-        model = self.loader.model if await self.is_ready() else None
-        if not (model and model.can_read(older) and model.can_read(newer)):
-            return {}
-        return (await threads.PAIRS.run(model.score, older, newer))._asdict()
+        """Of each relation, for two texts that are no stored pair. Empty if no model can read them just now."""
+        return await threads.PAIRS.run(self._chances, older, newer) if await self.is_ready() else {}
 
     def why_waiting(self) -> str | None:
         if not self.model or self.loader.model:
@@ -74,12 +71,15 @@ class Classifier(Worker):
             return self.loader.problem
         return "It is being downloaded." if self.loader.has_begun else "It is downloaded when the service first runs."
 
-    def _read(self, older: str, newer: str) -> object:
+    def _chances(self, older: str, newer: str) -> dict[str, float]:
         model = self.loader.model
         if not (model and model.can_read(older) and model.can_read(newer)):
-            return {"differs_in": _difference(older, newer)}
+            return {}
         replaces, repeats = model.score(older, newer)
         return {"replaces": replaces, "repeats": repeats, "coexists": 1 - replaces - repeats}
+
+    def _read(self, older: str, newer: str) -> object:
+        return self._chances(older, newer) or {"differs_in": _difference(older, newer)}
 
     def _open(self) -> "PairModel":
         from pgrecall.models.pair_model import PairModel  # Most commands never need it.
