@@ -227,7 +227,7 @@ CREATE TABLE links (
     newer_id  bigint NOT NULL,
     older_id  bigint NOT NULL CHECK (older_id <> newer_id),
     relation  text NOT NULL
-              CHECK (relation IN ('replaces', 'repeats', 'coexists', 'corrects', 'conflicts', 'settles', 'answers', 'reopens')),
+              CHECK (relation IN ('replaces', 'repeats', 'coexists', 'corrects', 'conflicts', 'settles', 'answers', 'proposes', 'reopens')),
     writer_id integer NOT NULL REFERENCES agents,
     -- From when as_of counts it: saved_at, unless it came with a memory that has a time of its own.
     at        timestamptz NOT NULL,

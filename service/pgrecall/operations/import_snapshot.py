@@ -58,7 +58,7 @@ class Overruled(Arguments):
 class ExportedRuling(Arguments):
     id: Id
     other: Id
-    relation: Literal[Relation, "settles", "reopens"]
+    relation: Literal[Relation, "settles", "proposes", "reopens"]
     source: AgentName
     at: AwareDatetime
     saved_at: AwareDatetime
