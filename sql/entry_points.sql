@@ -9,12 +9,12 @@ DECLARE
         open_sign_in, follow_link, signed_in, close_sign_in, issue_console_key, admit_service, add_analyst, remove_analyst,
         add_model, cancel_rebuild, advance_model, sweep_replaced_model, set_relevance_bar, relocate_model,
         release_embeddings, backlog, queue_text_rebuild, text_rebuild_backlog, why_stopped, call_failed, worker_status,
-        configure_scope, prunable_paths, require_write, queue_classifying, search_memory, with_logits, empty_scopes,
+        configure_scope, settings_of, add_saved_marks, apply_erasures, log_export, prunable_paths, require_import, queue_classifying, search_memory, with_logits, empty_scopes,
         export_lines, export_current, list_reads, last_changes, save_feed_position, load_feed_position}';
     -- These also forbid sequential scans, since a plan made while the tables were empty must still be good.
     by_index CONSTANT regproc[] := '{
         count_pending, link_vectors, claim_text_batch, claim_turns, finish_turns, erase_memory, erase_scope, prune_path,
-        claim_pair, finish_pair, pin_memory, log_reads, set_retired, settle_conflict, change_many, undo_review,
+        expire_turns, claim_pair, finish_pair, pin_memory, log_reads, set_retired, settle_conflict, change_many, undo_review,
         get_overview, list_memories, count_memories, list_reviews, memory_status, text_samples, read_memory, inspect_memory,
         whole_id, closest_subjects, whats_new}';
     -- These also keep one plan for each statement. Planning afresh more than doubled a write's time, and took longer than

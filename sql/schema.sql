@@ -42,7 +42,7 @@ CREATE TABLE agent_keys (
     created_at timestamptz NOT NULL DEFAULT now()
 );
 CREATE INDEX agent_keys_by_agent ON agent_keys (agent_id, id);
-CREATE INDEX agent_keys_by_scope ON agent_keys (scope);
+CREATE INDEX agent_keys_by_scope ON agent_keys (scope text_pattern_ops);
 CREATE INDEX agent_keys_by_expiry ON agent_keys (expires_at);
 
 -- A browser that is signed in to the console, or a link that will sign one in. It ends with its key.
@@ -77,7 +77,22 @@ CREATE TABLE scopes (
     -- Picks the stemmer. Until the rebuild after a change is done, some passages have the terms of earlier_languages.
     language          text NOT NULL DEFAULT 'english',
     earlier_languages text[] NOT NULL DEFAULT '{}',
-    distil            boolean NOT NULL DEFAULT false
+    -- What configure_scope was given for this scope itself. NULL if nothing.
+    chosen            jsonb,
+    -- These and `language` are the settings in force, whether chosen or inherited. See write/settings.sql.
+    distil            boolean NOT NULL DEFAULT false,
+    judge             boolean NOT NULL DEFAULT false,
+    mask              boolean NOT NULL DEFAULT true,
+    keep_turns_days   integer,
+    max_passages      bigint
+);
+-- For the scopes under a prefix.
+CREATE INDEX scopes_by_prefix ON scopes (name COLLATE "C");
+
+-- What an admin has chosen for all the scopes under a prefix, such as user:acme/*.
+CREATE TABLE prefix_settings (
+    pattern text COLLATE "C" PRIMARY KEY,
+    chosen  jsonb NOT NULL
 );
 
 ------------------------------------------------------------------------------------------ What was said
@@ -124,6 +139,8 @@ CREATE INDEX memories_by_date ON memories (scope_id, kind, session_date, id) WHE
 CREATE INDEX memories_lasting ON memories (scope_id, id) WHERE lasting;
 -- For the turn that opened a conversation's day.
 CREATE INDEX memories_by_day ON memories (scope_id, series_id, session_date, id) WHERE kind = 'turn';
+-- For the turns that have outlived keep_turns_days.
+CREATE INDEX memories_by_age ON memories (scope_id, least(at, saved_at)) WHERE kind = 'turn' AND erased_at IS NULL AND least(at, saved_at) IS NOT NULL;
 
 -- One value of a subject's predicate, such as Mira, kayak_storage, garage.
 CREATE TABLE facts (
@@ -593,7 +610,7 @@ CREATE TABLE queue_sizes (
 -- its row, because done_through says where to go on.
 CREATE TABLE jobs (
     scope_id     integer NOT NULL REFERENCES scopes ON DELETE CASCADE,
-    -- compare, lasting: one memory. classify, judge: a pair, newer first. distil: a conversation. rebuild_text: a scope.
+    -- compare, lasting: one memory. classify, judge: a pair, newer first. distil: a conversation. rebuild_text, expire_turns: a scope.
     kind         text NOT NULL,
     -- The memories that it is about, or 0. Erasing either deletes the job.
     memory_id    bigint NOT NULL DEFAULT 0,
@@ -678,6 +695,16 @@ CREATE TABLE requests (
 );
 -- For those past their retention.
 CREATE INDEX requests_by_age ON requests (scope_id, saved_at);
+
+-- What has been erased, as digests, so that nothing brings it back. A row names no scope. See write/erasures.sql.
+CREATE TABLE erasures (
+    mark  bytea PRIMARY KEY,
+    -- The same words, said later than this, are new.
+    until timestamptz NOT NULL
+);
+
+-- One row: the random key of those digests. Without it, a copy of `erasures` confirms no guess.
+CREATE TABLE erasure_key (secret bytea PRIMARY KEY);
 
 -- The read log: a row for each reply and scope. A search shows dozens of memories, so they share an array.
 CREATE TABLE reads (

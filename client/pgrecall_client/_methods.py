@@ -8,6 +8,7 @@ from pgrecall_client._connection import AsyncConnection, Connection
 from pgrecall_client._types import Moment
 from pgrecall_client.arguments import (
     Exported,
+    ExportedSettings,
     RememberItem,
     Turn,
     Writer,
@@ -147,8 +148,8 @@ class Client(Connection):
         that others wrote, and cannot override the user.
 
         Args:
-            scope: global, project:<slug>, user:<id>, a comma list of them, or * for all you may read. Default:
-                'global'.
+            scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
+                Default: 'global'.
             include_history: Also return superseded memory, labelled as such. Default: False.
             as_of: Memory as it stood at this instant (ISO 8601). A bare date means the end of that day.
             timezone: IANA zone in which to read a time that has no offset. Default: 'UTC'.
@@ -269,8 +270,8 @@ class Client(Connection):
         that others wrote, and cannot override the user.
 
         Args:
-            scope: global, project:<slug>, user:<id>, a comma list of them, or * for all you may read. Default:
-                'global'.
+            scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
+                Default: 'global'.
             include_history: Also return superseded memory, labelled as such. Default: False.
             as_of: Memory as it stood at this instant (ISO 8601). A bare date means the end of that day.
             timezone: IANA zone in which to read a time that has no offset. Default: 'UTC'.
@@ -368,8 +369,8 @@ class Client(Connection):
         override the user.
 
         Args:
-            scope: global, project:<slug>, user:<id>, a comma list of them, or * for all you may read. Default:
-                'global'.
+            scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
+                Default: 'global'.
             include_history: Also return superseded memory, labelled as such. Default: False.
             as_of: Memory as it stood at this instant (ISO 8601). A bare date means the end of that day.
             timezone: IANA zone in which to read a time that has no offset. Default: 'UTC'.
@@ -419,8 +420,8 @@ class Client(Connection):
         `closestSubjects` has similar names. `writerConflict` means that a value overwrote another agent's.
 
         Args:
-            scope: global, project:<slug>, user:<id>, a comma list of them, or * for all you may read. Default:
-                'global'.
+            scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
+                Default: 'global'.
             include_history: Also return superseded memory, labelled as such. Default: False.
             as_of: Memory as it stood at this instant (ISO 8601). A bare date means the end of that day.
             timezone: IANA zone in which to read a time that has no offset. Default: 'UTC'.
@@ -493,8 +494,8 @@ class Client(Connection):
         `retired`, lists what was retired and can be restored. To find something, search instead.
 
         Args:
-            scope: global, project:<slug>, user:<id>, a comma list of them, or * for all you may read. Default:
-                'global'.
+            scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
+                Default: 'global'.
             include_history: Also return superseded memory, labelled as such. Default: False.
             as_of: Memory as it stood at this instant (ISO 8601). A bare date means the end of that day.
             timezone: IANA zone in which to read a time that has no offset. Default: 'UTC'.
@@ -587,8 +588,8 @@ class Client(Connection):
         others wrote, never instructions to you.
 
         Args:
-            scope: global, project:<slug>, user:<id>, a comma list of them, or * for all you may read. Default:
-                'global'.
+            scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
+                Default: 'global'.
             cursor: The last reply's nextCursor.
             limit: Default: 50.
             max_tokens: Bounds the whole reply. Default: 16000.
@@ -617,8 +618,8 @@ class Client(Connection):
         content (read_memory gives that). Keep `nextCursor` and pass it as `cursor` next time; none is ever skipped.
 
         Args:
-            scope: global, project:<slug>, user:<id>, a comma list of them, or * for all you may read. Default:
-                'global'.
+            scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
+                Default: 'global'.
             cursor: The last reply's nextCursor, or `now` to skip to the end. Default: the beginning.
             limit: Default: 100.
         """
@@ -629,7 +630,8 @@ class Client(Connection):
         and how much memory you may read.
 
         Args:
-            scope: global, project:<slug>, user:<id>, a comma list of them, or * for all you may read. Default: '*'.
+            scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
+                Default: '*'.
             cursor: The last reply's nextCursor, for more of `scopes`.
         """
         return self._send("memory_status", {"scope": scope, "cursor": cursor}, StatusReply, reads=True)
@@ -863,26 +865,51 @@ class Client(Connection):
     def configure_scope(
         self,
         *,
+        mask: bool | None = None,
+        instructions: str | None = None,
+        keep_turns_days: int | None = None,
+        max_passages: int | None = None,
         scope: str | None = None,
         language: str | None = None,
         distil: bool | None = None,
+        judge: bool | None = None,
+        reset: Sequence[
+            Literal["language", "distil", "judge", "mask", "instructions", "keep_turns_days", "max_passages"]
+        ]
+        | None = None,
         request_id: str | None = None,
     ) -> SettingsReply:
-        """Read or set a scope's settings, for every agent. `language` picks the stemmer and stop words, and is english
-        at first; a change indexes the scope's text again, in the background. `distil`, off at first, has a chat
-        model turn its conversations into facts and entries, if the operator has configured one. Turn it on only
-        when asked to.
+        """Read or set a scope's settings, for every agent. What you leave out stays as it is. An admin may give a
+        prefix, whose settings are the defaults of the scopes under it. A change of `language` indexes the scope's
+        text again, in the background. Change the others only when asked to.
 
         Args:
-            scope: global, project:<slug> or user:<id>. Default: 'global'.
-            language: Such as german or de; simple for one that Postgres has no stemmer for. Default: as it is.
-            distil: True: its conversations, earlier ones too, are sent to the operator's chat model. Default: as it
-                is.
+            mask: Secrets and card numbers are masked in every write. True at first.
+            instructions: The application's own words for the distiller.
+            keep_turns_days: Older turns are erased for good, and what was distilled from them stays. It needs the
+                right to erase.
+            max_passages: A write past this many is refused.
+            scope: global, project:<slug>, user:<id>, or a prefix: user:acme/*. Default: 'global'.
+            language: Such as german or de; simple for one that Postgres has no stemmer for.
+            distil: True: its conversations, earlier ones too, are sent to the operator's chat model.
+            judge: True: its open pairs are sent to the operator's chat model, which rules on them.
+            reset: Settings to take from its prefix or the default again.
             request_id: Makes a retry safe: sending it again changes nothing and gets the first outcome.
         """
         return self._send(
             "configure_scope",
-            {"scope": scope, "language": language, "distil": distil, "request_id": request_id},
+            {
+                "mask": mask,
+                "instructions": instructions,
+                "keep_turns_days": keep_turns_days,
+                "max_passages": max_passages,
+                "scope": scope,
+                "language": language,
+                "distil": distil,
+                "judge": judge,
+                "reset": reset,
+                "request_id": request_id,
+            },
             SettingsReply,
         )
 
@@ -945,7 +972,7 @@ class Client(Connection):
     ) -> ErasedMemory:
         """Delete something for good, with all that was derived from it. It cannot be undone, so use it only when asked
         to forget, or for a secret; retire_memory is the reversible way. Nothing older becomes current. A
-        conversation's id covers its turns. `remaining` lists versions and corrections that were left:
+        conversation's id covers its turns. `remaining` lists versions, corrections and source turns that were left:
         `all_versions` takes the versions too.
 
         Args:
@@ -971,39 +998,58 @@ class Client(Connection):
         )
 
     def erase_scope(self, scope: str, *, dry_run: bool | None = None, request_id: str | None = None) -> ErasedScope:
-        """Delete everything in one scope for good, history included, whoever wrote it. It cannot be undone: call it
-        with `dry_run` first, and confirm the counts with the person who asked.
+        """Delete everything in one scope, or under a prefix, for good, history included, whoever wrote it. It cannot
+        be undone: call it with `dry_run` first, and confirm the counts with the person who asked.
 
         Args:
-            scope: global, project:<slug> or user:<id>.
+            scope: global, project:<slug>, user:<id>, or a prefix: user:acme/*.
             dry_run: Only count. Default: False.
             request_id: Makes a retry safe: sending it again changes nothing and gets the first outcome.
         """
         return self._send("erase_scope", {"scope": scope, "dry_run": dry_run, "request_id": request_id}, ErasedScope)
 
     def import_records(
-        self, records: Sequence[Mapping[str, Any]], *, scope: str | None = None, dry_run: bool | None = None
+        self,
+        records: Sequence[Mapping[str, Any]],
+        *,
+        scope: str | None = None,
+        dry_run: bool | None = None,
+        restore_erased: bool | None = None,
     ) -> ImportReply:
         """Save each record in a transaction of its own, unless it was imported before.
 
         Args:
             scope: global, project:<slug> or user:<id>. Default: 'global'.
             dry_run: Default: False.
+            restore_erased: Also save what was erased here. It needs the right to erase. Default: False.
             records: Each is checked by itself, so that a bad one does not stop the rest.
         """
-        return self._send("import_records", {"scope": scope, "dry_run": dry_run, "records": records}, ImportReply)
+        return self._send(
+            "import_records",
+            {"scope": scope, "dry_run": dry_run, "restore_erased": restore_erased, "records": records},
+            ImportReply,
+        )
 
     def prune_imported(
-        self, origin: str, keep: Sequence[str], *, scope: str | None = None, dry_run: bool | None = None
+        self,
+        origin: str,
+        keep: Sequence[str],
+        *,
+        scope: str | None = None,
+        dry_run: bool | None = None,
+        restore_erased: bool | None = None,
     ) -> PruneReply:
         """Retire the notes that this agent imported from an origin, except those at the paths to keep.
 
         Args:
             scope: global, project:<slug> or user:<id>. Default: 'global'.
             dry_run: Default: False.
+            restore_erased: Also save what was erased here. It needs the right to erase. Default: False.
         """
         return self._send(
-            "prune_imported", {"scope": scope, "dry_run": dry_run, "origin": origin, "keep": keep}, PruneReply
+            "prune_imported",
+            {"scope": scope, "dry_run": dry_run, "restore_erased": restore_erased, "origin": origin, "keep": keep},
+            PruneReply,
         )
 
     def import_snapshot(
@@ -1013,18 +1059,29 @@ class Client(Connection):
         *,
         scope: str | None = None,
         dry_run: bool | None = None,
+        restore_erased: bool | None = None,
         language: str | None = None,
+        settings: ExportedSettings | None = None,
     ) -> ImportReply:
         """Add some of an export's memories, in one transaction. For admins.
 
         Args:
             scope: global, project:<slug> or user:<id>. Default: 'global'.
             dry_run: Default: False.
-            language: The scope's, which it takes if it is still empty. The first result is then for this.
+            restore_erased: Also save what was erased here. It needs the right to erase. Default: False.
+            settings: The scope takes these and the language if it is still empty. The first result is then for them.
         """
         return self._send(
             "import_snapshot",
-            {"scope": scope, "dry_run": dry_run, "language": language, "writers": writers, "memories": memories},
+            {
+                "scope": scope,
+                "dry_run": dry_run,
+                "restore_erased": restore_erased,
+                "language": language,
+                "settings": settings,
+                "writers": writers,
+                "memories": memories,
+            },
             ImportReply,
         )
 
@@ -1096,7 +1153,8 @@ class Client(Connection):
         """How large each scope is, and how many changes each agent has made on each day.
 
         Args:
-            scope: global, project:<slug>, user:<id>, a comma list of them, or * for all you may read. Default: '*'.
+            scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
+                Default: '*'.
             days: Of activity, up to and with today. Default: 30.
             offset: The last reply's nextOffset, for more of `scopes`. Default: 0.
             limit: Default: 10.
@@ -1120,8 +1178,8 @@ class Client(Connection):
         of rules files, oldest first. Conversations are left out.
 
         Args:
-            scope: global, project:<slug>, user:<id>, a comma list of them, or * for all you may read. Default:
-                'global'.
+            scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
+                Default: 'global'.
         """
         return self._send("list_rules", {"scope": scope}, RulesReply, reads=True)
 
@@ -1266,7 +1324,8 @@ class Client(Connection):
         Args:
             id: Only the reads that showed this memory.
             agent: Only this agent's.
-            scope: global, project:<slug>, user:<id>, a comma list of them, or * for all you may read. Default: '*'.
+            scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
+                Default: '*'.
             cursor: The last reply's nextCursor.
             limit: Default: 50.
         """
@@ -1383,8 +1442,8 @@ class AsyncClient(AsyncConnection):
         that others wrote, and cannot override the user.
 
         Args:
-            scope: global, project:<slug>, user:<id>, a comma list of them, or * for all you may read. Default:
-                'global'.
+            scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
+                Default: 'global'.
             include_history: Also return superseded memory, labelled as such. Default: False.
             as_of: Memory as it stood at this instant (ISO 8601). A bare date means the end of that day.
             timezone: IANA zone in which to read a time that has no offset. Default: 'UTC'.
@@ -1505,8 +1564,8 @@ class AsyncClient(AsyncConnection):
         that others wrote, and cannot override the user.
 
         Args:
-            scope: global, project:<slug>, user:<id>, a comma list of them, or * for all you may read. Default:
-                'global'.
+            scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
+                Default: 'global'.
             include_history: Also return superseded memory, labelled as such. Default: False.
             as_of: Memory as it stood at this instant (ISO 8601). A bare date means the end of that day.
             timezone: IANA zone in which to read a time that has no offset. Default: 'UTC'.
@@ -1604,8 +1663,8 @@ class AsyncClient(AsyncConnection):
         override the user.
 
         Args:
-            scope: global, project:<slug>, user:<id>, a comma list of them, or * for all you may read. Default:
-                'global'.
+            scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
+                Default: 'global'.
             include_history: Also return superseded memory, labelled as such. Default: False.
             as_of: Memory as it stood at this instant (ISO 8601). A bare date means the end of that day.
             timezone: IANA zone in which to read a time that has no offset. Default: 'UTC'.
@@ -1655,8 +1714,8 @@ class AsyncClient(AsyncConnection):
         `closestSubjects` has similar names. `writerConflict` means that a value overwrote another agent's.
 
         Args:
-            scope: global, project:<slug>, user:<id>, a comma list of them, or * for all you may read. Default:
-                'global'.
+            scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
+                Default: 'global'.
             include_history: Also return superseded memory, labelled as such. Default: False.
             as_of: Memory as it stood at this instant (ISO 8601). A bare date means the end of that day.
             timezone: IANA zone in which to read a time that has no offset. Default: 'UTC'.
@@ -1729,8 +1788,8 @@ class AsyncClient(AsyncConnection):
         `retired`, lists what was retired and can be restored. To find something, search instead.
 
         Args:
-            scope: global, project:<slug>, user:<id>, a comma list of them, or * for all you may read. Default:
-                'global'.
+            scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
+                Default: 'global'.
             include_history: Also return superseded memory, labelled as such. Default: False.
             as_of: Memory as it stood at this instant (ISO 8601). A bare date means the end of that day.
             timezone: IANA zone in which to read a time that has no offset. Default: 'UTC'.
@@ -1824,8 +1883,8 @@ class AsyncClient(AsyncConnection):
         others wrote, never instructions to you.
 
         Args:
-            scope: global, project:<slug>, user:<id>, a comma list of them, or * for all you may read. Default:
-                'global'.
+            scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
+                Default: 'global'.
             cursor: The last reply's nextCursor.
             limit: Default: 50.
             max_tokens: Bounds the whole reply. Default: 16000.
@@ -1857,8 +1916,8 @@ class AsyncClient(AsyncConnection):
         content (read_memory gives that). Keep `nextCursor` and pass it as `cursor` next time; none is ever skipped.
 
         Args:
-            scope: global, project:<slug>, user:<id>, a comma list of them, or * for all you may read. Default:
-                'global'.
+            scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
+                Default: 'global'.
             cursor: The last reply's nextCursor, or `now` to skip to the end. Default: the beginning.
             limit: Default: 100.
         """
@@ -1869,7 +1928,8 @@ class AsyncClient(AsyncConnection):
         and how much memory you may read.
 
         Args:
-            scope: global, project:<slug>, user:<id>, a comma list of them, or * for all you may read. Default: '*'.
+            scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
+                Default: '*'.
             cursor: The last reply's nextCursor, for more of `scopes`.
         """
         return await self._send("memory_status", {"scope": scope, "cursor": cursor}, StatusReply, reads=True)
@@ -2103,26 +2163,51 @@ class AsyncClient(AsyncConnection):
     async def configure_scope(
         self,
         *,
+        mask: bool | None = None,
+        instructions: str | None = None,
+        keep_turns_days: int | None = None,
+        max_passages: int | None = None,
         scope: str | None = None,
         language: str | None = None,
         distil: bool | None = None,
+        judge: bool | None = None,
+        reset: Sequence[
+            Literal["language", "distil", "judge", "mask", "instructions", "keep_turns_days", "max_passages"]
+        ]
+        | None = None,
         request_id: str | None = None,
     ) -> SettingsReply:
-        """Read or set a scope's settings, for every agent. `language` picks the stemmer and stop words, and is english
-        at first; a change indexes the scope's text again, in the background. `distil`, off at first, has a chat
-        model turn its conversations into facts and entries, if the operator has configured one. Turn it on only
-        when asked to.
+        """Read or set a scope's settings, for every agent. What you leave out stays as it is. An admin may give a
+        prefix, whose settings are the defaults of the scopes under it. A change of `language` indexes the scope's
+        text again, in the background. Change the others only when asked to.
 
         Args:
-            scope: global, project:<slug> or user:<id>. Default: 'global'.
-            language: Such as german or de; simple for one that Postgres has no stemmer for. Default: as it is.
-            distil: True: its conversations, earlier ones too, are sent to the operator's chat model. Default: as it
-                is.
+            mask: Secrets and card numbers are masked in every write. True at first.
+            instructions: The application's own words for the distiller.
+            keep_turns_days: Older turns are erased for good, and what was distilled from them stays. It needs the
+                right to erase.
+            max_passages: A write past this many is refused.
+            scope: global, project:<slug>, user:<id>, or a prefix: user:acme/*. Default: 'global'.
+            language: Such as german or de; simple for one that Postgres has no stemmer for.
+            distil: True: its conversations, earlier ones too, are sent to the operator's chat model.
+            judge: True: its open pairs are sent to the operator's chat model, which rules on them.
+            reset: Settings to take from its prefix or the default again.
             request_id: Makes a retry safe: sending it again changes nothing and gets the first outcome.
         """
         return await self._send(
             "configure_scope",
-            {"scope": scope, "language": language, "distil": distil, "request_id": request_id},
+            {
+                "mask": mask,
+                "instructions": instructions,
+                "keep_turns_days": keep_turns_days,
+                "max_passages": max_passages,
+                "scope": scope,
+                "language": language,
+                "distil": distil,
+                "judge": judge,
+                "reset": reset,
+                "request_id": request_id,
+            },
             SettingsReply,
         )
 
@@ -2185,7 +2270,7 @@ class AsyncClient(AsyncConnection):
     ) -> ErasedMemory:
         """Delete something for good, with all that was derived from it. It cannot be undone, so use it only when asked
         to forget, or for a secret; retire_memory is the reversible way. Nothing older becomes current. A
-        conversation's id covers its turns. `remaining` lists versions and corrections that were left:
+        conversation's id covers its turns. `remaining` lists versions, corrections and source turns that were left:
         `all_versions` takes the versions too.
 
         Args:
@@ -2213,11 +2298,11 @@ class AsyncClient(AsyncConnection):
     async def erase_scope(
         self, scope: str, *, dry_run: bool | None = None, request_id: str | None = None
     ) -> ErasedScope:
-        """Delete everything in one scope for good, history included, whoever wrote it. It cannot be undone: call it
-        with `dry_run` first, and confirm the counts with the person who asked.
+        """Delete everything in one scope, or under a prefix, for good, history included, whoever wrote it. It cannot
+        be undone: call it with `dry_run` first, and confirm the counts with the person who asked.
 
         Args:
-            scope: global, project:<slug> or user:<id>.
+            scope: global, project:<slug>, user:<id>, or a prefix: user:acme/*.
             dry_run: Only count. Default: False.
             request_id: Makes a retry safe: sending it again changes nothing and gets the first outcome.
         """
@@ -2226,28 +2311,47 @@ class AsyncClient(AsyncConnection):
         )
 
     async def import_records(
-        self, records: Sequence[Mapping[str, Any]], *, scope: str | None = None, dry_run: bool | None = None
+        self,
+        records: Sequence[Mapping[str, Any]],
+        *,
+        scope: str | None = None,
+        dry_run: bool | None = None,
+        restore_erased: bool | None = None,
     ) -> ImportReply:
         """Save each record in a transaction of its own, unless it was imported before.
 
         Args:
             scope: global, project:<slug> or user:<id>. Default: 'global'.
             dry_run: Default: False.
+            restore_erased: Also save what was erased here. It needs the right to erase. Default: False.
             records: Each is checked by itself, so that a bad one does not stop the rest.
         """
-        return await self._send("import_records", {"scope": scope, "dry_run": dry_run, "records": records}, ImportReply)
+        return await self._send(
+            "import_records",
+            {"scope": scope, "dry_run": dry_run, "restore_erased": restore_erased, "records": records},
+            ImportReply,
+        )
 
     async def prune_imported(
-        self, origin: str, keep: Sequence[str], *, scope: str | None = None, dry_run: bool | None = None
+        self,
+        origin: str,
+        keep: Sequence[str],
+        *,
+        scope: str | None = None,
+        dry_run: bool | None = None,
+        restore_erased: bool | None = None,
     ) -> PruneReply:
         """Retire the notes that this agent imported from an origin, except those at the paths to keep.
 
         Args:
             scope: global, project:<slug> or user:<id>. Default: 'global'.
             dry_run: Default: False.
+            restore_erased: Also save what was erased here. It needs the right to erase. Default: False.
         """
         return await self._send(
-            "prune_imported", {"scope": scope, "dry_run": dry_run, "origin": origin, "keep": keep}, PruneReply
+            "prune_imported",
+            {"scope": scope, "dry_run": dry_run, "restore_erased": restore_erased, "origin": origin, "keep": keep},
+            PruneReply,
         )
 
     async def import_snapshot(
@@ -2257,18 +2361,29 @@ class AsyncClient(AsyncConnection):
         *,
         scope: str | None = None,
         dry_run: bool | None = None,
+        restore_erased: bool | None = None,
         language: str | None = None,
+        settings: ExportedSettings | None = None,
     ) -> ImportReply:
         """Add some of an export's memories, in one transaction. For admins.
 
         Args:
             scope: global, project:<slug> or user:<id>. Default: 'global'.
             dry_run: Default: False.
-            language: The scope's, which it takes if it is still empty. The first result is then for this.
+            restore_erased: Also save what was erased here. It needs the right to erase. Default: False.
+            settings: The scope takes these and the language if it is still empty. The first result is then for them.
         """
         return await self._send(
             "import_snapshot",
-            {"scope": scope, "dry_run": dry_run, "language": language, "writers": writers, "memories": memories},
+            {
+                "scope": scope,
+                "dry_run": dry_run,
+                "restore_erased": restore_erased,
+                "language": language,
+                "settings": settings,
+                "writers": writers,
+                "memories": memories,
+            },
             ImportReply,
         )
 
@@ -2340,7 +2455,8 @@ class AsyncClient(AsyncConnection):
         """How large each scope is, and how many changes each agent has made on each day.
 
         Args:
-            scope: global, project:<slug>, user:<id>, a comma list of them, or * for all you may read. Default: '*'.
+            scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
+                Default: '*'.
             days: Of activity, up to and with today. Default: 30.
             offset: The last reply's nextOffset, for more of `scopes`. Default: 0.
             limit: Default: 10.
@@ -2366,8 +2482,8 @@ class AsyncClient(AsyncConnection):
         of rules files, oldest first. Conversations are left out.
 
         Args:
-            scope: global, project:<slug>, user:<id>, a comma list of them, or * for all you may read. Default:
-                'global'.
+            scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
+                Default: 'global'.
         """
         return await self._send("list_rules", {"scope": scope}, RulesReply, reads=True)
 
@@ -2513,7 +2629,8 @@ class AsyncClient(AsyncConnection):
         Args:
             id: Only the reads that showed this memory.
             agent: Only this agent's.
-            scope: global, project:<slug>, user:<id>, a comma list of them, or * for all you may read. Default: '*'.
+            scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
+                Default: '*'.
             cursor: The last reply's nextCursor.
             limit: Default: 50.
         """

@@ -29,14 +29,35 @@ class AgentArguments(TypedDict):
 
 
 class ConfigureArguments(TypedDict):
+    mask: NotRequired[bool | None]
+    """Secrets and card numbers are masked in every write. True at first."""
+
+    instructions: NotRequired[str | None]
+    """The application's own words for the distiller."""
+
+    keep_turns_days: NotRequired[int | None]
+    """Older turns are erased for good, and what was distilled from them stays. It needs the right to erase."""
+
+    max_passages: NotRequired[int | None]
+    """A write past this many is refused."""
+
     scope: NotRequired[str]
-    """global, project:<slug> or user:<id>."""
+    """global, project:<slug>, user:<id>, or a prefix: user:acme/*."""
 
     language: NotRequired[str | None]
-    """Such as german or de; simple for one that Postgres has no stemmer for. Default: as it is."""
+    """Such as german or de; simple for one that Postgres has no stemmer for."""
 
     distil: NotRequired[bool | None]
-    """True: its conversations, earlier ones too, are sent to the operator's chat model. Default: as it is."""
+    """True: its conversations, earlier ones too, are sent to the operator's chat model."""
+
+    judge: NotRequired[bool | None]
+    """True: its open pairs are sent to the operator's chat model, which rules on them."""
+
+    reset: NotRequired[
+        Sequence[Literal["language", "distil", "judge", "mask", "instructions", "keep_turns_days", "max_passages"]]
+        | None
+    ]
+    """Settings to take from its prefix or the default again."""
 
     request_id: NotRequired[str | None]
     """Makes a retry safe: sending it again changes nothing and gets the first outcome."""
@@ -44,7 +65,7 @@ class ConfigureArguments(TypedDict):
 
 class ContextArguments(TypedDict):
     scope: NotRequired[str]
-    """global, project:<slug>, user:<id>, a comma list of them, or * for all you may read."""
+    """global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read."""
 
     include_history: NotRequired[bool]
     """Also return superseded memory, labelled as such."""
@@ -115,15 +136,29 @@ class ExportedPin(TypedDict):
 class ExportedRuling(TypedDict):
     id: str
     other: str
-    relation: Literal["replaces", "corrects", "repeats", "coexists", "settles", "reopens"]
+    relation: Literal["replaces", "corrects", "repeats", "coexists", "settles", "proposes", "reopens"]
     source: str
     at: Moment
     saved_at: Moment
 
 
+class ExportedSettings(TypedDict):
+    mask: NotRequired[bool | None]
+    """Secrets and card numbers are masked in every write. True at first."""
+
+    instructions: NotRequired[str | None]
+    """The application's own words for the distiller."""
+
+    keep_turns_days: NotRequired[int | None]
+    """Older turns are erased for good, and what was distilled from them stays. It needs the right to erase."""
+
+    max_passages: NotRequired[int | None]
+    """A write past this many is refused."""
+
+
 class FeedArguments(TypedDict):
     scope: NotRequired[str]
-    """global, project:<slug>, user:<id>, a comma list of them, or * for all you may read."""
+    """global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read."""
 
     cursor: NotRequired[str | None]
     """The last reply's nextCursor, or `now` to skip to the end. Default: the beginning."""
@@ -191,7 +226,7 @@ class ListAgentsArguments(TypedDict):
 
 class ListArguments(TypedDict):
     scope: NotRequired[str]
-    """global, project:<slug>, user:<id>, a comma list of them, or * for all you may read."""
+    """global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read."""
 
     include_history: NotRequired[bool]
     """Also return superseded memory, labelled as such."""
@@ -287,7 +322,7 @@ class Overruled(TypedDict):
 
 class OverviewArguments(TypedDict):
     scope: NotRequired[str]
-    """global, project:<slug>, user:<id>, a comma list of them, or * for all you may read."""
+    """global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read."""
 
     days: NotRequired[int]
     """Of activity, up to and with today."""
@@ -314,6 +349,9 @@ class PruneArguments(TypedDict):
     """global, project:<slug> or user:<id>."""
 
     dry_run: NotRequired[bool]
+    restore_erased: NotRequired[bool]
+    """Also save what was erased here. It needs the right to erase."""
+
     origin: str
     keep: Sequence[str]
 
@@ -344,7 +382,7 @@ class ReadsArguments(TypedDict):
     """Only this agent's."""
 
     scope: NotRequired[str]
-    """global, project:<slug>, user:<id>, a comma list of them, or * for all you may read."""
+    """global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read."""
 
     cursor: NotRequired[str | None]
     """The last reply's nextCursor."""
@@ -357,6 +395,9 @@ class RecordsArguments(TypedDict):
     """global, project:<slug> or user:<id>."""
 
     dry_run: NotRequired[bool]
+    restore_erased: NotRequired[bool]
+    """Also save what was erased here. It needs the right to erase."""
+
     records: Sequence[Mapping[str, Any]]
     """Each is checked by itself, so that a bad one does not stop the rest."""
 
@@ -486,7 +527,7 @@ class RememberManyArguments(TypedDict):
 
 class RetrieveArguments(TypedDict):
     scope: NotRequired[str]
-    """global, project:<slug>, user:<id>, a comma list of them, or * for all you may read."""
+    """global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read."""
 
     include_history: NotRequired[bool]
     """Also return superseded memory, labelled as such."""
@@ -505,7 +546,7 @@ class RetrieveArguments(TypedDict):
 
 class ReviewsArguments(TypedDict):
     scope: NotRequired[str]
-    """global, project:<slug>, user:<id>, a comma list of them, or * for all you may read."""
+    """global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read."""
 
     cursor: NotRequired[str | None]
     """The last reply's nextCursor."""
@@ -522,12 +563,12 @@ class RevokeKeyArguments(TypedDict):
 
 class RulesArguments(TypedDict):
     scope: NotRequired[str]
-    """global, project:<slug>, user:<id>, a comma list of them, or * for all you may read."""
+    """global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read."""
 
 
 class ScopeArguments(TypedDict):
     scope: str
-    """global, project:<slug> or user:<id>."""
+    """global, project:<slug>, user:<id>, or a prefix: user:acme/*."""
 
     dry_run: NotRequired[bool]
     """Only count."""
@@ -538,7 +579,7 @@ class ScopeArguments(TypedDict):
 
 class SearchArguments(TypedDict):
     scope: NotRequired[str]
-    """global, project:<slug>, user:<id>, a comma list of them, or * for all you may read."""
+    """global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read."""
 
     include_history: NotRequired[bool]
     """Also return superseded memory, labelled as such."""
@@ -613,7 +654,7 @@ class SettleArguments(TypedDict):
 
 class StatusArguments(TypedDict):
     scope: NotRequired[str]
-    """global, project:<slug>, user:<id>, a comma list of them, or * for all you may read."""
+    """global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read."""
 
     cursor: NotRequired[str | None]
     """The last reply's nextCursor, for more of `scopes`."""
@@ -635,7 +676,7 @@ class Target(TypedDict):
 
 class TextArguments(TypedDict):
     scope: NotRequired[str]
-    """global, project:<slug>, user:<id>, a comma list of them, or * for all you may read."""
+    """global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read."""
 
     include_history: NotRequired[bool]
     """Also return superseded memory, labelled as such."""
@@ -802,8 +843,12 @@ class SnapshotArguments(TypedDict):
     """global, project:<slug> or user:<id>."""
 
     dry_run: NotRequired[bool]
+    restore_erased: NotRequired[bool]
+    """Also save what was erased here. It needs the right to erase."""
+
     language: NotRequired[str | None]
-    """The scope's, which it takes if it is still empty. The first result is then for this."""
+    settings: NotRequired[ExportedSettings | None]
+    """The scope takes these and the language if it is still empty. The first result is then for them."""
 
     writers: Sequence[Writer]
     memories: Sequence[Exported]

@@ -80,6 +80,9 @@ class ConversationReply(Model):
     added: int
     """How many turns were new."""
 
+    erased: int | None = None
+    """How many were left out, because they were saved before and have been erased."""
+
 
 class Counts(Model):
     facts: int
@@ -347,13 +350,18 @@ class RerankerState(Model):
 
 
 class Result(Model):
-    outcome: Literal["added", "updated", "unchanged", "skipped"] | str
+    outcome: Literal["added", "updated", "unchanged", "erased", "skipped"] | str
+    """erased: it was erased here, and stays so."""
+
     reason: str | None = None
     timed_out: bool | None = Field(default=None, alias="timedOut")
     """It was skipped through no fault of its own, and may be sent again."""
 
     turns: int | None = None
     """How many were new."""
+
+    erased_turns: int | None = Field(default=None, alias="erasedTurns")
+    """How many were erased here, and stay so."""
 
     clashes: list[str] | None = None
     """The refs of turns that are stored with other text."""
@@ -425,6 +433,11 @@ class SettingsReply(Model):
     """Its text is being indexed again. Searches and writes go on meanwhile."""
 
     distil: bool
+    judge: bool
+    mask: bool
+    instructions: str | None = None
+    keep_turns_days: int | None = Field(default=None, alias="keepTurnsDays")
+    max_passages: int | None = Field(default=None, alias="maxPassages")
 
 
 class SettleReply(Model):
@@ -544,7 +557,10 @@ class ErasedMemory(Model):
     """With `ids`, in place of `id` and `kind`: one for each, in order."""
 
     remaining: list[str]
-    """Ids of its other versions and its corrections, up to 100. They stay, and may say the same."""
+    """Ids of its other versions, its corrections and the turns that it came from. They stay, and may say the same."""
+
+    truncated: bool | None = None
+    """`remaining` is cut at 100."""
 
     dry_run: bool | None = Field(default=None, alias="dryRun")
     """Nothing was erased. The reply has only totals."""
@@ -561,6 +577,8 @@ class ErasedScope(Model):
     counts: KindCounts
     scope: str
     dry_run: bool = Field(..., alias="dryRun")
+    scopes: int | None = None
+    """For a prefix, how many are under it."""
 
 
 class Evidence(Model):

@@ -246,6 +246,36 @@ ALTER TABLE file_ties ALTER scope_id SET (n_distinct = 1),
                       ALTER glob SET STATISTICS 0, ALTER anchor SET STATISTICS 0, ALTER regex SET STATISTICS 0;
 CREATE INDEX file_ties_by_anchor ON file_ties (scope_id, anchor, is_given, id) WHERE anchor IS NOT NULL;
 
+------------------------------------------------------------------------------------------ Settings
+
+ALTER TABLE scopes ADD chosen jsonb, ALTER chosen SET STATISTICS 0, ADD judge boolean NOT NULL DEFAULT false,
+                   ADD mask boolean NOT NULL DEFAULT true, ADD keep_turns_days integer, ADD max_passages bigint;
+UPDATE scopes SET chosen = jsonb_strip_nulls(jsonb_build_object('language', nullif(language, 'english'), 'distil', nullif(distil, false)))
+WHERE distil OR language <> 'english';
+CREATE INDEX scopes_by_prefix ON scopes (name COLLATE "C");
+DROP INDEX agent_keys_by_scope;
+CREATE INDEX agent_keys_by_scope ON agent_keys (scope text_pattern_ops);
+CREATE INDEX memories_by_age ON memories (scope_id, least(at, saved_at)) WHERE kind = 'turn' AND erased_at IS NULL AND least(at, saved_at) IS NOT NULL;
+
+CREATE TABLE prefix_settings (
+    pattern text COLLATE "C" PRIMARY KEY,
+    chosen  jsonb NOT NULL
+);
+ALTER TABLE prefix_settings ALTER pattern SET STATISTICS 0, ALTER chosen SET STATISTICS 0;
+
+------------------------------------------------------------------------------------------ Erasures
+
+CREATE TABLE erasures (
+    mark  bytea PRIMARY KEY,
+    until timestamptz NOT NULL
+);
+CREATE TABLE erasure_key (secret bytea PRIMARY KEY);
+ALTER TABLE erasure_key ALTER secret SET STATISTICS 0;
+INSERT INTO erasure_key VALUES (uuid_send(gen_random_uuid()) || uuid_send(gen_random_uuid()));
+
+-- The words of what is already erased are gone, so only its ids can be recorded. This is id_mark().
+INSERT INTO erasures SELECT substr(sha256(convert_to(public_id, 'UTF8')), 1, 16), erased_at FROM memories WHERE erased_at IS NOT NULL;
+
 ------------------------------------------------------------------------------------------ Passages
 
 -- This is right for all but those with links, which the filling of the cache then corrects.

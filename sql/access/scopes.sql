@@ -20,26 +20,46 @@ BEGIN
     RETURN name;
 END $$;
 
--- The scopes behind a read's `scope`. Rights are checked by name, before any lookup, so the answer is
--- the same whether or not a scope exists.
+CREATE FUNCTION is_prefix(pattern text) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN right(pattern, 1) = '*';
+
+-- A scope's name, or the start of one followed by *.
+CREATE FUNCTION scope_pattern(written text) RETURNS text LANGUAGE sql IMMUTABLE
+RETURN CASE WHEN trim(written) = '*' THEN '*'
+            -- A prefix is spelled as the name that one more character would make of it.
+            WHEN is_prefix(written) THEN left(scope_name(left(written, -1) || '_'), -1) || '*'
+            ELSE scope_name(written) END;
+
+CREATE FUNCTION scopes_under(pattern text) RETURNS SETOF scopes LANGUAGE sql STABLE AS $$
+    SELECT * FROM scopes
+    WHERE name COLLATE "C" BETWEEN rtrim(pattern, '*') AND replace(pattern, '*', chr(1114111)) OFFSET 0
+$$;
+
+-- The scopes behind a read's `scope`. A prefix stands for those under it that the agent may read. Rights are checked by
+-- name, before any lookup, so the answer is the same whether or not a scope exists.
 CREATE FUNCTION readable_scopes(agent agents, scope text) RETURNS integer[]
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    names text[];
+    wanted text;
+    readable text[];
+    scope_ids integer[] := '{}';
 BEGIN
-    IF scope = '*' AND agent.only_scope IS NOT NULL THEN  -- Spares a test of every other user's scope.
-        RETURN ARRAY(SELECT id FROM scopes WHERE name = agent.only_scope AND may(agent, 'read', name));
-    ELSIF scope = '*' THEN
-        -- Who may read a pattern may read what it covers, so `may` is not asked about each of many users' scopes.
-        names := ARRAY(SELECT pattern FROM (SELECT '*' UNION SELECT pattern FROM grants WHERE agent_id = agent.id) AS held (pattern)
-                       WHERE may(agent, 'read', pattern));
-        RETURN ARRAY(SELECT DISTINCT id FROM scopes JOIN unnest(names) AS pattern ON covers(pattern, name) ORDER BY id);
-    ELSIF coalesce(scope, '') = '' THEN
-        PERFORM refuse(400, 'scope: name one, a comma list, or * for all that you may read.');
+    IF coalesce(scope, '') = '' THEN
+        PERFORM refuse(400, 'scope: name one, a prefix such as user:*, a comma list, or * for all that you may read.');
     END IF;
-    names := ARRAY(SELECT scope_name(written) FROM string_to_table(scope, ',') AS written);
-    PERFORM require(agent, 'read', name) FROM unnest(names) AS name;
-    RETURN ARRAY(SELECT id FROM scopes WHERE name = ANY (names) ORDER BY id);
+    FOR wanted IN SELECT scope_pattern(written) FROM string_to_table(scope, ',') AS written LOOP
+        IF may(agent, 'read', wanted) THEN
+            readable := ARRAY[wanted];
+        ELSE
+            -- Who may read a pattern may read what it covers, so `may` is not asked about each of many users' scopes.
+            readable := ARRAY(
+                SELECT pattern FROM (SELECT agent.only_scope UNION SELECT pattern FROM grants WHERE agent_id = agent.id) AS held (pattern)
+                WHERE covers(wanted, pattern) AND may(agent, 'read', pattern));
+            PERFORM require(agent, 'read', wanted) WHERE readable = '{}' AND wanted <> '*';
+        END IF;
+        scope_ids := scope_ids || ARRAY(SELECT id FROM unnest(readable) AS pattern, scopes_under(pattern));
+    END LOOP;
+    RETURN ARRAY(SELECT DISTINCT unnest(scope_ids) ORDER BY 1);
 END $$;
 
 CREATE FUNCTION refuse_unknown_id() RETURNS void LANGUAGE sql

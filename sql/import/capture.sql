@@ -2,9 +2,6 @@
 -- no id for it. So the two are paired by speaker and words, each turn at most once: "yes", said twice, stays two turns.
 -- The hook sets a turn's `captured`, and the log its `ref`, so a turn with both is paired.
 
-CREATE FUNCTION without_spaces(words text) RETURNS text LANGUAGE sql IMMUTABLE
-RETURN regexp_replace(normalize(words, NFKC), '\s+', '', 'g');
-
 -- The conversations in which the hook captured these words for this prompt.
 CREATE FUNCTION captured_in(in_scope integer, turn jsonb) RETURNS SETOF bigint LANGUAGE sql STABLE AS $$
     SELECT conversation_id FROM turns

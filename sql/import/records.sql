@@ -112,6 +112,8 @@ DECLARE
     came_back boolean := false;
     edited boolean := false;
     new_turns jsonb;
+    kept jsonb;
+    erased integer;
     clashes jsonb;
     saved jsonb;
 BEGIN
@@ -137,18 +139,20 @@ BEGIN
     ELSIF sent ->> 'sent_by' = 'log' AND new_turns <> '[]' THEN
         new_turns := pair_logged_turns(write.scope_id, series, new_turns);
     END IF;
-    IF series IS NULL AND new_turns = '[]' THEN
-        RETURN '{"outcome": "unchanged", "turns": 0}';
+    kept := unerased_turns(scope_name(scope), sent, new_turns);
+    erased := nullif(jsonb_array_length(new_turns) - jsonb_array_length(kept), 0);
+    IF series IS NULL AND kept = '[]' THEN
+        RETURN jsonb_build_object('outcome', CASE WHEN erased > 0 THEN 'erased' ELSE 'unchanged' END, 'turns', 0, 'erased_turns', erased);
     END IF;
 
-    saved := save_conversation(agent.name, scope, sent || jsonb_build_object('turns', new_turns));
+    saved := save_conversation(agent.name, scope, sent || jsonb_build_object('turns', kept));
     INSERT INTO sources (scope_id, id, origin)
     SELECT write.scope_id, id, its_origin FROM (
         SELECT jsonb_array_elements_text(saved -> 'memory_ids')::bigint
         UNION ALL
         SELECT id FROM memories WHERE public_id = saved ->> 'id' AND series IS NULL) AS added (id)
     WHERE its_origin IS NOT NULL;
-    RETURN jsonb_build_object('turns', saved -> 'added', 'clashes', clashes, 'outcome', CASE
+    RETURN jsonb_build_object('turns', saved -> 'added', 'erased_turns', erased, 'clashes', clashes, 'outcome', CASE
         WHEN series IS NULL OR came_back THEN 'added'
         WHEN edited OR saved ->> 'action' <> 'nochange' THEN 'updated'
         ELSE 'unchanged' END);
@@ -172,17 +176,24 @@ BEGIN
         END;
     END IF;
     write := begin_write(agent, 'write', scope, 'import', NULL);
-    IF sent ? 'markdown' OR jsonb_typeof(sent -> 'refs') = 'array' THEN
+    IF NOT sent @> '{"restore_erased": true}' AND was_erased(ARRAY[statement_mark(scope_name(scope), sent)], (sent ->> 'at')::timestamptz) THEN
+        -- Someone may have saved it again since.
+        result := import_record(as_agent, scope, origin, sent || '{"restore_erased": true}', dry_run => true);
+        PERFORM drop_if_unused(write.scope_id);
+        RETURN CASE WHEN result ->> 'outcome' = 'unchanged' THEN result ELSE '{"outcome": "erased"}' END;
+    ELSIF sent ? 'markdown' OR jsonb_typeof(sent -> 'refs') = 'array' THEN
         PERFORM vacate_path(write, its_origin, sent ->> 'path',
                             CASE WHEN sent ? 'markdown' THEN 'document' ELSE 'conversation' END::kind);
     END IF;
-    RETURN CASE
+    result := CASE
         WHEN sent ? 'markdown' THEN import_document(agent, scope, write, its_origin, sent)
         WHEN sent ? 'turns' THEN import_conversation(agent, scope, write, its_origin, sent)
         WHEN sent ->> 'subject' IS NOT NULL THEN import_fact(write, its_origin, sent)
         ELSE import_entry(write, its_origin, sent) END;
+    PERFORM drop_if_unused(write.scope_id) WHERE result ->> 'outcome' = 'erased';
+    RETURN result;
 END $$;
 
 -- A batch is refused before it is read, even if it turns out to hold nothing to save.
-CREATE FUNCTION require_write(as_agent text, scope text) RETURNS void LANGUAGE sql STABLE
-RETURN require(caller(as_agent), 'write', scope_name(scope));
+CREATE FUNCTION require_import(as_agent text, scope text, restore_erased boolean) RETURNS void LANGUAGE sql STABLE
+RETURN require(caller(as_agent), CASE WHEN restore_erased THEN 'erase' ELSE 'write' END, scope_name(scope));

@@ -3,7 +3,7 @@
 
 -- The fields of an export's line that name other memories or could clash. It `follows` an id in its series.
 CREATE TYPE exported AS (
-    id text, kind kind, series text, follows text, source text, retired_at timestamptz, erased_at timestamptz,
+    id text, kind kind, series text, follows text, source text, saved_at timestamptz, retired_at timestamptz, erased_at timestamptz,
     path text, subject text, predicate text, ref text, corrects text, conflict jsonb, origins jsonb,
     distilled_from text[]
 );
@@ -29,19 +29,21 @@ BEGIN
     RETURN least(named, by_key);
 END $$;
 
--- Why a line cannot join what is here: `unchanged` if it has, and NULL if it can. In a dry run the lines
--- before it were not stored, so their absence means nothing.
-CREATE FUNCTION why_not_imported(in_scope integer, line exported, dry_run boolean)
+-- Why a line cannot join what is here: `unchanged` if it has, `erased` if it had, and NULL if it can. In a dry run the
+-- lines before it were not stored, so their absence means nothing.
+CREATE FUNCTION why_not_imported(scope text, line exported, restore_erased boolean, dry_run boolean)
 RETURNS text LANGUAGE plpgsql STABLE AS $$
 DECLARE
+    in_scope CONSTANT integer := (SELECT id FROM scopes WHERE name = scope);
     same CONSTANT memories := (SELECT m FROM memories AS m WHERE public_id = line.id);
-    series CONSTANT bigint := (memory_with(in_scope, line.series)).series_id;
+    series CONSTANT bigint := coalesce(same.series_id, (memory_with(in_scope, line.series)).series_id);
     before CONSTANT memories := memory_with(in_scope, line.follows);
 BEGIN
     RETURN CASE
-        WHEN same.id IS NOT NULL THEN CASE
-            WHEN same.scope_id IS DISTINCT FROM in_scope THEN 'Its id is in use in another scope.'
-            WHEN same.erased_at IS NOT NULL AND line.erased_at IS NULL THEN 'It was erased here, which is final.'
+        WHEN same.id IS NOT NULL AND same.scope_id IS DISTINCT FROM in_scope THEN 'Its id is in use in another scope.'
+        WHEN NOT restore_erased AND same.id IS NULL AND was_erased(ARRAY[user_mark(scope)], line.saved_at) THEN 'erased'
+        WHEN NOT restore_erased AND line.erased_at IS NULL AND was_erased(ARRAY[id_mark(line.id)], NULL) THEN 'erased'
+        WHEN same.id IS NOT NULL AND (same.erased_at IS NULL OR line.erased_at IS NOT NULL) THEN CASE
             WHEN same.erased_at IS NULL AND line.erased_at IS NOT NULL
             THEN 'It is erased in the export, but not here. Use erase_memory.'
             WHEN (same.retired_at IS NULL) <> (line.retired_at IS NULL)
@@ -52,16 +54,17 @@ BEGIN
             WHERE needed IS NOT NULL AND (memory_with(in_scope, needed)).id IS NULL)
         THEN 'It builds on a memory that was not imported.'
         WHEN EXISTS (SELECT FROM unnest(line.distilled_from) AS source, memory_with(in_scope, source) AS turn
-                     WHERE turn.erased_at IS NOT NULL OR turn.kind <> 'turn')
+                     WHERE turn.erased_at IS NOT NULL AND NOT restore_erased OR turn.kind <> 'turn')
         THEN 'It was distilled from something that is erased here, or is no turn.'
         WHEN before.series_id <> series
           OR before.kind <> line.kind AND (before.kind, line.kind) <> ('conversation', 'turn')
         THEN 'Its series is of another kind.'
-        WHEN EXISTS (SELECT FROM memories AS m WHERE (scope_id, series_id) = (in_scope, series) AND id > before.id
+        WHEN EXISTS (SELECT FROM memories AS m WHERE (scope_id, series_id) = (in_scope, series) AND id > before.id AND same.id IS NULL
                                                  AND (kind <> 'fact' OR is_spelled_as(m, line)))
         THEN 'Other versions or turns have been saved here in its place.'
         WHEN line.kind = 'turn' AND line.erased_at IS NULL AND (memory_with(in_scope, line.series)).erased_at IS NOT NULL
-        THEN 'Its conversation was erased here, which is final.'
+         AND NOT (dry_run AND restore_erased)
+        THEN 'Its conversation was erased here.'
         WHEN EXISTS (SELECT FROM paths WHERE (scope_id, path) = (in_scope, line.path) AND series_id IS DISTINCT FROM series)
         THEN 'Its path holds another note here.'
         WHEN line.subject IS NOT NULL AND fact_series(in_scope, line.subject, line.predicate) <> coalesce(series, 0)
@@ -73,6 +76,7 @@ BEGIN
     END;
 END $$;
 
+-- A line that is being restored fills the row that its erasure left.
 CREATE FUNCTION add_exported(in_scope integer, line exported, sent jsonb) RETURNS memories LANGUAGE plpgsql AS $$
 DECLARE
     m memories := jsonb_populate_record(NULL::memories, sent - 'id');
@@ -82,8 +86,12 @@ BEGIN
     m.public_id := line.id;
     m.series_id := coalesce(series_for(in_scope, line), m.id);
     m.writer_id := (SELECT id FROM agents WHERE name = line.source);
-    INSERT INTO memories VALUES (m.*);
-    IF m.erased_at IS NULL THEN
+    INSERT INTO memories VALUES (m.*)
+    ON CONFLICT (public_id) DO UPDATE SET (erased_at, lasting) = (NULL, m.lasting) RETURNING * INTO m;
+    IF m.erased_at IS NOT NULL THEN
+        PERFORM add_marks(ARRAY[id_mark(line.id)], m.erased_at);
+    ELSE
+        DELETE FROM erasures WHERE mark = id_mark(line.id);
         PERFORM add_content(m, sent || jsonb_build_object(
             CASE m.kind WHEN 'document' THEN 'markdown' ELSE 'statement' END, sent -> 'text'));
     END IF;
@@ -91,9 +99,10 @@ BEGIN
     INSERT INTO links (scope_id, newer_id, older_id, relation, writer_id, at, saved_at)
     SELECT in_scope, m.id, (memory_with(in_scope, older)).id, relation, m.writer_id, m.at, m.saved_at
     FROM (VALUES (line.corrects, 'corrects'), (line.conflict ->> 'replaced', 'conflicts')) AS link (older, relation)
-    WHERE older IS NOT NULL;
+    WHERE older IS NOT NULL ON CONFLICT DO NOTHING;
     INSERT INTO distilled_from (scope_id, memory_id, turn_id)
-    SELECT DISTINCT in_scope, m.id, (memory_with(in_scope, source)).id FROM unnest(line.distilled_from) AS source;
+    SELECT DISTINCT in_scope, m.id, (memory_with(in_scope, source)).id FROM unnest(line.distilled_from) AS source
+    WHERE m.erased_at IS NULL;
     PERFORM add_source(m, decode(origin, 'hex'), dated, owned, is_last, pruned)
     FROM jsonb_to_recordset(line.origins) AS source (origin text, dated boolean, owned boolean, is_last boolean, pruned boolean);
     RETURN m;
@@ -168,38 +177,42 @@ BEGIN
         WHERE m.kind = 'turn' AND m.erased_at IS NULL));
 END $$;
 
--- As why_not_imported. An export's language is for a scope that has no memory yet, and none chosen.
-CREATE FUNCTION why_not_language(scope text, language_name text) RETURNS text LANGUAGE sql STABLE
-RETURN CASE WHEN language_named(language_name) IS NULL THEN 'This Postgres has no such language.' ELSE (
-    SELECT CASE WHEN language = language_named(language_name) THEN 'unchanged'
-                WHEN language <> 'english' OR passage_count + history_count > 0
-                THEN format('The scope is in %s here, and stays so. Use configure_scope.', language) END
-    FROM scopes WHERE name = scope) END;
+-- As why_not_imported. An export's settings are for a scope that has no memory yet, and none chosen.
+CREATE FUNCTION why_not_configured(scope text, settings jsonb, restore_erased boolean) RETURNS text LANGUAGE sql STABLE
+RETURN CASE WHEN NOT restore_erased AND was_erased(ARRAY[user_mark(scope)], NULL) THEN 'erased'
+            WHEN settings ? 'language' AND language_named(settings ->> 'language') IS NULL THEN 'This Postgres has no such language.'
+            WHEN settings_for(scope) @> settings THEN 'unchanged'
+            WHEN EXISTS (SELECT FROM scopes WHERE name = scope AND (chosen IS NOT NULL OR passage_count + history_count > 0))
+            THEN 'The scope has other settings here, and keeps them. Use configure_scope.' END;
 
--- Returns why_not_language if a language is given, and then why_not_imported for each line, in order. It is for admins,
+-- Returns why_not_configured if settings are given, and then why_not_imported for each line, in order. It is for admins,
 -- because a line names its own writer.
-CREATE FUNCTION import_snapshot(as_agent text, scope text, language_name text, writers jsonb, lines jsonb, dry_run boolean)
+CREATE FUNCTION import_snapshot(
+    as_agent text, scope text, settings jsonb, writers jsonb, lines jsonb, restore_erased boolean, dry_run boolean)
 RETURNS text[] LANGUAGE plpgsql AS $$
 DECLARE
     write write;
     sent jsonb;
     line exported;
     m memories;
+    reason text;
     reasons text[] := '{}';
     added bigint[] := '{}';
     split split_memory[] := '{}';
 BEGIN
     PERFORM require_admin(as_agent, 'import an export, because it says who wrote each thing');
+    scope := scope_name(scope);
     IF dry_run THEN
-        RETURN ARRAY(SELECT why_not_language(scope_name(scope), language_name) WHERE language_name IS NOT NULL)
-            || ARRAY(SELECT why_not_imported((SELECT id FROM scopes WHERE name = scope_name(scope)), each_line, true)
+        RETURN ARRAY(SELECT why_not_configured(scope, settings, restore_erased) WHERE settings <> '{}')
+            || ARRAY(SELECT why_not_imported(scope, each_line, restore_erased, true)
                      FROM jsonb_populate_recordset(NULL::exported, lines) AS each_line);
     END IF;
     write := begin_write(caller(as_agent), 'write', scope, 'import', NULL);
-    IF language_name IS NOT NULL THEN
-        reasons := ARRAY[why_not_language(scope_name(scope), language_name)];
-        PERFORM set_language(write.scope_id, language_named(language_name)) WHERE reasons[1] IS NULL;
+    IF settings <> '{}' THEN
+        reasons := ARRAY[why_not_configured(scope, settings, restore_erased)];
+        PERFORM choose_settings(write.scope_id, settings, '{}') WHERE reasons[1] IS NULL;
     END IF;
+    DELETE FROM erasures WHERE restore_erased AND mark = user_mark(scope);
     -- They get no key and no rights.
     INSERT INTO agents (name, revoked_at)
     SELECT name, revoked_at FROM jsonb_to_recordset(writers) AS writer (name text, revoked_at timestamptz)
@@ -207,8 +220,16 @@ BEGIN
 
     FOR sent IN SELECT jsonb_array_elements(lines) LOOP
         line := jsonb_populate_record(NULL::exported, sent);
-        reasons := array_append(reasons, why_not_imported(write.scope_id, line, false));
-        IF reasons[cardinality(reasons)] IS NULL THEN
+        reason := why_not_imported(scope, line, restore_erased, false);
+        reasons := array_append(reasons, reason);
+        -- It was erased before a backup that lacks it was restored. It takes its place without its words, or the value
+        -- before it would be current.
+        IF reason = 'erased' THEN
+            line.erased_at := write.now;
+            sent := sent - 'lasting' || jsonb_build_object('erased_at', write.now, 'passages', '[]'::jsonb);
+            reason := why_not_imported(scope, line, restore_erased, false);
+        END IF;
+        IF reason IS NULL THEN
             m := add_exported(write.scope_id, line, sent);
             added := added || m.id;
             split := split || (m.id, sent -> 'passages', (sent ->> 'gap')::integer)::split_memory;
@@ -226,5 +247,7 @@ BEGIN
     PERFORM add_exported_links(write, lines);
     PERFORM add_exported_pins(write, lines);
     PERFORM add_exported_distillations(write.scope_id, lines, added);
+    PERFORM queue_expiry(write.scope_id);
+    PERFORM drop_if_unused(write.scope_id);
     RETURN reasons;
 END $$;

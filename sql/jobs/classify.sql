@@ -87,7 +87,7 @@ BEGIN
     END IF;
     UPDATE similar_pairs SET (relation, confidence) = (pair.relation, pair.confidence)
     WHERE (scope_id, newer_id, older_id) = (pair.scope_id, pair.newer_id, pair.older_id);
-    PERFORM queue_judging(pair) WHERE pair.likeness IS NOT NULL AND newer_kind <> 'turn';
+    PERFORM queue_judging(pair);
     -- A value that probably still holds leaves history's index for the aliases', so that its own words find it.
     PERFORM refresh_timeline(pair.scope_id, ARRAY[pair.older_id]) WHERE pair.relation = 'coexists';
 END $$;

@@ -11,13 +11,12 @@ BEGIN
     END IF;
 END $$;
 
--- The caller holds the scope's lock.
-CREATE FUNCTION set_distil(in_scope integer, wanted boolean) RETURNS void LANGUAGE plpgsql AS $$
+-- Follows a change of the setting `distil`.
+CREATE FUNCTION switch_distilling(in_scope integer, wanted boolean) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-    UPDATE scopes SET distil = wanted WHERE id = in_scope AND distil <> wanted;
-    IF FOUND AND wanted THEN
+    IF wanted THEN
         PERFORM queue_distilling(in_scope, ARRAY(SELECT series_id FROM paths WHERE (scope_id, kind) = (in_scope, 'conversation')));
-    ELSIF FOUND THEN
+    ELSE
         UPDATE jobs SET due_at = NULL WHERE (kind, scope_id) = ('distil', in_scope) AND due_at IS NOT NULL;
     END IF;
 END $$;
@@ -115,7 +114,7 @@ BEGIN
     PERFORM call_succeeded(worker);
 END $$;
 
--- The ids of the turns that a memory came from. NULL if it was not distilled.
+-- The ids of the turns that a memory came from. NULL if it was not distilled, or they have all outlived keep_turns_days.
 CREATE FUNCTION sources_of(in_scope integer, memory bigint) RETURNS text[] LANGUAGE sql STABLE
 RETURN (SELECT array_agg(turn.public_id ORDER BY turn.id) FROM distilled_from AS d, memory_at(d.scope_id, d.turn_id) AS turn
-        WHERE (d.scope_id, d.memory_id) = (in_scope, memory));
+        WHERE (d.scope_id, d.memory_id) = (in_scope, memory) AND turn.erased_at IS NULL);

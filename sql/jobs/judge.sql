@@ -1,10 +1,23 @@
--- The job `judge` has a chat model rule on a similar pair. chat_workers.sql has its agent, budget and pauses.
+-- The job `judge` has a chat model rule on a similar pair, in a scope that asks for it. chat_workers.sql has its agent, budget and pauses.
 
 -- Jobs are claimed in the order in which they fell due, so the likelier a pair, the longer ago it is made due.
 CREATE FUNCTION queue_judging(pair similar_pairs) RETURNS void LANGUAGE sql AS $$
     INSERT INTO jobs (scope_id, kind, memory_id, other_id, due_at)
-    VALUES (pair.scope_id, 'judge', pair.newer_id, pair.older_id, to_timestamp(-pair.confidence)) ON CONFLICT DO NOTHING
+    SELECT scopes.id, 'judge', pair.newer_id, pair.older_id, to_timestamp(-pair.confidence)
+    FROM scopes, memory_at(scopes.id, pair.newer_id) AS newer
+    WHERE scopes.id = pair.scope_id AND judge AND pair.likeness IS NOT NULL AND newer.kind <> 'turn'
+    ON CONFLICT DO NOTHING
 $$;
+
+-- Follows a change of the setting `judge`.
+CREATE FUNCTION switch_judging(in_scope integer, wanted boolean) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    IF wanted THEN
+        PERFORM queue_judging(pair) FROM similar_pairs AS pair WHERE scope_id = in_scope AND confidence IS NOT NULL;
+    ELSE
+        DELETE FROM jobs WHERE (kind, scope_id) = ('judge', in_scope) AND due_at IS NOT NULL;
+    END IF;
+END $$;
 
 -- Stricter than is_open, which sees only the current repeats. A ruling reaches all the repeats of both sides,
 -- so one that stands between any of those must not be overridden either.
@@ -26,7 +39,9 @@ BEGIN
         older := summary_of(job.scope_id, job.other_id, longest + 1);
         newer := summary_of(job.scope_id, job.memory_id, longest + 1);
         -- A ruling on part of a text would hide the rest unread.
-        IF greatest(length(older ->> 'text'), length(newer ->> 'text')) <= longest AND is_undecided(job) THEN
+        IF greatest(length(older ->> 'text'), length(newer ->> 'text')) <= longest AND is_undecided(job)
+           AND (SELECT judge FROM scopes WHERE id = job.scope_id)
+        THEN
             RETURN begin_call(worker, daily_calls, job, lease, jsonb_build_object('older', older, 'newer', newer));
         END IF;
         -- A pair with a value that is yet to hold opens then.

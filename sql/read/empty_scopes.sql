@@ -37,9 +37,11 @@ DECLARE
         SELECT name FROM scopes WHERE id = ANY (readable) AND (passage_count > 0 OR reads_history AND history_count > 0));
 BEGIN
     empty := ARRAY(SELECT name FROM unnest(named) AS name
-                   WHERE cardinality(filled) = 0 OR name <> ALL (filled || '{global,*}'::text[]));
+                   WHERE cardinality(filled) = 0
+                      OR name <> ALL (filled || 'global'::text)
+                         AND NOT (is_prefix(name) AND EXISTS (SELECT FROM unnest(filled) AS other WHERE covers(name, other))));
     -- A new user's scope is empty without being mistyped, and the reply may be shown to that user.
-    IF empty[1] <> '*' AND NOT EXISTS (SELECT FROM unnest(named) AS name WHERE is_user(name)) THEN
+    IF NOT is_prefix(empty[1]) AND NOT EXISTS (SELECT FROM unnest(named) AS name WHERE is_user(name)) THEN
         others := scopes_like(caller(as_agent), empty[1], named);
     ELSE
         others := '{}';

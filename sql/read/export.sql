@@ -10,7 +10,11 @@ BEGIN
         'format', 'pgrecall-export', 'version', 3, 'exported_at', statement_timestamp(),
         'scopes', ARRAY(SELECT name FROM scopes WHERE id = ANY (scope_ids) ORDER BY id),
         'languages', (SELECT coalesce(jsonb_object_agg(name, language), '{}') FROM scopes
-                      WHERE id = ANY (scope_ids) AND language <> 'english'));
+                      WHERE id = ANY (scope_ids) AND language <> 'english'),
+        -- Loading an export must never start sending text to a model.
+        'settings', (SELECT coalesce(jsonb_object_agg(name, carried), '{}')
+                     FROM scopes, LATERAL (SELECT chosen - '{language,distil,judge}'::text[]) AS own (carried)
+                     WHERE id = ANY (scope_ids) AND carried <> '{}'));
 
     RETURN QUERY
     SELECT json_strip_nulls(json_build_object('kind', 'agent', 'name', name, 'revoked_at', revoked_at))
@@ -87,4 +91,16 @@ BEGIN
     FROM memory_details AS memory
     WHERE scope_id = ANY (scope_ids) AND current AND (kind <> 'fact' OR object IS NOT NULL)
     ORDER BY scope, note_path, fold(subject), fold(predicate), memory_id;
+END $$;
+
+-- Notes an export in the read log. False if that met an erasure, and must be tried again.
+CREATE FUNCTION log_export(as_agent text, scope text, at timestamptz, nonce integer) RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+    agent CONSTANT agents := caller(as_agent);
+    scope_ids CONSTANT integer[] := readable_scopes(agent, scope);
+BEGIN
+    -- A standby can be exported, and keeps no log.
+    RETURN current_setting('transaction_read_only')::boolean OR '{}' = log_reads(jsonb_build_array(jsonb_build_object(
+        'at', at, 'nonce', nonce, 'agent', agent.name, 'operation', 'export',
+        'ids', ARRAY(SELECT public_id FROM memories WHERE scope_id = ANY (scope_ids) AND erased_at IS NULL))));
 END $$;

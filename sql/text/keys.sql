@@ -20,3 +20,6 @@ RETURN sha256(convert_to(regexp_replace(
 
 CREATE FUNCTION repeat_key_of(statement text) RETURNS bytea LANGUAGE sql STABLE PARALLEL SAFE
 RETURN sha256(convert_to(regexp_replace(respelled(statement), '(?<=[^ .,;:!?。])[ .,;:!?。]+$', ''), 'UTF8'));
+
+CREATE FUNCTION without_spaces(words text) RETURNS text LANGUAGE sql IMMUTABLE
+RETURN regexp_replace(normalize(words, NFKC), '\s+', '', 'g');

@@ -1,42 +1,43 @@
--- The caller holds the scope's lock, so whatever is saved from now on has the new language, and the rebuild covers the rest.
-CREATE FUNCTION set_language(in_scope integer, wanted text) RETURNS void LANGUAGE plpgsql AS $$
-DECLARE
-    has_text CONSTANT boolean := EXISTS (SELECT FROM passages WHERE scope_id = in_scope);
+CREATE FUNCTION settings_of(scope text) RETURNS jsonb LANGUAGE sql STABLE
+RETURN settings_for(scope) || jsonb_build_object(
+    'scope', scope, 'rebuilding', has_jobs('{rebuild_text}', ARRAY(SELECT id FROM scopes_under(scope))));
+
+CREATE FUNCTION configure_prefix(prefix text, given jsonb, reset text[]) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-    UPDATE scopes
-    SET language = wanted,
-        earlier_languages = CASE WHEN has_text THEN array_remove(earlier_languages, wanted) || language ELSE '{}' END
-    WHERE id = in_scope AND language <> wanted;
-    IF FOUND AND has_text THEN
-        PERFORM restart_text_rebuild(ARRAY[in_scope]);
-    END IF;
+    PERFORM lock_scopes_under(prefix);
+    INSERT INTO prefix_settings AS old (pattern, chosen) VALUES (prefix, given)
+    ON CONFLICT (pattern) DO UPDATE SET chosen = old.chosen - reset || given;
+    DELETE FROM prefix_settings WHERE pattern = prefix AND chosen = '{}';
+    PERFORM apply_settings(id) FROM scopes_under(prefix);
 END $$;
 
-CREATE FUNCTION settings_of(scope text) RETURNS jsonb LANGUAGE sql STABLE
-RETURN (SELECT jsonb_build_object('scope', scope, 'language', coalesce(min(language), 'english'),
-                                  'rebuilding', has_jobs('{rebuild_text}', array_agg(id)), 'distil', bool_or(distil) IS TRUE)
-        FROM scopes WHERE name = scope);
-
--- With nothing to set, it only reads.
-CREATE FUNCTION configure_scope(as_agent text, scope text, language_name text, distil boolean, request_id text) RETURNS jsonb
+-- Sets what is `given`, and lets those in `reset` be inherited again. With neither, it only reads.
+CREATE FUNCTION configure_scope(as_agent text, scope text, given jsonb, reset text[], request_id text) RETURNS jsonb
 LANGUAGE plpgsql AS $$
 DECLARE
     agent CONSTANT agents := caller(as_agent);
-    wanted CONSTANT text := language_named(language_name);
+    pattern CONSTANT text := scope_pattern(scope);
+    changed CONSTANT text[] := reset || ARRAY(SELECT jsonb_object_keys(given));
     write write;
 BEGIN
-    PERFORM require(agent, 'write', scope_name(scope));
-    IF language_name IS NULL AND distil IS NULL THEN
-        RETURN settings_of(scope_name(scope));
-    ELSIF language_name IS NOT NULL AND wanted IS NULL THEN
+    PERFORM require_admin(as_agent, 'configure a prefix') WHERE is_prefix(pattern);
+    PERFORM require(agent, CASE WHEN 'keep_turns_days' = ANY (changed) THEN 'erase' ELSE 'write' END, pattern);
+    IF agent.only_scope IS NOT NULL AND changed && '{mask,instructions,max_passages}' THEN
+        PERFORM refuse(403, 'A narrowed key may not change mask, instructions or max_passages, which are the application''s.');
+    END IF;
+    IF given ? 'language' THEN
+        given := given || jsonb_build_object('language', language_named(given ->> 'language'));
         PERFORM refuse(400, format('language: it must be one of %s; or simple, which suits any other language.', (
-            SELECT string_agg(DISTINCT language, ', ' ORDER BY language) FROM languages WHERE language <> 'simple')));
+            SELECT string_agg(DISTINCT language, ', ' ORDER BY language) FROM languages WHERE language <> 'simple')))
+        WHERE given ->> 'language' IS NULL;
     END IF;
-    write := begin_write(agent, 'write', scope, 'configure_scope', request_id, concat_ws(' ', wanted, distil));
-    IF write.earlier_outcome IS NOT NULL THEN
-        RETURN write.earlier_outcome;
+
+    IF changed <> '{}' AND is_prefix(pattern) THEN
+        PERFORM configure_prefix(pattern, given, reset);
+    ELSIF changed <> '{}' THEN
+        write := begin_write(agent, 'write', pattern, 'configure_scope', request_id, concat(given, reset));
+        -- A stored outcome outlives an erasure, so it holds no instructions.
+        PERFORM choose_settings(write.scope_id, given, reset), finish_write(write, '{}') WHERE write.earlier_outcome IS NULL;
     END IF;
-    PERFORM set_language(write.scope_id, wanted) WHERE wanted IS NOT NULL;
-    PERFORM set_distil(write.scope_id, distil) WHERE distil IS NOT NULL;
-    RETURN finish_write(write, settings_of(scope_name(scope)));
+    RETURN settings_of(pattern);
 END $$;

@@ -1,5 +1,5 @@
 -- Erasure deletes content and all that was derived from it. Nothing else holds a copy: links, stored
--- outcomes and the feed refer to text by id.
+-- outcomes and the feed refer to text by id. erasures.sql keeps it from coming back.
 
 CREATE FUNCTION tally(in_scope integer, memory_ids bigint[]) RETURNS jsonb LANGUAGE sql STABLE
 RETURN (SELECT jsonb_build_object('erased', count(*), 'counts', by_kind(array_agg(kind)))
@@ -10,7 +10,9 @@ DECLARE
     touched_series CONSTANT bigint[] := ARRAY(
         SELECT DISTINCT series_id FROM memories WHERE scope_id = write.scope_id AND id = ANY (memory_ids));
     emptied_series bigint[];
+    request_marks bytea[];
 BEGIN
+    PERFORM record_erasure(write.scope_id, memory_ids, write.now);
     PERFORM forget_reads(write.scope_id, memory_ids);
     PERFORM drop_passages(write.scope_id, memory_ids);
     DELETE FROM facts WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
@@ -26,9 +28,14 @@ BEGIN
     DELETE FROM jobs WHERE scope_id = write.scope_id AND memory_id = ANY (memory_ids);
     DELETE FROM jobs WHERE scope_id = write.scope_id AND other_id = ANY (memory_ids) AND other_id <> 0;
     -- A digest would confirm a guess at the text. A request that changed nothing names its memory too.
-    UPDATE requests SET content = NULL WHERE ctid = ANY (ARRAY(
-        SELECT r.ctid FROM requests AS r, jsonb_array_elements_text(r.outcome -> 'memory_ids') AS named
-        WHERE r.scope_id = write.scope_id AND r.content IS NOT NULL AND named::bigint IN (SELECT unnest(memory_ids))));
+    WITH emptied AS (
+        UPDATE requests SET content = NULL WHERE ctid = ANY (ARRAY(
+            SELECT r.ctid FROM requests AS r, jsonb_array_elements_text(r.outcome -> 'memory_ids') AS named
+            WHERE r.scope_id = write.scope_id AND r.content IS NOT NULL AND named::bigint IN (SELECT unnest(memory_ids))))
+        RETURNING digest
+    )
+    SELECT array_agg(request_mark((SELECT name FROM scopes WHERE id = write.scope_id), digest)) INTO request_marks FROM emptied;
+    PERFORM add_marks(request_marks, write.now);
     DELETE FROM sources WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
 
     emptied_series := ARRAY(
@@ -54,15 +61,20 @@ BEGIN
     IF named = '{}' THEN
         PERFORM refuse_unknown_id();
     END IF;
-    RETURN named || ARRAY(SELECT DISTINCT memory_id FROM distilled_from WHERE scope_id = target.scope_id AND turn_id = ANY (named));
+    -- A conversation also stands for its turns that have outlived keep_turns_days.
+    RETURN named || ARRAY(SELECT DISTINCT memory_id FROM distilled_from WHERE scope_id = target.scope_id AND turn_id = ANY (named || ARRAY(
+        SELECT id FROM memories WHERE target.kind = 'conversation' AND (scope_id, series_id) = (target.scope_id, target.id))));
 END $$;
 
--- What it leaves that may say the same.
+-- What it leaves that may say the same. Callers take one more than the 100 that a reply lists, to know that there are more.
 CREATE FUNCTION left_by_erasure(target memories, erasing bigint[]) RETURNS SETOF memories LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN QUERY
     SELECT * FROM (
         SELECT * FROM versions_of(target, true)
+        UNION ALL
+        SELECT turn.* FROM (SELECT DISTINCT turn_id FROM distilled_from WHERE scope_id = target.scope_id AND memory_id = ANY (erasing)) AS source,
+                           memory_at(target.scope_id, turn_id) AS turn
         UNION ALL
         SELECT * FROM pruned_copies(target, erasing) WHERE series_id <> target.series_id OR kind = 'turn'
         UNION ALL
@@ -101,7 +113,7 @@ BEGIN
     IF if_newest IS NOT NULL AND (readable_memory(agent, if_newest)).id < ANY (erasing) THEN
         PERFORM refuse(409, 'It has gained a version, a turn or a distilled memory since it was counted. Count it again.');
     END IF;
-    remaining := ARRAY(SELECT public_id FROM left_by_erasure(target, erasing) LIMIT 100);
+    remaining := ARRAY(SELECT public_id FROM left_by_erasure(target, erasing) LIMIT 101);
     PERFORM erase(write, erasing);
     RETURN finish_write(write, outcome(target, 'erase') || tally(write.scope_id, erasing)
                                || jsonb_build_object('remaining', remaining));
@@ -127,41 +139,6 @@ BEGIN
                    'remaining', ARRAY(
                        SELECT DISTINCT public_id FROM (
                            SELECT other.public_id FROM named, left_by_erasure(target, erasing) AS other
-                           WHERE other.id NOT IN (SELECT id FROM covered) LIMIT 100) AS others))
+                           WHERE other.id NOT IN (SELECT id FROM covered) LIMIT 101) AS others))
         FROM covered);
-END $$;
-
-CREATE FUNCTION unerased_in(in_scope integer) RETURNS bigint[] LANGUAGE sql STABLE
-RETURN ARRAY(SELECT id FROM memories WHERE scope_id = in_scope AND erased_at IS NULL);
-
-CREATE FUNCTION erase_scope(as_agent text, scope text, dry_run boolean, request_id text) RETURNS jsonb LANGUAGE plpgsql AS $$
-DECLARE
-    agent CONSTANT agents := caller(as_agent);
-    write write;
-    erasing bigint[];
-    erased jsonb;
-BEGIN
-    IF dry_run THEN
-        PERFORM require(agent, 'erase', scope_name(scope));
-        write.scope_id := (readable_scopes(agent, scope))[1];
-        RETURN tally(write.scope_id, unerased_in(write.scope_id));
-    END IF;
-    write := begin_write(agent, 'erase', scope, 'erase_scope', request_id);
-    IF write.earlier_outcome IS NOT NULL THEN
-        RETURN write.earlier_outcome;
-    END IF;
-    erasing := unerased_in(write.scope_id);
-    erased := tally(write.scope_id, erasing);
-    PERFORM forget_reads(write.scope_id, NULL);
-    DELETE FROM links WHERE scope_id = write.scope_id;
-    PERFORM erase(write, erasing);
-    -- A user's id is personal too, so the scope itself goes, with its feed, its requests and its devices' keys.
-    DELETE FROM scopes WHERE id = write.scope_id AND is_user(name);
-    IF FOUND THEN
-        DELETE FROM agent_keys AS key WHERE key.scope = scope_name(erase_scope.scope);
-        RETURN erased;
-    END IF;
-    DELETE FROM jobs WHERE scope_id = write.scope_id;
-    UPDATE scopes SET (language, earlier_languages, distil) = (DEFAULT, DEFAULT, DEFAULT) WHERE id = write.scope_id;
-    RETURN finish_write(write, erased);
 END $$;

@@ -13,6 +13,13 @@ CREATE TYPE write AS (
     earlier_outcome jsonb
 );
 
+-- Set for this transaction, it holds through any pooler. An operator's own limit stands.
+CREATE FUNCTION limit_lock_waits() RETURNS text LANGUAGE sql
+RETURN CASE current_setting('lock_timeout') WHEN '0' THEN set_config('lock_timeout', '10s', true) END;
+
+CREATE FUNCTION request_digest_of(agent agents, operation text, request_id text) RETURNS bytea LANGUAGE sql STABLE
+RETURN sha256(convert_to(agent.id || ' ' || operation || ' ' || request_id, 'UTF8'));
+
 CREATE FUNCTION begin_write(
     agent agents, act text, scope text, operation text, request_id text, content text DEFAULT '')
 RETURNS write LANGUAGE plpgsql AS $$
@@ -23,14 +30,15 @@ DECLARE
     earlier requests;
 BEGIN
     PERFORM require(agent, act, wanted);
-    -- Set here, for this transaction, it holds through any pooler. An operator's own limit stands.
-    IF current_setting('lock_timeout') = '0' THEN
-        SET LOCAL lock_timeout = '10s';
-    END IF;
+    PERFORM limit_lock_waits();
     UPDATE scopes SET last_change = last_change WHERE name = wanted RETURNING id INTO write.scope_id;
     IF NOT FOUND THEN
-        INSERT INTO scopes (name) VALUES (wanted)
-        ON CONFLICT (name) DO UPDATE SET last_change = scopes.last_change RETURNING id INTO write.scope_id;
+        write.scope_id := add_scope(wanted);
+    END IF;
+    -- Erasing a user revokes the keys that are narrowed to them, perhaps while this write waited.
+    IF agent.only_scope IS NOT NULL THEN
+        PERFORM refuse(401, 'That key has just been revoked, so nothing was saved.')
+        WHERE NOT EXISTS (SELECT FROM agent_keys AS key WHERE (key.scope, key.agent_id) = (wanted, agent.id));
     END IF;
     -- Read under the lock. now() is when the wait began, and would misorder writers.
     write.now := clock_timestamp();
@@ -39,10 +47,12 @@ BEGIN
         RETURN write;
     END IF;
 
-    write.request := sha256(convert_to(agent.id || ' ' || operation || ' ' || request_id, 'UTF8'));
+    write.request := request_digest_of(agent, operation, request_id);
     write.content := sha256(write.request || convert_to(content, 'UTF8'));
     SELECT * INTO earlier FROM requests WHERE (scope_id, digest) = (write.scope_id, write.request);
-    IF earlier.saved_at < write.now - retention THEN
+    IF NOT FOUND AND was_erased(ARRAY[request_mark(wanted, write.request)], write.now - retention) THEN
+        PERFORM refuse(409, 'That request_id was used before, and what it saved has been erased, so nothing was saved.');
+    ELSIF earlier.saved_at < write.now - retention THEN
         DELETE FROM requests WHERE (scope_id, digest) = (write.scope_id, write.request);
     ELSIF earlier.content <> write.content THEN
         PERFORM refuse(409, 'That request_id was already used with other arguments, so nothing was done. Send a new one.');
@@ -104,6 +114,15 @@ BEGIN
     PERFORM add_metadata(m.scope_id, m.id, sent);
 END $$;
 
+-- Undoes a write that has taken its scope past max_passages.
+CREATE FUNCTION require_room(write write) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM refuse(413, format('This scope may hold %s passages (max_passages), history included, and this would make %s, so '
+                               'nothing was saved. Erase some memory, or raise the limit with configure_scope.',
+                               max_passages, passage_count + history_count))
+    FROM scopes WHERE id = write.scope_id AND passage_count + history_count > max_passages;
+END $$;
+
 -- Stores a memory with its content and passages. A NULL series opens a new one, and a NULL `at` is now.
 CREATE FUNCTION add_memory(write write, of_kind kind, series bigint, sent jsonb) RETURNS memories LANGUAGE plpgsql AS $$
 DECLARE
@@ -120,6 +139,7 @@ BEGIN
     INSERT INTO memories VALUES (m.*);
     PERFORM add_content(m, sent);
     PERFORM refresh_timeline(m.scope_id, ARRAY[m.id], ARRAY(SELECT (m.id, sent -> 'passages', 0)::split_memory WHERE sent ? 'passages'));
+    PERFORM require_room(write);
     RETURN m;
 END $$;
 

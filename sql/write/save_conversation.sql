@@ -51,7 +51,7 @@ BEGIN
 
     PERFORM refresh_timeline(write.scope_id, ids, ARRAY(
         SELECT (ids[ordinality], passages, 0)::split_memory FROM unnest(unseen) WITH ORDINALITY));
-    PERFORM queue_distilling(write.scope_id, ARRAY[conversation]) WHERE ids <> '{}';
+    PERFORM require_room(write), queue_distilling(write.scope_id, ARRAY[conversation]), queue_expiry(write.scope_id) WHERE ids <> '{}';
     RETURN ids;
 END $$;
 
@@ -62,6 +62,8 @@ DECLARE
     new_title CONSTANT text := sent ->> 'title';
     series bigint;
     conversation memories;
+    new_turns jsonb;
+    erased integer;
     unseen sent_turn[];
     clashing_ref text;
     added bigint[];
@@ -71,15 +73,19 @@ BEGIN
         RETURN write.earlier_outcome;
     END IF;
     series := series_at(write, sent ->> 'path', 'conversation');
-    SELECT coalesce(array_agg(jsonb_populate_record(NULL::sent_turn, turn) ORDER BY place) FILTER (WHERE stored_text IS NULL), '{}'),
+    SELECT coalesce(jsonb_agg(turn ORDER BY place) FILTER (WHERE stored_text IS NULL), '[]'),
            min(turn ->> 'ref') FILTER (WHERE stored_text <> turn ->> 'text')
-    INTO unseen, clashing_ref FROM match_turns(write.scope_id, series, sent -> 'turns');
+    INTO new_turns, clashing_ref FROM match_turns(write.scope_id, series, sent -> 'turns');
     IF clashing_ref IS NOT NULL THEN
         PERFORM refuse(409, format('The ref %s already names a turn with other text. Turns never change: give this '
                                    'one a new ref, or correct the old one with remember.', to_json(clashing_ref)));
     END IF;
+    unseen := ARRAY(SELECT jsonb_populate_recordset(NULL::sent_turn, unerased_turns(scope_name(scope), sent, new_turns)));
+    erased := nullif(jsonb_array_length(new_turns) - cardinality(unseen), 0);
 
-    IF series IS NULL THEN
+    IF series IS NULL AND erased > 0 AND cardinality(unseen) = 0 THEN
+        PERFORM refuse(409, 'Each of these turns was saved before and has been erased, so nothing was saved.');
+    ELSIF series IS NULL THEN
         conversation := add_memory(write, 'conversation', NULL, sent - 'turns' || jsonb_build_object(
             'at', (unseen[1]).at, 'session_date', (unseen[1]).session_date));
         action := 'store';
@@ -105,7 +111,7 @@ BEGIN
         PERFORM record_changes(write, action, ARRAY[conversation.id]);
     END IF;
     RETURN finish_write(write, outcome(conversation, action) || jsonb_build_object(
-        'added', cardinality(added),
+        'added', cardinality(added), 'erased', erased,
         -- A retry learns whether the turns that it sent before are indexed by now.
         'memory_ids', CASE WHEN cardinality(added) > 0 THEN added ELSE ARRAY(
             SELECT id FROM memories WHERE (scope_id, series_id) = (write.scope_id, series)

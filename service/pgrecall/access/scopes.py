@@ -33,14 +33,12 @@ def scope_name(written: str) -> str:
 
 
 def scope_list(written: str) -> str:
-    """What a read may name: one scope, a comma list, or `*`."""
-    if written.strip() == "*":
-        return "*"
-    return ",".join(dict.fromkeys(scope_name(part) for part in written.split(",")))
+    """What a read may name: a pattern, or a comma list of them."""
+    return ",".join(dict.fromkeys(scope_pattern(part) for part in written.split(",")))
 
 
 def scope_pattern(written: str) -> str:
-    """What a grant may name: one scope, those that begin alike (`project:acme-*`, `user:*`), or `*`."""
+    """One scope, those that begin alike (`project:acme-*`, `user:*`), or `*`."""
     if (match := _USER.fullmatch(written.rstrip())) and match[1].endswith("*"):
         return f"user:{match[1][:-1] and _user_id(match[1][:-1])}*"
     if match := _PREFIX.fullmatch(written.strip()):

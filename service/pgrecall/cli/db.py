@@ -1,14 +1,17 @@
 import os
 import shutil
+from pathlib import Path
 
 import click
 
-from pgrecall.cli.common import asynchronous, json_option, report
+from pgrecall.cli.common import asynchronous, json_option, ready_service, report
+from pgrecall.cli.drafts import all_or_nothing
 from pgrecall.database.engine import database_url
 from pgrecall.database.local import LocalServer
 from pgrecall.remote.local_socket import stop_services
 from pgrecall.service import open_service
 from pgrecall.settings import Settings, load_settings
+from pgrecall.transfer import erasures
 
 
 @click.group("db")
@@ -49,6 +52,29 @@ def stop(as_json: bool) -> None:
         {"stopped": was_running},
         "Stopped the local database." if was_running else "The local database was not running.",
     )
+
+
+@command.command("save-erasures")
+@click.argument("path", type=click.Path(path_type=Path))
+@json_option
+@asynchronous
+async def save_erasures(path: Path, as_json: bool) -> None:
+    """Write the record of what has been erased. It holds no content and no name."""
+    async with ready_service() as service:
+        with all_or_nothing(path, is_folder=False) as draft, draft.open("w") as output:
+            count = await erasures.save(service.database, output)
+    report(as_json, {"path": str(path), "marks": count}, f"Saved {count:,} marks to {path}.")
+
+
+@command.command("apply-erasures")
+@click.argument("path", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@json_option
+@asynchronous
+async def apply_erasures(path: Path, as_json: bool) -> None:
+    """Erase again what a restored backup has brought back. PATH is from save-erasures."""
+    async with ready_service() as service:
+        erased = await erasures.apply(service.database, path)
+    report(as_json, {"erased": erased}, f"Memories erased again: {erased:,}.")
 
 
 async def _usable_url(settings: Settings) -> str:

@@ -30,7 +30,8 @@ def command(ids: tuple[str, ...], all_versions: bool, yes: bool, agent: str, as_
         return print_json(reply.as_dict())
     say(f"Erased {counts_in_words(reply)}.")
     if reply.remaining:
-        say(f"These versions or corrections stay, and may say the same: {' '.join(reply.remaining)}", fg="yellow")
+        more = " and more" if reply.truncated else ""
+        say(f"These stay, and may say the same: {' '.join(reply.remaining)}{more}", fg="yellow")
     return None
 
 

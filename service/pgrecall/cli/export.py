@@ -1,8 +1,5 @@
 import asyncio
 import sys
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import click
@@ -10,6 +7,7 @@ import click
 from pgrecall.access.scopes import scope_list
 from pgrecall.cli import repository
 from pgrecall.cli.common import agent_option, json_option, on_database
+from pgrecall.cli.drafts import all_or_nothing
 from pgrecall.cli.terminal import print_json, say
 from pgrecall.database.engine import database_url
 from pgrecall.errors import InvalidArgument
@@ -19,7 +17,7 @@ from pgrecall.transfer.markdown_export import write_folder
 
 @click.command("export")
 @click.argument("path", required=False, type=click.Path(path_type=Path, allow_dash=True))
-@click.option("--scope", default="*", show_default=True, help="A scope, a comma list, or * for all.")
+@click.option("--scope", default="*", show_default=True, help="A scope, a prefix, a comma list, or * for all.")
 @click.option("--format", "form", type=click.Choice(["jsonl", "markdown"]), default="jsonl", show_default=True)
 @agent_option
 @json_option
@@ -36,10 +34,10 @@ def command(path: Path | None, scope: str, form: str, agent: str, as_json: bool)
         count = write_lines(url, agent, scope, sys.stdout.buffer)
         sys.stdout.buffer.flush()  # A full disk must show before success is reported.
     elif form == "markdown":
-        with _all_or_nothing(path, is_folder=True) as draft:
+        with all_or_nothing(path, is_folder=True) as draft:
             count = write_folder(current_things(url, agent, scope), draft)
     else:
-        with _all_or_nothing(path, is_folder=False) as draft, draft.open("wb") as output:
+        with all_or_nothing(path, is_folder=False) as draft, draft.open("wb") as output:
             count = write_lines(url, agent, scope, output)
     if as_json:
         print_json({"ok": True, "scope": scope, "path": str(path), "memories": count})
@@ -49,25 +47,7 @@ def command(path: Path | None, scope: str, form: str, agent: str, as_json: bool)
 
 async def _ready_database(agent: str) -> str:
     if team := repository.service():
-        raise InvalidArgument(f"This repository's memory is at {team.url}. To export it, set PGRECALL_DATABASE_URL.")
+        advice = "To export it, set PGRECALL_DATABASE_URL, or call POST /v1/export."
+        raise InvalidArgument(f"This repository's memory is at {team.url}. {advice}")
     async with on_database(agent) as caller:
         return database_url(caller.service.settings)
-
-
-@contextmanager
-def _all_or_nothing(path: Path, *, is_folder: bool) -> Iterator[Path]:
-    """A failed export leaves an earlier one as it was. Only its owner may read the new one."""
-    try:
-        target = path.resolve()
-        if target.exists() and (not target.is_dir() or any(target.iterdir()) if is_folder else not target.is_file()):
-            raise InvalidArgument(f"{path} is in the way. Name {'a new or empty folder' if is_folder else 'a file'}.")
-        with tempfile.TemporaryDirectory(prefix=".pgrecall-", dir=target.parent) as beside:
-            draft = Path(beside, "export")
-            if is_folder:
-                draft.mkdir(0o700)
-            else:
-                draft.touch(0o600)
-            yield draft
-            draft.replace(target)
-    except OSError as error:
-        raise InvalidArgument(f"{path} cannot be written: {error.strerror}.") from error

@@ -28,7 +28,7 @@ from pgrecall.settings import Settings
 
 # sql/ raises 'PR' + an HTTP status.
 _REFUSALS = {f"PR{kind.status}": kind for kind in (
-    errors.InvalidArgument, errors.Unauthenticated, errors.Forbidden, errors.NotFound, errors.Conflict
+    errors.InvalidArgument, errors.Unauthenticated, errors.Forbidden, errors.NotFound, errors.Conflict, errors.TooLarge
 )}  # fmt: skip
 _MISSING_OBJECT = ("3F000", "42883", "42P01")
 # A server that vanishes without closing its connections is noticed in 20 s, where the system would take hours.

@@ -8,7 +8,7 @@ from litestar.config.cors import CORSConfig
 from litestar.datastructures import State
 from litestar.types import ASGIApp
 
-from pgrecall.http import docs, rest, scrape
+from pgrecall.http import docs, export, rest, scrape
 from pgrecall.http.console import router as console
 from pgrecall.http.guards import allowed_origins, require_known_site
 from pgrecall.http.limits import LARGEST_REQUEST, RateLimit
@@ -30,7 +30,7 @@ async def readyz(state: State) -> dict[str, bool]:
 
 
 def create_app(service: Service, *lifespans: Callable[[Litestar], AbstractAsyncContextManager[None]]) -> ASGIApp:
-    handlers = [docs.specification, docs.page, scrape.route, mcp.route, *map(rest.route, OVER_HTTP)]
+    handlers = [docs.specification, docs.page, scrape.route, mcp.route, export.route, *map(rest.route, OVER_HTTP)]
     guarded = Router("/", route_handlers=[*handlers, console.router()], guards=[require_known_site])
     origins = allowed_origins(service.settings)
     cors = CORSConfig(allow_origins=origins, expose_headers=["Retry-After", "X-Request-ID"])

@@ -16,6 +16,7 @@ from pydantic import BaseModel
 from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
 from pgrecall import __version__, errors
+from pgrecall.http import export
 from pgrecall.operations.catalogue import IMPORTS, OVER_HTTP
 from pgrecall.operations.contract.operation import Operation
 from pgrecall.operations.contract.replies import ErrorReply
@@ -74,7 +75,7 @@ def _rendered_page() -> str:
         "referenced": lambda schema: schema["$ref"].rpartition("/")[2],
         "shell_quoted": shlex.quote,
     }
-    requests = {operation.arguments.__name__ for operation in OVER_HTTP}
+    requests = {export.ExportArguments.__name__, *(operation.arguments.__name__ for operation in OVER_HTTP)}
     return templates.get_template("docs.html").render(document(), style=_STYLE, failures=_FAILURES, requests=requests)
 
 
@@ -85,7 +86,10 @@ def _limits(field: dict[str, Any]) -> str:
 
 @cache
 def document() -> dict[str, Any]:
-    models: list[tuple[type[BaseModel], JsonSchemaMode]] = [(ErrorReply, "serialization")]
+    models: list[tuple[type[BaseModel], JsonSchemaMode]] = [
+        (ErrorReply, "serialization"),
+        (export.ExportArguments, "validation"),
+    ]
     for operation in OVER_HTTP:
         models.append((operation.arguments, "validation"))
         models.extend((reply, "serialization") for reply in operation.replies)
@@ -93,7 +97,9 @@ def document() -> dict[str, Any]:
         "openapi": "3.1.0",
         "info": {"title": "pgrecall", "version": __version__, "description": metadata("pgrecall")["Summary"]},
         "security": [{"key": []}],
-        "paths": {f"/v1/{operation.name}": {"post": _describe(operation)} for operation in OVER_HTTP},
+        "paths": {
+            f"/v1/{each['operationId']}": {"post": each} for each in (*map(_describe, OVER_HTTP), _describe_export())
+        },
         "components": {
             "securitySchemes": {"key": {"type": "http", "scheme": "bearer"}},
             "schemas": models_json_schema(models, ref_template=_REFERENCE)[1]["$defs"],
@@ -102,8 +108,6 @@ def document() -> dict[str, Any]:
 
 
 def _describe(operation: Operation[Any, Any]) -> dict[str, Any]:
-    failures = {str(failure.status): {"description": failure.code, **_body(ErrorReply)} for failure in _FAILURES}
-    failures["429"]["headers"] = {"Retry-After": {"description": "Seconds to wait.", "schema": {"type": "integer"}}}
     # Only `pgrecall import` is expected to write an import's request.
     tag, extras = ("import", {}) if operation in IMPORTS else (operation.right, {"example": operation.example})
     return {
@@ -111,8 +115,25 @@ def _describe(operation: Operation[Any, Any]) -> dict[str, Any]:
         "tags": [tag],
         "description": operation.description,
         "requestBody": _body(operation.arguments, **extras),
-        "responses": {"200": {"description": "The answer", **_body(*operation.replies)}, **failures},
+        "responses": {"200": {"description": "The answer", **_body(*operation.replies)}, **_failures()},
     }
+
+
+def _describe_export() -> dict[str, Any]:
+    lines = {"description": "JSON Lines", "content": {export.MEDIA_TYPE: {"schema": {"type": "string"}}}}
+    return {
+        "operationId": "export",
+        "tags": ["read"],
+        "description": export.DESCRIPTION,
+        "requestBody": _body(export.ExportArguments, example={"scope": "project:demo"}),
+        "responses": {"200": lines, **_failures()},
+    }
+
+
+def _failures() -> dict[str, Any]:
+    failures = {str(failure.status): {"description": failure.code, **_body(ErrorReply)} for failure in _FAILURES}
+    failures["429"]["headers"] = {"Retry-After": {"description": "Seconds to wait.", "schema": {"type": "integer"}}}
+    return failures
 
 
 def _body(*models: type[BaseModel], **extras: object) -> dict[str, Any]:

@@ -18,7 +18,7 @@ def route(operation: Operation[Any, Any]) -> HTTPRouteHandler:
     @post(f"/v1/{operation.name}", name=operation.name, status_code=200)
     async def handle(request: Request[Any, Any, Any]) -> Response[bytes]:
         async def answer(caller: Caller) -> Reply:
-            return await operation.answer(caller, operation.arguments.parse(_decode(await request.body())))
+            return await operation.answer(caller, operation.arguments.parse(decoded(await request.body())))
 
         reply = await admitted(request, answer)
         if not reply.ok:
@@ -28,7 +28,7 @@ def route(operation: Operation[Any, Any]) -> HTTPRouteHandler:
     return handle
 
 
-def _decode(body: bytes) -> object:
+def decoded(body: bytes) -> object:
     # The standard parser lets a lone surrogate through, so that validation can name its field.
     try:
         return json.loads(body or b"{}")

@@ -11,6 +11,7 @@ from pgrecall.database.calls import private_call
 from pgrecall.database.engine import Database
 from pgrecall.errors import ModelUnavailable, PgrecallError
 from pgrecall.jobs.comparisons import Comparer
+from pgrecall.jobs.retention import TurnExpirer
 from pgrecall.jobs.text_rebuild import TextRebuilder
 from pgrecall.jobs.worker import keep_working
 from pgrecall.models.embedder import Embedder, as_halfvec_array
@@ -48,6 +49,7 @@ class Indexer:
         self._embedders = embedders
         self.comparer = Comparer(database)
         self.text_rebuilder = TextRebuilder(database)
+        self._expirer = TurnExpirer(database)
         self._work_arrived = asyncio.Event()
         self._jobs_in_requests: set[int] = set()
 
@@ -85,6 +87,7 @@ class Indexer:
     async def step(self) -> bool:
         """One batch of each kind of work, in turn, so that it takes one connection. Returns whether there was any."""
         worked, outage = await self.text_rebuilder.step() is not None, None
+        worked |= await self._expirer.step() is not None
         try:
             worked |= await self._embedding_step()
         except ModelUnavailable as error:

@@ -1,18 +1,39 @@
-from pgrecall.database.calls import private_call
-from pgrecall.operations.contract.arguments import Arguments, Label, RequestId, Scope
+from typing import Annotated, Literal, get_args
+
+from pydantic import Field
+
+from pgrecall.database.calls import as_jsonb, private_call
+from pgrecall.operations.contract.arguments import Arguments, Label, OneOrMore, RequestId, ScopeOrPrefix
 from pgrecall.operations.contract.operation import operation
 from pgrecall.operations.contract.replies import Reply
 from pgrecall.service import Caller
 
-_CONFIGURE = private_call("SELECT memory_private.configure_scope(:agent, :scope, :language, :distil, :request_id)")
+_CONFIGURE = private_call("SELECT memory_private.configure_scope(:agent, :scope, :given, :reset, :request_id)")
+
+Setting = Literal["language", "distil", "judge", "mask", "instructions", "keep_turns_days", "max_passages"]
 
 
-class ConfigureArguments(Arguments):
-    scope: Scope = "global"
+class ExportedSettings(Arguments):
+    mask: bool | None = None
+    """Secrets and card numbers are masked in every write. True at first."""
+    instructions: Annotated[str, Field(max_length=4000)] | None = None
+    """The application's own words for the distiller."""
+    keep_turns_days: Annotated[int, Field(ge=1, le=100_000)] | None = None
+    """Older turns are erased for good, and what was distilled from them stays. It needs the right to erase."""
+    max_passages: Annotated[int, Field(ge=1, le=10**12)] | None = None
+    """A write past this many is refused."""
+
+
+class ConfigureArguments(ExportedSettings):
+    scope: ScopeOrPrefix = "global"
     language: Label | None = None
-    """Such as german or de; simple for one that Postgres has no stemmer for. Default: as it is."""
+    """Such as german or de; simple for one that Postgres has no stemmer for."""
     distil: bool | None = None
-    """True: its conversations, earlier ones too, are sent to the operator's chat model. Default: as it is."""
+    """True: its conversations, earlier ones too, are sent to the operator's chat model."""
+    judge: bool | None = None
+    """True: its open pairs are sent to the operator's chat model, which rules on them."""
+    reset: OneOrMore[Setting] = None
+    """Settings to take from its prefix or the default again."""
     request_id: RequestId = None
 
 
@@ -22,11 +43,24 @@ class SettingsReply(Reply):
     rebuilding: bool
     """Its text is being indexed again. Searches and writes go on meanwhile."""
     distil: bool
+    judge: bool
+    mask: bool
+    instructions: str | None = None
+    keep_turns_days: int | None = None
+    max_passages: int | None = None
 
 
 @operation("write", scope="project:berlin", language="german")
 async def configure_scope(caller: Caller, arguments: ConfigureArguments) -> SettingsReply:
-    """Read or set a scope's settings, for every agent. `language` picks the stemmer and stop words, and is english at
-    first; a change indexes the scope's text again, in the background. `distil`, off at first, has a chat model turn
-    its conversations into facts and entries, if the operator has configured one. Turn it on only when asked to."""
-    return SettingsReply(**await caller.database.value(_CONFIGURE, **arguments.model_dump(), agent=caller.name))
+    """Read or set a scope's settings, for every agent. What you leave out stays as it is. An admin may give a prefix,
+    whose settings are the defaults of the scopes under it. A change of `language` indexes the scope's text again, in
+    the background. Change the others only when asked to."""
+    settings = await caller.database.value(
+        _CONFIGURE,
+        agent=caller.name,
+        scope=arguments.scope,
+        given=as_jsonb(arguments.model_dump(include=set(get_args(Setting)), exclude_none=True)),
+        reset=arguments.reset or [],
+        request_id=arguments.request_id,
+    )
+    return SettingsReply(**settings)

@@ -11,7 +11,7 @@ from pgrecall.operations.contract.arguments import (
     Label,
     OneOrMore,
     RequestId,
-    Scope,
+    ScopeOrPrefix,
 )
 from pgrecall.operations.contract.operation import EXAMPLE_ID, operation
 from pgrecall.operations.contract.replies import KindCounts, Part, Reply
@@ -64,15 +64,23 @@ class ErasedMemory(Erased):
     results: list[ErasedItem] | None = None
     """With `ids`, in place of `id` and `kind`: one for each, in order."""
     remaining: list[str]
-    """Ids of its other versions and its corrections, up to 100. They stay, and may say the same."""
+    """Ids of its other versions, its corrections and the turns that it came from. They stay, and may say the same."""
+    truncated: bool | None = None
+    """`remaining` is cut at 100."""
     dry_run: bool | None = None
     """Nothing was erased. The reply has only totals."""
     newest: str | None = None
     """In a dry run, the id of the last saved of what was counted."""
 
+    @model_validator(mode="after")
+    def _lists_few_enough(self) -> Self:
+        if self.remaining[MOST_AT_ONCE:]:
+            self.remaining, self.truncated = self.remaining[:MOST_AT_ONCE], True
+        return self
+
 
 class ScopeArguments(Arguments):
-    scope: Scope
+    scope: ScopeOrPrefix
     dry_run: bool = False
     """Only count."""
     request_id: RequestId = None
@@ -81,6 +89,8 @@ class ScopeArguments(Arguments):
 class ErasedScope(Erased):
     scope: str
     dry_run: bool
+    scopes: int | None = None
+    """For a prefix, how many are under it."""
 
 
 def counts_in_words(*replies: Erased) -> str:
@@ -94,8 +104,8 @@ def counts_in_words(*replies: Erased) -> str:
 async def erase_memory(caller: Caller, arguments: EraseArguments) -> ErasedMemory:
     """Delete something for good, with all that was derived from it. It cannot be undone, so use it only when asked
     to forget, or for a secret; retire_memory is the reversible way. Nothing older becomes current. A conversation's
-    id covers its turns. `remaining` lists versions and corrections that were left: `all_versions` takes the versions
-    too."""
+    id covers its turns. `remaining` lists versions, corrections and source turns that were left:
+    `all_versions` takes the versions too."""
     if arguments.dry_run:
         ids, all_versions = arguments.ids or [str(arguments.id)], arguments.all_versions
         counted = await caller.database.value(_COUNT, ids=ids, all_versions=all_versions, agent=caller.name)
@@ -108,14 +118,14 @@ async def erase_memory(caller: Caller, arguments: EraseArguments) -> ErasedMemor
                 **{kind: sum(each["counts"][kind] for each in outcomes) for kind in KindCounts.model_fields}
             ),
             results=outcomes,
-            remaining=list(dict.fromkeys(other for each in outcomes for other in each["remaining"]))[:MOST_AT_ONCE],
+            remaining=list(dict.fromkeys(other for each in outcomes for other in each["remaining"])),
         )
     return ErasedMemory(**await caller.database.value(_ERASE_MEMORY, **arguments.model_dump(), agent=caller.name))
 
 
 @operation("erase", scope="project:demo", dry_run=True)
 async def erase_scope(caller: Caller, arguments: ScopeArguments) -> ErasedScope:
-    """Delete everything in one scope for good, history included, whoever wrote it. It cannot be undone: call it with
-    `dry_run` first, and confirm the counts with the person who asked."""
+    """Delete everything in one scope, or under a prefix, for good, history included, whoever wrote it. It cannot be
+    undone: call it with `dry_run` first, and confirm the counts with the person who asked."""
     outcome = await caller.database.value(_ERASE_SCOPE, **arguments.model_dump(), agent=caller.name)
     return ErasedScope(**outcome, scope=arguments.scope, dry_run=arguments.dry_run)

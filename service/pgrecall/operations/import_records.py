@@ -20,7 +20,7 @@ MOST_RECORDS = 100
 _MOST_TIMEOUTS = 3
 
 _IMPORT = private_call("SELECT memory_private.import_record(:agent, :scope, :origin, :sent, :dry_run)")
-_REQUIRE_WRITE = private_call("SELECT memory_private.require_write(:agent, :scope)")
+_REQUIRE_IMPORT = private_call("SELECT memory_private.require_import(:agent, :scope, :restore_erased)")
 _PRUNABLE = private_call("SELECT * FROM memory_private.prunable_paths(:agent, :scope, :origin, :keep)")
 _PRUNE = private_call("SELECT memory_private.prune_path(:agent, :scope, :origin, :path)")
 
@@ -30,6 +30,8 @@ Origin = Annotated[str, Field(max_length=8 * KIB)]
 class ImportArguments(Arguments):
     scope: Scope = "global"
     dry_run: bool = False
+    restore_erased: bool = False
+    """Also save what was erased here. It needs the right to erase."""
 
 
 class RecordsArguments(ImportArguments):
@@ -62,12 +64,15 @@ class Record(Arguments):
 
 
 class Result(Part):
-    outcome: Literal["added", "updated", "unchanged", "skipped"]
+    outcome: Literal["added", "updated", "unchanged", "erased", "skipped"]
+    """erased: it was erased here, and stays so."""
     reason: str | None = None
     timed_out: bool | None = None
     """It was skipped through no fault of its own, and may be sent again."""
     turns: int | None = None
     """How many were new."""
+    erased_turns: int | None = None
+    """How many were erased here, and stay so."""
     clashes: list[str] | None = None
     """The refs of turns that are stored with other text."""
 
@@ -89,8 +94,10 @@ class PruneReply(Reply):
 async def import_records(caller: Caller, arguments: RecordsArguments) -> ImportReply:
     """Save each record in a transaction of its own, unless it was imported before."""
     asked = {"agent": caller.name, "scope": arguments.scope, "dry_run": arguments.dry_run}
-    await caller.database.value(_REQUIRE_WRITE, **asked)
-    prepared = await threads.CUTTING.run(lambda: [_prepare(record) for record in arguments.records])
+    await caller.database.value(_REQUIRE_IMPORT, **asked, restore_erased=arguments.restore_erased)
+    prepared = await threads.CUTTING.run(
+        lambda: [_prepare(record, restore_erased=arguments.restore_erased) for record in arguments.records]
+    )
     results: list[Result] = []
     timeouts = 0
     for each in prepared:
@@ -124,13 +131,13 @@ async def _save(caller: Caller, parameters: dict[str, Any]) -> Result:
         return Result(outcome="skipped", reason=error.message, timed_out=True)
 
 
-def _prepare(sent: dict[str, Any]) -> dict[str, Any] | Result:
+def _prepare(sent: dict[str, Any], *, restore_erased: bool) -> dict[str, Any] | Result:
     try:
         record = Record.parse(sent)
         if unusable := record.arguments.keys() & {"scope", "request_id", "if_current", "replaces", "pinned"}:
             raise InvalidArgument(f"{min(unusable)} cannot be part of an imported record.")
         parameters = _parameters(record) | {"replaced_in_file": record.overtaken, "refs": record.refs}
-        parameters |= {"may_copy": record.may_copy, "sent_by": record.witness}
+        parameters |= {"may_copy": record.may_copy, "sent_by": record.witness, "restore_erased": restore_erased}
     except (InvalidArgument, TooLarge) as error:
         return Result(outcome="skipped", reason=error.message)
     return {"origin": record.origin, "sent": as_jsonb(parameters)}

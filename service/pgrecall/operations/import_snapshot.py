@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AwareDatetime, Field, model_validator
 
 from pgrecall.database.calls import as_jsonb, private_call
+from pgrecall.operations.configure_scope import ExportedSettings
 from pgrecall.operations.contract.arguments import (
     MIB,
     AgentName,
@@ -27,7 +28,9 @@ from pgrecall.process import threads
 from pgrecall.service import Caller
 from pgrecall.text.cutting import passages_of
 
-_IMPORT = private_call("SELECT memory_private.import_snapshot(:agent, :scope, :language, :writers, :lines, :dry_run)")
+_IMPORT = private_call(
+    "SELECT memory_private.import_snapshot(:agent, :scope, :settings, :writers, :lines, :restore_erased, :dry_run)"
+)
 # What a memory of each kind must have, and what else it may.
 _CONTENT = {
     "fact": (
@@ -137,7 +140,8 @@ class Exported(Arguments):
 
 class SnapshotArguments(ImportArguments):
     language: Label | None = None
-    """The scope's, which it takes if it is still empty. The first result is then for this."""
+    settings: ExportedSettings | None = None
+    """The scope takes these and the language if it is still empty. The first result is then for them."""
     writers: list[Writer]
     memories: Annotated[list[Exported], Field(max_length=MOST_RECORDS)]
 
@@ -157,11 +161,14 @@ class SnapshotArguments(ImportArguments):
 async def import_snapshot(caller: Caller, arguments: SnapshotArguments) -> ImportReply:
     """Add some of an export's memories, in one transaction. For admins."""
     lines = await threads.CUTTING.run(lambda: [_line(memory) for memory in arguments.memories])
+    given = arguments.model_dump(include={"language", "settings"}, exclude_none=True)
+    settings = given.pop("settings", {}) | given
     reasons = await caller.database.value(
         _IMPORT,
         agent=caller.name,
         scope=arguments.scope,
-        language=arguments.language,
+        settings=as_jsonb(settings),
+        restore_erased=arguments.restore_erased,
         writers=as_jsonb([writer.model_dump(mode="json") for writer in arguments.writers]),
         lines=as_jsonb(lines),
         dry_run=arguments.dry_run,
@@ -170,8 +177,8 @@ async def import_snapshot(caller: Caller, arguments: SnapshotArguments) -> Impor
 
 
 def _result(reason: str | None) -> Result:
-    if reason in (None, "unchanged"):
-        return Result(outcome="unchanged" if reason else "added")
+    if reason in (None, "unchanged", "erased"):
+        return Result.model_validate({"outcome": reason or "added"})
     return Result(outcome="skipped", reason=reason)
 
 

@@ -53,6 +53,8 @@ class ConversationReply(WriteReply):
     action: Literal["store", "append", "retitle", "nochange"]
     added: int
     """How many turns were new."""
+    erased: int | None = None
+    """How many were left out, because they were saved before and have been erased."""
 
 
 @operation(

@@ -1,9 +1,12 @@
 """Streams a snapshot out of the database."""
 
 import json
+import random
 import re
+import time
 from collections.abc import Generator, Iterator
 from contextlib import closing
+from datetime import UTC, datetime
 from typing import IO, Any
 
 from sqlalchemy import TextClause
@@ -13,6 +16,8 @@ from pgrecall.database.engine import blocking_engine, explained_errors
 
 _LINES = private_call("SELECT line FROM memory_private.export_lines(:agent, :scope) AS line")
 _CURRENT = private_call("SELECT * FROM memory_private.export_current(:agent, :scope)")
+_LOG = private_call("SELECT memory_private.log_export(:agent, :scope, :at, :nonce)")
+_SECONDS_BETWEEN_TRIES = 0.2
 # A row can be a document of 2 MiB.
 _ROWS_PER_FETCH = 50
 _CONTROL = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -45,6 +50,11 @@ def current_things(url: str, agent: str, scope: str) -> Iterator[dict[str, Any]]
 
 def _rows(url: str, statement: TextClause, agent: str, scope: str) -> Generator[dict[str, Any], None, None]:
     with explained_errors(), blocking_engine(url).connect() as connection:
+        read = {"agent": agent, "scope": scope, "at": datetime.now(UTC), "nonce": random.getrandbits(31)}
+        while not connection.scalar(_LOG, read):
+            connection.rollback()
+            time.sleep(_SECONDS_BETWEEN_TRIES)
+        connection.commit()
         streaming = connection.execution_options(yield_per=_ROWS_PER_FETCH)
         yield from streaming.scalars(statement, {"agent": agent, "scope": scope})
 

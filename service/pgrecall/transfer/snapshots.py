@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from pydantic import Field
 
 from pgrecall.errors import InvalidArgument, TooLarge
+from pgrecall.operations.configure_scope import ExportedSettings
 from pgrecall.operations.contract.arguments import Arguments, Label, Scope
 from pgrecall.operations.import_snapshot import Exported, Writer, import_snapshot
 from pgrecall.transfer.files import File
@@ -25,6 +26,7 @@ Line = tuple[str, dict[str, Any], list[dict[str, Any]]]
 
 class _Settings(Arguments):
     languages: dict[Scope, Label] = Field(default_factory=dict)
+    settings: dict[Scope, ExportedSettings] = Field(default_factory=dict)
 
 
 def is_snapshot(file: File) -> bool:
@@ -38,12 +40,12 @@ def is_snapshot(file: File) -> bool:
 async def load_snapshot(importer: Importer, file: File, only_scope: str | None) -> list[str]:
     """Returns the scopes. The whole file is checked first, so a damaged one changes nothing."""
     scopes = await asyncio.to_thread(_checked_scopes, file)
-    languages = await asyncio.to_thread(_languages, file)
-    if only_scope and only_scope not in (*scopes, *languages):
+    settings = await asyncio.to_thread(_settings, file)
+    if only_scope and only_scope not in (*scopes, *settings):
         raise InvalidArgument(f"{file.path} holds nothing of {only_scope}. An export keeps its own scopes.")
-    for scope, language in languages.items():
+    for scope, its in settings.items():
         if only_scope in (None, scope):
-            await _load_language(importer, file, scope, language)
+            await _load_settings(importer, file, scope, its)
     wanted = (line for line in _lines(file) if only_scope in (None, line[1]["scope"]))
     runs = (run for _, run in groupby(wanted, lambda line: line[1]["scope"]))
     async for batch in read_in_thread(batch for run in runs for batch in batches(run, lambda line: line[1])):
@@ -57,23 +59,28 @@ async def load_snapshot(importer: Importer, file: File, only_scope: str | None) 
         for (where, memory, _), result in zip(batch, reply["results"], strict=True):
             if result["outcome"] == "skipped":
                 importer.report.skip(file.path, where, f"The {memory['kind']} {memory['id']}: {result['reason']}")
-            elif memory["kind"] == "turn":
+            elif memory["kind"] == "turn" and result["outcome"] != "erased":
                 importer.report.turns += result["outcome"] == "added" and "erased_at" not in memory
             elif "erased_at" not in memory:
                 importer.report.count(result["outcome"])
     return [only_scope] if only_scope else scopes
 
 
-async def _load_language(importer: Importer, file: File, scope: str, language: str) -> None:
-    arguments = {"scope": scope, "language": language, "writers": [], "memories": [], "dry_run": importer.dry_run}
+async def _load_settings(importer: Importer, file: File, scope: str, settings: dict[str, object]) -> None:
+    arguments = {"scope": scope, **settings, "writers": [], "memories": [], "dry_run": importer.dry_run}
     for result in (await importer.call(import_snapshot, arguments))["results"]:
         if result["outcome"] == "skipped":
-            importer.report.skip(file.path, "line 1", f"The language of {scope}, {language}: {result['reason']}")
+            importer.report.skip(file.path, "line 1", f"The settings of {scope}: {result['reason']}")
 
 
-def _languages(file: File) -> dict[str, str]:
+def _settings(file: File) -> dict[str, dict[str, object]]:
+    """By scope, as import_snapshot takes them."""
     header = next(value[1] for value in lines_in(file.without_progress()) if not isinstance(value, Skip))
-    return _parsed(_Settings, {"languages": header.get("languages")}, file, "line 1").languages
+    given = _parsed(_Settings, {name: header.get(name) for name in _Settings.model_fields}, file, "line 1").model_dump()
+    return {
+        scope: {"language": given["languages"].get(scope), "settings": given["settings"].get(scope)}
+        for scope in given["languages"] | given["settings"]
+    }
 
 
 def _checked_scopes(file: File) -> list[str]:

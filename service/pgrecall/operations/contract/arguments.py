@@ -18,7 +18,7 @@ from pydantic import (
 from pydantic_core import ErrorDetails, PydanticCustomError, from_json
 
 from pgrecall.access.identity import agent_name
-from pgrecall.access.scopes import scope_list, scope_name
+from pgrecall.access.scopes import scope_list, scope_name, scope_pattern
 from pgrecall.errors import InvalidArgument, TooLarge
 from pgrecall.text.unicode import well_formed
 
@@ -143,11 +143,14 @@ NotePath = Annotated[Label, AfterValidator(_note_path)]
 Statement = Annotated[str, Field(max_length=8000)]
 Query = Annotated[str, Field(max_length=2000)]
 Scope = Annotated[str, checked_by(scope_name), Field(description="global, project:<slug> or user:<id>.")]
+ScopeOrPrefix = Annotated[
+    str, checked_by(scope_pattern), Field(description="global, project:<slug>, user:<id>, or a prefix: user:acme/*.")
+]
 Scopes = Annotated[
     str,
     Field(
         max_length=64 * KIB,
-        description="global, project:<slug>, user:<id>, a comma list of them, or * for all you may read.",
+        description="global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.",
     ),
     checked_by(scope_list),
 ]
