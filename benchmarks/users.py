@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any
+from uuid import uuid4
 
 from psycopg import sql
 
@@ -42,6 +43,18 @@ _CALLS: dict[str, Callable[[int], tuple[str, dict[str, Any]]]] = {
     "a new user's search": lambda n: ("search_memory", {"query": _question(n), "scope": f"user:new-{n}"}),
     "a new user's first save": lambda n: ("remember", {"statement": _sentence(n), "scope": f"user:new-{n}"}),
     "erasing that user": lambda n: ("erase_scope", {"scope": f"user:new-{n}"}),
+    "a search of a prefix": lambda n: ("search_memory", {"query": _question(n), "scope": "user:auth0|*"}),
+    "`export`": lambda n: ("export", {}),
+    "saving a turn that has expired": lambda n: (
+        "save_conversation",
+        {
+            "scope": f"user:t{n}/a",
+            "path": "old",
+            "turns": [{"role": "user", "content": uuid4().hex, "at": "2020-01-01"}],
+        },
+    ),
+    "configuring a prefix": lambda n: ("configure_scope", {"scope": f"user:t{n}/*", "max_passages": 500}),
+    "erasing a prefix": lambda n: ("erase_scope", {"scope": f"user:t{n}/*"}),
 }
 
 
@@ -77,13 +90,14 @@ def _copy_user(deployment: Deployment, scope: str, copies: int) -> None:
 def _start(stack: ExitStack, others: int, memories: int) -> Client:
     deployment = stack.enter_context(Deployment(f"users-{others}-{memories}"))
     known = deployment.value("SELECT true FROM agents WHERE name = 'app'")
-    key = deployment.run("agent", *(("rotate", "app") if known else ("add", "app", "--write", "user:*", "--erase")))
+    key = deployment.run("agent", *(("rotate", "app") if known else ("add", "app", "--admin")))
     admin = stack.enter_context(deployment.serve())
     client = Client(admin.port, key, admin.pid)
     if others and not deployment.scope_id("user:other-1"):
         _fill(client, "user:original", memories)
         _copy_user(deployment, "user:original", others)
     _fill(client, _ME, 100)
+    client.call("configure_scope", scope="user:*", keep_turns_days=30, max_passages=10_000)
     deployment.sql.execute("VACUUM ANALYZE")
     return client
 

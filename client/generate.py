@@ -30,7 +30,8 @@ _LEADING = ("statement", "query", "id")
 
 def sources(document: Schema) -> dict[Path, str]:
     schemas = document["components"]["schemas"]
-    posts = [path["post"] for path in document["paths"].values()]
+    # An export is streamed, so its method is written by hand.
+    posts = [path["post"] for path in document["paths"].values() if path["post"]["operationId"] != "export"]
     requests = _reachable([post["requestBody"] for post in posts], schemas)
     replies = _reachable([{"$ref": name} for post in posts for name in _replies(post, schemas)], schemas)
     arguments = _arguments(requests)

@@ -38,6 +38,18 @@ class Connection:
             kwargs["cursor"] = cursor
             yield (page := method(*args, **kwargs))
 
+    def export(self, scope: str) -> Iterator[bytes]:
+        """Everything in these scopes, in pieces of a file that `pgrecall import` loads. It is not tried again."""
+        call = Call("export", {"scope": scope}, reads=True, retries=0)
+        try:
+            with self._http.stream("POST", call.path, content=call.body) as response:
+                if not response.is_success:
+                    response.read()
+                    call.reply(response, Model)
+                yield from response.iter_bytes()
+        except httpx.RequestError as error:
+            call.pause_after(error)
+
     def _send(self, operation: str, arguments: Mapping[str, Any], reply: type[R], *, reads: bool = False) -> R:
         call = Call(operation, arguments, reads=reads, retries=self._retries)
         while True:
@@ -76,6 +88,19 @@ class AsyncConnection:
         while cursor := _next_cursor(page):
             kwargs["cursor"] = cursor
             yield (page := await method(*args, **kwargs))
+
+    async def export(self, scope: str) -> AsyncIterator[bytes]:
+        """Everything in these scopes, in pieces of a file that `pgrecall import` loads. It is not tried again."""
+        call = Call("export", {"scope": scope}, reads=True, retries=0)
+        try:
+            async with self._http.stream("POST", call.path, content=call.body) as response:
+                if not response.is_success:
+                    await response.aread()
+                    call.reply(response, Model)
+                async for piece in response.aiter_bytes():
+                    yield piece
+        except httpx.RequestError as error:
+            call.pause_after(error)
 
     async def _send(self, operation: str, arguments: Mapping[str, Any], reply: type[R], *, reads: bool = False) -> R:
         call = Call(operation, arguments, reads=reads, retries=self._retries)

@@ -35,9 +35,13 @@ BEGIN
     IF changed <> '{}' AND is_prefix(pattern) THEN
         PERFORM configure_prefix(pattern, given, reset);
     ELSIF changed <> '{}' THEN
-        write := begin_write(agent, 'write', pattern, 'configure_scope', request_id, concat(given, reset));
-        -- A stored outcome outlives an erasure, so it holds no instructions.
-        PERFORM choose_settings(write.scope_id, given, reset), finish_write(write, '{}') WHERE write.earlier_outcome IS NULL;
+        write := begin_write(agent, 'write', pattern, 'configure_scope', request_id, concat_ws(
+            ' ', given ->> 'language', (given -> 'distil')::boolean, nullif(given - '{language,distil}'::text[], '{}'), nullif(reset, '{}')));
+        IF write.earlier_outcome IS NULL THEN
+            PERFORM choose_settings(write.scope_id, given, reset);
+            -- A stored outcome outlives an erasure, so it holds no instructions.
+            PERFORM finish_write(write, settings_of(pattern) - '{scope,instructions}'::text[]);
+        END IF;
     END IF;
-    RETURN settings_of(pattern);
+    RETURN settings_of(pattern) || coalesce(write.earlier_outcome, '{}');
 END $$;

@@ -27,7 +27,7 @@ def test_openapi_describes_every_operation_with_an_example_that_works(service):
     admin = service.agent(admin=True)
     admin.within("project:demo").chat("chats/standup", "Ines: Good morning.")  # read_memory's example reads it.
     paths = service.http.get("/openapi.json").json()["paths"]
-    assert list(paths) == [f"/v1/{operation.name}" for operation in OVER_HTTP]
+    assert list(paths) == [f"/v1/{operation.name}" for operation in OVER_HTTP] + ["/v1/export"]
     for operation in OPERATIONS:
         example = paths[f"/v1/{operation.name}"]["post"]["requestBody"]["content"]["application/json"]["example"]
         # An example's id names nothing here.

@@ -11,6 +11,7 @@ HOUSES = "Die Häuser sind für Gäste."
 
 def test_it_is_read_set_and_shown_even_while_the_scope_is_empty(service, ada, scope):
     settings = {"ok": True, "scope": scope, "language": "english", "rebuilding": False, "distil": False}
+    settings |= {"judge": False, "mask": True}
     assert ada.call("configure_scope") == settings and "languages" not in ada.call("memory_status")
     for written, language in (("pt-BR", "portuguese"), ("simple", "simple"), ("DE", "german"), (" German", "german")):
         assert ada.call("configure_scope", language=written) == settings | {"language": language}
@@ -70,6 +71,7 @@ def test_memory_is_found_saved_and_erased_during_a_rebuild_that_outlasts_the_ser
     deployment.sql("ALTER TABLE memory_private.jobs DROP CONSTRAINT stalled")
     assert json.loads(deployment.run("configure", "--language", "de", "--json", embedding="none").stdout) == {
         "ok": True, "scope": "global", "language": "german", "rebuilding": False, "distil": False,
+        "judge": False, "mask": True,
     }  # fmt: skip
     assert len(deployment.sql("SELECT id FROM memory.search_text('Haus Katze')")) == 3
     assert mismatched_terms(deployment) == []

@@ -133,10 +133,10 @@ def test_reads_are_written_unasked_and_kept_for_30_days(service, ada, admin, sco
     assert len(log(elsewhere)) == 1 and "reads" not in tables_with_rows(service.deployment, scope)
 
 
-def test_a_command_is_logged_as_it_exits_and_an_export_neither_is_logged_nor_holds_the_log(service, ada, admin, scope):
+def test_a_command_is_logged_as_it_exits_and_an_export_is_logged_but_does_not_hold_the_log(service, ada, admin, scope):
     tea = ada.entry("Tea.")["id"]
     exported = service.deployment.run("export", "--agent", ada.name, "--scope", scope).stdout
     service.deployment.run("search", "tea", "--text", "--agent", ada.name, "--scope", scope)
-    assert log(admin, agent=ada.name) == [("search_text", {tea})]
+    assert log(admin, agent=ada.name) == [("search_text", {tea}), ("export", {tea})]
     again = service.deployment.run("export", "--agent", ada.name, "--scope", scope).stdout
     assert again.splitlines()[1:] == exported.splitlines()[1:]

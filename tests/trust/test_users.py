@@ -25,7 +25,7 @@ ENDINGS = [
     "e\u0301",
     "\"{'\\",
 ]
-NOT_IDS = ["", "*", "a*", "100%", "a%41", " a", "a ", "a\nb", "a\x7f", "x" * 201]
+NOT_IDS = ["", "*a", "a**", "100%", "a%41", " a", "a ", "a\nb", "a\x7f", "x" * 201]
 
 
 @pytest.fixture
@@ -83,7 +83,7 @@ def test_erasing_a_user_leaves_not_even_the_id(service, app, user):
     everyone = ",".join([app.scope, *neighbours])
     cursors = {scope: app.call("whats_new", scope=scope, cursor="now")["nextCursor"] for scope in (app.scope, everyone)}
     ((scope_id,),) = service.deployment.sql("SELECT id FROM memory_private.scopes WHERE name = %s", [app.scope])
-    assert tables_holding(service.deployment, user) == {"memory_private.scopes", "memory_private.requests"}
+    assert tables_holding(service.deployment, user) == {"memory_private.scopes"}
 
     assert app.call("erase_scope", request_id="r")["counts"]["turns"] == 200
     assert app.call("erase_scope", request_id="r")["erased"] == 0

@@ -40,7 +40,7 @@ def ada(ada, service):
         f"""SET search_path = memory_private;
         UPDATE agents SET name = 'former' || id WHERE name = '{DISTILLER}';
         UPDATE chat_workers SET (day, calls, failures, paused_until) = (DEFAULT, DEFAULT, DEFAULT, DEFAULT);
-        SELECT set_distil(id, false) FROM scopes WHERE distil"""
+        SELECT choose_settings(id, '{{}}', '{{distil}}') FROM scopes WHERE distil"""
     )
     assert ada.call("configure_scope", distil=True)["distil"]
     return ada
@@ -399,3 +399,18 @@ def test_an_export_carries_sources_and_what_was_read(service, chat, distil, ada,
     distil(url=deployment.url)
     assert sent(chat) == [["One.", "Two."], ["Three."]]
     assert links() == [("Noted: Three.", "Three."), ("Noted: Two.", "Two.")]
+
+
+def test_turns_are_distilled_before_they_expire_and_the_results_stay(service, ada, distil):
+    ada.call("configure_scope", keep_turns_days=30)
+    chat = ada.chat("trip", "Mira: I keep a kayak.", at="2020-01-01T10:00:00Z")
+    ada.call("save_conversation", path="trip", turns=[{"speaker": "system", "text": "Recent."}])
+    put_off = "SELECT FROM memory_private.jobs WHERE kind = 'expire_turns' AND due_at BETWEEN now() AND now() + '1 min'"
+    eventually(lambda: service.deployment.sql(f"SELECT EXISTS ({put_off})")[0][0])
+    distil()
+    service.deployment.sql("UPDATE memory_private.jobs SET due_at = now() WHERE kind = 'expire_turns'")
+    eventually(lambda: len(turn_ids(ada, chat)) == 1)
+    assert texts(results(ada)) == ["Noted: I keep a kayak."]
+
+    ada.call("erase_memory", id=chat["id"])
+    assert results(ada) == []

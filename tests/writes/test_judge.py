@@ -27,8 +27,9 @@ def saying(relation):
 
 @pytest.fixture(scope="module")
 def own_service(migrated_database):
-    """It has no judge of its own."""
+    """It has no judge of its own, and every project asks for one."""
     with migrated_database() as deployment, deployment.serve_classifying() as running:
+        running.agent(admin=True).call("configure_scope", scope="project:*", judge=True)
         yield running
 
 
@@ -264,6 +265,7 @@ def test_a_slow_model_holds_up_neither_embedding_nor_comparing(deployment, chat)
     meanwhile(chat, answered.wait)
     with deployment.serve(chat_model="arbiter", chat_base_url=chat.url, pool_size=1) as running:
         ada = running.agent("project:acme")
+        ada.call("configure_scope", judge=True)
         try:
             pair(ada)
             eventually(lambda: chat.requests)
@@ -397,3 +399,16 @@ def test_an_idle_process_waits_for_its_next_request(chat, judging, ada, monkeypa
         running.cancel()
 
     judging(idle_then_used)
+
+
+def test_only_a_scope_that_asks_is_sent_to_the_model(service, chat, judge, ada):
+    user = service.agent(f"user:{ada.name}")
+    pair(user)
+    pair(ada)
+    ada.call("configure_scope", judge=False)
+    judge()
+    assert chat.requests == []
+
+    user.call("configure_scope", judge=True)
+    judge()
+    assert (len(chat.requests), is_open(user), is_open(ada)) == (1, False, True)
