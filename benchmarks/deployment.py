@@ -86,7 +86,7 @@ class Client:
         self._connection.request("POST", f"/v1/{operation}", body, {"Authorization": f"Bearer {self.key}"})
         response = self._connection.getresponse()
         reply = response.read()
-        if not reply.startswith(b'{"ok":true'):
+        if not reply.startswith((b'{"ok":true', b'{"format": "pgrecall-export"')):
             raise RuntimeError(f"{operation} answered {response.status}: {reply[:300]!r}")
         return reply
 
