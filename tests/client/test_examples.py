@@ -60,10 +60,12 @@ def test_the_guide(service, shown, tmp_path, monkeypatch, capsys):
     (tmp_path / "chat.py").write_text(app)
     assert_remembers_each_user(shown, tmp_path / "chat.py", "mira")
 
-    service.agent(name="devices", writes=["user:*"])
+    service.agent(name="devices", reads=["user:*"])
     monkeypatch.setenv("PGRECALL_ADMIN_KEY", service.agent(admin=True).key)
     monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.chdir(tmp_path)
     exec("\n".join(steps), names := {})
+    assert "peanuts" in (tmp_path / "mira.jsonl").read_text()
     assert capsys.readouterr().out.count("Is allergic to peanuts.") == 3
     assert names["issued"].key not in f"{names['issued']} {names['issued']!r}"
     assert names["memory"].list_memories(scope="user:mira").items == []
