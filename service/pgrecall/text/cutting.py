@@ -3,6 +3,7 @@
 from datetime import date
 from typing import NotRequired, Protocol, TypedDict
 
+from pgrecall.text.blobs import without_blobs
 from pgrecall.text.markdown import Document, parse_document
 from pgrecall.text.passages import split_text
 from pgrecall.text.time_phrases import resolve_phrases
@@ -51,12 +52,12 @@ def fact_passages(subject: str, predicate: str, value: str | None, statement: st
     if not (value or statement):
         return []
     words = f"{subject} {predicate.replace('_', ' ')}: {value or 'ended'}\n{statement or ''}"
-    return [{"text": part} for part in split_text(words)]
+    return [{"text": part} for part in split_text(without_blobs(words))]
 
 
 def entry_passages(statement: str, said_on: date) -> list[Passage]:
     """An entry is shown whole through its first passage, which therefore holds all its dates."""
-    first, *rest = split_text(statement)
+    first, *rest = split_text(without_blobs(statement))
     return [{"text": first, "dates": dates_in(statement, said_on)}, *(Passage(text=part) for part in rest)]
 
 
@@ -68,7 +69,7 @@ def document_passages(document: Document) -> list[Passage]:
 
 
 def turn_passages(words: str, said_on: date) -> list[Passage]:
-    return [{"text": part, "dates": dates_in(part, said_on)} for part in split_text(words)]
+    return [{"text": part, "dates": dates_in(part, said_on)} for part in split_text(without_blobs(words))]
 
 
 def dates_in(words: str, said_on: date) -> list[ResolvedPhrase] | None:

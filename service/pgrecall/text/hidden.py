@@ -6,7 +6,11 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
+from pgrecall.text.blobs import without_blobs
+
 COMMENT_OPENER = "<!--"
+# What ends the context of a passage that begins inside a comment or a block of code.
+_OPENER = re.compile(r"(?:<!--|(?:`{3,}|~{3,})\n)\Z")
 
 _TAGS = "\U000e0020-\U000e007e"
 _INVISIBLE = (
@@ -26,16 +30,55 @@ _HTML_COMMENT = re.compile(r"<!--(.*?)(?:-->|\Z)", re.DOTALL)
 _OBSIDIAN_COMMENT = re.compile(r"(?<!\S)%%(.+?)%%", re.DOTALL)
 # A link definition that leads nowhere, as in `[//]: # (words)`.
 _LINK_COMMENT = re.compile(r"^ {0,3}\[([^\[\]\n]{1,999})\]: ?(?:#|<>)(?!\S)(.*)", re.MULTILINE)
+# Whichever opens first holds the other: code in a comment is hidden, and a comment in code is not.
+_COMMENT_OR_CODE = re.compile(
+    r"<!--.*?(?:-->|\Z)|(?<!\S)%%.+?%%|\\[\\`]"
+    r"|^[ \t]*+(?P<fence>`{3,40}+(?![^\n`]*+`)|~{3,40}+)[^\n]*+\n(?P<fenced>.*?)(?:^[ \t]*+(?P=fence)[`~]*+[ \t\r]*+$|\Z)"
+    r"|(?P<ticks>`++)(?P<inline>[^\n]{1,1000}?)(?<!`)(?P=ticks)(?!`)|`++",
+    re.DOTALL | re.MULTILINE,
+)
+# Under a list's item, indented lines are not code.
+_INDENTED_CODE = re.compile(
+    r"^(?![-*+\s]|\d+[.)])[^\n]*+\n(?:\r?\n)++((?:(?: {4}|\t)[^\n]*+\n?(?:\r?\n)*+)++)", re.MULTILINE
+)
+# While comments are marked, code has these characters in place of those that open one. Stored text has no surrogates.
+_DISGUISED = str.maketrans("<%[", "\ud800\ud801\ud802")
+_UNDISGUISED = str.maketrans("\ud800\ud801\ud802", "<%[")
 
 
 def revealed(text: str) -> str:
+    """As it is quoted: with what is hidden marked, and without base64."""
+    text = without_blobs(text)
+    if "<!--" in text or "%%" in text or "]:" in text:
+        text = _with_comments_marked(_with_code_disguised(text)).translate(_UNDISGUISED)
+    return with_characters_revealed(text)
+
+
+def _with_code_disguised(text: str) -> str:
+    def disguised(found: re.Match[str]) -> str:
+        if found.re is _INDENTED_CODE:
+            start, end = found.span(1)
+        elif found["fenced"] or found["inline"]:
+            start, end = found.span("fenced" if found["fenced"] else "inline")
+        else:
+            return found[0]
+        return (
+            found.string[found.start() : start]
+            + found.string[start:end].translate(_DISGUISED)
+            + found.string[end : found.end()]
+        )
+
+    return _COMMENT_OR_CODE.sub(disguised, _INDENTED_CODE.sub(disguised, text))
+
+
+def _with_comments_marked(text: str) -> str:
     if "<!--" in text:
         text = _HTML_COMMENT.sub(lambda found: _comment(found[1].replace("<!--", " ")), text)
     if "%%" in text:
         text = _OBSIDIAN_COMMENT.sub(lambda found: _comment(found[1]), text)
     if "]:" in text:
         text = _LINK_COMMENT.sub(lambda found: _comment(found[1].strip("/") + found[2]), text)
-    return text if text.isascii() else with_characters_revealed(text)
+    return text
 
 
 def with_characters_revealed(text: str) -> str:
@@ -46,15 +89,23 @@ def with_characters_revealed(text: str) -> str:
 Revealed = Annotated[str, AfterValidator(revealed)]
 
 
-def begin_in_comments(pieces: list[str]) -> Iterator[bool]:
-    """For each piece of a text, whether it begins inside an HTML comment that is later closed."""
-    whole, start, closing = "".join(pieces), 0, 0
-    comments = (found.span() for found in _HTML_COMMENT.finditer(whole) if found[0].endswith("-->"))
+def openers(pieces: list[str]) -> Iterator[str]:
+    """For each piece of a text, what opened the HTML comment or the fenced code that it begins in, if any.
+    A piece is revealed by itself, so it needs that. Code matters only in a text that might have a comment."""
+    whole, start, span, opener = "".join(pieces), 0, (0, 0), ""
+    found = _COMMENT_OR_CODE.finditer(whole) if "<!--" in whole or "%%" in whole else iter(())
     for piece in pieces:
-        while closing <= start:
-            opening, closing = next(comments, (len(whole), len(whole) + 1))
-        yield opening < start
+        while span[1] <= start and (part := next(found, None)):
+            is_comment = part[0].startswith(COMMENT_OPENER) and part[0].endswith("-->")
+            span, opener = part.span(), COMMENT_OPENER if is_comment else part["fence"] and f"{part['fence']}\n"
+        yield opener if opener and span[0] < start < span[1] else ""
         start += len(piece)
+
+
+def split_context(context: str) -> tuple[str, str]:
+    """A passage's headings, and its opener."""
+    opener = found[0] if (found := _OPENER.search(context)) else ""
+    return context.removesuffix(opener), opener
 
 
 def _comment(words: str) -> str:

@@ -9,8 +9,9 @@ from itertools import pairwise, takewhile
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from pgrecall.text.blobs import without_blobs
 from pgrecall.text.front_matter import FrontMatter, day_in_name, split_front_matter
-from pgrecall.text.hidden import COMMENT_OPENER, begin_in_comments
+from pgrecall.text.hidden import openers
 from pgrecall.text.passages import PASSAGE_SIZE, estimate_size, split_text
 from pgrecall.text.rules_block import without_block
 from pgrecall.text.status import superseded_status
@@ -31,7 +32,7 @@ _TABLE_DIVIDER = re.compile(r"(?=.*\|)(?=.*-)[-|: \t]++\n?")
 @dataclass(frozen=True, slots=True)
 class Passage:
     text: str
-    context: str  # "Title > Heading > Subheading", and then "<!--" if it begins inside a comment
+    context: str  # "Title > Heading > Subheading", and then what opened the comment or code that it begins in
 
 
 @dataclass(frozen=True)
@@ -60,9 +61,9 @@ class _Section:
 
 def parse_document(path: str, markdown: str, *, day: date | None = None, zone: tzinfo = UTC) -> Document:
     """Any text is a document. With `day` given, the note's own is not read."""
-    front_matter, body = split_front_matter(without_block(markdown))
+    front_matter, body = split_front_matter(without_blobs(without_block(markdown)))
     warnings = front_matter.warnings(dated=day is not None)
-    stem = re.sub(r"(?i)(?<=.)\.(md|markdown|txt)$", "", path.rpartition("/")[2])
+    stem = re.sub(r"(?i)(?<=.)\.(md|markdown|txt)(~\d{1,6})?$", "", path.rpartition("/")[2])
     day = day or front_matter.day(zone=zone) or day_in_name(stem)
 
     lines = re.findall(r".*\n|.+", body)
@@ -72,9 +73,8 @@ def parse_document(path: str, markdown: str, *, day: date | None = None, zone: t
     sections = _sections(lines, blocks)
     status = _status(front_matter, sections)
     passages = list(_passages(title, front_matter.searchable_text(), sections))
-    for place, is_hidden in enumerate(begin_in_comments([passage.text for passage in passages])):
-        if is_hidden:
-            passages[place] = Passage(passages[place].text, passages[place].context + COMMENT_OPENER)
+    opened = openers([passage.text for passage in passages])
+    passages = [Passage(each.text, each.context + opener) for each, opener in zip(passages, opened, strict=True)]
     return Document(title, day, passages, warnings, status)
 
 
