@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from itertools import chain, islice
 from typing import Any
@@ -39,9 +39,10 @@ _NO_TEXT = "-"
 
 
 class PgrecallStore(BaseStore):
-    """Keeps items in `scope`.
+    """Keeps each user's items in that user's scope, and others in `scope`. It needs `users`, `scope` or both.
 
     Args:
+        scope: Where items that are no user's are kept. There is no default, because every agent may read `global`.
         users: The labels that come before a user's id. With `("users",)`, the namespace `("users", "mira", "notes")`
             is kept in the scope `user:mira`. With `()`, the first label of every namespace is a user's id.
         fields: The parts of a value that a query searches, as in LangGraph's `index`. Default: all of it.
@@ -54,7 +55,7 @@ class PgrecallStore(BaseStore):
         self,
         client: Client,
         *,
-        scope: str = "global",
+        scope: str | None = None,
         users: Namespace | None = None,
         fields: list[str] | None = None,
         erase: bool = False,
@@ -63,9 +64,14 @@ class PgrecallStore(BaseStore):
             raise TypeError("PgrecallStore takes a Client, which serves its async methods too.")
         if isinstance(users, str):
             raise TypeError(f"users is a tuple of labels, such as ({users!r},).")
+        if users is None and not scope:
+            raise ValueError(
+                'Say where items are kept: users=("users",) gives each user in ("users", <id>, ...) a scope, '
+                'and scope="project:<name>" shares the items among all who read it.'
+            )
         self._client, self._users, self._fields, self._erase = client, users, fields, erase
         # As replies spell it.
-        self._scope = scope if scope.startswith("user:") else scope.lower().replace("scope:", "project:")
+        self._scope = scope if not scope or scope.startswith("user:") else scope.lower().replace("scope:", "project:")
 
     def batch(self, ops: Iterable[Op]) -> list[Result]:
         """As in LangGraph's own stores, reads come before the batch's writes, and an item's last write wins."""
@@ -93,10 +99,12 @@ class PgrecallStore(BaseStore):
 
     def _write(self, op: PutOp) -> None:
         if op.value is not None:
+            if not (scope := self._scope_of(op.namespace)):
+                raise ValueError(f"The namespace {op.namespace} is no user's. Give PgrecallStore a scope for it.")
             self._client.save_note(
                 _folder(op.namespace) + quote(op.key, safe=""),
                 self._searchable(dict(op.value), op).strip() or _NO_TEXT,
-                scope=self._scope_of(op.namespace),
+                scope=scope,
                 metadata=op.value,
                 expires_at=None if op.ttl is None else datetime.now(UTC) + timedelta(minutes=op.ttl),
             )
@@ -114,9 +122,11 @@ class PgrecallStore(BaseStore):
         )
 
     def _stored(self, namespace: Namespace, key: str) -> ReadReply | None:
+        if not (scope := self._scope_of(namespace)):
+            return None
         path = _folder(namespace) + quote(key, safe="")
         try:
-            return self._client.read_memory(path=path, scope=self._scope_of(namespace), max_tokens=_UNBOUNDED)
+            return self._client.read_memory(path=path, scope=scope, max_tokens=_UNBOUNDED)
         except NotFound:
             return None
 
@@ -124,16 +134,22 @@ class PgrecallStore(BaseStore):
         """The best matches, and then the other items, newest first."""
         wanted, end = op.filter or {}, op.offset + op.limit
         within: dict[str, Any] = self._within(op.namespace_prefix) | {"where": as_where(wanted)}
-
-        def passes(found: Hit | StoredMemory) -> bool:
-            return self._is_ours(found) and matches(found.metadata or {}, wanted)
-
+        if not within["scope"]:
+            return []
         hits = self._hits(op.query, within) if op.query and op.query.strip() else []
-        ranked = {(hit.scope, hit.note_path): hit for hit in hits if passes(hit)}
+        ranked = {_place(hit): hit.score for hit in hits if self._is_ours(hit)}
+        # A hit leaves the value out, to keep what was not indexed out of prompts.
+        read = ((self._stored(*place), score) for place, score in ranked.items())
         listed = self._client.iter_memories(**within, limit=_LONGEST_PAGE if wanted else min(end + 1, _LONGEST_PAGE))
-        others = (stored for stored in listed if passes(stored) and (stored.scope, stored.note_path) not in ranked)
-        page: Iterable[Hit | StoredMemory] = islice(chain(ranked.values(), others), op.offset, end)
-        return list(self._search_items(page))
+        found = chain(
+            (SearchItem(**_item(stored), score=score) for stored, score in read if stored and stored.current),
+            (
+                SearchItem(**_item(stored))
+                for stored in listed
+                if self._is_ours(stored) and _place(stored) not in ranked
+            ),
+        )
+        return list(islice((item for item in found if matches(item.value, wanted)), op.offset, end))
 
     def _hits(self, query: str, within: dict[str, Any]) -> list[Hit]:
         query, within = query.strip()[:_LONGEST_QUERY], within | {"top_k": _MOST_MATCHES}
@@ -143,23 +159,16 @@ class PgrecallStore(BaseStore):
             return list(self._client.search_text(query, **within).hits)
         return list(reply.hits)
 
-    def _search_items(self, page: Iterable[Hit | StoredMemory]) -> Iterator[SearchItem]:
-        for found in page:
-            if isinstance(found, StoredMemory):
-                yield SearchItem(**_item(found))
-            elif stored := self._stored(*_place(found)):  # A hit does not say when it was saved.
-                yield SearchItem(**_item(stored), score=found.score)
-
     def _namespaces(self, op: ListNamespacesOp) -> list[Namespace]:
         conditions = op.match_conditions or ()
         prefix = next((tuple(each.path) for each in conditions if each.match_type == "prefix"), ())
         within = self._within(prefix[: prefix.index("*")] if "*" in prefix else prefix)
-        listed = self._client.iter_memories(**within, limit=_LONGEST_PAGE)
+        listed = self._client.iter_memories(**within, limit=_LONGEST_PAGE) if within["scope"] else ()
         found = {_place(stored)[0] for stored in listed if self._is_ours(stored)}
         kept = {namespace[: op.max_depth] for namespace in found if all(_meets(namespace, each) for each in conditions)}
         return sorted(kept)[op.offset : op.offset + op.limit]
 
-    def _scope_of(self, namespace: Namespace) -> str:
+    def _scope_of(self, namespace: Namespace) -> str | None:
         users = self._users
         if users is not None and len(namespace) > len(users) and namespace[: len(users)] == users:
             return user_scope(namespace[len(users)])

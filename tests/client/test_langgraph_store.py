@@ -124,3 +124,25 @@ def test_what_it_cannot_take_is_refused(store):
         store.put(("notes",), "long", {"text": "a" * 20_000})
     with pytest.raises(ValueError, match=r"\$like"):
         store.search(("notes",), filter={"text": {"$like": "a"}})
+
+
+def test_nothing_goes_into_global_unasked(memory):
+    with pytest.raises(ValueError, match="users="):
+        PgrecallStore(memory)
+    store = PgrecallStore(memory, users=("users",))
+    with pytest.raises(ValueError, match="scope"):
+        store.put(("memories", "mira"), "diet", {"text": "Vegetarian."})
+    assert store.get(("memories", "mira"), "diet") is None
+    assert store.search(("memories",), query="diet") == store.list_namespaces(prefix=("memories",)) == []
+
+
+def test_what_is_not_indexed_is_in_no_hit_or_briefing(memory, store, scope):
+    store.put(("notes",), "kayak", {"state": "swordfish"}, index=False)
+    store.put(("notes",), "boat", {"text": "Mira keeps her kayak here.", "aside": "swordfish"}, index=["text"])
+    memory.pin_memory(memory.read_memory(path="langgraph/notes/kayak", scope=scope).id)
+    for read in (memory.get_context, memory.search_memory, memory.search_text):
+        for form in ("json", "text"):
+            reply = read("kayak", scope=scope, format=form, include_metadata=True).model_dump_json()
+            assert "keeps her kayak" in reply and "swordfish" not in reply
+    found = store.search(("notes",), query="kayak", filter={"aside": "swordfish"})
+    assert [(item.key, item.score > 0) for item in found] == [("boat", True)]
