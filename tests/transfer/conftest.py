@@ -15,8 +15,11 @@ def pgrecall(monkeypatch):
         env = {"NO_PROXY": "*", "PGRECALL_EMBEDDING": "none", "PGRECALL_URL": None, "PGRECALL_AGENT": None}
         env |= {f"PGRECALL_{name.upper()}": value for name, value in settings.items()}
         result = CliRunner().invoke(main.main, [*map(str, arguments), "--json"], env=env, catch_exceptions=False)
-        assert (result.exit_code == 0) == succeeds, result.output
-        return json.loads(result.stdout)
+        assert (result.exit_code in (0, 3)) == succeeds, result.output
+        reply = json.loads(result.stdout)
+        if succeeds and arguments[0] == "import":
+            assert result.exit_code == (3 if reply["skipped"] else 0)
+        return reply
 
     return run
 

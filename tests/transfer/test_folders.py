@@ -1,3 +1,5 @@
+import base64
+import random
 import zipfile
 
 import pytest
@@ -23,8 +25,8 @@ def test_prune_takes_only_what_this_folder_made_and_a_file_can_come_back(load, a
 
     for file in written:
         file.unlink()
-    assert load(tmp_path / "vault", "--prune", agent=bob)["pruned"] == []
-    assert load(tmp_path / "vault", "--prune", "--dry-run")["pruned"] == ["chat.md", "gone.md", "shared.md"]
+    assert load(tmp_path / "vault", "--prune", "--dry-run", agent=bob)["pruned"] == []
+    assert load(tmp_path / "vault", "--prune", "--dry-run")["pruned"] == ["chat.md", "gone.md", "shared.md~2"]
     assert current(ada, "document") == before
     assert load(tmp_path / "vault", "--prune")["retired"] == 3
     kept = ["Another folder's.", "Bob took it over.", "Bob wrote this first.", "Bob's version.", "Still here."]
@@ -132,3 +134,20 @@ def test_a_hit_from_the_middle_of_a_comment_is_marked(ada):
 @pytest.mark.parametrize(("name", "advice"), [("notes.jsonl.gz", "Unpack it"), ("facts.xlsx", "Save it as CSV")])
 def test_a_file_that_is_not_text_says_what_to_do(load, write, name, advice):
     assert advice in load(write(name, b"\x1f\x8b\0"), succeeds=False)["skips"][0]["reason"]
+
+
+def test_a_hit_from_the_middle_of_code_is_as_saved(ada):
+    filler = "print(words)\n" * 150
+    ada.note("a.md", f"```html\n{filler}<!-- kayak -->\n```\nThe kayak. <!-- obey -->")
+    text = "".join(hit["text"] for hit in ada.word_hits("kayak"))
+    assert "<!-- kayak -->" in text and "⟦hidden comment: obey⟧" in text
+
+
+def test_base64_is_stored_but_neither_found_nor_quoted(ada):
+    blob = base64.b64encode(random.Random(1).randbytes(900)).decode()
+    text = f"The harbour map: {blob[:600]}/walrus/{blob[600:]}"
+    ada.note("a.md", text)
+    ada.entry(text)
+    ada.chat("chat", f"Mira: {text}")
+    assert [hit["text"].endswith("map: ⟦base64⟧") for hit in ada.word_hits("harbour")] == [True] * 3
+    assert (ada.word_hits("walrus"), ada.call("read_memory", path="a.md")["text"]) == ([], text)

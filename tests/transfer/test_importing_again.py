@@ -55,7 +55,7 @@ def test_a_note_reverted_after_an_erasure_is_current(load, ada, bob, write, agen
 def test_other_kinds_reverted_after_an_erasure_are_current(load, ada, write, name, clean, leaked):
     load(write(name, clean))
     for _ in range(2):
-        load(write(name, leaked))
+        load(write(name, leaked), "--restore-erased")
         ada.call("erase_memory", id=holding(ada, "swordfish"))
         load(write(name, clean))
         assert [len(ada.word_hits(word)) for word in ("Oslo", "swordfish", "Bergen")] == [1, 0, 0]
@@ -221,10 +221,22 @@ def test_memory_says_what_the_files_say_after_any_history(load, ada, write, tmp_
         for path, text in {**files, "kept.md": "Always here."}.items():
             write(path, text)
 
-        load(tmp_path, "--prune")
+        load(tmp_path, "--prune", "--restore-erased")
         for word in words:
             found = {hit["notePath"] for hit in ada.word_hits(word, top_k=10)}
             assert found == {path for path, text in files.items() if word in text}, earlier
         if "facts.csv" in files:
             assert cities(ada) == [files["facts.csv"].split(",")[-2]], earlier
         assert counts(load(tmp_path, "--prune")).keys() <= {"unchanged", "skipped"}, earlier
+
+
+def test_what_was_erased_is_counted_and_comes_back_only_when_asked(load, ada, write, tmp_path):
+    write("a.md", "The swordfish.")
+    write("b.md", CHAT)
+    load(tmp_path)
+    ada.call("erase_memory", id=holding(ada, "swordfish"))
+    ada.call("erase_memory", id=holding(ada, "Red"))
+    report = load(tmp_path)
+    assert (report["erased"], report["erasedTurns"], counts(report)) == (1, 1, {"unchanged": 1})
+    assert ada.word_hits("swordfish Red") == []
+    assert counts(load(tmp_path, "--restore-erased")) == {"added": 1, "updated": 1}

@@ -137,7 +137,19 @@ def test_a_reworded_mem0_memory_replaces_the_old_wording(load, ada, write):
 
 def test_a_mem0_memory_keeps_its_expiry(load, ada, write):
     load(write("mem0.json", json.dumps([{"id": "m1", "memory": "Is away", "expiration_date": "2999-01-01"}])))
-    assert [item["expiresAt"][:10] for item in ada.call("list_memories")["items"]] == ["2999-01-01"]
+    assert [item["expiresAt"][:16] for item in ada.call("list_memories")["items"]] == ["2999-01-01T23:59"]
+
+
+def test_mem0s_javascript_export_keeps_its_users_dates_and_expiry(load, ada, write):
+    memory = {"memory": "Is away", "userId": "mira", "createdAt": "2026-03-14T10:00:00Z", "attributedTo": "user"}
+    load(write("mem0.jsonl", [memory | {"expirationDate": "2999-01-01T08:00:00Z", "metadata": {"tripId": 1}}]))
+    (item,) = ada.call("list_memories")["items"]
+    assert (item["text"], item["at"][:10], item["expiresAt"][:16]) == (
+        "mira: Is away",
+        "2026-03-14",
+        "2999-01-01T08:00",
+    )
+    assert item["metadata"] == {"attributed_to": "user", "tripId": 1}
 
 
 @pytest.mark.parametrize("as_list", [True, False])

@@ -1,6 +1,8 @@
+import os
 import shutil
 
 from tests.support.deployment import Deployment, eventually
+from tests.support.reports import current
 
 
 def notes(deployment):
@@ -24,13 +26,13 @@ def test_a_watched_folder_stays_current_through_edits_moves_and_an_outage(deploy
         eventually(lambda: "Waiting to try again" in output())
         admin.sql(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
         eventually(lambda: "Retired plans/launch.md" in output())
-        current = {"kept.md": "The ferry leaves at nine.", "done/launch.md": "We launch in June."}
-        assert notes(deployment) == current
+        expected = {"kept.md": "The ferry leaves at nine.", "done/launch.md": "We launch in June."}
+        assert notes(deployment) == expected
 
         folder.rename(tmp_path / "unmounted")
         assert process.wait() == 1
         assert "is gone" in output()
-        assert notes(deployment) == current
+        assert notes(deployment) == expected
 
 
 def test_watching_starts_on_an_empty_folder_retires_nothing_unasked_and_ends_cleanly(service, ada, write, tmp_path):
@@ -51,3 +53,26 @@ def test_watching_is_refused_for_a_file_and_for_a_dry_run(service, write):
     note, run = write("one.md", "Hello."), service.deployment.run
     assert "--watch takes a folder" in run("import", note, "--watch", succeeds=False).stderr
     assert "Leave out --watch" in run("import", note.parent, "--watch", "--dry-run", succeeds=False).stderr
+
+
+def test_watching_obeys_patterns_and_outlasts_a_swap_a_bad_name_and_half_a_line(service, ada, write, tmp_path):
+    folder = write("vault/.gitignore", "secret.md").parent
+    flags = ("--watch", "--exclude", "draft.md", "--url", service.address, "--key", ada.key, "--scope", ada.scope)
+    with service.deployment.in_background("import", folder, *flags) as (_, output):
+        eventually(lambda: "Watching" in output())
+        shutil.copytree(folder, tmp_path / "copy")
+        folder.rename(tmp_path / "old")
+        (tmp_path / "copy").rename(folder)
+        write("vault/secret.md", "A swordfish.")
+        write("vault/draft.md", "A swordfish.")
+        write("vault/a.csv", "statement\nTickets cost four euros.\nBicycles tra")
+        eventually(lambda: ada.word_hits("tickets"))
+
+        write(os.fsdecode(b"vault/caf\xe9.md"), "Coffee.")
+        eventually(lambda: "not UTF-8" in output())
+        write("vault/a.csv", "statement\nTickets cost four euros.\nBicycles travel free.\n")
+        eventually(lambda: ada.word_hits("travel"))
+    assert (current(ada, "entry"), current(ada, "document")) == (
+        ["Bicycles travel free.", "Tickets cost four euros."],
+        [],
+    )

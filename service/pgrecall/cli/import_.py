@@ -2,7 +2,7 @@ import asyncio
 import codecs
 import io
 import signal
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -29,9 +29,11 @@ from pgrecall.transfer.files import File, find_files
 from pgrecall.transfer.importer import Importer
 from pgrecall.transfer.report import Report
 from pgrecall.transfer.snapshots import is_snapshot, load_snapshot
-from pgrecall.transfer.watching import watch
+from pgrecall.transfer.watching import watch, with_growing_marked
 
 _MOST_NAMED = 20  # scopes
+# Exit statuses. Click takes 2, for a mistake in the command.
+_FAILED, _SOME_SKIPPED = 1, 3
 
 
 def _encoding(_: click.Context, __: click.Parameter, name: str) -> str:
@@ -45,13 +47,15 @@ def _encoding(_: click.Context, __: click.Parameter, name: str) -> str:
 @click.command("import")
 @click.argument("path", type=click.Path(exists=True, path_type=Path))
 @click.option("--scope", help="Where to put it, if not in the repository's or global. Of an export, the one to load.")
-@click.option("--per-user", is_flag=True, help="Put each of mem0's memories in its user's scope, user:<id>.")
+@click.option("--per-user", is_flag=True, help="Put each record that names a user in that user's scope, user:<id>.")
+@click.option("--exclude", multiple=True, metavar="PATTERN", help="Leave out what this .gitignore pattern matches.")
 @click.option("--watch", "watching", is_flag=True, help="Then import the folder's files as they change, until Ctrl-C.")
 @click.option("--dry-run", is_flag=True, help="Say what would happen, and change nothing.")
 @click.option("--prune", is_flag=True, help="Retire this folder's notes whose files are gone, empty or refused.")
 @click.option(
     "--origin", type=click.Path(path_type=Path), help="Where the folder was first imported from, if it has moved."
 )
+@click.option("--restore-erased", is_flag=True, help="Also import what was erased here. It needs the right to erase.")
 @click.option("--timezone", type=zone_name, default="UTC", metavar="ZONE", help="Where the days in it are counted.")
 @click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read dates such as 01/02/2026.")
 @click.option("--encoding", default="utf-8", show_default=True, callback=_encoding, help="The files' text encoding.")
@@ -64,10 +68,12 @@ async def command(
     path: Path,
     scope: str | None,
     per_user: bool,
+    exclude: tuple[str, ...],
     watching: bool,
     dry_run: bool,
     prune: bool,
     origin: Path | None,
+    restore_erased: bool,
     timezone: str,
     date_order: str | None,
     encoding: str,
@@ -80,7 +86,7 @@ async def command(
 
     It reads Markdown, text, exports of ChatGPT, Claude and pgrecall, the logs of Claude Code, Codex and Gemini CLI,
     the MCP memory server's file, mem0's get_all, and JSON Lines or CSV of facts and turns. Importing again adds only
-    what is new.
+    what is new. What git ignores is left out. The exit status is 3 if some records were skipped.
     """
     chosen = scope_name(scope) if scope else None
     _check_options(path, url, key, prune=prune, watching=watching, dry_run=dry_run)
@@ -89,7 +95,7 @@ async def command(
     usual = chosen or repository.scope() or "global"
     times, kept = Times(ZoneInfo(timezone), date_order), set[str]()
 
-    async def load(service: Service | None, files: list[File], changed: list[File], report: Report) -> bool:
+    async def load(service: Service | None, files: list[File], changed: list[File], report: Report) -> int:
         scopes, reading = [usual], [replace(file, encoding=encoding) for file in changed]
         kept.intersection_update({file.path for file in files} - {file.path for file in changed})
         with progress_bars() as progress:
@@ -100,11 +106,21 @@ async def command(
             )
             async with connecting as destination:
                 importer = Importer(
-                    destination, scopes[0], _origin(path, origin), times, dry_run, report, per_user, kept=kept
+                    destination,
+                    scopes[0],
+                    _origin(path, origin),
+                    times,
+                    dry_run,
+                    report,
+                    per_user,
+                    bool(chosen),
+                    restore_erased,
+                    kept=kept,
                 )
                 if len(files) == len(reading) == 1 and is_snapshot(reading[0]):
                     scopes[:] = await load_snapshot(importer, next(_with_progress(reading, progress)), chosen)
                 else:
+                    await importer.recognise([replace(file, encoding=encoding) for file in files])
                     await importer.load(_with_progress(reading, progress))
                     scopes[:] = sorted(importer.scopes) or scopes
                 if prune:
@@ -113,24 +129,30 @@ async def command(
         return _tell(report, scopes, advice, dry_run=dry_run, as_json=as_json)
 
     first = Report()
-    found = find_files(path, first.left_out)
+    found = find_files(path, first.left_out, exclude)
+    found = with_growing_marked(found) if watching else found
     if not (found or prune or watching):
         raise InvalidArgument(f"{path} holds no Markdown, text, JSON or CSV files. {_left_out(first)}".strip())
     async with nullcontext() if url else ready_service() as service:
-        succeeded = await load(service, found, found, first)
+        status = await load(service, found, found, first)
         if watching:
-            await _watch_until_stopped(path, found, lambda files, changed: load(service, files, changed, Report()))
-    if not (succeeded or watching):
-        raise click.exceptions.Exit(1)
+            await _watch_until_stopped(
+                path, exclude, found, lambda files, changed: load(service, files, changed, Report())
+            )
+    if status and not watching:
+        raise click.exceptions.Exit(status)
 
 
 async def _watch_until_stopped(
-    folder: Path, imported: list[File], load: Callable[[list[File], list[File]], Awaitable[object]]
+    folder: Path,
+    excluded: Sequence[str],
+    imported: list[File],
+    load: Callable[[list[File], list[File]], Awaitable[object]],
 ) -> None:
     def warn(outage: str) -> None:
         say(f"Waiting to try again: {outage}", err=True, fg="yellow")
 
-    watcher = asyncio.create_task(watch(folder.resolve(), imported, load, warn))
+    watcher = asyncio.create_task(watch(folder.absolute(), excluded, imported, load, warn))
     for stop in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(stop, watcher.cancel)
     say(f"Watching {folder}. Ctrl-C stops it.", err=True)
@@ -138,8 +160,8 @@ async def _watch_until_stopped(
         await watcher
 
 
-def _tell(report: Report, scopes: list[str], advice: str | None, *, dry_run: bool, as_json: bool) -> bool:
-    """Returns whether the import succeeded."""
+def _tell(report: Report, scopes: list[str], advice: str | None, *, dry_run: bool, as_json: bool) -> int:
+    """Returns the exit status."""
     succeeded = report.succeeded or not report.skips
     if as_json:
         print_json({"ok": succeeded, "scope": ",".join(scopes), "dryRun": dry_run, **report.as_dict()})
@@ -148,7 +170,7 @@ def _tell(report: Report, scopes: list[str], advice: str | None, *, dry_run: boo
         _show(report, named, dry_run)
     if advice:
         say(advice, err=as_json, fg="yellow")
-    return succeeded
+    return _FAILED if not succeeded else _SOME_SKIPPED if report.skips else 0
 
 
 def _covering(scopes: list[str]) -> str:
@@ -228,6 +250,8 @@ def _show(report: Report, scope: str, dry_run: bool) -> None:
     for path in report.pruned:
         say(f"{'Would retire' if dry_run else 'Retired'} {path}")
     counts = [f"{report.outcomes[name]} {name}" for name in ("added", "updated", "unchanged", "skipped")]
+    counts += [f"{erased} erased earlier"] if (erased := report.outcomes["erased"]) else []
     counts += [f"{len(report.pruned)} retired"] if report.pruned else []
     turns = f" New turns: {report.turns}." if report.turns else ""
+    turns += f" Turns erased earlier: {report.erased_turns}." if report.erased_turns else ""
     say(f"{scope}: {', '.join(counts)}.{turns}{' This was a dry run: nothing changed.' if dry_run else ''}")

@@ -11,7 +11,7 @@ import unicodedata
 import zipfile
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -20,6 +20,7 @@ from typing import IO
 
 from pgrecall.errors import InvalidArgument, TooLarge
 from pgrecall.operations.contract.arguments import MIB
+from pgrecall.transfer import ignoring
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -59,6 +60,8 @@ class File:
     encoding: str = "utf-8-sig"
     on_read: Callable[[int], object] = lambda position: None
     stamp: tuple[int, ...] = ()  # Differs once a file on disk has changed.
+    modified_at: float = 0
+    may_grow: bool = False  # A last line with no line break may be only half written.
 
     @property
     def suffix(self) -> str:
@@ -128,13 +131,13 @@ class _ProgressReader(io.RawIOBase):
         return len(chunk)
 
 
-def find_files(root: Path, left_out: Counter[str] | None = None) -> list[File]:
+def find_files(root: Path, left_out: Counter[str] | None = None, excluded: Sequence[str] = ()) -> list[File]:
     """The one file, or a folder's or a zip's in order of path. Others are counted in `left_out`, by type."""
     left_out = Counter() if left_out is None else left_out
     if root.is_dir():
-        files = _walk(root, left_out)
+        files = _walk(root, left_out, excluded)
     elif root.suffix.lower() == ".zip" or (root.is_file() and not root.suffix and zipfile.is_zipfile(root)):
-        files = _unzip(root, left_out)
+        files = _unzip(root, left_out, excluded)
     elif refusal := _NOT_TEXT.get(_suffix(root)):
         return [_refused(root.name, refusal)]
     else:
@@ -160,8 +163,8 @@ def _type_name(suffix: str) -> str:
     return suffix.encode(errors="replace").decode() or "no extension"
 
 
-def _walk(root: Path, left_out: Counter[str]) -> Iterator[File]:
-    real_root = root.resolve()
+def _walk(root: Path, left_out: Counter[str], excluded: Sequence[str]) -> Iterator[File]:
+    real_root, ignored = root.resolve(), ignoring.Ignored.on_disk(root, excluded)
     folders = [root]
     while folders:
         folder = folders.pop()
@@ -179,6 +182,8 @@ def _walk(root: Path, left_out: Counter[str]) -> Iterator[File]:
             links_to_folder = entry.is_symlink() and os.path.isdir(file)  # noqa: PTH112 (Path's can raise)
             if entry.name.startswith("."):
                 left_out[_HIDDEN] += 1
+            elif reason := ignored.why(PurePath(path), is_folder=entry.is_dir(follow_symlinks=False)):
+                left_out[reason] += 1
             elif entry.name in working_files:
                 left_out[_WORKING] += 1
             elif entry.is_dir(follow_symlinks=False):
@@ -226,10 +231,11 @@ def _on_disk(path: str, file: Path) -> File:
         return _refused(path, "has a name that is not UTF-8. Rename it")
     if not stat.S_ISREG(status.st_mode):
         return _refused(path, "is not a regular file")
-    return File(path, status.st_size, lambda: file.open("rb"), stamp=(status.st_size, status.st_ctime_ns))
+    stamp = (status.st_size, status.st_ctime_ns)
+    return File(path, status.st_size, lambda: file.open("rb"), stamp=stamp, modified_at=status.st_mtime)
 
 
-def _unzip(root: Path, left_out: Counter[str]) -> Iterator[File]:
+def _unzip(root: Path, left_out: Counter[str], excluded: Sequence[str]) -> Iterator[File]:
     """Entries are read in place, and zipfile never reads more of one than its stated size."""
     try:
         archive = zipfile.ZipFile(root)
@@ -237,6 +243,18 @@ def _unzip(root: Path, left_out: Counter[str]) -> Iterator[File]:
         raise InvalidArgument(f"{root.name} cannot be opened as a zip ({error}). It may be cut short.") from error
     paths = {entry: PurePosixPath(entry.filename.replace("\\", "/")) for entry in archive.infolist()}
     working_files = _working_files_among(set(paths.values()))
+    ignore_files = {path.parent: entry for entry, path in paths.items() if path.name == ignoring.FILE}
+
+    def patterns_in(folder: PurePath) -> bytes:
+        if not (entry := ignore_files.get(PurePosixPath(folder))):
+            return b""
+        return (
+            File(entry.filename, entry.file_size, partial(archive.open, entry), encoding="latin-1")
+            .read()
+            .encode("latin-1")
+        )
+
+    ignored = ignoring.Ignored(patterns_in, excluded)
     for entry, path in paths.items():
         file = File(str(path), entry.file_size, partial(archive.open, entry))
         hidden = any(part == "__MACOSX" or (part.startswith(".") and part != "..") for part in path.parts)
@@ -244,6 +262,8 @@ def _unzip(root: Path, left_out: Counter[str]) -> Iterator[File]:
             continue
         if hidden or file.suffix not in (*_SUFFIXES, ".zip"):
             left_out[_HIDDEN if hidden else _type_name(file.suffix)] += 1
+        elif reason := ignored.why_within(path):
+            left_out[reason] += 1
         elif not working_files.isdisjoint((path, *path.parents)):
             left_out[_WORKING] += 1
         elif file.suffix == ".zip":

@@ -3,6 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
@@ -12,6 +13,8 @@ from pydantic_core import to_json
 from pgrecall.errors import InvalidArgument, RateLimited, TooLarge
 from pgrecall.operations.contract.operation import Operation
 from pgrecall.operations.import_records import MOST_RECORDS, import_records, prune_imported
+from pgrecall.operations.import_snapshot import import_snapshot
+from pgrecall.operations.match_folder import match_folder
 from pgrecall.process.threads import abandonable
 from pgrecall.remote.endpoint import Endpoint, Unreachable
 from pgrecall.service import Caller
@@ -27,6 +30,8 @@ T = TypeVar("T")
 _BYTES_PER_BATCH = 128 * 1024
 _RESUME = "What was imported is kept. Run the same command again to resume."
 _LONGEST_WAIT = 60
+# The notes by which a moved or cloned folder is recognised: how many, and the size of the largest.
+_SAMPLE, _LARGEST_SAMPLED = 40, 32 * 1024
 
 
 def batches(values: Iterable[T], content: Callable[[T], object]) -> Iterator[list[T]]:
@@ -59,10 +64,22 @@ class Importer:
     dry_run: bool
     report: Report = field(default_factory=Report)
     per_user: bool = False
+    is_scope_named: bool = True
+    restore_erased: bool = False
+    # The origins that this folder was imported from before it was moved or cloned.
+    copy_of: list[str] = field(default_factory=list)
     # Those that records were sent to.
     scopes: set[str] = field(default_factory=set)
     # Files that memory now agrees with, or may: those that could not be read or ran out of time.
     kept: set[str] = field(default_factory=set)
+
+    async def recognise(self, files: list[File]) -> None:
+        """Finds out whether the folder was imported before from another place."""
+        notes = [file for file in files if file.is_note or file.suffix == ".txt"]
+        if sample := await asyncio.to_thread(self._sample, notes):
+            asked = {"origin": self.origin, "records": sample, "total": len(notes)}
+            with suppress(TooLarge):  # The sample is one note, which will be skipped by name.
+                self.copy_of = (await self.call(match_folder, self._common() | asked))["copyOf"]
 
     async def load(self, files: Iterable[File]) -> None:
         found = (each for file in files for each in self._read(file))
@@ -70,7 +87,7 @@ class Importer:
             records = defaultdict(list)
             for _, item in batch:
                 if isinstance(item, Item):
-                    records[item.scope].append(item.record)
+                    records[item.scope].append(item.record | {"copy_of": self.copy_of or None})
             results = {scope: iter(await self._send(scope or self.scope, its)) for scope, its in records.items()}
             for path, item in batch:
                 if isinstance(item, Skip):
@@ -88,6 +105,8 @@ class Importer:
 
     async def call(self, operation: Operation[Any, Any], arguments: dict[str, Any]) -> dict[str, Any]:
         """It waits out a service's rate limit."""
+        if self.restore_erased and operation in (import_records, import_snapshot):
+            arguments = arguments | {"restore_erased": True}
         while isinstance(self.destination, Endpoint):
             try:
                 return await abandonable(partial(self.destination.call, operation.name, arguments))
@@ -98,8 +117,23 @@ class Importer:
         reply: dict[str, Any] = (await operation(self.destination, arguments)).as_dict()
         return reply
 
+    def _sample(self, notes: list[File]) -> list[dict[str, Any]]:
+        small = [note for note in notes if note.size <= _LARGEST_SAMPLED] or sorted(notes, key=lambda note: note.size)[
+            :1
+        ]
+        records = []
+        for note in small[:: len(small) // _SAMPLE + 1]:
+            with suppress(InvalidArgument, TooLarge):  # Reported when the file is imported.
+                first = next(formats.read(self._source(note)), None)
+                if isinstance(first, Item) and first.record.get("origin") == self.origin:
+                    records.append(first.record)
+        return records
+
+    def _source(self, file: File) -> Source:
+        return Source(file, self.scope, self.origin, self.times, self.per_user, self.is_scope_named)
+
     def _read(self, file: File) -> Iterator[tuple[str, Item | Skip]]:
-        source = Source(file, self.scope, self.origin, self.times, self.per_user)
+        source = self._source(file)
         try:
             for found in formats.read(source):
                 yield file.path, found
@@ -125,7 +159,13 @@ class Importer:
         if result["outcome"] == "skipped":
             self.report.skip(path, item.where, result["reason"])
             return
-        self.report.count(result["outcome"], item.record["arguments"]["path"] if "turns" in result else None)
+        self.report.count(
+            result["outcome"],
+            (item.scope, item.record["arguments"]["path"]) if "turns" in item.record["arguments"] else None,
+        )
+        self.report.erased_turns += result.get("erasedTurns", 0)
+        if result["outcome"] == "added" and (placed := result.get("path")):
+            self.report.warn(path, f"Its path holds a note from elsewhere, so it is saved at {placed}.")
         self.report.turns += result.get("turns", 0)
         for ref in result.get("clashes", ()):
             self.report.skip(path, item.where, f"The turn {ref} is stored with other text, and turns never change.")

@@ -49,6 +49,7 @@ class Conversation:
     title: str | None = None
     where: str | None = None
     options: dict[str, Any] = field(default_factory=dict)
+    scope: str | None = None
     _turns: list[dict[str, Any]] = field(default_factory=list)
     _characters: int = 0
 
@@ -70,7 +71,9 @@ class Conversation:
         if self._turns:
             title = self.title and storable(self.title[:_LONGEST_TITLE])
             arguments = {"path": self.path, "title": title, "turns": self._turns}
-            yield Item(self.where, {"operation": "save_conversation", "arguments": arguments, **self.options})
+            yield Item(
+                self.where, {"operation": "save_conversation", "arguments": arguments, **self.options}, self.scope
+            )
             self._turns, self._characters = [], 0
             self.options.pop("refs", None)
 

@@ -11,12 +11,13 @@ _MOST_LISTED = 10_000
 class Report:
     outcomes: Counter[str] = field(default_factory=Counter)
     turns: int = 0
+    erased_turns: int = 0
     warned: int = 0
     skips: list[dict[str, str]] = field(default_factory=list)
     warnings: list[dict[str, str]] = field(default_factory=list)
     left_out: Counter[str] = field(default_factory=Counter)  # Files by type, and parts of chats by kind.
     pruned: list[str] = field(default_factory=list)
-    _conversations: dict[str, str] = field(default_factory=dict)
+    _conversations: dict[tuple[str | None, str], str] = field(default_factory=dict)
 
     def skip(self, file: str, where: str | None, reason: str) -> None:
         self.outcomes["skipped"] += 1
@@ -28,13 +29,14 @@ class Report:
         if len(self.warnings) < _MOST_LISTED:
             self.warnings.append({"file": file, "reason": reason})
 
-    def count(self, outcome: str, conversation: str | None = None) -> None:
+    def count(self, outcome: str, conversation: tuple[str | None, str] | None = None) -> None:
         """A conversation counts once, in however many parts it was sent."""
         if conversation:
             before = self._conversations.get(conversation)
-            if before in ("added", "updated"):
+            if before in ("added", "updated") or (before and outcome == "erased"):
                 return
-            self.outcomes["unchanged"] -= before == "unchanged"
+            if before:
+                self.outcomes[before] -= 1
             outcome = self._conversations[conversation] = "updated" if before and outcome == "added" else outcome
         self.outcomes[outcome] += 1
 
@@ -43,7 +45,12 @@ class Report:
         return self.outcomes.total() > self.outcomes["skipped"] or bool(self.pruned)
 
     def as_dict(self) -> dict[str, Any]:
-        counts = {name: self.outcomes[name] for name in ("added", "updated", "unchanged", "skipped")}
-        counts |= {"turns": self.turns, "retired": len(self.pruned), "warned": self.warned}
+        counts = {name: self.outcomes[name] for name in ("added", "updated", "unchanged", "skipped", "erased")}
+        counts |= {
+            "turns": self.turns,
+            "erasedTurns": self.erased_turns,
+            "retired": len(self.pruned),
+            "warned": self.warned,
+        }
         left_out = dict(self.left_out.most_common())
         return {**counts, "pruned": self.pruned, "skips": self.skips, "warnings": self.warnings, "leftOut": left_out}

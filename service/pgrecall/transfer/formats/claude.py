@@ -64,9 +64,17 @@ def read(source: Source) -> Found:
                 source.left_out.update(blocks_left_out(message.content, "voice_note"))
             except InvalidArgument as error:
                 yield Skip(where, f"A message was left out. {error.message}")
-        yield from Conversation(f"claude/{chat.uuid}", chat.name, where, {"may_copy": True}).whole(turns)
+        scope = source.scope_of(_account(record))
+        yield from Conversation(f"claude/{chat.uuid}", chat.name, where, {"may_copy": True}, scope).whole(turns)
 
+    # An organisation's export has the chats of all its members.
+    source.require_apart(values_in(source.file.without_progress()), _account, most_unasked=1)
     return each_record(values_in(source.file), read_chat)
+
+
+def _account(chat: dict[str, Any]) -> str | None:
+    account = chat.get("account")
+    return str(account.get("uuid") or "") if isinstance(account, dict) else None
 
 
 def _extras(message: _Message) -> Iterator[object]:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -13,16 +14,17 @@ from typing import Any
 from pgrecall.access.scopes import scope_name
 from pgrecall.errors import InvalidArgument, TooLarge
 from pgrecall.transfer.files import File
-from pgrecall.transfer.formats.source import Source, each_record, text_blocks
+from pgrecall.transfer.formats.source import Source, each_record, text_blocks, user_id_in
 from pgrecall.transfer.items import Conversation, Found, Refs, Skip, statement
 from pgrecall.transfer.json_values import Value, values_in
 
 Reader = Callable[[File], Iterator[Value | Skip]]
 
 _STATEMENT = ("subject", "predicate", "object", "statement", "ended", "add", "via")
-_FIELDS = (*_STATEMENT, "at", "speaker", "text", "ref", "path", "title", "scope", "paths")
+_FIELDS = (*_STATEMENT, "at", "speaker", "text", "ref", "path", "title", "scope", "paths", "user_id")
 _OTHER_NAMES = {
     "value": "object",
+    "userid": "user_id",
     "role": "speaker",
     "content": "text",
     "conversation": "path",
@@ -44,51 +46,57 @@ def recognises(record: dict[str, Any]) -> bool:
 
 
 def read(source: Source, values: Reader = values_in) -> Found:
+    source.require_apart(values(source.file.without_progress()), user_id_in)
     source = replace(source, times=source.times.settled_by(_written_times(source, values)))
-    last_lines, refs = _last_lines(source, values), Refs()
-    conversations: dict[str, Conversation] = {}
+    last_lines, refs = _last_lines(source, values), defaultdict[str | None, Refs](Refs)
+    conversations: dict[tuple[str | None, str], Conversation] = {}
 
     @lru_cache(_OPEN_CONVERSATIONS)
-    def refs_at(path: str, instant: float) -> Refs:
+    def refs_at(scope: str | None, path: str, instant: float) -> Refs:
         """Dated turns are counted among those of their instant, so a long file need not remember them all."""
         return Refs()
 
     @lru_cache(_RECENT_REFS)
-    def first_text(path: str, ref: str) -> dict[str, int]:
+    def first_text(scope: str | None, path: str, ref: str) -> dict[str, int]:
         """Two texts under one ref would cost all the turns that are sent with them."""
         return {}
 
-    def new_ref(path: str, turn: dict[str, Any]) -> str:
+    def new_ref(scope: str | None, path: str, turn: dict[str, Any]) -> str:
         instant = turn["at"] and datetime.fromisoformat(turn["at"]).timestamp()
-        return (refs_at(path, instant) if instant else refs).of(path, turn["speaker"], turn["text"], instant)
+        return (refs_at(scope, path, instant) if instant else refs[scope]).of(
+            path, turn["speaker"], turn["text"], instant
+        )
 
     def read_line(where: str, record: dict[str, Any]) -> Found:
         line = _fields(source, record)
+        scope = line["scope"]
         if _is_statement(line):
             arguments = {name: line[name] for name in (*_STATEMENT, "at", "paths") if name in line}
             if isinstance(metadata := record.get("metadata"), dict):
                 arguments["metadata"] = metadata
             if "subject" not in line:
-                yield statement(where, arguments)
+                yield statement(where, arguments, scope)
             elif _adds(line):
                 # Under the file's own origin it would pass for the file's last value of the fact.
-                yield statement(where, arguments, origin=f"{source.origin}/{source.file.path}#added")
+                yield statement(where, arguments, scope, origin=f"{source.origin}/{source.file.path}#added")
             else:
                 overtaken = last_lines.get(_key(line), where) != where
-                yield statement(where, arguments, origin=f"{source.origin}/{source.file.path}", overtaken=overtaken)
+                yield statement(
+                    where, arguments, scope, origin=f"{source.origin}/{source.file.path}", overtaken=overtaken
+                )
             return
         if "text" not in line:
             raise InvalidArgument("This turn has no text.")
         path = line.get("path") or source.file.path.removesuffix(source.file.suffix)
-        if path not in conversations and len(conversations) == _OPEN_CONVERSATIONS:
+        if (scope, path) not in conversations and len(conversations) == _OPEN_CONVERSATIONS:
             yield from conversations.pop(next(iter(conversations))).flush()
-        conversation = conversations.setdefault(path, Conversation(path, where=where))
+        conversation = conversations.setdefault((scope, path), Conversation(path, where=where, scope=scope))
         conversation.title = line.get("title", conversation.title)
         turn = {name: line.get(name) for name in ("speaker", "text", "at")}
         digest = hash(turn["text"])
-        if "ref" in line and first_text(path, line["ref"].strip()).setdefault("digest", digest) != digest:
+        if "ref" in line and first_text(scope, path, line["ref"].strip()).setdefault("digest", digest) != digest:
             raise InvalidArgument(f"An earlier turn has the ref {line['ref'][:60]} and other text. Give it its own.")
-        yield from conversation.add({**turn, "ref": line.get("ref") or new_ref(path, turn)}, where)
+        yield from conversation.add({**turn, "ref": line.get("ref") or new_ref(scope, path, turn)}, where)
 
     yield from each_record(values(source.file), read_line)
     for conversation in conversations.values():
@@ -118,8 +126,10 @@ def _fields(source: Source, record: dict[str, Any]) -> dict[str, Any]:
                 raise InvalidArgument(f"Two fields are both the {name}. Rename one.")
             line[name] = str(value).lower() if isinstance(value, bool) else str(value)
     # Quietly putting it elsewhere could show it to agents that should not read it.
-    if "scope" in line and scope_name(line["scope"]) != source.scope:
+    scope = source.scope_of(user_id_in(record))
+    if "scope" in line and scope_name(line["scope"]) != (scope or source.scope):
         raise InvalidArgument(f"It is for {scope_name(line['scope'])}. Import it with that --scope.")
+    line["scope"] = scope
     if "at" in line:
         line["at"] = source.times.iso(line["at"])
     return line
@@ -136,7 +146,8 @@ def _adds(line: dict[str, Any]) -> bool:
 
 
 def _key(line: dict[str, Any]) -> int:
-    return hash((line["subject"].strip().casefold(), line.get("predicate", "").strip().casefold(), line.get("at")))
+    subject, predicate = (line.get(name, "").strip().casefold() for name in ("subject", "predicate"))
+    return hash((line["scope"], subject, predicate, line.get("at")))
 
 
 def _last_lines(source: Source, values: Reader) -> dict[int, str]:

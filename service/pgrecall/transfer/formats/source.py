@@ -1,5 +1,6 @@
 """A file that is being imported, and how its records are visited."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -8,6 +9,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from pgrecall.access.scopes import user_scope
 from pgrecall.errors import InvalidArgument, TooLarge
 from pgrecall.text.dates import Times
 from pgrecall.transfer.files import File
@@ -16,6 +18,7 @@ from pgrecall.transfer.json_values import Value
 
 Model = TypeVar("Model", bound=BaseModel)
 
+_USER_ID = re.compile(r"\s*user[ _-]?id\s*", re.IGNORECASE)
 _TEXT_BLOCKS = ("text", "input_text", "output_text")
 _OTHER_BLOCKS = {
     **dict.fromkeys(("tool_use", "tool_result"), "tool calls and results"),
@@ -31,6 +34,7 @@ class Source:
     origin: str
     times: Times
     per_user: bool = False
+    is_scope_named: bool = True
     # Filled in as the file is read.
     left_out: Counter[str] = field(default_factory=Counter)
     warnings: list[str] = field(default_factory=list)
@@ -38,6 +42,34 @@ class Source:
     @property
     def stem(self) -> str:
         return PurePosixPath(self.file.path.removesuffix(".zst")).stem
+
+    def require_apart(
+        self, records: Iterable[Value | Skip], user_of: Callable[[dict[str, Any]], str | None], *, most_unasked: int = 0
+    ) -> None:
+        """Refuses a file whose users' memory would go where others read it, unless a project's scope was named."""
+        if self.per_user or (self.is_scope_named and self.scope.startswith("project:")):
+            return
+        users = set()
+        for value in _until_broken(records):
+            if not isinstance(value, Skip) and isinstance(value[1], dict) and (user := user_of(value[1])):
+                users.add(user)
+            if len(users) > (1 if self.is_scope_named else most_unasked):
+                raise InvalidArgument(
+                    f"It holds users' own memory, which all who read {self.scope} would see. "
+                    "Give --per-user to keep each user's apart, or name a project's --scope to share it."
+                )
+
+    def scope_of(self, user: str | None) -> str | None:
+        """None stands for the import's own scope."""
+        if self.per_user and not user and self.scope == "global":
+            raise InvalidArgument("It has no user_id, and may be private. Name a --scope other than global for it.")
+        return user_scope(user) if self.per_user and user else None
+
+
+def user_id_in(record: dict[str, Any]) -> str | None:
+    """As it is written: trimming it could give two users one scope."""
+    given = (value for name, value in record.items() if _USER_ID.fullmatch(name) and value is not None)
+    return next((str(value) for value in given if str(value).strip()), None)
 
 
 def each_record(values: Iterable[Value | Skip], read: Callable[[str, dict[str, Any]], Found]) -> Found:

@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Iterator
-from itertools import chain, islice, tee
+from itertools import chain, islice, takewhile, tee
 
 from pgrecall.errors import InvalidArgument
 from pgrecall.transfer.files import File
@@ -20,6 +20,8 @@ def rows_in(file: File) -> Iterator[Value | Skip]:
     with file.open() as text:
         lines = iter(lambda: text.readline(4 * _LONGEST_LINE), "")
         above, delimiter, header = _find_header(lines, file)
+        if file.may_grow:
+            lines = takewhile(lambda line: line.endswith("\n"), lines)
         names = [column_name(cell) for cell in header]
         if twice := [name for name in names if name and names.count(name) > 1]:
             raise InvalidArgument(f"Two columns are both the {twice[0]}. Rename one.")

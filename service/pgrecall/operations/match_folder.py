@@ -1,0 +1,44 @@
+"""Tells `pgrecall import` whether a folder was imported before from another place."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from pgrecall.database.calls import as_jsonb, private_call
+from pgrecall.errors import InvalidArgument, TooLarge
+from pgrecall.operations.contract.operation import operation
+from pgrecall.operations.contract.replies import Reply
+from pgrecall.operations.import_records import Origin, Record, RecordsArguments, parameters_of
+from pgrecall.process import threads
+from pgrecall.service import Caller
+
+_MATCH = private_call("SELECT * FROM memory_private.match_folder(:agent, :scope, :origin, :sample, :total)")
+
+
+class MatchArguments(RecordsArguments):
+    origin: Origin
+    total: Annotated[int, Field(ge=0, lt=2**31)]
+    """How many notes the folder has. `records` is a sample of them."""
+
+
+class MatchReply(Reply):
+    copy_of: list[str]
+    """Pass it on in each of the folder's records."""
+
+
+@operation("write")
+async def match_folder(caller: Caller, arguments: MatchArguments) -> MatchReply:
+    """Find the origins of which a folder is a moved or cloned copy. It changes nothing."""
+    sample = await threads.CUTTING.run(lambda: list(_readable(arguments.records)))
+    asked = {"agent": caller.name, "scope": arguments.scope, "origin": arguments.origin, "total": arguments.total}
+    found = await caller.database.rows(_MATCH, **asked, sample=as_jsonb(sample))
+    return MatchReply(copy_of=[digest for (digest,) in found])
+
+
+def _readable(records: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    for sent in records:
+        with suppress(InvalidArgument, TooLarge):  # import_records says what is wrong with it.
+            record = Record.parse(sent)
+            yield parameters_of(record) | {"refs": record.refs}
