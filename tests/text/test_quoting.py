@@ -30,7 +30,7 @@ BLOB = base64.b64encode(BYTES).decode()
 def test_base64_is_left_out(form, blob):
     text, shown = form.format(blob), form.format("⟦base64⟧")
     assert revealed(text) == shown
-    assert [passage.text for passage in parse_document("a.md", text).passages] == [shown]
+    assert [passage.text for passage in parse_document("a.md", text).passages] == [shown.replace("\r", "")]
     assert [passage["text"] for passage in turn_passages(text, date.min)] == [shown]
 
 

@@ -33,7 +33,8 @@ _LINK_COMMENT = re.compile(r"^ {0,3}\[([^\[\]\n]{1,999})\]: ?(?:#|<>)(?!\S)(.*)"
 # Whichever opens first holds the other: code in a comment is hidden, and a comment in code is not.
 _COMMENT_OR_CODE = re.compile(
     r"<!--.*?(?:-->|\Z)|(?<!\S)%%.+?%%|\\[\\`]"
-    r"|^[ \t]*+(?P<fence>`{3,40}+(?![^\n`]*+`)|~{3,40}+)[^\n]*+\n(?P<fenced>.*?)(?:^[ \t]*+(?P=fence)[`~]*+[ \t\r]*+$|\Z)"
+    r"|^[ \t]*+(?P<fence>`{3,40}+(?![^\n`]*+`)|~{3,40}+)[^\n]*+\n"
+    r"(?P<fenced>.*?)(?:^[ \t]*+(?P=fence)[`~]*+[ \t\r]*+$|\Z)"
     r"|(?P<ticks>`++)(?P<inline>[^\n]{1,1000}?)(?<!`)(?P=ticks)(?!`)|`++",
     re.DOTALL | re.MULTILINE,
 )

@@ -83,7 +83,7 @@ async def _events(folder: Path) -> AsyncGenerator[bool]:
                         break
                     yield is_first or any(_matters(path, real) for path in paths)
                     is_first = False
-        except (WatchfilesRustInternalError, FileNotFoundError):
+        except* (WatchfilesRustInternalError, FileNotFoundError):
             # The first is raised for a name that is not UTF-8. The next comparison reports the file.
             await asyncio.sleep(_RETRY_SECONDS)
         if _identity(folder):
