@@ -13,7 +13,7 @@ DECLARE
         export_lines, export_current, list_reads, last_changes, save_feed_position, load_feed_position}';
     -- These also forbid sequential scans, since a plan made while the tables were empty must still be good.
     by_index CONSTANT regproc[] := '{
-        count_pending, link_vectors, claim_text_batch, claim_turns, finish_turns, erase_memory, erase_scope, prune_path,
+        count_pending, link_vectors, claim_text_batch, claim_turns, finish_turns, erase_memory, erase_scope, prune_path, match_folder,
         expire_turns, claim_pair, finish_pair, pin_memory, log_reads, set_retired, settle_conflict, change_many, undo_review,
         get_overview, list_memories, count_memories, list_reviews, memory_status, text_samples, read_memory, inspect_memory,
         whole_id, closest_subjects, whats_new}';

@@ -299,5 +299,7 @@ INSERT INTO jobs (scope_id, kind, last_id)
 SELECT id, 'rebuild_text', nextval('memories_id_seq') FROM scopes
 WHERE id IN (SELECT scope_id FROM passages WHERE has_relations AND kind IN ('fact', 'entry')
              UNION SELECT scope_id FROM memories WHERE expires_at IS NOT NULL
-             UNION SELECT scope_id FROM documents WHERE markdown ~* 'super[sc]eded|deprecated|obsolete|replaced')
+             UNION SELECT scope_id FROM documents WHERE markdown ~* 'super[sc]eded|deprecated|obsolete|replaced'
+             -- And it takes base64 out of the index, and tells a comment from code.
+             UNION SELECT scope_id FROM passages WHERE text ~ ';base64,|[A-Za-z0-9+/_-]{60}|<!--|%%')
 ON CONFLICT ON CONSTRAINT jobs_pkey DO UPDATE SET (due_at, done_through, last_id) = (now(), 0, excluded.last_id);

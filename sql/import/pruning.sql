@@ -43,7 +43,7 @@ BEGIN
     RETURN QUERY
     SELECT DISTINCT p.path FROM sources JOIN memories AS m USING (scope_id, id) JOIN paths AS p USING (scope_id, series_id)
     WHERE (scope_id, origin) = (in_scope, origin_digest(agent, origin_name)) AND owned
-      AND p.series_id NOT IN (SELECT series_id FROM unnest(kept) AS wanted, path_at(in_scope, wanted))
+      AND p.series_id NOT IN (SELECT series_id FROM unnest(kept) AS wanted, places_of(in_scope, wanted))
       AND CASE m.kind
           WHEN 'turn' THEN NOT (SELECT retired FROM cached(m.scope_id, m.id))
           -- A version that an agent has saved over is history already, and the note is the agent's.

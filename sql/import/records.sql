@@ -165,6 +165,7 @@ DECLARE
     agent CONSTANT agents := caller(as_agent);
     its_origin CONSTANT bytea := origin_digest(agent, origin);
     write write;
+    wanted CONSTANT text := sent ->> 'path';
     result jsonb;
 BEGIN
     IF dry_run THEN
@@ -181,7 +182,10 @@ BEGIN
         result := import_record(as_agent, scope, origin, sent || '{"restore_erased": true}', dry_run => true);
         PERFORM drop_if_unused(write.scope_id);
         RETURN CASE WHEN result ->> 'outcome' = 'unchanged' THEN result ELSE '{"outcome": "erased"}' END;
-    ELSIF sent ? 'markdown' OR jsonb_typeof(sent -> 'refs') = 'array' THEN
+    ELSIF wanted IS NOT NULL THEN
+        sent := sent || jsonb_build_object('path', place_note(write, its_origin, sent));
+    END IF;
+    IF sent ? 'markdown' OR jsonb_typeof(sent -> 'refs') = 'array' THEN
         PERFORM vacate_path(write, its_origin, sent ->> 'path',
                             CASE WHEN sent ? 'markdown' THEN 'document' ELSE 'conversation' END::kind);
     END IF;
@@ -191,7 +195,7 @@ BEGIN
         WHEN sent ->> 'subject' IS NOT NULL THEN import_fact(write, its_origin, sent)
         ELSE import_entry(write, its_origin, sent) END;
     PERFORM drop_if_unused(write.scope_id) WHERE result ->> 'outcome' = 'erased';
-    RETURN result;
+    RETURN result || jsonb_build_object('path', nullif(sent ->> 'path', wanted));
 END $$;
 
 -- A batch is refused before it is read, even if it turns out to hold nothing to save.

@@ -35,7 +35,7 @@ BEGIN
              THEN keyed_mark('timed', scope, speaker, words, extract(epoch FROM (turn ->> 'at')::timestamptz)::text) END,
         -- Its file may be renamed, but short words under the same ref may well be another conversation's.
         CASE WHEN turn ->> 'ref' IS NOT NULL
-             THEN keyed_mark('ref', scope, speaker, words, turn ->> 'ref', CASE WHEN length(words) < 40 THEN path END) END,
+             THEN keyed_mark('ref', scope, speaker, words, turn ->> 'ref', CASE WHEN length(words) < 40 THEN regexp_replace(path, '~\d{1,6}$', '') END) END,
         -- A hook and a log share neither, and the log may hold one reply as several records. See import/capture.sql.
         CASE WHEN by_coding_agent THEN keyed_mark('captured', scope, path, speaker, words) END,
         CASE WHEN by_coding_agent AND speaker = 'Assistant' AND turn ->> 'prompt_id' IS NOT NULL

@@ -53,14 +53,15 @@ def test_import_reports_what_it_did_and_repeats_nothing(deployment, tmp_path):
     (tmp_path / "pets.md").write_text("# Pets\n\nOur puppy chewed the sofa.\n")
     (tmp_path / "tax.md").write_text("The return is due in April.\n")
     (tmp_path / "broken.md").write_bytes(b"Caf\xe9 \x00\x81")
-    first = json.loads(deployment.run("import", tmp_path, "--json").stdout)
+    first = json.loads(deployment.run("import", tmp_path, "--json", succeeds=False).stdout)
     assert (first["added"], [skip["file"] for skip in first["skips"]]) == (2, ["broken.md"])
     reply = json.loads(deployment.run("search", "dog", "-k", "1", "--json").stdout)
     assert (reply["hits"][0]["notePath"], reply["index"]) == ("pets.md", {"stale": False})
 
     (tmp_path / "pets.md").write_bytes(b"\xef\xbb\xbf# Pets\r\n\r\nOur puppy chewed the sofa.\r\n")
     (tmp_path / "tax.md").write_text("The return is due in May.\n")
-    assert "0 added, 1 updated, 1 unchanged, 1 skipped" in deployment.run("import", tmp_path).stdout
+    again = deployment.run("import", tmp_path, succeeds=False)
+    assert "0 added, 1 updated, 1 unchanged, 1 skipped" in again.stdout and again.returncode == 3
 
 
 @pytest.mark.parametrize(

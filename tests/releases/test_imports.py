@@ -92,13 +92,15 @@ def test_a_folder_is_unchanged_and_is_still_pruned(cluster_url, deployment, pgre
         def load(*flags):
             return pgrecall("import", folder, "--scope", SCOPE, *flags, database_url=url)
 
-        assert counts(load("--prune")) == {"added": 1, "unchanged": 8}
+        # 0.1.0 did not record that this folder gave found.md too, so it is now saved beside the other folder's.
+        beside = ["found.md~2"] if name == "0.1.0" else []
+        assert counts(load("--prune")) == {"added": 1 + len(beside), "unchanged": 8 - len(beside)}
         write("vault/mem0.jsonl", json.dumps({"id": "m1", "memory": "Likes tea"}))
         for file in files:
             if file.suffix == ".md":
                 file.unlink()
         report = load("--prune")
-        assert (report["pruned"], report["updated"]) == (["chat.md", "edited.md", "pruned.md"], 1)
+        assert (report["pruned"], report["updated"]) == (["chat.md", "edited.md", *beside, "pruned.md"], 1)
 
 
 def test_an_upgrade_remembers_that_a_file_last_said_something_now_erased(cluster_url, pgrecall, write, tmp_path):

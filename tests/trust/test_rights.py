@@ -10,6 +10,7 @@ from tests.support.deployment import unique
 ON_MEMORY = [operation for operation in OVER_HTTP if operation not in ADMIN]
 IMPORT_EXAMPLES = {
     "import_records": {"records": []},
+    "match_folder": {"origin": "/notes", "records": [], "total": 0},
     "prune_imported": {"origin": "/notes", "keep": []},
     "import_snapshot": {"writers": [{"name": "newcomer"}], "memories": []},
 }

@@ -16,6 +16,7 @@ from pgrecall.operations.list_reviews import list_reviews
 from pgrecall.operations.list_rules import list_rules
 from pgrecall.operations.manage_agents import add_agent, grant_agent, list_agents, revoke_agent
 from pgrecall.operations.manage_keys import issue_key, list_keys, revoke_key
+from pgrecall.operations.match_folder import match_folder
 from pgrecall.operations.memory_status import memory_status
 from pgrecall.operations.pin_memory import pin_memory
 from pgrecall.operations.read_memory import read_memory
@@ -59,7 +60,7 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
 )
 
 # What `pgrecall import` calls. They are served over HTTP, and not offered to agents as tools.
-IMPORTS: tuple[Operation[Any, Any], ...] = (import_records, prune_imported, import_snapshot)
+IMPORTS: tuple[Operation[Any, Any], ...] = (import_records, match_folder, prune_imported, import_snapshot)
 
 # What `pgrecall hook` calls.
 HOOKS: tuple[Operation[Any, Any], ...] = (recall_unasked, recall_for_files)

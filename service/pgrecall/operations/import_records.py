@@ -53,6 +53,8 @@ class Record(Arguments):
     arguments: dict[str, Any]
     origin: Origin | None = None
     """Where it came from: a note's folder, a fact's file, or an entry's own id."""
+    copy_of: Annotated[list[Annotated[str, Field(pattern="^[0-9a-f]{64}$")]], Field(max_length=20)] | None = None
+    """What match_folder said of that folder."""
     overtaken: bool = False
     """A later record gives this fact another value for the same time."""
     refs: list[Label] | None = None
@@ -67,6 +69,8 @@ class Result(Part):
     outcome: Literal["added", "updated", "unchanged", "erased", "skipped"]
     """erased: it was erased here, and stays so."""
     reason: str | None = None
+    path: str | None = None
+    """Where the note is, if its own path holds one from elsewhere."""
     timed_out: bool | None = None
     """It was skipped through no fault of its own, and may be sent again."""
     turns: int | None = None
@@ -136,14 +140,18 @@ def _prepare(sent: dict[str, Any], *, restore_erased: bool) -> dict[str, Any] | 
         record = Record.parse(sent)
         if unusable := record.arguments.keys() & {"scope", "request_id", "if_current", "replaces", "pinned"}:
             raise InvalidArgument(f"{min(unusable)} cannot be part of an imported record.")
-        parameters = _parameters(record) | {"replaced_in_file": record.overtaken, "refs": record.refs}
+        parameters = parameters_of(record) | {
+            "replaced_in_file": record.overtaken,
+            "refs": record.refs,
+            "copy_of": record.copy_of,
+        }
         parameters |= {"may_copy": record.may_copy, "sent_by": record.witness, "restore_erased": restore_erased}
     except (InvalidArgument, TooLarge) as error:
         return Result(outcome="skipped", reason=error.message)
     return {"origin": record.origin, "sent": as_jsonb(parameters)}
 
 
-def _parameters(record: Record) -> dict[str, Any]:
+def parameters_of(record: Record) -> dict[str, Any]:
     match record.operation:
         case "save_note":
             return note_parameters(NoteArguments.parse(record.arguments))

@@ -16,7 +16,7 @@ from pgrecall.operations.contract.pairs import EarlierValue, Newer
 from pgrecall.operations.contract.replies import Instant, Part, SessionDate, Title
 from pgrecall.operations.search.rows import HitRow, best_of, joined_text
 from pgrecall.text.cutting import ResolvedPhrase
-from pgrecall.text.hidden import COMMENT_OPENER, Revealed, revealed
+from pgrecall.text.hidden import Revealed, revealed, split_context
 
 # Stands for the value of a fact that records the end of one.
 ENDED = "(ended)"
@@ -118,6 +118,8 @@ def hit_from(rows: list[HitRow], best: HitRow, reason: str, text: str) -> Hit:
         for row in rows
         if row.replaced_by and row.replaced_at and row.replaced_source
     ]
+    # The metadata of a LangGraph store's item is its whole value, with the fields that were not to be indexed.
+    is_store_item = best.kind == "document" and str(best.note_path).startswith("langgraph/")
     return Hit(
         id=best.id,
         kind=best.kind,
@@ -142,7 +144,7 @@ def hit_from(rows: list[HitRow], best: HitRow, reason: str, text: str) -> Hit:
         earlier=[EarlierValue(**value) for value in best.earlier] if best.earlier else None,
         repeats=best.repeats or None,
         expires_at=best.expires_at,
-        metadata=next((row.metadata for row in rows if row.metadata), None),
+        metadata=None if is_store_item else next((row.metadata for row in rows if row.metadata), None),
         writer_conflict=best.writer_conflict and revealed(best.writer_conflict),
     )
 
@@ -235,11 +237,9 @@ def turns_of(run: list[HitRow]) -> Iterator[tuple[str, str]]:
 def _excerpt(run: list[HitRow]) -> str:
     """One that begins in the middle of a section says which."""
     first, words = run[0], joined_text(run).strip("\r\n").rstrip()
-    context = (first.context or "").removesuffix(COMMENT_OPENER)
+    context, opener = split_context(first.context or "")
     needs_heading = context and context != first.title and not words.startswith("#")
-    if first.context and first.context != context:
-        words = COMMENT_OPENER + words
-    return f"[{context}]\n{words}" if needs_heading else words
+    return f"[{context}]\n{opener}{words}" if needs_heading else opener + words
 
 
 def _explain_turns(rows: list[HitRow]) -> list[ExplainedTurn]:
