@@ -1,5 +1,5 @@
 -- Pruning retires what an origin saved and no longer has, and restores it if it comes back. It never takes what an
--- agent saved, nor restores what an agent retired.
+-- agent saved, nor restores what an agent retired, and it leaves alone what another agent has pinned.
 
 -- The versions or turns of a note that an origin saved, and a conversation's own row.
 CREATE FUNCTION owned_by(in_scope integer, series bigint, its_origin bytea)
@@ -18,7 +18,7 @@ BEGIN
     SELECT coalesce(array_agg(id) FILTER (WHERE NOT retired AND id IN (SELECT unnest(gone))), '{}'),
            coalesce(array_agg(id) FILTER (WHERE pruned AND id NOT IN (SELECT unnest(gone))), '{}')
     INTO leaving, coming_back FROM owned_by(write.scope_id, series, its_origin);
-    IF leaving || coming_back = '{}' THEN
+    IF leaving || coming_back = '{}' OR pinned_against(write.scope_id, write.writer_id, leaving || coming_back) <> '{}' THEN
         RETURN false;
     END IF;
 
@@ -48,6 +48,7 @@ BEGIN
           WHEN 'turn' THEN NOT (SELECT retired FROM cached(m.scope_id, m.id))
           -- A version that an agent has saved over is history already, and the note is the agent's.
           WHEN 'document' THEN m.id = (SELECT id FROM latest_version(m.scope_id, m.series_id)) END
+      AND pinned_against(in_scope, agent.id, ARRAY[m.id]) = '{}'
     ORDER BY 1;
 END $$;
 
@@ -68,13 +69,13 @@ BEGIN
 END $$;
 
 -- A path holds one kind. When a file changes between document and transcript, what it was is retired and moved
--- aside, unless an agent has added to it or retired it.
+-- aside, unless an agent has added to it, retired it or pinned it.
 CREATE FUNCTION vacate_path(write write, its_origin bytea, wanted text, new_kind kind)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     series CONSTANT bigint := (SELECT series_id FROM path_at(write.scope_id, wanted) WHERE kind <> new_kind);
 BEGIN
-    IF series IS NULL OR EXISTS (
+    IF series IS NULL OR pinned_against(write.scope_id, write.writer_id, ARRAY[series]) <> '{}' OR EXISTS (
         SELECT id FROM memories WHERE (scope_id, series_id) = (write.scope_id, series) AND erased_at IS NULL
         EXCEPT SELECT id FROM owned_by(write.scope_id, series, its_origin) WHERE pruned OR NOT retired OR kind = 'turn')
     THEN

@@ -16,6 +16,6 @@ CALL comment_on_columns('memory.pins', $$
     kind       fact, entry or document.
     note_path  A document's path.
     text       The fact or entry. A document's Markdown is in notes.
-    source     The agent that pinned it, or whose ruling passed the pin on to it.
+    source     The pin's owner: the agent that pinned it, or pinned what it replaced.
     at         The instant from which as_of counts the pin.
 $$);

@@ -16,6 +16,9 @@ DECLARE
 BEGIN
     IF (older.holds @> instant AND newer.holds @> instant) IS NOT TRUE THEN
         RETURN false;
+    ELSIF is_proposed(in_scope, newer_id, older_id) THEN
+        -- The pin's owner decides, or has.
+        RETURN false;
     ELSIF older.chain_id = newer.chain_id AND (
         SELECT count(DISTINCT series_id) = 1 FROM memories WHERE scope_id = in_scope AND id IN (older_id, newer_id))
     THEN
@@ -167,5 +170,7 @@ BEGIN
             'source', (SELECT name FROM agents WHERE id = m.writer_id),
             'text', CASE WHEN length(words) > longest THEN left(words, longest) || '…' ELSE words END)
         FROM memory_at(in_scope, memory) AS m,
-             (SELECT text FROM statements WHERE (scope_id, id) = (in_scope, memory)) AS said (words));
+             LATERAL (SELECT text FROM statements WHERE (scope_id, id) = (in_scope, memory)
+                      UNION ALL
+                      SELECT markdown FROM documents WHERE m.kind = 'document' AND (scope_id, id) = (in_scope, memory)) AS said (words));
 END $$;

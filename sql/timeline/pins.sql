@@ -10,3 +10,41 @@ CREATE FUNCTION is_pinned(in_scope integer, memory bigint, as_of timestamptz) RE
 BEGIN
     RETURN EXISTS (SELECT FROM memory_at(in_scope, memory) AS m, pin_in_force(in_scope, m.series_id, as_of) WHERE pinned);
 END $$;
+
+CREATE FUNCTION is_worker(agent integer) RETURNS boolean LANGUAGE sql STABLE
+RETURN EXISTS (SELECT FROM agents JOIN chat_workers USING (name) WHERE id = agent);
+
+-- A pin is its owner's and admins' to change. It is never the judge's or the distiller's, whatever their rights.
+CREATE FUNCTION may_overrule(writer integer, owner integer) RETURNS boolean LANGUAGE sql STABLE
+RETURN (writer = owner OR (SELECT is_admin FROM agents WHERE id = writer)) AND NOT is_worker(writer);
+
+-- The pinned memories that keep a writer from changing these. Besides each one's own pin, those of what it corrects count,
+-- because a correction leads the briefing with it. So do those of its repeats, which a change to it would cover.
+CREATE FUNCTION pinned_against(in_scope integer, writer integer, memory_ids bigint[], with_repeats boolean DEFAULT true)
+RETURNS bigint[] LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    instant CONSTANT timestamptz := clock_timestamp();
+BEGIN
+    IF cardinality(memory_ids) = 0 THEN
+        RETURN '{}';
+    ELSIF NOT EXISTS (SELECT FROM (SELECT DISTINCT writer_id FROM pins WHERE scope_id = in_scope AND pinned) AS owners
+                      WHERE NOT may_overrule(writer, writer_id)) THEN
+        RETURN '{}';
+    END IF;
+    RETURN ARRAY(
+        WITH RECURSIVE reached (id) AS (
+            SELECT unnest(memory_ids)
+            UNION
+            SELECT next.id FROM reached, memory_at(in_scope, reached.id) AS m, LATERAL (
+                SELECT same.id FROM repeats_of(in_scope, m.id, instant) AS same
+                WHERE with_repeats AND m.id = ANY (memory_ids) AND end_of(same.holds) > instant
+                UNION ALL
+                SELECT link.older_id FROM memories AS version, LATERAL (
+                    SELECT older_id FROM link_periods
+                    WHERE (scope_id, newer_id, relation) = (in_scope, version.id, 'corrects') AND undone_at IS NULL OFFSET 0) AS link
+                WHERE (version.scope_id, version.series_id) = (in_scope, m.series_id) AND (m.kind <> 'turn' OR version.id = m.id)
+                  AND holds(in_scope, link.older_id, instant)) AS next
+        )
+        SELECT m.id FROM reached, memory_at(in_scope, reached.id) AS m, pin_in_force(in_scope, m.series_id, NULL) AS pin
+        WHERE pin.pinned AND NOT may_overrule(writer, pin.writer_id) ORDER BY m.id);
+END $$;

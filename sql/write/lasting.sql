@@ -6,13 +6,16 @@ DECLARE
     same CONSTANT bigint[] := ARRAY(SELECT id FROM repeats_of(write.scope_id, saved.id, write.now) LIMIT 21);
     said boolean := sent ->> 'lasting';
 BEGIN
-    IF said IS NULL AND saved.saved_at = write.now THEN
+    IF saved.retired_at IS NOT NULL THEN
+        RETURN result;
+    ELSIF said IS NULL AND saved.saved_at = write.now THEN
         SELECT m.lasting INTO said
         FROM unnest(same || (memory_with(write.scope_id, result ->> 'closed_id')).id) AS earlier, memory_at(write.scope_id, earlier) AS m
         WHERE m.lasting IS NOT NULL ORDER BY m.id DESC LIMIT 1;
     END IF;
     IF said IS NOT NULL THEN
-        UPDATE memories SET lasting = said WHERE scope_id = write.scope_id AND id = ANY (saved.id || same) AND lasting IS DISTINCT FROM said;
+        UPDATE memories SET lasting = said WHERE scope_id = write.scope_id AND id = ANY (saved.id || same) AND lasting IS DISTINCT FROM said
+           AND id <> ALL (pinned_against(write.scope_id, write.writer_id, saved.id || same, with_repeats => false));
     END IF;
     RETURN result;
 END $$;

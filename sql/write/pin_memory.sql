@@ -1,25 +1,39 @@
--- Pins or unpins the series of these memories. True if that changed any.
-CREATE FUNCTION set_pins(write write, memory_ids bigint[], pin boolean, counts_from timestamptz)
+-- The guard of every change that cannot wait as a proposal.
+CREATE FUNCTION require_unpinned(write write, memory_ids bigint[], with_repeats boolean DEFAULT true) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM refuse(403, format('%1$s is pinned by %2$s, so only %2$s or an admin may do that. '
+                               'To propose a change, save the new words with `replaces`.', m.public_id, agents.name))
+    FROM memory_at(write.scope_id, (pinned_against(write.scope_id, write.writer_id, memory_ids, with_repeats))[1]) AS m,
+         pin_in_force(write.scope_id, m.series_id, NULL) AS pin, agents
+    WHERE agents.id = pin.writer_id;
+END $$;
+
+-- Pins or unpins the series of these memories. True if that changed any. The pin is the writer's, unless it has an `owner`.
+CREATE FUNCTION set_pins(write write, memory_ids bigint[], pin boolean, counts_from timestamptz, owner integer DEFAULT NULL)
 RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
     changed CONSTANT bigint[] := ARRAY(
         SELECT max(m.id) FROM unnest(memory_ids) AS wanted, memory_at(write.scope_id, wanted) AS m
         WHERE m.erased_at IS NULL AND m.kind <> 'turn' AND is_pinned(write.scope_id, wanted, NULL) <> pin
+          -- Pinning a repeat of another agent's pinned memory would give the writer a say over that one.
+          AND NOT (pin AND owner IS NULL AND pinned_against(write.scope_id, write.writer_id, ARRAY[wanted]) <> '{}')
         GROUP BY m.series_id ORDER BY 1);
 BEGIN
+    PERFORM require_unpinned(write, changed, with_repeats => false) WHERE NOT pin;
     INSERT INTO pins (scope_id, series_id, pinned, writer_id, at, saved_at)
-    SELECT write.scope_id, m.series_id, pin, write.writer_id, least(counts_from, write.now), write.now
+    SELECT write.scope_id, m.series_id, pin, coalesce(owner, write.writer_id), least(counts_from, write.now), write.now
     FROM unnest(changed) AS wanted, memory_at(write.scope_id, wanted) AS m
-    ON CONFLICT (scope_id, series_id, saved_at) DO UPDATE SET pinned = pin;
+    ON CONFLICT (scope_id, series_id, saved_at) DO UPDATE SET (pinned, writer_id) = (pin, excluded.writer_id);
     PERFORM record_changes(write, CASE WHEN pin THEN 'pin' ELSE 'unpin' END, changed);
     RETURN changed <> '{}';
 END $$;
 
--- A memory that is ruled to replace a pinned one is pinned too, unless it is a turn.
+-- A memory that is ruled to replace a pinned one is pinned too, unless it is a turn. The pin keeps its owner.
 CREATE FUNCTION inherit_pin(write write, successor bigint, outdated bigint[], counts_from timestamptz)
 RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-    PERFORM set_pins(write, ARRAY[successor], true, greatest(counts_from, min(pin.at)))
+    PERFORM set_pins(write, ARRAY[successor], true, greatest(counts_from, min(pin.at)),
+                     (array_agg(pin.writer_id ORDER BY pin.saved_at))[1])
     FROM unnest(outdated) AS wanted, memory_at(write.scope_id, wanted) AS m, pin_in_force(write.scope_id, m.series_id, NULL) AS pin,
          standing_in_series(write.scope_id, m.series_id, greatest(m.at, least(counts_from, write.now))) AS standing
     -- A pin is on a series, so an old value of a pinned fact has none to pass on.
@@ -42,7 +56,9 @@ DECLARE
     pin CONSTANT boolean := sent ->> 'pinned';
     saved CONSTANT memories := memory_with(write.scope_id, result ->> 'id');
 BEGIN
-    IF pin IS NOT NULL AND saved.id IS NOT NULL THEN
+    IF result ? 'proposed' THEN
+        RETURN result;
+    ELSIF pin IS NOT NULL AND saved.id IS NOT NULL THEN
         PERFORM set_pins(write, covered_by_pin(saved, pin), pin, CASE WHEN saved.saved_at = write.now THEN saved.at END);
     END IF;
     RETURN CASE WHEN is_pinned(write.scope_id, saved.id, NULL) THEN result || '{"pinned": true}' ELSE result END;

@@ -1,3 +1,16 @@
+-- Those sides of a ruling whose pins it needs leave from: what it outdates or hides, and both if it changes what was decided
+-- on the two before. A writer may change its own decision, and a `coexists` between two series, which bound nobody.
+CREATE FUNCTION ruled_against(write write, memory bigint, others bigint[], ruled text) RETURNS bigint[] LANGUAGE sql STABLE
+RETURN ARRAY(
+    SELECT unnest(CASE
+        WHEN ruled = 'repeats' OR one.series_id = other.series_id OR EXISTS (
+            SELECT FROM last_link(write.scope_id, memory, other.id)
+            WHERE relation NOT IN ('coexists', 'reopens', 'settles') AND writer_id <> write.writer_id
+              AND (relation, ruled) <> ('proposes', 'replaces'))
+        THEN ARRAY[one.id, other.id]
+        WHEN ruled IN ('replaces', 'corrects') THEN ARRAY[other.id] END)
+    FROM memory_at(write.scope_id, memory) AS one, unnest(others) AS wanted, memory_at(write.scope_id, wanted) AS other);
+
 -- Adds a ruling on a memory and each of the others, unless it already stands. True if it added any.
 CREATE FUNCTION rule(write write, memory bigint, others bigint[], ruled text, counts_from timestamptz)
 RETURNS boolean LANGUAGE plpgsql AS $$
@@ -10,6 +23,7 @@ BEGIN
     IF changed = '{}' THEN
         RETURN false;
     END IF;
+    PERFORM require_unpinned(write, ruled_against(write, memory, changed, ruled));
     PERFORM add_links(write, array_fill(memory, ARRAY[cardinality(changed)]), changed, ruled, counts_from);
     IF ruled = 'replaces' AND EXISTS (SELECT FROM unnest(changed) AS other WHERE is_in_circle(write.scope_id, other)) THEN
         PERFORM refuse(409, 'The other memory already replaces this one, by way of a third, so neither would be current. '
@@ -55,8 +69,23 @@ BEGIN
     RETURN rule(write, (sides[1]).id, ARRAY[(sides[2]).id], 'coexists', write.now);
 END $$;
 
+-- The pinned memories for which a `replaces` ruling must wait as a proposal. There are none if it would take the place of a
+-- ruling on the same two, which a proposal's link would end: `rule` then refuses it.
+CREATE FUNCTION to_propose_on(write write, one memories, other memories) RETURNS bigint[] LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    pinned CONSTANT bigint[] := pinned_against(write.scope_id, write.writer_id, ARRAY[other.id]);
+BEGIN
+    RETURN CASE WHEN EXISTS (
+        SELECT FROM unnest(pinned) AS wanted, memory_at(write.scope_id, wanted) AS m
+        WHERE m.series_id = one.series_id OR m.id <> other.id AND m.kind = 'document'
+           OR (SELECT relation FROM last_link(write.scope_id, one.id, m.id)) IN ('replaces', 'corrects', 'repeats'))
+    THEN '{}' ELSE pinned END;
+END $$;
+
+-- True if it changed anything.
 CREATE FUNCTION relate(write write, one memories, other memories, relation text) RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
+    pinned bigint[];
     changed boolean;
 BEGIN
     IF one.scope_id <> other.scope_id THEN
@@ -85,6 +114,13 @@ BEGIN
         THEN
             RETURN false;
         END IF;
+    END IF;
+    pinned := CASE relation WHEN 'replaces' THEN to_propose_on(write, one, other) END;
+    IF pinned <> '{}' THEN
+        RETURN propose_ruling(write, one.id, pinned);
+    ELSIF is_worker(write.writer_id) AND pinned_against(write.scope_id, write.writer_id, ruled_against(write, one.id, ARRAY[other.id], relation)) <> '{}' THEN
+        -- The pair stays open for a person.
+        RETURN false;
     END IF;
     changed := rule(write, one.id, other.id || ARRAY(SELECT repeats_to_rule_on(write, one.id, other.id) WHERE relation <> 'repeats'),
                     relation, write.now);
@@ -123,5 +159,6 @@ BEGIN
         GET STACKED DIAGNOSTICS details = PG_EXCEPTION_DETAIL;
         PERFORM refuse_item('others', place, SQLSTATE, SQLERRM, details);
     END;
-    RETURN finish_write(write, outcome(one, CASE WHEN changed THEN 'relate' ELSE 'nochange' END));
+    RETURN finish_write(write, with_proposal(write, outcome(one, CASE WHEN changed THEN 'relate' ELSE 'nochange' END),
+                                             CASE relation WHEN 'replaces' THEN other_ids END));
 END $$;

@@ -21,6 +21,12 @@ BEGIN
     RETURN EXISTS (SELECT FROM carried_by(replaced, answered) WHERE NOT lapsed);
 END $$;
 
+-- An unknown id gives NULL.
+CREATE FUNCTION ids_in(write write, public_ids jsonb) RETURNS bigint[] LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN ARRAY(SELECT (memory_with(write.scope_id, wanted)).id FROM jsonb_array_elements_text(nullif(public_ids, 'null')) AS wanted);
+END $$;
+
 -- With no object, it ends the values that `replaces` names, or else all of them.
 CREATE FUNCTION remember_fact(write write, sent jsonb) RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
@@ -44,6 +50,9 @@ DECLARE
     saved memories;
     later memories;
     answers_conflict boolean;
+    confirms_distilled boolean := false;
+    followed bigint[];
+    proposal jsonb;
     action text;
 BEGIN
     IF if_current IS NOT NULL THEN
@@ -61,21 +70,44 @@ BEGIN
     also_ended := ARRAY(SELECT id FROM unnest(held) AS m
                         WHERE (id = before.id OR new.object IS NULL AND cardinality(named) = 0) AND is_apart(m, instant));
 
-    answers_conflict := answer_conflicts(write, series, latest);
+    -- A distilled value is erased with its turns, so it never takes the place of the same value from another writer.
+    IF before.writer_id <> write.writer_id AND respelled(old.object) = respelled(new.object) THEN
+        IF is_worker(write.writer_id) THEN
+            RETURN outcome(before, 'nochange');
+        END IF;
+        -- Nor does it stand in for another writer's word.
+        confirms_distilled := sources_of(write.scope_id, before.id) IS NOT NULL;
+    END IF;
 
     -- A repeat at a new explicit time is kept: a value that arrives later may fall between the two.
-    IF old.object IS NOT DISTINCT FROM new.object
+    IF old.object IS NOT DISTINCT FROM new.object AND NOT confirms_distilled
        AND (new.object IS NOT NULL OR NOT is_added AND also_ended = '{}')
        AND (new.statement IS NULL OR new.statement = old.statement)
        AND (stated_at IS NULL OR is_added OR stated_at = before.at AND old.id IS NOT NULL)
        AND (old.id IS NULL OR before.expires_at IS NOT DISTINCT FROM (sent ->> 'expires_at')::timestamptz
                               AND repeats_metadata(write.scope_id, before.id, sent) AND repeats_paths(write.scope_id, before.id, sent))
     THEN
+        PERFORM answer_conflicts(write, series, latest);
         before.kind := 'fact';
         RETURN outcome(before, 'nochange') || CASE WHEN old.id IS NULL THEN '{"id": null}' ELSE '{}' END::jsonb;
     END IF;
 
     sent := with_paths_of(write.scope_id, ARRAY[coalesce(before.id, latest.id)], sent);
+    followed := followed_in(write, series);
+    IF followed <> '{}' OR sent ->> 'replaces' IS NOT NULL OR is_related((SELECT t FROM cached(write.scope_id, before.id) AS t)) THEN
+        followed := CASE WHEN cardinality(named) > 0 OR also_ended <> '{}' THEN also_ended
+                         WHEN old.id IS NOT NULL THEN ARRAY[old.id] ELSE followed END;
+        -- A proposal's link to a value that is apart means that it ends that value, unless the proposal is an added one.
+        proposal := propose_if_pinned(write, 'fact', series, sent || jsonb_build_object('is_added', CASE
+            WHEN cardinality(named) = 0 AND also_ended = '{}'
+             AND (is_added OR is_apart((SELECT m FROM memory_at(write.scope_id, followed[1]) AS m), write.now)) THEN true END),
+            followed || ids_in(write, sent -> 'replaces'));
+        IF proposal IS NOT NULL THEN
+            RETURN proposal;
+        END IF;
+    END IF;
+
+    answers_conflict := answer_conflicts(write, series, latest);
     saved := add_memory(write, 'fact', series, sent || jsonb_build_object('is_added', nullif(is_added, false)));
 
     action := CASE
@@ -106,6 +138,15 @@ BEGIN
         PERFORM rule(write, saved.id, ARRAY(SELECT repeats_to_rule_on(write, saved.id, before.id)), 'replaces', saved.at)
         WHERE respelled(old.object) IS DISTINCT FROM respelled(new.object);
         PERFORM inherit_pairs(write.scope_id, saved.id, before.id);
+    END IF;
+    -- A distilled value that says the same may be erased with its turns, so the writer's word takes its place too.
+    IF action = 'backfill' AND NOT is_worker(write.writer_id) THEN
+        SELECT * INTO later FROM values_saying(values_held(write.scope_id, series, write.now), new.object) AS m
+        WHERE sources_of(write.scope_id, m.id) IS NOT NULL AND (saved.expires_at > write.now) IS NOT FALSE
+          AND m.at > instant AND pinned_against(write.scope_id, write.writer_id, ARRAY[m.id]) = '{}';
+        IF FOUND THEN
+            RETURN remember_fact(write, sent - 'if_current' || jsonb_build_object('at', later.at, 'session_date', later.session_date));
+        END IF;
     END IF;
     RETURN outcome(saved, action, CASE WHEN old.object IS NOT NULL THEN before.public_id
                                        ELSE (SELECT public_id FROM memory_at(write.scope_id, also_ended[1])) END);
@@ -158,6 +199,7 @@ DECLARE
     newest memories;
     saved memories;
     action text := 'store';
+    proposal jsonb;
 BEGIN
     IF replaces IS NOT NULL THEN
         target := replaceable(write, replaces);
@@ -191,6 +233,13 @@ BEGIN
         sent := with_paths_of(write.scope_id, ARRAY[target.id], sent);
         action := 'supersede';
     END IF;
+    IF replaces IS NOT NULL OR sent ? 'rules_on' THEN
+        proposal := propose_if_pinned(write, 'entry', CASE target.kind WHEN 'entry' THEN target.series_id END, sent,
+                                      CASE WHEN replaces IS NULL THEN ids_in(write, sent -> 'rules_on') ELSE ARRAY[target.id] END);
+        IF proposal IS NOT NULL THEN
+            RETURN proposal;
+        END IF;
+    END IF;
     saved := add_memory(write, 'entry', CASE target.kind WHEN 'entry' THEN target.series_id END, sent);
 
     IF target.kind = 'entry' THEN
@@ -208,6 +257,7 @@ CREATE FUNCTION replace_by_ruling(write write, saved memories, replaces text[]) 
 DECLARE
     wanted text;
     target memories;
+    pinned bigint[];
     closed text;
 BEGIN
     IF saved.id IS NULL THEN
@@ -219,6 +269,10 @@ BEGIN
                    OR target.series_id = saved.series_id AND NOT (is_apart(saved, write.now) OR is_apart(target, write.now));
         IF target.kind IN ('fact', 'entry') THEN
             PERFORM require_unreplaced(write, target);
+            -- Only words that were already on file come this far with a pin in their way.
+            pinned := to_propose_on(write, saved, target);
+            PERFORM propose_ruling(write, saved.id, pinned) WHERE pinned <> '{}';
+            CONTINUE WHEN pinned <> '{}';
             closed := coalesce(closed, wanted);
         END IF;
         PERFORM rule(write, saved.id, target.id || ARRAY(SELECT repeats_to_rule_on(write, saved.id, target.id)),
@@ -242,13 +296,14 @@ BEGIN
         END IF;
     END IF;
     IF cardinality(replaces) > 0 THEN
-        sent := with_paths_of(write.scope_id, ARRAY(SELECT (memory_with(write.scope_id, wanted)).id FROM unnest(replaces) AS wanted), sent);
+        sent := with_paths_of(write.scope_id, ids_in(write, sent -> 'replaces'), sent) || jsonb_build_object('rules_on', replaces);
     END IF;
     -- What is replaced must be current in any case.
     sent := sent - CASE WHEN sent ->> 'if_current' = ANY (replaces) THEN 'if_current' ELSE '' END;
     result := CASE WHEN is_fact THEN remember_fact(write, sent) ELSE remember_entry(write, sent - 'replaces') END;
-    IF cardinality(replaces) > 0 THEN
+    IF cardinality(replaces) > 0 AND NOT result ? 'proposed' THEN
         closed := replace_by_ruling(write, memory_with(write.scope_id, result ->> 'id'), replaces);
+        result := with_proposal(write, result, replaces);
     END IF;
     IF closed IS NOT NULL AND result ->> 'action' IN ('store', 'nochange') THEN
         result := result || jsonb_build_object('action', 'supersede', 'closed_id', closed);

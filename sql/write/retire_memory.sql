@@ -14,11 +14,23 @@ BEGIN
         RETURN write.earlier_outcome;
     ELSIF NOT EXISTS (SELECT FROM versions_of(target, false)) THEN
         PERFORM refuse_unknown_id();
+    ELSIF NOT retire AND is_unsaved_proposal(target) THEN
+        PERFORM refuse(409, 'That was proposed, and never held. To accept it, call settle_conflict with keep: proposed.');
     END IF;
 
     -- A conversation's turns are hidden by its own flag, so restoring it leaves retired turns retired.
-    changed := ARRAY(SELECT id FROM versions_of(target, all_versions AND target.kind <> 'conversation')
-                     WHERE (retired_at IS NOT NULL) <> retire ORDER BY id);
+    changed := ARRAY(SELECT id FROM versions_of(target, all_versions AND target.kind <> 'conversation') AS m
+                     WHERE (retired_at IS NOT NULL) <> retire AND NOT is_unsaved_proposal(m) ORDER BY id);
+    PERFORM require_unpinned(write, changed, with_repeats => false);
+    IF NOT retire THEN
+        -- Its rulings return with it.
+        PERFORM require_unpinned(write, ARRAY(
+            SELECT unnest(ARRAY[other_id, CASE (link).relation WHEN 'repeats' THEN version.id END])
+            FROM memories AS version, links_of(write.scope_id, version.id)
+            WHERE (version.scope_id, version.series_id) = (write.scope_id, target.series_id)
+              AND (version.id = ANY (changed) OR target.kind = 'conversation' AND changed <> '{}') AND (link).undone_at IS NULL
+              AND ((link).relation = 'repeats' OR (link).relation = 'replaces' AND (link).newer_id = version.id)));
+    END IF;
     UPDATE memories SET retired_at = CASE WHEN retire THEN write.now END
     WHERE scope_id = write.scope_id AND id = ANY (changed);
     IF NOT retire AND EXISTS (

@@ -8,8 +8,8 @@ BEGIN
     END IF;
 END $$;
 
--- Closes the conflicts that a fact's writerConflict names. To keep the replaced value, it saves that again as the
--- caller's, so that history still shows both.
+-- Decides a proposal, or closes the conflicts that a fact's writerConflict names.
+-- To keep the replaced value, it saves that again as the caller's, so that history still shows both.
 CREATE FUNCTION settle_conflict(as_agent text, target_id text, keep text, today date, request_id text)
 RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
@@ -24,6 +24,14 @@ DECLARE
 BEGIN
     IF write.earlier_outcome IS NOT NULL THEN
         RETURN write.earlier_outcome;
+    ELSIF EXISTS (SELECT FROM proposals WHERE (scope_id, newer_id) = (write.scope_id, target.id) AND is_open) THEN
+        IF keep <> 'replaced' THEN
+            RETURN finish_write(write, settle_proposal(write, target, keep = 'proposed', today) || '{"action": "settle"}');
+        ELSIF writer_conflict(target, NULL) IS NULL OR is_unsaved_proposal(target) THEN
+            PERFORM refuse(409, 'That is a proposal, and has replaced nothing. Keep `current` to decline it, or `proposed` to accept it.');
+        END IF;
+    ELSIF keep = 'proposed' OR is_unsaved_proposal(target) AND target.erased_at IS NULL THEN
+        PERFORM refuse(409, 'That memory is no open proposal. list_reviews shows those that are.');
     ELSIF NOT EXISTS (SELECT FROM versions_of(target, false) WHERE retired_at IS NULL) THEN
         PERFORM refuse_unknown_id();
     END IF;
@@ -39,16 +47,12 @@ BEGIN
     PERFORM record_changes(write, 'settle', ARRAY[target.id]);
     IF keep = 'replaced' THEN
         holds_from := greatest(write.now, newest.opened_at);
-        SELECT remember_fact(write, jsonb_build_object(
-            'subject', subject, 'predicate', predicate, 'object', object, 'statement', statement, 'via', via,
-            'at', CASE WHEN holds_from > write.now THEN holds_from END,
-            'session_date', today, 'expires_at', (SELECT expires_at FROM memory_at(f.scope_id, f.id)),
-            'metadata', metadata_at(f.scope_id, f.id),
+        PERFORM require_unpinned(write, ARRAY[target.id]);
+        SELECT remember_fact(write, as_sent(m) - 'paths' || jsonb_build_object(
+            'at', CASE WHEN holds_from > write.now THEN holds_from END, 'session_date', today,
             -- A third agent's later value is overruled as by any other write.
-            'settles_conflict', (SELECT writer_id FROM value_at(f.scope_id, target.series_id, holds_from)) = newest.writer_id,
-            'passages', (SELECT jsonb_agg(jsonb_build_object('text', text) ORDER BY position) FROM passages
-                         WHERE (scope_id, memory_id) = (f.scope_id, f.id))))
-        INTO result FROM facts AS f WHERE (scope_id, id) = (write.scope_id, newest.older_id);
+            'settles_conflict', (SELECT writer_id FROM value_at(m.scope_id, target.series_id, holds_from)) = newest.writer_id))
+        INTO result FROM memory_at(write.scope_id, newest.older_id) AS m;
     END IF;
     RETURN finish_write(write, result || '{"action": "settle"}');
 END $$;

@@ -73,6 +73,23 @@ BEGIN
     WHERE pin.saved_at = decision.saved_at AND newer.saved_at < decision.saved_at;
 END $$;
 
+-- Opens a proposal again, and retires what accepting it saved.
+CREATE FUNCTION reopen_proposal(write write, as_agent text, decision links) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    proposal CONSTANT memories := (SELECT m FROM memory_at(write.scope_id, decision.newer_id) AS m);
+    saved_again CONSTANT memories := (
+        SELECT m FROM memories AS m
+        WHERE scope_id = write.scope_id AND id > proposal.id AND saved_at = decision.saved_at ORDER BY id LIMIT 1);
+BEGIN
+    PERFORM require_unpinned(write, ARRAY[decision.older_id]);
+    PERFORM require_unchanged(write, ARRAY[saved_again.id, CASE WHEN proposal.erased_at IS NOT NULL THEN proposal.id END], decision.saved_at);
+    PERFORM add_links(write, array_agg(newer_id), array_agg(older_id), 'reopens', write.now) FROM links
+    WHERE (scope_id, newer_id, relation, saved_at) = (write.scope_id, proposal.id, 'settles', decision.saved_at);
+    PERFORM record_changes(write, 'reopen', ARRAY[proposal.id]);
+    PERFORM set_retired(as_agent, saved_again.public_id, all_versions => false, retire => true, request_id => NULL)
+    WHERE saved_again.id IS NOT NULL;
+END $$;
+
 -- With no other_id, it undoes the last settlement of a fact.
 CREATE FUNCTION undo_review(as_agent text, target_id text, other_id text, expected text, request_id text)
 RETURNS jsonb LANGUAGE plpgsql AS $$
@@ -86,6 +103,12 @@ DECLARE
 BEGIN
     IF write.earlier_outcome IS NOT NULL THEN
         RETURN write.earlier_outcome;
+    ELSIF is_unsaved_proposal(target) OR other_id IS NULL AND EXISTS (
+        SELECT FROM proposals WHERE (scope_id, newer_id) = (write.scope_id, target.id))
+    THEN
+        SELECT last.* INTO decision FROM proposals AS p, last_link(p.scope_id, p.newer_id, p.older_id) AS last
+        WHERE (p.scope_id, p.newer_id) = (write.scope_id, target.id) AND last.relation IN ('settles', 'replaces')
+        ORDER BY last.saved_at DESC LIMIT 1;
     ELSIF other_id IS NULL THEN
         SELECT link.* INTO decision FROM memories AS value, LATERAL (
             SELECT last.* FROM links, last_link(scope_id, newer_id, older_id) AS last
@@ -106,6 +129,7 @@ BEGIN
         PERFORM refuse(409, format('That cannot be undone: %s has since ruled otherwise.',
                                    (SELECT name FROM agents WHERE id = decision.writer_id)));
     END IF;
-    PERFORM undo(write, as_agent, decision);
+    PERFORM CASE WHEN decision.relation = 'settles' AND is_proposed(write.scope_id, decision.newer_id, decision.older_id)
+                 THEN reopen_proposal(write, as_agent, decision) ELSE undo(write, as_agent, decision) END;
     RETURN finish_write(write, outcome(target, 'reopen'));
 END $$;

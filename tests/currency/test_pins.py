@@ -69,13 +69,13 @@ def test_too_many_pins_leave_out_the_oldest_but_not_one_that_matches(ada):
     assert ids(within(ada, 300, query="Where is the zeppelin moored?")["memories"])[0] == zeppelin
 
 
-def test_new_versions_inherit_the_pin_unless_told_otherwise(ada, bob):
+def test_new_versions_inherit_the_pin_unless_told_otherwise(ada):
     old = [ada.fact("team", "language", "Go"), ada.entry(RULE), ada.note("rules.md", "Review it.")]
     assert [ada.call("pin_memory", id=each)["action"] for each in ids(old) * 2] == ["pin"] * 3 + ["nochange"] * 3
     new = [
-        bob.fact("team", "language", "Rust"),
-        bob.entry("Never deploy after noon.", replaces=old[1]["id"]),
-        bob.note("rules.md", "Review it twice."),
+        ada.fact("team", "language", "Rust"),
+        ada.entry("Never deploy after noon.", replaces=old[1]["id"]),
+        ada.note("rules.md", "Review it twice."),
     ]
     assert pinned(ada, include_history=True) == ids(new) and all(reply["pinned"] for reply in new)
     assert [ada.call("read_memory", id=each).get("pinned") for each in ids(old + new)] == [None] * 3 + [True] * 3
@@ -154,7 +154,7 @@ def test_the_command_pins_and_an_export_carries_it(service, modelless, ada, bob,
     rule, fact = ada.entry(RULE)["id"], ada.fact("team", "language", "Go")["id"]
     bob.call("pin_memory", id=fact)
     ada.call("pin_memory", id=rule)
-    before, rust = now(service), ada.fact("team", "language", "Rust")["id"]
+    before, rust = now(service), bob.fact("team", "language", "Rust")["id"]
     ada.call("erase_memory", id=fact)
     ada.call("pin_memory", id=rule, pinned=False)
     file, again = tmp_path / "export.jsonl", tmp_path / "again.jsonl"

@@ -26,6 +26,7 @@ class Game:
 
     def step(self, mix):
         self.agent, self.model.now = self.random.choice(self.agents), self.clock()
+        self.model.writer = self.agent.name
         possible = {move: weight for move, weight in mix.items() if self.can_play(move)}
         (move,) = self.random.choices(list(possible), possible.values())
         getattr(self, move)()
@@ -36,8 +37,14 @@ class Game:
         model = self.model
         if move in ("fact", "add", "entry", "document", "turn"):
             return True
-        needs = {"undo_ruling": model.rulings, "settle": model.conflicts, "undo_settlement": model.conflicts}
+        needs = {"undo_ruling": self.rulings(), "settle": model.conflicts, "undo_settlement": model.conflicts}
+        needs["decide"] = list(model.open_proposals(model.now))
         return needs.get(move, len({memory.text for memory in model.memories if memory.kind in STATEMENTS}) > 1)
+
+    def rulings(self):
+        """Those that a game may undo. The model does not undo the settlement of a proposal."""
+        settled = [ruling.pair for ruling in self.model.rulings if ruling.relation == "settles"]
+        return [ruling for ruling in self.model.rulings if not ruling.one.unsaved and ruling.pair not in settled]
 
     # The moves
 
@@ -89,6 +96,7 @@ class Game:
         (first, *rest), words, (at, expires_at) = targets, self.new_words(), self.some_period()
         arguments = {"statement": words, "at": at, "expires_at": expires_at}
         prediction = self.model.save_replacing, targets, self.model.save_entry, self.agent.name, words, at, expires_at
+        prediction += (targets,)
         if self.random.random() < 0.2:
             arguments, *saving = self.some_fact(f"shade{len(self.moments)}")
             prediction = self.model.save_replacing, targets, *saving, False, targets
@@ -119,7 +127,7 @@ class Game:
         )
 
     def undo_ruling(self):
-        ruling = self.random.choice(self.model.rulings[-4:])
+        ruling = self.random.choice(self.rulings()[-4:])
         one, other = self.random.sample([ruling.one, ruling.other], 2)
         self.write("undo_review", {"id": one.id, "other": other.id}, self.model.undo_ruling, one, other)
 
@@ -131,7 +139,17 @@ class Game:
     def undo_settlement(self):
         settled = [conflict.new.series for conflict in self.model.conflicts if conflict.settled]
         fact = self.some_memory(lambda fact: fact.series in settled, ["fact"])
-        self.write("undo_review", {"id": fact.id}, self.model.undo_settlement, self.agent.name, fact)
+        if not any(ruling.one is fact and ruling.relation == "proposes" for ruling in self.model.rulings):
+            self.write("undo_review", {"id": fact.id}, self.model.undo_settlement, self.agent.name, fact)
+
+    def decide(self):
+        """Mostly the pin's owner decides a proposal, and now and then another agent tries to."""
+        link, owner = self.random.choice(list(self.model.open_proposals(self.model.now)))
+        if self.random.random() < 0.8:
+            self.agent, self.model.writer = next(agent for agent in self.agents if agent.name == owner), owner
+        keep = self.random.choice(["current", "proposed", "proposed"])
+        arguments = {"id": link.one.id, "keep": keep}
+        self.write("settle_conflict", arguments, self.model.settle, self.agent.name, link.one, keep)
 
     def pin(self):
         target, pinned = self.some_memory(lambda memory: True, [*STATEMENTS, "document"]), self.random.random() < 0.7

@@ -23,6 +23,8 @@ class Memory:
     id: str | None = None
     retired: bool = False
     erased: bool = False
+    # It was only proposed. It is retired from the start, and accepting it saves another.
+    unsaved: bool = False
 
     @property
     def hidden(self):
@@ -59,11 +61,12 @@ class Memory:
 @dataclass(eq=False)
 class Ruling:
     one: Memory
-    # None for an undo, which leaves the pair undecided.
+    # None for an undo, which leaves the pair undecided. A proposal is `proposes`, and `settles` closes it.
     relation: str | None
     other: Memory
     at: datetime
     saved_at: datetime
+    writer: str | None = None
 
     @property
     def came_with_entry(self):
@@ -83,12 +86,13 @@ class Ruling:
         return frozenset((self.one, self.other))
 
 
-@dataclass
+@dataclass(eq=False)
 class Pin:
     series: list
     pinned: bool
     at: datetime
     saved_at: datetime
+    owner: str
 
 
 @dataclass(eq=False)
@@ -110,6 +114,12 @@ def head(series, instant):
     """The value, wording or version that no other has superseded by then."""
     begun = [memory for memory in series if not (memory.retired or memory.added) and memory.start <= instant]
     return next((memory for memory in begun if not memory.is_superseded(instant)), None)
+
+
+def front(series, holds):
+    """The member that a reader is given, or was given last."""
+    left = [memory for memory in series if not memory.hidden]
+    return max(left, key=lambda memory: (holds(memory), not memory.added, series.index(memory)), default=None)
 
 
 def reachable(start, steps_from):
@@ -223,6 +233,46 @@ class Timeline:
 
     def is_pinned(self, memory, instant):
         return bool((pin := self.last_pin(memory, instant)) and pin.pinned)
+
+    def last_ruling(self, one, other):
+        return next((ruling for ruling in self.rulings[::-1] if ruling.pair == {one, other}), None)
+
+    def not_undone(self, *relations):
+        """Unlike rulings_at, it has those that have lapsed."""
+        return [each for each in {each.pair: each for each in self.rulings}.values() if each.relation in relations]
+
+    def pinned_against(self, writer, memories, instant, with_repeats=True):
+        """The memories that others have pinned, among these, their repeats and what they correct."""
+
+        def corrected_by(step):
+            versions = [step] if step.kind == "turn" else step.series
+            return [
+                each.other
+                for each in self.not_undone("corrects")
+                if each.one in versions and self.holds(each.other, instant)
+            ]
+
+        reached = set(memories)
+        for memory in memories if with_repeats else []:
+            reached |= {same for same in self.repeats(memory, instant) if self.holds_or_will(same, instant)}
+        reached |= {each for memory in reached for each in reachable(memory, corrected_by)}
+        pinned = [memory for memory in self.memories if memory in reached and self.is_pinned(memory, instant)]
+        return [memory for memory in pinned if self.last_pin(memory, instant).owner != writer]
+
+    def stands_against(self, memory, instant):
+        """A proposal against a memory is listed against whatever has followed it."""
+        return memory if self.holds(memory, instant) else front(memory.series, lambda each: self.holds(each, instant))
+
+    def open_proposals(self, instant):
+        """Each with the pin's owner."""
+        for link in {(each.one, each.other): each for each in self.rulings if each.relation == "proposes"}.values():
+            pins = [pin for pin in self.pins if pin.series is link.other.series]
+            since = [pin for pin in pins if pin.saved_at <= link.saved_at][-1:]
+            still_pinned = since and all(pin.pinned for pin in pins[pins.index(since[0]) :])
+            is_there = not link.one.erased and (link.one.unsaved or not link.one.retired)
+            undecided = self.last_ruling(*link.pair).relation in ("proposes", None)
+            if still_pinned and is_there and undecided and self.stands_against(link.other, instant):
+                yield link, since[0].owner
 
     def overruling(self, fact, instant):
         """The conflicts that a fact's writerConflict names: those that it or an earlier value opened. Newest first."""

@@ -13,7 +13,7 @@ from tests.transfer.conftest import pgrecall  # noqa: F401
 from tests.trust.game import TIMES, WORD, Game
 from tests.trust.reference_timeline import END_OF_TIME, reachable
 
-GAMES, STEPS = 12, 40
+GAMES, STEPS = 14, 40
 TAKING_BACK = {"retire": 2, "restore": 2, "erase": 1}
 MIXES = {
     "facts": {"fact": 14, "settle": 4, "undo_settlement": 3} | TAKING_BACK,
@@ -23,8 +23,11 @@ MIXES = {
     "repeats": {"entry": 8, "replace": 2, "relate": 8, "undo_ruling": 2, "pin": 2, "retire": 1, "restore": 1},
     "values": {"fact": 7, "add": 5, "change_value": 3, "keep_both": 5, "relate": 2, "undo_ruling": 3, "pin": 1}
     | TAKING_BACK,
+    "pins": {"fact": 6, "add": 1, "entry": 2, "document": 3, "replace": 5, "relate": 5, "undo_ruling": 1}
+    | {"pin": 6, "decide": 6}
+    | TAKING_BACK,
     "all": {"fact": 6, "entry": 3, "document": 2, "turn": 2, "replace": 4, "relate": 5, "undo_ruling": 2}
-    | {"settle": 2, "undo_settlement": 1, "pin": 2}
+    | {"settle": 2, "undo_settlement": 1, "pin": 2, "decide": 2}
     | TAKING_BACK,
 }
 TIMELINE = "SELECT id, kind, holds FROM memory.timeline WHERE scope = %s"
@@ -218,8 +221,19 @@ class Reading:
         }
 
     def check_pins(self):
-        pinned = self.sql("SELECT id FROM memory.pins WHERE scope = %s")
-        assert sorted(pinned) == sorted((memory.id,) for memory in self.on_timeline if self.is_pinned(memory))
+        pinned = filter(self.is_pinned, self.on_timeline)
+        expected = [(memory.id, self.model.last_pin(memory, self.instant).owner) for memory in pinned]
+        assert sorted(self.sql("SELECT id, source FROM memory.pins WHERE scope = %s")) == sorted(expected)
+
+    def check_proposals(self):
+        expected = {
+            (link.one.id, self.model.stands_against(link.other, self.instant).id, owner)
+            for link, owner in self.model.open_proposals(self.instant)
+        }
+        items = self.game.agent.call("list_reviews", limit=len(expected) + 1, max_tokens=16000)["items"]
+        listed = [(item["newer"]["id"], item["older"]["id"], item["pinnedBy"]) for item in items if "proposed" in item]
+        query = "SELECT id, replaced_id, replaced_source FROM memory.open_conflicts WHERE proposed AND scope = %s"
+        assert set(listed) == set(self.sql(query)) == expected
 
     def check_supersessions(self):
         rows = self.sql("SELECT id, action, replaced_id, valid_from FROM memory.supersessions WHERE scope = %s")
@@ -266,6 +280,7 @@ ONLY_NOW = [
     Reading.check_counts,
     Reading.check_facts_and_notes,
     Reading.check_pins,
+    Reading.check_proposals,
     Reading.check_supersessions,
 ]
 

@@ -13,6 +13,7 @@ from pgrecall.operations.undo_review import undo_review
 _HOW_TO_DECIDE = {
     "similar": "pgrecall review {newer} replaces|corrects|repeats|coexists {older}",
     "conflict": "pgrecall review {newer} keep current|replaced",
+    "proposal": "pgrecall review {newer} keep current|proposed",
 }
 
 
@@ -32,7 +33,7 @@ async def command(
     \b
     pgrecall review
     pgrecall review ID replaces|corrects|repeats|coexists OTHER...
-    pgrecall review ID keep current|replaced
+    pgrecall review ID keep current|replaced|proposed
     pgrecall review ID undo [OTHER]
     """
     is_ruling = len(decision) > 2 and decision[1] not in ("keep", "undo")
@@ -54,16 +55,21 @@ async def command(
             named = {"others" if "," in others else "other": others}
             ruled = await relate_memories(caller, {"id": memory_id, "relation": verb, **named})
             reply, message = ruled.as_dict(), "Ruled." if ruled.action == "relate" else "That already stands."
+            message = ruled.as_text() if ruled.proposed else message
     return report(as_json, reply, message)
 
 
 def _show(page: ReviewsReply) -> None:
     for item in page.items:
-        say(f"{item.type} · {item.scope}", fg="cyan", bold=True)
-        for side in (item.older, item.newer):
-            say(f"  {side.session_date} · by {side.source}", dim=True)
+        sort = "proposal" if item.proposed else item.type
+        say(f"{sort} · {item.scope}", fg="cyan", bold=True)
+        for side, role in ((item.older, f"current, pinned by {item.pinned_by}"), (item.newer, "proposed")):
+            about = (item.proposed and role, side.session_date, f"by {side.source}")
+            say("  " + " · ".join(str(part) for part in about if part), dim=True)
             say(textwrap.indent(side.text, "    "))
-        say(f"  {_HOW_TO_DECIDE[item.type].format(newer=item.newer.id, older=item.older.id)}\n", fg="yellow")
+        if item.terms:
+            say(textwrap.indent(item.terms.as_text(), "    "), dim=True)
+        say(f"  {_HOW_TO_DECIDE[sort].format(newer=item.newer.id, older=item.older.id)}\n", fg="yellow")
     if not (page.items or page.next_cursor):
         say("Nothing awaits review.")
     say_how_to_go_on(page.next_cursor)

@@ -27,5 +27,6 @@ class PinReply(Reply):
 @operation("write", id=EXAMPLE_ID)
 async def pin_memory(caller: Caller, arguments: PinArguments) -> PinReply:
     """Make a memory lead every get_context of its scope, for every agent: a standing rule, say. New versions and
-    replacements inherit the pin. Pin little, since each takes room in every briefing."""
+    replacements inherit the pin. Only you or an admin can then change it. Pin little, since each takes room in every
+    briefing."""
     return PinReply(**await caller.database.value(_PIN, **arguments.model_dump(), agent=caller.name))

@@ -6,7 +6,7 @@ from pgrecall.database.calls import private_call
 from pgrecall.operations.contract.arguments import Arguments, Ids, Label, RequestId
 from pgrecall.operations.contract.operation import EXAMPLE_ID, OTHER_EXAMPLE_ID, operation
 from pgrecall.operations.contract.pairs import Relation
-from pgrecall.operations.contract.replies import Reply
+from pgrecall.operations.contract.proposals import MayPropose
 from pgrecall.service import Caller
 
 _RELATE = private_call("SELECT memory_private.relate_memories(:agent, :id, :others, :is_list, :relation, :request_id)")
@@ -29,7 +29,7 @@ class RelateArguments(Arguments):
         return self
 
 
-class RelateReply(Reply):
+class RelateReply(MayPropose):
     id: str
     other: str | None = None
     others: list[str] | None = None
@@ -38,8 +38,10 @@ class RelateReply(Reply):
     """nochange if every ruling already stood."""
 
     def as_text(self) -> str:
-        outcome = "Already ruled" if self.action == "nochange" else "Ruled"
-        return f"{outcome}: {self.id} {self.relation} {self.other or ' '.join(self.others or ())}"
+        ruling = f"{self.id} {self.relation} {self.other or ' '.join(self.others or ())}"
+        if self.proposed:
+            return self.as_proposal(ruling)
+        return f"{'Already ruled' if self.action == 'nochange' else 'Ruled'}: {ruling}"
 
 
 @operation("write", id=EXAMPLE_ID, other=OTHER_EXAMPLE_ID, relation="replaces")
@@ -50,4 +52,4 @@ async def relate_memories(caller: Caller, arguments: RelateArguments) -> RelateR
     fact. A later ruling on a pair undoes this one."""
     others = {"others": [arguments.other] if arguments.other else arguments.others, "is_list": not arguments.other}
     outcome = await caller.database.value(_RELATE, **arguments.model_dump() | others, agent=caller.name)
-    return RelateReply(**arguments.model_dump(), action=outcome["action"])
+    return RelateReply(**arguments.model_dump() | outcome)

@@ -15,6 +15,7 @@ from pgrecall.operations.contract.lines import heading, joined, quoted
 from pgrecall.operations.contract.operation import operation
 from pgrecall.operations.contract.pairs import EarlierValue, Similar
 from pgrecall.operations.contract.paths import Globs
+from pgrecall.operations.contract.proposals import MayPropose
 from pgrecall.operations.contract.replies import Value
 from pgrecall.operations.contract.times import Moment, Zone, instant, local_day
 from pgrecall.operations.contract.writes import Action, WriteArguments, WriteReply, expiry_warning, index
@@ -87,7 +88,7 @@ class RememberArguments(WriteArguments):
         return self
 
 
-class RememberReply(WriteReply):
+class RememberReply(WriteReply, MayPropose):
     id: str | None = None
     """Absent only when there was no value to end."""
     kind: Literal["fact", "entry"]
@@ -106,6 +107,8 @@ class RememberReply(WriteReply):
 
     def as_text(self) -> str:
         outcome = heading(_OUTCOMES[self.action], self.kind, self.id, marks=["pinned"] if self.pinned else None)
+        if self.proposed:
+            outcome = self.as_proposal(f"{self.kind} {self.id}")
         return joined(
             outcome if self.id else "There was no value to end.",
             self.closed and f"It supersedes {self.closed_id} {quoted(self.closed)}",
@@ -127,7 +130,7 @@ async def remember(caller: Caller, arguments: RememberArguments) -> RememberRepl
     else, give a statement that makes sense alone. If you know what it outdates or corrects, give those ids as
     `replaces`. If the reply has `similar`, confirm those that are outdated with one relate_memories call: until then,
     readers get both. `at` back-dates. The reply's `action` is store, supersede, backfill (a later value is still
-    current) or nochange."""
+    current) or nochange. A change to what another agent pinned is only `proposed`."""
     sent = as_jsonb(statement_parameters(arguments))
     outcome = await caller.database.value(_REMEMBER, agent=caller.name, scope=arguments.scope, sent=sent)
     reply = reply_to(arguments, outcome, indexed=await index(caller, outcome))
@@ -140,6 +143,8 @@ async def remember(caller: Caller, arguments: RememberArguments) -> RememberRepl
 
 def reply_to(sent: RememberArguments, outcome: dict[str, Any], *, indexed: bool) -> RememberReply:
     reply = RememberReply(**outcome, indexed=indexed)
+    if reply.proposed:
+        return reply
     if sent.at is None and (warning := expiry_warning(sent.expires_at, sent.timezone)):
         reply.warnings = [warning]
     elif (begins := instant(sent.at, sent.timezone)) and begins > datetime.now(UTC):
@@ -149,7 +154,7 @@ def reply_to(sent: RememberArguments, outcome: dict[str, Any], *, indexed: bool)
 
 async def add_guesses(caller: Caller, reply: RememberReply, outcome: dict[str, Any]) -> None:
     """The memory is committed, so nothing here may fail. What this leaves undone is done in the background."""
-    for memory_id in outcome["memory_ids"]:
+    for memory_id in () if reply.proposed else outcome["memory_ids"]:
         with suppress(PgrecallError):
             await caller.service.classifier.classify_own(outcome["scope_id"], memory_id)
             guesses = await caller.service.limited.value(_GUESSES, scope_id=outcome["scope_id"], memory_id=memory_id)

@@ -4,6 +4,7 @@ from zoneinfo import ZoneInfo
 from pgrecall.database.calls import as_jsonb, private_call
 from pgrecall.operations.contract.arguments import MIB, Label, NotePath, at_most_bytes
 from pgrecall.operations.contract.operation import operation
+from pgrecall.operations.contract.proposals import MayPropose
 from pgrecall.operations.contract.times import Day, Moment, Zone, instant
 from pgrecall.operations.contract.writes import Action, WriteArguments, WriteReply, expiry_warning, index
 from pgrecall.process import threads
@@ -29,7 +30,7 @@ class NoteArguments(WriteArguments):
     """Save only if this id is the current version, or, given `none`, if the path is free."""
 
 
-class NoteReply(WriteReply):
+class NoteReply(WriteReply, MayPropose):
     id: str
     action: Action
     pinned: bool | None = None

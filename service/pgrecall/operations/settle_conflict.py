@@ -12,15 +12,15 @@ _SETTLE = private_call("SELECT memory_private.settle_conflict(:agent, :id, :keep
 
 class SettleArguments(Arguments):
     id: Label
-    """The fact that carries the writerConflict."""
-    keep: Literal["current", "replaced"]
+    """The fact that carries the writerConflict, or the proposal."""
+    keep: Literal["current", "replaced", "proposed"]
     timezone: Zone = "UTC"
     request_id: RequestId = None
 
 
 class SettleReply(WriteReply):
     id: str
-    """The value that was kept. A replaced one is saved again, under a new id."""
+    """The value that was kept. A replaced or proposed one is saved again, under a new id."""
     action: Literal["settle"]
 
     def as_text(self) -> str:
@@ -30,7 +30,8 @@ class SettleReply(WriteReply):
 @operation("write", id=EXAMPLE_ID, keep="current")
 async def settle_conflict(caller: Caller, arguments: SettleArguments) -> SettleReply:
     """Close a fact's `writerConflict`, keeping its `current` value or going back to the `replaced` one. The agent whose
-    value opened the conflict may not, unless it is an admin."""
+    value opened the conflict may not, unless it is an admin. Or, as the pin's owner or an admin, decide a proposal:
+    keep the `current` memory or the `proposed` one."""
     today = local_day(None, arguments.timezone)
     outcome = await caller.database.value(_SETTLE, **arguments.model_dump(), today=today, agent=caller.name)
     return SettleReply(**outcome, indexed=await index(caller, outcome))

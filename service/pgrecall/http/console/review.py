@@ -24,7 +24,11 @@ _RULINGS = {
     "coexists": ("newer", "coexists", "older", "Both stay, and are no longer paired."),
     "corrects": ("newer", "corrects", "older", "Both stay, and the newer comes with the older as its correction."),
 }
-_SETTLEMENTS = {"current": "The current value stays.", "replaced": "The earlier value is current again."}
+_SETTLEMENTS = {
+    "current": "The current value stays.",
+    "replaced": "The earlier value is current again.",
+    "proposed": "The proposal is accepted.",
+}
 
 
 @page("/review")
@@ -56,12 +60,17 @@ async def _decide(visit: Visit) -> tuple[str, dict[str, Any] | None]:
     form, decision = visit.form, visit.form.get("decision", "")
     if decision in _SETTLEMENTS:
         await settle_conflict(visit.caller, {"id": form.get("newer"), "keep": decision, **form.given("request_id")})
-        return _SETTLEMENTS[decision], {"id": form.get("newer"), "other": form.get("older")}
+        return _SETTLEMENTS[decision], {
+            "id": form.get("newer"),
+            **({} if form.get("proposed") else {"other": form.get("older")}),
+        }
     if decision not in _RULINGS:
         raise InvalidArgument("No decision was sent, so nothing was changed. Press one of the buttons.")
     one, relation, other, notice = _RULINGS[decision]
     ruling = {"id": form.get(one), "relation": relation, "other": form.get(other)}
     ruled = await relate_memories(visit.caller, ruling | form.given("request_id"))
+    if ruled.proposed:
+        return f"That is proposed to {ruled.pinned_by}, who pinned the memory. Nothing has changed yet.", None
     return (notice, ruling) if ruled.action == "relate" else ("That had already been decided.", None)
 
 
