@@ -18,6 +18,13 @@ RETURN EXISTS (SELECT FROM agents JOIN chat_workers USING (name) WHERE id = agen
 CREATE FUNCTION may_overrule(writer integer, owner integer) RETURNS boolean LANGUAGE sql STABLE
 RETURN (writer = owner OR (SELECT is_admin FROM agents WHERE id = writer)) AND NOT is_worker(writer);
 
+-- Whether any pin could be in a writer's way. Most writes need to know no more.
+CREATE FUNCTION has_pins_against(in_scope integer, writer integer) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN EXISTS (SELECT FROM (SELECT DISTINCT writer_id FROM pins WHERE scope_id = in_scope AND pinned OFFSET 0) AS owners
+                   WHERE NOT may_overrule(writer, writer_id));
+END $$;
+
 -- The pinned memories that keep a writer from changing these. Besides each one's own pin, those of what it corrects count,
 -- because a correction leads the briefing with it. So do those of its repeats, which a change to it would cover.
 CREATE FUNCTION pinned_against(in_scope integer, writer integer, memory_ids bigint[], with_repeats boolean DEFAULT true)
@@ -25,10 +32,7 @@ RETURNS bigint[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
     instant CONSTANT timestamptz := clock_timestamp();
 BEGIN
-    IF cardinality(memory_ids) = 0 THEN
-        RETURN '{}';
-    ELSIF NOT EXISTS (SELECT FROM (SELECT DISTINCT writer_id FROM pins WHERE scope_id = in_scope AND pinned) AS owners
-                      WHERE NOT may_overrule(writer, writer_id)) THEN
+    IF cardinality(memory_ids) = 0 OR NOT has_pins_against(in_scope, writer) THEN
         RETURN '{}';
     END IF;
     RETURN ARRAY(

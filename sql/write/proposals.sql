@@ -131,6 +131,8 @@ BEGIN
     result := CASE proposal.kind WHEN 'document' THEN save_document(write, sent) ELSE remember_and_replace(write, sent) END;
     IF result ? 'proposed' THEN
         PERFORM refuse(403, format('That also changes a memory that %s pinned, so an admin must accept it.', result ->> 'pinned_by'));
+    ELSIF result ->> 'id' IS NULL THEN
+        PERFORM refuse(409, 'There is no value left to end, so that proposal can only be declined, with keep: current.');
     END IF;
     RETURN result;
 END $$;

@@ -93,8 +93,8 @@ BEGIN
     END IF;
 
     sent := with_paths_of(write.scope_id, ARRAY[coalesce(before.id, latest.id)], sent);
-    followed := followed_in(write, series);
-    IF followed <> '{}' OR sent ->> 'replaces' IS NOT NULL OR is_related((SELECT t FROM cached(write.scope_id, before.id) AS t)) THEN
+    IF (series IS NOT NULL OR sent ->> 'replaces' IS NOT NULL) AND has_pins_against(write.scope_id, write.writer_id) THEN
+        followed := followed_in(write, series);
         followed := CASE WHEN cardinality(named) > 0 OR also_ended <> '{}' THEN also_ended
                          WHEN old.id IS NOT NULL THEN ARRAY[old.id] ELSE followed END;
         -- A proposal's link to a value that is apart means that it ends that value, unless the proposal is an added one.

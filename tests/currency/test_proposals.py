@@ -95,6 +95,11 @@ def test_no_form_of_a_fact_gets_past_the_pin(service, ada, bob):
     assert pairs == [*((rule, each) for each in ids(results)[::-1]), (overwritten, overwriting)]
     assert listed[5]["terms"] == {"expiresAt": "2025-01-01T00:00:00Z"}
     assert RememberReply(**results[0]).as_text().startswith("Proposed: fact")
+    later = say(ada, "fact", "Push on Mondays.")["id"]
+    assert reviews(ada)[0][1] == later
+    ada.entry("There is no main any more.", replaces=later)
+    for lapsed in (results[0], results[6]):
+        assert "only be declined" in ada.refused(409, "settle_conflict", id=lapsed["id"], keep="proposed")["message"]
 
 
 @pytest.mark.parametrize("kind", KINDS)

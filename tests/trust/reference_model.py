@@ -477,8 +477,8 @@ class ReferenceModel(Timeline):
             saved, _ = self.correct(self.writer, targets[0], *said)
         else:
             saved, _ = self.save_replacing(targets, self.save_entry, self.writer, *said, targets)
-        if saved and saved.unsaved:
-            raise Refused(403)
+        if not saved or saved.unsaved:
+            raise Refused(403 if saved else 409)
         return saved
 
     # Taking back
