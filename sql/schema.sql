@@ -254,6 +254,8 @@ CREATE TABLE links (
     FOREIGN KEY (scope_id, older_id) REFERENCES memories ON DELETE CASCADE
 );
 CREATE INDEX links_by_older ON links (scope_id, older_id, newer_id);
+-- For list_reviews.
+CREATE INDEX links_proposed ON links (scope_id, newer_id) WHERE relation = 'proposes';
 
 -- Each pin and unpin of a series. Rows are only added, and the last one stands.
 CREATE TABLE pins (

@@ -115,6 +115,7 @@ ALTER INDEX rulings_by_other RENAME TO links_by_older;
 ALTER TABLE links
     DROP CONSTRAINT rulings_relation_check,
     ADD CHECK (relation IN ('replaces', 'repeats', 'coexists', 'corrects', 'conflicts', 'settles', 'answers', 'proposes', 'reopens'));
+CREATE INDEX links_proposed ON links (scope_id, newer_id) WHERE relation = 'proposes';
 
 -- A ruling against a document or a turn only ever corrected it.
 UPDATE links SET relation = 'corrects' FROM memories AS older

@@ -23,6 +23,10 @@ RETURNS jsonb LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM add_source(m, its_origin, is_dated, saved ->> 'action' <> 'nochange')
     FROM memory_at(write.scope_id, (saved #>> '{memory_ids,0}')::bigint) AS m;
+    IF saved ? 'proposed' THEN
+        RETURN jsonb_build_object('outcome', 'skipped', 'reason', format(
+            'It would change a memory that %s pinned, so it awaits review as a proposal.', saved ->> 'pinned_by'));
+    END IF;
     RETURN jsonb_build_object('outcome', CASE saved ->> 'action'
         WHEN 'nochange' THEN 'unchanged' WHEN 'supersede' THEN 'updated' ELSE 'added' END);
 END $$;
@@ -89,6 +93,7 @@ DECLARE
         SELECT m FROM entries AS e, memory_at(e.scope_id, e.id) AS m
         WHERE (e.scope_id, md5(e.statement)) = (write.scope_id, md5(sent ->> 'statement'))
           AND m.at = coalesce((sent ->> 'at')::timestamptz, m.at) AND matches_record(m, sent)
+          AND (m.writer_id = write.writer_id OR sources_of(m.scope_id, m.id) IS NULL AND NOT is_unsaved_proposal(m))
         ORDER BY e.id DESC LIMIT 1);
     source CONSTANT sources := (
         SELECT s FROM sources AS s WHERE (scope_id, origin) = (write.scope_id, its_origin) AND owned ORDER BY id DESC LIMIT 1);

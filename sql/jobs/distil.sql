@@ -82,13 +82,11 @@ BEGIN
     RETURN to_jsonb(job);
 END $$;
 
--- A result has `turns`, and remember's arguments as an `entry` and perhaps as a `fact`. A new value of a pinned fact
--- would take its pin, so that is saved as the entry.
+-- A result has `turns`, and remember's arguments as an `entry` and perhaps as a `fact`.
 CREATE FUNCTION save_result(worker text, job jobs, result jsonb) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     in_scope CONSTANT integer := job.scope_id;
-    series CONSTANT bigint := fact_series(in_scope, result #>> '{fact,subject}', result #>> '{fact,predicate}');
-    sent CONSTANT jsonb := result -> CASE WHEN result ? 'fact' AND NOT is_pinned(in_scope, series, NULL) THEN 'fact' ELSE 'entry' END;
+    sent CONSTANT jsonb := result -> CASE WHEN result ? 'fact' THEN 'fact' ELSE 'entry' END;
     saved CONSTANT jsonb := remember(worker, (SELECT name FROM scopes WHERE id = in_scope), sent || jsonb_build_object(
         'metadata', metadata_at(in_scope, job.memory_id)));
 BEGIN

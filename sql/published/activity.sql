@@ -8,7 +8,7 @@ CALL comment_on_columns('memory.changes', $$
     number  Counts the scope's changes from 1, in the order of their commits, with no gaps.
     id      The id of what changed.
     kind    fact, entry, document, conversation or turn.
-    action  store, supersede, backfill, append, retitle, retire, restore, erase, relate, settle, reopen, pin or unpin.
+    action  store, supersede, backfill, append, retitle, retire, restore, erase, relate, propose, settle, reopen, pin or unpin.
     source  The agent that made the change.
     at      When it was made.
 $$);

@@ -67,10 +67,11 @@ def test_what_replaced_a_match(service, ada, bob, passing):
 
 def test_the_correction_of_a_document_or_turn(ada, bob):
     web = {"metadata": {"team": "web"}}
-    document = ada.note("mira/home.md", OSLO, pinned=True, **web)["id"]
+    document = ada.note("mira/home.md", OSLO, **web)["id"]
     conversation = ada.chat("mira/chat", "Mira: I live in Oslo.", "Sam: Oslo is cold.", **web)["id"]
     turns = ids(ada.call("read_memory", id=conversation)["turns"])
     fixes = [bob.entry(f"{PORTO} ({n})", replaces=wrong)["id"] for n, wrong in enumerate([document, *turns])]
+    ada.call("pin_memory", id=document)
     assert set(fixes) < set(ids(ada.hits(QUERY)))
     for narrowed in ({"where": web["metadata"]}, {"path_prefix": "mira/"}):
         for operation in ("search_memory", "search_text", "get_context"):

@@ -235,8 +235,10 @@ def test_a_pinned_fact_keeps_its_value_and_what_was_on_file_gains_no_source(chat
     saved = ada.chat("trip", "Mira: I live in Lisbon, and work at Acme.")
     chat.answer = saying(item(1, fact=HOME), item(1, statement="Mira works at Acme.", fact=job))
     distil()
-    assert [(memory["kind"], "pinned" in memory) for memory in results(ada)] == [("entry", False)]
+    (review,) = ada.call("list_reviews")["items"]
+    assert results(ada) == [] and review["proposed"] and "Lisbon" in review["newer"]["text"]
     ada.call("erase_memory", id=saved["id"])
+    assert ada.call("list_reviews")["items"] == []
     assert "distilledFrom" not in ada.call("read_memory", id=known["id"])
 
 
@@ -414,3 +416,17 @@ def test_turns_are_distilled_before_they_expire_and_the_results_stay(service, ad
 
     ada.call("erase_memory", id=chat["id"])
     assert results(ada) == []
+
+
+@pytest.mark.parametrize(("distilled_first", "at"), [(True, None), (True, "2020-01-01"), (False, "2020-01-01")])
+def test_a_second_writers_word_outlives_the_chat(chat, distil, ada, distilled_first, at):
+    def confirm():
+        return {ada.call("remember", **HOME, at=at)["id"], ada.entry("Mira has a kayak.")["id"]}
+
+    own = set() if distilled_first else confirm()
+    saved = ada.chat("trip", "Mira: I live in Lisbon, and have a kayak.")
+    chat.answer = saying(item(1, statement="Mira lives in Lisbon.", fact=HOME), item(1))
+    distil()
+    own = own or confirm()
+    ada.call("erase_memory", id=saved["id"])
+    assert set(ids(ada.call("list_memories")["items"])) == own and ada.call("list_reviews")["items"] == []

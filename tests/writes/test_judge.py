@@ -412,3 +412,15 @@ def test_only_a_scope_that_asks_is_sent_to_the_model(service, chat, judge, ada):
     user.call("configure_scope", judge=True)
     judge()
     assert (len(chat.requests), is_open(user), is_open(ada)) == (1, False, True)
+
+
+@pytest.mark.parametrize("relation", ["replaces", "corrects", "repeats"])
+def test_even_as_an_admin_it_does_not_overrule_a_pin(service, chat, judge, ada, relation):
+    service.deployment.sql(f"INSERT INTO memory_private.agents (name, is_admin) VALUES ('{JUDGE}', true)")
+    older, _ = pair(ada)
+    ada.call("pin_memory", id=older)
+    chat.answer = saying(relation)
+    judge()
+    (review,) = ada.call("list_reviews")["items"]
+    assert review.get("proposed", False) == (relation == "replaces") and chat.requests
+    assert ada.call("get_context")["memories"][0]["id"] == older

@@ -46,6 +46,8 @@ def command(statement: tuple[str, ...], agent: str, as_json: bool, **sent: Any) 
     reply = call(remember, agent, {"statement": " ".join(statement), **sent}, needs_model=True)
     if as_json:
         print_json(reply.as_dict())
+    elif reply.proposed:
+        say(reply.as_text())
     else:
         say(_OUTCOMES[reply.action].format(kind=reply.kind, id=reply.id, closed=reply.closed))
         for memory in reply.similar or ():

@@ -37,7 +37,8 @@ class Change(Part):
     kind: str
     scope: str
     action: str
-    """store, supersede, backfill, append, retitle, retire, restore, erase, relate, settle, reopen, pin or unpin."""
+    """store, supersede, backfill, append, retitle, retire, restore, erase, relate, propose, settle, reopen, pin or
+    unpin."""
     source: str
     """The agent that made the change."""
     at: Instant

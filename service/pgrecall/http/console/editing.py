@@ -100,6 +100,8 @@ async def _save(visit: Visit, kind: str, fixed: dict[str, Any]) -> Response[Any]
     saved: NoteReply | RememberReply = await (save_note if kind == "document" else remember)(visit.caller, sent)
     if not saved.id:
         raise InvalidArgument("There was no value to end.")
+    if saved.proposed:
+        return visit.redirect("/console/review", f"That is proposed to {saved.pinned_by}, who pinned the memory.")
     notice, similar = _NOTICES[saved.action], []
     if isinstance(saved, RememberReply):
         similar = [memory.id for memory in saved.similar or ()]

@@ -14,7 +14,7 @@ Confidence = Annotated[float, AfterValidator(lambda confidence: round(confidence
 
 class Summary(Part):
     id: str
-    kind: Literal["fact", "entry", "turn"]
+    kind: Literal["fact", "entry", "turn", "document"]
     text: Excerpt
     """A long one is cut, and ends in …"""
     session_date: SessionDate = None
