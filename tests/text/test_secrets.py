@@ -67,6 +67,7 @@ TOKENS = {
 }
 BEGIN, END = (f"-----{word} OPENSSH PRIVATE " + "KEY-----" for word in ("BEGIN", "END"))
 BODY = "\n".join(noise(64) for _ in range(4))
+CARD = " ".join(["4539", "1488", "0343", "6467"])
 
 
 @pytest.mark.parametrize("name", TOKENS)
