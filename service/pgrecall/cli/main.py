@@ -31,6 +31,7 @@ _COMMANDS = {
     "retire": "Hide memories that should not have been saved.",
     "restore": "Bring back retired memories.",
     "erase": "Delete memories for good.",
+    "mask": "Find secrets that are already stored, and mask them.",
     "review": "List the similar pairs and conflicts that await a decision, or make one.",
     "log": "Show who was shown which memories, newest first.",
     "status": "Show what is stored, and whether search by meaning works.",

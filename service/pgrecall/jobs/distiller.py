@@ -3,17 +3,20 @@
 import json
 from collections.abc import Sequence
 from datetime import date, datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, StrictInt
 
 from pgrecall.database.calls import private_call
+from pgrecall.database.masking import masks
 from pgrecall.jobs.chat_worker import ChatWorker
+from pgrecall.jobs.worker import Job
 from pgrecall.models.chat import BACKGROUND_TIMEOUT_SECONDS, BadAnswer, ask
 from pgrecall.models.endpoint import Endpoint
 from pgrecall.process import threads
 from pgrecall.text.cutting import entry_passages, fact_passages
 from pgrecall.text.hidden import revealed
+from pgrecall.text.secret_fields import mask_fields
 
 _MOST_ITEMS = 20
 _LONGEST_TEXT = 500
@@ -87,10 +90,15 @@ class Distiller(ChatWorker):
     finish = private_call("SELECT memory_private.finish_turns(:agent, :job, :result)")
 
     async def answer(self, given: Any) -> object:
-        turns = [Turn(**turn) for turn in given]
-        items = await _items_in(self._endpoint, turns)
+        return await _items_in(self._endpoint, [Turn(**turn) for turn in given])
+
+    async def work(self, job: Job, given: Any) -> object:
+        items = cast(list[tuple[Item, list[Turn]]], await super().work(job, given))
+        masked = await threads.CUTTING.run(lambda: [(_masked(item), sources) for item, sources in items])
+        if masked != items and await masks(self._database, job["scope_id"]):
+            items = masked
         results = await threads.CUTTING.run(lambda: [_result(item, sources) for item, sources in items])
-        return {"shown": [turn.id for turn in turns], "items": results}
+        return {"shown": [turn["id"] for turn in given], "items": results}
 
 
 async def _items_in(endpoint: Endpoint, turns: Sequence[Turn]) -> list[tuple[Item, list[Turn]]]:
@@ -117,6 +125,12 @@ async def _items_in(endpoint: Endpoint, turns: Sequence[Turn]) -> list[tuple[Ite
         for item in sorted(items, key=lambda item: max(item.turns))
         if not all(numbered[number].by_assistant for number in item.turns)
     ]
+
+
+def _masked(item: Item) -> Item:
+    changed, _ = mask_fields({"statement": item.statement, **dict(item.fact or ())})
+    statement = changed.pop("statement", item.statement)
+    return item.model_copy(update={"statement": statement, "fact": item.fact and item.fact.model_copy(update=changed)})
 
 
 def _result(item: Item, sources: list[Turn]) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from pgrecall.database.engine import Statements
 from pgrecall.operations.contract.arguments import MIB, Arguments
 from pgrecall.operations.contract.budget import replies_in_text
 from pgrecall.operations.contract.lines import Style
+from pgrecall.operations.contract.masking import mask_write
 from pgrecall.operations.contract.replies import PlainReply, Reply
 from pgrecall.operations.contract.short_ids import complete_ids
 from pgrecall.remote.endpoint import Endpoint
@@ -54,7 +55,12 @@ class Operation(Generic[A, R]):
 
     async def perform(self, caller: Caller, arguments: A) -> R:
         await complete_ids(caller, arguments)
-        reply = await self.run(replace(caller, database=await self._database(caller, arguments)), arguments)
+        performer = replace(caller, database=await self._database(caller, arguments))
+        if self.right == "write":
+            arguments, findings = await mask_write(performer, arguments)
+            findings.report(reply := await self.run(performer, arguments))
+        else:
+            reply = await self.run(performer, arguments)
         await caller.confirm()
         caller.service.read_log.note(caller.agent, self.name, reply.shown())
         return reply

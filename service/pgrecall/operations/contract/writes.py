@@ -37,6 +37,8 @@ class WriteArguments(ScopedWrite):
 class WriteReply(Reply):
     indexed: bool
     """False: stored and findable by its words, with the embedding to follow."""
+    warnings: list[str] | None = None
+    """Such as the kinds of secret that were masked. It is saved all the same."""
 
 
 def expiry_warning(expires_at: date | datetime | None, zone: str) -> str | None:
