@@ -7,7 +7,8 @@ import string
 import pytest
 
 from pgrecall.access.agents import new_key
-from pgrecall.text.secrets import masked
+from pgrecall.text.secret_fields import mask_fields
+from pgrecall.text.secrets import mask, masked
 
 _RANDOM = random.Random(1)
 HEX = "0123456789abcdef"
@@ -129,8 +130,32 @@ def test_a_token_is_masked_wherever_it_stands(name):
         ("数据库密码：{}", "Tern7Quay42x"),
         ("Passwort: {}", "Tern7Quay42x"),
         ("password: {}", "ПричалЧайка2031"),
+        ("password：{}", "Tern7Quay42x"),
+        ("The password for the staging database is {}.", "Tern7Quay42x"),
+        ("I changed my password to {} yesterday", "Blue!Heron88"),
+        ("We rotated the password, it's now {}", "Tern7Quay42x"),
+        ("log in with password {}", "hunter22"),
+        ("{} is the root password.", "Tern7Quay42x"),
+        ("credentials are admin / {}", "Tern7Quay42x"),
+        ("| password | {} |", "Tern7Quay42x"),
+        ("the password is {}", "83920174"),
+        ("the password is {}", "P@ssword!"),
+        ("password: {}", "xKqPzRmWvLtNbYcH"),
+        ('The passphrase is "{}"', "correct horse battery staple"),
+        ("数据库密码是{}，请保密", "Tern7Quay42x"),
+        ("パスワードは「{}」です", "Tern7Quay42x"),
+        ("비밀번호는 {}입니다", "Tern7Quay42x"),
+        ("пароль от базы — {}", "Tern7Quay42x"),
+        ("Le mot de passe du serveur est {}", "Tern7Quay42x"),
+        ("here is my token {} for today", noise(32, HEX)),
+        ("redis-cli -h cache -a {} ping", "Tern7Quay42x"),
+        ("Charge {} 12/28 123, please", CARD),
+        ("{}", CARD.replace(" ", "")),
+        ("卡号{}。", CARD.replace(" ", "-")),
+        ("Card number for the order: {}", CARD.replace(" ", "")),
+        ("Amex {}", " ".join(["3782", "822463", "10005"])),
     ],
-    ids=range(42),
+    ids=range(66),
 )
 def test_a_secret_is_known_by_its_place(place, secret):
     assert masked(place.format(secret)) == place.format("[masked]") == masked(place.format("[masked]"))
@@ -156,8 +181,14 @@ def test_a_secret_is_known_by_its_place(place, secret):
         "hf_hub_download_with_retries, npm_config_strict_ssl_for_registry, xai-grok-4-fast-non-reasoning",
         f"It looks like ghp_{'x' * 36}.",
         "密码：请在5分钟内修改, and the password is PBKDF2-SHA256 hashed",
+        'SORT_KEY=created_at_v2 PARTITION_KEY="tenant#42" CACHE_KEY=3f2b8c1e7a4d4e9ba6c5, next_token = page2_cursor',
+        "get_api(token=token).whoami(); def sign(private_key: Ed25519PrivateKey, password=hashed_password2)",
+        "The password is in 1Password. The password screen is 1920x1080, and the password policy is NIST-800-63B.",
+        "The password check moved to validatePassword2FA. The login is src/auth2/Login.tsx",
+        f"{CARD[:-1]}8, 1767225600000000, +4915112345678, 2019 2020 2021 2022 and the IBAN DE89 {CARD} 00",
+        "order id {0}, 0.{0}, a-{0}, /status/{0}".format(CARD.replace(" ", "")),
     ],
-    ids=range(17),
+    ids=range(23),
 )
 def test_ordinary_text_is_left_alone(text):
     assert masked(text) == text
@@ -177,8 +208,40 @@ def test_masking_again_changes_nothing():
         ", ",
         "curl -u ",
         "Bearer ",
+        "the password is ",
+        " as the password",
+        CARD,
     ]
     choices = random.Random(2).choices
     for _ in range(500):
         once = masked("".join(choices(parts, k=6)))
         assert masked(once) == once
+
+
+def test_each_kind_is_named():
+    text = f"{TOKENS['Groq']}, {CARD}, password: hunter22\n{BEGIN}\n{BODY}\n{END}"
+    assert mask(text)[1] == {"key or token", "card number", "password", "private key"}
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "is_secret"),
+    [
+        ("password", "swordfish", True),
+        ("wifiPassword", "correct-horse-battery", True),
+        ("password_for_staging", "Tern7Quay42x", True),
+        ("пароль", "Причал2031", True),
+        ("api_key", noise(24), True),
+        ("card", CARD.replace(" ", ""), True),
+        ("password", "required", False),
+        ("password", "kept in the vault", False),
+        ("password", "DB_PASSWORD", False),
+        ("password_manager", "Enpass", False),
+        ("sort_key", "created_at_v2", False),
+        ("next_token", noise(24), False),
+    ],
+    ids=range(12),
+)
+def test_a_predicate_or_a_key_of_metadata_labels_its_value(name, value, is_secret):
+    changed, _ = mask_fields({"subject": "staging", "predicate": name, "object": value, "metadata": {name: value}})
+    assert changed == ({"object": "[masked]", "metadata": {name: "[masked]"}} if is_secret else {})
+    assert mask_fields({"subject": "staging", "predicate": name} | changed) == ({}, {})

@@ -1,11 +1,18 @@
 """Secrets are masked in every write, and `pgrecall mask` masks those that are stored."""
 
+import asyncio
 import json
+from contextlib import aclosing
 
 import pytest
 
+from pgrecall.operations.configure_scope import configure_scope
+from pgrecall.operations.save_conversation import save_conversation
+from pgrecall.service import Service
+from pgrecall.settings import Settings
 from tests.support.client import ids, texts
 from tests.support.deployment import unique
+from tests.support.fake_chat import completion, fake_chat
 from tests.support.recount import miscounted
 from tests.text.test_secrets import CARD, noise
 from tests.trust.test_erasure import tables_holding
@@ -145,3 +152,24 @@ def test_the_command_masks_what_is_stored_and_keeps_the_rest(service, admin, ada
     assert "Otters." in texts(ada.word_hits("otters"))[0] and ada.word_hits("bye")
     assert ada.call("save_conversation", **writes_with(secret)[4][1])["action"] == "nochange"
     assert admin.call("mask_memories", scope=scope)["memories"] == []
+
+
+def test_what_the_distiller_saves_is_masked(deployment, secret):
+    fact = {"subject": "router", "predicate": "password", "object": secret}
+    answer = json.dumps({"items": [{"turns": [1], "statement": f"The router takes {secret}.", "fact": fact}]})
+
+    async def distil(chat):
+        settings = Settings(database_url=deployment.url, embedding="none", chat_model="scribe", chat_base_url=chat.url)
+        async with aclosing(Service(settings, deployment.url)) as service:
+            caller = await service.caller_named("operator")
+            await configure_scope(caller, {"scope": "global", "distil": True})
+            await save_conversation(
+                caller, {"path": "chat", "turns": [{"speaker": "Sam", "text": "It is on the box."}]}
+            )
+            await service.distiller.step()
+
+    with fake_chat() as chat:
+        chat.answer = lambda _: completion(answer)
+        asyncio.run(distil(chat))
+    saved = deployment.sql("SELECT object, statement FROM memory_private.facts")
+    assert saved == [("[masked]", "The router takes [masked].")]

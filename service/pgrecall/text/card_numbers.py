@@ -56,7 +56,7 @@ def _is_issued(digits: str) -> bool:
 
 def _is_card(before: str, after: str, digits: str, *, is_grouped: bool) -> bool:
     label = re.search(_OTHER_LABEL, before)
-    if re.search(_ABOUT_CARDS, before[label.start() :] if label else before + after):
+    if re.search(_ABOUT_CARDS, before[label.start() :] if label else before + after) or "card number" in before.lower():
         return True
     if is_grouped:
         return not (label or re.search(_START_OF_IBAN, before))

@@ -15,19 +15,9 @@ from pgrecall.text import card_numbers, secret_labels, vendor_tokens
 MASK = "[masked]"
 PASSWORD, TOKEN, PRIVATE_KEY, CARD = "password", "key or token", "private key", "card number"
 
-_PASSWORD_WORDS = [
-    "passw",
-    "passp",
-    "passc",
-    "_pass",
-    "pass:",
-    "pass=",
-    "pass =",
-    'pass"',
-    "pass'",
-    "pw",
-    *secret_labels.PASSWORD,
-]
+# A bare "pass" is too common to compile the rules for.
+_SHORT_LABELS = ["pw", "_pass", "pass:", "pass=", "pass =", 'pass"', "pass'"]
+_PASSWORD_WORDS = ["passw", "passp", "passc", *_SHORT_LABELS, *secret_labels.PASSWORD]
 _KEY_WORDS = ["secret", "token", "key", "credential", *secret_labels.KEY]
 
 _ENVIRONMENT = r"(?:_(?:PROD|PRODUCTION|STAGING|DEV|TEST|LIVE|OLD|NEW|\d))?"
@@ -35,8 +25,7 @@ _SPOKEN_PASSWORD = rf"(?i:pass(?:word|wd|phrase|code)|\bpwd?|{'|'.join(secret_la
 _PASSWORD_NAME = rf"(?:{_SPOKEN_PASSWORD}|(?i:(?:\b|_)pass|_pw|pwd)){_ENVIRONMENT}"
 _SPOKEN_KEY = (
     r"(?i:secret|token|credentials?|(?:api|access|secret|private|account|auth|master|signing"
-    r"|encryption|licen[cs]e)[ _-]?key"
-    rf"|{'|'.join(secret_labels.KEY)})"
+    rf"|encryption|licen[cs]e)[ _-]?key|{'|'.join(secret_labels.KEY)})"
 )
 _KEY_NAME = rf"(?:{_SPOKEN_KEY}|_KEY|(?i:secret_key_base)){_ENVIRONMENT}"
 # In YAML the value may be on the next line: as a block, or as Kubernetes lists variables.
@@ -50,37 +39,38 @@ _SPOKEN_VALUE = rf"(?:\*\*)?{_QUOTE}?{_VALUE}"
 # What may stand between a label and its value in a sentence: "(for the staging database) (is) (now)".
 _WHOSE = r"(?: [^\s.,;!?]+(?:\.[^\s.,;!?]+)*){0,7}?"
 _IS = (
-    r"(?:(?:'s|’s| (?i:is|was|be|to|remains|ist|war|lautet|est|c'est|es|era|é|è|är|er|je|adalah|là"
-    r"|это|هي|היא|[-–—→]|->))"
+    r"(?:(?:'s|’s| (?i:is|was|(?:\w+ )?be|to|remains|[-–—→]|->"
+    r"|ist|war|lautet|est|c'est|es|era|é|è|är|er|je|adalah|là|это|هي|היא))"
     r"(?: (?:now|still|just|currently|always|actually|jetzt|ahora|maintenant))?:? +| ?[:：=] *)"
 )
-_IS_UNSPACED = r"[\x{3040}-\x{9fff}\x{ac00}-\x{d7af} ]{0,8}?(?:是|为|為|成|は|を|는|은)[:：、]? *"
+_IS_UNSPACED = r"[\x{3040}-\x{9fff}\x{ac00}-\x{d7af} ]{0,8}?(?:是|为|為|成|了|は|を|는|은)[:：、]? *"
 
 # Values that are no secrets.
 _PLACEHOLDER = (
     r"(?i)^(?:\$[a-z_]+\d?$|\$[{(]|#\{|[{<\[(]|%[s(]|%\w+%$|[*x•]+$|your|password$|[^[:ascii:]](?:\D*$|\p{Han}))"
     r"|\(\)$|\.\.\.|…|\*\*\*|xxxx|[_-]here$"
 )
+# A path, a URL or an address.
 _PLACE = (
     r"^[a-z]+\.[a-z.]+/[[:alpha:]/-]+$|"
     r"^(?:[~.]*/[\w.-]+/[a-z\d_./-]*$|[~.]+/|\w+://|arn:|[\w.+-]+@[a-z\d-]+(?:\.[a-z]+)+$"
     r"|[a-z\d_.-]+(?:/[a-z\d_.-]+)+/?$)"
 )
 _CONSTANT = r"^[A-Z_]+$|^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$|\$\{|\{\{"
+# A call, an attribute, a type, a link or a formula.
 _CODE = (
     r"^[[:alpha:]_][\w.]*(?:[(\[]|<[A-Z]|::|->|\?\.)|^(?:[[:alpha:]_]+\d*\.)+(?:[a-z_][a-z\d_]*"
     r"|[[:alpha:]]+|[A-Z\d_]+_[A-Z\d]+)$"
     rf"|{_CONSTANT}|^[a-z_]+=|\]\(|</"
     r"|^[a-z_.]+\)[.\[)]|^\$\w[_^]|^[a-z_]+(?:\.\w+)*\.[A-Z]\w*[A-Z][a-z]{2,}$"
-    r"|[A-Z][a-z]{3,}(?:Key|Types?)$"
+    r"|[A-Z][a-z]{3,}(?:Key|(?:Key)?Types?)$|^[a-z_]+_(?:password|passwd|pwd)\d?$"
 )
 _WORDS = r"^(?:[[:alpha:]_.:/|-]{1,19}|[a-z_.:/-]+|(?:[A-Z]?[a-z]{2,}[._]?)+|\p{Lu}?[\p{Ll}\pM-]+)$"
 _NUMBER = r"^[\d_.:/+-]+(?:T[\d:.+-]+Z?)?$"
 _QUANTITY = r"^[\d.,+–-]+-?[a-z]{1,12}(?:-[a-z]+)*$"
 _TERM = (
     r"(?i)^(?:base\d+|sha-?\d|md5|argon2|pbkdf2|[bs]crypt|scram-|aes-?\d|rsa-?\d|[hre]s\d{3}$"
-    r"|ed25519|x\.?509|utf-?\d|oauth"
-    r"|fido2|pkcs|rfc-?\d|iso-?\d|erc-?\d|auth0|1password|ntlm|u?int\d|v\d+\.\d)"
+    r"|ed25519|x\.?509|utf-?\d|oauth|fido2|pkcs|rfc-?\d|iso-?\d|erc-?\d|auth0|1password|ntlm|u?int\d|v\d+\.\d)"
 )
 _JARGON = r"^(?:[^\d!@#$%&*]*[!*]*|[@#$%&*!][^\d]*|[A-Z]+-\d+|(?:(?:[a-z]+|[A-Z]+)\d*-)+(?:[a-z]+|[A-Z]+)\d?)$"
 # Words and small numbers, as in created_at_v2, tenant#42 or nextPage2.
@@ -92,7 +82,7 @@ _VARIABLE = r"^_*[a-z]+\d?(?:_[a-z]+\d?|_\d)+$|^[a-z]*(?i:password|passwd|pwd)\d
 # Far from its label, db-2, Python3 or a commit's hash is more likely a name.
 _OTHER_NAME = (
     r"^.{0,6}$|^[a-z\d]+(?:[_.:/-][a-z\d]+)+$|^(?:[[:alpha:]]+\d|[A-Z]+\d+|[\da-f]{7,12}|[\da-f]{40}"
-    r"|\W*\d+\W*|\d+x\d+|[A-Z\d_.-]+|\D*)$"
+    r"|\W*\d+\W*|\d+x\d+|[A-Z\d_.-]+|\D*|[a-z]{3,}(?:[A-Z][a-z]{2,})+\d[A-Z]{0,2})$"
 )
 _SHORT = r"^.{0,11}$"
 # What follows a vendor's prefix in hf_hub_download_with_retries, or in ghp_xxxxxxxxxxxxxxxxxxxx.
@@ -102,16 +92,14 @@ _NO_SPOKEN_VALUE = (_PLACEHOLDER, _PLACE, _CODE, _NUMBER, _QUANTITY, _TERM, _JAR
 _NO_DISTANT_VALUE = (*_NO_SPOKEN_VALUE, _VARIABLE, _OTHER_NAME)
 # What is said of a password, as opposed to one.
 _STATE = (
-    r"(?i)^(?:\w+(?:ed|ing|ly|[ai]ble)|none|null|true|false|yes|unset|blank|empty|unknown|optional"
-    r"|mandatory|default|hidden"
-    r"|secret|string|strong|secure|wrong|(?:in)?correct|(?:in)?valid|forgotten|present|absent|private|temporary"
-    r"|vault|keychain|bitwarden|lastpass|keepass\w*)$"
+    r"(?i)^(?:[a-z]+(?:ed|ing|ly|[ai]ble)|none|null|true|false|yes|unset|blank|empty|unknown|optional"
+    r"|mandatory|default|hidden|secret|string|strong|secure|wrong|(?:in)?correct|(?:in)?valid|forgotten"
+    r"|present|absent|private|temporary|vault|keychain|bitwarden|lastpass|keepass\w*)$"
 )
 # Keys and tokens that open nothing.
 _HARMLESS_NAME = (
     r"(?i)(?:(?:sort|partition|primary|foreign|cache|hash|range|row|routing|shard|object|s3|storage"
-    r"|idempotency|dedup\w*|lock"
-    r"|public|publishable|site|project|issue)[ _-]?key"
+    r"|idempotency|dedup\w*|lock|public|publishable|site|project|issue)[ _-]?key"
     r"|(?:next|page|pagination|continuation|cursor|sync|resume|idempotency|cancel\w*|[be]os|pad|unk"
     r"|stop)[ _-]?token)\W*(?:is\W*)?$"
 )
@@ -188,8 +176,9 @@ _RULES = [
     _Rule(PASSWORD, ['"auth"'], r'"auth": ?"([[:alnum:]+/]{16,}=*)"', _WORDS),
     _Rule(
         PASSWORD,
-        ["mysql", "mariadb", "docker login", "sshpass"],
-        rf"(?:\b(?:mysql|mariadb)\w*(?: \S+){{0,8}}? -p|(?:docker login|sshpass)(?: \S+){{0,8}}? -p )"
+        ["mysql", "mariadb", "docker login", "sshpass", "redis-cli", "zip "],
+        rf"(?:\b(?:mysql|mariadb)\w*(?: \S+){{0,8}}? -p|(?:docker login|sshpass)(?: \S+){{0,8}}? -p "
+        r"|redis-cli(?: \S+){0,8}? -a |zip(?: -\w+)* -P )"
         rf"{_QUOTE}?{_VALUE}",
         _PLACEHOLDER,
         _NUMBER,
@@ -221,6 +210,7 @@ _RULES = [
     _password(_SPOKEN_PASSWORD + _IS + _SPOKEN_VALUE, *_NO_SPOKEN_VALUE),
     _password(_SPOKEN_PASSWORD + _IS_UNSPACED + _SPOKEN_VALUE, *_NO_SPOKEN_VALUE),
     _password(_SPOKEN_PASSWORD + _WHOSE + _IS + _WITH_DIGIT, *_NO_DISTANT_VALUE),
+    _password(rf"{_SPOKEN_PASSWORD}{_WHOSE}[,.;?!] (?i:it|that|the new one){_IS}{_WITH_DIGIT}", *_NO_DISTANT_VALUE),
     _password(rf"{_SPOKEN_PASSWORD}(?:\*\*)?(?: +\|)? +\(?{_SPOKEN_VALUE}", *_NO_DISTANT_VALUE),
     _password(
         rf"(?:^|\s){_SPOKEN_VALUE}{_QUOTE}? (?:is|as|for) (?:the|my|our|your|a|its|his|her|their) (?:\w+ ){{0,2}}"
@@ -230,8 +220,9 @@ _RULES = [
     _Rule(
         PASSWORD,
         ["login", "cred", "/pass", "/ pass"],
-        rf"(?i:login|credentials|creds|user(?:name)? ?/ ?pass(?:word)?){_WHOSE}"
+        rf"(?i:login|credentials|creds|user(?:name)? ?/ ?pass(?:word)?)(?: (?:for|to){_WHOSE})?"
         rf"(?: are:? |{_IS})[\w.@-]+(?: / |[/:]){_VALUE}",
+        "/",
         *_NO_DISTANT_VALUE,
     ),
     # All digits, random letters, or words in quotes.
@@ -250,6 +241,12 @@ _RULES = [
         rf"(?:{_SPOKEN_KEY}(?:(?: (?:for|of|to|on){_WHOSE})?{_IS}|{_IS_UNSPACED})"
         rf"|--[a-z-]*{_SPOKEN_KEY} |(?i:(?:api|access|secret)[ _]key|(?:api|access|auth) token) ){_SPOKEN_VALUE}",
         *(*_NO_SPOKEN_VALUE, _IDENTIFIER, _SHORT),
+    ),
+    _Rule(
+        TOKEN,
+        _KEY_WORDS,
+        rf"\b{_SPOKEN_KEY}(?: |{_WHOSE} (?:is|was):? ){_QUOTE}?([[:alnum:]]{{16,}})(?:[^\w(-]|$)",
+        r"^\D*$|^\d*$|^0x|^[\da-f]{40}$|[A-Z][a-z]{4,}|^[a-z]{6}",
     ),
 ]
 
