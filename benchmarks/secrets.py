@@ -12,6 +12,7 @@ import timeit
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from time import process_time
 
 import click
 
@@ -72,10 +73,12 @@ def speed() -> None:
         "Mira keeps her kayak in the garage.",
         "The token in the cache is refreshed when a password changes.",
     ):
-        click.echo(f"{min(timeit.repeat(partial(masked, words), number=100)) * 10:.3f} ms for {words!r}")
+        click.echo(
+            f"{min(timeit.repeat(partial(masked, words), timer=process_time, number=100)) * 10:.3f} ms for {words!r}"
+        )
     for unit in _REPEATED:
         texts = [unit * (size // len(unit)) for size in (2**18, 2**21)]
-        small, large = (timeit.timeit(partial(masked, words), number=1) for words in texts)
+        small, large = (timeit.timeit(partial(masked, words), timer=process_time, number=1) for words in texts)
         click.echo(f"{small:.2f} s for 256 KiB and {large:.2f} s for 2 MiB of {unit!r}")
 
 

@@ -185,10 +185,12 @@ def test_a_secret_is_known_by_its_place(place, secret):
         "get_api(token=token).whoami(); def sign(private_key: Ed25519PrivateKey, password=hashed_password2)",
         "The password is in 1Password. The password screen is 1920x1080, and the password policy is NIST-800-63B.",
         "The password check moved to validatePassword2FA. The login is src/auth2/Login.tsx",
+        "Password should be latin-1 encodable. The password strength is zxcvbn>=3. HOT_KEY=Ctrl+Shift+F12",
+        "Weekly pass: £20.50. $token = $data['token']; CREDENTIALS = 'app-379922-9d9af53bf1a0.json'",
         f"{CARD[:-1]}8, 1767225600000000, +4915112345678, 2019 2020 2021 2022 and the IBAN DE89 {CARD} 00",
         "order id {0}, 0.{0}, a-{0}, /status/{0}".format(CARD.replace(" ", "")),
     ],
-    ids=range(23),
+    ids=range(25),
 )
 def test_ordinary_text_is_left_alone(text):
     assert masked(text) == text

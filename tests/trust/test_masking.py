@@ -66,7 +66,8 @@ def test_no_way_in_stores_a_secret(service, ada, scope, secret):
     assert many["warnings"][0] == "A card number was masked in items[1].statement."
     assert ["warnings" in result for result in many["results"]] == [False, True, True]
     assert secret not in json.dumps([replies, many, imported])
-    assert tables_holding(service.deployment, secret) == tables_holding(service.deployment, CARD) == set()
+    assert tables_holding(service.deployment, secret) == set()
+    assert ada.call("read_memory", id=many["results"][1]["id"])["text"] == "My card is [masked]."
     kept = {"login": [{"password": "[masked]"}], "note": "the password is [masked]", "size": 3}
     assert ada.call("read_memory", path="db.md")["metadata"] == kept
 

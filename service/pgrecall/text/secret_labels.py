@@ -6,9 +6,9 @@ def _listed(labels: str) -> list[str]:
 
 
 PASSWORD = _listed("""
-    passwort, kennwort, wachtwoord, lösenord, adgangskode, passord, salasana, contraseña, contrasena, senha,
-    palavra-passe, mot de passe, hasło, haslo, heslo, jelszó, şifre, parola, lozinka, kata sandi, mật khẩu, пароль,
-    κωδικός πρόσβασης, סיסמה, كلمة المرور, كلمة السر, رمز عبور, पासवर्ड, รหัสผ่าน,
+    passwort, kennwort, wachtwoord, lösenord, lösenordet, adgangskode, passord, salasana, contraseña, contrasena,
+    senha, palavra-passe, mot de passe, hasło, haslo, heslo, jelszó, şifre, parola, lozinka, kata sandi, mật khẩu,
+    пароль, κωδικός πρόσβασης, סיסמה, كلمة المرور, كلمة السر, رمز عبور, पासवर्ड, รหัสผ่าน,
     密码, 密碼, 口令, パスワード, 비밀번호, 비번
 """)
 KEY = _listed("""

@@ -39,7 +39,7 @@ _SPOKEN_VALUE = rf"(?:\*\*)?{_QUOTE}?{_VALUE}"
 # What may stand between a label and its value in a sentence: "(for the staging database) (is) (now)".
 _WHOSE = r"(?: [^\s.,;!?]+(?:\.[^\s.,;!?]+)*){0,7}?"
 _IS = (
-    r"(?:(?:'s|’s| (?i:is|was|(?:\w+ )?be|to|remains|[-–—→]|->"
+    r"(?:(?:'s|’s| (?i:is|was|be|to|remains|[-–—→]|->"
     r"|ist|war|lautet|est|c'est|es|era|é|è|är|er|je|adalah|là|это|هي|היא))"
     r"(?: (?:now|still|just|currently|always|actually|jetzt|ahora|maintenant))?:? +| ?[:：=] *)"
 )
@@ -48,11 +48,11 @@ _IS_UNSPACED = r"[\x{3040}-\x{9fff}\x{ac00}-\x{d7af} ]{0,8}?(?:是|为|為|成|�
 # Values that are no secrets.
 _PLACEHOLDER = (
     r"(?i)^(?:\$[a-z_]+\d?$|\$[{(]|#\{|[{<\[(]|%[s(]|%\w+%$|[*x•]+$|your|password$|[^[:ascii:]](?:\D*$|\p{Han}))"
-    r"|\(\)$|\.\.\.|…|\*\*\*|xxxx|[_-]here$"
+    r"|^[$£€¥][\d.,]+(?:/\w+)?$|^\$[a-z_]+(?:\[|->)|\(\)$|\.\.\.|…|\*\*\*|xxxx|[_-]here$"
 )
 # A path, a URL or an address.
 _PLACE = (
-    r"^[a-z]+\.[a-z.]+/[[:alpha:]/-]+$|"
+    r"^[a-z]+\.[a-z.]+/[[:alpha:]/-]+$|\.(?:json|ya?ml|toml|pem|txt|env)$|"
     r"^(?:[~.]*/[\w.-]+/[a-z\d_./-]*$|[~.]+/|\w+://|arn:|[\w.+-]+@[a-z\d-]+(?:\.[a-z]+)+$"
     r"|[a-z\d_.-]+(?:/[a-z\d_.-]+)+/?$)"
 )
@@ -61,7 +61,7 @@ _CONSTANT = r"^[A-Z_]+$|^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$|\$\{|\{\{"
 _CODE = (
     r"^[[:alpha:]_][\w.]*(?:[(\[]|<[A-Z]|::|->|\?\.)|^(?:[[:alpha:]_]+\d*\.)+(?:[a-z_][a-z\d_]*"
     r"|[[:alpha:]]+|[A-Z\d_]+_[A-Z\d]+)$"
-    rf"|{_CONSTANT}|^[a-z_]+=|\]\(|</"
+    rf"|{_CONSTANT}|^[a-z_]+[<>!]?=|^(?:Ctrl|Alt|Cmd|Shift)\+|\]\(|</"
     r"|^[a-z_.]+\)[.\[)]|^\$\w[_^]|^[a-z_]+(?:\.\w+)*\.[A-Z]\w*[A-Z][a-z]{2,}$"
     r"|[A-Z][a-z]{3,}(?:Key|(?:Key)?Types?)$|^[a-z_]+_(?:password|passwd|pwd)\d?$"
 )
@@ -72,7 +72,9 @@ _TERM = (
     r"(?i)^(?:base\d+|sha-?\d|md5|argon2|pbkdf2|[bs]crypt|scram-|aes-?\d|rsa-?\d|[hre]s\d{3}$"
     r"|ed25519|x\.?509|utf-?\d|oauth|fido2|pkcs|rfc-?\d|iso-?\d|erc-?\d|auth0|1password|ntlm|u?int\d|v\d+\.\d)"
 )
-_JARGON = r"^(?:[^\d!@#$%&*]*[!*]*|[@#$%&*!][^\d]*|[A-Z]+-\d+|(?:(?:[a-z]+|[A-Z]+)\d*-)+(?:[a-z]+|[A-Z]+)\d?)$"
+_JARGON = (
+    r"^(?:[^\d!@#$%&*]*[!*]*|[@#$%&*!][^\d]*|[A-Z]+-\d+|[a-z]+-\d|(?:(?:[a-z]+|[A-Z]+)\d*-)+(?:[a-z]+|[A-Z]+)\d?)$"
+)
 # Words and small numbers, as in created_at_v2, tenant#42 or nextPage2.
 _IDENTIFIER = (
     r"^(?:(?:(?:[A-Z]?[a-z]{1,15}(?:[A-Z][a-z]{2,15})*|[A-Z]{1,15})?\d{0,4}|[a-z]\d[a-z]{1,2}"
@@ -172,6 +174,7 @@ _RULES = [
         *_NO_VALUE,
     ),
     _password(rf"{_PASSWORD_NAME}>([^\s<]{{6,}})</", *_NO_VALUE),
+    _password(rf'{_PASSWORD_NAME}" value="([^\s"]{{6,}})"', *_NO_VALUE),
     _Rule(TOKEN, _KEY_WORDS, rf"{_KEY_NAME}>([^\s<]{{6,}})</", *_NO_VALUE, _IDENTIFIER),
     _Rule(PASSWORD, ['"auth"'], r'"auth": ?"([[:alnum:]+/]{16,}=*)"', _WORDS),
     _Rule(
@@ -211,7 +214,7 @@ _RULES = [
     _password(_SPOKEN_PASSWORD + _IS_UNSPACED + _SPOKEN_VALUE, *_NO_SPOKEN_VALUE),
     _password(_SPOKEN_PASSWORD + _WHOSE + _IS + _WITH_DIGIT, *_NO_DISTANT_VALUE),
     _password(rf"{_SPOKEN_PASSWORD}{_WHOSE}[,.;?!] (?i:it|that|the new one){_IS}{_WITH_DIGIT}", *_NO_DISTANT_VALUE),
-    _password(rf"{_SPOKEN_PASSWORD}(?:\*\*)?(?: +\|)? +\(?{_SPOKEN_VALUE}", *_NO_DISTANT_VALUE),
+    _password(rf"{_SPOKEN_PASSWORD}(?:\*\*| (?:для|für|para) \S+)?(?: +\|)? +\(?{_SPOKEN_VALUE}", *_NO_DISTANT_VALUE),
     _password(
         rf"(?:^|\s){_SPOKEN_VALUE}{_QUOTE}? (?:is|as|for) (?:the|my|our|your|a|its|his|her|their) (?:\w+ ){{0,2}}"
         r"pass(?:word|phrase)(?:[.,;!\n]| for| now| and| to|$)",
