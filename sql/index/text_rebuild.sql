@@ -122,16 +122,32 @@ BEGIN
     PERFORM repartition(in_scope, stored || leaving);
 END $$;
 
+-- Gives these memories new passages. Those of one group must be consecutive.
+CREATE FUNCTION recut(in_scope integer, split split_memory[]) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    part split_memory[];
+    displaced split_memory[];
+    old passages[];
+    new passages[];
+BEGIN
+    FOR part IN SELECT * FROM in_indexing_order(in_scope, split) LOOP
+        old := ARRAY(SELECT p FROM passages_of(in_scope, ARRAY(SELECT memory_id FROM unnest(part))) AS p);
+        new := derive_passages(in_scope, part);
+        displaced := displaced_turns(in_scope, old, new);
+        IF cardinality(displaced) > 0 THEN
+            old := old || ARRAY(SELECT p FROM passages_of(in_scope, ARRAY(SELECT memory_id FROM unnest(displaced))) AS p);
+            new := derive_passages(in_scope, part || displaced);
+        END IF;
+        PERFORM replace_passages(in_scope, old, with_copies(in_scope, new));
+    END LOOP;
+END $$;
+
 -- `cut` is [{memory_id, passages}] for the batch that was claimed. Whatever was erased meanwhile is left out.
 CREATE FUNCTION finish_text_batch(claimed jsonb, cut jsonb) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     in_scope CONSTANT integer := claimed ->> 'scope_id';
     job jobs;
     split split_memory[];
-    part split_memory[];
-    displaced split_memory[];
-    old passages[];
-    new passages[];
 BEGIN
     UPDATE scopes SET last_change = last_change WHERE id = in_scope;
     job := reclaim_job(claimed);
@@ -143,16 +159,7 @@ BEGIN
         SELECT (m.id, s.passages, gap_before(in_scope, m.id))::split_memory
         FROM jsonb_populate_recordset(NULL::split_memory, cut) AS s, memory_at(in_scope, s.memory_id) AS m
         WHERE m.erased_at IS NULL);
-    FOR part IN SELECT * FROM in_indexing_order(in_scope, split) LOOP
-        old := ARRAY(SELECT p FROM passages_of(in_scope, ARRAY(SELECT memory_id FROM unnest(part))) AS p);
-        new := derive_passages(in_scope, part);
-        displaced := displaced_turns(in_scope, old, new);
-        IF cardinality(displaced) > 0 THEN
-            old := old || ARRAY(SELECT p FROM passages_of(in_scope, ARRAY(SELECT memory_id FROM unnest(displaced))) AS p);
-            new := derive_passages(in_scope, part || displaced);
-        END IF;
-        PERFORM replace_passages(in_scope, old, with_copies(in_scope, new));
-    END LOOP;
+    PERFORM recut(in_scope, split);
     -- Once a rebuild is done, no passage has an earlier language's terms. The new ones may show other memories to be alike.
     UPDATE scopes SET earlier_languages = '{}'
     WHERE id = in_scope AND earlier_languages <> '{}' AND NOT has_jobs('{rebuild_text}', ARRAY[in_scope]);

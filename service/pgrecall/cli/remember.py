@@ -48,6 +48,8 @@ def command(statement: tuple[str, ...], agent: str, as_json: bool, **sent: Any) 
         print_json(reply.as_dict())
     else:
         say(_OUTCOMES[reply.action].format(kind=reply.kind, id=reply.id, closed=reply.closed))
+        for warning in reply.warnings or ():
+            say(warning, fg="yellow")
         for memory in reply.similar or ():
             say(f"\nSimilar, from {memory.source} on {memory.session_date}:\n{textwrap.indent(memory.text, '    ')}")
             say(f"To confirm: pgrecall review {reply.id} {memory.relation} {memory.id}", fg="yellow")

@@ -16,6 +16,7 @@ from pgrecall.operations.list_reviews import list_reviews
 from pgrecall.operations.list_rules import list_rules
 from pgrecall.operations.manage_agents import add_agent, grant_agent, list_agents, revoke_agent
 from pgrecall.operations.manage_keys import issue_key, list_keys, revoke_key
+from pgrecall.operations.mask_memories import mask_memories
 from pgrecall.operations.match_folder import match_folder
 from pgrecall.operations.memory_status import memory_status
 from pgrecall.operations.pin_memory import pin_memory
@@ -83,6 +84,7 @@ ADMIN: tuple[Operation[Any, Any], ...] = (
     list_keys,
     revoke_key,
     list_reads,
+    mask_memories,
 )
 
 OVER_HTTP = OPERATIONS + IMPORTS + HOOKS + CONSOLE + ADMIN

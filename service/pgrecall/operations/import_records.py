@@ -79,6 +79,8 @@ class Result(Part):
     """How many were erased here, and stay so."""
     clashes: list[str] | None = None
     """The refs of turns that are stored with other text."""
+    warnings: list[str] | None = None
+    """The kinds of secret that were masked."""
 
 
 class ImportReply(Reply):

@@ -37,6 +37,8 @@ class RememberManyReply(Reply):
     """One for each item, in order."""
     truncated: bool | None = None
     """The last results lack `similar` and `closed`, for want of room. list_reviews has the similar pairs."""
+    warnings: list[str] | None = None
+    """The kinds of secret that were masked."""
 
     def shown(self) -> Iterator[str | None]:
         for result in self.results:

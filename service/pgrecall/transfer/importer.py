@@ -19,6 +19,7 @@ from pgrecall.process.threads import abandonable
 from pgrecall.remote.endpoint import Endpoint, Unreachable
 from pgrecall.service import Caller
 from pgrecall.text.dates import Times
+from pgrecall.text.secrets import MASK
 from pgrecall.transfer import formats
 from pgrecall.transfer.files import File, Unreadable
 from pgrecall.transfer.formats.source import Source
@@ -167,6 +168,10 @@ class Importer:
         if result["outcome"] == "added" and (placed := result.get("path")):
             self.report.warn(path, f"Its path holds a note from elsewhere, so it is saved at {placed}.")
         self.report.turns += result.get("turns", 0)
+        for warning in result.get("warnings", ()):
+            self.report.warn(path, warning)
+        if item.record.get("witness") and any(MASK in turn["text"] for turn in item.record["arguments"]["turns"]):
+            self.report.warn(path, "A secret was masked in turns.")  # A coding agent's log is masked as it is read.
         for ref in result.get("clashes", ()):
             self.report.skip(path, item.where, f"The turn {ref} is stored with other text, and turns never change.")
 

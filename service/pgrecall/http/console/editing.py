@@ -8,6 +8,7 @@ from pgrecall.errors import Conflict, Forbidden, InvalidArgument, PgrecallError
 from pgrecall.http.console.memory import changes_between, inspected
 from pgrecall.http.console.templating import url
 from pgrecall.http.console.visit import Visit, action, page
+from pgrecall.operations.contract.masking import WAS_MASKED
 from pgrecall.operations.inspect_memory import InspectReply
 from pgrecall.operations.remember import RememberReply, remember
 from pgrecall.operations.save_note import NoteReply, save_note
@@ -103,7 +104,9 @@ async def _save(visit: Visit, kind: str, fixed: dict[str, Any]) -> Response[Any]
     notice, similar = _NOTICES[saved.action], []
     if isinstance(saved, RememberReply):
         similar = [memory.id for memory in saved.similar or ()]
-    elif saved.warnings:
+    masked = [warning for warning in saved.warnings or () if WAS_MASKED in warning]
+    notice = " ".join([notice, *masked])
+    if isinstance(saved, NoteReply) and len(saved.warnings or ()) > len(masked):
         notice += " Some of its front matter is not valid YAML, or has a date that could not be read."
     path = f"/console/memories/{saved.id}"
     undo = ("/console/actions", {"action": "retire", "id": [saved.id], "back": path})
