@@ -285,6 +285,33 @@ class Mark(TypedDict):
     pruned: bool
 
 
+class MaskArguments(TypedDict):
+    scope: NotRequired[str]
+    """global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read."""
+
+    dry_run: NotRequired[bool]
+    """Only list them."""
+
+    cursor: NotRequired[str | None]
+    """The last reply's `nextCursor`."""
+
+
+class MatchArguments(TypedDict):
+    scope: NotRequired[str]
+    """global, project:<slug> or user:<id>."""
+
+    dry_run: NotRequired[bool]
+    restore_erased: NotRequired[bool]
+    """Also save what was erased here. It needs the right to erase."""
+
+    records: Sequence[Mapping[str, Any]]
+    """Each is checked by itself, so that a bad one does not stop the rest."""
+
+    origin: str
+    total: int
+    """How many notes the folder has. `records` is a sample of them."""
+
+
 class NoteArguments(TypedDict):
     scope: NotRequired[str]
     """global, project:<slug> or user:<id>."""
@@ -642,9 +669,9 @@ class SearchArguments(TypedDict):
 
 class SettleArguments(TypedDict):
     id: str
-    """The fact that carries the writerConflict."""
+    """The fact that carries the writerConflict, or the proposal."""
 
-    keep: Literal["current", "replaced"]
+    keep: Literal["current", "replaced", "proposed"]
     timezone: NotRequired[str]
     """IANA zone in which to read a time that has no offset."""
 

@@ -37,7 +37,10 @@ class Change(Model):
     kind: str
     scope: str
     action: str
-    """store, supersede, backfill, append, retitle, retire, restore, erase, relate, settle, reopen, pin or unpin."""
+    """
+    store, supersede, backfill, append, retitle, retire, restore, erase, relate, propose, settle, reopen, pin or
+    unpin.
+    """
 
     source: str
     """The agent that made the change."""
@@ -74,6 +77,9 @@ class ConversationReply(Model):
     ok: bool = True
     indexed: bool
     """False: stored and findable by its words, with the embedding to follow."""
+
+    warnings: list[str] | None = None
+    """Such as the kinds of secret that were masked. It is saved all the same."""
 
     id: str
     action: Literal["store", "append", "retitle", "nochange"] | str
@@ -228,6 +234,20 @@ class ListedKey(Model):
     expired: bool
 
 
+class MatchReply(Model):
+    ok: bool = True
+    copy_of: list[str] = Field(..., alias="copyOf")
+    """Pass it on in each of the folder's records."""
+
+
+class MemoryWithSecrets(Model):
+    id: str
+    scope: str
+    kind: str
+    secrets: list[str]
+    """Their kinds, such as password."""
+
+
 class NamedFile(Model):
     """A file or folder that a memory takes to exist. Only a hook can tell whether it does."""
 
@@ -251,14 +271,21 @@ class Newer(Model):
 
 class NoteReply(Model):
     ok: bool = True
+    proposed: bool | None = None
+    """It would change a memory that another agent pinned. That one stays current until the proposal is accepted."""
+
+    pinned_by: str | None = Field(default=None, alias="pinnedBy")
+    """With `proposed`: who may accept it, besides an admin."""
+
     indexed: bool
     """False: stored and findable by its words, with the embedding to follow."""
+
+    warnings: list[str] | None = None
+    """Front matter that was not read as written, or an expiry that has passed. The note is saved all the same."""
 
     id: str
     action: Literal["store", "supersede", "backfill", "nochange"] | str
     pinned: bool | None = None
-    warnings: list[str] | None = None
-    """Front matter that was not read as written, or an expiry that has passed. The note is saved all the same."""
 
 
 class PinReply(Model):
@@ -303,6 +330,12 @@ class Rebuild(Model):
 
 class RelateReply(Model):
     ok: bool = True
+    proposed: bool | None = None
+    """It would change a memory that another agent pinned. That one stays current until the proposal is accepted."""
+
+    pinned_by: str | None = Field(default=None, alias="pinnedBy")
+    """With `proposed`: who may accept it, besides an admin."""
+
     id: str
     other: str | None = None
     others: list[str] | None = None
@@ -354,6 +387,9 @@ class Result(Model):
     """erased: it was erased here, and stays so."""
 
     reason: str | None = None
+    path: str | None = None
+    """Where the note is, if its own path holds one from elsewhere."""
+
     timed_out: bool | None = Field(default=None, alias="timedOut")
     """It was skipped through no fault of its own, and may be sent again."""
 
@@ -365,6 +401,9 @@ class Result(Model):
 
     clashes: list[str] | None = None
     """The refs of turns that are stored with other text."""
+
+    warnings: list[str] | None = None
+    """The kinds of secret that were masked."""
 
 
 class Retired(Model):
@@ -445,15 +484,18 @@ class SettleReply(Model):
     indexed: bool
     """False: stored and findable by its words, with the embedding to follow."""
 
+    warnings: list[str] | None = None
+    """Such as the kinds of secret that were masked. It is saved all the same."""
+
     id: str
-    """The value that was kept. A replaced one is saved again, under a new id."""
+    """The value that was kept. A replaced or proposed one is saved again, under a new id."""
 
     action: Literal["settle"]
 
 
 class Similar(Model):
     id: str
-    kind: Literal["fact", "entry", "turn"] | str
+    kind: Literal["fact", "entry", "turn", "document"] | str
     text: str
     """A long one is cut, and ends in …"""
 
@@ -511,12 +553,24 @@ class StoredMemory(Model):
 
 class Summary(Model):
     id: str
-    kind: Literal["fact", "entry", "turn"] | str
+    kind: Literal["fact", "entry", "turn", "document"] | str
     text: str
     """A long one is cut, and ends in …"""
 
     session_date: date_aliased | None = None
     source: str
+
+
+class Terms(Model):
+    at: AwareDatetime | None = None
+    expires_at: AwareDatetime | None = Field(default=None, alias="expiresAt")
+    add: bool | None = None
+    lasting: bool | None = None
+    statement: str | None = None
+    paths: str | None = None
+    metadata: str | None = None
+    also_replaces: int | None = Field(default=None, alias="alsoReplaces")
+    """How many other memories it would replace."""
 
 
 class TextRebuild(Model):
@@ -700,6 +754,18 @@ class ListReply(Model):
     """How many match on all pages, or `count_up_to` if that is fewer."""
 
 
+class MaskReply(Model):
+    ok: bool = True
+    read: int
+    """How many memories this page covered."""
+
+    memories: list[MemoryWithSecrets]
+    left_alone: int = Field(..., alias="leftAlone")
+    """How many more hold a secret, in scopes that have `mask: false`."""
+
+    next_cursor: str | None = Field(default=None, alias="nextCursor")
+
+
 class OverviewReply(Model):
     ok: bool = True
     scopes: list[ScopeSize]
@@ -715,9 +781,16 @@ class OverviewReply(Model):
 
 class RememberReply(Model):
     ok: bool = True
+    proposed: bool | None = None
+    """It would change a memory that another agent pinned. That one stays current until the proposal is accepted."""
+
+    pinned_by: str | None = Field(default=None, alias="pinnedBy")
+    """With `proposed`: who may accept it, besides an admin."""
+
     indexed: bool
     """False: stored and findable by its words, with the embedding to follow."""
 
+    warnings: list[str] | None = None
     id: str | None = None
     """Absent only when there was no value to end."""
 
@@ -736,8 +809,6 @@ class RememberReply(Model):
 
     message: str | None = None
     """What to do about them."""
-
-    warnings: list[str] | None = None
 
 
 class RetireReply(Model):
@@ -763,6 +834,13 @@ class Review(Model):
     confidence: float | None = None
     may_decide: Literal[False] | None = Field(default=None, alias="mayDecide")
     """Present if you may not."""
+
+    proposed: bool | None = None
+    """For a conflict: the older is pinned and still current, and the newer is only proposed."""
+
+    pinned_by: str | None = Field(default=None, alias="pinnedBy")
+    terms: Terms | None = None
+    """What a proposal would set besides its words."""
 
 
 class ReviewsReply(Model):
@@ -1040,6 +1118,9 @@ class RememberManyReply(Model):
 
     truncated: bool | None = None
     """The last results lack `similar` and `closed`, for want of room. list_reviews has the similar pairs."""
+
+    warnings: list[str] | None = None
+    """The kinds of secret that were masked."""
 
 
 class InspectReply(Model):
