@@ -10,6 +10,7 @@ from benchmarks.faults.load import MARKER, wait_until
 from benchmarks.faults.models import vector_of
 from benchmarks.faults.postgres import Postgres
 from pgrecall.access.identity import OPERATOR
+from tests.support.recount import DIFFERENCES
 
 # What is left to do in each queue.
 _QUEUES = {
@@ -22,6 +23,7 @@ _QUEUES = {
     "graphs": "embeddings JOIN graphs USING (scope_id, model_id, partition) WHERE NOT linked",
     "judge": "jobs WHERE kind = 'judge'",
     "distiller": "jobs WHERE kind = 'distil' AND due_at IS NOT NULL",
+    "expiry": "jobs WHERE kind = 'expire_turns'",
 }
 # The longest that each may wait for a process that has died.
 _LEASES = {"pending_embeddings": "15 s", "jobs": "4 min"}
@@ -32,13 +34,13 @@ _VECTORS = """
            ON (e.scope_id, e.group_id, e.position, e.model_id) = (p.scope_id, p.group_id, p.position, models.id)
     WHERE p.original_group IS NULL
 """
-_MISCOUNTED = """
+_MISCOUNTED = f"""
     scopes WHERE (passage_count, history_count, term_count) <> (
-        SELECT count(*) FILTER (WHERE partition <> 'history'), count(*) FILTER (WHERE partition = 'history'),
-               coalesce(sum(length) FILTER (WHERE partition <> 'history'), 0)
+        SELECT count(*) FILTER (WHERE partition IN ('notes', 'facts')),
+               count(*) FILTER (WHERE partition IN ('history', 'aliases')),
+               coalesce(sum(length) FILTER (WHERE partition IN ('notes', 'facts')), 0)
         FROM passages WHERE scope_id = scopes.id)
-    OR (SELECT coalesce(sum(jobs), 0) FROM queue_sizes WHERE scope_id = scopes.id)
-       <> (SELECT count(*) FROM pending_embeddings WHERE scope_id = scopes.id)
+    OR id IN (SELECT scope_id FROM ({DIFFERENCES}) AS wrong)
 """
 # They say nothing that was saved, and outlast an erasure.
 _WITHOUT_CONTENT = {"memories", "changes", "daily_changes", "requests", "graphs", "queue_sizes", "timeline_cache"}

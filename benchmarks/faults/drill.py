@@ -87,6 +87,7 @@ class Drill:
         done = {
             "writes acknowledged": len(writes),
             "of them erased": sum(write.erased for write in writes),
+            "races": sum(agent.races for agent in self.load.agents if isinstance(agent, FullAgent)),
             "rulings": checks.count(server, "rulings"),
             "memories distilled": checks.count(server, "distilled_from"),
             **self._done,

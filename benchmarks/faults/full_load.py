@@ -6,21 +6,29 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 
-from benchmarks.faults.load import MARKER, WORTH_KEEPING, Agent, Write
+from benchmarks.faults.load import MARKER, WORTH_KEEPING, Write
+from benchmarks.faults.races import RACE, RacingAgent
 
 _ROUNDS_A_SCOPE = 5
 
 
-class FullAgent(Agent):
+class FullAgent(RacingAgent):
     def __init__(self, name: str, key: str, addresses: list[str], *, admin_key: str) -> None:
-        super().__init__(name, key, addresses)
-        self._admin_key = admin_key
+        super().__init__(name, key, addresses, admin_key=admin_key)
         self._rounds = 0
         self._rulings: list[tuple[str, str, str]] = []
 
     def steps(self) -> list[Callable[[], object]]:
         small = [self._save_entry, self._save_fact, self._save_note, self._save_conversation]
-        steps = [*small, self._save_batch, self._save_twins, self._rule, self._capture, self._erase_memory] * 2
+        steps = [
+            *small,
+            self._save_batch,
+            self._save_twins,
+            self._rule,
+            self._capture,
+            self._erase_memory,
+            self.race,
+        ] * 2
         steps += [self._save_long_conversation, self._erase_project, self._erase_user]
         self._random.shuffle(steps)
         return [self._begin_round, *steps]
@@ -36,7 +44,7 @@ class FullAgent(Agent):
             (ruling["id"], ruling["other"], ruling["relation"])
             for line in export
             for ruling in line.get("rulings", ())
-            if ruling["source"] == self.name
+            if ruling["source"] == self.name and RACE not in line["scope"]
         )
         found["lost"] += (Counter(self._rulings) - rulings).total()
         found["stored twice"] += (rulings - Counter(self._rulings)).total()
@@ -56,7 +64,7 @@ class FullAgent(Agent):
         self._save_entry()
 
     def _distilling(self, scope: str) -> str:
-        self._send("configure_scope", self._request(scope=scope, distil=True))
+        self._send("configure_scope", self._request(scope=scope, distil=True, judge=True))
         return scope
 
     def _save_batch(self) -> None:
@@ -110,10 +118,11 @@ class FullAgent(Agent):
         self._send("erase_scope", erasure)
 
     def _erase_user(self) -> None:
-        """A user's requests go with the user, so what stops a late one is that the device's key has gone too."""
+        """The write is sent again with the device's key, which has gone, and with the agent's own."""
         scope = self._distilling(f"user:{self.name}-{self._marker()}")
         device = self._send("issue_key", {"agent": self.name, "scope": scope}, self._admin_key)["key"]
         write = self._save_conversation(scope=scope, key=device)
         self._send("erase_scope", self._request(scope=scope))
         write.erased = True
-        self._send(write.operation, write.arguments, device, status=401)
+        self._send(write.operation, write.arguments, device, (401,))
+        self._send(write.operation, write.arguments, statuses=(409,))

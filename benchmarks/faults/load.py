@@ -123,22 +123,24 @@ class Agent:
     def _request(self, **arguments: Any) -> dict[str, Any]:
         return arguments | {"request_id": str(next(self._numbers))}
 
-    def _send(self, operation: str, arguments: dict[str, Any], key: str | None = None, status: int = 200) -> Any:
-        """Sends it again until it is answered, which must be with that status."""
-        while (response := self._call(operation, arguments, key, status)) is None or response.status_code == 503:
+    def _send(
+        self, operation: str, arguments: dict[str, Any], key: str | None = None, statuses: tuple[int, ...] = (200,)
+    ) -> Any:
+        """Sends it again until it is answered, which must be with one of those statuses."""
+        while (response := self._call(operation, arguments, key, statuses)) is None or response.status_code == 503:
             if self.abandoned.wait(0.1):
                 raise InterruptedError
-        assert response.status_code == status, f"{operation} got {response.text}"
+        assert response.status_code in statuses, f"{operation} got {response.text}"
         return response.json()
 
     def _call(
-        self, operation: str, arguments: dict[str, Any], key: str | None = None, status: int = 200
+        self, operation: str, arguments: dict[str, Any], key: str | None = None, statuses: tuple[int, ...] = (200,)
     ) -> httpx.Response | None:
         began, response = time.monotonic(), None
         try:
             response = self._post(operation, arguments, key)
             reply = response.json()
-            outcome = "ok" if response.status_code == status else f"{response.status_code} {reply.get('error')}"
+            outcome = "ok" if response.status_code in statuses else f"{response.status_code} {reply.get('error')}"
             if not all(self._is_own(hit) for hit in reply.get("hits", ())):
                 outcome = "another agent's memory"
         except httpx.TimeoutException:

@@ -116,8 +116,8 @@ DECLARE
     series CONSTANT bigint := series_at(write, sent ->> 'path', 'conversation');
     came_back boolean := false;
     edited boolean := false;
+    unseen jsonb;
     new_turns jsonb;
-    kept jsonb;
     erased integer;
     clashes jsonb;
     saved jsonb;
@@ -137,20 +137,21 @@ BEGIN
     SELECT coalesce(jsonb_agg(turn ORDER BY place) FILTER (WHERE stored_text IS NULL), '[]'),
            jsonb_agg(turn -> 'ref') FILTER (WHERE sent ->> 'sent_by' IS NULL AND stored_text <> turn ->> 'text'
                                               AND without_spaces(stored_text) <> without_spaces(turn ->> 'text'))
-    INTO new_turns, clashes FROM match_turns(write.scope_id, series, sent -> 'turns', (sent -> 'may_copy')::boolean);
+    INTO unseen, clashes FROM match_turns(write.scope_id, series, sent -> 'turns', (sent -> 'may_copy')::boolean);
+    -- Before pairing, or an erased "yes" of the log would be paired with one that was captured since.
+    new_turns := unerased_turns(scope_name(scope), sent, unseen, is_import => true);
+    erased := nullif(jsonb_array_length(unseen) - jsonb_array_length(new_turns), 0);
     IF sent ->> 'sent_by' = 'hook' THEN
         SELECT coalesce(jsonb_agg(turn || '{"captured": true}'), '[]') INTO new_turns
         FROM jsonb_array_elements(new_turns) AS turn WHERE NOT pair_captured_turn(write.scope_id, series, turn);
     ELSIF sent ->> 'sent_by' = 'log' AND new_turns <> '[]' THEN
         new_turns := pair_logged_turns(write.scope_id, series, new_turns);
     END IF;
-    kept := unerased_turns(scope_name(scope), sent, new_turns);
-    erased := nullif(jsonb_array_length(new_turns) - jsonb_array_length(kept), 0);
-    IF series IS NULL AND kept = '[]' THEN
+    IF series IS NULL AND new_turns = '[]' THEN
         RETURN jsonb_build_object('outcome', CASE WHEN erased > 0 THEN 'erased' ELSE 'unchanged' END, 'turns', 0, 'erased_turns', erased);
     END IF;
 
-    saved := save_conversation(agent.name, scope, sent || jsonb_build_object('turns', kept));
+    saved := save_conversation(agent.name, scope, sent || jsonb_build_object('turns', new_turns, 'restore_erased', true));
     INSERT INTO sources (scope_id, id, origin)
     SELECT write.scope_id, id, its_origin FROM (
         SELECT jsonb_array_elements_text(saved -> 'memory_ids')::bigint
@@ -182,12 +183,15 @@ BEGIN
         END;
     END IF;
     write := begin_write(agent, 'write', scope, 'import', NULL);
-    IF NOT sent @> '{"restore_erased": true}' AND was_erased(ARRAY[statement_mark(scope_name(scope), sent)], (sent ->> 'at')::timestamptz) THEN
+    IF sent @> '{"restore_erased": true}' THEN
+        DELETE FROM erasures WHERE mark = (SELECT statement_mark(scope_name(scope), sent));
+    ELSIF is_erased_record(write.scope_id, scope_name(scope), sent) THEN
         -- Someone may have saved it again since.
         result := import_record(as_agent, scope, origin, sent || '{"restore_erased": true}', dry_run => true);
         PERFORM drop_if_unused(write.scope_id);
         RETURN CASE WHEN result ->> 'outcome' = 'unchanged' THEN result ELSE '{"outcome": "erased"}' END;
-    ELSIF wanted IS NOT NULL THEN
+    END IF;
+    IF wanted IS NOT NULL THEN
         sent := sent || jsonb_build_object('path', place_note(write, its_origin, sent));
     END IF;
     IF sent ? 'markdown' OR jsonb_typeof(sent -> 'refs') = 'array' THEN

@@ -108,6 +108,31 @@ BEGIN
     RETURN m;
 END $$;
 
+-- Indexes a restored turn that has later ones on its day, or else returns false. Those later turns are
+-- indexed again if they have taken its positions, as they do when the erased turn was the last.
+CREATE FUNCTION index_between(m memories, restored split_memory) RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+    day CONSTANT bigint := (SELECT * FROM opening_turn(m.scope_id, m.series_id, m.session_date));
+    next CONSTANT passages := (
+        SELECT p FROM memories AS turn, LATERAL (SELECT * FROM passages WHERE (scope_id, memory_id) = (m.scope_id, turn.id) AND is_first OFFSET 0) AS p
+        WHERE (turn.scope_id, turn.series_id, turn.session_date, turn.kind) = (m.scope_id, m.series_id, m.session_date, 'turn')
+          AND turn.id > m.id AND turn.erased_at IS NULL ORDER BY turn.id LIMIT 1);
+    moved split_memory[] := '{}';
+BEGIN
+    IF next.memory_id IS NULL THEN
+        RETURN false;
+    END IF;
+    IF gap_before(m.scope_id, next.memory_id) < coalesce(restored.gap, 0) + jsonb_array_length(restored.passages) THEN
+        moved := ARRAY(
+            SELECT (memory_id, jsonb_agg(jsonb_strip_nulls(jsonb_build_object('text', text, 'context', context, 'dates', dates)) ORDER BY position),
+                    CASE WHEN memory_id <> next.memory_id THEN gap_before(m.scope_id, memory_id) END)::split_memory
+            FROM passages WHERE (scope_id, group_id) = (m.scope_id, day) AND position >= next.position GROUP BY memory_id);
+        PERFORM drop_passages(m.scope_id, ARRAY(SELECT memory_id FROM unnest(moved)));
+    END IF;
+    PERFORM refresh_timeline(m.scope_id, ARRAY[m.id], restored || moved);
+    RETURN true;
+END $$;
+
 -- Adds the rulings and the answers to conflicts that are not here yet, and whose two sides are.
 CREATE FUNCTION add_exported_links(write write, lines jsonb) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
@@ -198,6 +223,7 @@ DECLARE
     reason text;
     reasons text[] := '{}';
     added bigint[] := '{}';
+    cut split_memory;
     split split_memory[] := '{}';
 BEGIN
     PERFORM require_admin(as_agent, 'import an export, because it says who wrote each thing');
@@ -232,7 +258,9 @@ BEGIN
         IF reason IS NULL THEN
             m := add_exported(write.scope_id, line, sent);
             added := added || m.id;
-            split := split || (m.id, sent -> 'passages', (sent ->> 'gap')::integer)::split_memory;
+            cut := (m.id, sent -> 'passages', (sent ->> 'gap')::integer);
+            CONTINUE WHEN CASE WHEN restore_erased AND m.kind = 'turn' AND m.erased_at IS NULL THEN index_between(m, cut) END;
+            split := split || cut;
         END IF;
     END LOOP;
     PERFORM refresh_timeline(write.scope_id, added, split);

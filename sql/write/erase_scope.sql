@@ -72,11 +72,23 @@ BEGIN
     RETURN finish_write(write, erased);
 END $$;
 
--- Erases what the record says was erased, in the first scope after `after_scope` that has any. Returns NULL at the end.
+-- What the record says was erased, and what was distilled from it after the restore.
+CREATE FUNCTION marked_in(in_scope integer) RETURNS bigint[] LANGUAGE sql STABLE AS $$
+    WITH marked AS MATERIALIZED (
+        SELECT id, (SELECT until FROM erasures WHERE mark = id_mark(public_id)) FROM memories WHERE scope_id = in_scope AND erased_at IS NULL
+    )
+    SELECT ARRAY(
+        SELECT id FROM marked WHERE until IS NOT NULL
+        UNION
+        SELECT made.id FROM marked JOIN distilled_from AS d ON (d.scope_id, d.turn_id) = (in_scope, marked.id), memory_at(in_scope, d.memory_id) AS made
+        WHERE made.saved_at > until)
+$$;
+
+-- Erases again, in the first scope after `after_scope` that needs it. Returns NULL at the end.
 CREATE FUNCTION apply_erasures(as_agent text, after_scope integer) RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
     scope scopes;
-    is_whole boolean;
+    user_erased_at timestamptz;
     erasing bigint[];
     write write;
 BEGIN
@@ -84,13 +96,16 @@ BEGIN
     LOOP
         SELECT * INTO scope FROM scopes WHERE id > coalesce(scope.id, after_scope) ORDER BY id LIMIT 1;
         EXIT WHEN NOT FOUND;
-        is_whole := was_erased(ARRAY[id_mark(scope.alias)], NULL);
-        erasing := ARRAY(SELECT id FROM memories WHERE scope_id = scope.id AND erased_at IS NULL
-                                                   AND (is_whole OR was_erased(ARRAY[id_mark(public_id)], NULL)));
-        CONTINUE WHEN erasing = '{}' AND NOT is_whole;
+        user_erased_at := (SELECT until FROM erasures WHERE mark = id_mark(scope.alias));
+        CONTINUE WHEN user_erased_at IS NULL AND marked_in(scope.id) = '{}';
         write := begin_write(caller(as_agent), 'erase', scope.id, 'erase_scope', NULL);
-        PERFORM CASE WHEN is_whole THEN erase_whole(write) ELSE erase(write, erasing) END;
+        -- A user may have returned since, and an export of what they said then must still load.
+        write.now := coalesce(user_erased_at, write.now);
+        erasing := CASE WHEN user_erased_at IS NULL THEN marked_in(scope.id) ELSE unerased_in(scope.id) END;
+        PERFORM CASE WHEN user_erased_at IS NULL THEN erase(write, erasing) ELSE erase_whole(write) END;
         RETURN jsonb_build_object('scope_id', scope.id, 'erased', cardinality(erasing));
     END LOOP;
+    -- The backup may have a device's key, and not yet its user's scope.
+    DELETE FROM agent_keys AS key WHERE is_user(key.scope) AND was_erased(ARRAY[user_mark(key.scope)], key.created_at);
     RETURN NULL;
 END $$;

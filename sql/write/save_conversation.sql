@@ -80,7 +80,7 @@ BEGIN
         PERFORM refuse(409, format('The ref %s already names a turn with other text. Turns never change: give this '
                                    'one a new ref, or correct the old one with remember.', to_json(clashing_ref)));
     END IF;
-    unseen := ARRAY(SELECT jsonb_populate_recordset(NULL::sent_turn, unerased_turns(scope_name(scope), sent, new_turns)));
+    unseen := ARRAY(SELECT jsonb_populate_recordset(NULL::sent_turn, unerased_turns(scope_name(scope), sent, new_turns, is_import => false)));
     erased := nullif(jsonb_array_length(new_turns) - cardinality(unseen), 0);
 
     IF series IS NULL AND erased > 0 AND cardinality(unseen) = 0 THEN

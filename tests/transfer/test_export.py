@@ -201,7 +201,7 @@ def test_a_scopes_language_is_taken_unless_the_scope_is_in_use(service, ada, sco
     rehearsed = run("import", file, "--dry-run")
     assert "languages" not in run("status")
     (skip,) = run("import", file)["skips"]
-    assert "in english here" in skip["reason"] and rehearsed["skips"] == [skip]
+    assert "has other settings here" in skip["reason"] and rehearsed["skips"] == [skip]
     assert run("status")["languages"] == dict.fromkeys(scopes[:2], "german")
     assert ids(run("search", "--text", "Haus", "--scope", scope)["hits"]) == [houses["id"]]
 
