@@ -45,16 +45,17 @@ class Drill:
         self._done: Counter[str] = Counter()
         keys = {name: add_agent(server.url, name) for name in ("ada", "bob", "cy", "di")}
         self.load = Load(keys, [], partial(FullAgent, admin_key=add_agent(server.url, "root", admin=True)))
+        self.agents = [agent for agent in self.load.agents if isinstance(agent, FullAgent)]
         cleanup.callback(self._stop)
         for service in [self._start(f"{moments.HELD}{number}") for number in (1, 2)]:
             self._admit(service)
 
     def enlarge(self) -> None:
-        """Adds a service with two workers, and a scope that is large enough for an HNSW graph."""
+        """Adds a service with two workers, races with erasure, and a scope that is large enough for an HNSW graph."""
         self._admit(self._start("supervisor", workers="2"))
-        agent = self.load.agents[0]
-        assert isinstance(agent, FullAgent)
-        agent.fill_large_scope()
+        for agent in self.agents:
+            agent.races_a_round = 4
+        self.agents[0].fill_large_scope()
 
     def kill_service(self, moment: str) -> None:
         """A statement that was held goes on and commits, with no one left to hear of it."""
@@ -87,7 +88,7 @@ class Drill:
         done = {
             "writes acknowledged": len(writes),
             "of them erased": sum(write.erased for write in writes),
-            "races": sum(agent.races for agent in self.load.agents if isinstance(agent, FullAgent)),
+            "races": sum(agent.races for agent in self.agents),
             "rulings": checks.count(server, "rulings"),
             "memories distilled": checks.count(server, "distilled_from"),
             **self._done,

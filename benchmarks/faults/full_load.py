@@ -15,21 +15,15 @@ _ROUNDS_A_SCOPE = 5
 class FullAgent(RacingAgent):
     def __init__(self, name: str, key: str, addresses: list[str], *, admin_key: str) -> None:
         super().__init__(name, key, addresses, admin_key=admin_key)
+        self.races_a_round = 0
         self._rounds = 0
         self._rulings: list[tuple[str, str, str]] = []
 
     def steps(self) -> list[Callable[[], object]]:
         small = [self._save_entry, self._save_fact, self._save_note, self._save_conversation]
-        steps = [
-            *small,
-            self._save_batch,
-            self._save_twins,
-            self._rule,
-            self._capture,
-            self._erase_memory,
-            self.race,
-        ] * 2
+        steps = [*small, self._save_batch, self._save_twins, self._rule, self._capture, self._erase_memory] * 2
         steps += [self._save_long_conversation, self._erase_project, self._erase_user]
+        steps += [self.race] * self.races_a_round
         self._random.shuffle(steps)
         return [self._begin_round, *steps]
 

@@ -32,9 +32,12 @@ RETURN CASE WHEN said ->> 'subject' IS NOT NULL
             WHEN said ? 'markdown' THEN keyed_mark('document', scope, without_spaces(said ->> 'markdown'))
             WHEN said ->> 'statement' IS NOT NULL THEN keyed_mark('entry', scope, encode(repeat_key_of(said ->> 'statement'), 'hex')) END;
 
+-- An import puts README.md at README.md~2 if another folder has one.
+CREATE FUNCTION file_of(path text) RETURNS text LANGUAGE sql IMMUTABLE RETURN regexp_replace(normalize(path), '~[0-9]+$', '');
+
 -- A file may grow around an erased document. So each of its sentences is marked, and so is the set of them.
 CREATE FUNCTION sentence_marks(scope text, path text, markdown text) RETURNS SETOF bytea LANGUAGE sql STABLE AS $$
-    SELECT keyed_mark('sentence', scope, normalize(path), words)
+    SELECT keyed_mark('sentence', scope, file_of(path), words)
     FROM (SELECT DISTINCT without_spaces(sentence) FROM regexp_split_to_table(markdown, '[.!?](\s|$)|[\r\n。]') AS sentence) AS its (words)
     WHERE words <> ''
 $$;
@@ -45,7 +48,7 @@ RETURN (SELECT substr(sha256(string_agg(mark, '' ORDER BY mark)), 1, 16) FROM un
 -- Whether it has every sentence of a document that was erased at this path. With one taken out, it may have been cleaned.
 CREATE FUNCTION holds_erased(scope text, path text, markdown text) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN was_erased(ARRAY[keyed_mark('path', scope, normalize(path))], NULL) AND was_erased(ARRAY[set_mark(ARRAY(
+    RETURN was_erased(ARRAY[keyed_mark('path', scope, file_of(path))], NULL) AND was_erased(ARRAY[set_mark(ARRAY(
         SELECT mark FROM sentence_marks(scope, path, markdown) AS mark WHERE was_erased(ARRAY[mark], NULL)))], NULL);
 END $$;
 
@@ -64,7 +67,7 @@ END $$;
 -- `words` are without spaces. In its own conversation a turn is known as a stored one is, by its ref or else its time.
 -- So "yes" can be said again.
 CREATE FUNCTION turn_mark(scope text, path text, speaker text, words text, ref text, at timestamptz) RETURNS bytea LANGUAGE sql STABLE
-RETURN CASE WHEN ref IS NOT NULL THEN keyed_mark('ref', scope, normalize(path), speaker, words, ref)
+RETURN CASE WHEN ref IS NOT NULL THEN keyed_mark('ref', scope, file_of(path), speaker, words, ref)
             WHEN at IS NOT NULL THEN keyed_mark('time', scope, normalize(path), speaker, words, extract(epoch FROM at)::text) END;
 
 -- A ref that an import makes ends in how often the words have been said. NULL for any other ref. See transfer/items.py.
@@ -181,7 +184,7 @@ BEGIN
     GROUP BY greatest(erased_now, m.at);
 
     -- Of a document's versions, the newest is the one that its file has grown from.
-    PERFORM add_marks(marks || ARRAY[set_mark(marks), keyed_mark('path', scope, normalize(path))], erased_now)
+    PERFORM add_marks(marks || ARRAY[set_mark(marks), keyed_mark('path', scope, file_of(path))], erased_now)
     FROM (SELECT series_id, max(id) AS id FROM unnest(memory_ids) AS wanted, memory_at(in_scope, wanted)
           WHERE kind = 'document' GROUP BY 1) AS newest,
          LATERAL (SELECT path, ARRAY(SELECT sentence_marks(scope, path, markdown)) AS marks FROM paths AS p, documents AS d

@@ -8,6 +8,7 @@ def test_nothing_is_lost_doubled_or_brought_back_when_services_and_postgres_are_
             target.crash_postgres("an erasure")
             target.kill_service("a model rebuild")
             target.crash_postgres("a text rebuild")
+        target.agents[0].race()
         found = target.findings()
     assert not any(found.broken.values()), (found.broken, found.left_over)
     assert found.done["writes acknowledged"] > found.done["of them erased"] > 0

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import secrets
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
@@ -280,24 +281,20 @@ def test_an_erased_user_comes_back_only_by_saying_something_new(service, admin, 
     assert shows(user, "marlin")
 
 
-def test_a_write_that_waited_for_its_users_erasure_is_refused(service, admin):
-    scope = unique("user:")
-    app = service.agent(scope)
+@pytest.mark.parametrize(("by_device", "status"), [(True, 401), (False, 404)])
+def test_a_write_that_waited_for_its_users_erasure_is_refused(service, admin, by_device, status):
+    app = service.agent(scope := unique("user:"))
+    entry = app.entry("kayak")["id"]
     device = admin.narrowed(app, scope)
-    entry = device.entry("kayak")["id"]
-    waiting = "SELECT count(*) FROM pg_stat_activity WHERE %s = ANY (pg_blocking_pids(pid))"
-    for late, status in (
-        (lambda: device.send("remember", statement="swordfish"), 401),
-        (lambda: app.send("retire_memory", id=entry), 404),
-    ):
-        with ThreadPoolExecutor(1) as thread, psycopg.connect(service.deployment.url) as eraser:
-            eraser.execute("SELECT memory_private.erase_scope(%s, %s, false, NULL)", [admin.name, scope])
-            response = thread.submit(late)
-            eventually(lambda: service.deployment.sql(waiting, [eraser.info.backend_pid]) != [(0,)])  # noqa: B023
-            eraser.commit()
-        assert response.result().status_code == status
-        assert service.deployment.sql("SELECT FROM memory_private.scopes WHERE name = %s", [scope]) in (None, [])
-        entry = app.entry("kayak")["id"]
+    waiting = "SELECT 1 FROM pg_stat_activity WHERE %s = ANY (pg_blocking_pids(pid))"
+    with ThreadPoolExecutor(1) as thread, psycopg.connect(service.deployment.url) as eraser:
+        eraser.execute("SELECT memory_private.erase_scope(%s, %s, false, NULL)", [admin.name, scope])
+        late = thread.submit(
+            lambda: device.send("remember", statement="swordfish") if by_device else app.send("pin_memory", id=entry)
+        )
+        eventually(lambda: service.deployment.sql(waiting, [eraser.info.backend_pid]))
+    assert late.result().status_code == status
+    assert service.deployment.sql("SELECT 1 FROM memory_private.scopes WHERE name = %s", [scope]) == []
 
 
 def test_an_older_export_restores_only_when_told_to_and_then_as_it_was(ada, bob, admin, export):
@@ -331,15 +328,15 @@ def test_a_restored_backup_is_erased_again(deployment, cluster_url, pgrecall, tm
         admin = running.agent("project:gate", admin=True)
         user = admin.within(f"user:{name}")
         admin.fact("gate", "code", "tuna")
-        secrets = [admin.fact("gate", "code", "swordfish"), admin.note("gate.md", "swordfish")]
+        leaked = [admin.fact("gate", "code", "swordfish"), admin.note("gate.md", "swordfish")]
         admin.chat("chat", "Mira: kayak", "Sam: marlin")
         user.entry("swordfish", request_id="1")
         admin.narrowed(admin, f"user:{name}-2")
         subprocess.run([postgres_program(deployment, "pg_dump"), "-Fc", "-f", dump, deployment.url], check=True)
         admin.fact("gate", "colour", "green")
-        secrets.append(admin.fact("gate", "colour", "swordfish"))
+        leaked.append(admin.fact("gate", "colour", "swordfish"))
         pgrecall("export", newer, "--scope", admin.scope, database_url=deployment.url)
-        admin.call("erase_memory", ids=ids([*secrets, *admin.word_hits("marlin")]))
+        admin.call("erase_memory", ids=ids([*leaked, *admin.word_hits("marlin")]))
         for scope in (user.scope, f"user:{name}-2"):
             admin.call("erase_scope", scope=scope)
     pgrecall("db", "save-erasures", record, database_url=deployment.url)
@@ -393,3 +390,17 @@ def test_remaining_says_when_it_is_cut(ada):
         (100, True),
         (100, None),
     ]
+
+
+def test_erasing_a_distilled_entry_names_its_turn_and_an_older_export_leaves_it_out(ada, admin, export):
+    admin, distilled = admin.within(ada.scope), secrets.token_hex(10)
+    ada.chat("chat", "Mira: swordfish")
+    turns = ids(ada.word_hits("swordfish"))
+    entry = {"kind": "entry", "id": distilled, "scope": ada.scope, "source": ada.name, "text": "marlin"}
+    entry |= {"at": AT, "saved_at": AT, "session_date": AT[:10], "distilled_from": turns}
+    admin.call("import_snapshot", writers=[{"name": ada.name}], memories=[entry])
+    older = export(ada.scope)
+    assert ada.call("erase_memory", id=distilled)["remaining"] == turns
+    assert load_export(admin, older) == ["unchanged", "unchanged", "erased"]
+    load_export(admin, older, restore_erased=True)
+    assert erase(ada, "swordfish")["erased"] == 2
