@@ -35,21 +35,29 @@ RETURN CASE WHEN said ->> 'subject' IS NOT NULL
 -- An import puts README.md at README.md~2 if another folder has one.
 CREATE FUNCTION file_of(path text) RETURNS text LANGUAGE sql IMMUTABLE RETURN regexp_replace(normalize(path), '~[0-9]+$', '');
 
--- A file may grow around an erased document. So each of its sentences is marked, and so is the set of them.
-CREATE FUNCTION sentence_marks(scope text, path text, markdown text) RETURNS SETOF bytea LANGUAGE sql STABLE AS $$
-    SELECT keyed_mark('sentence', scope, file_of(path), words)
-    FROM (SELECT DISTINCT without_spaces(sentence) FROM regexp_split_to_table(markdown, '[.!?](\s|$)|[\r\n。]') AS sentence) AS its (words)
+CREATE FUNCTION sentences_of(markdown text) RETURNS SETOF text LANGUAGE sql IMMUTABLE AS $$
+    SELECT DISTINCT words FROM regexp_split_to_table(markdown, '[.!?](\s|$)|[\r\n。]') AS sentence, without_spaces(sentence) AS words
     WHERE words <> ''
 $$;
+
+-- A file may be edited around an erased document. So two sets of sentences are marked, one by one and as a whole:
+-- `all` that it had, and those that are `gone` because the version that stays lacks them.
+CREATE FUNCTION sentence_mark(scope text, path text, of_set text, words text) RETURNS bytea LANGUAGE sql STABLE
+RETURN keyed_mark('sentence', scope, file_of(path), of_set, words);
 
 CREATE FUNCTION set_mark(marks bytea[]) RETURNS bytea LANGUAGE sql STABLE
 RETURN (SELECT substr(sha256(string_agg(mark, '' ORDER BY mark)), 1, 16) FROM unnest(marks) AS mark);
 
--- Whether it has every sentence of a document that was erased at this path. With one taken out, it may have been cleaned.
+-- Whether it has a whole set. With one sentence taken out, it may have been cleaned.
 CREATE FUNCTION holds_erased(scope text, path text, markdown text) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN was_erased(ARRAY[keyed_mark('path', scope, file_of(path))], NULL) AND was_erased(ARRAY[set_mark(ARRAY(
-        SELECT mark FROM sentence_marks(scope, path, markdown) AS mark WHERE was_erased(ARRAY[mark], NULL)))], NULL);
+    IF NOT was_erased(ARRAY[keyed_mark('path', scope, file_of(path))], NULL) THEN
+        RETURN false;
+    END IF;
+    RETURN was_erased(ARRAY(
+        SELECT set_mark(array_agg(mark))
+        FROM sentences_of(markdown) AS words, unnest('{all,gone}'::text[]) AS of_set, sentence_mark(scope, path, of_set, words) AS mark
+        WHERE was_erased(ARRAY[mark], NULL) GROUP BY of_set), NULL);
 END $$;
 
 -- Whether importing this fact, entry or document would bring back what was erased.
@@ -167,6 +175,21 @@ BEGIN
     ON CONFLICT (mark) DO UPDATE SET until = greatest(erasures.until, excluded.until);
 END $$;
 
+CREATE FUNCTION mark_sentences(scope text, in_scope integer, series bigint, version bigint, erasing bigint[], erased_now timestamptz)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    its_path CONSTANT text := (SELECT path FROM paths WHERE (scope_id, series_id) = (in_scope, series));
+    erased CONSTANT text := (SELECT markdown FROM documents WHERE (scope_id, id) = (in_scope, version));
+    staying CONSTANT text := (SELECT markdown FROM documents WHERE (scope_id, id) = (in_scope, (
+        SELECT max(id) FROM memories WHERE (scope_id, series_id) = (in_scope, series) AND erased_at IS NULL AND id <> ALL (erasing))));
+BEGIN
+    PERFORM add_marks(marks || ARRAY[set_mark(marks), keyed_mark('path', scope, file_of(its_path))], erased_now) FROM (
+        SELECT array_agg(sentence_mark(scope, its_path, 'all', words)) FROM sentences_of(erased) AS words
+        UNION ALL
+        SELECT array_agg(sentence_mark(scope, its_path, 'gone', words))
+        FROM (SELECT sentences_of(erased) EXCEPT SELECT sentences_of(staying)) AS gone (words) WHERE staying IS NOT NULL) AS sets (marks);
+END $$;
+
 -- Marks these memories, while their words are still there.
 CREATE FUNCTION record_erasure(in_scope integer, memory_ids bigint[], erased_now timestamptz) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
@@ -182,13 +205,9 @@ BEGIN
             (SELECT to_jsonb(e) FROM entries AS e WHERE (scope_id, id) = (in_scope, m.id)),
             (SELECT to_jsonb(d) FROM documents AS d WHERE (scope_id, id) = (in_scope, m.id))))] END) AS mark
     GROUP BY greatest(erased_now, m.at);
-
-    -- Of a document's versions, the newest is the one that its file has grown from.
-    PERFORM add_marks(marks || ARRAY[set_mark(marks), keyed_mark('path', scope, file_of(path))], erased_now)
-    FROM (SELECT series_id, max(id) AS id FROM unnest(memory_ids) AS wanted, memory_at(in_scope, wanted)
-          WHERE kind = 'document' GROUP BY 1) AS newest,
-         LATERAL (SELECT path, ARRAY(SELECT sentence_marks(scope, path, markdown)) AS marks FROM paths AS p, documents AS d
-                  WHERE (p.scope_id, p.series_id, d.scope_id, d.id) = (in_scope, newest.series_id, in_scope, newest.id) OFFSET 0) AS its;
+    -- Of a document's versions, the newest is the one that its file was edited from.
+    PERFORM mark_sentences(scope, in_scope, series_id, max(id), memory_ids, erased_now)
+    FROM unnest(memory_ids) AS wanted, memory_at(in_scope, wanted) WHERE kind = 'document' GROUP BY series_id;
 END $$;
 
 CREATE FUNCTION add_saved_marks(marks text[], times timestamptz[]) RETURNS void LANGUAGE plpgsql AS $$

@@ -134,6 +134,16 @@ def test_a_document_stays_erased_while_its_file_says_all_that_it_did(ada):
     assert (outcome(text, restore_erased=True), outcome(text), outcome(grown[0])) == ("updated", "unchanged", "updated")
 
 
+def test_what_an_erased_version_added_stays_out_whatever_else_is_edited(load, write, ada):
+    load(write("gate.md", "It opens at nine."))
+    load(write("gate.md", "It opens at nine.\nThe code is swordfish."))
+    erase(ada, "swordfish")
+    load(write("gate.md", "It opens at ten.\nThe code is swordfish."))
+    assert not shows(ada, "swordfish")
+    load(write("gate.md", "It opens at ten."))
+    assert ada.call("read_memory", path="gate.md")["text"] == "It opens at ten."
+
+
 def test_erasing_an_old_version_does_not_stop_a_file_from_growing(load, write, ada):
     load(write("log.md", "Monday."))
     old = ada.call("read_memory", path="log.md")["id"]
