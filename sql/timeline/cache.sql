@@ -41,8 +41,8 @@ BEGIN
                end_of(t.holds) > instant AS is_live,
                (SELECT min(bound) FROM unnest(t.holds) AS period, unnest(ARRAY[lower(period), upper(period)]) AS bound
                 WHERE bound > instant) AS changes_at,
-               coalesce(before.is_counted, t.kind <> 'fact' OR EXISTS (
-                   SELECT FROM facts WHERE (scope_id, id) = (in_scope, t.id) AND object IS NOT NULL OFFSET 0)) AS is_counted,
+               before.is_counted IS TRUE OR t.kind <> 'fact' OR EXISTS (
+                   SELECT FROM facts WHERE (scope_id, id) = (in_scope, t.id) AND object IS NOT NULL OFFSET 0) AS is_counted,
                own.is_linked,
                t.is_added IS TRUE OR t.kind = 'fact' AND own.is_linked AND EXISTS (
                    SELECT FROM link_periods WHERE (scope_id, older_id) = (in_scope, t.id) AND keeps_value OFFSET 0) AS may_be_apart,
