@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, TypeVar
 
@@ -30,6 +31,14 @@ class InputTruncated(BadAnswer):
     """The server dropped part of the prompt to fit its context window."""
 
 
+@dataclass
+class Cost:
+    """What calls have used, as the server reports it, or else as counted here."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
 class _Message(BaseModel):
     content: str | None = None
     refusal: str | None = None
@@ -42,6 +51,7 @@ class _Choice(BaseModel):
 
 class _Usage(BaseModel):
     prompt_tokens: int | None = None
+    completion_tokens: int | None = None
 
 
 class _Completion(BaseModel):
@@ -57,6 +67,7 @@ async def ask(
     *,
     max_tokens: int,
     timeout: float,
+    cost: Cost | None = None,
 ) -> Answer:
     """`max_tokens` bounds the answer, and `timeout` the whole call. A failure is a ModelUnavailable, safe to log.
 
@@ -85,6 +96,9 @@ async def ask(
         raise ModelUnavailable(str(error)) from None
 
     usage = completion.usage or _Usage()
+    if cost:  # An answer that cannot be used is paid for too.
+        cost.input_tokens += usage.prompt_tokens or count_tokens(prompt + data)
+        cost.output_tokens += usage.completion_tokens or count_tokens(completion.choices[0].message.content or "")
     if _was_truncated(data, usage.prompt_tokens or 0):
         raise InputTruncated(
             f"{client.server} read only {usage.prompt_tokens} tokens of about {count_tokens(prompt + data)}"
