@@ -244,7 +244,7 @@ CREATE TABLE links (
     newer_id  bigint NOT NULL,
     older_id  bigint NOT NULL CHECK (older_id <> newer_id),
     relation  text NOT NULL
-              CHECK (relation IN ('replaces', 'repeats', 'coexists', 'corrects', 'conflicts', 'settles', 'answers', 'proposes', 'reopens')),
+              CHECK (relation IN ('replaces', 'repeats', 'coexists', 'corrects', 'conflicts', 'settles', 'answers', 'proposes', 'forgets', 'reopens')),
     writer_id integer NOT NULL REFERENCES agents,
     -- From when as_of counts it: saved_at, unless it came with a memory that has a time of its own.
     at        timestamptz NOT NULL,
@@ -255,7 +255,7 @@ CREATE TABLE links (
 );
 CREATE INDEX links_by_older ON links (scope_id, older_id, newer_id);
 -- For list_reviews.
-CREATE INDEX links_proposed ON links (scope_id, newer_id) WHERE relation = 'proposes';
+CREATE INDEX links_proposed ON links (scope_id, newer_id) WHERE relation IN ('proposes', 'forgets');
 
 -- Each pin and unpin of a series. Rows are only added, and the last one stands.
 CREATE TABLE pins (
@@ -638,15 +638,27 @@ CREATE INDEX jobs_awaiting_vectors ON jobs (scope_id, memory_id) WHERE kind = 'c
 -- For memory_status.
 CREATE INDEX jobs_given_up ON jobs (scope_id) WHERE given_up > 0;
 
--- A row for each agent that calls the chat model, so that its budget and pauses hold across processes and restarts.
+-- A row for each agent that calls the chat model, so that its pauses hold across processes and restarts.
 CREATE TABLE chat_workers (
     name         text PRIMARY KEY,
-    -- The calls begun on this day, in UTC.
-    day          date NOT NULL DEFAULT '-infinity',
-    calls        integer NOT NULL DEFAULT 0,
     -- Since the last good answer.
     failures     integer NOT NULL DEFAULT 0,
-    paused_until timestamptz NOT NULL DEFAULT '-infinity'
+    paused_until timestamptz NOT NULL DEFAULT '-infinity',
+    -- As a running service last reported them.
+    model        text,
+    daily_calls  integer,
+    seen_at      timestamptz
+);
+
+-- What those agents spent in a scope on a day, in UTC. It is also the scope's budget.
+CREATE TABLE model_calls (
+    scope_id      integer NOT NULL REFERENCES scopes ON DELETE CASCADE,
+    day           date NOT NULL,
+    worker        text NOT NULL,
+    calls         integer NOT NULL,
+    input_tokens  bigint NOT NULL DEFAULT 0,
+    output_tokens bigint NOT NULL DEFAULT 0,
+    PRIMARY KEY (scope_id, day, worker)
 );
 
 ------------------------------------------------------------------------------------------ Records, none of which holds text

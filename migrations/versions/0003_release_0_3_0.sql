@@ -60,6 +60,17 @@ CREATE INDEX jobs_awaiting_vectors ON jobs (scope_id, memory_id) WHERE kind = 'c
 -- For memory_status.
 CREATE INDEX jobs_given_up ON jobs (scope_id) WHERE given_up > 0;
 
+ALTER TABLE chat_workers DROP day, DROP calls, ADD model text, ADD daily_calls integer, ADD seen_at timestamptz;
+CREATE TABLE model_calls (
+    scope_id      integer NOT NULL REFERENCES scopes ON DELETE CASCADE,
+    day           date NOT NULL,
+    worker        text NOT NULL,
+    calls         integer NOT NULL,
+    input_tokens  bigint NOT NULL DEFAULT 0,
+    output_tokens bigint NOT NULL DEFAULT 0,
+    PRIMARY KEY (scope_id, day, worker)
+);
+
 ------------------------------------------------------------------------------------------ Sources
 
 -- Where imported memories came from: a row for each origin that gave a memory. Importing again compares a record with
@@ -114,8 +125,8 @@ ALTER INDEX rulings_pkey RENAME TO links_pkey;
 ALTER INDEX rulings_by_other RENAME TO links_by_older;
 ALTER TABLE links
     DROP CONSTRAINT rulings_relation_check,
-    ADD CHECK (relation IN ('replaces', 'repeats', 'coexists', 'corrects', 'conflicts', 'settles', 'answers', 'proposes', 'reopens'));
-CREATE INDEX links_proposed ON links (scope_id, newer_id) WHERE relation = 'proposes';
+    ADD CHECK (relation IN ('replaces', 'repeats', 'coexists', 'corrects', 'conflicts', 'settles', 'answers', 'proposes', 'forgets', 'reopens'));
+CREATE INDEX links_proposed ON links (scope_id, newer_id) WHERE relation IN ('proposes', 'forgets');
 
 -- A ruling against a document or a turn only ever corrected it.
 UPDATE links SET relation = 'corrects' FROM memories AS older

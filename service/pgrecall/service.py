@@ -94,7 +94,7 @@ class Service:
         self.distiller: Distiller | None = None
         if chat := chat_endpoint(settings):
             self.judge = Judge(self.database, chat, settings.judge_daily_calls)
-            self.distiller = Distiller(self.database, chat, settings.distil_daily_calls)
+            self.distiller = Distiller(self.database, chat, settings.distil_daily_calls, settings.distil_quiet_seconds)
 
     async def database_for_reads(self, caller: Caller) -> Statements:
         # A replica that has not seen a switch of model may lack the vectors to compare a query with.

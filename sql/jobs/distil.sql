@@ -1,5 +1,6 @@
 -- The job `distil` has a chat model turn a conversation into facts and entries, a few turns at a call. The results and
--- the step past those turns commit together, so none is distilled twice.
+-- the step past those turns commit together, so none is distilled twice. distil_input.sql has what a call is shown, and
+-- distil_results.sql what becomes of its answer.
 
 CREATE FUNCTION queue_distilling(in_scope integer, conversations bigint[]) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
@@ -21,95 +22,62 @@ BEGIN
     END IF;
 END $$;
 
--- One of our ids, as a line of the text format has it or as a JSON field, however often that was escaped.
-CREATE FUNCTION quotes_a_reply(words text) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN words COLLATE "C" ~ $regex$(?x)
-    (?:^|[^0-9a-f]) [0-9a-f]{20} \s (?: \d{4}-\d\d-\d\d | \S+ \s (?:document|conversation)\M | (?:[^\n]*\s)? >\s )
-    | (?:^|[^0-9a-f]) [0-9a-f]{8} \s \d{4}-\d\d-\d\d \s (?:\S+\s)? (?:in\s\S+\s)? (?: (?:\[[^\n]*\]\s)? >\s | (?:document|conversation)\M )
-    | [iI]d [\\"']* \s* [:=] \s* \\* ["'] [0-9a-f]{20} \\* ["']
-$regex$;
+-- When a conversation will have been quiet for long enough. An old chat that is being saved bit by bit needs only a pause.
+CREATE FUNCTION quiet_at(job jobs, quiet interval) RETURNS timestamptz LANGUAGE sql STABLE
+RETURN (SELECT greatest(least(at, saved_at) + quiet, saved_at + least(quiet, '5 seconds')) FROM memory_at(job.scope_id, job.last_id));
 
--- It is not erased, retired or corrected.
-CREATE FUNCTION turn_stands(in_scope integer, turn bigint) RETURNS boolean LANGUAGE sql STABLE
-RETURN holds(in_scope, turn, statement_timestamp()) AND NOT EXISTS (SELECT FROM current_corrections(in_scope, turn, NULL));
-
--- The turns to show next, and the id `through` which they and those passed over reach.
-CREATE FUNCTION next_turns(job jobs, OUT shown jsonb, OUT through bigint) LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    most_turns CONSTANT integer := 40;
-    longest_turn CONSTANT integer := 4000;
-    room integer := 12000;
-    turn record;
-BEGIN
-    shown := '[]';
-    FOR turn IN
-        -- An assistant's turn may restate what it recalled. It is shown for context, and no result may rest on it alone.
-        SELECT m.id, m.at, m.session_date, m.undated, t.speaker, t.text,
-               t.speaker COLLATE "C" ~* '^(assistant|ai|model)$' AS by_assistant
-        FROM (SELECT * FROM memories
-              WHERE (scope_id, series_id) = (job.scope_id, job.memory_id) AND kind = 'turn' AND id > job.done_through
-              ORDER BY id LIMIT most_turns) AS m
-        LEFT JOIN LATERAL (SELECT * FROM turns WHERE (scope_id, id) = (m.scope_id, m.id) LIMIT 1) AS t ON true ORDER BY m.id
-    LOOP
-        IF turn.speaker COLLATE "C" !~* '^(system|developer|tool|function)($|[:_/.])' AND NOT quotes_a_reply(turn.text)
-           AND turn_stands(job.scope_id, turn.id)
-        THEN
-            turn.text := left(turn.text, longest_turn);
-            room := room - length(turn.text) - length(turn.speaker);
-            EXIT WHEN room < 0;
-            shown := shown || to_jsonb(turn);
-        END IF;
-        through := turn.id;
-    END LOOP;
-END $$;
-
--- Leases a conversation's next turns, or passes over them if none is worth a call.
-CREATE FUNCTION claim_turns(worker text, after_scope integer, daily_calls integer, lease interval) RETURNS jsonb
+-- Leases a conversation's next turns. It puts them off while the conversation goes on, and passes over those that hold nothing.
+CREATE FUNCTION claim_turns(worker text, after_scope integer, daily_calls integer, lease interval, quiet interval) RETURNS jsonb
 LANGUAGE plpgsql SET timezone = 'UTC' AS $$
 DECLARE
     job jobs;
     batch record;
+    settings jsonb;
+    earlier jsonb;
 BEGIN
     SELECT * INTO job FROM claim_for_worker(worker, 'distil', after_scope, daily_calls, at_most => 1);
     IF NOT FOUND THEN
         RETURN NULL;
     END IF;
     batch := next_turns(job);
-    IF batch.shown @> '[{"by_assistant": false}]' THEN
-        RETURN begin_call(worker, daily_calls, job, lease, batch.shown) || jsonb_build_object('through', batch.through);
+    job.due_at := quiet_at(job, quiet);
+    IF job.due_at > now() AND NOT batch.is_full THEN
+        PERFORM update_job(job);
+        RETURN to_jsonb(job);
     END IF;
-    PERFORM finish_job(job, coalesce(batch.through, job.last_id));
-    RETURN to_jsonb(job);
+
+    settings := (SELECT settings_of(name) FROM scopes WHERE id = job.scope_id);
+    earlier := earlier_turns(job);
+    IF NOT is_worth_a_call(batch.shown, earlier, settings ->> 'instructions') THEN
+        PERFORM finish_job(job, coalesce(batch.through, job.last_id));
+        RETURN to_jsonb(job);
+    END IF;
+    RETURN begin_call(worker, daily_calls, job, lease, settings || jsonb_build_object(
+               'turns', batch.shown, 'earlier', earlier, 'known', known_memories(worker, job.scope_id, batch.shown)))
+           || jsonb_build_object('through', batch.through);
 END $$;
 
--- A result has `turns`, and remember's arguments as an `entry` and perhaps as a `fact`.
-CREATE FUNCTION save_result(worker text, job jobs, result jsonb) RETURNS void LANGUAGE plpgsql AS $$
-DECLARE
-    in_scope CONSTANT integer := job.scope_id;
-    sent CONSTANT jsonb := result -> CASE WHEN result ? 'fact' THEN 'fact' ELSE 'entry' END;
-    saved CONSTANT jsonb := remember(worker, (SELECT name FROM scopes WHERE id = in_scope), sent || jsonb_build_object(
-        'metadata', metadata_at(in_scope, job.memory_id)));
-BEGIN
-    -- What was already on file does not come from these turns.
-    INSERT INTO distilled_from (scope_id, memory_id, turn_id)
-    SELECT in_scope, (saved #>> '{memory_ids,0}')::bigint, turn::bigint FROM jsonb_array_elements_text(result -> 'turns') AS turn
-    WHERE saved ->> 'action' <> 'nochange';
-END $$;
-
--- Any result may draw on any turn shown. If one has gone meanwhile, none is saved, and the rest are asked about again.
+-- Any result may draw on anything that was `shown`. If some of that has gone meanwhile, none is saved, and the rest is asked about again.
 CREATE FUNCTION finish_turns(worker text, claimed jsonb, result jsonb) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     job CONSTANT jobs := (SELECT saving.job FROM begin_saving(worker, claimed, 'remember') AS saving);
+    write write;
+    item jsonb;
 BEGIN
-    IF job.scope_id IS NOT NULL THEN
-        IF (SELECT every(turn_stands(job.scope_id, turn::bigint)) FROM jsonb_array_elements_text(result -> 'shown') AS turn) THEN
-            PERFORM save_result(worker, job, item) FROM jsonb_array_elements(result -> 'items') AS item;
-            PERFORM finish_job(job, (claimed ->> 'through')::bigint);
-        ELSE
-            PERFORM finish_job(job, job.done_through);
-        END IF;
+    IF job.scope_id IS NOT NULL AND (
+        SELECT every(CASE m.kind WHEN 'turn' THEN turn_stands(m.scope_id, m.id) ELSE num_nonnulls(m.erased_at, m.retired_at) = 0 END)
+        FROM jsonb_array_elements(result -> 'shown') AS shown, memory_at(job.scope_id, shown::bigint) AS m)
+    THEN
+        FOR item IN SELECT jsonb_array_elements(result -> 'items') LOOP
+            -- Each is a write of its own instant, since links and pins are ordered by that.
+            write := begin_write(worker_agent(worker), 'write', job.scope_id, 'remember', NULL);
+            PERFORM CASE WHEN item ? 'topic' THEN propose_forgetting(write, worker, item) ELSE save_result(write, item) END;
+        END LOOP;
+        PERFORM finish_job(job, (claimed ->> 'through')::bigint);
+    ELSIF job.scope_id IS NOT NULL THEN
+        PERFORM finish_job(job, job.done_through);
     END IF;
-    PERFORM call_succeeded(worker);
+    PERFORM call_succeeded(worker, claimed);
 END $$;
 
 -- The ids of the turns that a memory came from. NULL if it was not distilled, or they have all outlived keep_turns_days.

@@ -1,11 +1,13 @@
 -- The job `judge` has a chat model rule on a similar pair, in a scope that asks for it. chat_workers.sql has its agent, budget and pauses.
 
 -- Jobs are claimed in the order in which they fell due, so the likelier a pair, the longer ago it is made due.
+-- What was distilled is not judged: the model has already read it beside what it may replace.
 CREATE FUNCTION queue_judging(pair similar_pairs) RETURNS void LANGUAGE sql AS $$
     INSERT INTO jobs (scope_id, kind, memory_id, other_id, due_at)
     SELECT scopes.id, 'judge', pair.newer_id, pair.older_id, to_timestamp(-pair.confidence)
     FROM scopes, memory_at(scopes.id, pair.newer_id) AS newer
     WHERE scopes.id = pair.scope_id AND judge AND pair.likeness IS NOT NULL AND newer.kind <> 'turn'
+      AND NOT is_worker(newer.writer_id)
     ON CONFLICT DO NOTHING
 $$;
 
@@ -65,5 +67,5 @@ BEGIN
             FROM memory_at(job.scope_id, job.memory_id) AS one, memory_at(job.scope_id, job.other_id) AS other;
         END IF;
     END IF;
-    PERFORM call_succeeded(worker);
+    PERFORM call_succeeded(worker, claimed);
 END $$;

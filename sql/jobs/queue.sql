@@ -4,7 +4,7 @@
 -- then. Otherwise it returns the job with an `input`, the service works with no transaction open, and a second function
 -- takes the job back with the result.
 --
--- Locks are taken in one order: the scope, the job, chat_workers. A claim locks its jobs first, so it must never wait
+-- Locks are taken in one order: the scope, the job, model_calls, chat_workers. A claim locks its jobs first, so it must never wait
 -- for a scope.
 
 -- Has a row while the live model has yet to embed this memory. Unlike a boolean function, it is inlined.
@@ -16,10 +16,11 @@ $$;
 
 -- Locks and returns jobs that are due, each scope's oldest first. Scopes take turns, so that one's backlog holds up no
 -- other: it begins after the scope that the caller served last, and goes round.
--- A scope outside `scope_ids`, or that `writer` may not write, is passed over without reading its jobs.
+-- A scope outside `scope_ids`, or that `writer` may not write, or where it has made its `daily_calls`, is passed over
+-- without reading its jobs.
 CREATE FUNCTION claim_jobs(
     of_kind text, after_scope integer, at_most integer,
-    scope_ids integer[] DEFAULT NULL, writer agents DEFAULT NULL, needs_vector boolean DEFAULT false)
+    scope_ids integer[] DEFAULT NULL, writer agents DEFAULT NULL, needs_vector boolean DEFAULT false, daily_calls integer DEFAULT NULL)
 RETURNS SETOF jobs LANGUAGE plpgsql AS $$
 DECLARE
     in_scope integer := after_scope;
@@ -30,7 +31,8 @@ BEGIN
         ORDER BY scope_id, due_at LIMIT 1;
         EXIT WHEN NOT FOUND;
         CONTINUE WHEN in_scope <> ALL (scope_ids);
-        CONTINUE WHEN writer.id IS NOT NULL AND NOT may(writer, 'write', (SELECT name FROM scopes WHERE id = in_scope));
+        CONTINUE WHEN writer.id IS NOT NULL AND NOT (
+            may(writer, 'write', (SELECT name FROM scopes WHERE id = in_scope)) AND calls_today(writer.name, in_scope) < daily_calls);
         claimed := claimed || ARRAY(
             SELECT job FROM jobs AS job
             WHERE (kind, scope_id) = (of_kind, in_scope) AND due_at <= now()
@@ -38,7 +40,7 @@ BEGIN
             ORDER BY due_at, memory_id LIMIT at_most - cardinality(claimed) FOR UPDATE SKIP LOCKED);
     END LOOP;
     IF cardinality(claimed) = 0 AND after_scope > 0 THEN
-        RETURN QUERY SELECT * FROM claim_jobs(of_kind, 0, at_most, scope_ids, writer, needs_vector);
+        RETURN QUERY SELECT * FROM claim_jobs(of_kind, 0, at_most, scope_ids, writer, needs_vector, daily_calls);
     END IF;
     RETURN QUERY SELECT * FROM unnest(claimed);
 END $$;

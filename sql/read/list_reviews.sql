@@ -9,7 +9,7 @@ RETURN (SELECT nullif(jsonb_strip_nulls(jsonb_build_object(
                                      WHERE (scope_id, newer_id, relation) = (in_scope, m.id, 'proposes')))), '{}')
         FROM memory_at(in_scope, proposal) AS m WHERE is_unsaved_proposal(m));
 
--- Open proposals and then conflicts, the latest first, and then open pairs, the likeliest first. The cursor is the last item's two ids.
+-- Open proposals and requests to forget, then conflicts, the latest first, and then open pairs, the likeliest first. The cursor is the last item's two ids.
 CREATE FUNCTION list_reviews(as_agent text, scope text, after_newer text, after_older text, at_most integer)
 RETURNS SETOF jsonb LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -23,7 +23,7 @@ DECLARE
     rank_start CONSTANT real := coalesce(CASE WHEN after_newer IS NULL THEN proposal_rank END, (
         SELECT proposal_rank FROM memories AS newer, links AS link, memory_at(link.scope_id, link.older_id) AS older,
                                   memory_at(link.scope_id, older_start) AS listed
-        WHERE newer.public_id = after_newer AND (link.scope_id, newer_id, relation) = (newer.scope_id, newer_start, 'proposes')
+        WHERE newer.public_id = after_newer AND (link.scope_id, newer_id) = (newer.scope_id, newer_start) AND relation IN ('proposes', 'forgets')
           AND older.series_id = listed.series_id LIMIT 1), (
         SELECT confidence FROM memories AS newer, similar_pairs AS pair
         WHERE public_id = after_newer AND (pair.scope_id, newer_id, older_id) = (newer.scope_id, newer_start, older_start)
@@ -33,7 +33,7 @@ BEGIN
     SELECT jsonb_build_object('type', type, 'scope', its.name, 'relation', relation, 'confidence', CASE type WHEN 'similar' THEN rank END,
                               'may_decide', nullif(may(agent, 'write', its.name) AND CASE
                                   WHEN owner_id IS NOT NULL THEN may_overrule(agent.id, owner_id)
-                                  ELSE type = 'similar' OR may_settle(agent, scope_id, newer_id) END, true),
+                                  ELSE type <> 'conflict' OR may_settle(agent, scope_id, newer_id) END, true),
                               'proposed', nullif(owner_id IS NOT NULL, false), 'pinned_by', (SELECT name FROM agents WHERE id = owner_id),
                               'terms', CASE WHEN owner_id IS NOT NULL THEN terms_of(scope_id, newer_id) END,
                               'older', summary_of(scope_id, older_id), 'newer', summary_of(scope_id, newer_id))
@@ -47,6 +47,13 @@ BEGIN
               (SELECT DISTINCT 'conflict', scope_id, newer_id, current_id, NULL, proposal_rank, owner_id FROM proposals AS p
                WHERE scope_id = in_scope AND p.is_open AND rank_start = proposal_rank AND (newer_id, current_id) < (newer_start, older_start)
                ORDER BY newer_id DESC, current_id DESC LIMIT at_most)
+              UNION ALL
+              (SELECT 'forget', scope_id, newer_id, older_id, NULL, proposal_rank, NULL FROM link_periods AS link
+               WHERE (scope_id, relation) = (in_scope, 'forgets') AND undone_at IS NULL
+                 AND rank_start = proposal_rank AND (newer_id, older_id) < (newer_start, older_start)
+                 AND NOT EXISTS (SELECT FROM unnest(ARRAY[newer_id, older_id]) AS side, memory_at(in_scope, side)
+                                 WHERE num_nonnulls(erased_at, retired_at) > 0)
+               ORDER BY newer_id DESC, older_id DESC LIMIT at_most)
               UNION ALL
               (SELECT 'conflict', c.scope_id, newer_id, older_id, NULL, conflict_rank, NULL FROM timeline_cache AS t, LATERAL (
                    SELECT * FROM conflicts WHERE (scope_id, newer_id) = (in_scope, t.id) OFFSET 0) AS c

@@ -30,9 +30,9 @@ BEGIN
         'refused', refused_in(scope_ids),
         'pgvector', (SELECT extversion FROM pg_extension WHERE extname = 'vector'),
         'has_graph', EXISTS (SELECT FROM graphs WHERE scope_id = ANY (scope_ids)),
-        'distiller', jsonb_build_object(
+        'judge', worker_status('pgrecall-judge', 'judge', scope_ids),
+        'distiller', worker_status('pgrecall-distiller', 'distil', scope_ids) || jsonb_build_object(
             'scopes', (SELECT count(*) FROM scopes WHERE id = ANY (scope_ids) AND distil),
-            'pending', (SELECT count(*) FROM jobs WHERE kind = 'distil' AND scope_id = ANY (scope_ids) AND due_at IS NOT NULL),
             'given_up', (SELECT coalesce(sum(given_up), 0) FROM jobs WHERE scope_id = ANY (scope_ids) AND given_up > 0)),
         'counts', (SELECT by_kind(array_agg(kind), array_agg(step)) || jsonb_build_object('passages', total)
                    FROM count_steps WHERE scope_id = ANY (scope_ids) AND at <= statement_timestamp()),

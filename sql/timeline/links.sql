@@ -8,6 +8,7 @@
 --   settles     a third party closed that conflict
 --   answers     the overruled agent closed it, by saving the fact again
 --   proposes    newer would change the older, which is pinned: see proposals.sql. `settles` closes that too
+--   forgets     newer is a turn in which a person asked to forget the older. It changes nothing, and awaits review
 --   reopens     only ends the link before. It does not bring back an earlier ruling
 
 -- When each link is in force: `during` runs from `since` until the next link on the same two memories.

@@ -114,13 +114,13 @@ BEGIN
     PERFORM add_metadata(m.scope_id, m.id, sent);
 END $$;
 
--- Undoes a write that has taken its scope past max_passages.
+-- Undoes a write that has taken its scope past max_passages. What is distilled from turns that fitted has been paid for, and is kept.
 CREATE FUNCTION require_room(write write) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM refuse(413, format('This scope may hold %s passages (max_passages), history included, and this would make %s, so '
                                'nothing was saved. Erase some memory, or raise the limit with configure_scope.',
                                max_passages, passage_count + history_count))
-    FROM scopes WHERE id = write.scope_id AND passage_count + history_count > max_passages;
+    FROM scopes WHERE id = write.scope_id AND passage_count + history_count > max_passages AND NOT is_worker(write.writer_id);
 END $$;
 
 -- Stores a memory with its content and passages. A NULL series opens a new one, and a NULL `at` is now.

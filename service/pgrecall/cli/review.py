@@ -14,6 +14,7 @@ _HOW_TO_DECIDE = {
     "similar": "pgrecall review {newer} replaces|corrects|repeats|coexists {older}",
     "conflict": "pgrecall review {newer} keep current|replaced",
     "proposal": "pgrecall review {newer} keep current|proposed",
+    "forget": "pgrecall forget TOPIC, or to keep it: pgrecall review {newer} coexists {older}",
 }
 
 

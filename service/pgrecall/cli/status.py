@@ -3,7 +3,7 @@ import click
 from pgrecall.cli.common import agent_option, call, json_option
 from pgrecall.cli.repository import scope_option
 from pgrecall.cli.terminal import print_json, say
-from pgrecall.operations.memory_status import memory_status
+from pgrecall.operations.memory_status import JudgeState, memory_status
 
 
 @click.command("status")
@@ -29,12 +29,9 @@ def command(scope: str, agent: str, as_json: bool) -> None:
     if reranker := status.reranker:
         say(f"Reranker           {reranker.model}{f'. {reranker.message}' if reranker.message else ''}")
     if judge := status.judge:
-        used = f"{judge.model}: {judge.calls_today:,} of {judge.daily_calls:,} calls today"
-        say(f"Judge              {used}{f'. {judge.message}' if judge.message else ''}")
+        say(f"Judge              {judge.pending:,} pairs to read. {_model_use(judge)}")
     if distiller := status.distiller:
-        used = f"; {distiller.calls_today:,} of {distiller.daily_calls:,} calls today" if distiller.model else ""
-        note = f". {distiller.message}" if distiller.message else ""
-        say(f"Distilling         {distiller.pending:,} conversations to read{used}{note}")
+        say(f"Distilling         {distiller.pending:,} conversations to read. {_model_use(distiller)}")
     more = f" and {status.scope_count - len(status.scopes):,} more" if status.next_cursor else ""
     say(f"Scopes             {', '.join(status.scopes) or 'none yet'}{more}")
     if status.languages:
@@ -43,3 +40,9 @@ def command(scope: str, agent: str, as_json: bool) -> None:
     for warning in status.warnings or ():
         say(f"Warning            {warning}", fg="yellow")
     return None
+
+
+def _model_use(state: JudgeState) -> str:
+    tokens = state.input_tokens_today + state.output_tokens_today
+    used = state.model and f"{state.model}: {state.calls_today:,} calls and {tokens:,} tokens today."
+    return " ".join(filter(None, (used, state.message)))

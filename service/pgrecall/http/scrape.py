@@ -20,7 +20,11 @@ from pgrecall.process import metrics
 from pgrecall.service import Service
 
 _SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
-_PENDING = text("SELECT count(*) FROM memory_private.pending_embeddings")
+_PENDING = text("""
+    SELECT (SELECT count(*) FROM memory_private.pending_embeddings),
+           count(*) FILTER (WHERE kind = 'judge'), count(*) FILTER (WHERE kind = 'distil')
+    FROM memory_private.jobs WHERE kind IN ('judge', 'distil') AND due_at IS NOT NULL
+""")
 _SECONDS_FOR_THE_DATABASE = 2
 
 
@@ -57,9 +61,13 @@ async def _gauges(service: Service) -> list[Metric]:
     gauges: list[Metric] = []
     answered = False
     with suppress(DatabaseUnavailable):
-        pending = await service.database.within(_SECONDS_FOR_THE_DATABASE).value(_PENDING)
+        ((pending, pairs, conversations),) = await service.database.within(_SECONDS_FOR_THE_DATABASE).rows(_PENDING)
         answered = True
         gauges.append(GaugeMetricFamily("pgrecall_pending_embeddings", "Passages that await a vector.", pending))
+        backlog = GaugeMetricFamily("pgrecall_model_backlog", "Pairs or conversations to read.", labels=["worker"])
+        backlog.add_metric(["judge"], pairs)
+        backlog.add_metric(["distiller"], conversations)
+        gauges.append(backlog)
     gauges.append(GaugeMetricFamily("pgrecall_database_up", "Whether the database answered this scrape.", answered))
     if replica := service.replica:
         gauges += [

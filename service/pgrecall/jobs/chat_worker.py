@@ -1,23 +1,26 @@
 """What the judge and the distiller share. sql/jobs/chat_workers.sql keeps the agent, budget and pauses of each."""
 
 from abc import ABC, abstractmethod
+from contextlib import suppress
+from dataclasses import asdict
 from datetime import timedelta
 from typing import Any, ClassVar
 
 from pgrecall.database.activity import Activity
 from pgrecall.database.calls import as_jsonb, private_call
 from pgrecall.database.engine import Database
-from pgrecall.errors import Forbidden, ModelUnavailable
+from pgrecall.errors import Forbidden, ModelUnavailable, PgrecallError
 from pgrecall.jobs.worker import Job, Worker, keep_working
-from pgrecall.models.chat import BACKGROUND_TIMEOUT_SECONDS, BadAnswer
+from pgrecall.models.chat import BACKGROUND_TIMEOUT_SECONDS, BadAnswer, Cost
 from pgrecall.models.endpoint import Endpoint
+from pgrecall.process import metrics
 
 # It outlasts any call, so a job is taken again only if its process has gone.
 _LEASE = timedelta(seconds=2 * BACKGROUND_TIMEOUT_SECONDS)
 
 _FAILED = private_call("SELECT memory_private.call_failed(:agent, :job, :bad_answer)")
-_STATUS = private_call("SELECT memory_private.worker_status(:agent)")
-_WHY_STOPPED = private_call("SELECT memory_private.why_stopped(:agent)")
+_ANNOUNCE = private_call("SELECT memory_private.announce_worker(:agent, :model, :daily_calls)")
+_SECONDS_AT_EXIT = 1
 
 
 class ChatWorker(Worker, ABC):
@@ -27,28 +30,40 @@ class ChatWorker(Worker, ABC):
         super().__init__(database)
         self._agent = f"pgrecall-{self.role}"
         self._endpoint = endpoint
-        self._daily_calls = daily_calls
+        self.model, self.daily_calls = endpoint.model, daily_calls
 
     @abstractmethod
-    async def answer(self, given: Any) -> object:
+    async def answer(self, given: Any, cost: Cost) -> object:
         """Asks the model once."""
 
     async def run(self, activity: Activity) -> None:
-        await keep_working(f"The {self.role}", self.step, activity)
+        try:
+            await keep_working(f"The {self.role}", self.step, activity)
+        finally:
+            with suppress(PgrecallError):
+                await self._database.within(_SECONDS_AT_EXIT).rows(_ANNOUNCE, agent=self._agent, model=None, daily_calls=None)
 
     async def step(self, **arguments: object) -> Job | None:
-        if reason := await self._database.value(_WHY_STOPPED, agent=self._agent):
+        arguments |= {"agent": self._agent, "daily_calls": self.daily_calls}
+        if reason := await self._database.value(_ANNOUNCE, model=self.model, **arguments):
             raise Forbidden(reason)
-        return await super().step(agent=self._agent, daily_calls=self._daily_calls, lease=_LEASE, **arguments)
+        return await super().step(lease=_LEASE, **arguments)
 
     async def work(self, job: Job, given: Any) -> object:
         try:
-            return await self.answer(given)
+            return await self._counted_answer(job, given)
         except ModelUnavailable as error:
             bad_answer = isinstance(error, BadAnswer)
             await self._database.rows(_FAILED, agent=self._agent, job=as_jsonb(job), bad_answer=bad_answer)
             raise
 
-    async def status(self) -> dict[str, Any]:
-        state = await self._database.value(_STATUS, agent=self._agent)
-        return {"model": self._endpoint.model, "daily_calls": self._daily_calls, **state}
+    async def _counted_answer(self, job: Job, given: Any) -> object:
+        """The job takes the call's tokens back to SQL."""
+        cost = Cost()
+        try:
+            return await self.answer(given, cost)
+        finally:
+            job.update(asdict(cost))
+            metrics.MODEL_CALLS.labels(self.role).inc()
+            metrics.MODEL_TOKENS.labels(self.role, "input").inc(cost.input_tokens)
+            metrics.MODEL_TOKENS.labels(self.role, "output").inc(cost.output_tokens)

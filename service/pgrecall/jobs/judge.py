@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict
 
 from pgrecall.database.calls import private_call
 from pgrecall.jobs.chat_worker import ChatWorker
-from pgrecall.models.chat import BACKGROUND_TIMEOUT_SECONDS, ask
+from pgrecall.models.chat import BACKGROUND_TIMEOUT_SECONDS, Cost, ask
 from pgrecall.models.endpoint import Endpoint
 from pgrecall.text.hidden import revealed
 
@@ -45,11 +45,11 @@ class Judge(ChatWorker):
     claim = private_call("SELECT memory_private.claim_pair(:agent, :after_scope, :daily_calls, :lease)")
     finish = private_call("SELECT memory_private.finish_pair(:agent, :job, :result)")
 
-    async def answer(self, given: Any) -> object:
-        return {"relation": await relation_of(self._endpoint, given["older"], given["newer"])}
+    async def answer(self, given: Any, cost: Cost) -> object:
+        return {"relation": await relation_of(self._endpoint, given["older"], given["newer"], cost)}
 
 
-async def relation_of(endpoint: Endpoint, older: Mapping[str, str], newer: Mapping[str, str]) -> Relation:
+async def relation_of(endpoint: Endpoint, older: Mapping[str, str], newer: Mapping[str, str], cost: Cost | None = None) -> Relation:
     """Each side has `at` and `text`."""
     sides = {"older": older, "newer": newer}
     data = {name: {"at": side["at"], "text": revealed(side["text"])} for name, side in sides.items()}
@@ -60,5 +60,6 @@ async def relation_of(endpoint: Endpoint, older: Mapping[str, str], newer: Mappi
         _Answer,
         max_tokens=_MOST_ANSWER_TOKENS,
         timeout=BACKGROUND_TIMEOUT_SECONDS,
+        cost=cost,
     )
     return answer.relation

@@ -61,7 +61,7 @@ class Overruled(Arguments):
 class ExportedRuling(Arguments):
     id: Id
     other: Id
-    relation: Literal[Relation, "settles", "proposes", "reopens"]
+    relation: Literal[Relation, "settles", "proposes", "forgets", "reopens"]
     source: AgentName
     at: AwareDatetime
     saved_at: AwareDatetime

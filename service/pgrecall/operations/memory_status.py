@@ -1,5 +1,8 @@
+from typing import Any
+
 from pgrecall.database.calls import private_call
 from pgrecall.errors import ModelUnavailable
+from pgrecall.jobs.chat_worker import ChatWorker
 from pgrecall.operations.contract.arguments import Arguments, Scopes
 from pgrecall.operations.contract.operation import operation
 from pgrecall.operations.contract.replies import IndexState, KindCounts, Part, Reply
@@ -35,25 +38,25 @@ class TextRebuild(Part):
 
 
 class JudgeState(Part):
-    model: str
+    model: str | None = None
+    """That of any running service."""
+    daily_calls: int | None = None
+    """The most for each scope."""
     calls_today: int
-    daily_calls: int
+    """In these scopes, on this day in UTC."""
+    input_tokens_today: int
+    output_tokens_today: int
+    pending: int
+    """The pairs, or for the distiller the conversations, that it has yet to read."""
     message: str | None = None
-    """What keeps it from ruling."""
+    """What keeps it from working."""
 
 
-class DistillerState(Part):
+class DistillerState(JudgeState):
     scopes: int
     """How many of these scopes have `distil` set."""
-    pending: int
-    """Their conversations that have turns still to read."""
     given_up: int
     """How often some turns were passed over, after three unusable answers."""
-    model: str | None = None
-    calls_today: int | None = None
-    daily_calls: int | None = None
-    message: str | None = None
-    """What keeps it from distilling."""
 
 
 class ClassifierState(Part):
@@ -147,12 +150,9 @@ async def memory_status(caller: Caller, arguments: StatusArguments) -> StatusRep
     )
     is_stale = status["pending"] > 0 or status["catching_up"] or (unclassified > 0 and not classifier.loader.problem)
     is_stale |= status.pop("unguessed") and caller.service.lasting.can_work
-    if judge := caller.service.judge:
-        status["judge"] = JudgeState(**await judge.status())
-    if (queue := status.pop("distiller"))["scopes"]:
-        distiller = caller.service.distiller
-        state = await distiller.status() if distiller else {"message": "PGRECALL_CHAT_MODEL is not set."}
-        status["distiller"] = DistillerState(**queue, **state)
+    judge, distiller = _with_own(status["judge"], caller.service.judge), _with_own(status["distiller"], caller.service.distiller)
+    status["judge"] = judge if judge["model"] else None
+    status["distiller"] = distiller if distiller["scopes"] else None
     if reranker := caller.service.reranker:
         loaded = await reranker.is_loaded()
         status["reranker"] = RerankerState(model=reranker.name, loaded=loaded, message=reranker.problem)
@@ -170,6 +170,13 @@ async def memory_status(caller: Caller, arguments: StatusArguments) -> StatusRep
         warnings=list(warnings.values()) or None,
         warning_codes=list(warnings) or None,
     )
+
+
+def _with_own(state: dict[str, Any], worker: ChatWorker | None) -> dict[str, Any]:
+    """A command has no model of its own to report, and gives that of a running service."""
+    if worker and not state["model"]:
+        return state | {"model": worker.model, "daily_calls": worker.daily_calls}
+    return state if state["model"] else state | {"daily_calls": None, "message": "PGRECALL_CHAT_MODEL is not set."}
 
 
 def _pgvector_warning(version: str, *, is_local: bool, has_graph: bool) -> str | None:

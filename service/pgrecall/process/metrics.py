@@ -32,3 +32,9 @@ READS = Counter(
     ["server"],
     registry=REGISTRY,
 )
+MODEL_CALLS = Counter(
+    "pgrecall_model_calls", "Calls to the chat model, by the judge or the distiller.", ["worker"], registry=REGISTRY
+)
+MODEL_TOKENS = Counter(
+    "pgrecall_model_tokens", "The tokens of those calls: input or output.", ["worker", "direction"], registry=REGISTRY
+)
