@@ -80,6 +80,7 @@ class Settings(BaseSettings):
     chat_api_version: str | None = None
     judge_daily_calls: int = Field(default=500, ge=0, le=10**9)
     distil_daily_calls: int = Field(default=500, ge=0, le=10**9)
+    distil_quiet_seconds: float = Field(default=60, ge=0, le=86_400)
 
     @property
     def pair_model_in_use(self) -> str | None:

@@ -6,7 +6,7 @@ import json
 from urllib.parse import quote
 
 import pytest
-from pydantic import BaseModel, SecretStr
+from pydantic import BaseModel, Field, SecretStr
 
 from pgrecall.errors import ModelUnavailable
 from pgrecall.models.chat import InputTruncated, ask
@@ -24,8 +24,13 @@ SDK_VARIABLES = """
 """
 
 
+class Source(BaseModel):
+    title: str = ""
+
+
 class Items(BaseModel):
     items: list[str]
+    source: Source = Field(default=Source(), description="Where it was said.")
 
 
 def embed(server, texts, path="/v1", key=KEY, **spec):
@@ -156,3 +161,20 @@ def test_a_prompt_that_the_server_cut_is_noticed(window, sentences):
 def test_a_whole_prompt_or_a_placeholder_count_passes(window):
     with Vendor(vendors.ollama(window)) as server:
         assert chat(server, "Mira bought a kayak. " * 1000).items == []
+
+
+def test_a_field_with_a_default_is_optional_in_the_prompt_and_required_in_the_strict_schema():
+    with Vendor(vendors.openai) as server:
+        assert chat(server) == Items(items=[])
+    ((_, _, body),) = server.requests
+    assert body["messages"][0]["content"].splitlines()[-1] == (
+        '{"$defs":{"Source":{"properties":{"title":{"type":"string"}},"type":"object"}},'
+        '"properties":{"items":{"items":{"type":"string"},"type":"array"},'
+        '"source":{"$ref":"#/$defs/Source","description":"Where it was said."}},"required":["items"],"type":"object"}'
+    )
+    closed = {"type": "object", "additionalProperties": False}
+    assert body["response_format"]["json_schema"]["schema"] == closed | {
+        "$defs": {"Source": closed | {"properties": {"title": {"type": "string"}}, "required": ["title"]}},
+        "properties": {"items": {"items": {"type": "string"}, "type": "array"}, "source": {"$ref": "#/$defs/Source"}},
+        "required": ["items", "source"],
+    }

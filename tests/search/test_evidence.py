@@ -232,7 +232,9 @@ def test_memory_goes_as_data_and_only_what_the_caller_may_read(service, mira, ch
     instructions, data = request.body["messages"]
     assert (request.path, request.authorization) == ("/v1/chat/completions", f"Bearer {KEY}")
     assert (instructions["role"], data["role"], request.body["model"]) == ("system", "user", "reader")
-    assert json.dumps(request.body["response_format"]["json_schema"]["schema"]) in instructions["content"]
+    assert (
+        json.loads(instructions["content"].splitlines()[-1]) == request.body["response_format"]["json_schema"]["schema"]
+    )
     assert "kayak" not in instructions["content"].lower()
     assert (request.data["question"], request.data["asked_on"]) == (COUNT, "2026-06-01")
     assert {key: source["text"] for key, source in request.sources.items()} == {entry: [order]}

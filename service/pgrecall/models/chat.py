@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 from pydantic import BaseModel, Field, ValidationError
 
 from pgrecall.errors import ModelUnavailable
+from pgrecall.models.answer_schema import short_schema, strict_schema
 from pgrecall.models.endpoint import Endpoint
 from pgrecall.text.tokens import count_tokens
 
@@ -72,7 +73,7 @@ async def ask(
     """`max_tokens` bounds the answer, and `timeout` the whole call. A failure is a ModelUnavailable, safe to log.
 
     It is never retried: either a search is waiting, or every call counts against a budget.
-    OpenAI takes only an `answer_type` that forbids extra fields and has no defaults.
+    A field of `answer_type` may have a default, for a model that leaves it out.
     """
     prompt = system_prompt(instructions, answer_type)
     client = await asyncio.to_thread(_client, endpoint)
@@ -109,12 +110,12 @@ async def ask(
 @cache
 def system_prompt(instructions: str, answer_type: type[BaseModel]) -> str:
     """Some servers ignore response_format, so the schema is here too."""
-    schema = json.dumps(answer_type.model_json_schema())
+    schema = json.dumps(short_schema(answer_type), separators=(",", ":"), ensure_ascii=False)
     return f"{instructions}\n\nReply with JSON alone, with no code fence, in this schema:\n{schema}"
 
 
 def _variants(answer_type: type[BaseModel], max_tokens: int) -> "Variants":
-    schema = answer_type.model_json_schema()
+    schema = strict_schema(answer_type)
     strict = {"type": "json_schema", "json_schema": {"name": "answer", "schema": schema, "strict": True}}
     return {
         # OpenAI's reasoning models take only the first, and Azure's older versions only the second.

@@ -24,7 +24,7 @@ class Claim(BaseModel):
 
 
 class _Answer(BaseModel):
-    model_config = ConfigDict(extra="forbid", title="Evidence")
+    model_config = ConfigDict(extra="forbid")
 
     items: list[Claim]
 
