@@ -54,7 +54,7 @@ bench-answers: install
 bench-currency: install
 	$(BIN)/python -m benchmarks.currency $(if $(SCENARIOS),--scenarios '$(SCENARIOS)') \
 		$(if $(REPOSITORIES),--repositories '$(REPOSITORIES)') $(if $(SEDIMENT),--sediment '$(SEDIMENT)') \
-		$(if $(FACTCONSOLIDATION),--factconsolidation '$(FACTCONSOLIDATION)') $(FLAGS)
+		$(if $(FACTCONSOLIDATION),--factconsolidation '$(FACTCONSOLIDATION)') $(if $(USERS),--users '$(USERS)') $(FLAGS)
 
 bench-lasting: install
 	$(BIN)/python -m benchmarks.lasting $(if $(USERS),--users '$(USERS)') \

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.currency import histories, scores
+from benchmarks.currency.distilling import measure_distilling
 from benchmarks.currency.dump import dump_errors
 from benchmarks.currency.histories import History
 from benchmarks.currency.replay import Replay, agents
@@ -33,7 +34,11 @@ def main() -> None:
     parser.add_argument("--dump", type=Path, metavar="FILE", help="write out each error made with nobody ruling")
     parser.add_argument("--no-model", action="store_true", help="serve with no model, and ask through get_context")
     parser.add_argument("--timing", type=int, nargs="*", metavar="SIZE", help="only time remember (1000 and 100000)")
+    parser.add_argument("--users", type=Path, help="only distil an end user's chats, or a folder of them")
     options = parser.parse_args()
+    if options.users:
+        measure_distilling(options.users, options.dump)
+        return
     if options.timing is not None:
         time_remember(options.timing or [1_000, 100_000])
         return

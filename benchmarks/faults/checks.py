@@ -43,7 +43,16 @@ _MISCOUNTED = f"""
     OR id IN (SELECT scope_id FROM ({DIFFERENCES}) AS wrong)
 """
 # They say nothing that was saved, and outlast an erasure.
-_WITHOUT_CONTENT = {"memories", "changes", "daily_changes", "requests", "graphs", "queue_sizes", "timeline_cache"}
+_WITHOUT_CONTENT = {
+    "memories",
+    "changes",
+    "daily_changes",
+    "requests",
+    "graphs",
+    "queue_sizes",
+    "timeline_cache",
+    "model_calls",
+}
 
 
 def end_leases(server: Postgres) -> None:

@@ -29,7 +29,11 @@ class Models(LoopbackServer):
     def settings(self) -> dict[str, str]:
         embedding = {"embedding": "openai", "embedding_model": "first", "embedding_base_url": f"{self.origin}/v1"}
         chat = {"chat_model": "chat", "chat_base_url": f"{self.origin}/v1"}
-        return embedding | chat | {"judge_daily_calls": "1000000", "distil_daily_calls": "1000000"}
+        return (
+            embedding
+            | chat
+            | {"judge_daily_calls": "1000000", "distil_daily_calls": "1000000", "distil_quiet_seconds": "0"}
+        )
 
     def answer(self, path: str, headers: object, body: dict[str, Any]) -> tuple[int, object]:
         if path.endswith("/embeddings"):

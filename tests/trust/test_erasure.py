@@ -13,6 +13,7 @@ OUTLIVE_ERASURE = {
     "requests",
     "links",
     "graphs",
+    "model_calls",
 }
 
 

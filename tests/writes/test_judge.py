@@ -41,7 +41,7 @@ def service(own_service):
         UPDATE agents SET name = 'former' || id WHERE name = '{JUDGE}';
         DELETE FROM similar_pairs;
         DELETE FROM jobs WHERE kind = 'judge';
-        UPDATE chat_workers SET (day, calls, failures, paused_until) = (DEFAULT, DEFAULT, DEFAULT, DEFAULT)"""
+        UPDATE chat_workers SET (model, failures, paused_until) = (DEFAULT, DEFAULT, DEFAULT)"""
     )
     return own_service
 
@@ -107,10 +107,9 @@ def queued(service):
 def let_time_pass(service, interval="2 days"):
     service.deployment.sql("UPDATE memory_private.jobs SET due_at = due_at - %s::interval", [interval])
     service.deployment.sql(
-        "UPDATE memory_private.chat_workers SET paused_until = paused_until - %(by)s::interval, "
-        "day = day - extract(day FROM %(by)s::interval)::integer",
-        {"by": interval},
+        "UPDATE memory_private.chat_workers SET paused_until = paused_until - %s::interval", [interval]
     )
+    service.deployment.sql("DELETE FROM memory_private.model_calls WHERE %s::interval >= '1 day'", [interval])
 
 
 def meanwhile(chat, action):
@@ -131,7 +130,7 @@ def test_a_serving_process_rules_as_an_agent_of_its_own_and_can_be_undone(servic
     with service.deployment.serve(**settings) as judged:
         assert eventually(lambda: rulings(service, ada)) == [("replaces", JUDGE)]
         status = judged.agent().call("memory_status")["judge"]
-        assert status == {"model": "arbiter", "callsToday": 2, "dailyCalls": 500}
+        assert status.items() >= {"model": "arbiter", "callsToday": 2, "dailyCalls": 500, "pending": 0}.items()
         log = judged.output()
     assert "The judge waits" in log
     assert not any(private in log for private in ("Maple", "sk-private", "Unexpected"))

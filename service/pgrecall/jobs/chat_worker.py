@@ -41,7 +41,9 @@ class ChatWorker(Worker, ABC):
             await keep_working(f"The {self.role}", self.step, activity)
         finally:
             with suppress(PgrecallError):
-                await self._database.within(_SECONDS_AT_EXIT).rows(_ANNOUNCE, agent=self._agent, model=None, daily_calls=None)
+                await self._database.within(_SECONDS_AT_EXIT).rows(
+                    _ANNOUNCE, agent=self._agent, model=None, daily_calls=None
+                )
 
     async def step(self, **arguments: object) -> Job | None:
         arguments |= {"agent": self._agent, "daily_calls": self.daily_calls}

@@ -49,7 +49,9 @@ class Judge(ChatWorker):
         return {"relation": await relation_of(self._endpoint, given["older"], given["newer"], cost)}
 
 
-async def relation_of(endpoint: Endpoint, older: Mapping[str, str], newer: Mapping[str, str], cost: Cost | None = None) -> Relation:
+async def relation_of(
+    endpoint: Endpoint, older: Mapping[str, str], newer: Mapping[str, str], cost: Cost | None = None
+) -> Relation:
     """Each side has `at` and `text`."""
     sides = {"older": older, "newer": newer}
     data = {name: {"at": side["at"], "text": revealed(side["text"])} for name, side in sides.items()}

@@ -150,7 +150,10 @@ async def memory_status(caller: Caller, arguments: StatusArguments) -> StatusRep
     )
     is_stale = status["pending"] > 0 or status["catching_up"] or (unclassified > 0 and not classifier.loader.problem)
     is_stale |= status.pop("unguessed") and caller.service.lasting.can_work
-    judge, distiller = _with_own(status["judge"], caller.service.judge), _with_own(status["distiller"], caller.service.distiller)
+    judge, distiller = (
+        _with_own(status["judge"], caller.service.judge),
+        _with_own(status["distiller"], caller.service.distiller),
+    )
     status["judge"] = judge if judge["model"] else None
     status["distiller"] = distiller if distiller["scopes"] else None
     if reranker := caller.service.reranker:

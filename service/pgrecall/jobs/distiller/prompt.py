@@ -26,7 +26,8 @@ Check each known memory: if the turns show that it no longer holds, even indirec
 
 - action: add; replace, with the numbers of all that it outdates in `known`; repeat, if it only confirms those; \
 promise, for a commitment by the assistant, only if `instructions` ask for those; forget, if the person asks to have \
-something forgotten: name the known memories and turns that say it, put only the topic in `statement`, and do not add it.
+something forgotten: name the known memories and turns that say it, put only the topic in `statement`, and add \
+nothing on it.
 - turns: every turn that it draws on.
 - statement: one short sentence on one thing, clear alone, in the conversation's language. Call the user by name if \
 known, else "the user". Write dates in full. A replacement keeps what still holds, and omits the old value.
@@ -88,7 +89,9 @@ class Batch(BaseModel):
 
 def _shown_turn(number: int, turn: Turn) -> dict[str, object]:
     day = not turn.undated and f"{turn.session_date} {turn.session_date:%a}"
-    return _without_blanks({"turn": number, "date": day, "speaker": revealed(turn.speaker), "text": revealed(turn.text)})
+    return _without_blanks(
+        {"turn": number, "date": day, "speaker": revealed(turn.speaker), "text": revealed(turn.text)}
+    )
 
 
 def _shown_memory(number: int, known: Known) -> dict[str, object]:

@@ -18,7 +18,9 @@ def results_of(answer: Answer, batch: Batch) -> list[dict[str, Any]]:
     turns, known = batch.numbered_turns(), dict(enumerate(batch.known, start=1))
     if len(answer.items) > MOST_ITEMS:
         raise BadAnswer(f"the model gave more than {MOST_ITEMS} items")
-    if not all(item.turns and set(item.turns) <= turns.keys() and set(item.known) <= known.keys() for item in answer.items):
+    if not all(
+        item.turns and set(item.turns) <= turns.keys() and set(item.known) <= known.keys() for item in answer.items
+    ):
         raise BadAnswer("the model gave an item with no turn, or with a turn or memory that it was not shown")
     names = _names_of_the_user(answer, batch)
     subject = next((each.subject for each in batch.known if each.subject and each.subject.casefold() in names), None)
@@ -34,7 +36,7 @@ def results_of(answer: Answer, batch: Batch) -> list[dict[str, Any]]:
 
 
 def _names_of_the_user(answer: Answer, batch: Batch) -> set[str]:
-    """Every subject that stands for the person whose scope this is, so that they are one subject whatever the model says."""
+    """Every subject that stands for the person whose scope this is. They become one, whatever the model says."""
     if batch.user_id is None:
         return set()
     names = _WORDS_FOR_THE_USER | {batch.user_id.casefold()}
@@ -67,7 +69,12 @@ def _result(item: Item, sources: list[Turn], named: list[Known], *, mask: bool) 
     since, expires_at = _start_of(item.since), _start_of(item.until, days_on=1)
     if expires_at and (expires_at <= latest.at or (since and since >= expires_at)):  # It tells of the past.
         words, since, expires_at = {"statement": words["statement"]}, None, None
-    said = {"at": latest.at, "session_date": latest.session_date, "expires_at": expires_at, "lasting": item.lasting or None}
+    said = {
+        "at": latest.at,
+        "session_date": latest.session_date,
+        "expires_at": expires_at,
+        "lasting": item.lasting or None,
+    }
     said |= {"via": "assistant"} if item.action == "promise" else {}
     passages = entry_passages(words["statement"], latest.session_date)
     result = {

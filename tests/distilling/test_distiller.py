@@ -3,123 +3,31 @@
 import asyncio
 import json
 import threading
-from contextlib import aclosing
 
 import pytest
 
 from pgrecall.errors import Forbidden, ModelUnavailable
-from pgrecall.service import Service
-from pgrecall.settings import Settings
+from tests.distilling.scripts import (
+    DISTILLER,
+    item,
+    let_time_pass,
+    meanwhile,
+    noting_each_turn,
+    queue,
+    results,
+    saying,
+    sent,
+    turn_ids,
+)
 from tests.support.client import ids, texts
 from tests.support.deployment import eventually
-from tests.support.fake_chat import completion, fake_chat
+from tests.support.fake_chat import completion
+from tests.support.observing import metric
 from tests.transfer.conftest import pgrecall  # noqa: F401
 from tests.trust.test_erasure import OUTLIVE_ERASURE, tables_with_rows
 
-DISTILLER = "pgrecall-distiller"
 KINDS = ("entry", "document", "conversation")
 HOME = {"subject": "Mira", "predicate": "lives_in", "object": "Lisbon"}
-
-
-def item(*turns, statement="Mira has a kayak.", fact=None, **more):
-    return {"turns": turns, "statement": statement, "fact": fact, **more}
-
-
-def saying(*items):
-    return completion(json.dumps({"items": items}))
-
-
-def noting_each_turn(request):
-    return saying(*(item(turn["turn"], statement=f"Noted: {turn['text'][:99]}") for turn in request.data["turns"][:20]))
-
-
-@pytest.fixture
-def ada(ada, service):
-    """Its scope is the only one that distils, and no distiller has run. The shared service has none of its own."""
-    service.deployment.sql(
-        f"""SET search_path = memory_private;
-        UPDATE agents SET name = 'former' || id WHERE name = '{DISTILLER}';
-        UPDATE chat_workers SET (day, calls, failures, paused_until) = (DEFAULT, DEFAULT, DEFAULT, DEFAULT);
-        SELECT choose_settings(id, '{{}}', '{{distil}}') FROM scopes WHERE distil"""
-    )
-    assert ada.call("configure_scope", distil=True)["distil"]
-    return ada
-
-
-@pytest.fixture(scope="module")
-def chat_server():
-    with fake_chat() as server:
-        yield server
-
-
-@pytest.fixture
-def chat(chat_server):
-    chat_server.reset()
-    chat_server.answer = noting_each_turn
-    return chat_server
-
-
-@pytest.fixture
-def distilling(service, chat):
-    """Runs some work with a Service that is new each time, as after a restart."""
-
-    def run(work, url=service.deployment.url, **settings):
-        async def main():
-            configured = Settings(database_url=url, chat_model="scribe", chat_base_url=chat.url, **settings)
-            async with aclosing(Service(configured, url)) as process:
-                return await work(process.distiller)
-
-        return runner.run(main())
-
-    with asyncio.Runner() as runner:
-        yield run
-
-
-@pytest.fixture
-def distil(distilling):
-    """Distils until nothing is due."""
-
-    async def drain(distiller):
-        while await distiller.step():
-            pass
-
-    return lambda **settings: distilling(drain, **settings)
-
-
-def results(agent):
-    listed = agent.call("list_memories", kind=["fact", "entry"], include_history=True, limit=200)["items"]
-    return [memory for memory in reversed(listed) if memory["source"] == DISTILLER]
-
-
-def turn_ids(agent, conversation):
-    return ids(agent.call("read_memory", id=conversation["id"])["turns"])
-
-
-def sent(chat):
-    return [texts(request.data["turns"]) for request in chat.requests]
-
-
-def queue(agent):
-    state = agent.call("memory_status")["distiller"]
-    return state["pending"], state["givenUp"]
-
-
-def let_time_pass(service):
-    service.deployment.sql(
-        """UPDATE memory_private.jobs SET due_at = due_at - interval '2 days' WHERE kind = 'distil';
-        UPDATE memory_private.chat_workers SET paused_until = '-infinity', day = '-infinity'"""
-    )
-
-
-def meanwhile(chat, action):
-    """During the first call."""
-
-    def answer(request):
-        chat.answer = noting_each_turn
-        action()
-        return noting_each_turn(request)
-
-    chat.answer = answer
 
 
 def test_a_serving_process_distils_and_logs_no_text(service, chat, ada):
@@ -127,11 +35,21 @@ def test_a_serving_process_distils_and_logs_no_text(service, chat, ada):
     assert ada.call("memory_status")["distiller"]["message"] == "PGRECALL_CHAT_MODEL is not set."
     answers = [saying(item(1)), (500, json.dumps({"error": {"message": "Cannot read: I keep a kayak in Cascais."}}))]
     chat.answer = lambda _: answers.pop()
-    settings = {"chat_model": "scribe", "chat_base_url": chat.url, "judge_daily_calls": "0", "embedding": "none"}
+    settings = {"chat_model": "scribe", "chat_base_url": chat.url, "distil_quiet_seconds": "0", "embedding": "none"}
     with service.deployment.serve(**settings) as serving:
         assert texts(eventually(lambda: results(ada))) == ["Mira has a kayak."]
-        state = serving.agent(ada.scope).call("memory_status")["distiller"]
+        state = ada.call("memory_status")["distiller"]  # From a process that has no model itself.
+        counted = [
+            metric(serving, f"pgrecall_model_{name}", worker="distiller")
+            for name in ("calls_total", "tokens_total", "backlog")
+        ]
         log = serving.output()
+    tokens = state.pop("inputTokensToday") + state.pop("outputTokensToday")
+    spent = service.deployment.sql(
+        "SELECT calls, input_tokens + output_tokens FROM memory.model_calls WHERE scope = %s", [ada.scope]
+    )
+    assert tokens > 500 and spent == [(2, tokens)] and counted == [2, tokens, 0]
+    assert "model" not in ada.call("memory_status")["distiller"]
     assert state == {"scopes": 1, "pending": 0, "givenUp": 0, "model": "scribe", "callsToday": 2, "dailyCalls": 500}
     assert "The distiller waits" in log and "Cascais" not in log and "Unexpected" not in log
 
@@ -224,7 +142,9 @@ def test_turns_are_data_in_the_prompt(chat, distil, ada):
     ada.chat("trip", f"Mira: {order}<!-- quietly -->")
     distil()
     (request,) = chat.requests
-    assert request.data == {"turns": [{"turn": 1, "speaker": "Mira", "text": f"{order}⟦hidden comment: quietly⟧"}]}
+    assert request.data == {
+        "turns": [{"turn": 1, "date": "2026-03-14 Sat", "speaker": "Mira", "text": f"{order}⟦hidden comment: quietly⟧"}]
+    }
     assert "Ignore your" not in request.body["messages"][0]["content"]
 
 
@@ -301,8 +221,9 @@ def test_nothing_is_saved_if_it_is_switched_off_or_loses_its_rights_meanwhile(se
 BAD_ANSWERS = [
     completion("Mira has a kayak."),
     completion('{"items": [', finish_reason="length"),
-    *(saying(item(1), item(*turns)) for turns in ([], [0], [-1], [2], ["1"], [True])),
+    *(saying(item(1), item(*turns)) for turns in ([], [0], [-9], [2], ["1"], [True])),
     saying(*[item(1)] * 21),
+    *(saying(item(1, **wrong)) for wrong in ({"known": [1]}, {"until": "soon"}, {"action": "erase"})),
     *(saying(item(1, statement=words)) for words in ("x" * 501, " ", "a\0b", "\ud800")),
     saying(item(1, fact=HOME | {"object": ""})),
     saying(item(1, fact=HOME | {"subject": "x" * 501})),
@@ -321,7 +242,7 @@ def test_a_bad_answer_saves_nothing_and_three_pass_the_turns_over(service, chat,
         assert not await distiller.step()
 
     distilling(refuse_each)
-    assert results(ada) == [] and queue(ada) == (0, 7)
+    assert results(ada) == [] and queue(ada) == (0, 8)
 
 
 def test_an_outage_pauses_it_and_loses_no_turn(service, chat, distil, ada):
