@@ -79,8 +79,9 @@ def _arguments(schemas: Schema) -> str:
     for schema in schemas.values():
         schema.pop("additionalProperties", None)
         for name, field in schema.get("properties", {}).items():
-            if name == "turns":  # A chat message, with its role and content, is taken too.
-                field["items"] = {"anyOf": [field["items"], {"type": "object"}]}
+            if name == "turns":  # An SDK's messages have types of their own, and some are pydantic models.
+                sdk_model = {"type": "object", "customTypePath": "pydantic.BaseModel"}
+                field["items"]["anyOf"] += [{"type": "object"}, sdk_model]
             for form in field.get("anyOf", [field]):
                 if _MOMENT.fullmatch(name) and form.get("type") == "string":
                     form.pop("format", None)
@@ -197,6 +198,8 @@ def _methods(operations: list[Operation], arguments: list[str], models: list[str
     source = f"""
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from typing import Any, Literal, overload
+
+from pydantic import BaseModel
 
 from pgrecall_client._connection import AsyncConnection, Connection
 from pgrecall_client._types import Moment

@@ -2,12 +2,12 @@
 
 import json
 import random
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar
 from uuid import uuid4
 
 import httpx
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 from pydantic_core import to_jsonable_python
 
 from pgrecall_client import errors
@@ -49,6 +49,8 @@ class Call:
         self._retries = retries if reads or self._request_id else 0
         self._tries = 0
         try:
+            if "turns" in sent:
+                sent["turns"] = json.loads(json.dumps(sent["turns"], default=_message_part))
             self.body = json.dumps(sent, default=_jsonable, allow_nan=False).encode()
         except (TypeError, ValueError) as error:
             raise errors.InvalidArgument(f"An argument of {operation} is not JSON: {error}.") from None
@@ -83,6 +85,18 @@ class Call:
 
 def _jsonable(value: object) -> Any:
     return dict(value) if isinstance(value, Mapping) else to_jsonable_python(value)
+
+
+def _message_part(value: object) -> Any:
+    """An SDK's message may hold what is not JSON, such as an image's bytes, which would not be saved anyway."""
+    if isinstance(value, BaseModel | Mapping):
+        return dict(value)
+    if isinstance(value, Iterator):
+        return list(value)
+    try:
+        return to_jsonable_python(value)
+    except ValueError:
+        return type(value).__name__
 
 
 def _refusal(response: httpx.Response, body: dict[str, Any]) -> errors.PgrecallError:

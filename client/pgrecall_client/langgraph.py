@@ -137,7 +137,7 @@ class PgrecallStore(BaseStore):
         if not within["scope"]:
             return []
         hits = self._hits(op.query, within) if op.query and op.query.strip() else []
-        ranked = {_place(hit): hit.score for hit in hits if self._is_ours(hit)}
+        ranked = {_place(hit): _between_0_and_1(hit.score) for hit in hits if self._is_ours(hit)}
         # A hit leaves the value out, to keep what was not indexed out of prompts.
         read = ((self._stored(*place), score) for place, score in ranked.items())
         listed = self._client.iter_memories(**within, limit=_LONGEST_PAGE if wanted else min(end + 1, _LONGEST_PAGE))
@@ -194,8 +194,15 @@ def _place(found: Hit | StoredMemory | ReadReply) -> tuple[Namespace, str]:
 
 
 def _item(stored: StoredMemory | ReadReply) -> dict[str, Any]:
-    (namespace, key), at = _place(stored), stored.saved_at
-    return {"namespace": namespace, "key": key, "value": stored.metadata or {}, "created_at": at, "updated_at": at}
+    namespace, key = _place(stored)
+    times = {"created_at": stored.first_saved_at or stored.saved_at, "updated_at": stored.saved_at}
+    return {"namespace": namespace, "key": key, "value": stored.metadata or {}, **times}
+
+
+def _between_0_and_1(score: float | None) -> float:
+    """The service's scores have no upper bound. This keeps their order."""
+    positive = max(score or 0.0, 0.0)
+    return positive / (1 + positive)
 
 
 def _meets(namespace: Namespace, condition: MatchCondition) -> bool:

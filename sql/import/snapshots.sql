@@ -76,6 +76,18 @@ BEGIN
     END;
 END $$;
 
+-- A turn shares its conversation's metadata if it has the same, or gives none, as in exports before version 3. One that is
+-- restored between others never shares, because those after it may not.
+CREATE FUNCTION add_turn_metadata(turn memories, given jsonb) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    shared CONSTANT jsonb := coalesce(metadata_at(turn.scope_id, turn.series_id), '{}');
+BEGIN
+    IF given <> shared OR EXISTS (SELECT FROM turn_ids(turn.scope_id, turn.series_id) AS id WHERE id > turn.id) THEN
+        PERFORM unshare_metadata(turn.scope_id, turn.series_id, turn.id);
+        INSERT INTO metadata (scope_id, id, fields) VALUES (turn.scope_id, turn.id, coalesce(given, shared));
+    END IF;
+END $$;
+
 -- A line that is being restored fills the row that its erasure left.
 CREATE FUNCTION add_exported(in_scope integer, line exported, sent jsonb) RETURNS memories LANGUAGE plpgsql AS $$
 DECLARE
@@ -92,8 +104,12 @@ BEGIN
         PERFORM add_marks(ARRAY[id_mark(line.id)], m.erased_at);
     ELSE
         DELETE FROM erasures WHERE mark = id_mark(line.id);
-        PERFORM add_content(m, sent || jsonb_build_object(
-            CASE m.kind WHEN 'document' THEN 'markdown' ELSE 'statement' END, sent -> 'text'));
+        IF m.kind = 'turn' THEN
+            PERFORM add_content(m, sent - 'metadata'), add_turn_metadata(m, sent -> 'metadata');
+        ELSE
+            PERFORM add_content(m, sent || jsonb_build_object(
+                CASE m.kind WHEN 'document' THEN 'markdown' ELSE 'statement' END, sent -> 'text'));
+        END IF;
     END IF;
 
     INSERT INTO links (scope_id, newer_id, older_id, relation, writer_id, at, saved_at)

@@ -31,7 +31,7 @@ CREATE OR REPLACE VIEW memory.turns WITH (security_barrier) AS
 SELECT m.public_id AS id, m.scope, note.public_id AS note_id, p.path AS note_path, m.session_date,
        -- The internal id would order them too, but its gaps tell how much other scopes have saved.
        (SELECT min(position) FROM passages WHERE (scope_id, memory_id) = (m.scope_id, m.id) GROUP BY memory_id) AS position,
-       t.speaker, t.text, t.ref, m.source, m.at, m.saved_at, m.metadata
+       t.speaker, t.text, t.ref, m.source, m.at, m.saved_at, nullif(coalesce(m.metadata, note.metadata), '{}') AS metadata
 FROM visible_memories AS m
 JOIN visible_turns AS t USING (scope_id, id)
 JOIN visible_paths AS p USING (scope_id, series_id)
@@ -49,7 +49,7 @@ CALL comment_on_columns('memory.turns', $$
     text          What was said.
     ref           The writer's own id for it.
     at            When it was said.
-    metadata      Its conversation's.
+    metadata      What it was saved with. NULL if there was none.
 $$, others_as_in => 'memory.notes');
 
 CREATE OR REPLACE VIEW memory.sessions WITH (security_barrier) AS

@@ -35,7 +35,7 @@ BEGIN
         'text', coalesce(facts.statement, entries.statement, documents.markdown, turns.text),
         'paths', nullif(coalesce(facts.paths, entries.paths), '{}'),
         -- As a string, which keeps its nulls from being stripped. The service writes it out as an object.
-        'metadata', metadata_at(m.scope_id, m.id)::text,
+        'metadata', CASE WHEN m.erased_at IS NULL THEN metadata_of(m.scope_id, m.id, m.kind)::text END,
         'gap', CASE m.kind WHEN 'turn' THEN nullif(gap_before(m.scope_id, m.id), 0) END,
         'distilled', CASE WHEN turns.id IS NOT NULL THEN (
             SELECT true FROM jobs

@@ -59,6 +59,8 @@ BEGIN
     RETURN QUERY
     SELECT described(memory, 500) || CASE WHEN filters.as_of IS NULL OR only_retired THEN '{}' ELSE jsonb_build_object(
                'current', held, 'pinned', nullif(held AND is_pinned(key.scope_id, key.id, filters.as_of), false)) END
+           || CASE WHEN memory.kind <> 'conversation' OR filters.condition IS NULL THEN '{}' ELSE jsonb_build_object(
+               'metadata', nullif(passing_metadata(key.scope_id, key.id, filters.condition), '{}')) END
     FROM unnest(page) AS key, details_at(key.scope_id, key.id) AS memory,
          LATERAL (SELECT memory.kind = 'conversation' OR holds(key.scope_id, key.id, filters.as_of) AS held) AS state
     ORDER BY key.id DESC;

@@ -80,7 +80,8 @@ BEGIN
     RETURN with_corrections(memory) || jsonb_build_object('rulings', rulings_on(memory, statement_timestamp())) || CASE memory.kind
         WHEN 'turn' THEN '{}'
         WHEN 'conversation' THEN jsonb_build_object('turns', ARRAY(
-            SELECT with_corrections(turn) - 'metadata'
+            SELECT with_corrections(turn) || jsonb_build_object('metadata', CASE
+                WHEN (SELECT has_changed_metadata(memory.scope_id, memory.series_id)) THEN coalesce(turn.metadata, '{}') END)
             FROM (SELECT id FROM memories
                   WHERE (scope_id, series_id) = (memory.scope_id, memory.series_id) AND id > coalesce(start, series_id)
                     AND (with_retired OR retired_at IS NULL) AND erased_at IS NULL
@@ -91,7 +92,7 @@ BEGIN
                          WHERE erased_at IS NULL),
             'distilled_from', sources_of(memory.scope_id, memory.memory_id),
             'history', ARRAY(
-                SELECT described(version, 200)
+                SELECT described(version, 200) - 'first_saved_at'
                 FROM (SELECT id, row_number() OVER (ORDER BY CASE kind WHEN 'fact' THEN at END DESC, id DESC) AS age
                       FROM versions_of(target, true) WHERE with_retired OR retired_at IS NULL ORDER BY age LIMIT 25) AS m,
                      details_at(memory.scope_id, m.id) AS version

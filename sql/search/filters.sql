@@ -10,6 +10,27 @@ CREATE TYPE filters AS (
     condition jsonpath, path_prefix text
 );
 
+-- mem0 filters on a memory's user, dates and words as if they were metadata. Here that would match nothing, so it is refused,
+-- unless the application does keep such a key. It may be about to save its first, so only clear signs of mem0 count: the
+-- user has a scope, or an operator has no $.
+CREATE FUNCTION refuse_mem0_fields(agent agents, scope_ids integer[], wanted jsonb) RETURNS void LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    PERFORM refuse(400, format('where.%s: no memory here has that key in its metadata. %s', field, advice))
+    FROM (VALUES ('user_id', 'To read a user''s memory, give the scope user:<id>.'),
+                 ('created_at', 'To filter by date, give since and until.'),
+                 ('updated_at', 'To filter by date, give since and until.'),
+                 ('keywords', 'To find words, use search_text.'),
+                 ('memory_ids', 'To read by id, use read_memory.')) AS mem0 (field, advice),
+         jsonb_path_query(wanted, ('strict $.**.' || field)::jsonpath, silent => true) AS asked
+    WHERE CASE WHEN (CASE field
+        WHEN 'user_id' THEN EXISTS (
+            SELECT FROM jsonb_path_query(asked, 'strict $.**') AS user_id, scopes
+            WHERE name = 'user:' || (user_id #>> '{}') AND may(agent, 'read', name))
+        ELSE jsonb_typeof(asked) IN ('object', 'array') AND strpos(asked::text, '"$') = 0
+             AND EXISTS (SELECT FROM memories WHERE scope_id = ANY (scope_ids)) END)
+        THEN NOT EXISTS (SELECT FROM metadata WHERE scope_id = ANY (scope_ids) AND fields @? ('strict $.**.' || field)::jsonpath) END;
+END $$;
+
 -- It also checks the caller's rights.
 CREATE FUNCTION read_filters(as_agent text, scope text, given jsonb) RETURNS filters LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -36,6 +57,9 @@ BEGIN
         filters.writer_ids := ARRAY(SELECT id FROM agents WHERE given -> 'writers' ? name);
     END IF;
     filters.condition := compiled_where(given -> 'where');
+    IF filters.condition IS NOT NULL THEN
+        PERFORM refuse_mem0_fields(caller(as_agent), scope_ids, given -> 'where');
+    END IF;
     IF jsonb_typeof(given -> 'path_prefix') NOT IN ('string', 'null') THEN
         PERFORM refuse(400, 'path_prefix: give a string.');
     END IF;
@@ -75,13 +99,9 @@ RETURN NOT passage.holds @> filters.instant;
 -- Whether a memory passes `where` and `path_prefix`. A fact has no path.
 CREATE FUNCTION is_selected(in_scope integer, memory bigint, of_kind kind, condition jsonpath, prefix text)
 RETURNS boolean LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
-DECLARE
-    holder bigint := memory;
 BEGIN
-    IF of_kind = 'turn' AND condition IS NOT NULL THEN
-        holder := (SELECT series_id FROM memory_at(in_scope, memory));
-    END IF;
-    IF condition IS NOT NULL AND NOT coalesce(metadata_at(in_scope, holder), '{}') @@ condition THEN
+    IF condition IS NOT NULL AND (CASE of_kind WHEN 'conversation' THEN passing_metadata(in_scope, memory, condition) IS NULL
+                                  ELSE NOT coalesce(metadata_of(in_scope, memory, of_kind), '{}') @@ condition END) THEN
         RETURN false;
     ELSIF prefix IS NULL THEN
         RETURN true;

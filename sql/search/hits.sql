@@ -52,14 +52,14 @@ BEGIN
                greatest(hit.score, (SELECT max(wrong.score) FROM corrects JOIN merged AS wrong
                                     ON wrong.group_id = corrected_id WHERE correction_id = hit.group_id)) AS score
         FROM merged AS hit, LATERAL (
-            SELECT session_date, note_path, title, note_id, series_id AS holder_id FROM sessions
+            SELECT session_date, note_path, title, note_id FROM sessions
             WHERE hit.kind = 'turn' AND (scope_id, id) = (hit.scope_id, hit.group_id)
             UNION ALL
             SELECT m.session_date,
                    CASE m.kind WHEN 'entry' THEN daily_path(m.session_date) WHEN 'document' THEN (
                        SELECT path FROM paths WHERE (scope_id, series_id) = (m.scope_id, m.series_id)) END,
                    CASE m.kind WHEN 'document' THEN (SELECT title FROM documents WHERE (scope_id, id) = (m.scope_id, m.id)) END,
-                   NULL, m.id
+                   NULL
             FROM memory_at(hit.scope_id, hit.group_id) AS m WHERE hit.kind <> 'turn' LIMIT 1) AS heading
     ), placed AS MATERIALIZED (
         SELECT *, row_number() OVER (
@@ -69,7 +69,6 @@ BEGIN
     ), hits AS MATERIALIZED (
         -- A correction moves up to just before the first hit that it corrects, and no further.
         SELECT hit.*, (SELECT name FROM scopes WHERE id = hit.scope_id) AS scope,
-               CASE WHEN has_metadata THEN metadata_at(hit.scope_id, hit.holder_id) END AS metadata,
                row_number() OVER (
                    ORDER BY least(hit.place, (SELECT min(wrong.place) - 0.5::float8 FROM corrects JOIN placed AS wrong
                                               ON wrong.group_id = corrected_id WHERE correction_id = hit.group_id)),
@@ -94,7 +93,7 @@ BEGIN
                SELECT same.public_id FROM unnest(s.repeat_ids) AS id, memory_at(s.scope_id, id) AS same WHERE same.id <> m.id) END,
            has_pins AND s.kind <> 'turn' AND NOT is_historical(p, filters) AND has_pin(p, filters),
            NOT is_historical(p, filters) AND holds_lasting(p, m, s.repeat_ids),
-           CASE WHEN s.reason IS NOT NULL THEN hit.metadata END, p.status,
+           CASE WHEN has_metadata AND s.reason IS NOT NULL THEN metadata_of(m.scope_id, m.id, m.kind) END, p.status,
            CASE WHEN s.kind IN ('fact', 'entry') THEN ARRAY(
                SELECT glob FROM file_ties WHERE (scope_id, id) = (m.scope_id, m.id) AND is_certain) END,
            CASE WHEN s.kind = 'fact' AND m.id <> m.series_id THEN earlier_values(m.scope_id, m.id, filters) END

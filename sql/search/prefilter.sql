@@ -33,18 +33,18 @@ BEGIN
         LIMIT most + 1;
     ELSIF jsonb '{}' @@ condition THEN  -- Memories with no metadata pass too.
         RETURN QUERY
-        SELECT scope_id, id FROM memories AS m
-        WHERE scope_id = ANY (scope_ids) AND kind <> 'turn' AND erased_at IS NULL AND NOT EXISTS (
-            SELECT FROM metadata
-            WHERE (scope_id, id) = (m.scope_id, m.id) AND scope_id = ANY (scope_ids) AND NOT fields @@ condition)
+        SELECT scope_id, id FROM memories
+        LEFT JOIN (SELECT * FROM metadata WHERE scope_id = ANY (scope_ids)) AS own USING (scope_id, id)
+        WHERE scope_id = ANY (scope_ids) AND erased_at IS NULL AND coalesce(fields @@ condition, kind <> 'turn')
         LIMIT most + 1;
     ELSE
         RETURN QUERY SELECT scope_id, id FROM metadata WHERE scope_id = ANY (scope_ids) AND fields @@ condition LIMIT most + 1;
     END IF;
 END $$;
 
--- NULL if there are many, or neither filter is set. A conversation stands for its turns.
-CREATE FUNCTION prefiltered_memories(filters filters) RETURNS memory_key[] LANGUAGE plpgsql STABLE AS $$
+-- NULL if there are many, or neither filter is set. A conversation stands for its turns, though some may not pass.
+-- A turn with metadata of its own may also be here itself.
+CREATE FUNCTION selected_memories(filters filters) RETURNS memory_key[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
     most integer;
     selected memory_key[];
@@ -64,6 +64,18 @@ BEGIN
         WHERE is_selected(m.scope_id, m.id, m.kind, filters.condition, filters.path_prefix)) END;
 END $$;
 
+-- The same, with each turn's conversation in its place.
+CREATE FUNCTION prefiltered_memories(filters filters) RETURNS memory_key[] LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    selected CONSTANT memory_key[] := selected_memories(filters);
+BEGIN
+    IF selected IS NULL OR filters.condition IS NULL THEN
+        RETURN selected;
+    END IF;
+    RETURN ARRAY(SELECT DISTINCT (key.scope_id, coalesce(conversation_id, key.id))::memory_key FROM unnest(selected) AS key
+                 LEFT JOIN LATERAL (SELECT conversation_id FROM turns WHERE (scope_id, id) = (key.scope_id, key.id) LIMIT 1) AS turn ON true);
+END $$;
+
 -- The passages that may match, if the filters of date, kind and writer leave few. An index alone can tell.
 CREATE FUNCTION prefiltered_by_columns(filters filters, most integer) RETURNS passage_key[]
 LANGUAGE plpgsql STABLE SET plan_cache_mode = force_custom_plan AS $$
@@ -80,7 +92,7 @@ END $$;
 -- NULL if many may match.
 CREATE FUNCTION prefiltered_passages(filters filters) RETURNS passage_key[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    of_memories CONSTANT memory_key[] := prefiltered_memories(filters);
+    of_memories CONSTANT memory_key[] := selected_memories(filters);
     selected passage_key[];
 BEGIN
     IF of_memories IS NOT NULL THEN
@@ -90,6 +102,9 @@ BEGIN
                 SELECT m.id WHERE m.kind <> 'conversation'
                 UNION ALL
                 SELECT id FROM memories WHERE m.kind = 'conversation' AND (scope_id, series_id) = (m.scope_id, m.id)
+                  AND (filters.condition IS NULL OR NOT (SELECT has_changed_metadata(m.scope_id, m.id))
+                       OR (scope_id, id) NOT IN (SELECT * FROM unnest(of_memories))
+                          AND is_selected(scope_id, id, kind, filters.condition, NULL))
                 OFFSET 0) AS part (id), LATERAL (
                 SELECT * FROM passages WHERE (scope_id, memory_id) = (m.scope_id, part.id) OFFSET 0) AS p
             LIMIT (prefilter_limit(filters)).most + 1);

@@ -21,7 +21,11 @@ SELECT m.scope_id, m.id AS memory_id, m.series_id, m.writer_id,
        coalesce(facts.statement, entries.statement, documents.markdown, turns.text) AS text,
        facts.subject, facts.predicate, facts.object, turns.speaker, turns.ref,
        coalesce(facts.via, entries.via) AS via, nullif(coalesce(facts.paths, entries.paths), '{}') AS paths,
-       metadata_at(m.scope_id, CASE m.kind WHEN 'turn' THEN m.series_id ELSE m.id END) AS metadata,
+       metadata_of(m.scope_id, m.id, m.kind) AS metadata,
+       CASE m.kind WHEN 'document' THEN (
+           SELECT saved_at FROM memories
+           WHERE (scope_id, series_id) = (m.scope_id, m.series_id) AND id < m.id AND retired_at IS NULL AND erased_at IS NULL
+           ORDER BY id LIMIT 1) END AS first_saved_at,
        CASE m.kind WHEN 'fact' THEN writer_conflict(m, NULL) END AS writer_conflict
 FROM memories AS m
 JOIN timeline_cache AS t USING (scope_id, id)

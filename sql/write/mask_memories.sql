@@ -1,13 +1,13 @@
 -- Masks secrets that are already stored. The service reads a memory's texts, masks and cuts them, and gives them back.
 -- This is the only change that is ever made to what was said. Ids, dates, pins and links stay.
 
--- A turn's title and metadata are its conversation's. `digest` shows whether the texts have changed since.
+-- A turn's title is its conversation's, and so is metadata that it shares. `digest` shows whether the texts have changed since.
 CREATE FUNCTION stored_texts(in_scope integer, memory bigint) RETURNS SETOF jsonb LANGUAGE sql STABLE AS $$
     SELECT texts || jsonb_build_object('digest', md5(texts::text))
     FROM details_at(in_scope, memory) AS d, jsonb_build_object(
         'scope', d.scope, 'memory_id', d.memory_id, 'id', d.id, 'kind', d.kind, 'session_date', d.session_date, 'path', d.note_path,
         'subject', d.subject, 'predicate', d.predicate, 'object', d.object, 'text', d.text, 'speaker', d.speaker, 'via', d.via,
-        'title', CASE WHEN d.kind <> 'turn' THEN d.title END, 'metadata', CASE WHEN d.kind <> 'turn' THEN d.metadata END) AS texts
+        'title', CASE WHEN d.kind <> 'turn' THEN d.title END, 'metadata', metadata_at(in_scope, memory)) AS texts
 $$;
 
 -- The next page of these scopes' memories, with history and what is retired. `next` is NULL on the last.
@@ -105,7 +105,7 @@ BEGIN
                    = (masked ->> 'speaker', words, CASE WHEN digest IS NOT NULL THEN turn_digest(masked ->> 'speaker', words, m.at) END)
     WHERE (scope_id, id) = (m.scope_id, m.id);
     UPDATE paths SET title = masked ->> 'title' WHERE (scope_id, series_id, kind) = (m.scope_id, m.id, 'conversation');
-    UPDATE metadata SET fields = masked -> 'metadata' WHERE (scope_id, id) = (m.scope_id, m.id) AND m.kind <> 'turn';
+    UPDATE metadata SET fields = masked -> 'metadata' WHERE (scope_id, id) = (m.scope_id, m.id);
 
     IF m.kind <> 'conversation' THEN
         PERFORM recut(m.scope_id, ARRAY[(m.id, masked -> 'passages', gap_before(m.scope_id, m.id))::split_memory]);

@@ -98,10 +98,9 @@ BEGIN
         UPDATE paths SET title = new_title
         WHERE (scope_id, series_id) = (write.scope_id, series) AND new_title <> coalesce(title, '');
         action := CASE WHEN cardinality(unseen) > 0 THEN 'append' WHEN FOUND THEN 'retitle' ELSE 'nochange' END;
-        -- Like its title, a conversation's metadata has no versions.
         IF NOT repeats_metadata(write.scope_id, series, sent) THEN
-            DELETE FROM metadata WHERE (scope_id, id) = (write.scope_id, series);
-            PERFORM add_metadata(write.scope_id, series, sent);
+            PERFORM unshare_metadata(write.scope_id, series);
+            PERFORM replace_metadata(write.scope_id, series, sent -> 'metadata');
             action := CASE action WHEN 'append' THEN action ELSE 'retitle' END;
         END IF;
     END IF;

@@ -2,11 +2,13 @@ import asyncio
 import json
 import pickle
 from datetime import UTC, date, datetime
+from uuid import UUID
 
 import httpx
 import pytest
 
 import pgrecall_client as errors
+from pgrecall.access import scopes
 from pgrecall_client import AsyncClient, Client, _call, user_scope
 from tests.support.deployment import unique
 
@@ -149,6 +151,14 @@ def test_a_later_service_may_add_keys_values_and_errors(meddled, scope):
     with pytest.raises(errors.PgrecallError) as refused:
         memory.memory_status()
     assert (refused.value.code, refused.value.message) == ("unpaid", "Pay.")
+
+
+@pytest.mark.parametrize("scope_of", [user_scope, scopes.user_scope])
+def test_a_user_id_may_be_a_number_or_a_uuid(scope_of):
+    assert (scope_of(42), scope_of(UUID(int=1))) == ("user:42", "user:00000000-0000-0000-0000-000000000001")
+    for no_id in (None, True, 4.2, b"42"):
+        with pytest.raises(TypeError, match="user's id"):
+            scope_of(no_id)
 
 
 def test_no_user_id_names_another_scope(service):

@@ -82,7 +82,7 @@ def test_a_query_ranks_by_meaning_and_pages_cover_every_item(store):
 
     pages = [store.search(("notes",), query="Where is the boat stored?", limit=2, offset=at) for at in (0, 2, 4)]
     assert (pages[0][0].key, pages[0][0].updated_at) == ("boat", store.get(("notes",), "boat").updated_at)
-    assert pages[0][0].score > 0
+    assert 0 <= pages[0][1].score < pages[0][0].score < 1
     assert sorted(item.key for page in pages for item in page) == ["boat", "empty", "food", "unindexed"]
 
 
@@ -90,6 +90,18 @@ def test_a_put_replaces_the_whole_value_even_if_the_text_is_the_same(store):
     for value in ({"a": 1, "b": [None]}, {"a": 2}, {}, None, {"a": 2}):
         store.batch([PutOp(("state",), "now", value, index=False)])
         assert getattr(store.get(("state",), "now"), "value", None) == value
+
+
+def test_an_item_keeps_its_created_at_until_it_is_deleted(store):
+    store.put(("prefs",), "theme", {"value": "light"})
+    first = store.get(("prefs",), "theme").created_at
+    for shade in range(27):  # More than read_memory's history holds.
+        store.put(("prefs",), "theme", {"value": f"dark {shade}"}, index=False)
+    for item in (store.get(("prefs",), "theme"), *store.search(("prefs",)), *store.search(("prefs",), query="theme")):
+        assert first == item.created_at < item.updated_at
+    store.delete(("prefs",), "theme")
+    store.put(("prefs",), "theme", {"value": "light"})
+    assert store.get(("prefs",), "theme").created_at > item.updated_at
 
 
 def test_an_item_lapses_after_its_ttl(store):

@@ -53,6 +53,16 @@ def each_read(client, **filters):
         ({"owner": {"$eq": {"name": "Mira"}}}, "app"),
         ({"owner.name": {"$exists": True}}, "odd"),
         ({'q"\\$\n': '" || 1 == 1', "": -1}, "odd"),
+        ({"$or": [{"team": "app"}, {"size": "3"}], "$not": {"on": 1}}, "odd"),
+        ({"team": {"$nin": ["web", "app"]}}, "odd bare"),
+        ({"team": {"$contains": "."}}, ""),
+        # As mem0 spells them.
+        ({"OR": [{"team": "web"}]}, "web"),
+        ({"size": {"gte": 10, "lte": 20}}, "app"),
+        ({"AND": [{"team": "*"}, {"NOT": [{"size": {"in": [3]}}, {"team": {"eq": "x"}}]}]}, "app"),
+        ({"owner": {"name": {"icontains": "MIR"}}, "team": {"ne": "app", "contains": "e"}}, "web"),
+        ({"metadata": {"team": "web"}}, "web"),
+        ({"owner": {"in": {"$exists": False}}, "OR": {"$ne": 1}, "team": {"$ne": "*"}}, "web app odd bare"),
     ],
 )
 def test_what_a_filter_selects(tagged, where, expected):
@@ -66,6 +76,10 @@ def test_what_a_filter_selects(tagged, where, expected):
     [
         ("team", "where: "),
         ({"$or": []}, "where.$or: "),
+        ({"OR": [{"team": "web"}, 3]}, "where.OR[1]: "),
+        ({"size": {"gte": 1, "ltee": 3}}, "where.size.ltee: "),
+        ({"$gt": 3}, "where.$gt: "),
+        ({"AND": [{"created_at": {"gte": "2026-01-01"}}]}, "where.created_at: "),
         ({"size": {"$regex": "3"}}, "where.size.$regex: "),
         ({"size": {"$gt": 1, "unit": "m"}}, "where.size.unit: "),
         ({"owner": {"age": {"$gt": None}}}, "where.owner.age.$gt: "),
@@ -78,6 +92,16 @@ def test_what_a_filter_selects(tagged, where, expected):
 def test_a_bad_filter_is_refused_by_its_place(tagged, where, named):
     for operation, query in [("search_memory", {"query": "kayak"}), ("get_context", {}), ("list_memories", {})]:
         assert tagged[0].refused(400, operation, where=where, **query)["message"].startswith(named)
+
+
+def test_mem0s_user_id_names_the_scope_unless_it_is_in_the_metadata(service):
+    mira = unique("mira")
+    app = service.agent(f"user:{mira}")
+    app.entry("Sails.")
+    assert "user:<id>" in app.refused(400, "list_memories", where={"AND": [{"user_id": mira}]})["message"]
+    assert app.call("list_memories", where={"user_id": "someone with no scope"})["items"] == []
+    tagged = app.entry("Rows.", metadata={"user_id": mira})
+    assert ids(app.call("list_memories", where={"user_id": mira})["items"]) == [tagged["id"]]
 
 
 def test_a_path_prefix_is_plain_text_and_passes_only_notes(ada):

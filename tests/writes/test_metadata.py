@@ -33,6 +33,9 @@ def test_reads_return_it_and_only_other_metadata_is_a_change(ada, kind):
         again = SAVES[kind](ada, **same)
         assert (again["action"], again["id"]) == ("nochange", first["id"])
     assert SAVES[kind](ada, metadata={"team": "app"})["action"] != "nochange"
+    if kind == "conversation":  # Its turn keeps what it had.
+        assert shown() == [{"team": "app"}, *[FIELDS] * 3]
+        return
     assert shown() == shown(where={"team": "app"}) == [{"team": "app"}] * 4
     SAVES[kind](ada, metadata={})
     assert shown() == [None] * 4

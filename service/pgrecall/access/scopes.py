@@ -1,6 +1,7 @@
 """How scopes are spelled."""
 
 import re
+from uuid import UUID
 
 from pgrecall.errors import InvalidArgument
 
@@ -10,9 +11,12 @@ _USER = re.compile(r"\s*user:(.*)", re.ASCII | re.IGNORECASE | re.DOTALL)
 _ESCAPED_ID = re.compile(r"(?:[^,*%]|%2[5ACac]){1,200}")
 
 
-def user_scope(user_id: str) -> str:
+def user_scope(user_id: str | int | UUID) -> str:
     """The scope of the user whom an application knows by this id."""
-    return scope_name("user:" + re.sub(r"[,*%]", lambda found: f"%{ord(found[0]):X}", user_id))
+    if isinstance(user_id, bool) or not isinstance(user_id, str | int | UUID):
+        raise TypeError(f"A user's id is a string, an integer or a UUID, not {type(user_id).__name__}.")
+    written = user_id if isinstance(user_id, str) else str(user_id)
+    return scope_name("user:" + re.sub(r"[,*%]", lambda found: f"%{ord(found[0]):X}", written))
 
 
 def scope_name(written: str) -> str:

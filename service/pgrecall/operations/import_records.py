@@ -9,8 +9,9 @@ from pgrecall.errors import Conflict, InvalidArgument, TimedOut, TooLarge
 from pgrecall.operations.contract.arguments import KIB, Arguments, Label, Scope
 from pgrecall.operations.contract.operation import operation
 from pgrecall.operations.contract.replies import Part, Reply
+from pgrecall.operations.contract.turns import ImportedTurn, LeftOut, left_out_of
 from pgrecall.operations.remember import RememberArguments, statement_parameters
-from pgrecall.operations.save_conversation import MOST_TURNS, ConversationArguments, Turn, conversation_parameters
+from pgrecall.operations.save_conversation import MOST_TURNS, ConversationArguments, conversation_parameters
 from pgrecall.operations.save_note import NoteArguments, note_parameters
 from pgrecall.process import threads
 from pgrecall.service import Caller
@@ -37,11 +38,6 @@ class ImportArguments(Arguments):
 class RecordsArguments(ImportArguments):
     records: Annotated[list[dict[str, Any]], Field(max_length=MOST_RECORDS)]
     """Each is checked by itself, so that a bad one does not stop the rest."""
-
-
-class ImportedTurn(Turn):
-    prompt_id: Label | None = None
-    """A coding agent's id for a prompt and its reply."""
 
 
 class _ImportedConversation(ConversationArguments):
@@ -77,6 +73,7 @@ class Result(Part):
     """How many were new."""
     erased_turns: int | None = None
     """How many were erased here, and stay so."""
+    left_out: LeftOut = None
     clashes: list[str] | None = None
     """The refs of turns that are stored with other text."""
     warnings: list[str] | None = None
@@ -129,8 +126,9 @@ async def prune_imported(caller: Caller, arguments: PruneArguments) -> PruneRepl
 
 
 async def _save(caller: Caller, parameters: dict[str, Any]) -> Result:
+    left_out = parameters.pop("left_out")
     try:
-        return Result(**await caller.database.value(_IMPORT, **parameters))
+        return Result(**await caller.database.value(_IMPORT, **parameters), left_out=left_out)
     except (InvalidArgument, Conflict, TooLarge) as error:
         return Result(outcome="skipped", reason=error.message)
     except TimedOut as error:
@@ -150,7 +148,7 @@ def _prepare(sent: dict[str, Any], *, restore_erased: bool) -> dict[str, Any] | 
         parameters |= {"may_copy": record.may_copy, "sent_by": record.witness, "restore_erased": restore_erased}
     except (InvalidArgument, TooLarge) as error:
         return Result(outcome="skipped", reason=error.message)
-    return {"origin": record.origin, "sent": as_jsonb(parameters)}
+    return {"origin": record.origin, "left_out": parameters.pop("left_out", None), "sent": as_jsonb(parameters)}
 
 
 def parameters_of(record: Record) -> dict[str, Any]:
@@ -159,8 +157,10 @@ def parameters_of(record: Record) -> dict[str, Any]:
             return note_parameters(NoteArguments.parse(record.arguments))
         case "remember":
             return _marked_if_undated(statement_parameters(RememberArguments.parse(record.arguments)))
-    conversation = conversation_parameters(_ImportedConversation.parse(record.arguments))
-    return conversation | {"turns": [_marked_if_undated(turn) for turn in conversation["turns"]]}
+    sent = _ImportedConversation.parse(record.arguments)
+    conversation = conversation_parameters(sent)
+    turns = [_marked_if_undated(turn) for turn in conversation["turns"]]
+    return conversation | {"turns": turns, "left_out": left_out_of(sent.turns)}
 
 
 def _marked_if_undated(said: dict[str, Any]) -> dict[str, Any]:

@@ -40,7 +40,7 @@ _CONTENT = {
     "entry": ({"text", "session_date"}, {"via", "paths", "metadata", "distilled_from", "lasting"}),
     "document": ({"path", "text"}, {"title", "metadata"}),
     "conversation": ({"path"}, {"title", "metadata"}),
-    "turn": ({"series", "speaker", "text", "session_date"}, {"ref", "gap", "distilled"}),
+    "turn": ({"series", "speaker", "text", "session_date"}, {"ref", "gap", "distilled", "metadata"}),
 }
 _ERASABLE = {name for needed, optional in _CONTENT.values() for name in needed | optional} - {"series", "session_date"}
 
@@ -113,6 +113,7 @@ class Exported(Arguments):
     paths: Globs = None
     text: Annotated[str, at_most_bytes(2 * MIB, "2 MiB")] | None = None
     metadata: Metadata = None
+    """A turn that gives none, not even {}, has its conversation's."""
     gap: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
     distilled: bool | None = None
     distilled_from: Annotated[list[Id], Field(max_length=1000)] | None = None

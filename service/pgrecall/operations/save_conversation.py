@@ -1,11 +1,12 @@
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field
 
 from pgrecall.database.calls import as_jsonb, private_call
-from pgrecall.operations.contract.arguments import KIB, Arguments, Label, NotePath, at_most_bytes, decoded_if_text
+from pgrecall.operations.contract.arguments import Label, NotePath, decoded_if_text
 from pgrecall.operations.contract.operation import operation
-from pgrecall.operations.contract.times import Moment, Zone, instant, local_day
+from pgrecall.operations.contract.times import Zone, instant, local_day
+from pgrecall.operations.contract.turns import LeftOut, SentTurn, left_out_of
 from pgrecall.operations.contract.writes import WriteArguments, WriteReply, index
 from pgrecall.process import threads
 from pgrecall.service import Caller
@@ -16,34 +17,10 @@ MOST_TURNS = 2000
 _SAVE_CONVERSATION = private_call("SELECT memory_private.save_conversation(:agent, :scope, :sent)")
 
 
-class Turn(Arguments):
-    speaker: Label
-    """Also taken as `role`."""
-    text: Annotated[str, at_most_bytes(256 * KIB, "256 KiB for a turn")] = ""
-    """Also taken as `content`. A blank turn is skipped."""
-    at: Moment | None = None
-    """When it was said (ISO 8601). Default: now."""
-    ref: Label | None = None
-    """Your own id for the turn, unique in its conversation."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _take_chat_names(cls, sent: object) -> object:
-        if not isinstance(sent, dict):
-            return sent
-        turn = dict(sent)
-        for theirs, ours in (("role", "speaker"), ("content", "text")):
-            if (value := turn.pop(theirs, None)) not in (None, ""):
-                if turn.get(ours) not in (None, "", value):
-                    raise ValueError(f"{theirs} is another name for {ours}. Give one of them")
-                turn[ours] = value
-        return turn
-
-
 class ConversationArguments(WriteArguments):
     path: NotePath
     """The conversation's name in its scope, such as chats/2026-03-trip."""
-    turns: Annotated[list[Turn], Field(min_length=1, max_length=MOST_TURNS), BeforeValidator(decoded_if_text)]
+    turns: Annotated[list[SentTurn], Field(min_length=1, max_length=MOST_TURNS), BeforeValidator(decoded_if_text)]
     title: Label | None = None
     timezone: Zone = "UTC"
 
@@ -55,6 +32,7 @@ class ConversationReply(WriteReply):
     """How many turns were new."""
     erased: int | None = None
     """How many were left out, because they were saved before and have been erased."""
+    left_out: LeftOut = None
 
 
 @operation(
@@ -69,7 +47,7 @@ async def save_conversation(caller: Caller, arguments: ConversationArguments) ->
     and `at`, is not added twice, so you may send a growing transcript whole."""
     sent = as_jsonb(await threads.CUTTING.run(conversation_parameters, arguments))
     outcome = await caller.database.value(_SAVE_CONVERSATION, agent=caller.name, scope=arguments.scope, sent=sent)
-    return ConversationReply(**outcome, indexed=await index(caller, outcome))
+    return ConversationReply(**outcome, left_out=left_out_of(arguments.turns), indexed=await index(caller, outcome))
 
 
 def conversation_parameters(sent: ConversationArguments) -> dict[str, Any]:
@@ -81,6 +59,6 @@ def split_turns(sent: ConversationArguments) -> list[dict[str, Any]]:
     for turn in sent.turns:
         if turn.text:
             at, day = instant(turn.at, sent.timezone), local_day(turn.at, sent.timezone)
-            when = {"at": at, "session_date": day}
-            turns.append({**turn.model_dump(exclude={"at"}), **when, "passages": turn_passages(turn.text, day)})
+            derived = {"at": at, "session_date": day, "ref": turn.stored_ref()}
+            turns.append({**turn.model_dump(exclude={"at"}), **derived, "passages": turn_passages(turn.text, day)})
     return turns

@@ -10,9 +10,10 @@ from pydantic_core import from_json
 
 from pgrecall.database.calls import as_jsonb, private_call
 from pgrecall.database.masking import masks
-from pgrecall.operations.contract.arguments import KIB, Arguments
+from pgrecall.operations.contract.arguments import KIB, Arguments, decoded_if_text
 from pgrecall.operations.contract.replies import Part
 from pgrecall.operations.contract.stored_secrets import Masked, save_masked, with_secrets
+from pgrecall.operations.contract.turns import ImportedTurn, Turn
 from pgrecall.process import threads
 from pgrecall.service import Caller
 from pgrecall.text.secret_fields import mask_fields
@@ -54,6 +55,7 @@ async def mask_write(caller: Caller, arguments: A) -> tuple[A, Findings]:
     writes = _writes_in(arguments)
 
     def mask_all() -> list[tuple[Any, Places]]:
+        writes[:] = map(_with_turns_read, writes)
         return [_masked(write) for write in writes]
 
     results = mask_all() if len(repr(arguments)) <= _SMALL else await threads.CUTTING.run(mask_all)
@@ -78,6 +80,15 @@ def _writes_in(arguments: Arguments) -> list[Any]:
     if records := getattr(arguments, "records", None):
         return [sent if isinstance(sent := record.get("arguments"), dict) else {} for record in records]
     return list(getattr(arguments, "items", [arguments]))
+
+
+def _with_turns_read(write: Arguments | Fields) -> Arguments | Fields:
+    """A record's turns may be any kind of chat message. If one cannot be read, the record will be skipped."""
+    if isinstance(write, dict) and "turns" in write:
+        with suppress(ValueError):
+            if isinstance(turns := decoded_if_text(write["turns"]), list):
+                return write | {"turns": [ImportedTurn.model_validate(turn) for turn in turns]}
+    return write
 
 
 def _with_writes(arguments: A, writes: list[Any]) -> A:
@@ -111,15 +122,14 @@ def _masked(write: Arguments | Fields, prefix: str = "") -> tuple[Any, Places]:
     return write | changed if isinstance(write, dict) else write.model_copy(update=changed), places
 
 
-def _turns_in(fields: Fields) -> list[tuple[int, Any]]:
+def _turns_in(fields: Fields) -> list[tuple[int, Turn]]:
     turns = fields["turns"] if isinstance(fields.get("turns"), list) else []
-    return [(number, turn) for number, turn in enumerate(turns) if isinstance(turn, dict | Arguments)]
+    return [(number, turn) for number, turn in enumerate(turns) if isinstance(turn, Turn)]
 
 
 async def _unmasked_copies(caller: Caller, scope: str, write: Fields) -> list[Masked]:
     """Such as an earlier release stored. The texts are looked up by their digests."""
-    turns = [dict(turn) for _, turn in _turns_in(write)]
-    texts = [turn.get("text") or turn.get("content") for turn in turns]
+    texts: list[object] = [turn.text for _, turn in _turns_in(write)]
     texts += [write.get("markdown"), (write.get("object") or "") if write.get("subject") else write.get("statement")]
     sent: Fields = {
         name: storable(str(write[name])).strip() for name in ("path", "subject", "predicate") if write.get(name)

@@ -74,6 +74,6 @@ Where = Annotated[
     BeforeValidator(_checked),
     Field(
         description='Only memory whose metadata matches, as in {"team": "web", "size": {"$gte": 3}}. '
-        "Operators: $eq $ne $gt $gte $lt $lte $in $exists."
+        "Operators: $eq $ne $gt $gte $lt $lte $in $nin $contains $exists; $and $or $not."
     ),
 ]
