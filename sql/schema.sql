@@ -225,7 +225,7 @@ CREATE UNIQUE INDEX turns_by_ref ON turns (scope_id, conversation_id, ref) WHERE
 CREATE INDEX turns_by_digest ON turns (scope_id, digest, conversation_id) WHERE digest IS NOT NULL;
 CREATE INDEX turns_by_prompt ON turns (scope_id, prompt_id) WHERE captured;
 
--- An application's own fields. A turn has its conversation's, and an empty object has no row.
+-- An application's own fields. A turn with no row has its conversation's: see base/metadata.sql.
 CREATE TABLE metadata (
     scope_id integer NOT NULL,
     id       bigint NOT NULL,

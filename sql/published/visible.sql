@@ -25,8 +25,7 @@ SELECT s.scope_id, s.scope, m.id, m.series_id, m.kind, m.is_added,
        if_same(m.scope_id, s.scope_id, m.holds @> statement_timestamp()) AS current,
        if_same(m.scope_id, s.scope_id, m.saved_at) AS saved_at,
        if_same(m.scope_id, s.scope_id, m.session_date) AS session_date,
-       (SELECT fields FROM metadata
-        WHERE (scope_id, id) = (s.scope_id, if_same(m.scope_id, s.scope_id, CASE m.kind WHEN 'turn' THEN m.series_id ELSE m.id END))) AS metadata
+       (SELECT fields FROM metadata WHERE (scope_id, id) = (s.scope_id, if_same(m.scope_id, s.scope_id, m.id))) AS metadata
 FROM visible_scopes() AS s JOIN timeline AS m USING (scope_id)
 WHERE NOT m.retired AND m.erased_at IS NULL;
 

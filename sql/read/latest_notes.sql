@@ -36,12 +36,13 @@ BEGIN
              UNION ALL
              (SELECT session_date, opening_turn(in_scope, m.id, session_date) FROM memories
               WHERE (m.kind, of_kind) = ('conversation', 'turn') AND (scope_id, series_id) = (in_scope, m.id) AND kind = 'turn'
-                AND session_date <= last_day AND at <= filters.instant
+                AND session_date <= last_day AND at <= filters.instant AND is_selected(scope_id, id, kind, filters.condition, NULL)
               ORDER BY session_date DESC LIMIT 1)) AS own (day, id)
          WHERE key.scope_id = in_scope ORDER BY own.day DESC, own.id DESC)
     LOOP
         CONTINUE WHEN NOT EXISTS (
-            SELECT FROM (SELECT p FROM passages AS p WHERE (scope_id, group_id) = (in_scope, in_group) ORDER BY position LIMIT 5) AS opening
+            SELECT FROM (SELECT p FROM passages AS p WHERE (scope_id, group_id) = (in_scope, in_group) ORDER BY position
+                         LIMIT CASE WHEN filters.condition IS NULL THEN 5 END) AS opening
             WHERE may_show(p, filters));
         RETURN NEXT in_group;
         wanted := wanted - 1;
@@ -72,9 +73,11 @@ LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN QUERY
     WITH ends AS (
-        (SELECT position FROM passages WHERE (scope_id, group_id) = (in_scope, session) AND is_first ORDER BY position LIMIT 8)
+        (SELECT position FROM passages AS p WHERE (scope_id, group_id) = (in_scope, session) AND is_first AND passes_filters(p, filters)
+         ORDER BY position LIMIT 8)
         UNION
-        (SELECT position FROM passages WHERE (scope_id, group_id) = (in_scope, session) AND is_first AND valid_from <= filters.instant
+        (SELECT position FROM passages AS p
+         WHERE (scope_id, group_id) = (in_scope, session) AND is_first AND valid_from <= filters.instant AND passes_filters(p, filters)
          ORDER BY position DESC LIMIT 24)
     ), said AS (
         SELECT p.position, p.text, is_person(p.speaker) AS is_prompt,

@@ -19,7 +19,7 @@ BEGIN
     DELETE FROM entries WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
     DELETE FROM documents WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
     DELETE FROM turns WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
-    DELETE FROM metadata WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
+    PERFORM erase_metadata(write.scope_id, memory_ids);
     UPDATE memories SET erased_at = write.now, lasting = NULL WHERE scope_id = write.scope_id AND id = ANY (memory_ids);
     PERFORM refresh_timeline(write.scope_id, memory_ids);
     DELETE FROM distilled_from WHERE scope_id = write.scope_id AND memory_id = ANY (memory_ids);

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pgrecall.errors import InvalidArgument, TooLarge
-from pgrecall.operations.import_records import ImportedTurn
+from pgrecall.operations.contract.turns import ImportedTurn
 from pgrecall.text.unicode import storable
 
 # A scope's other writers wait for each part of a conversation, so parts are small.

@@ -122,6 +122,9 @@ def _records(file: File) -> Iterator[tuple[str, dict[str, Any]]]:
             end = record
             continue
         else:
+            # Up to version 2, a turn had its conversation's metadata.
+            if version > 2 and record.get("kind") == "turn" and not record.get("erased_at"):
+                record.setdefault("metadata", {})
             yield where, record if version > 2 else _with_corrections_named(record, documents)
         count += 1
     if not end:

@@ -19,7 +19,8 @@ def plain_schema(model: type[BaseModel], mode: JsonSchemaMode) -> Schema:
         if reference := node.pop("$ref", None):
             return plain(definitions[reference.rpartition("/")[2]] | node)
         if choices := [plain(choice) for choice in node.pop("anyOf", ()) if choice != _NULL]:
-            return (choices[0] if len(choices) == 1 else {"anyOf": choices}) | node
+            # An argument that has several forms is listed in its first.
+            return (choices[0] if len(choices) == 1 or mode == "validation" else {"anyOf": choices}) | node
         if fields := node.get("properties"):
             node["properties"] = {name: plain(field) for name, field in fields.items()}
             # What may be null is left out instead.

@@ -33,6 +33,8 @@ class StoredMemory(Part):
     """The agent that saved it."""
     at: Instant | None = None
     saved_at: Instant | None = None
+    first_saved_at: Instant | None = None
+    """For a later version of a document, when the first that is not retired was saved."""
     session_date: SessionDate = None
     current: bool | None = None
     valid_to: Instant | None = None

@@ -144,7 +144,7 @@ def hit_from(rows: list[HitRow], best: HitRow, reason: str, text: str) -> Hit:
         earlier=[EarlierValue(**value) for value in best.earlier] if best.earlier else None,
         repeats=best.repeats or None,
         expires_at=best.expires_at,
-        metadata=None if is_store_item else next((row.metadata for row in rows if row.metadata), None),
+        metadata=None if is_store_item else best_of([row for row in rows if row.reason] or rows).metadata,
         writer_conflict=best.writer_conflict and revealed(best.writer_conflict),
     )
 
