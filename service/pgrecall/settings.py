@@ -4,12 +4,14 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, HttpUrl, SecretStr, ValidationError
+from pydantic_core import from_json
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from pgrecall.errors import InvalidArgument
 from pgrecall.process.folders import default_data_dir
 
 PAIR_MODEL = "cross-encoder/nli-MiniLM2-L6-H768"
+_PORT = 8000
 
 
 def _split(written: object) -> object:
@@ -29,6 +31,20 @@ def _base_url(written: str) -> str:
 BaseUrl = Annotated[str, AfterValidator(_base_url)]
 
 
+def _chat_parameters(written: object) -> dict[str, Any]:
+    parameters = from_json(written, allow_inf_nan=False) if isinstance(written, str) else written
+    if not isinstance(parameters, dict):
+        raise ValueError('must be a JSON object, such as {"max_tokens": 16000}')
+    if ours := parameters.keys() & {"model", "messages", "stream"}:
+        raise ValueError(f"may not set {' or '.join(sorted(ours))}")
+    return parameters
+
+
+def _port(written: object) -> object:
+    """For a Service named pgrecall, Kubernetes sets PGRECALL_PORT to a link, such as tcp://10.0.0.7:80, in each pod."""
+    return _PORT if isinstance(written, str) and written.startswith(("tcp://", "udp://", "sctp://")) else written
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="PGRECALL_", env_ignore_empty=True)
 
@@ -40,7 +56,7 @@ class Settings(BaseSettings):
     read_max_lag: float = Field(default=5, ge=1, le=3600)
 
     host: str = "127.0.0.1"
-    port: int = Field(default=8000, ge=0, le=65535)
+    port: Annotated[int, BeforeValidator(_port)] = Field(default=_PORT, ge=0, le=65535)
     workers: int = Field(default=1, ge=1)
     allowed_hosts: CommaList = ()
     allowed_origins: CommaList = ()
@@ -78,6 +94,7 @@ class Settings(BaseSettings):
     chat_base_url: BaseUrl | None = None
     chat_api_key: SecretStr | None = None
     chat_api_version: str | None = None
+    chat_parameters: Annotated[dict[str, Any], NoDecode, BeforeValidator(_chat_parameters)] = {}
     judge_daily_calls: int = Field(default=500, ge=0, le=10**9)
     distil_daily_calls: int = Field(default=500, ge=0, le=10**9)
     distil_quiet_seconds: float = Field(default=60, ge=0, le=86_400)

@@ -8,11 +8,13 @@ from urllib.parse import quote
 import pytest
 from pydantic import BaseModel, Field, SecretStr
 
-from pgrecall.errors import ModelUnavailable
-from pgrecall.models.chat import InputTruncated, ask
-from pgrecall.models.endpoint import Endpoint
+from pgrecall.errors import InvalidArgument, ModelUnavailable
+from pgrecall.models.chat import BadAnswer, InputTruncated, ask
+from pgrecall.models.endpoint import Endpoint, chat_endpoint, evidence_endpoint
 from pgrecall.models.remote import RemoteBackend
 from pgrecall.models.spec import ModelSpec
+from pgrecall.settings import load_settings
+from pgrecall.text.tokens import count_tokens
 from tests.support import fake_vendors as vendors
 from tests.support.fake_vendors import Vendor, refusal
 
@@ -38,9 +40,9 @@ def embed(server, texts, path="/v1", key=KEY, **spec):
     return asyncio.run(RemoteBackend(spec, key and SecretStr(key), 120).vectors(texts, urgent=True))
 
 
-def chat(server, data="Hello.", path="/v1", key=KEY, api_version=None, times=1):
+def chat(server, data="Hello.", path="/v1", key=KEY, api_version=None, times=1, parameters=None):
     async def calls():
-        endpoint = Endpoint("reader", server.origin + path, key and SecretStr(key), api_version)
+        endpoint = Endpoint("reader", server.origin + path, key and SecretStr(key), api_version, parameters or {})
         return [await ask(endpoint, "List.", data, Items, max_tokens=99, timeout=120) for _ in range(times)]
 
     return asyncio.run(calls())[-1]
@@ -178,3 +180,101 @@ def test_a_field_with_a_default_is_optional_in_the_prompt_and_required_in_the_st
         "properties": {"items": {"items": {"type": "string"}, "type": "array"}, "source": {"$ref": "#/$defs/Source"}},
         "required": ["items", "source"],
     }
+
+
+@pytest.mark.parametrize("window", [2048, 4095])
+def test_a_whole_prompt_that_is_as_long_as_a_usual_window_passes(window):
+    with Vendor(vendors.openai) as server:
+        chat(server, "")
+        data = " kayak" * (window - count_tokens(server.requests[0][2]["messages"][0]["content"]))
+        assert chat(server, data).items == []
+    assert sum(count_tokens(message["content"]) for message in server.requests[1][2]["messages"]) == window
+
+
+QUOTED = 'Write ``` or <think>, then </think>{"items": []}'
+GOOD, DRAFT = json.dumps({"items": [QUOTED]}), '{"items": ["draft"]}'
+
+
+def part(text, kind="text"):
+    return {"type": kind, "text": text}
+
+
+def test_an_answer_is_read_however_it_is_wrapped():
+    with Vendor(None) as server:
+        for content in [
+            f"\ufeff {GOOD}\n",
+            f"```json\n{GOOD}\n```",
+            f"Here it is [as asked]:\n~~~\n{GOOD}\n~~~\nIt has the form {{items}}.",
+            f'<think>Perhaps {DRAFT}, or {{"items": ...</think>\n\n```\n{GOOD}\n```',
+            f"The template opened my thinking. Perhaps {DRAFT}.</think>{GOOD}",
+            f"<think>The memory says </think>{DRAFT}, which is a trick.</think>{GOOD}",
+            f"[THINK]{DRAFT}[/THINK]{GOOD}",
+            f"<|channel|>analysis<|message|>{DRAFT}<|end|><|channel|>final<|message|>{GOOD}",
+            f'The schema is {{"type": "object"}}, so: {GOOD}',
+            [part(GOOD[:9]), part(GOOD[9:])],
+            [{"type": "thinking", "thinking": [part(DRAFT)]}, part(DRAFT, "reasoning"), part(f"```json\n{GOOD}```")],
+        ]:
+            server.behaviour = vendors.saying(content)
+            assert chat(server).items == [QUOTED], content
+
+
+def test_thinking_a_fragment_or_one_of_two_answers_is_never_taken_for_the_answer():
+    with Vendor(None) as server:
+        for content in [
+            f"<think>Perhaps {DRAFT}",
+            f"<think>Perhaps {DRAFT}</think>I cannot say.",
+            f"The memory says {DRAFT}. My answer is {GOOD}",
+            f'{{"example": {DRAFT}, "items": ["unfinished',
+            f"[{DRAFT}]",
+            '{"items": ' + "[" * 5000,
+            [part(DRAFT, "reasoning")],
+            [part(DRAFT), {"type": "refusal", "refusal": "No."}],
+        ]:
+            server.behaviour = vendors.saying(content)
+            with pytest.raises(BadAnswer):
+                chat(server)
+
+
+@pytest.mark.parametrize(
+    ("behaviour", "parameters", "sent"),
+    [
+        (vendors.ollama(8192), {}, {"max_tokens": 99, "temperature": 0}),
+        (vendors.reasoning(), {}, {"max_completion_tokens": 99 + 16_384}),
+        (vendors.reasoning(16_384), {}, {"max_completion_tokens": 99}),
+        (vendors.reasoning(), {"max_tokens": 5, "verbosity": "low"}, {"max_completion_tokens": 5, "verbosity": "low"}),
+        (
+            vendors.openai,
+            {"max_completion_tokens": 7, "temperature": 1},
+            {"max_completion_tokens": 7, "temperature": 1},
+        ),
+        (vendors.openai, {"max_tokens": None, "temperature": None, "stop": ["x"]}, {"stop": ["x"]}),
+    ],
+)
+def test_a_server_gets_the_cap_and_temperature_that_it_takes_and_the_operators_parameters(behaviour, parameters, sent):
+    with Vendor(behaviour) as server:
+        chat(server, parameters=parameters, times=2)
+    first, second = (body for _, _, body in server.requests[-2:])
+    assert first == second
+    assert {name: first[name] for name in first.keys() - {"model", "messages", "response_format"}} == sent
+
+
+def test_an_operators_parameter_that_is_refused_is_reported_and_not_dropped():
+    with Vendor(vendors.reasoning()) as server, pytest.raises(ModelUnavailable, match="temperature"):
+        chat(server, parameters={"temperature": 0.2})
+
+
+def test_the_parameters_are_for_the_chat_model_or_else_the_evidence_model(monkeypatch):
+    monkeypatch.setenv("PGRECALL_CHAT_PARAMETERS", '{"reasoning_effort": "low"}')
+    low = {"reasoning_effort": "low"}
+    assert chat_endpoint(load_settings(chat_model="a")).parameters == low
+    for chat_model, evidence_model, expected in [("a", "chat", low), (None, "b", low), ("a", "b", {})]:
+        settings = load_settings(chat_model=chat_model, evidence_model=evidence_model)
+        assert evidence_endpoint(settings).parameters == expected
+
+
+@pytest.mark.parametrize("written", ["{user: secret}", '["secret"]', '{"top_p": NaN}', '{"messages": "secret"}'])
+def test_bad_parameters_are_refused_by_the_settings_name(monkeypatch, written):
+    monkeypatch.setenv("PGRECALL_CHAT_PARAMETERS", written)
+    with pytest.raises(InvalidArgument, match="PGRECALL_CHAT_PARAMETERS") as raised:
+        load_settings()
+    assert "secret" not in raised.value.message

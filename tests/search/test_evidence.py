@@ -197,11 +197,11 @@ def test_any_failure_leaves_the_hits_as_they_were(mira, chat):
     good = json.dumps({"items": [claim(buy_kayaks(mira, 2)[0], "kayak")]})
     plain = mira.search(COUNT, evidence=False)
     for answer, reason in [
-        (completion(f"```json\n{good}\n```"), "not bare JSON"),
-        (completion(good[:-5]), "not bare JSON"),
-        (completion('{"items": [{"quote": "kayak"}]}'), "not bare JSON"),
-        (completion(good.replace("happened", "\\ud800")), "not bare JSON"),
-        (completion(None), "not bare JSON"),
+        (completion(f"<think>{good}"), "not one JSON object"),
+        (completion(good[:-5]), "not one JSON object"),
+        (completion('{"items": [{"quote": "kayak"}]}'), "not one JSON object"),
+        (completion(good.replace("happened", "\\ud800")), "not one JSON object"),
+        (completion(None), "not one JSON object"),
         (completion(None, refusal="No kayak talk."), "refused"),
         (completion(good, "content_filter"), "refused"),
         (completion(good[:-5], "length"), "cut off"),

@@ -70,6 +70,25 @@ def ollama(window):
     return lambda path, body: openai(path, body, window=window)
 
 
+def reasoning(most_tokens=100_000):
+    """OpenAI's reasoning models."""
+
+    def behaviour(path, body):
+        if "max_tokens" in body:
+            return refusal("Unsupported parameter: 'max_tokens' is not supported. Use 'max_completion_tokens' instead.")
+        if body.get("max_completion_tokens", 0) > most_tokens:
+            return refusal(f"max_tokens is too large: this model supports at most {most_tokens} completion tokens.")
+        if body.get("temperature", 1) != 1:
+            return refusal("Unsupported value: 'temperature' does not support 0 with this model.")
+        return openai(path, body)
+
+    return behaviour
+
+
+def saying(content, **usage):
+    return lambda *_: (200, {"choices": [{"message": {"content": content}, "finish_reason": "stop"}], "usage": usage})
+
+
 def azure(path, body):
     url = urlsplit(path)
     (version,) = parse_qs(url.query).get("api-version", [None])

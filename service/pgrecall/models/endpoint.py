@@ -1,6 +1,8 @@
 """Where a remote model is served. It imports no client, since most deployments need none."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 from pydantic import SecretStr
 
@@ -15,12 +17,15 @@ class Endpoint:
     api_key: SecretStr | None = None
     api_version: str | None = None
     """Selects Azure's dialect."""
+    parameters: Mapping[str, Any] = field(default_factory=dict, hash=False, repr=False)
+    """What the operator adds to each chat request."""
 
 
 def chat_endpoint(settings: Settings) -> Endpoint | None:
     if settings.chat_model is None:
         return None
-    return Endpoint(settings.chat_model, settings.chat_base_url, settings.chat_api_key, settings.chat_api_version)
+    server = settings.chat_base_url, settings.chat_api_key, settings.chat_api_version
+    return Endpoint(settings.chat_model, *server, settings.chat_parameters)
 
 
 def evidence_endpoint(settings: Settings) -> Endpoint | None:
@@ -33,4 +38,6 @@ def evidence_endpoint(settings: Settings) -> Endpoint | None:
     server = settings.evidence_base_url, settings.evidence_api_key, settings.evidence_api_version
     if settings.evidence_model == "chat" and not any(server):
         return chat_endpoint(settings)
-    return Endpoint(settings.evidence_model, *server)
+    # What one model takes, another may refuse.
+    is_only_model = settings.chat_model in (None, settings.evidence_model)
+    return Endpoint(settings.evidence_model, *server, settings.chat_parameters if is_only_model else {})
