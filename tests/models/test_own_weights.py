@@ -22,10 +22,11 @@ from pgrecall.models.model_files import ModelFiles
 from pgrecall.models.spec import MODEL_ALIASES, ModelSpec
 from pgrecall.models.tokenizer import SentencePieceTokenizer, sentencepiece_can_stand_in
 from pgrecall.settings import Settings
-from tests.support.tiny_models import TinyModel, write_json
+from tests.support.tiny_models import TABLE, WORDS, TinyModel, write_json
 
 TEXT = "a kayak garage boat"
 POOLING = "1_Pooling/config.json"
+ROWS = TABLE[[WORDS.index(word) for word in f"<s> {TEXT} </s>".split()]]
 USAGE = "config_sentence_transformers.json"
 
 
@@ -187,25 +188,87 @@ def test_a_model_runs_where_no_conversion_can_be_kept(model, assets):
     assert embeds_rightly(model)
 
 
-@pytest.mark.parametrize(("name", "exports"), [("example/tiny", []), ("multilingual", ["model.onnx"])])
-def test_a_cache_without_the_recipe_is_completed_and_then_needs_no_network(model, tmp_path, monkeypatch, name, exports):
-    """The multilingual model is converted even if it has an export, which would take far more memory."""
-    write_json(model.folder, POOLING, {"pooling_mode_cls_token": True})
-    repository, revision = tmp_path / f"models--{MODEL_ALIASES.get(name, name).replace('/', '--')}", "0" * 40
+def on_the_hub(name, model, cache, monkeypatch, *, uncached):
+    """The hub has the model's files, and may be asked once. The cache has them too, but for `uncached`."""
+    repository, revision = cache / f"models--{MODEL_ALIASES.get(name, name).replace('/', '--')}", "0" * 40
     snapshot = repository / "snapshots" / revision
-    shutil.copytree(model.folder, snapshot, ignore=shutil.ignore_patterns("1_Pooling"))
+    shutil.copytree(model.folder, snapshot, ignore=shutil.ignore_patterns(uncached))
     (repository / "refs").mkdir()
     (repository / "refs/main").write_text(revision)
-    listings = [[POOLING, "config.json", "model.safetensors", "tokenizer.json", *exports]]
+    listings = [[str(file.relative_to(model.folder)) for file in model.folder.rglob("*.*")]]
 
     def download(name, file):
         (snapshot / file).parent.mkdir(exist_ok=True)
         return shutil.copy(model.folder / file, snapshot / file)
 
-    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(cache))
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
     monkeypatch.setattr(huggingface_hub, "list_repo_files", lambda name: listings.pop() if listings else pytest.fail())
+    return repository / ".pgrecall" / revision
+
+
+@pytest.mark.parametrize("name", ["example/tiny", "multilingual"])
+def test_a_cache_without_the_recipe_is_completed_and_then_needs_no_network(model, tmp_path, monkeypatch, name):
+    write_json(model.folder, POOLING, {"pooling_mode_cls_token": True})
+    if name == "multilingual":  # It is converted even if it has an export, which would take far more memory.
+        write_json(model.folder, "model.onnx", "never opened")
+    on_the_hub(name, model, tmp_path, monkeypatch, uncached="1_Pooling")
     assert [LocalEmbedder(name).recipe.pooling for _ in range(2)] == ["cls", "cls"]
+
+
+def test_a_reranker_is_converted_as_measured_though_an_earlier_release_cached_its_export(tmp_path, monkeypatch):
+    model = TinyModel(tmp_path / "model", labels=1)
+    model.export(["logits"])
+    receipt = on_the_hub("example/tiny", model, tmp_path, monkeypatch, uncached="model.safetensors")
+    write_json(receipt.parent, receipt.name, "")
+    for name in ("example/tiny", "example/tiny", model.name):
+        assert CrossEncoder(name).scores("a", [TEXT]) == pytest.approx([model.logit("a", TEXT)], abs=0.04)
+    write_json(model.folder, "config.json", model.config | {"model_type": "modernbert"})
+    assert CrossEncoder(model.name).scores("a", [TEXT]) == [ROWS.max()]
+
+
+@pytest.mark.parametrize(
+    ("outputs", "inputs", "kinds", "expected"),
+    [
+        (["token_embeddings", "sentence_embedding"], "int64[1, n] input_ids", ["Transformer"], ROWS.max(0)),
+        (["token_embeddings", "sentence_embedding"], "int32[1, n] input_ids", ["Pooling", "Dense"], ROWS.max(0)),
+        (["pooler_output", "token_embeddings"], "int64[1, n] input_ids, float[1, n] attention_mask", [], ROWS.mean(0)),
+    ],
+)
+def test_an_exports_output_is_chosen_by_its_name(model, outputs, inputs, kinds, expected):
+    model.export(outputs, inputs)
+    write_json(model.folder, "modules.json", modules(*kinds))
+    assert same_direction(LocalEmbedder(model.name).embed([TEXT])[0], expected)
+
+
+@pytest.mark.parametrize(
+    ("inputs", "named"),
+    [
+        ("int64[1, n] input_ids, int64[1, n] position_ids", "needs the input position_ids"),
+        ("int64[1, n] input_ids, bool[1, n] attention_mask", "type of attention_mask"),
+        ("int64[1, 128] input_ids", "exactly 128 tokens"),
+    ],
+)
+def test_an_export_that_needs_other_inputs_is_refused_by_name(model, inputs, named):
+    model.export(["sentence_embedding"], inputs)
+    with pytest.raises(ModelUnavailable, match=f"{named}.*Set PGRECALL_EMBEDDING_MODEL"):
+        LocalEmbedder(model.name)
+
+
+def test_an_index_of_release_0_2_keeps_the_first_output_until_its_model_is_named_again(deployment, model):
+    def all_point(expected):
+        live = "SELECT embedding::text FROM memory_private.embeddings JOIN memory_private.models m ON m.id = model_id"
+        vectors = deployment.sql(f"{live} WHERE m.state = 'live'")
+        return len(vectors) == 2 and all(same_direction(np.array(json.loads(it)), expected) for (it,) in vectors)
+
+    model.export(["token_embeddings"])
+    deployment.run("remember", TEXT, embedding_model=model.name)
+    deployment.sql("UPDATE memory_private.models SET spec = spec - 'output_by_name'")
+    model.export(["token_embeddings", "sentence_embedding"])
+    deployment.run("remember", TEXT, "--scope", "project:other", embedding_model=model.name)
+    assert all_point(ROWS.mean(0))
+    deployment.run("reindex", "--model", model.name)
+    assert all_point(ROWS.max(0))
 
 
 def test_sentencepiece_stands_in_only_for_the_same_vocabulary(tmp_path):

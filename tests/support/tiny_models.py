@@ -5,6 +5,7 @@ import math
 
 import ml_dtypes
 import numpy as np
+from onnx import numpy_helper, parser, save
 from safetensors.numpy import save_file
 
 WORDS = ["<s>", "<pad>", "</s>", "<unk>", "a", "boat", "kayak", "garage", "ask", "tell", "Boat"]
@@ -14,6 +15,22 @@ _ACTIVATIONS = {
     "gelu": lambda x: x * (1 + np.vectorize(math.erf)(x / 2**0.5)) / 2,
     "gelu_new": lambda x: x * (1 + np.tanh((2 / np.pi) ** 0.5 * (x + 0.044715 * x**3))) / 2,
     "relu": lambda x: np.maximum(x, 0),
+}
+TABLE = np.random.default_rng(0).normal(size=(len(WORDS), _WIDTH)).astype(np.float32)
+_EXPORT = """
+<ir_version: 8, opset_import: ["" : 17]>
+export (%s) => (%s) {
+    token_embeddings = Gather(table, input_ids)
+    sentence_embedding = ReduceMax<axes = [1], keepdims = 0>(token_embeddings)
+    pooler_output = Neg(sentence_embedding)
+    logits = ReduceMax<axes = [1]>(sentence_embedding)
+}
+"""
+_OUTPUTS = {
+    "token_embeddings": "float[1, n, width] ",
+    "sentence_embedding": "float[1, width] ",
+    "pooler_output": "float[1, width] ",
+    "logits": "float[1, 1] ",
 }
 
 
@@ -71,6 +88,12 @@ class TinyModel:
     def logit(self, query, passage):
         hidden, last = self._head
         return self._linear(np.tanh(self._linear(self.states(query, passage)[0], hidden)), last).item()
+
+    def export(self, outputs, inputs="int64[1, n] input_ids"):
+        """Adds an ONNX export, which is no copy of the network: a token's state is its row of TABLE."""
+        graph = parser.parse_model(_EXPORT % (inputs, ", ".join(_OUTPUTS[name] + name for name in outputs)))
+        graph.graph.initializer.append(numpy_helper.from_array(TABLE, "table"))
+        save(graph, self.folder / "model.onnx")
 
     def _linear(self, x, name):
         return x @ self._weights[f"{name}.weight"].T + self._weights[f"{name}.bias"]

@@ -14,9 +14,10 @@ class CrossEncoder:
     """A sequence classifier with one label, from the Hugging Face hub or a folder."""
 
     def __init__(self, name: str) -> None:
-        with loading(name, "reranking model", "PGRECALL_RERANK_MODEL") as files:
+        # The ranking was measured with a conversion, and a publisher's export is often in full precision.
+        with loading(name, "reranking model", "PGRECALL_RERANK_MODEL", prefer_conversion=True) as files:
             self._encoder = Encoder(files)
-            if not self._encoder.gives_logits:
+            if self._encoder.outputs[0] != "logits":
                 raise Unsupported("it has no classification head, so it is not a cross-encoder")
             if (labels := self._encoder.run([], []).size) != 1:
                 raise Unsupported(f"it gives {labels} scores for a pair, where a reranker gives one")

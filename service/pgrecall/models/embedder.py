@@ -109,10 +109,10 @@ class Embedder:
 class LocalBackend:
     remote = False
 
-    def __init__(self, name: str, *, full_recipe: bool = True) -> None:
+    def __init__(self, name: str, *, full_recipe: bool = True, output_by_name: bool = True) -> None:
         from pgrecall.models.local import LocalEmbedder
 
-        self._model = LocalEmbedder(name, full_recipe=full_recipe)
+        self._model = LocalEmbedder(name, full_recipe=full_recipe, output_by_name=output_by_name)
         self.recipe = self._model.recipe
         self.count_pieces = self._model.count_pieces
 

@@ -154,7 +154,7 @@ class Embedders:
 
     def _load(self, spec: ModelSpec) -> Backend:
         if spec.provider == "local":
-            return LocalBackend(spec.name, full_recipe=spec.full_recipe)
+            return LocalBackend(spec.name, full_recipe=spec.full_recipe, output_by_name=spec.output_by_name)
         from pgrecall.models.remote import RemoteBackend  # openai is large, and most deployments never need it.
 
         if self.configured and not self.configured.differences(spec):

@@ -7,12 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pgrecall.models.architecture import require_one_of
 from pgrecall.models.conversion import GRAPH, converted
-from pgrecall.models.model_files import SAFETENSORS, SENTENCEPIECE, TOKENIZER, ModelFiles
+from pgrecall.models.model_files import SAFETENSORS, SENTENCEPIECE, TOKENIZER, ModelFiles, Unsupported
 from pgrecall.models.tokenizer import JsonTokenizer, SentencePieceTokenizer, Tokenizer
 
 # onnxruntime reads this as it is imported, which is why it is imported late.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
+_INPUTS = ("input_ids", "attention_mask", "token_type_ids")
+_INPUT_TYPES = {"tensor(int64)": np.int64, "tensor(int32)": np.int32, "tensor(float)": np.float32}
 
 
 class Encoder:
@@ -26,10 +30,10 @@ class Encoder:
         else:
             self._session = _open_session(files.folder / files.weights)
         self.tokenizer: Tokenizer = lighter or JsonTokenizer(files.folder / TOKENIZER)
-        self.gives_logits = self._session.get_outputs()[0].name == "logits"
-        self._input_names = [node.name for node in self._session.get_inputs()]
+        self.outputs: list[str] = [node.name for node in self._session.get_outputs()]
+        self._input_types = {node.name: _input_type(node) for node in self._session.get_inputs()}
 
-    def run(self, first: list[int], second: list[int] | None = None) -> NDArray[np.float32]:
+    def run(self, first: list[int], second: list[int] | None = None, *, output: int = 0) -> NDArray[np.float32]:
         """The output for one text or pair. Never a batch: a quantised export would let neighbours shift a result."""
         markers = self.tokenizer.markers
         head = markers.opening + first + (markers.closing if second is None else markers.between)
@@ -37,8 +41,17 @@ class Encoder:
         ids = np.array([head + tail], dtype=np.int64)
         types = np.array([[0] * len(head) + [markers.second_type] * len(tail)], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": types}
-        output: NDArray[np.float32] = self._session.run(None, {name: inputs[name] for name in self._input_names})[0][0]
-        return output
+        taken = {name: inputs[name].astype(kind, copy=False) for name, kind in self._input_types.items()}
+        result: NDArray[np.float32] = self._session.run([self.outputs[output]], taken)[0][0]
+        return result
+
+
+def _input_type(node: Any) -> Any:
+    if node.name not in _INPUTS:
+        raise Unsupported(f"its export needs the input {node.name}, and only {', '.join(_INPUTS)} are given")
+    if node.shape and isinstance(length := node.shape[-1], int):
+        raise Unsupported(f"its export takes only texts of exactly {length} tokens")
+    return _INPUT_TYPES[require_one_of(f"type of {node.name}", node.type, _INPUT_TYPES)]
 
 
 def _open_session(graph: Path) -> Any:

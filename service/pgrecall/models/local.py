@@ -14,13 +14,14 @@ from pgrecall.models.spec import DEFAULT_MODELS
 class LocalEmbedder:
     """A model from the Hugging Face hub or a folder."""
 
-    def __init__(self, name: str, *, full_recipe: bool = True) -> None:
+    def __init__(self, name: str, *, full_recipe: bool = True, output_by_name: bool = True) -> None:
         # The default's export leaves out its publisher's recipe, which is the basic one.
         full_recipe = full_recipe and name != DEFAULT_MODELS["local"]
         with loading(name, "embedding model", "PGRECALL_EMBEDDING_MODEL", configs_optional=not full_recipe) as files:
-            self.recipe = Recipe.of(files) if full_recipe else Recipe.basic(files)
             self._encoder = Encoder(files)
-            if full_recipe and self._encoder.gives_logits:
+            outputs = self._encoder.outputs
+            self.recipe = Recipe.of(files, outputs if output_by_name else ()) if full_recipe else Recipe.basic(files)
+            if full_recipe and outputs[self.recipe.output] == "logits":
                 raise Unsupported("it is a classifier or a cross-encoder, which gives scores and not vectors")
             markers = self._encoder.tokenizer.markers
             self._window = self.recipe.max_length - len(markers.opening + markers.closing)
@@ -40,6 +41,6 @@ class LocalEmbedder:
         windows = [ids[len(ids) * i // count : len(ids) * (i + 1) // count] for i in range(count)]
         pool = POOLINGS[self.recipe.pooling]
         # A row per token, or just one if the model pools by itself.
-        pooled = [pool(np.atleast_2d(self._encoder.run(window))) for window in windows]
+        pooled = [pool(np.atleast_2d(self._encoder.run(window, output=self.recipe.output))) for window in windows]
         vector: NDArray[np.float32] = np.mean(pooled, axis=0)
         return vector / np.linalg.norm(vector)

@@ -17,7 +17,8 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 SAFETENSORS = "model.safetensors"
 TOKENIZER = "tokenizer.json"
 SENTENCEPIECE = "sentencepiece.bpe.model"
-_WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx", SAFETENSORS)
+_EXPORTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
+_EXPORT_FIRST, _CONVERSION_FIRST = (*_EXPORTS, SAFETENSORS), (SAFETENSORS, *_EXPORTS)
 _CONFIGS = (
     "config.json",
     "config_sentence_transformers.json",
@@ -48,7 +49,13 @@ class ModelFiles(NamedTuple):
 
 @contextmanager
 def loading(
-    name: str, role: str, setting: str, *, configs_optional: bool = False, adapter: Path | None = None
+    name: str,
+    role: str,
+    setting: str,
+    *,
+    configs_optional: bool = False,
+    prefer_conversion: bool = False,
+    adapter: Path | None = None,
 ) -> Iterator[ModelFiles]:
     """Whatever fails, here or in the block, becomes a ModelUnavailable that says what to do."""
     name = MODEL_ALIASES.get(name, name)
@@ -61,7 +68,7 @@ def loading(
             f"Leave {setting} unset on a machine that can download from Hugging Face, or set it to a folder holding "
             f"the default model's {SAFETENSORS}, {TOKENIZER} and config.json."
         )
-    candidates = (SAFETENSORS,) if adapter else _WEIGHTS
+    candidates = (SAFETENSORS,) if adapter else _CONVERSION_FIRST if prefer_conversion else _EXPORT_FIRST
     files = None
     try:
         files = _in_folder(name, candidates) or _from_hub(name, role, configs_optional, candidates)
@@ -104,7 +111,7 @@ def _in_folder(name: str, candidates: Sequence[str]) -> ModelFiles | None:
             raise FileNotFoundError("there is no such folder")
         return None
     present = [file for file in (*candidates, TOKENIZER) if (folder / file).is_file()]
-    return ModelFiles(folder, _choose_weights(present, candidates))
+    return ModelFiles(folder, _choose_weights(present, candidates, folder))
 
 
 def _from_hub(name: str, role: str, configs_optional: bool, candidates: Sequence[str]) -> ModelFiles:
@@ -113,7 +120,7 @@ def _from_hub(name: str, role: str, configs_optional: bool, candidates: Sequence
         candidates = (SAFETENSORS,)
     cached = _in_cache(name, candidates)
     # Another program may have cached the weights without the files that say how to use them.
-    if cached and (configs_optional or _download_receipt(cached).exists()):
+    if cached and (configs_optional or _download_receipt(cached, candidates).exists()):
         return cached
     if not cached:
         print(f"Downloading the {role} {name} (first use only)...", file=sys.stderr)
@@ -132,41 +139,49 @@ def _in_cache(name: str, candidates: Sequence[str]) -> ModelFiles | None:
     if not isinstance(tokenizer, str):
         return None
     folder = Path(tokenizer).parent
-    return next((ModelFiles(folder, weights) for weights in candidates if (folder / weights).is_file()), None)
+    with suppress(FileNotFoundError, Unsupported):  # The hub may have weights that will do.
+        return _in_folder(str(folder), candidates)
+    return None
 
 
 def _download(name: str, candidates: Sequence[str]) -> ModelFiles:
     from huggingface_hub import hf_hub_download, list_repo_files
 
     listed = list_repo_files(name)
-    weights = _choose_weights(listed, candidates)
-    for file in listed:
-        if file in _CONFIGS or file.endswith("Pooling/config.json"):
-            config = Path(str(hf_hub_download(name, file)))
-            if file == "config.json" and weights == SAFETENSORS:  # Before the long wait for the weights.
-                from pgrecall.models.architecture import Architecture
-
-                Architecture.of(json.loads(config.read_bytes()))
+    configs = [file for file in listed if file in _CONFIGS or file.endswith("Pooling/config.json")]
+    folders = {file: Path(str(hf_hub_download(name, file))).parent for file in configs}
+    weights = _choose_weights(listed, candidates, folders.get("config.json"))
     for file in (SENTENCEPIECE if weights == SAFETENSORS else f"{weights}_data", weights):
         if file in listed:
             hf_hub_download(name, file)
     # The tokenizer comes last, so that finding it in the cache means the download finished.
     files = ModelFiles(Path(str(hf_hub_download(name, TOKENIZER))).parent, weights)
     with suppress(OSError):
-        _download_receipt(files).parent.mkdir(parents=True, exist_ok=True)
-        _download_receipt(files).touch()
+        (receipt := _download_receipt(files, candidates)).parent.mkdir(parents=True, exist_ok=True)
+        receipt.touch()
     return files
 
 
-def _download_receipt(files: ModelFiles) -> Path:
+def _download_receipt(files: ModelFiles, candidates: Sequence[str]) -> Path:
     """It lies in the repository's cache folder, and is deleted with it."""
-    return files.folder.parents[1] / ".pgrecall" / files.folder.name
+    # A download that looked for an export first may have left safetensors on the hub.
+    wanted = ".conversion" if candidates == _CONVERSION_FIRST else ""
+    return files.folder.parents[1] / ".pgrecall" / (files.folder.name + wanted)
 
 
-def _choose_weights(files: list[str], candidates: Sequence[str]) -> str:
+def _choose_weights(files: list[str], candidates: Sequence[str], config_folder: Path | None) -> str:
+    """The first that can run here. Safetensors are judged by config.json, before the long wait for them."""
     if TOKENIZER not in files:
         raise FileNotFoundError(f"it has no {TOKENIZER}")
-    for weights in candidates:
-        if weights in files:
-            return weights
-    raise FileNotFoundError(f"it has no ONNX weights or safetensors (looked for {', '.join(candidates)})")
+    if not (present := [weights for weights in candidates if weights in files]):
+        raise FileNotFoundError(f"it has no ONNX weights or safetensors (looked for {', '.join(candidates)})")
+    if present[0] == SAFETENSORS and config_folder:
+        from pgrecall.models.architecture import Architecture
+
+        try:
+            Architecture.of(ModelFiles(config_folder, SAFETENSORS).config())
+        except Unsupported:
+            if len(present) == 1:
+                raise
+            return present[1]
+    return present[0]

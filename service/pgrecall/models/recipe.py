@@ -1,6 +1,6 @@
 """How a model's publisher makes a text's vector, as its sentence-transformers files tell."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -17,6 +17,9 @@ POOLINGS: dict[str, Callable[[NDArray[np.float32]], Any]] = {
 }
 # Every vector is normalised, which changes no cosine.
 _MODULES = ("Transformer", "Pooling", "Normalize")
+_FINISHED = "sentence_embedding"
+# An export's outputs, best first. Any other is used only if it has none of these.
+_OUTPUTS = (_FINISHED, "last_hidden_state", "token_embeddings")
 
 
 class Recipe(NamedTuple):
@@ -25,26 +28,33 @@ class Recipe(NamedTuple):
     lowercase: bool = False
     query_prefix: str = ""
     passage_prefix: str = ""
+    output: int = 0
 
     @classmethod
-    def of(cls, files: ModelFiles) -> Self:
+    def of(cls, files: ModelFiles, outputs: Sequence[str]) -> Self:
+        """`outputs` names the network's outputs. With none, the first is used, as release 0.2.0 did."""
         modules = _module_folders(files)
         pooling = files.config(f"{modules.get('Pooling', '1_Pooling')}/config.json")
-        if "Pooling" in modules and not pooling:
-            raise FileNotFoundError(f"it has no {modules['Pooling']}/config.json")
+        # Such an export has run every module itself, and gives a single row, which any pooling leaves as it is.
+        if _FINISHED not in outputs:
+            for kind in modules:
+                require_one_of("module", kind, _MODULES)
+            if "Pooling" in modules and not pooling:
+                raise FileNotFoundError(f"it has no {modules['Pooling']}/config.json")
         usage = files.config("config_sentence_transformers.json")
         if "Normalize" not in modules:
             require_one_of("similarity_fn_name", usage.get("similarity_fn_name") or "cosine", ["cosine"])
         prompts = usage.get("prompts") or {}
         default = prompts.get(usage.get("default_prompt_name")) or ""
         recipe = cls(
-            pooling=_pooling_mode(pooling),
+            pooling="mean" if _FINISHED in outputs else _pooling_mode(pooling),
             max_length=max_length(files),
             lowercase=bool(files.config("sentence_bert_config.json").get("do_lower_case")),
             query_prefix=prompts.get("query") or default,
             passage_prefix=next(filter(None, map(prompts.get, ("document", "passage", "corpus"))), default),
+            output=next((outputs.index(name) for name in _OUTPUTS if name in outputs), 0),
         )
-        if recipe.pooling != "cls" and not pooling.get("include_prompt", True):
+        if not pooling.get("include_prompt", True) and _pooling_mode(pooling) != "cls":
             raise Unsupported("its pooling leaves out the prompt (include_prompt), which is not supported")
         return recipe
 
@@ -62,7 +72,7 @@ def _module_folders(files: ModelFiles) -> dict[str, str]:
     for module in files.config("modules.json"):
         kind = module["type"]
         kind = kind.rpartition(".")[2] if kind.startswith("sentence_transformers.") else kind
-        folders[require_one_of("module", kind, _MODULES)] = module["path"]
+        folders[kind] = module["path"]
     return folders
 
 

@@ -20,6 +20,8 @@ class ModelSpec(BaseModel, frozen=True):
     passage_prefix: str = ""
     # False in a spec that release 0.1.0 stored, whose vectors were made by Recipe.basic.
     full_recipe: bool = False
+    # False in one that release 0.2.0 or earlier stored, whose vectors were made from an export's first output.
+    output_by_name: bool = False
     # Where it is served. That may change, or differ between processes, without changing the vectors.
     base_url: str | None = None
     api_version: str | None = None
@@ -38,7 +40,8 @@ class ModelSpec(BaseModel, frozen=True):
             raise InvalidArgument("Only a remote model can be asked for a number of dimensions.")
         folder = Path(name).expanduser()
         name = str(folder.resolve()) if folder.is_dir() and name not in MODEL_ALIASES else MODEL_ALIASES.get(name, name)
-        return spec.model_copy(update={"name": name, "full_recipe": name != DEFAULT_MODELS["local"]})
+        is_other = name != DEFAULT_MODELS["local"]
+        return spec.model_copy(update={"name": name, "full_recipe": is_other, "output_by_name": is_other})
 
     def differences(self, other: "ModelSpec") -> list[str]:
         """The fields in which the two differ so as to make different vectors."""
