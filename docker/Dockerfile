@@ -9,10 +9,11 @@ COPY . .
 RUN python -m venv /opt/pgrecall/venv \
     && pip install --no-cache-dir -c constraints.txt . \
     && pip uninstall --yes py-rattler setuptools pip
-# It stays in the hub's cache under its own name, so that processes outside the image agree on the model.
-ARG MODEL=Xenova/all-MiniLM-L6-v2
-RUN python -c 'import sys; from pgrecall.models.local import LocalEmbedder; LocalEmbedder(sys.argv[1])' "$MODEL" \
-    && python -c 'from pgrecall.models.pair_model import PairModel; from pgrecall.settings import PAIR_MODEL; PairModel(PAIR_MODEL)' \
+# Models stay in the hub's cache under their own names, so that processes outside the image agree on them.
+ARG MODEL=""
+ARG RERANK_MODEL=""
+RUN python docker/fetch_models.py "$MODEL" "$RERANK_MODEL" \
+    && cp docker/probe.py /opt/pgrecall/ \
     && chmod -R a+rX /opt/pgrecall
 
 FROM base
@@ -22,7 +23,6 @@ COPY --from=build /opt/pgrecall /opt/pgrecall
 ENV HF_HUB_OFFLINE=1 PGRECALL_HOST=0.0.0.0 PGRECALL_DATABASE_URL=postgresql://
 USER 10001
 EXPOSE 8000
-HEALTHCHECK --interval=10s --timeout=5s --start-period=30s \
-    CMD python -c "import urllib.request as u; u.urlopen('http://127.0.0.1:${PGRECALL_PORT:-8000}/readyz')"
+HEALTHCHECK --interval=10s --timeout=5s --start-period=30s CMD ["python", "/opt/pgrecall/probe.py"]
 ENTRYPOINT ["pgrecall"]
 CMD ["serve"]

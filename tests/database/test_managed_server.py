@@ -1,17 +1,21 @@
 """A database with no superuser, pgvector in the schema `extensions`, and a service whose role owns nothing."""
 
+import re
 import subprocess
+from pathlib import Path
 
 import psycopg
 import pytest
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from pgrecall.database import schema
 from tests.support.client import Client, ids
-from tests.support.deployment import eventually, new_database
+from tests.support.deployment import Deployment, eventually, new_database, unique
 from tests.support.fake_embeddings import FakeEmbeddings
-from tests.support.roles import as_role, managed_database, postgres_program, role_of
+from tests.support.roles import as_role, managed_database, new_role, postgres_program, psql, role_of
 from tests.support.story import questions, story_agents, tell_story
 
+DOCS = Path(__file__).parents[2] / "docs"
 GRAPHS = "SELECT indexname FROM pg_indexes WHERE indexdef LIKE '%USING hnsw%'"
 # Just enough passages for a graph. Embedding them would take a while, so each gets one of the story's vectors.
 FILL = """
@@ -80,6 +84,41 @@ def test_the_services_role_can_change_no_definition(managed):
     ):
         with pytest.raises(psycopg.errors.InsufficientPrivilege):
             managed.service.sql(statement)
+
+
+def test_the_roles_recipe_works_for_an_administrator_who_is_no_superuser(cluster_url):
+    cluster, name = Deployment(cluster_url), unique("recipe")
+    page = (DOCS / "migrations.md").read_text("utf-8").replace("pgrecall_", f"{name}_")
+    recipe, removal = (block.replace(" pgrecall", f" {name}") for block in re.findall(r"```sql\n(.*?)```", page, re.S))
+    # A provider lets its administrator install pgvector. Plain Postgres lets only a superuser.
+    recipe, extension = recipe.split(f"\\connect {name}")
+    superuser = Deployment(make_conninfo(cluster_url, dbname=name))
+    with new_role(cluster, "CREATEROLE CREATEDB") as admin:
+        password = conninfo_to_dict(as_role(cluster, admin).url)["password"]
+        try:
+            assert psql(cluster, recipe.replace("…", password), admin).stderr == ""
+            superuser.sql(extension)
+            schema.migrate(as_role(superuser, f"{name}_owner").url, service_role=f"{name}_service")
+            service, agents = as_role(superuser, f"{name}_service"), "SELECT FROM memory_private.agents"
+            assert service.sql(f"SELECT EXISTS ({agents})") == [(True,)]
+            assert psql(superuser, removal, admin).returncode == 0
+            with pytest.raises(psycopg.errors.InsufficientPrivilege):
+                service.sql(agents)
+        finally:
+            cluster.sql(f"DROP DATABASE IF EXISTS {name} WITH (FORCE)")
+            cluster.sql(f"DROP ROLE IF EXISTS {name}_owner, {name}_service")
+
+
+def test_an_application_dumps_its_own_part_of_a_shared_database_by_the_documented_flags(managed):
+    (flags,) = re.findall(r"pg_dump (.*) --file app.dump", (DOCS / "backup.md").read_text("utf-8"))
+    with new_role(managed.admin) as role:
+        managed.admin.sql(f"CREATE SCHEMA shop AUTHORIZATION {role}")
+        application = as_role(managed.admin, role)
+        application.sql("CREATE TABLE shop.orders AS SELECT 'one kayak' AS item")
+        command = [postgres_program(managed.admin, "pg_dump"), application.url]
+        assert "permission denied" in subprocess.run(command, capture_output=True, text=True).stderr
+        dump = subprocess.run([*command, *flags.split()], capture_output=True, text=True, check=True).stdout
+    assert "one kayak" in dump and "memory" not in dump
 
 
 def test_a_large_scope_gets_its_graph(managed, graph):
