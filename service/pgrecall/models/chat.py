@@ -140,8 +140,8 @@ def _variants(answer_type: type[BaseModel], max_tokens: int, parameters: Mapping
     strict = {"type": "json_schema", "json_schema": {"name": "answer", "schema": schema, "strict": True}}
     variants: dict[str, list[dict[str, Any]]] = {"|".join(_CAPS): _caps(max_tokens, parameters)}
     if "response_format" not in parameters:
-        formats = [{"response_format": strict}, {"response_format": {"type": "json_object"}}]
-        variants["response_format|json_schema"] = [*formats, {}]
+        json_mode = {"type": "json_object"}
+        variants["response_format|json_schema"] = [{"response_format": strict}, {"response_format": json_mode}, {}]
     if "temperature" not in parameters:
         variants["[Tt]emperature"] = [{"temperature": 0}, {}]
     return variants
