@@ -32,7 +32,7 @@ async def cancel_rebuild(database: Database) -> bool:
 
 async def _still_matches(embedders: Embedders, model: Model, wanted: ModelSpec) -> bool:
     embedder = await embedders.embedder(model.id)
-    if model.spec.full_recipe != wanted.full_recipe and embedder.recipe != (await embedders.trial(wanted)).recipe:
+    if model.spec != wanted and embedder.recipe != (await embedders.trial(wanted)).recipe:
         return False
     try:
         await embedder.check(urgent=False)
