@@ -43,7 +43,9 @@ async def main() -> None:
     parser.add_argument("model")
     parser.add_argument("scenarios", nargs="+", type=Path, help="files, or folders of them")
     options, settings = parser.parse_args(), load_settings()
-    endpoint = Endpoint(options.model, options.base_url, settings.chat_api_key, settings.chat_api_version)
+    endpoint = Endpoint(
+        options.model, options.base_url, settings.chat_api_key, settings.chat_api_version, settings.chat_parameters
+    )
 
     counts = Counter[tuple[str, str]]()
     for history in (history for path in options.scenarios for history in scenarios(path)):

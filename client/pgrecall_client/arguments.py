@@ -6,6 +6,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NotRequired, TypedDict
 
+from pydantic import BaseModel
+
 from pgrecall_client._types import Moment
 
 
@@ -26,6 +28,35 @@ class AddAgentArguments(TypedDict):
 
 class AgentArguments(TypedDict):
     name: str
+
+
+class ChatMessage(TypedDict):
+    """
+    A message as OpenAI's or Anthropic's SDK, LangChain or Vercel's AI SDK gives it, with its other fields.
+    Its text is saved, and the reply's `leftOut` counts the rest.
+    """
+
+    role: NotRequired[str | None]
+    """The speaker. With none, give `type`."""
+
+    type: NotRequired[str | None]
+    """LangChain's `human` or `ai`, or the kind of an item that is no message, such as `function_call`."""
+
+    content: NotRequired[str | Sequence[Any] | None]
+    """Text, or parts."""
+
+    parts: NotRequired[Sequence[Any] | None]
+    name: NotRequired[str | None]
+    """The speaker, if the role is `user`."""
+
+    id: NotRequired[str | int | Sequence[str] | None]
+    """A message with the same id and text is not added twice."""
+
+    at: NotRequired[Moment | None]
+    """When it was said (ISO 8601). Default: now."""
+
+    ref: NotRequired[str | None]
+    """Your own id for the turn, unique in its conversation."""
 
 
 class ConfigureArguments(TypedDict):
@@ -77,7 +108,7 @@ class ContextArguments(TypedDict):
     """IANA zone in which to read a time that has no offset."""
 
     where: NotRequired[Mapping[str, Any] | None]
-    """Only memory whose metadata matches, as in {"team": "web", "size": {"$gte": 3}}. Operators: $eq $ne $gt $gte $lt $lte $in $exists."""
+    """Only memory whose metadata matches, as in {"team": "web", "size": {"$gte": 3}}. Operators: $eq $ne $gt $gte $lt $lte $in $nin $contains $exists; $and $or $not."""
 
     path_prefix: NotRequired[str | None]
     """Only notes whose path begins so."""
@@ -136,7 +167,7 @@ class ExportedPin(TypedDict):
 class ExportedRuling(TypedDict):
     id: str
     other: str
-    relation: Literal["replaces", "corrects", "repeats", "coexists", "settles", "proposes", "reopens"]
+    relation: Literal["replaces", "corrects", "repeats", "coexists", "settles", "proposes", "forgets", "reopens"]
     source: str
     at: Moment
     saved_at: Moment
@@ -238,7 +269,7 @@ class ListArguments(TypedDict):
     """IANA zone in which to read a time that has no offset."""
 
     where: NotRequired[Mapping[str, Any] | None]
-    """Only memory whose metadata matches, as in {"team": "web", "size": {"$gte": 3}}. Operators: $eq $ne $gt $gte $lt $lte $in $exists."""
+    """Only memory whose metadata matches, as in {"team": "web", "size": {"$gte": 3}}. Operators: $eq $ne $gt $gte $lt $lte $in $nin $contains $exists; $and $or $not."""
 
     path_prefix: NotRequired[str | None]
     """Only notes whose path begins so."""
@@ -618,7 +649,7 @@ class SearchArguments(TypedDict):
     """IANA zone in which to read a time that has no offset."""
 
     where: NotRequired[Mapping[str, Any] | None]
-    """Only memory whose metadata matches, as in {"team": "web", "size": {"$gte": 3}}. Operators: $eq $ne $gt $gte $lt $lte $in $exists."""
+    """Only memory whose metadata matches, as in {"team": "web", "size": {"$gte": 3}}. Operators: $eq $ne $gt $gte $lt $lte $in $nin $contains $exists; $and $or $not."""
 
     path_prefix: NotRequired[str | None]
     """Only notes whose path begins so."""
@@ -715,7 +746,7 @@ class TextArguments(TypedDict):
     """IANA zone in which to read a time that has no offset."""
 
     where: NotRequired[Mapping[str, Any] | None]
-    """Only memory whose metadata matches, as in {"team": "web", "size": {"$gte": 3}}. Operators: $eq $ne $gt $gte $lt $lte $in $exists."""
+    """Only memory whose metadata matches, as in {"team": "web", "size": {"$gte": 3}}. Operators: $eq $ne $gt $gte $lt $lte $in $nin $contains $exists; $and $or $not."""
 
     path_prefix: NotRequired[str | None]
     """Only notes whose path begins so."""
@@ -814,7 +845,7 @@ class ConversationArguments(TypedDict):
     path: str
     """The conversation's name in its scope, such as chats/2026-03-trip."""
 
-    turns: Sequence[Turn | Mapping[str, Any]]
+    turns: Sequence[Turn | ChatMessage | Sequence[str] | Mapping[str, Any] | BaseModel]
     title: NotRequired[str | None]
     timezone: NotRequired[str]
     """IANA zone in which to read a time that has no offset."""

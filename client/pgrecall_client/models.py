@@ -89,6 +89,9 @@ class ConversationReply(Model):
     erased: int | None = None
     """How many were left out, because they were saved before and have been erased."""
 
+    left_out: dict[str, int] | None = Field(default=None, alias="leftOut")
+    """What chat messages held besides text, counted by its type, such as image_url or tool_calls."""
+
 
 class Counts(Model):
     facts: int
@@ -107,20 +110,28 @@ class DayOfActivity(Model):
 
 
 class DistillerState(Model):
+    model: str | None = None
+    """That of any running service."""
+
+    daily_calls: int | None = Field(default=None, alias="dailyCalls")
+    """The most for each scope."""
+
+    calls_today: int = Field(..., alias="callsToday")
+    """In these scopes, on this day in UTC."""
+
+    input_tokens_today: int = Field(..., alias="inputTokensToday")
+    output_tokens_today: int = Field(..., alias="outputTokensToday")
+    pending: int
+    """The pairs, or for the distiller the conversations, that it has yet to read."""
+
+    message: str | None = None
+    """What keeps it from working."""
+
     scopes: int
     """How many of these scopes have `distil` set."""
 
-    pending: int
-    """Their conversations that have turns still to read."""
-
     given_up: int = Field(..., alias="givenUp")
     """How often some turns were passed over, after three unusable answers."""
-
-    model: str | None = None
-    calls_today: int | None = Field(default=None, alias="callsToday")
-    daily_calls: int | None = Field(default=None, alias="dailyCalls")
-    message: str | None = None
-    """What keeps it from distilling."""
 
 
 class EarlierValue(Model):
@@ -208,11 +219,22 @@ class Item(Model):
 
 
 class JudgeState(Model):
-    model: str
+    model: str | None = None
+    """That of any running service."""
+
+    daily_calls: int | None = Field(default=None, alias="dailyCalls")
+    """The most for each scope."""
+
     calls_today: int = Field(..., alias="callsToday")
-    daily_calls: int = Field(..., alias="dailyCalls")
+    """In these scopes, on this day in UTC."""
+
+    input_tokens_today: int = Field(..., alias="inputTokensToday")
+    output_tokens_today: int = Field(..., alias="outputTokensToday")
+    pending: int
+    """The pairs, or for the distiller the conversations, that it has yet to read."""
+
     message: str | None = None
-    """What keeps it from ruling."""
+    """What keeps it from working."""
 
 
 class KindCounts(Model):
@@ -399,6 +421,9 @@ class Result(Model):
     erased_turns: int | None = Field(default=None, alias="erasedTurns")
     """How many were erased here, and stay so."""
 
+    left_out: dict[str, int] | None = Field(default=None, alias="leftOut")
+    """What chat messages held besides text, counted by its type, such as image_url or tool_calls."""
+
     clashes: list[str] | None = None
     """The refs of turns that are stored with other text."""
 
@@ -517,6 +542,9 @@ class StoredMemory(Model):
 
     at: AwareDatetime | None = None
     saved_at: AwareDatetime | None = Field(default=None, alias="savedAt")
+    first_saved_at: AwareDatetime | None = Field(default=None, alias="firstSavedAt")
+    """For a later version of a document, when the first that is not retired was saved."""
+
     session_date: date_aliased | None = None
     current: bool | None = None
     valid_to: AwareDatetime | None = Field(default=None, alias="validTo")
@@ -824,7 +852,7 @@ class RetireReply(Model):
 
 
 class Review(Model):
-    type: Literal["similar", "conflict"] | str
+    type: Literal["similar", "conflict", "forget"] | str
     scope: str
     older: Summary
     newer: Summary
@@ -981,6 +1009,9 @@ class Inspected(Model):
 
     at: AwareDatetime | None = None
     saved_at: AwareDatetime | None = Field(default=None, alias="savedAt")
+    first_saved_at: AwareDatetime | None = Field(default=None, alias="firstSavedAt")
+    """For a later version of a document, when the first that is not retired was saved."""
+
     session_date: date_aliased | None = None
     current: bool | None = None
     valid_to: AwareDatetime | None = Field(default=None, alias="validTo")
@@ -1051,6 +1082,9 @@ class ReadReply(Model):
 
     at: AwareDatetime | None = None
     saved_at: AwareDatetime | None = Field(default=None, alias="savedAt")
+    first_saved_at: AwareDatetime | None = Field(default=None, alias="firstSavedAt")
+    """For a later version of a document, when the first that is not retired was saved."""
+
     session_date: date_aliased | None = None
     current: bool | None = None
     valid_to: AwareDatetime | None = Field(default=None, alias="validTo")
@@ -1133,6 +1167,9 @@ class InspectReply(Model):
 
     at: AwareDatetime | None = None
     saved_at: AwareDatetime | None = Field(default=None, alias="savedAt")
+    first_saved_at: AwareDatetime | None = Field(default=None, alias="firstSavedAt")
+    """For a later version of a document, when the first that is not retired was saved."""
+
     session_date: date_aliased | None = None
     current: bool | None = None
     valid_to: AwareDatetime | None = Field(default=None, alias="validTo")

@@ -10,7 +10,7 @@
 CREATE FUNCTION save_distilled(write write, sent jsonb, turn_ids bigint[]) RETURNS bigint LANGUAGE plpgsql AS $$
 DECLARE
     saved CONSTANT jsonb := with_lasting(write, sent, remember_and_replace(write, sent || jsonb_build_object(
-        'metadata', (SELECT metadata_at(m.scope_id, m.series_id) FROM unnest(turn_ids) AS turn, memory_at(write.scope_id, turn) AS m LIMIT 1))));
+        'metadata', metadata_of_turn(write.scope_id, (SELECT max(turn) FROM unnest(turn_ids) AS turn)))));
     m CONSTANT memories := memory_with(write.scope_id, saved ->> 'id');
 BEGIN
     -- What was already on file does not come from these turns.

@@ -92,6 +92,12 @@ def pairs(agent, count):
         pair(agent.within(f"{agent.scope}-{number}"))
 
 
+def pairs_in_one_scope(agent):
+    pair(agent)
+    pair(agent, "The ferry costs 4 euros.", "The ferry now costs 5 euros.")
+    pair(agent, "Mira keeps her kayak in the shed.", "Mira now keeps her kayak in the garage.")
+
+
 def is_open(agent):
     return bool(agent.call("list_reviews")["items"])
 
@@ -129,7 +135,7 @@ def test_a_serving_process_rules_as_an_agent_of_its_own_and_can_be_undone(servic
     settings = {"chat_model": "arbiter", "chat_base_url": chat.url, "chat_api_key": "sk-private"}
     with service.deployment.serve(**settings) as judged:
         assert eventually(lambda: rulings(service, ada)) == [("replaces", JUDGE)]
-        status = judged.agent().call("memory_status")["judge"]
+        status = judged.agent(ada.scope).call("memory_status")["judge"]
         assert status.items() >= {"model": "arbiter", "callsToday": 2, "dailyCalls": 500, "pending": 0}.items()
         log = judged.output()
     assert "The judge waits" in log
@@ -256,7 +262,7 @@ def test_a_scope_with_a_backlog_takes_turns_with_the_others(chat, judge, ada):
     pair(ada, "Mira keeps her kayak in the shed.", "Mira keeps her kayak in the garage.")
     pair(quiet)
     judge(judge_daily_calls=2)
-    assert [request.data["older"]["text"] for request in chat.requests] == ["The ferry costs 4 euros.", OLD]
+    assert [request.data["older"]["text"] for request in chat.requests[:2]] == ["The ferry costs 4 euros.", OLD]
 
 
 def test_a_slow_model_holds_up_neither_embedding_nor_comparing(deployment, chat):
@@ -346,7 +352,7 @@ def test_an_outage_pauses_every_process_and_loses_no_pair(service, chat, judge, 
 
 
 def test_the_budget_holds_across_restarts_and_renews_daily(service, chat, judge, ada):
-    pairs(ada, 3)
+    pairs_in_one_scope(ada)
     judge(judge_daily_calls=2)
     judge(judge_daily_calls=2)
     assert len(chat.requests) == 2
@@ -355,13 +361,13 @@ def test_the_budget_holds_across_restarts_and_renews_daily(service, chat, judge,
     assert len(chat.requests) == 3
 
 
-@pytest.mark.parametrize(("budget", "calls"), [(500, 6), (4, 4)])
+@pytest.mark.parametrize(("budget", "calls"), [(500, 3), (2, 2)])
 def test_judges_at_once_ask_about_each_pair_once_within_the_budget(service, chat, judging, judge, ada, budget, calls):
-    pairs(ada, 6)
+    pairs_in_one_scope(ada)
     judging(lambda process: asyncio.gather(*(process.judge.step() for _ in range(16))), judge_daily_calls=budget)
     judge(judge_daily_calls=budget)
     assert len(chat.requests) == calls
-    assert len(ada.call("list_reviews", scope="*")["items"]) == 6 - calls
+    assert len(ada.call("list_reviews", scope="*")["items"]) == 3 - calls
 
 
 def test_a_call_holds_no_connection_and_its_pair_returns_if_the_process_stops(service, chat, judging, judge, ada):

@@ -1,6 +1,7 @@
 """What the distiller's model is told, and the answer that it must give."""
 
 import json
+from collections.abc import Mapping
 from datetime import date, datetime, timedelta
 from typing import Annotated, Literal
 from urllib.parse import unquote
@@ -100,7 +101,7 @@ def _shown_memory(number: int, known: Known) -> dict[str, object]:
     return _without_blanks({"n": number, "date": known.session_date.isoformat(), **words, "until": last_day})
 
 
-def _without_blanks(fields: dict[str, object]) -> dict[str, object]:
+def _without_blanks(fields: Mapping[str, object]) -> dict[str, object]:
     return {name: value for name, value in fields.items() if value}
 
 

@@ -69,7 +69,7 @@ def _result(item: Item, sources: list[Turn], named: list[Known], *, mask: bool) 
     since, expires_at = _start_of(item.since), _start_of(item.until, days_on=1)
     if expires_at and (expires_at <= latest.at or (since and since >= expires_at)):  # It tells of the past.
         words, since, expires_at = {"statement": words["statement"]}, None, None
-    said = {
+    said: dict[str, object] = {
         "at": latest.at,
         "session_date": latest.session_date,
         "expires_at": expires_at,
