@@ -31,6 +31,7 @@ _COMMANDS = {
     "retire": "Hide memories that should not have been saved.",
     "restore": "Bring back retired memories.",
     "erase": "Delete memories for good.",
+    "forget": "Find all that says a topic, show it, and erase it.",
     "mask": "Find secrets that are already stored, and mask them.",
     "review": "List the similar pairs and conflicts that await a decision, or make one.",
     "log": "Show who was shown which memories, newest first.",

@@ -5,6 +5,7 @@ from typing import Any
 from pgrecall.operations.configure_scope import configure_scope
 from pgrecall.operations.contract.operation import Operation
 from pgrecall.operations.erase_memory import erase_memory, erase_scope
+from pgrecall.operations.forget_topic import forget_topic
 from pgrecall.operations.get_context import get_context
 from pgrecall.operations.get_overview import get_overview
 from pgrecall.operations.import_records import import_records, prune_imported
@@ -58,6 +59,7 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
     restore_memory,
     erase_memory,
     erase_scope,
+    forget_topic,
 )
 
 # What `pgrecall import` calls. They are served over HTTP, and not offered to agents as tools.

@@ -1,0 +1,81 @@
+-- Finds all that says a topic, for forget_topic. A search ranks a few current candidates. This reads every memory and
+-- vector of one scope, whatever its state, and cuts nothing.
+
+-- Everything of a memory that a person could have written. A turn's title, path and metadata are its conversation's.
+CREATE FUNCTION whole_text(d memory_details) RETURNS text LANGUAGE sql STABLE
+RETURN concat_ws(E'\n', d.subject, d.predicate, d.object, substr(speaker_term(d.speaker), 2), d.text, d.ref, d.via,
+                 array_to_string(d.paths, ' '),
+                 CASE WHEN d.kind IN ('document', 'conversation') THEN concat_ws(E'\n', d.title, d.note_path) END,
+                 -- JSON's own text would join an escape to the word after it.
+                 CASE WHEN d.kind <> 'turn' THEN regexp_replace(d.metadata::text, '\\(?:u00..|.)', ' ', 'g') END);
+
+-- `word` is the rarest of the topic's that it holds. `passage` is its nearest, if that is why it matches.
+CREATE TYPE topic_match AS (id bigint, why text, word text, passage text);
+
+CREATE FUNCTION topic_matches(in_scope integer, topic text, query_vector halfvec, options options) RETURNS topic_match[]
+LANGUAGE plpgsql STABLE AS $$
+#variable_conflict use_column
+DECLARE
+    languages CONSTANT text[] := (SELECT language || earlier_languages FROM scopes WHERE id = in_scope);
+    phrase CONSTANT text := nullif(spaced(topic), ' ');
+    model models := (SELECT models FROM models WHERE id = options.model_id AND query_vector IS NOT NULL);
+BEGIN
+    IF options.in_other_language THEN
+        model := calibrated_for_language(model, query_vector, unfiltered(in_scope, NULL));
+    END IF;
+    RETURN ARRAY(
+        WITH asked AS MATERIALIZED (
+            SELECT DISTINCT ON (word) word, ARRAY(SELECT term FROM unnest(stems)) AS terms,
+                   idf_of(passage_count, least(passage_count, (SELECT sum(document_frequency) FROM unnest(stems)))) AS idf
+            FROM content_words(topic, ARRAY[in_scope]), scopes WHERE id = in_scope
+        ), stored AS MATERIALIZED (
+            SELECT m.id, words, plain(words) AS plain_words
+            FROM memories AS m, LATERAL (SELECT whole_text(d) AS words FROM details_at(in_scope, m.id) AS d OFFSET 0) AS whole
+            WHERE m.scope_id = in_scope AND m.erased_at IS NULL
+        ), likely AS MATERIALIZED (
+            -- Stemming is slow, so it is only for texts that have a stem's letters, or the stem itself in the index.
+            SELECT id, plain_words, ARRAY(SELECT terms(words, false, language) COLLATE "C" FROM unnest(languages) AS language) AS held
+            FROM stored WHERE id IN (
+                SELECT id FROM stored, asked, unnest(word || terms) AS term
+                WHERE strpos(plain_words, left(term, greatest(3, length(term) - 1))) > 0
+                UNION
+                SELECT p.memory_id FROM passages AS p, original_of(p) AS original
+                WHERE p.scope_id = in_scope AND original.terms && ARRAY(SELECT unnest(terms) FROM asked))
+        ), by_words AS MATERIALIZED (
+            SELECT id, count(*) = (SELECT count(*) FROM asked) AS has_all, sum(idf) / (SELECT sum(idf) FROM asked) AS share,
+                   (array_agg(word ORDER BY idf DESC, word))[1] AS word
+            -- A long word counts inside another too, as in prediabetes.
+            FROM likely, asked WHERE held && terms OR length(word) >= 6 AND strpos(plain_words, word) > 0 GROUP BY id
+        ), by_meaning AS MATERIALIZED (
+            -- Nearness is on the verdict's scale: 0 for the model's unrelated texts, and 1 for its related ones.
+            SELECT DISTINCT ON (p.memory_id) p.memory_id AS id, e.group_id, e.position,
+                   (-distance(e.embedding, query_vector) - model.unrelated_similarity) / (model.related_similarity - model.unrelated_similarity)
+                       * least((SELECT length FROM original_of(p)) + 1, w.full_cosine_length) / w.full_cosine_length AS nearness
+            FROM weights AS w, passages AS p, LATERAL (
+                SELECT * FROM embeddings WHERE (scope_id, group_id, position, model_id) = (
+                    in_scope, coalesce(p.original_group, p.group_id), coalesce(p.original_position, p.position), model.id) LIMIT 1) AS e
+            WHERE p.scope_id = in_scope AND model.id IS NOT NULL ORDER BY p.memory_id, nearness DESC
+        )
+        SELECT CASE WHEN has_words THEN (id, 'words', coalesce(word, btrim(phrase)), NULL)::topic_match
+                    ELSE (id, 'meaning', word, text_at(in_scope, group_id, position))::topic_match END
+        FROM weights AS w, stored LEFT JOIN by_words USING (id) LEFT JOIN by_meaning USING (id),
+             LATERAL (SELECT has_all OR strpos(spaced(words), phrase) > 0) AS found (has_words)
+        WHERE has_words OR nearness + w.topic_share_weight * coalesce(share, 0) >= w.topic_bar);
+END $$;
+
+-- A few lines of a text, around a word or else from its beginning.
+CREATE FUNCTION excerpt_at(words text, word text) RETURNS text LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    -- Folding changes a text's length, so a place is counted in pieces, which are mostly words.
+    pieces CONSTANT text[] := ARRAY(SELECT piece[1] FROM regexp_matches(regexp_replace(words, '\s+', ' ', 'g'), '[^ ]{1,16} ?', 'g') AS piece);
+    stem CONSTANT text := left(word, greatest(3, length(word) - 3));
+    place CONSTANT integer := (
+        SELECT number FROM (SELECT number, plain(piece || lead(piece, 1, '') OVER (ORDER BY number)) AS pair
+                            FROM unnest(pieces) WITH ORDINALITY AS each (piece, number)) AS pairs
+        WHERE strpos(pair, stem) > 0
+        ORDER BY strpos(spaced(pair), spaced(word)) = 0, strpos(pair, word) = 0, strpos(spaced(pair), ' ' || stem) = 0, number LIMIT 1);
+    first CONSTANT integer := greatest(1, least(coalesce(place, 1) - 12, cardinality(pieces) - 35));
+BEGIN
+    RETURN concat(CASE WHEN first > 1 THEN '…' END, rtrim(array_to_string(pieces[first:first + 35], '')),
+                  CASE WHEN first + 35 < cardinality(pieces) THEN '…' END);
+END $$;
