@@ -7,6 +7,18 @@ from tests.support.roles import managed_database
 from tests.support.story import as_if_distilled, story_agents, tell_story
 
 
+def with_a_pair(deployment, ids):
+    """This service has no classifier, and nothing in the story is alike enough to be paired without one."""
+    deployment.sql(
+        "INSERT INTO memory_private.similar_pairs (scope_id, newer_id, older_id, likeness, relation, confidence)"
+        " SELECT newer.scope_id, newer.id, older.id, 0.5, 'replaces', 0.25"
+        " FROM memory_private.memories AS newer, memory_private.memories AS older"
+        " WHERE newer.public_id = %(puppy)s AND older.public_id = %(friday)s",
+        ids,
+    )
+    return ids
+
+
 @pytest.fixture(scope="package")
 def managed(cluster_url):
     with managed_database(cluster_url) as managed:
@@ -28,13 +40,13 @@ def writers(api):
 
 @pytest.fixture(scope="package")
 def story(managed, writers):
-    return as_if_distilled(managed.owner, tell_story(*writers))
+    return with_a_pair(managed.owner, as_if_distilled(managed.owner, tell_story(*writers)))
 
 
 @pytest.fixture(scope="package")
 def secret(managed, api):
     spies = story_agents(api, "project:acme-corp", prefix="spy-")
-    return as_if_distilled(managed.owner, tell_story(*spies, word="walrus"))
+    return with_a_pair(managed.owner, as_if_distilled(managed.owner, tell_story(*spies, word="walrus")))
 
 
 @pytest.fixture(scope="package")

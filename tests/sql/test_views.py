@@ -4,6 +4,8 @@ from datetime import UTC, date, datetime
 
 import pytest
 
+from tests.support.deployment import eventually
+
 
 def at(month, day):
     return datetime(2026, month, day, tzinfo=UTC)
@@ -87,6 +89,24 @@ def test_index_health_agrees_with_memory_status(analyst, writers):
     assert analyst.sql("SELECT model, dimensions, passages, embedded, pending FROM memory.index_health") == [
         (status["model"], 384, passages, passages, 0)
     ]
+
+
+def test_a_scopes_size_agrees_with_memory_status(analyst, writers):
+    counts = writers[0].call("memory_status")["counts"]
+    assert analyst.sql(f"SELECT {', '.join(counts)} FROM memory.scopes") == [tuple(counts.values())]
+    assert len(counts) == 6 and all(counts.values())
+
+
+def test_open_pairs_are_those_of_list_reviews_until_a_ruling(managed, api, scope):
+    cy = api.agent(scope)
+    older, newer = (cy.entry(f"The standup is in the blue room at {hour} every day.")["id"] for hour in (9, 10))
+    (pair,) = eventually(lambda: cy.call("list_reviews")["items"])
+    sides = [pair[side][part] for side in ("newer", "older") for part in ("id", "text")]
+    with managed.analyst(cy.name) as analyst:
+        confidence = pytest.approx(pair["confidence"], abs=0.01)
+        assert analyst.sql("TABLE memory.open_pairs") == [(scope, *sides, pair["relation"], confidence)]
+        cy.call("relate_memories", id=newer, other=older, relation="coexists")
+        assert analyst.sql("TABLE memory.open_pairs") == []
 
 
 def test_a_retired_conversation_takes_its_turns_and_their_corrections_links_with_it(managed, api, scope):
