@@ -5,6 +5,7 @@ import json
 from collections import Counter
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from benchmarks.deployment import Client, Deployment
 from benchmarks.tables import print_table
@@ -21,15 +22,16 @@ def main() -> None:
         rows = []
         for name, topics in _TOPICS.items():
             user = json.loads((folder / f"{name}.json").read_bytes())
+            user["scope"] = f"user:{uuid4().hex}"  # Erased turns could not be saved there again.
             turns = _save(client, user)
             deployment.embed_pending()
             rows.append({"user": name, **_measure(client, user["scope"], turns, topics)})
+            client.call("erase_scope", scope=user["scope"])
     print_table("Forgetting a topic", rows)
 
 
 def _save(client: Client, user: dict[str, Any]) -> list[str]:
     """Returns the turns' ids."""
-    client.call("erase_scope", scope=user["scope"])
     ids = []
     for session in user["sessions"]:
         turns = [turn | {"at": session["at"]} for turn in session["turns"]]

@@ -14,6 +14,11 @@ BEGIN
             -- A label outlasts the ruling that made it.
             WHERE CASE WHEN same.id NOT IN (SELECT id FROM unnest(matches)) THEN EXISTS (
                 SELECT FROM repeats_of(in_scope, same.id, 'infinity') WHERE id IN (SELECT id FROM unnest(matches))) END
+            UNION ALL
+            -- "Forget my illness" and the memory that the distiller took it to mean go together.
+            SELECT side, 'request', NULL, NULL, 2 FROM link_periods, unnest(ARRAY[newer_id, older_id]) AS side
+            WHERE (scope_id, relation) = (in_scope, 'forgets') AND undone_at IS NULL
+              AND ARRAY[newer_id, older_id] && ARRAY(SELECT id FROM unnest(matches))
         ), said AS MATERIALIZED (
             TABLE saying
             UNION ALL
@@ -29,7 +34,7 @@ BEGIN
               -- A conversation also stands for its turns that have outlived keep_turns_days.
               SELECT memory_id, 'distilled', NULL, NULL, 5 FROM distilled_from
               WHERE scope_id = in_scope AND turn_id = ANY (ARRAY(SELECT id FROM said))) AS reasons
-        WHERE (SELECT erased_at IS NULL FROM memory_at(in_scope, reasons.id)) ORDER BY id, rank);
+        WHERE (SELECT erased_at IS NULL FROM memory_at(in_scope, reasons.id)) ORDER BY id, rank, why);
 END $$;
 
 -- A conversation's title and path go with its last turn.
@@ -96,7 +101,7 @@ BEGIN
     matches := topic_matches(in_scope, topic, query_vector, read_options(given));
     listed := with_emptied(in_scope, with_consequences(in_scope, matches));
     PERFORM require_same_list(token, in_scope, listed);
-    kept := ARRAY(SELECT (memory_with(in_scope, id)).id FROM unnest(keep) AS id);
+    kept := ARRAY(SELECT (memory_with(in_scope, CASE WHEN id ~ '^[0-9a-f]{8,19}$' THEN whole_id(as_agent, id) ELSE id END)).id FROM unnest(keep) AS id);
     PERFORM refuse(400, format('keep[%s]: it is not in the list, so nothing was erased.', place - 1), jsonb_build_object('item', place - 1))
     FROM unnest(kept) WITH ORDINALITY AS named (id, place) WHERE id IS NULL OR id NOT IN (SELECT id FROM unnest(listed));
 

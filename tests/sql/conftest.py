@@ -7,8 +7,8 @@ from tests.support.roles import managed_database
 from tests.support.story import as_if_distilled, story_agents, tell_story
 
 
-def with_a_pair(deployment, ids):
-    """This service has no classifier, and nothing in the story is alike enough to be paired without one."""
+def as_if_models_ran(deployment, ids):
+    """Gives the story an open pair and a call to a chat model. This service has no model that would."""
     deployment.sql(
         "INSERT INTO memory_private.similar_pairs (scope_id, newer_id, older_id, likeness, relation, confidence)"
         " SELECT newer.scope_id, newer.id, older.id, 0.5, 'replaces', 0.25"
@@ -16,7 +16,12 @@ def with_a_pair(deployment, ids):
         " WHERE newer.public_id = %(puppy)s AND older.public_id = %(friday)s",
         ids,
     )
-    return ids
+    deployment.sql(
+        "INSERT INTO memory_private.model_calls SELECT scope_id, '2026-03-14', 'pgrecall-distiller', 1, 900, 40"
+        " FROM memory_private.memories WHERE public_id = %(puppy)s",
+        ids,
+    )
+    return as_if_distilled(deployment, ids)
 
 
 @pytest.fixture(scope="package")
@@ -40,13 +45,13 @@ def writers(api):
 
 @pytest.fixture(scope="package")
 def story(managed, writers):
-    return with_a_pair(managed.owner, as_if_distilled(managed.owner, tell_story(*writers)))
+    return as_if_models_ran(managed.owner, tell_story(*writers))
 
 
 @pytest.fixture(scope="package")
 def secret(managed, api):
     spies = story_agents(api, "project:acme-corp", prefix="spy-")
-    return with_a_pair(managed.owner, as_if_distilled(managed.owner, tell_story(*spies, word="walrus")))
+    return as_if_models_ran(managed.owner, tell_story(*spies, word="walrus"))
 
 
 @pytest.fixture(scope="package")

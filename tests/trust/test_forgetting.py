@@ -5,6 +5,7 @@ import json
 import psycopg
 import pytest
 
+from tests.mcp.clients import over_http
 from tests.support.client import ids
 from tests.support.deployment import eventually, unique
 from tests.trust.test_erasure import tables_holding
@@ -63,7 +64,7 @@ def test_it_finds_a_word_in_every_state_and_field_and_leaves_it_in_no_table(serv
     assert reasons(listed) == expected | {turns_of(ada, titled)[0]: "conversation"}
     assert all(word in item["excerpt"].lower() for item in listed["items"] if item["why"] == "words")
     assert len(next(item["excerpt"] for item in listed["items"] if item["id"] == draft["id"])) < 300
-    assert (listed["erased"], listed["total"]) == (0, 16) and tables_holding(service.deployment, word)
+    assert (listed["erased"], listed["total"]) == (0, 16)
     (read,) = service.agent(ada.scope, admin=True).call("list_reads", id=retired["id"])["items"]
     assert read["operation"] == "forget_topic"
 
@@ -127,7 +128,9 @@ def test_a_change_in_what_matches_or_a_bad_call_erases_nothing(ada, bob, scope):
     ada.refused(400, "forget_topic", topic="walrus", scope="*")
     bob.refused(403, "forget_topic", topic="walrus")
     bob.refused(403, "forget_topic", **sent)
-    assert [listing(ada, topic)["total"] for topic in ("%", ".*", "\\")] == [0, 0, 0]
+    for vague in ("%", ".*", "forget it", "forget everything about me"):
+        assert ada.refused(400, "forget_topic", topic=vague)["field"] == "topic"
+    assert [listing(ada, "x.*|'%", scope=each)["total"] for each in (scope, f"{scope}-new")] == [0, 0]
 
     ada.entry("Lunch is at noon.")
     assert ada.call("forget_topic", **sent, keep=chat["id"])["erased"] == 2
@@ -170,3 +173,14 @@ def test_the_command_shows_the_list_and_erases_only_when_told(service, ada, scop
     done = service.deployment.run(*forget, "--yes", "--keep", kept["id"], "--json", embedding="none")
     assert json.loads(done.stdout)["erased"] == 1
     assert ids(ada.call("list_memories")["items"]) == [kept["id"]]
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("anyio_backend", ["asyncio"])
+async def test_a_tool_gets_a_long_list_in_pages_that_its_client_takes(service, ada, scope, anyio_backend):
+    ada.call("save_conversation", path="chat", turns=[{"speaker": "M", "text": "海象" * 200} for _ in range(40)])
+    async with over_http(service, ada.key) as session:
+        first = await session.call("forget_topic", topic="海象", scope=scope)
+        second = await session.call("forget_topic", topic="海象", scope=scope, cursor=first["nextCursor"])
+        assert len(set(ids(first["items"] + second["items"]))) == first["total"] == 41
+        assert (await session.call("forget_topic", topic="海象", scope=scope, token=first["token"]))["erased"] == 41

@@ -13,6 +13,7 @@ _REASONS = {
     "words": "has its words",
     "meaning": "is close in meaning",
     "repeat": "repeats a match",
+    "request": "a request to forget ties it to a match",
     "source": "a match was distilled from it",
     "conversation": "its conversation matches",
     "distilled": "was distilled from a listed turn",
@@ -51,7 +52,7 @@ def command(topic: tuple[str, ...], scope: str, keep: tuple[str, ...], yes: bool
 
 
 def _show(listed: TopicReply, keep: tuple[str, ...], *, err: bool) -> None:
-    for item in listed.items or ():
+    for item in listed.items:
         reason = "stays" if item.id.startswith(keep) else _REASONS[item.why]
         about = (item.id, item.kind, item.session_date or item.at.date(), f"by {item.source}", item.speaker, reason)
         say(" · ".join(" ".join(str(part).split()) for part in about if part), err=err, fg="cyan")

@@ -71,9 +71,10 @@ class TopicItem(Part):
     speaker: str | None = None
     note_path: str | None = None
     excerpt: Excerpt
-    why: Literal["words", "meaning", "repeat", "source", "conversation", "distilled", "emptied"]
-    """It matches by `words` or `meaning`, is a `repeat` or a `source` turn of a match, is in a `conversation` that
-    matches, was `distilled` from a listed turn, or is a conversation that would be `emptied`."""
+    why: Literal["words", "meaning", "repeat", "request", "source", "conversation", "distilled", "emptied"]
+    """It matches by `words` or `meaning`, is a `repeat` or a `source` turn of a match, is tied to one by a person's
+    `request` to forget, is in a `conversation` that matches, was `distilled` from a listed turn, or is a conversation
+    that would be `emptied`."""
 
 
 class TopicReply(Erased):
@@ -82,7 +83,8 @@ class TopicReply(Erased):
     """0 for a list."""
     total: int | None = None
     """For a list, the sum of the counts, which cover all its pages."""
-    items: list[TopicItem] | None = None
+    items: list[TopicItem]
+    """Empty once they are erased."""
     next_cursor: str | None = None
     """Present while there is more."""
     token: str | None = None
@@ -91,7 +93,7 @@ class TopicReply(Erased):
     """Why the list may lack something."""
 
     def shown(self) -> Iterator[str | None]:
-        yield from (item.id for item in self.items or ())
+        yield from (item.id for item in self.items)
 
 
 @operation("erase", topic="the ticket scanner", scope="project:demo")
@@ -111,7 +113,7 @@ async def forget_topic(caller: Caller, arguments: ForgetArguments) -> TopicReply
         outcome = await caller.database.value(
             _FORGET, **asked, token=arguments.token, keep=arguments.keep or [], request_id=arguments.request_id
         )
-        return TopicReply(**outcome, scope=arguments.scope)
+        return TopicReply(**outcome, scope=arguments.scope, items=[])
 
     start, _, token = (arguments.cursor or "0").partition(".")
     listed = await caller.service.database.value(
