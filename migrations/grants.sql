@@ -2,7 +2,9 @@
 -- name keeps what default privileges gave it.
 DO $$
 DECLARE
-    held_before CONSTANT jsonb := current_setting('pgrecall.grants');
+    saved CONSTANT jsonb := current_setting('pgrecall.grants');
+    -- An analyst who was added before 0.3.0 needs visible_pairs too.
+    held_before CONSTANT jsonb := jsonb_strip_nulls(jsonb_build_object('ROUTINE visible_pairs', saved -> 'ROUTINE visible_scopes')) || saved;
     statement text;
 BEGIN
     FOR statement IN

@@ -17,7 +17,7 @@ DECLARE
         expire_turns, claim_pair, finish_pair, pin_memory, log_reads, set_retired, settle_conflict, change_many, undo_review,
         get_overview, list_memories, count_memories, list_reviews, memory_status, text_samples, read_memory, inspect_memory,
         page_of_texts, texts_sent_before, mask_memory,
-        whole_id, closest_subjects, whats_new}';
+        whole_id, closest_subjects, list_topic, forget_topic, whats_new}';
     -- These also keep one plan for each statement. Planning afresh more than doubled a write's time, and took longer than
     -- running a search. Their lookups are mostly by distinct keys, which Memoize cannot help.
     frequent CONSTANT regproc[] := '{

@@ -69,7 +69,7 @@ BEGIN
     DELETE FROM analysts WHERE role_name = wanted;
 END $$;
 
--- An analyst gets no use of memory_private. A view calls its functions with the reader's rights, hence those four.
+-- An analyst gets no use of memory_private. A view calls its functions with the reader's rights, hence those five.
 CREATE FUNCTION set_analyst_grants(role regrole, granted boolean) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     EXECUTE format(
@@ -77,7 +77,7 @@ BEGIN
         %1$s USAGE ON SCHEMA memory %2$s;
         %1$s SELECT ON ALL TABLES IN SCHEMA memory %2$s;
         %1$s EXECUTE ON ALL FUNCTIONS IN SCHEMA memory %2$s;
-        %1$s EXECUTE ON FUNCTION visible_scopes, if_same, daily_path, given_up %2$s;
+        %1$s EXECUTE ON FUNCTION visible_scopes, visible_pairs, if_same, daily_path, given_up %2$s;
         ALTER DEFAULT PRIVILEGES FOR ROLE %3$s IN SCHEMA memory %1$s SELECT ON TABLES %2$s;
         ALTER DEFAULT PRIVILEGES FOR ROLE %3$s IN SCHEMA memory %1$s EXECUTE ON FUNCTIONS %2$s;
         $sql$,

@@ -90,6 +90,10 @@ CREATE VIEW weights AS SELECT
     0.7::real AS unasked_outdated_confidence,  -- From here only the successor is given. Below it, wrong guesses would hide answers.
     3 AS unasked_matches,  -- Counted before those already shown are left out, so a repeated prompt brings no weaker ones.
 
+    ---------------------------------------------------------- Forgetting a topic, in topic.sql
+    0.8::float8 AS topic_bar,  -- A memory that lacks some of the topic's words must be this near,
+    0.5::float8 AS topic_share_weight,  -- less this much of the share that it has.
+
     ------------------------------------------------------------------------------------ Presenting
     0.33::float8 AS weak_note_share,  -- A match below this share of the best score is left out.
     0.2::float8 AS weak_turn_share,  -- An answer in chat is more often spread over turns that match poorly.

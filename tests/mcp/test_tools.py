@@ -21,7 +21,7 @@ WRITING = {
     "pin_memory",
     "configure_scope",
 }
-ERASING = {"erase_memory", "erase_scope"}
+ERASING = {"erase_memory", "erase_scope", "forget_topic"}
 EVERYTHING = {operation.name for operation in OPERATIONS}
 READING = EVERYTHING - WRITING - ERASING
 

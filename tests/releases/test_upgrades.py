@@ -140,6 +140,7 @@ def test_users_objects_grants_and_revocations_survive_an_upgrade(cluster_url, re
         before, grants, names = answers(), set(old.sql(GRANTS)), set(old.sql(NAMES))
         schema.migrate(old.url)
         assert answers() == before and all(before)
+        assert as_role(old, dana).sql("TABLE memory.open_pairs") == old.sql("TABLE memory.open_pairs")
         old.sql("REFRESH MATERIALIZED VIEW own.sessions")
         assert old.sql("SELECT (line).id FROM own.kept_hits") == old.sql("SELECT id FROM own.bound('ferry')")
         names &= set(old.sql(NAMES))
