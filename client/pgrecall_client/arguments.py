@@ -211,6 +211,29 @@ class FilesArguments(TypedDict):
     """Bounds the whole reply."""
 
 
+class ForgetArguments(TypedDict):
+    topic: str
+    """A few words for one subject, such as "my diabetes"."""
+
+    scope: NotRequired[str]
+    """global, project:<slug> or user:<id>."""
+
+    token: NotRequired[str | None]
+    """The list's. With it, the list is erased."""
+
+    keep: NotRequired[Sequence[str] | None]
+    """With `token`: ids in the list that are to stay."""
+
+    limit: NotRequired[int]
+    """The most items in a page of the list."""
+
+    cursor: NotRequired[str | None]
+    """The last reply's nextCursor."""
+
+    request_id: NotRequired[str | None]
+    """Makes a retry safe: sending it again changes nothing and gets the first outcome."""
+
+
 class GrantArguments(TypedDict):
     name: str
     read: NotRequired[Sequence[str] | None]

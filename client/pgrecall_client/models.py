@@ -606,6 +606,48 @@ class TextRebuild(Model):
     """How many are not yet done. They can be searched meanwhile."""
 
 
+class TopicItem(Model):
+    id: str
+    kind: str
+    at: AwareDatetime
+    session_date: date_aliased | None = None
+    source: str
+    """The agent that saved it."""
+
+    speaker: str | None = None
+    note_path: str | None = Field(default=None, alias="notePath")
+    excerpt: str
+    why: Literal["words", "meaning", "repeat", "request", "source", "conversation", "distilled", "emptied"] | str
+    """
+    It matches by `words` or `meaning`, is a `repeat` or a `source` turn of a match, is tied to one by a person's
+    `request` to forget, is in a `conversation` that matches, was `distilled` from a listed turn, or is a conversation
+    that would be `emptied`.
+    """
+
+
+class TopicReply(Model):
+    ok: bool = True
+    erased: int
+    """0 for a list."""
+
+    counts: KindCounts
+    scope: str
+    total: int | None = None
+    """For a list, the sum of the counts, which cover all its pages."""
+
+    items: list[TopicItem]
+    """Empty once they are erased."""
+
+    next_cursor: str | None = Field(default=None, alias="nextCursor")
+    """Present while there is more."""
+
+    token: str | None = None
+    """Stands for the whole list. Absent if that is empty."""
+
+    message: str | None = None
+    """Why the list may lack something."""
+
+
 class UnaskedReply(Model):
     ok: bool = True
     text: str
