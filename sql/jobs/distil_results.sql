@@ -1,7 +1,7 @@
 -- Saves what the distiller's model answered. The model only names what an item bears on. These rules decide what follows:
 --
 --   it replaces what the distiller saved earlier, and a fact's value. Another writer's value becomes a conflict
---   against a pin, that is a proposal
+--   against a pin, that is a proposal, whatever its dates
 --   against another writer's other memories, it is a likely pair, for that writer or a person to rule on
 --   something temporary replaces nothing that is permanent, which would be lost when it expires
 --
@@ -19,37 +19,67 @@ BEGIN
     RETURN CASE WHEN NOT saved ? 'proposed' THEN m.id END;
 END $$;
 
+-- An entry that gives notice of a change is saved in one write with that change. If the notice is outdated, the change is off,
+-- and is retired. Returns the ids of those notices.
+CREATE FUNCTION call_off(write write, outdated memories[]) RETURNS text[] LANGUAGE plpgsql AS $$
+DECLARE
+    coming record;
+    notices text[] := '{}';
+BEGIN
+    FOR coming IN
+        SELECT DISTINCT notice.public_id AS notice_id, change.public_id AS change_id FROM unnest(outdated) AS notice
+        JOIN distilled_from AS source ON (source.scope_id, source.memory_id) = (notice.scope_id, notice.id)
+        JOIN distilled_from AS sibling ON (sibling.scope_id, sibling.turn_id) = (source.scope_id, source.turn_id),
+             memory_at(sibling.scope_id, sibling.memory_id) AS change
+        WHERE (change.saved_at, change.at) = (notice.saved_at, notice.expires_at)
+          AND pinned_against(write.scope_id, write.writer_id, ARRAY[notice.id, change.id]) = '{}'
+    LOOP
+        PERFORM set_retired((SELECT name FROM agents WHERE id = write.writer_id), coming.change_id, false, true, NULL);
+        notices := notices || coming.notice_id;
+    END LOOP;
+    RETURN notices;
+END $$;
+
 CREATE FUNCTION save_result(write write, result jsonb) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     turn_ids CONSTANT bigint[] := ARRAY(SELECT jsonb_array_elements(result -> 'turns')::bigint);
+    named CONSTANT bigint[] := ARRAY(SELECT jsonb_array_elements(result -> 'known')::bigint);
     said_at CONSTANT timestamptz := result #>> '{entry,at}';
-    is_temporary CONSTANT boolean := result #>> '{entry,expires_at}' IS NOT NULL;
+    expiry CONSTANT timestamptz := result #>> '{entry,expires_at}';
     series bigint := fact_series(write.scope_id, result #>> '{fact,subject}', result #>> '{fact,predicate}');
     before CONSTANT memories := (SELECT m FROM value_at(write.scope_id, series, said_at) AS m WHERE holds(m.scope_id, m.id, said_at));
     is_same_value CONSTANT boolean := EXISTS (
         SELECT FROM facts WHERE (scope_id, id) = (write.scope_id, before.id) AND respelled(object) = respelled(result #>> '{fact,object}'));
+    is_repeat CONSTANT boolean := is_same_value AND before.expires_at IS NOT DISTINCT FROM expiry;
+    meets_pin CONSTANT boolean := pinned_against(write.scope_id, write.writer_id, array_remove(named || series, NULL)) <> '{}';
     -- An old chat that is read late outdates nothing that was said after it.
-    outdated CONSTANT memories[] := ARRAY(
-        SELECT m FROM jsonb_array_elements(result -> 'known') AS named, memory_at(write.scope_id, named::bigint) AS m
-        WHERE holds(m.scope_id, m.id, write.now) AND m.at <= said_at AND (m.expires_at IS NOT NULL OR NOT is_temporary));
+    outdated memories[] := ARRAY(
+        SELECT m FROM unnest(named) AS wanted, memory_at(write.scope_id, wanted) AS m
+        WHERE holds(m.scope_id, m.id, write.now) AND NOT (is_repeat AND m.id = before.id)
+          AND (is_pinned(m.scope_id, m.id, NULL) OR m.at <= said_at AND (m.expires_at IS NOT NULL OR expiry IS NULL)));
     sent jsonb := coalesce(result -> 'fact', result -> 'entry');
     begins timestamptz := result ->> 'since';
+    notices text[];
     replaces text[];
     saved bigint;
 BEGIN
-    IF is_same_value AND before.expires_at IS NOT DISTINCT FROM (sent ->> 'expires_at')::timestamptz THEN
+    IF is_repeat AND cardinality(outdated) = 0 THEN
         RETURN;
-    ELSIF is_temporary AND before.id IS NOT NULL AND before.expires_at IS NULL AND NOT is_same_value THEN
+    ELSIF is_repeat OR expiry IS NOT NULL AND before.id IS NOT NULL AND before.expires_at IS NULL AND NOT (is_same_value OR meets_pin) THEN
         sent := result -> 'entry';
         series := NULL;
     END IF;
+    notices := call_off(write, outdated);
     replaces := ARRAY(SELECT public_id FROM unnest(outdated)
                       WHERE writer_id = write.writer_id OR series_id = series OR is_pinned(scope_id, id, NULL));
 
     IF begins > greatest(said_at, write.now) AND (sent ? 'subject' OR replaces <> '{}') THEN
         -- No read shows it until it begins, so an entry tells of it meanwhile.
-        PERFORM save_distilled(write, result -> 'entry' || jsonb_build_object('expires_at', begins), turn_ids);
+        PERFORM save_distilled(write, result -> 'entry' || jsonb_build_object('expires_at', begins, 'replaces', notices), turn_ids)
+        WHERE NOT meets_pin;
         sent := sent || jsonb_build_object('at', begins);
+        replaces := ARRAY(SELECT unnest(replaces) EXCEPT SELECT unnest(notices));
+        outdated := ARRAY(SELECT m FROM unnest(outdated) AS m WHERE public_id <> ALL (notices));
     ELSIF begins <= write.now AND sent ? 'subject' THEN
         -- Dated before the value that it replaces, it would be history from the start.
         sent := sent || jsonb_build_object('at', greatest(begins, before.at, (SELECT max(at) FROM unnest(outdated))));

@@ -61,6 +61,19 @@ BEGIN
     ORDER BY same.id;
 END $$;
 
+-- Words that were stored unmasked and then erased would come back masked, under other marks. So those are added.
+-- Each of `writes` is a statement or a turn, `as_sent` and `masked`.
+CREATE FUNCTION mark_as_masked(as_agent text, scope text, path text, writes jsonb) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM require(caller(as_agent), 'write', scope);
+    PERFORM add_marks(ARRAY[marks[2]], until)
+    FROM jsonb_array_elements(writes) AS one, LATERAL (
+        SELECT array_agg(coalesce(statement_mark(scope, said), turn_mark(
+                   scope, path, said ->> 'speaker', without_spaces(said ->> 'text'), said ->> 'ref', (said ->> 'at')::timestamptz)) ORDER BY place)
+        FROM unnest(ARRAY[one -> 'as_sent', one -> 'masked']) WITH ORDINALITY AS forms (said, place)) AS its (marks), erasures
+    WHERE mark = marks[1];
+END $$;
+
 -- Guesses about the old words go, and the memories that they paired are compared again.
 CREATE FUNCTION compare_afresh(in_scope integer, memory bigint) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE

@@ -117,6 +117,33 @@ def test_a_change_that_is_yet_to_come_is_told_of_meanwhile(user, hear):
     assert current(user, as_of=days_on(31)) == ["York"]
 
 
+@pytest.mark.parametrize(("since", "then"), [(None, ["Leeds", "The move has changed."]), (60, ["York"])])
+def test_a_change_that_is_called_off_or_put_off_does_not_come_on_its_day(user, hear, since, then):
+    now = datetime.now(UTC).isoformat()
+    hear(MARCH, item(1, fact=fact("lives_in", "Leeds")))
+    hear(now, item(1, action="replace", known=[1], fact=fact("lives_in", "York"), since=days_on(30)))
+    later = {"fact": fact("lives_in", "York"), "since": days_on(since)} if since else {"until": "unknown"}
+    hear(now, item(1, action="replace", known=[2], statement="The move has changed.", **later), path="later")
+    assert current(user, as_of=days_on(1)) == current(user, as_of=days_on(31)) == ["Leeds", "The move has changed."]
+    assert current(user, as_of=days_on(61)) == then
+
+
+def test_a_value_that_is_confirmed_still_replaces_what_else_it_outdates(user, hear):
+    hear(MARCH, item(1, fact=fact("lives_in", "Leeds")), item(1, statement="Stays in a hotel."))
+    hear(APRIL, item(1, action="replace", known=[1, 2], statement="Is home again.", fact=fact("lives_in", "Leeds")))
+    assert current(user) == ["Is home again.", "Leeds"]
+
+
+@pytest.mark.parametrize("dated", ["since", "until"])
+def test_a_date_does_not_get_a_claim_past_a_pin(user, hear, dated):
+    user.fact("Priya", "plan", "free", pinned=True, at=MARCH)
+    user.entry("Never give refunds.", pinned=True, at=MAY)
+    claims = [{"known": [1], "fact": fact("plan", "pro")}, {"known": [2], "statement": "Give refunds."}]
+    hear(APRIL, *(item(1, action="replace", **claim, **{dated: days_on(30)}) for claim in claims))
+    assert current(user) == current(user, as_of=days_on(31)) == ["Never give refunds.", "free"]
+    assert [review["proposed"] for review in user.call("list_reviews")["items"]] == [True, True]
+
+
 def test_a_pin_gets_a_proposal_and_another_writers_word_a_conflict_or_a_pair(user, hear):
     user.fact("Priya", "refund", "none", pinned=True, at=MARCH)
     user.fact("Priya", "plan", "basic", at=MARCH)

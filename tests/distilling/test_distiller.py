@@ -223,7 +223,7 @@ BAD_ANSWERS = [
     completion('{"items": [', finish_reason="length"),
     *(saying(item(1), item(*turns)) for turns in ([], [0], [-9], [2], ["1"], [True])),
     saying(*[item(1)] * 21),
-    *(saying(item(1, **wrong)) for wrong in ({"known": [1]}, {"until": "soon"}, {"action": "erase"})),
+    *(saying(item(1, **wrong)) for wrong in ({"known": [1]}, {"until": 3}, {"action": "erase"})),
     *(saying(item(1, statement=words)) for words in ("x" * 501, " ", "a\0b", "\ud800")),
     saying(item(1, fact=HOME | {"object": ""})),
     saying(item(1, fact=HOME | {"subject": "x" * 501})),

@@ -160,7 +160,13 @@ def test_what_the_distiller_saves_is_masked(deployment, secret):
     answer = json.dumps({"items": [{"turns": [1], "statement": f"The router takes {secret}.", "fact": fact}]})
 
     async def distil(chat):
-        settings = Settings(database_url=deployment.url, embedding="none", chat_model="scribe", chat_base_url=chat.url)
+        settings = Settings(
+            database_url=deployment.url,
+            embedding="none",
+            chat_model="scribe",
+            distil_quiet_seconds=0,
+            chat_base_url=chat.url,
+        )
         async with aclosing(Service(settings, deployment.url)) as service:
             caller = await service.caller_named("operator")
             await configure_scope(caller, {"scope": "global", "distil": True})
@@ -174,3 +180,19 @@ def test_what_the_distiller_saves_is_masked(deployment, secret):
         asyncio.run(distil(chat))
     saved = deployment.sql("SELECT object, statement FROM memory_private.facts")
     assert saved == [("[masked]", "The router takes [masked].")]
+
+
+def test_what_was_stored_unmasked_and_erased_does_not_come_back_masked(ada):
+    words = "I have diabetes, and my password is Tern7-Quay42x"
+    writes = {
+        "remember": {"statement": words},
+        "save_note": {"path": "health.md", "markdown": words},
+        "save_conversation": {"path": "chat", "turns": [{"role": "user", "content": words, "at": "2026-03-14T10:01"}]},
+    }
+    records = [{"operation": name, "arguments": arguments} for name, arguments in writes.items()]
+    ada.call("configure_scope", mask=False)
+    ada.call("import_records", records=records)
+    ada.call("erase_scope")
+    assert [result["outcome"] for result in ada.call("import_records", records=records)["results"]] == ["erased"] * 3
+    ada.refused(409, "save_conversation", **writes["save_conversation"])
+    assert "Tern7" not in ada.call("configure_scope", instructions=words)["instructions"]

@@ -48,6 +48,8 @@ class SettingsReply(Reply):
     instructions: str | None = None
     keep_turns_days: int | None = None
     max_passages: int | None = None
+    warnings: list[str] | None = None
+    """A secret was masked in the instructions."""
 
 
 @operation("write", scope="project:berlin", language="german")

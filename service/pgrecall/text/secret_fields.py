@@ -18,6 +18,7 @@ FREE_TEXT = (
     "role",
     "text",
     "content",
+    "instructions",
 )
 # A shorter value may be an ordinary word elsewhere.
 _SHORTEST_ECHO = 6

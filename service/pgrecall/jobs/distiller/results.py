@@ -100,10 +100,9 @@ def _words(item: Item, replaced: list[Known]) -> dict[str, Any]:
 
 
 def _start_of(written: str | None, days_on: int = 0) -> datetime | None:
-    if not written:
-        return None
+    """A model may write "unknown", which is no reason to lose the rest of its answer."""
     try:
-        day = date.fromisoformat(written[:10])
+        day = date.fromisoformat((written or "")[:10])
     except ValueError:
-        raise BadAnswer("the model gave a date that is not YYYY-MM-DD") from None
+        return None
     return datetime.combine(day + timedelta(days=days_on), time(), UTC) if day.year in _YEARS else None

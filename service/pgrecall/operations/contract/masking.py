@@ -13,6 +13,7 @@ from pgrecall.database.masking import masks
 from pgrecall.operations.contract.arguments import KIB, Arguments, decoded_if_text
 from pgrecall.operations.contract.replies import Part
 from pgrecall.operations.contract.stored_secrets import Masked, save_masked, with_secrets
+from pgrecall.operations.contract.times import instant
 from pgrecall.operations.contract.turns import ImportedTurn, Turn
 from pgrecall.process import threads
 from pgrecall.service import Caller
@@ -27,6 +28,7 @@ Places = dict[str, list[str]]
 WAS_MASKED = "was masked in"
 
 _SENT_BEFORE = private_call("SELECT * FROM memory_private.texts_sent_before(:agent, :scope, :sent)")
+_MARK_AS_MASKED = private_call("SELECT memory_private.mark_as_masked(:agent, :scope, :path, :writes)")
 # Up to here, masking takes less time than handing it to a thread.
 _SMALL = 4 * KIB
 _MOST_PLACES_NAMED = 3
@@ -67,6 +69,7 @@ async def mask_write(caller: Caller, arguments: A) -> tuple[A, Findings]:
             findings.places[number] = places
             # A copy that was stored unmasked is masked too, so that the write is still known as its repeat.
             copies = await _unmasked_copies(caller, scope, dict(writes[number]))
+            await _keep_erased(caller, scope, dict(writes[number]), dict(masked))
             is_dry_run = getattr(arguments, "dry_run", False)
             for copy in () if is_dry_run else copies:
                 await save_masked(caller, copy)
@@ -139,6 +142,25 @@ async def _unmasked_copies(caller: Caller, scope: str, write: Fields) -> list[Ma
     ]
     rows = await caller.database.rows(_SENT_BEFORE, agent=caller.name, scope=scope, sent=as_jsonb(sent))
     return await threads.CUTTING.run(with_secrets, [stored for (stored,) in rows])
+
+
+async def _keep_erased(caller: Caller, scope: str, write: Fields, masked: Fields) -> None:
+    """In case it was stored unmasked, and then erased."""
+    with suppress(ValueError, LookupError, TypeError):  # An import's record that is malformed will be skipped.
+        pairs = zip(_words_in(write), _words_in(masked), strict=True)
+        writes = as_jsonb([{"as_sent": old, "masked": new} for old, new in pairs if old != new])
+        path = storable(str(write.get("path", ""))).strip()
+        await caller.database.rows(_MARK_AS_MASKED, agent=caller.name, scope=scope, path=path, writes=writes)
+
+
+def _words_in(write: Fields) -> list[Fields]:
+    names, zone = ("subject", "predicate", "object", "statement", "markdown"), write.get("timezone") or "UTC"
+    own = {name: storable(write[name]) for name in names if isinstance(write.get(name), str)}
+    turns = (turn for _, turn in _turns_in(write))
+    return [
+        own,
+        *(turn.model_dump(include={"speaker", "text", "ref"}) | {"at": instant(turn.at, zone)} for turn in turns),
+    ]
 
 
 def _warn(reply: Any, places: Places) -> None:
