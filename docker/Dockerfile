@@ -7,7 +7,7 @@ WORKDIR /source
 COPY . .
 # py-rattler only installs the local database, and an image's database lives outside it.
 RUN python -m venv /opt/pgrecall/venv \
-    && pip install --no-cache-dir -c constraints.txt . \
+    && pip install --no-cache-dir -c constraints.txt '.[documents]' \
     && pip uninstall --yes py-rattler setuptools pip
 # Models stay in the hub's cache under their own names, so that processes outside the image agree on them.
 ARG MODEL=""

@@ -4,6 +4,7 @@ RETURN CASE
     -- In capitals, or it may be someone's note about agents.
     WHEN path COLLATE "C" ~ '(^|/)(AGENTS?|CLAUDE|GEMINI|CONVENTIONS)(\.local|\.override)?(\.md)?$'
       OR path COLLATE "C" ~* '(^|/)(copilot-|[^/]*\.)instructions\.md$'
+      OR path COLLATE "C" ~* '\.mdc$'
       OR path COLLATE "C" ~* '(^|/)\.(cursor|windsurf|cline|claude|roo)/?rules(\.md|\.txt|/.*)?$' THEN 'rules'
     WHEN path COLLATE "C" ~* '(^|/)(contributing|style[-_ ]?guide|(code|coding)[-_ ](style|standards|guidelines|conventions))(\.[a-z]+)?$'
     THEN 'guide' END;

@@ -108,7 +108,7 @@ def test_pathological_markdown_loses_nothing(unit):
 
 
 def test_notes_are_found_in_order_and_decoded(tmp_path):
-    for name in ("b.MD", "a/c.markdown", ".obsidian/d.md", "a/.e.md", "f.pdf"):
+    for name in ("b.MD", "a/c.markdown", ".obsidian/d.md", "a/.e.md", "f.png"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_bytes(b"\xef\xbb\xbfone\r\ntwo")
     (tmp_path / "a/loop").symlink_to(tmp_path)

@@ -169,15 +169,15 @@ def test_save_note_warns_of_loose_front_matter(ada):
 
 @pytest.mark.parametrize("zipped", [False, True])
 def test_text_is_read_and_other_files_are_counted(load, ada, write, tmp_path, zipped):
-    files = {"a.txt": "[1] Words.", "b.TXT": '{"statement": "An entry."}', "c.pdf": "", "d/e.PDF": "", "f.org": ""}
+    files = {"a.txt": "[1] Words.", "b.TXT": '{"statement": "An entry."}', "c.png": "", "d/e.PNG": "", "f.org": ""}
     files |= {"LICENSE": "", ".DS_Store": ""}
     with zipfile.ZipFile(tmp_path / "vault.zip", "w") as archive:
         for name, text in files.items():
             archive.write(write(f"vault/{name}", text), name)
     report = load(tmp_path / ("vault.zip" if zipped else "vault"))
-    assert report["leftOut"] == {".pdf": 2, ".org": 1, "no extension": 1, "hidden": 1}
+    assert report["leftOut"] == {".png": 2, ".org": 1, "no extension": 1, "hidden": 1}
     assert (current(ada, "document"), current(ada, "entry")) == (["[1] Words."], ["An entry."])
-    assert "1 .pdf" in load(tmp_path / "vault/d", succeeds=False)["message"]
+    assert "1 .png" in load(tmp_path / "vault/d", succeeds=False)["message"]
 
 
 @pytest.mark.parametrize("limit", ["lock_timeout", "statement_timeout"])

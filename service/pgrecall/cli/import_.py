@@ -25,7 +25,7 @@ from pgrecall.operations.search.unreadable import advice_on
 from pgrecall.remote.endpoint import Endpoint
 from pgrecall.service import Caller, Service
 from pgrecall.text.dates import Times
-from pgrecall.transfer.files import File, find_files
+from pgrecall.transfer.files import NEEDS_EXTRA, File, find_files
 from pgrecall.transfer.importer import Importer
 from pgrecall.transfer.report import Report
 from pgrecall.transfer.snapshots import is_snapshot, load_snapshot
@@ -84,9 +84,10 @@ async def command(
 ) -> None:
     """Load a file, a folder or a zip.
 
-    It reads Markdown, text, exports of ChatGPT, Claude and pgrecall, the logs of Claude Code, Codex and Gemini CLI,
-    the MCP memory server's file, mem0's get_all, and JSON Lines or CSV of facts and turns. Importing again adds only
-    what is new. What git ignores is left out. The exit status is 3 if some records were skipped.
+    It reads Markdown, text, HTML, reStructuredText, Cursor's rules, exports of ChatGPT, Claude and pgrecall, the logs
+    of Claude Code, Codex and Gemini CLI, the MCP memory server's file, mem0's get_all, and JSON Lines or CSV of facts
+    and turns. With pgrecall[documents] installed, it reads PDF and Word. Importing again adds only what is new.
+    What git ignores is left out. The exit status is 3 if some records were skipped.
     """
     chosen = scope_name(scope) if scope else None
     _check_options(path, url, key, prune=prune, watching=watching, dry_run=dry_run)
@@ -132,7 +133,9 @@ async def command(
     found = find_files(path, first.left_out, exclude)
     found = with_growing_marked(found) if watching else found
     if not (found or prune or watching):
-        raise InvalidArgument(f"{path} holds no Markdown, text, JSON or CSV files. {_left_out(first)}".strip())
+        raise InvalidArgument(f"{path} holds no notes, documents, JSON or CSV files. {_left_out(first)}".strip())
+    if all(file.needs_extra for file in found) and not (prune or watching):
+        raise InvalidArgument(f"{path} has nothing else to import, and {NEEDS_EXTRA}")
     async with nullcontext() if url else ready_service() as service:
         status = await load(service, found, found, first)
         if watching:

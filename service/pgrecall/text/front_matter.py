@@ -127,7 +127,7 @@ def day_in_name(name: str) -> date | None:
 def _read_singly(source: str) -> list[Property]:
     """Each property by itself, so that one which is not YAML costs the others nothing."""
     properties: list[Property] = []
-    line = 2
+    line, is_rule = 2, re.search(r"(?m)^(globs|alwaysApply):", source)
     for start, end in pairwise(sorted({0, *(key.start() for key in _KEY.finditer(source)), len(source)})):
         written, cause = source[start:end], "expected a name, a colon and a space"
         try:
@@ -139,7 +139,9 @@ def _read_singly(source: str) -> list[Property]:
         if parsed:
             properties += parsed
         elif text := " ".join(written[key.end() if key else 0 :].split()):
-            is_broken = parsed is not None and (key or not text.startswith("#"))
+            # Cursor writes `globs: *.ts`, and its descriptions, without the quotes that YAML wants.
+            is_cursors = key and key[1] in ("globs", "description") and is_rule
+            is_broken = parsed is not None and (key or not text.startswith("#")) and not is_cursors
             text = text[1:-1] if text[0] == text[-1] and text[0] in "\"'" else text
             properties.append(Property(key[1].strip() if key else "", line, [text], cause if is_broken else None))
         line += written.count("\n")

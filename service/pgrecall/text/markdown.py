@@ -63,7 +63,7 @@ def parse_document(path: str, markdown: str, *, day: date | None = None, zone: t
     """Any text is a document. With `day` given, the note's own is not read."""
     front_matter, body = split_front_matter(without_blobs(without_block(markdown)))
     warnings = front_matter.warnings(dated=day is not None)
-    stem = re.sub(r"(?i)(?<=.)\.(md|markdown|txt)(~\d{1,6})?$", "", path.rpartition("/")[2])
+    stem = re.sub(r"(?i)(?<=.)\.(md|markdown|mdc|txt|x?html?|rst|pdf|docx)(~\d{1,6})?$", "", path.rpartition("/")[2])
     day = day or front_matter.day(zone=zone) or day_in_name(stem)
 
     lines = re.findall(r".*\n|.+", body)

@@ -15,6 +15,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path, PurePath, PurePosixPath
 from typing import IO
 
@@ -27,8 +28,13 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-_NOTE_SUFFIXES = (".md", ".markdown")
-_SUFFIXES = (*_NOTE_SUFFIXES, ".txt", ".json", ".jsonl", ".ndjson", ".csv", ".tsv")
+_NOTE_SUFFIXES = (".md", ".markdown", ".mdc")
+# By suffix: the module in `documents` that converts it, and the library that the extra brings for it.
+CONVERTERS = {".html": "html", ".htm": "html", ".xhtml": "html", ".rst": "rst", ".pdf": "pdf", ".docx": "word"}
+_LIBRARIES = {".pdf": "pypdfium2", ".docx": "mammoth"}
+NEEDS_EXTRA = "PDF and Word files are left out. To read them, run: pip install 'pgrecall[documents]'"
+_OLD_WORD = "is in Word's old format. Save it as .docx"
+_SUFFIXES = (*_NOTE_SUFFIXES, *CONVERTERS, ".doc", ".txt", ".json", ".jsonl", ".ndjson", ".csv", ".tsv")
 # Codex packs a log once it is a week old.
 _PACKED_LOG = ".jsonl.zst"
 _NOT_TEXT = {
@@ -37,6 +43,8 @@ _NOT_TEXT = {
 }
 _HIDDEN, _WORKING = "hidden", "of a coding agent's working files"
 _GEMINI_PROJECT = re.compile(r"[0-9a-f]{64}")
+_CHATS = re.compile(r"conversations(-\d+)?\.json")
+_BESIDE_CHATS = {"chat.html", "user.json", "users.json", "projects.json"}
 _LARGEST_NOTE = 2 * MIB
 _LARGEST_ENTRY = 4096 * MIB
 # Against zip bombs. Real exports compress about ten to one, and only small entries do much better.
@@ -71,12 +79,21 @@ class File:
     def is_note(self) -> bool:
         return self.suffix in _NOTE_SUFFIXES
 
+    @property
+    def is_document(self) -> bool:
+        """Whether it is saved at its own path."""
+        return self.is_note or self.suffix == ".txt" or self.suffix in CONVERTERS
+
+    @property
+    def needs_extra(self) -> bool:
+        return self.suffix in _LIBRARIES and not find_spec(_LIBRARIES[self.suffix])
+
     def without_progress(self) -> "File":
         """For a look ahead, which should not move the progress bar."""
         return replace(self, on_read=lambda position: None)
 
     @contextmanager
-    def open(self, errors: str = "strict") -> Iterator[IO[str]]:
+    def open(self, errors: str = "strict") -> Iterator[io.TextIOWrapper]:
         if self.refusal:
             raise self.refused_as(f"{self.path} {self.refusal}.")
         try:
@@ -141,16 +158,40 @@ def find_files(root: Path, left_out: Counter[str] | None = None, excluded: Seque
     elif refusal := _NOT_TEXT.get(_suffix(root)):
         return [_refused(root.name, refusal)]
     else:
-        return [_on_disk(root.name, root)]
-    return list(_without_twins(sorted(files, key=lambda file: file.path)))
+        files = iter([_on_disk(root.name, root)])
+    wanted = _without_attachments(sorted(files, key=lambda file: file.path), left_out)
+    return [replace(file, refusal=_OLD_WORD) if file.suffix == ".doc" else file for file in _without_twins(wanted)]
 
 
-def _without_twins(files: list[File]) -> Iterator[File]:
+def is_hidden(path: PurePath, *, is_folder: bool = False) -> bool:
+    """Dot files and folders are, but for Cursor's rules. So is the lock that Word keeps beside an open file."""
+    parts = path.parts
+    if ".cursor" in parts and (is_folder or path.suffix.lower() == ".mdc"):
+        place = parts.index(".cursor")
+        if parts[place + 1 : place + 2] in ((), ("rules",)):
+            parts = parts[:place] + parts[place + 1 :]
+    is_lock = path.name.startswith("~$") and path.suffix.lower() in (".doc", ".docx")
+    return is_lock or any(part.startswith(".") and part != ".." for part in parts)
+
+
+def _without_attachments(files: list[File], left_out: Counter[str]) -> Iterator[File]:
+    """An export of ChatGPT or Claude has all its chats again as a web page, and what was uploaded to them."""
+    paths = [PurePosixPath(file.path) for file in files]
+    exports = {path.parent for path in paths if _CHATS.fullmatch(path.name)}
+    exports &= {path.parent for path in paths if path.name in _BESIDE_CHATS}
+    for file, path in zip(files, paths, strict=True):
+        if file.suffix in (*CONVERTERS, ".doc") and not exports.isdisjoint(path.parents):
+            left_out[file.suffix] += 1
+        else:
+            yield file
+
+
+def _without_twins(files: Iterator[File]) -> Iterator[File]:
     """Two files at one note's path would replace each other at every import."""
     taken = set()
     for file in files:
         path = unicodedata.normalize("NFC", file.path.strip())
-        is_twin = path in taken and (file.is_note or file.suffix == ".txt")
+        is_twin = path in taken and file.is_document
         yield (
             _refused(file.path, "has another file's name, but for spaces or how accents are encoded. Rename it")
             if is_twin
@@ -180,7 +221,7 @@ def _walk(root: Path, left_out: Counter[str], excluded: Sequence[str]) -> Iterat
             file = Path(entry.path)
             path, suffix = file.relative_to(root).as_posix(), _suffix(file)
             links_to_folder = entry.is_symlink() and os.path.isdir(file)  # noqa: PTH112 (Path's can raise)
-            if entry.name.startswith("."):
+            if is_hidden(PurePath(path), is_folder=entry.is_dir(follow_symlinks=False)):
                 left_out[_HIDDEN] += 1
             elif reason := ignored.why(PurePath(path), is_folder=entry.is_dir(follow_symlinks=False)):
                 left_out[reason] += 1
@@ -257,7 +298,7 @@ def _unzip(root: Path, left_out: Counter[str], excluded: Sequence[str]) -> Itera
     ignored = ignoring.Ignored(patterns_in, excluded)
     for entry, path in paths.items():
         file = File(str(path), entry.file_size, partial(archive.open, entry))
-        hidden = any(part == "__MACOSX" or (part.startswith(".") and part != "..") for part in path.parts)
+        hidden = "__MACOSX" in path.parts or is_hidden(path)
         if entry.is_dir():
             continue
         if hidden or file.suffix not in (*_SUFFIXES, ".zip"):

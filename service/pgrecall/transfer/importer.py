@@ -21,7 +21,7 @@ from pgrecall.service import Caller
 from pgrecall.text.dates import Times
 from pgrecall.text.secrets import MASK
 from pgrecall.transfer import formats
-from pgrecall.transfer.files import File, Unreadable
+from pgrecall.transfer.files import NEEDS_EXTRA, File, Unreadable
 from pgrecall.transfer.formats.source import Source
 from pgrecall.transfer.items import Item, Skip
 from pgrecall.transfer.report import Report
@@ -73,10 +73,11 @@ class Importer:
     scopes: set[str] = field(default_factory=set)
     # Files that memory now agrees with, or may: those that could not be read or ran out of time.
     kept: set[str] = field(default_factory=set)
+    _has_named_extra: bool = False
 
     async def recognise(self, files: list[File]) -> None:
         """Finds out whether the folder was imported before from another place."""
-        notes = [file for file in files if file.is_note or file.suffix == ".txt"]
+        notes = [file for file in files if file.is_document and not file.needs_extra]
         if sample := await asyncio.to_thread(self._sample, notes):
             asked = {"origin": self.origin, "records": sample, "total": len(notes)}
             with suppress(TooLarge):  # The sample is one note, which will be skipped by name.
@@ -134,6 +135,13 @@ class Importer:
         return Source(file, self.scope, self.origin, self.times, self.per_user, self.is_scope_named)
 
     def _read(self, file: File) -> Iterator[tuple[str, Item | Skip]]:
+        if file.needs_extra:
+            self.kept.add(file.path)  # An installation with the extra may have imported it.
+            self.report.left_out[file.suffix] += 1
+            if not self._has_named_extra:
+                self.report.warn(file.path, NEEDS_EXTRA)
+            self._has_named_extra = True
+            return
         source = self._source(file)
         try:
             for found in formats.read(source):

@@ -12,7 +12,7 @@ from watchfiles._rust_notify import WatchfilesRustInternalError
 
 from pgrecall.errors import DatabaseUnavailable, InvalidArgument
 from pgrecall.transfer import ignoring
-from pgrecall.transfer.files import File, find_files
+from pgrecall.transfer.files import File, find_files, is_hidden
 
 # How long a failed import waits for its next try, unless something changes first, and a missing folder is waited for.
 _RETRY_SECONDS = 2
@@ -104,5 +104,5 @@ def _stamps(files: list[File]) -> dict[str, tuple[int, ...]]:
 
 def _matters(path: Path, folder: Path) -> bool:
     """Hidden files do not. The folder may itself lie in a hidden one, as ~/.codex/sessions does."""
-    parts = path.relative_to(folder).parts if path.is_relative_to(folder) else ()
-    return not any(part.startswith(".") and part != ignoring.FILE for part in parts)
+    within = path.relative_to(folder) if path.is_relative_to(folder) else Path()
+    return not is_hidden(within.parent if within.name == ignoring.FILE else within, is_folder=True)

@@ -4,12 +4,14 @@ from contextlib import suppress
 from itertools import islice
 
 from pgrecall.errors import InvalidArgument, TooLarge
+from pgrecall.transfer.files import CONVERTERS
 from pgrecall.transfer.formats import (
     chatgpt,
     claude,
     claude_code,
     claude_manifest,
     codex,
+    document,
     gemini,
     markdown,
     mcp_memory,
@@ -31,6 +33,8 @@ def read(source: Source) -> Found:
     file = source.file
     if file.is_note:
         return markdown.read(source)
+    if file.suffix in CONVERTERS:
+        return document.read(source)
     if file.suffix in (".csv", ".tsv"):
         return plain.read(source, tables.rows_in)
     if file.suffix != ".txt":

@@ -1,0 +1,33 @@
+"""HTML, reStructuredText, PDF and Word files are documents, saved as Markdown."""
+
+from functools import lru_cache
+
+from pgrecall.errors import InvalidArgument
+from pgrecall.operations.contract.arguments import MIB
+from pgrecall.transfer.documents import Refusal, bounded
+from pgrecall.transfer.files import CONVERTERS, Unreadable
+from pgrecall.transfer.formats.source import Source
+from pgrecall.transfer.items import Found, Item
+
+_LARGEST, _LARGEST_CACHED = 128 * MIB, 32 * 1024
+# The small files by which a folder is recognised are read twice, and again in each round of a watch.
+_cached = lru_cache(maxsize=128)(bounded.converted)
+
+
+def read(source: Source) -> Found:
+    """A file that cannot be converted is Unreadable, so that pruning leaves its note."""
+    file = source.file
+    if file.size > _LARGEST:
+        raise Unreadable(f"{file.path} is too large: the limit is {_LARGEST // MIB} MiB. Split it.")
+    with file.open() as text:
+        data = text.buffer.read(_LARGEST)
+    try:
+        convert = _cached if len(data) <= _LARGEST_CACHED else bounded.converted
+        markdown, losses = convert(CONVERTERS[file.suffix], data, file.encoding)
+    except Refusal as refusal:
+        raise Unreadable(f"{file.path} {refusal}.") from None
+    if not markdown.strip():
+        raise InvalidArgument("The file has no text.")
+    source.warnings.extend(losses)
+    arguments = {"path": file.path, "markdown": markdown, "timezone": str(source.times.zone)}
+    yield Item(None, {"operation": "save_note", "arguments": arguments, "origin": source.origin})
