@@ -21,7 +21,7 @@ _REFUSED, _OUT_OF_MEMORY = 3, 4
 def converted(module: str, data: bytes, encoding: str) -> tuple[str, list[str]]:
     """The Markdown, and any warnings. Raises Refusal."""
     # -P keeps the working folder, which may be the one being imported, off the module path.
-    command = [sys.executable, "-P", "-m", __name__, module, encoding]
+    command = [sys.executable, "-P", "-m", __name__, module, encoding, str(MOST_MIB)]
     try:
         child = subprocess.run(command, input=data, capture_output=True, timeout=MOST_SECONDS, check=False)
     except subprocess.TimeoutExpired:
@@ -35,14 +35,14 @@ def converted(module: str, data: bytes, encoding: str) -> tuple[str, list[str]]:
     raise Refusal(f"{cause} over {MOST_MIB} MiB of memory to read")
 
 
-def _limit_this_process() -> None:
+def _limit_this_process(most_bytes: int) -> None:
     def watch_memory() -> None:
-        while resource.getrusage(resource.RUSAGE_SELF).ru_maxrss < MOST_MIB << 20:
+        while resource.getrusage(resource.RUSAGE_SELF).ru_maxrss < most_bytes:
             time.sleep(0.02)
         os._exit(_OUT_OF_MEMORY)
 
     # The limit on processor time ends a child whose parent was killed. A core dump would hold the file's text.
-    limits = {resource.RLIMIT_AS: MOST_MIB << 20, resource.RLIMIT_CPU: 2 * MOST_SECONDS, resource.RLIMIT_CORE: 0}
+    limits = {resource.RLIMIT_AS: most_bytes, resource.RLIMIT_CPU: 2 * MOST_SECONDS, resource.RLIMIT_CORE: 0}
     for kind, most in limits.items():
         with suppress(ValueError, OSError):  # The system's own limit is lower.
             resource.setrlimit(kind, (most, most))
@@ -68,8 +68,9 @@ def _convert(module: str, encoding: str) -> tuple[int, str]:
 
 
 if __name__ == "__main__":
-    _limit_this_process()
+    module, encoding, mib = sys.argv[1:]
+    _limit_this_process(int(mib) << 20)
     with warnings.catch_warnings(record=True, action="always", category=Loss) as warned:
-        status, output = _convert(*sys.argv[1:])
+        status, output = _convert(module, encoding)
     json.dump([output, *(str(each.message) for each in warned if each.category is Loss)], sys.stdout)
     sys.exit(status)

@@ -76,6 +76,8 @@ class _Parser(HTMLParser):
             for parent in self.open:
                 parent.has_blocks = True
         element = _Element(tag, {name: value or "" for name, value in attrs}, has_blocks=tag in _BLOCKS)
+        if tag in ("ul", "ol") and self._is_in_banner():
+            element.attributes["role"] = "navigation"
         self.open[-1].children.append(element)
         if tag not in _VOID and len(self.open) < _DEEPEST * (2 if element.is_left_out or element.is_hidden else 1):
             self.open.append(element)
@@ -97,6 +99,11 @@ class _Parser(HTMLParser):
     def parse_marked_section(self, i: int, report: bool = True) -> int:
         """As browsers do. The base class raises on `<![` before a word that it does not know."""
         return self.rawdata.find(">", i) + 1 or -1
+
+    def _is_in_banner(self) -> bool:
+        """In the page's own header or footer, where a list is a menu."""
+        tags = {element.tag for element in self.open}
+        return bool(tags & {"header", "footer"}) and tags.isdisjoint(("main", "article", "section"))
 
     def _close(self, tags: set[str], within: set[str]) -> None:
         for depth in range(len(self.open) - 1, 0, -1):

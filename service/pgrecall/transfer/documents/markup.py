@@ -23,9 +23,7 @@ def decoded(data: bytes, encoding: str) -> str:
 
 def escaped(text: str) -> str:
     """Plain words must not open code or a comment. All else stays, so that names and secrets are still recognised."""
-    return re.sub(r"(\\*+)(`?)", lambda found: found[1] * 2 + "\\`" if found[2] else found[1], text).replace(
-        "<!--", "&lt;!--"
-    )
+    return re.sub(r"(?<!\\)(\\*+)`", r"\1\1\\`", text).replace("<!--", "&lt;!--")
 
 
 def paragraph(text: str) -> str:

@@ -24,7 +24,7 @@ _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi",
 _HYPHEN = "\x02"
 _LONGEST_HEADING = 150
 # As multiples of the type's size: a heading's least size, the gap between cells, and the step to a new paragraph.
-_LARGER, _CELL_GAP, _PARAGRAPH_STEP = 1.12, 1.2, 1.6
+_LARGER, _CELL_GAP, _PARAGRAPH_STEP = 1.12, 0.9, 1.6
 
 
 @dataclass

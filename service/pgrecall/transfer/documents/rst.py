@@ -29,6 +29,8 @@ _INLINE = re.compile(
     re.DOTALL,
 )
 _OPTIONS = re.compile(r"(?::[\w -]+:(?: .*)?\n(?: .*\n)*)*")
+# An option that says something, as `:released: May 2026` does, and is not a setting for the renderer.
+_SAID_OPTION = re.compile(r"(?m)^:(?!class:|name:|[\w-]*members:)([\w -]+: .+\n(?: .*\n)*)")
 _CODE = {"code", "code-block", "sourcecode", "doctest", "testcode", "testoutput", "math", "parsed-literal", "ipython"}
 _LEFT_OUT = {"toctree", "contents", "index", "highlight", "currentmodule", "include", "literalinclude", "raw", "role"}
 _LABELS = {"versionadded": "Added in", "versionchanged": "Changed in", "seealso": "See also", "admonition": "Note"}
@@ -92,6 +94,7 @@ def _directive(name: str, argument: str, content: str, styles: list[str]) -> str
         rows = [re.split(r"(?m)^ {1,4}-(?!\S)", row)[1:] for row in re.split(r"(?m)^[*-](?!\S)", body)]
     else:
         label = _LABELS.get(name) or name.rpartition(":")[2].capitalize()
+        body = markup.joined(["".join(_SAID_OPTION.findall(options)), body])
         between = "\n" if not options and body[:1].strip() else "\n\n"
         return _blocks(f"{label}: {argument}{between}{body}" if argument else f"{label}:{between}{body}", styles)
     return markup.joined([_inline(argument), markup.table([list(map(_inline, row)) for row in rows])])

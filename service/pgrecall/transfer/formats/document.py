@@ -10,8 +10,17 @@ from pgrecall.transfer.formats.source import Source
 from pgrecall.transfer.items import Found, Item
 
 _LARGEST, _LARGEST_CACHED = 128 * MIB, 32 * 1024
+
+
+def _convert(module: str, data: bytes, encoding: str) -> tuple[str, list[str]] | Refusal:
+    try:
+        return bounded.converted(module, data, encoding)
+    except Refusal as refusal:
+        return refusal
+
+
 # The small files by which a folder is recognised are read twice, and again in each round of a watch.
-_cached = lru_cache(maxsize=128)(bounded.converted)
+_cached = lru_cache(maxsize=64)(_convert)
 
 
 def read(source: Source) -> Found:
@@ -21,11 +30,10 @@ def read(source: Source) -> Found:
         raise Unreadable(f"{file.path} is too large: the limit is {_LARGEST // MIB} MiB. Split it.")
     with file.open() as text:
         data = text.buffer.read(_LARGEST)
-    try:
-        convert = _cached if len(data) <= _LARGEST_CACHED else bounded.converted
-        markdown, losses = convert(CONVERTERS[file.suffix], data, file.encoding)
-    except Refusal as refusal:
-        raise Unreadable(f"{file.path} {refusal}.") from None
+    convert = _cached if len(data) <= _LARGEST_CACHED else _convert
+    if isinstance(result := convert(CONVERTERS[file.suffix], data, file.encoding), Refusal):
+        raise Unreadable(f"{file.path} {result}.")
+    markdown, losses = result
     if not markdown.strip():
         raise InvalidArgument("The file has no text.")
     source.warnings.extend(losses)
