@@ -85,14 +85,14 @@ def test_a_file_that_cannot_be_read_is_skipped_with_the_cause_and_no_other_is_op
     private = write("private", "The walrus sleeps.")
     lock = f"/Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <{'1' * 64}> /U <{'2' * 64}> >>"
     files = {
-        "scan.pdf": (pdf(PICTURE), "scanned"),
+        "scan.PDF": (pdf(PICTURE), "scanned"),
         "locked.pdf": (pdf(line("Words", 700), trailer=lock), "encrypted"),
         "locked.docx": (b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "encrypted"),
         "cut.docx": (docx(paragraph("Words"))[:60], "damaged"),
         "deep.docx": (docx("<sdt>" * 5000 + "</sdt>" * 5000), "nested"),
         "bomb.docx": (docx(" " * 2**26), "too large"),
         "old.doc": (b"\xd0\xcf\x11\xe0", "Save it as .docx"),
-        "latin.html": (b"<p>caf\xe9", "--encoding"),
+        "latin.HTML": (b"<p>caf\xe9", "--encoding"),
     }
     for name, (content, _) in files.items():
         write(f"in/{name}", content)

@@ -180,7 +180,8 @@ def _table(element: _Element) -> list[str]:
     rows: list[list[str]] = []
     spanning: dict[int, tuple[int, str]] = {}  # By column: the last row that a cell reaches, and its text.
     for number, row in enumerate(element.find({"tr"})):
-        rows.append(cells := [])
+        cells: list[str] = []
+        rows.append(cells)
         for cell in row.find({"td", "th"}):
             while (above := spanning.get(len(cells))) and above[0] >= number:
                 cells.append(above[1])

@@ -29,7 +29,7 @@ def read(source: Source) -> Found:
     if file.size > _LARGEST:
         raise Unreadable(f"{file.path} is too large: the limit is {_LARGEST // MIB} MiB. Split it.")
     with file.open() as text:
-        data = text.buffer.read(_LARGEST)
+        data = bytes(text.buffer.read(_LARGEST))
     convert = _cached if len(data) <= _LARGEST_CACHED else _convert
     if isinstance(result := convert(CONVERTERS[file.suffix], data, file.encoding), Refusal):
         raise Unreadable(f"{file.path} {result}.")
