@@ -3,6 +3,9 @@ BIN := .venv/bin
 PIP_INSTALL := $(BIN)/python -m pip install --disable-pip-version-check -c constraints.txt
 DATA = $(if $(LOCOMO),--locomo '$(LOCOMO)') $(if $(LONGMEMEVAL),--longmemeval '$(LONGMEMEVAL)') \
 	$(if $(MEM0_PYTHON),--mem0-python '$(MEM0_PYTHON)')
+# Empty without Node 20 and npm. The TypeScript client's tests are then skipped.
+NODE_TOOLS := $(shell command -v npm >/dev/null && node -e 'process.exit(+(parseInt(process.versions.node) < 20))' \
+	2>/dev/null && echo client/typescript/node_modules/.installed)
 
 .PHONY: install run test lint pytest test-clients client bench-recall bench-currency bench-lasting bench-speed bench-growth bench-faults \
 	bench-upgrade bench-answers train train-lasting
@@ -13,7 +16,8 @@ install: .venv/.installed
 run: .venv/.service-installed
 	$(BIN)/pgrecall serve --demo
 
-test: install
+test:
+	@$(MAKE) --no-print-directory --jobs=2 install $(NODE_TOOLS)
 	@$(MAKE) --no-print-directory --jobs=2 lint pytest
 
 lint: install
@@ -23,7 +27,7 @@ lint: install
 
 # Left alone, xdist runs the files with fewest tests last. They are the slowest, so one worker would finish alone.
 # On cores that are already full, numpy's threads only slow each other.
-pytest: install
+pytest: install $(NODE_TOOLS)
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile --no-loadscope-reorder
 
 # Runs the real Claude Code, Codex and Gemini CLI against a mock model. It needs Linux, npm, unshare and ip.
@@ -31,8 +35,8 @@ test-clients: install .cache/clients/.installed
 	$(BIN)/python -m tests.real_clients.fetch
 	HF_HUB_OFFLINE=1 PGRECALL_TEST_DATABASE_URL= tests/real_clients/isolated $(BIN)/pytest tests/real_clients $(FLAGS)
 
-# Rewrites the client's models and methods after a change to an operation.
-client: install
+# Rewrites the clients' types and methods after a change to an operation.
+client: install $(NODE_TOOLS)
 	$(BIN)/python -m client.generate
 
 # Rewrites the pair classifier's weights, on a GPU if there is one. See training/pairs/README.md.
@@ -71,6 +75,10 @@ bench-faults: install
 
 bench-upgrade: install
 	$(BIN)/python -m benchmarks.upgrade $(FLAGS)
+
+client/typescript/node_modules/.installed: client/typescript/package.json client/typescript/package-lock.json
+	cd client/typescript && npm ci --ignore-scripts --no-audit --no-fund
+	@touch $@
 
 .cache/clients/.installed: tests/real_clients/package.json
 	mkdir -p $(@D)

@@ -1,9 +1,11 @@
-"""Writes the client's models and methods from the OpenAPI document, and the MCP tool list. `make client` runs it."""
+"""Writes both clients' types and methods from the OpenAPI document, and the MCP tool list. `make client` runs it."""
 
 import ast
 import copy
 import json
+import os
 import re
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -13,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import datamodel_code_generator as codegen
+from pydantic.alias_generators import to_camel
 
 from pgrecall.http.docs import document as service_document
 from pgrecall.http.mcp.server import listing_source
@@ -21,7 +24,8 @@ from pgrecall.http.mcp.stdio_proxy import listing
 Schema = dict[str, Any]
 
 PACKAGE = Path(__file__).parent / "pgrecall_client"
-_NOTICE = "# Written by `make client`. Do not edit."
+TYPESCRIPT = Path(__file__).parent / "typescript"
+_NOTICE = "Written by `make client`. Do not edit."
 # The document says only that these are strings.
 _MOMENT = re.compile(r"at|\w+_at|as_of|since|until|session_date")
 # Where no argument is required, the first of these may still be given by position.
@@ -42,10 +46,26 @@ def sources(document: Schema) -> dict[Path, str]:
         "models.py": ("What each operation replies.", _models(replies)),
         "_methods.py": ("A method for each operation.", _methods(operations, list(types), list(replies))),
     }
-    return {
-        PACKAGE / name: _tidied(PACKAGE / name, f'{_NOTICE}\n"""{about}"""\n\n{source}')
+    return {TYPESCRIPT / "src/operations.ts": _typescript_methods(operations)} | {
+        PACKAGE / name: _tidied(PACKAGE / name, f'# {_NOTICE}\n"""{about}"""\n\n{source}')
         for name, (about, source) in written.items()
     }
+
+
+def has_node() -> bool:
+    """`make client` and `make test` install the TypeScript client's tools where there is Node 20."""
+    return bool(shutil.which("node")) and (TYPESCRIPT / "node_modules/openapi-typescript").exists()
+
+
+def typescript_types(document: Schema) -> dict[Path, str]:
+    """It needs Node. The paths are left out, as operations.ts says the same in a twentieth of the lines."""
+    source = subprocess.check_output(
+        [TYPESCRIPT / "node_modules/.bin/openapi-typescript"],
+        input=json.dumps(document | {"paths": {}}),
+        encoding="utf-8",
+        env=os.environ | {"REDOCLY_TELEMETRY": "off"},
+    )
+    return {TYPESCRIPT / "src/schemas.ts": f"// {_NOTICE}\n\n{source[source.index('export interface components') :]}"}
 
 
 def _names(part: object) -> list[str]:
@@ -83,6 +103,7 @@ def _arguments(schemas: Schema) -> str:
                 sdk_model = {"type": "object", "customTypePath": "pydantic.BaseModel"}
                 field["items"]["anyOf"] += [{"type": "object"}, sdk_model]
             for form in field.get("anyOf", [field]):
+                form.pop("maxLength", None)  # It would become a class with the field's name, which another may need.
                 if _MOMENT.fullmatch(name) and form.get("type") == "string":
                     form.pop("format", None)
                     form |= {"type": "object", "customTypePath": "pgrecall_client._types.Moment"}
@@ -100,6 +121,7 @@ def _models(schemas: Schema) -> str:
         codegen.DataModelType.PydanticV2BaseModel,
         base_class="pgrecall_client._types.Model",
         snake_case_field=True,
+        apply_default_values_for_required_fields=True,
     )
 
 
@@ -153,7 +175,7 @@ class Operation:
             yield f"@overload\n{define} {name}({self._parameters(format=as_text)}) -> {in_text[0]}: ..."
             returned, model = f"{reply} | {in_text[0]}", f"{in_text[0]} if format == 'text' else {reply}"
         sent = ", ".join(f"{argument!r}: {argument}" for argument in self.types)
-        reads = ", reads=True" if "read" in self.post["tags"] or name.startswith("list_") else ""
+        reads = ", reads=True" if self._reads else ""
         chosen = f"    reply: type[{returned}] = {model}\n" if in_text else ""
         yield (
             f"{define} {name}({self._parameters()}) -> {returned}:\n{self._docstring()}\n{chosen}"
@@ -168,6 +190,21 @@ class Operation:
                 f'    """Every item of `{name}`, fetched a page at a time."""\n'
                 f"    {loop} page in self.pages(self.{name}, {passed}):\n        {each}"
             )
+
+    def typescript(self) -> tuple[str, str]:
+        """Its method's declaration, and its row in the table from which the client makes the method."""
+        name, (reply, *in_text) = self.post["operationId"], _replies(self.post, self.schemas)
+        method, kind = to_camel(name), "MethodWithFormat" if in_text else "Method"
+        about = "".join(f"   * {line}\n" for line in textwrap.wrap(self.post["description"].replace("*/", "*\\/"), 115))
+        retry = "always" if self._reads else "with request_id" if "request_id" in self.types else "never"
+        return (
+            f'  /**\n{about}   */\n  {method}: {kind}<"{_names(self.post["requestBody"])[0]}", "{reply}">;\n',
+            f'  {method}: {{ name: "{name}", retry: "{retry}" }},\n',
+        )
+
+    @property
+    def _reads(self) -> bool:
+        return "read" in self.post["tags"] or self.post["operationId"].startswith("list_")
 
     @property
     def _request(self) -> Schema:
@@ -187,8 +224,7 @@ class Operation:
     def _docstring(self) -> str:
         lines = []
         for name, field in self._request["properties"].items():
-            default = "" if field.get("default") is None else f" Default: {field['default']!r}."
-            if about := " ".join((field.get("description", "") + default).split()):
+            if about := " ".join(field.get("description", "").split()):
                 lines += textwrap.wrap(f"{name}: {about}", 110, initial_indent=" " * 4, subsequent_indent=" " * 8)
         text = "\n".join([*textwrap.wrap(self.post["description"], 108), *(["", "Args:", *lines] if lines else [])])
         return textwrap.indent(f'"""{text}\n"""', " " * 4)
@@ -213,6 +249,20 @@ from pgrecall_client.models import {", ".join(models)}
     return source
 
 
+def _typescript_methods(operations: list[Operation]) -> str:
+    declarations, rows = zip(*(each.typescript() for each in operations), strict=True)
+    return f"""// {_NOTICE}
+
+import type {{ Method, MethodWithFormat, Operation }} from "./types.js";
+
+export interface Methods {{
+{"".join(declarations)}}}
+
+export const operations: Record<keyof Methods, Operation> = {{
+{"".join(rows)}}};
+"""
+
+
 def _tidied(path: Path, source: str) -> str:
     for command in (["check", "--fix-only"], ["format"]):
         ruff = [sys.executable, "-m", "ruff", *command, "--quiet", "--stdin-filename", str(path)]
@@ -221,6 +271,11 @@ def _tidied(path: Path, source: str) -> str:
 
 
 if __name__ == "__main__":
-    for file, text in sources(service_document()).items():
+    generated = sources(service_document())
+    if has_node():
+        generated |= typescript_types(service_document())
+    else:
+        print("Without Node 20 and npm, client/typescript/src/schemas.ts was left as it is.", file=sys.stderr)
+    for file, text in generated.items():
         file.write_text(text, "utf-8")
     listing.FILE.write_text(listing_source(), "utf-8")

@@ -13,7 +13,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from litestar import MediaType, get
 from markdown_it import MarkdownIt
 from pydantic import BaseModel
-from pydantic.json_schema import JsonSchemaMode, models_json_schema
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, JsonSchemaValue, models_json_schema
+from pydantic_core.core_schema import ModelFieldsSchema
 
 from pgrecall import __version__, errors
 from pgrecall.http import export
@@ -22,12 +23,13 @@ from pgrecall.operations.contract.operation import Operation
 from pgrecall.operations.contract.replies import ErrorReply
 
 _REFERENCE = "#/components/schemas/{model}"
+_NULL = {"type": "null"}
 _STYLE = Path(__file__).with_name("docs.css").read_text("utf-8")
 _CONTENT_SECURITY_POLICY = (
     f"default-src 'none'; style-src 'sha256-{b64encode(sha256(_STYLE.encode()).digest()).decode()}'; "
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 )
-_LIMITS = ("default", "minimum", "exclusiveMinimum", "maximum", "minLength", "maxLength", "minItems", "maxItems")
+_LIMITS = ("minimum", "exclusiveMinimum", "maximum", "minLength", "maxLength", "minItems", "maxItems")
 _FAILURES = (
     errors.InvalidArgument,
     errors.Unauthenticated,
@@ -84,6 +86,40 @@ def _limits(field: dict[str, Any]) -> str:
     return ", ".join(f"{key} {json.dumps(part[key])}" for part in parts for key in _LIMITS if part.get(key) is not None)
 
 
+class _ForGenerators(GenerateJsonSchema):
+    """Says what is really sent, in a way that code generators read correctly."""
+
+    def model_fields_schema(self, schema: ModelFieldsSchema) -> JsonSchemaValue:
+        described = super().model_fields_schema(schema)
+        if self.mode == "validation":
+            for field in described["properties"].values():
+                _describe_default(field)
+        else:
+            _describe_presence(described)
+        return described
+
+
+def _describe_default(argument: JsonSchemaValue) -> None:
+    """Some generators, such as openapi-typescript, make the caller give any argument that has a `default`."""
+    if (default := argument.pop("default", None)) is not None:
+        argument["description"] = f"{argument.get('description', '')} Default: {json.dumps(default)}.".strip()
+
+
+def _describe_presence(reply: JsonSchemaValue) -> None:
+    """A reply leaves out a key that would be null, and has all the others. Its `ok` tells it from a refusal."""
+    reply["required"] = []
+    for name, field in reply["properties"].items():
+        if name == "ok":
+            field["const"] = field["default"]
+        if _NULL not in field.get("anyOf", ()):
+            reply["required"].append(name)
+            continue
+        field.pop("default", None)
+        field["anyOf"].remove(_NULL)
+        if len(field["anyOf"]) == 1:
+            field |= field.pop("anyOf")[0] | field
+
+
 @cache
 def document() -> dict[str, Any]:
     models: list[tuple[type[BaseModel], JsonSchemaMode]] = [
@@ -102,7 +138,7 @@ def document() -> dict[str, Any]:
         },
         "components": {
             "securitySchemes": {"key": {"type": "http", "scheme": "bearer"}},
-            "schemas": models_json_schema(models, ref_template=_REFERENCE)[1]["$defs"],
+            "schemas": models_json_schema(models, ref_template=_REFERENCE, schema_generator=_ForGenerators)[1]["$defs"],
         },
     }
 

@@ -10,12 +10,15 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    GetJsonSchemaHandler,
+    GetPydanticSchema,
     ValidationError,
     ValidationInfo,
     field_validator,
     model_validator,
 )
-from pydantic_core import ErrorDetails, PydanticCustomError, from_json
+from pydantic.json_schema import JsonSchemaValue
+from pydantic_core import CoreSchema, ErrorDetails, PydanticCustomError, from_json
 
 from pgrecall.access.identity import agent_name
 from pgrecall.access.scopes import scope_list, scope_name, scope_pattern
@@ -132,6 +135,11 @@ def _as_list(value: object) -> object:
     return None if value == [] else value
 
 
+def _list_or_item(schema: CoreSchema, describe: GetJsonSchemaHandler) -> JsonSchemaValue:
+    array, null = describe(schema)["anyOf"]
+    return {"anyOf": [array, array["items"], null]}
+
+
 def _note_path(path: str) -> str:
     if re.fullmatch(r"daily/\d{4}-\d\d-\d\d", path):
         raise ValueError("daily/<date> is where entries live. Choose another path")
@@ -164,6 +172,8 @@ Format = Annotated[
     Field(description="text: the same as plain lines, in far fewer tokens. What follows a > is stored text."),
 ]
 IncludeMetadata = Annotated[bool, Field(description="Adds each hit's metadata to a reply in text. JSON always has it.")]
+# Tells the JSON Schema of an optional list that one item may be sent in its place.
+OR_ONE_ITEM = GetPydanticSchema(get_pydantic_json_schema=_list_or_item)
 # One value, a comma list or an array.
-OneOrMore = Annotated[list[T] | None, BeforeValidator(_as_list)]
-Ids = Annotated[Annotated[list[Label], Field(max_length=MOST_AT_ONCE)] | None, BeforeValidator(_as_list)]
+OneOrMore = Annotated[list[T] | None, BeforeValidator(_as_list), OR_ONE_ITEM]
+Ids = Annotated[Annotated[list[Label], Field(max_length=MOST_AT_ONCE)] | None, BeforeValidator(_as_list), OR_ONE_ITEM]

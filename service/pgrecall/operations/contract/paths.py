@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import AfterValidator, BeforeValidator, Field
 from pydantic_core import from_json
 
-from pgrecall.operations.contract.arguments import require_storable
+from pgrecall.operations.contract.arguments import OR_ONE_ITEM, require_storable
 from pgrecall.operations.contract.replies import Part
 
 
@@ -38,6 +38,7 @@ Glob = Annotated[str, Field(max_length=200), AfterValidator(_within_project), Af
 Globs = Annotated[
     Annotated[list[Glob], Field(max_length=50), AfterValidator(lambda globs: list(dict.fromkeys(globs)))] | None,
     BeforeValidator(_as_list),
+    OR_ONE_ITEM,
 ]
 
 
