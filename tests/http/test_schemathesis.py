@@ -98,6 +98,8 @@ def meaningful(admin, running, scope):
         ("undo_review", "relation"): [None, "coexists"],
         ("settle_conflict", "id"): known[2:5],
         ("prune_imported", "keep"): [[], ["boats.md"]],
+        ("forget_topic", "topic"): ["kayak", "canoe"],
+        **dict.fromkeys([("forget_topic", "token"), ("forget_topic", "keep")], (None,)),
         ("add_agent", "name"): [f"new{n}" for n in range(100)],
         ("revoke_key", "id"): [admin.post("issue_key", {"agent": other.name}).json()["id"]],
         ("issue_key", "expires_at"): [None, "9998-12-31"],
@@ -114,7 +116,8 @@ def meaningful(admin, running, scope):
 def made_meaningful(body, operation, meaningful, choose):
     def improve(name, value):
         if name == "turns":
-            return [{key: improve(key, part) for key, part in turn.items()} for turn in value]
+            turns = (turn if isinstance(turn, dict) else {"speaker": ""} for turn in value)
+            return [{key: improve(key, part) for key, part in turn.items()} for turn in turns]
         if values := meaningful.get((operation.name, name), meaningful.get(name)):
             return choose(values)
         if name in ("query", "subject", "predicate", "object", "statement", "markdown", "speaker", "text"):

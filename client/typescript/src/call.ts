@@ -110,7 +110,10 @@ function isBytes(value: unknown): boolean {
 
 /** A chat message may hold an image's bytes, or a tool's result of any type. Neither would be saved anyway. */
 function withoutBytes(this: Record<string, unknown>, key: string, value: unknown): unknown {
-  if (isBytes(this[key])) return "bytes";
+  // Bytes are replaced in the object that holds them, or a Buffer's toJSON would first make an array of them all.
+  if (value && typeof value === "object" && !Array.isArray(value)) {
+    return Object.fromEntries(Object.entries(value).map(([name, part]) => [name, isBytes(part) ? "bytes" : part]));
+  }
   // The service refuses the text "Invalid Date", but would take null to mean now.
   return typeof value === "bigint" || (this[key] instanceof Date && value === null) ? String(this[key]) : value;
 }
