@@ -3444,6 +3444,11 @@ export interface components {
             keepTurnsDays?: number;
             /** Maxpassages */
             maxPassages?: number;
+            /**
+             * Warnings
+             * @description A secret was masked in the instructions.
+             */
+            warnings?: string[];
         };
         /** SettleArguments */
         SettleArguments: {
