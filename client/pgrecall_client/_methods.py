@@ -79,8 +79,10 @@ class Client(Connection):
         path_prefix: str | None = None,
         since: Moment | None = None,
         until: Moment | None = None,
-        kind: Sequence[Literal["fact", "entry", "document", "conversation"]] | None = None,
-        writer: Sequence[str] | None = None,
+        kind: Sequence[Literal["fact", "entry", "document", "conversation"]]
+        | Literal["fact", "entry", "document", "conversation"]
+        | None = None,
+        writer: Sequence[str] | str | None = None,
         top_k: int | None = None,
         include_weak: bool | None = None,
         ranked_by: Literal["session_date", "score"] | None = None,
@@ -106,8 +108,10 @@ class Client(Connection):
         path_prefix: str | None = None,
         since: Moment | None = None,
         until: Moment | None = None,
-        kind: Sequence[Literal["fact", "entry", "document", "conversation"]] | None = None,
-        writer: Sequence[str] | None = None,
+        kind: Sequence[Literal["fact", "entry", "document", "conversation"]]
+        | Literal["fact", "entry", "document", "conversation"]
+        | None = None,
+        writer: Sequence[str] | str | None = None,
         top_k: int | None = None,
         include_weak: bool | None = None,
         ranked_by: Literal["session_date", "score"] | None = None,
@@ -132,8 +136,10 @@ class Client(Connection):
         path_prefix: str | None = None,
         since: Moment | None = None,
         until: Moment | None = None,
-        kind: Sequence[Literal["fact", "entry", "document", "conversation"]] | None = None,
-        writer: Sequence[str] | None = None,
+        kind: Sequence[Literal["fact", "entry", "document", "conversation"]]
+        | Literal["fact", "entry", "document", "conversation"]
+        | None = None,
+        writer: Sequence[str] | str | None = None,
         top_k: int | None = None,
         include_weak: bool | None = None,
         ranked_by: Literal["session_date", "score"] | None = None,
@@ -156,10 +162,10 @@ class Client(Connection):
 
         Args:
             scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
-                Default: 'global'.
-            include_history: Also return superseded memory, labelled as such. Default: False.
+                Default: "global".
+            include_history: Also return superseded memory, labelled as such. Default: false.
             as_of: Memory as it stood at this instant (ISO 8601). A bare date means the end of that day.
-            timezone: IANA zone in which to read a time that has no offset. Default: 'UTC'.
+            timezone: IANA zone in which to read a time that has no offset. Default: "UTC".
             where: Only memory whose metadata matches, as in {"team": "web", "size": {"$gte": 3}}. Operators: $eq $ne
                 $gt $gte $lt $lte $in $nin $contains $exists; $and $or $not.
             path_prefix: Only notes whose path begins so.
@@ -168,17 +174,17 @@ class Client(Connection):
             writer: Only what these agents saved.
             query: A question or topic, in natural language.
             top_k: The most passages and facts to return. Default: 50.
-            include_weak: Fills top_k with matches far below the best too. Default: False.
+            include_weak: Fills top_k with matches far below the best too. Default: false.
             ranked_by: How to list the matches: newest first, or best first. They are always chosen by score. Default:
-                'session_date'.
+                "session_date".
             asked_at: What time phrases in the query count from. Default: now.
             max_tokens: Bounds the whole reply. Default: 16000.
             evidence: True forces the evidence pass, and false switches it off.
-            rerank: False skips the reranker, if there is one. Default: True.
-            explain: Adds each hit's score parts, and a conversation's turns. Default: False.
+            rerank: False skips the reranker, if there is one. Default: true.
+            explain: Adds each hit's score parts, and a conversation's turns. Default: false.
             format: text: the same as plain lines, in far fewer tokens. What follows a > is stored text. Default:
-                'json'.
-            include_metadata: Adds each hit's metadata to a reply in text. JSON always has it. Default: False.
+                "json".
+            include_metadata: Adds each hit's metadata to a reply in text. JSON always has it. Default: false.
         """
         reply: type[SearchReply | PlainReply] = PlainReply if format == "text" else SearchReply
         return self._send(
@@ -223,8 +229,10 @@ class Client(Connection):
         path_prefix: str | None = None,
         since: Moment | None = None,
         until: Moment | None = None,
-        kind: Sequence[Literal["fact", "entry", "document", "conversation"]] | None = None,
-        writer: Sequence[str] | None = None,
+        kind: Sequence[Literal["fact", "entry", "document", "conversation"]]
+        | Literal["fact", "entry", "document", "conversation"]
+        | None = None,
+        writer: Sequence[str] | str | None = None,
         top_k: int | None = None,
         max_tokens: int | None = None,
         format: Literal["json"] | None = None,
@@ -244,8 +252,10 @@ class Client(Connection):
         path_prefix: str | None = None,
         since: Moment | None = None,
         until: Moment | None = None,
-        kind: Sequence[Literal["fact", "entry", "document", "conversation"]] | None = None,
-        writer: Sequence[str] | None = None,
+        kind: Sequence[Literal["fact", "entry", "document", "conversation"]]
+        | Literal["fact", "entry", "document", "conversation"]
+        | None = None,
+        writer: Sequence[str] | str | None = None,
         top_k: int | None = None,
         max_tokens: int | None = None,
         format: Literal["text"],
@@ -264,8 +274,10 @@ class Client(Connection):
         path_prefix: str | None = None,
         since: Moment | None = None,
         until: Moment | None = None,
-        kind: Sequence[Literal["fact", "entry", "document", "conversation"]] | None = None,
-        writer: Sequence[str] | None = None,
+        kind: Sequence[Literal["fact", "entry", "document", "conversation"]]
+        | Literal["fact", "entry", "document", "conversation"]
+        | None = None,
+        writer: Sequence[str] | str | None = None,
         top_k: int | None = None,
         max_tokens: int | None = None,
         format: Literal["json", "text"] | None = None,
@@ -278,10 +290,10 @@ class Client(Connection):
 
         Args:
             scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
-                Default: 'global'.
-            include_history: Also return superseded memory, labelled as such. Default: False.
+                Default: "global".
+            include_history: Also return superseded memory, labelled as such. Default: false.
             as_of: Memory as it stood at this instant (ISO 8601). A bare date means the end of that day.
-            timezone: IANA zone in which to read a time that has no offset. Default: 'UTC'.
+            timezone: IANA zone in which to read a time that has no offset. Default: "UTC".
             where: Only memory whose metadata matches, as in {"team": "web", "size": {"$gte": 3}}. Operators: $eq $ne
                 $gt $gte $lt $lte $in $nin $contains $exists; $and $or $not.
             path_prefix: Only notes whose path begins so.
@@ -292,8 +304,8 @@ class Client(Connection):
             top_k: Default: 20.
             max_tokens: Bounds the whole reply. Default: 16000.
             format: text: the same as plain lines, in far fewer tokens. What follows a > is stored text. Default:
-                'json'.
-            include_metadata: Adds each hit's metadata to a reply in text. JSON always has it. Default: False.
+                "json".
+            include_metadata: Adds each hit's metadata to a reply in text. JSON always has it. Default: false.
         """
         reply: type[TextReply | PlainReply] = PlainReply if format == "text" else TextReply
         return self._send(
@@ -377,19 +389,19 @@ class Client(Connection):
 
         Args:
             scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
-                Default: 'global'.
-            include_history: Also return superseded memory, labelled as such. Default: False.
+                Default: "global".
+            include_history: Also return superseded memory, labelled as such. Default: false.
             as_of: Memory as it stood at this instant (ISO 8601). A bare date means the end of that day.
-            timezone: IANA zone in which to read a time that has no offset. Default: 'UTC'.
+            timezone: IANA zone in which to read a time that has no offset. Default: "UTC".
             where: Only memory whose metadata matches, as in {"team": "web", "size": {"$gte": 3}}. Operators: $eq $ne
                 $gt $gte $lt $lte $in $nin $contains $exists; $and $or $not.
             path_prefix: Only notes whose path begins so.
             query: What you are about to work on.
             max_tokens: Bounds the whole reply. Default: 2000.
-            rerank: False skips the reranker, if there is one. Default: True.
+            rerank: False skips the reranker, if there is one. Default: true.
             format: text: the same as plain lines, in far fewer tokens. What follows a > is stored text. Default:
-                'json'.
-            include_metadata: Adds each hit's metadata to a reply in text. JSON always has it. Default: False.
+                "json".
+            include_metadata: Adds each hit's metadata to a reply in text. JSON always has it. Default: false.
         """
         reply: type[ContextReply | PlainReply] = PlainReply if format == "text" else ContextReply
         return self._send(
@@ -428,10 +440,10 @@ class Client(Connection):
 
         Args:
             scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
-                Default: 'global'.
-            include_history: Also return superseded memory, labelled as such. Default: False.
+                Default: "global".
+            include_history: Also return superseded memory, labelled as such. Default: false.
             as_of: Memory as it stood at this instant (ISO 8601). A bare date means the end of that day.
-            timezone: IANA zone in which to read a time that has no offset. Default: 'UTC'.
+            timezone: IANA zone in which to read a time that has no offset. Default: "UTC".
             max_tokens: Bounds the whole reply. Default: 16000.
         """
         return self._send(
@@ -466,7 +478,7 @@ class Client(Connection):
 
         Args:
             path: Instead of an id: a hit's notePath.
-            scope: global, project:<slug> or user:<id>. Default: 'global'.
+            scope: global, project:<slug> or user:<id>. Default: "global".
             cursor: The last reply's nextCursor.
             limit: The most turns or entries on a page. Default: 200.
             max_tokens: Bounds the whole reply. Default: 16000.
@@ -489,8 +501,10 @@ class Client(Connection):
         path_prefix: str | None = None,
         since: Moment | None = None,
         until: Moment | None = None,
-        kind: Sequence[Literal["fact", "entry", "document", "conversation"]] | None = None,
-        writer: Sequence[str] | None = None,
+        kind: Sequence[Literal["fact", "entry", "document", "conversation"]]
+        | Literal["fact", "entry", "document", "conversation"]
+        | None = None,
+        writer: Sequence[str] | str | None = None,
         retired: bool | None = None,
         cursor: str | None = None,
         limit: int | None = None,
@@ -502,17 +516,17 @@ class Client(Connection):
 
         Args:
             scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
-                Default: 'global'.
-            include_history: Also return superseded memory, labelled as such. Default: False.
+                Default: "global".
+            include_history: Also return superseded memory, labelled as such. Default: false.
             as_of: Memory as it stood at this instant (ISO 8601). A bare date means the end of that day.
-            timezone: IANA zone in which to read a time that has no offset. Default: 'UTC'.
+            timezone: IANA zone in which to read a time that has no offset. Default: "UTC".
             where: Only memory whose metadata matches, as in {"team": "web", "size": {"$gte": 3}}. Operators: $eq $ne
                 $gt $gte $lt $lte $in $nin $contains $exists; $and $or $not.
             path_prefix: Only notes whose path begins so.
             since: Only hits dated this day or later.
             until: Only hits dated this day or earlier.
             writer: Only what these agents saved.
-            retired: List what was retired, instead of what is current. Default: False.
+            retired: List what was retired, instead of what is current. Default: false.
             cursor: The last reply's nextCursor.
             limit: Default: 50.
             count_up_to: Also count what matches, as `total`, stopping at this many. Default: 0.
@@ -552,8 +566,10 @@ class Client(Connection):
         path_prefix: str | None = None,
         since: Moment | None = None,
         until: Moment | None = None,
-        kind: Sequence[Literal["fact", "entry", "document", "conversation"]] | None = None,
-        writer: Sequence[str] | None = None,
+        kind: Sequence[Literal["fact", "entry", "document", "conversation"]]
+        | Literal["fact", "entry", "document", "conversation"]
+        | None = None,
+        writer: Sequence[str] | str | None = None,
         retired: bool | None = None,
         cursor: str | None = None,
         limit: int | None = None,
@@ -597,7 +613,7 @@ class Client(Connection):
 
         Args:
             scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
-                Default: 'global'.
+                Default: "global".
             cursor: The last reply's nextCursor.
             limit: Default: 50.
             max_tokens: Bounds the whole reply. Default: 16000.
@@ -627,7 +643,7 @@ class Client(Connection):
 
         Args:
             scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
-                Default: 'global'.
+                Default: "global".
             cursor: The last reply's nextCursor, or `now` to skip to the end. Default: the beginning.
             limit: Default: 100.
         """
@@ -639,7 +655,7 @@ class Client(Connection):
 
         Args:
             scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
-                Default: '*'.
+                Default: "*".
             cursor: The last reply's nextCursor, for more of `scopes`.
         """
         return self._send("memory_status", {"scope": scope, "cursor": cursor}, StatusReply, reads=True)
@@ -659,11 +675,11 @@ class Client(Connection):
         expires_at: Moment | None = None,
         pinned: bool | None = None,
         lasting: bool | None = None,
-        replaces: Sequence[str] | None = None,
+        replaces: Sequence[str] | str | None = None,
         add: bool | None = None,
         ended: bool | None = None,
         if_current: str | None = None,
-        paths: Sequence[str] | None = None,
+        paths: str | Sequence[str] | None = None,
         via: str | None = None,
     ) -> RememberReply:
         """Save one thing for later. For something that has a value (an owner, an address, a setting) give subject,
@@ -674,19 +690,19 @@ class Client(Connection):
         later value is still current) or nochange. A change to what another agent pinned is only `proposed`.
 
         Args:
-            scope: global, project:<slug> or user:<id>. Default: 'global'.
+            scope: global, project:<slug> or user:<id>. Default: "global".
             request_id: Makes a retry safe: sending it again changes nothing and gets the first outcome.
             metadata: Your own fields: a JSON object of up to 16 KiB, which reads return and `where` filters on.
             statement: Alone, an entry in plain words. With a fact, the sentence that it came from.
             at: When it became true, or was said (ISO 8601). Default: now.
-            timezone: IANA zone in which to read a time that has no offset. Default: 'UTC'.
+            timezone: IANA zone in which to read a time that has no offset. Default: "UTC".
             expires_at: From then on it is history (ISO 8601).
             pinned: True: it leads every get_context. Default: as the memory that it replaces.
             lasting: Worth knowing whatever the task: a standing rule, constraint or preference. Default: guessed.
             replaces: The ids of facts, entries, document versions or turns that this outdates or corrects.
-            add: One more value of the fact, such as a second allergy. It ends none. Default: False.
+            add: One more value of the fact, such as a second allergy. It ends none. Default: false.
             ended: With subject and predicate and no object: its values, or those in `replaces`, stopped holding.
-                Default: False.
+                Default: false.
             if_current: Save only if this id is the current version, or, given `none`, if there is none.
             paths: Globs of the files that it is about, such as db/migrate/**. Default: as the memory that it
                 replaces.
@@ -724,7 +740,7 @@ class Client(Connection):
         more than five, `similar` is left out, and list_reviews soon has those pairs.
 
         Args:
-            scope: global, project:<slug> or user:<id>. Default: 'global'.
+            scope: global, project:<slug> or user:<id>. Default: "global".
             request_id: Makes a retry safe: sending it again changes nothing and gets the first outcome.
             items: Each has the arguments of remember.
         """
@@ -750,14 +766,14 @@ class Client(Connection):
         history. To be sure that you overwrite nobody's edit, pass the id of the version you read as `if_current`.
 
         Args:
-            scope: global, project:<slug> or user:<id>. Default: 'global'.
+            scope: global, project:<slug> or user:<id>. Default: "global".
             request_id: Makes a retry safe: sending it again changes nothing and gets the first outcome.
             metadata: Your own fields: a JSON object of up to 16 KiB, which reads return and `where` filters on.
             path: The note's name in its scope, such as runbooks/deploy.md.
             session_date: The note's date. Default: its front matter's, or one in its file name.
             expires_at: From then on this version is history (ISO 8601).
             pinned: True: it leads every get_context. Default: as the version before.
-            timezone: IANA zone in which to read a time that has no offset. Default: 'UTC'.
+            timezone: IANA zone in which to read a time that has no offset. Default: "UTC".
             if_current: Save only if this id is the current version, or, given `none`, if the path is free.
         """
         return self._send(
@@ -793,11 +809,11 @@ class Client(Connection):
         and `at`, is not added twice, so you may send a growing transcript whole.
 
         Args:
-            scope: global, project:<slug> or user:<id>. Default: 'global'.
+            scope: global, project:<slug> or user:<id>. Default: "global".
             request_id: Makes a retry safe: sending it again changes nothing and gets the first outcome.
             metadata: Your own fields: a JSON object of up to 16 KiB, which reads return and `where` filters on.
             path: The conversation's name in its scope, such as chats/2026-03-trip.
-            timezone: IANA zone in which to read a time that has no offset. Default: 'UTC'.
+            timezone: IANA zone in which to read a time that has no offset. Default: "UTC".
         """
         return self._send(
             "save_conversation",
@@ -819,7 +835,7 @@ class Client(Connection):
         relation: Literal["replaces", "corrects", "repeats", "coexists"],
         *,
         other: str | None = None,
-        others: Sequence[str] | None = None,
+        others: str | Sequence[str] | None = None,
         request_id: str | None = None,
     ) -> RelateReply:
         """Say how a memory stands to others, such as the one you just saved and its `similar`, or a hit's `newer` and
@@ -853,7 +869,7 @@ class Client(Connection):
 
         Args:
             id: The fact that carries the writerConflict, or the proposal.
-            timezone: IANA zone in which to read a time that has no offset. Default: 'UTC'.
+            timezone: IANA zone in which to read a time that has no offset. Default: "UTC".
             request_id: Makes a retry safe: sending it again changes nothing and gets the first outcome.
         """
         return self._send(
@@ -867,7 +883,7 @@ class Client(Connection):
 
         Args:
             id: A fact, an entry or a document.
-            pinned: False unpins. Default: True.
+            pinned: False unpins. Default: true.
             request_id: Makes a retry safe: sending it again changes nothing and gets the first outcome.
         """
         return self._send("pin_memory", {"id": id, "pinned": pinned, "request_id": request_id}, PinReply)
@@ -886,6 +902,7 @@ class Client(Connection):
         reset: Sequence[
             Literal["language", "distil", "judge", "mask", "instructions", "keep_turns_days", "max_passages"]
         ]
+        | Literal["language", "distil", "judge", "mask", "instructions", "keep_turns_days", "max_passages"]
         | None = None,
         request_id: str | None = None,
     ) -> SettingsReply:
@@ -899,7 +916,7 @@ class Client(Connection):
             keep_turns_days: Older turns are erased for good, and what was distilled from them stays. It needs the
                 right to erase.
             max_passages: A write past this many is refused.
-            scope: global, project:<slug>, user:<id>, or a prefix: user:acme/*. Default: 'global'.
+            scope: global, project:<slug>, user:<id>, or a prefix: user:acme/*. Default: "global".
             language: Such as german or de; simple for one that Postgres has no stemmer for.
             distil: True: its conversations, earlier ones too, are sent to the operator's chat model.
             judge: True: its open pairs are sent to the operator's chat model, which rules on them.
@@ -927,7 +944,7 @@ class Client(Connection):
         self,
         id: str | None = None,
         *,
-        ids: Sequence[str] | None = None,
+        ids: str | Sequence[str] | None = None,
         all_versions: bool | None = None,
         request_id: str | None = None,
     ) -> RetireReply:
@@ -939,7 +956,7 @@ class Client(Connection):
             id: A conversation hit's id is one turn's; its noteId is the whole conversation's.
             ids: In place of `id`: up to 100. If one is refused, none changes.
             all_versions: Also every other value of the fact, version of the document, or rewording of the entry.
-                Default: False.
+                Default: false.
             request_id: Makes a retry safe: sending it again changes nothing and gets the first outcome.
         """
         return self._send(
@@ -950,7 +967,7 @@ class Client(Connection):
         self,
         id: str | None = None,
         *,
-        ids: Sequence[str] | None = None,
+        ids: str | Sequence[str] | None = None,
         all_versions: bool | None = None,
         request_id: str | None = None,
     ) -> RetireReply:
@@ -961,7 +978,7 @@ class Client(Connection):
             id: A conversation hit's id is one turn's; its noteId is the whole conversation's.
             ids: In place of `id`: up to 100. If one is refused, none changes.
             all_versions: Also every other value of the fact, version of the document, or rewording of the entry.
-                Default: False.
+                Default: false.
             request_id: Makes a retry safe: sending it again changes nothing and gets the first outcome.
         """
         return self._send(
@@ -974,7 +991,7 @@ class Client(Connection):
         self,
         id: str | None = None,
         *,
-        ids: Sequence[str] | None = None,
+        ids: Sequence[str] | str | None = None,
         all_versions: bool | None = None,
         request_id: str | None = None,
         dry_run: bool | None = None,
@@ -989,9 +1006,9 @@ class Client(Connection):
             id: A conversation hit's id is one turn's; its noteId is the whole conversation's.
             ids: In place of `id`: up to 100, or 5,000 in a dry run. If one is refused, none changes.
             all_versions: Also every other value of the fact, version of the document, or rewording of the entry.
-                Default: False.
+                Default: false.
             request_id: Makes a retry safe: sending it again changes nothing and gets the first outcome.
-            dry_run: Only count. Default: False.
+            dry_run: Only count. Default: false.
             if_newest: A dry run's `newest`: refuse to erase anything saved after it.
         """
         return self._send(
@@ -1013,7 +1030,7 @@ class Client(Connection):
 
         Args:
             scope: global, project:<slug>, user:<id>, or a prefix: user:acme/*.
-            dry_run: Only count. Default: False.
+            dry_run: Only count. Default: false.
             request_id: Makes a retry safe: sending it again changes nothing and gets the first outcome.
         """
         return self._send("erase_scope", {"scope": scope, "dry_run": dry_run, "request_id": request_id}, ErasedScope)
@@ -1024,7 +1041,7 @@ class Client(Connection):
         *,
         scope: str | None = None,
         token: str | None = None,
-        keep: Sequence[str] | None = None,
+        keep: Sequence[str] | str | None = None,
         limit: int | None = None,
         cursor: str | None = None,
         request_id: str | None = None,
@@ -1036,7 +1053,7 @@ class Client(Connection):
 
         Args:
             topic: A few words for one subject, such as "my diabetes".
-            scope: global, project:<slug> or user:<id>. Default: 'global'.
+            scope: global, project:<slug> or user:<id>. Default: "global".
             token: The list's. With it, the list is erased.
             keep: With `token`: ids in the list that are to stay.
             limit: The most items in a page of the list. Default: 5000.
@@ -1063,7 +1080,7 @@ class Client(Connection):
         *,
         scope: str | None = None,
         token: str | None = None,
-        keep: Sequence[str] | None = None,
+        keep: Sequence[str] | str | None = None,
         limit: int | None = None,
         cursor: str | None = None,
         request_id: str | None = None,
@@ -1092,9 +1109,9 @@ class Client(Connection):
         """Save each record in a transaction of its own, unless it was imported before.
 
         Args:
-            scope: global, project:<slug> or user:<id>. Default: 'global'.
-            dry_run: Default: False.
-            restore_erased: Also save what was erased here. It needs the right to erase. Default: False.
+            scope: global, project:<slug> or user:<id>. Default: "global".
+            dry_run: Default: false.
+            restore_erased: Also save what was erased here. It needs the right to erase. Default: false.
             records: Each is checked by itself, so that a bad one does not stop the rest.
         """
         return self._send(
@@ -1116,9 +1133,9 @@ class Client(Connection):
         """Find the origins of which a folder is a moved or cloned copy. It changes nothing.
 
         Args:
-            scope: global, project:<slug> or user:<id>. Default: 'global'.
-            dry_run: Default: False.
-            restore_erased: Also save what was erased here. It needs the right to erase. Default: False.
+            scope: global, project:<slug> or user:<id>. Default: "global".
+            dry_run: Default: false.
+            restore_erased: Also save what was erased here. It needs the right to erase. Default: false.
             records: Each is checked by itself, so that a bad one does not stop the rest.
             total: How many notes the folder has. `records` is a sample of them.
         """
@@ -1147,9 +1164,9 @@ class Client(Connection):
         """Retire the notes that this agent imported from an origin, except those at the paths to keep.
 
         Args:
-            scope: global, project:<slug> or user:<id>. Default: 'global'.
-            dry_run: Default: False.
-            restore_erased: Also save what was erased here. It needs the right to erase. Default: False.
+            scope: global, project:<slug> or user:<id>. Default: "global".
+            dry_run: Default: false.
+            restore_erased: Also save what was erased here. It needs the right to erase. Default: false.
         """
         return self._send(
             "prune_imported",
@@ -1171,9 +1188,9 @@ class Client(Connection):
         """Add some of an export's memories, in one transaction. For admins.
 
         Args:
-            scope: global, project:<slug> or user:<id>. Default: 'global'.
-            dry_run: Default: False.
-            restore_erased: Also save what was erased here. It needs the right to erase. Default: False.
+            scope: global, project:<slug> or user:<id>. Default: "global".
+            dry_run: Default: false.
+            restore_erased: Also save what was erased here. It needs the right to erase. Default: false.
             settings: The scope takes these and the language if it is still empty. The first result is then for them.
         """
         return self._send(
@@ -1205,7 +1222,7 @@ class Client(Connection):
         or nothing. It is stricter than search_memory, and runs no reranker or evidence pass.
 
         Args:
-            scope: global, project:<slug> or user:<id>. Default: 'global'.
+            scope: global, project:<slug> or user:<id>. Default: "global".
             query: The user's prompt. With none, the reply is get_context's briefing.
             shown: The `passages` of this conversation's earlier replies.
             own_path: Where this conversation is saved. Its turns are left out.
@@ -1240,7 +1257,7 @@ class Client(Connection):
         not shown before, or nothing.
 
         Args:
-            scope: global, project:<slug> or user:<id>. Default: 'global'.
+            scope: global, project:<slug> or user:<id>. Default: "global".
             files: From the top of the project.
             shown: The `passages` of this conversation's earlier replies.
             max_tokens: Bounds the whole reply. Default: 600.
@@ -1259,7 +1276,7 @@ class Client(Connection):
 
         Args:
             scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
-                Default: '*'.
+                Default: "*".
             days: Of activity, up to and with today. Default: 30.
             offset: The last reply's nextOffset, for more of `scopes`. Default: 0.
             limit: Default: 10.
@@ -1284,7 +1301,7 @@ class Client(Connection):
 
         Args:
             scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
-                Default: 'global'.
+                Default: "global".
         """
         return self._send("list_rules", {"scope": scope}, RulesReply, reads=True)
 
@@ -1313,8 +1330,8 @@ class Client(Connection):
         self,
         name: str,
         *,
-        read: Sequence[str] | None = None,
-        write: Sequence[str] | None = None,
+        read: Sequence[str] | str | None = None,
+        write: Sequence[str] | str | None = None,
         erase: bool | None = None,
         admin: bool | None = None,
     ) -> AddedAgent:
@@ -1323,8 +1340,8 @@ class Client(Connection):
         Args:
             read: Scopes that it may read, prefixes such as project:acme-*, or * for all.
             write: Those that it may read and write.
-            erase: It may erase where it may write. Default: False.
-            admin: It may do anything, anywhere. Default: False.
+            erase: It may erase where it may write. Default: false.
+            admin: It may do anything, anywhere. Default: false.
         """
         return self._send(
             "add_agent", {"name": name, "read": read, "write": write, "erase": erase, "admin": admin}, AddedAgent
@@ -1342,9 +1359,9 @@ class Client(Connection):
         self,
         name: str,
         *,
-        read: Sequence[str] | None = None,
-        write: Sequence[str] | None = None,
-        drop: Sequence[str] | None = None,
+        read: Sequence[str] | str | None = None,
+        write: Sequence[str] | str | None = None,
+        drop: Sequence[str] | str | None = None,
         erase: bool | None = None,
         admin: bool | None = None,
     ) -> AgentsReply:
@@ -1377,7 +1394,7 @@ class Client(Connection):
         Args:
             scope: Narrows the key to this one scope, where it has the agent's rights and no more.
             expires_at: When it stops working. A bare date means that day's start. Default: never.
-            timezone: IANA zone in which to read a time that has no offset. Default: 'UTC'.
+            timezone: IANA zone in which to read a time that has no offset. Default: "UTC".
         """
         return self._send(
             "issue_key", {"agent": agent, "scope": scope, "expires_at": expires_at, "timezone": timezone}, IssuedKey
@@ -1430,7 +1447,7 @@ class Client(Connection):
             id: Only the reads that showed this memory.
             agent: Only this agent's.
             scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
-                Default: '*'.
+                Default: "*".
             cursor: The last reply's nextCursor.
             limit: Default: 50.
         """
@@ -1462,8 +1479,8 @@ class Client(Connection):
 
         Args:
             scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
-                Default: '*'.
-            dry_run: Only list them. Default: False.
+                Default: "*".
+            dry_run: Only list them. Default: false.
             cursor: The last reply's `nextCursor`.
         """
         return self._send("mask_memories", {"scope": scope, "dry_run": dry_run, "cursor": cursor}, MaskReply)
@@ -1485,8 +1502,10 @@ class AsyncClient(AsyncConnection):
         path_prefix: str | None = None,
         since: Moment | None = None,
         until: Moment | None = None,
-        kind: Sequence[Literal["fact", "entry", "document", "conversation"]] | None = None,
-        writer: Sequence[str] | None = None,
+        kind: Sequence[Literal["fact", "entry", "document", "conversation"]]
+        | Literal["fact", "entry", "document", "conversation"]
+        | None = None,
+        writer: Sequence[str] | str | None = None,
         top_k: int | None = None,
         include_weak: bool | None = None,
         ranked_by: Literal["session_date", "score"] | None = None,
@@ -1512,8 +1531,10 @@ class AsyncClient(AsyncConnection):
         path_prefix: str | None = None,
         since: Moment | None = None,
         until: Moment | None = None,
-        kind: Sequence[Literal["fact", "entry", "document", "conversation"]] | None = None,
-        writer: Sequence[str] | None = None,
+        kind: Sequence[Literal["fact", "entry", "document", "conversation"]]
+        | Literal["fact", "entry", "document", "conversation"]
+        | None = None,
+        writer: Sequence[str] | str | None = None,
         top_k: int | None = None,
         include_weak: bool | None = None,
         ranked_by: Literal["session_date", "score"] | None = None,
@@ -1538,8 +1559,10 @@ class AsyncClient(AsyncConnection):
         path_prefix: str | None = None,
         since: Moment | None = None,
         until: Moment | None = None,
-        kind: Sequence[Literal["fact", "entry", "document", "conversation"]] | None = None,
-        writer: Sequence[str] | None = None,
+        kind: Sequence[Literal["fact", "entry", "document", "conversation"]]
+        | Literal["fact", "entry", "document", "conversation"]
+        | None = None,
+        writer: Sequence[str] | str | None = None,
         top_k: int | None = None,
         include_weak: bool | None = None,
         ranked_by: Literal["session_date", "score"] | None = None,
@@ -1562,10 +1585,10 @@ class AsyncClient(AsyncConnection):
 
         Args:
             scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
-                Default: 'global'.
-            include_history: Also return superseded memory, labelled as such. Default: False.
+                Default: "global".
+            include_history: Also return superseded memory, labelled as such. Default: false.
             as_of: Memory as it stood at this instant (ISO 8601). A bare date means the end of that day.
-            timezone: IANA zone in which to read a time that has no offset. Default: 'UTC'.
+            timezone: IANA zone in which to read a time that has no offset. Default: "UTC".
             where: Only memory whose metadata matches, as in {"team": "web", "size": {"$gte": 3}}. Operators: $eq $ne
                 $gt $gte $lt $lte $in $nin $contains $exists; $and $or $not.
             path_prefix: Only notes whose path begins so.
@@ -1574,17 +1597,17 @@ class AsyncClient(AsyncConnection):
             writer: Only what these agents saved.
             query: A question or topic, in natural language.
             top_k: The most passages and facts to return. Default: 50.
-            include_weak: Fills top_k with matches far below the best too. Default: False.
+            include_weak: Fills top_k with matches far below the best too. Default: false.
             ranked_by: How to list the matches: newest first, or best first. They are always chosen by score. Default:
-                'session_date'.
+                "session_date".
             asked_at: What time phrases in the query count from. Default: now.
             max_tokens: Bounds the whole reply. Default: 16000.
             evidence: True forces the evidence pass, and false switches it off.
-            rerank: False skips the reranker, if there is one. Default: True.
-            explain: Adds each hit's score parts, and a conversation's turns. Default: False.
+            rerank: False skips the reranker, if there is one. Default: true.
+            explain: Adds each hit's score parts, and a conversation's turns. Default: false.
             format: text: the same as plain lines, in far fewer tokens. What follows a > is stored text. Default:
-                'json'.
-            include_metadata: Adds each hit's metadata to a reply in text. JSON always has it. Default: False.
+                "json".
+            include_metadata: Adds each hit's metadata to a reply in text. JSON always has it. Default: false.
         """
         reply: type[SearchReply | PlainReply] = PlainReply if format == "text" else SearchReply
         return await self._send(
@@ -1629,8 +1652,10 @@ class AsyncClient(AsyncConnection):
         path_prefix: str | None = None,
         since: Moment | None = None,
         until: Moment | None = None,
-        kind: Sequence[Literal["fact", "entry", "document", "conversation"]] | None = None,
-        writer: Sequence[str] | None = None,
+        kind: Sequence[Literal["fact", "entry", "document", "conversation"]]
+        | Literal["fact", "entry", "document", "conversation"]
+        | None = None,
+        writer: Sequence[str] | str | None = None,
         top_k: int | None = None,
         max_tokens: int | None = None,
         format: Literal["json"] | None = None,
@@ -1650,8 +1675,10 @@ class AsyncClient(AsyncConnection):
         path_prefix: str | None = None,
         since: Moment | None = None,
         until: Moment | None = None,
-        kind: Sequence[Literal["fact", "entry", "document", "conversation"]] | None = None,
-        writer: Sequence[str] | None = None,
+        kind: Sequence[Literal["fact", "entry", "document", "conversation"]]
+        | Literal["fact", "entry", "document", "conversation"]
+        | None = None,
+        writer: Sequence[str] | str | None = None,
         top_k: int | None = None,
         max_tokens: int | None = None,
         format: Literal["text"],
@@ -1670,8 +1697,10 @@ class AsyncClient(AsyncConnection):
         path_prefix: str | None = None,
         since: Moment | None = None,
         until: Moment | None = None,
-        kind: Sequence[Literal["fact", "entry", "document", "conversation"]] | None = None,
-        writer: Sequence[str] | None = None,
+        kind: Sequence[Literal["fact", "entry", "document", "conversation"]]
+        | Literal["fact", "entry", "document", "conversation"]
+        | None = None,
+        writer: Sequence[str] | str | None = None,
         top_k: int | None = None,
         max_tokens: int | None = None,
         format: Literal["json", "text"] | None = None,
@@ -1684,10 +1713,10 @@ class AsyncClient(AsyncConnection):
 
         Args:
             scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
-                Default: 'global'.
-            include_history: Also return superseded memory, labelled as such. Default: False.
+                Default: "global".
+            include_history: Also return superseded memory, labelled as such. Default: false.
             as_of: Memory as it stood at this instant (ISO 8601). A bare date means the end of that day.
-            timezone: IANA zone in which to read a time that has no offset. Default: 'UTC'.
+            timezone: IANA zone in which to read a time that has no offset. Default: "UTC".
             where: Only memory whose metadata matches, as in {"team": "web", "size": {"$gte": 3}}. Operators: $eq $ne
                 $gt $gte $lt $lte $in $nin $contains $exists; $and $or $not.
             path_prefix: Only notes whose path begins so.
@@ -1698,8 +1727,8 @@ class AsyncClient(AsyncConnection):
             top_k: Default: 20.
             max_tokens: Bounds the whole reply. Default: 16000.
             format: text: the same as plain lines, in far fewer tokens. What follows a > is stored text. Default:
-                'json'.
-            include_metadata: Adds each hit's metadata to a reply in text. JSON always has it. Default: False.
+                "json".
+            include_metadata: Adds each hit's metadata to a reply in text. JSON always has it. Default: false.
         """
         reply: type[TextReply | PlainReply] = PlainReply if format == "text" else TextReply
         return await self._send(
@@ -1783,19 +1812,19 @@ class AsyncClient(AsyncConnection):
 
         Args:
             scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
-                Default: 'global'.
-            include_history: Also return superseded memory, labelled as such. Default: False.
+                Default: "global".
+            include_history: Also return superseded memory, labelled as such. Default: false.
             as_of: Memory as it stood at this instant (ISO 8601). A bare date means the end of that day.
-            timezone: IANA zone in which to read a time that has no offset. Default: 'UTC'.
+            timezone: IANA zone in which to read a time that has no offset. Default: "UTC".
             where: Only memory whose metadata matches, as in {"team": "web", "size": {"$gte": 3}}. Operators: $eq $ne
                 $gt $gte $lt $lte $in $nin $contains $exists; $and $or $not.
             path_prefix: Only notes whose path begins so.
             query: What you are about to work on.
             max_tokens: Bounds the whole reply. Default: 2000.
-            rerank: False skips the reranker, if there is one. Default: True.
+            rerank: False skips the reranker, if there is one. Default: true.
             format: text: the same as plain lines, in far fewer tokens. What follows a > is stored text. Default:
-                'json'.
-            include_metadata: Adds each hit's metadata to a reply in text. JSON always has it. Default: False.
+                "json".
+            include_metadata: Adds each hit's metadata to a reply in text. JSON always has it. Default: false.
         """
         reply: type[ContextReply | PlainReply] = PlainReply if format == "text" else ContextReply
         return await self._send(
@@ -1834,10 +1863,10 @@ class AsyncClient(AsyncConnection):
 
         Args:
             scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
-                Default: 'global'.
-            include_history: Also return superseded memory, labelled as such. Default: False.
+                Default: "global".
+            include_history: Also return superseded memory, labelled as such. Default: false.
             as_of: Memory as it stood at this instant (ISO 8601). A bare date means the end of that day.
-            timezone: IANA zone in which to read a time that has no offset. Default: 'UTC'.
+            timezone: IANA zone in which to read a time that has no offset. Default: "UTC".
             max_tokens: Bounds the whole reply. Default: 16000.
         """
         return await self._send(
@@ -1872,7 +1901,7 @@ class AsyncClient(AsyncConnection):
 
         Args:
             path: Instead of an id: a hit's notePath.
-            scope: global, project:<slug> or user:<id>. Default: 'global'.
+            scope: global, project:<slug> or user:<id>. Default: "global".
             cursor: The last reply's nextCursor.
             limit: The most turns or entries on a page. Default: 200.
             max_tokens: Bounds the whole reply. Default: 16000.
@@ -1895,8 +1924,10 @@ class AsyncClient(AsyncConnection):
         path_prefix: str | None = None,
         since: Moment | None = None,
         until: Moment | None = None,
-        kind: Sequence[Literal["fact", "entry", "document", "conversation"]] | None = None,
-        writer: Sequence[str] | None = None,
+        kind: Sequence[Literal["fact", "entry", "document", "conversation"]]
+        | Literal["fact", "entry", "document", "conversation"]
+        | None = None,
+        writer: Sequence[str] | str | None = None,
         retired: bool | None = None,
         cursor: str | None = None,
         limit: int | None = None,
@@ -1908,17 +1939,17 @@ class AsyncClient(AsyncConnection):
 
         Args:
             scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
-                Default: 'global'.
-            include_history: Also return superseded memory, labelled as such. Default: False.
+                Default: "global".
+            include_history: Also return superseded memory, labelled as such. Default: false.
             as_of: Memory as it stood at this instant (ISO 8601). A bare date means the end of that day.
-            timezone: IANA zone in which to read a time that has no offset. Default: 'UTC'.
+            timezone: IANA zone in which to read a time that has no offset. Default: "UTC".
             where: Only memory whose metadata matches, as in {"team": "web", "size": {"$gte": 3}}. Operators: $eq $ne
                 $gt $gte $lt $lte $in $nin $contains $exists; $and $or $not.
             path_prefix: Only notes whose path begins so.
             since: Only hits dated this day or later.
             until: Only hits dated this day or earlier.
             writer: Only what these agents saved.
-            retired: List what was retired, instead of what is current. Default: False.
+            retired: List what was retired, instead of what is current. Default: false.
             cursor: The last reply's nextCursor.
             limit: Default: 50.
             count_up_to: Also count what matches, as `total`, stopping at this many. Default: 0.
@@ -1958,8 +1989,10 @@ class AsyncClient(AsyncConnection):
         path_prefix: str | None = None,
         since: Moment | None = None,
         until: Moment | None = None,
-        kind: Sequence[Literal["fact", "entry", "document", "conversation"]] | None = None,
-        writer: Sequence[str] | None = None,
+        kind: Sequence[Literal["fact", "entry", "document", "conversation"]]
+        | Literal["fact", "entry", "document", "conversation"]
+        | None = None,
+        writer: Sequence[str] | str | None = None,
         retired: bool | None = None,
         cursor: str | None = None,
         limit: int | None = None,
@@ -2004,7 +2037,7 @@ class AsyncClient(AsyncConnection):
 
         Args:
             scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
-                Default: 'global'.
+                Default: "global".
             cursor: The last reply's nextCursor.
             limit: Default: 50.
             max_tokens: Bounds the whole reply. Default: 16000.
@@ -2037,7 +2070,7 @@ class AsyncClient(AsyncConnection):
 
         Args:
             scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
-                Default: 'global'.
+                Default: "global".
             cursor: The last reply's nextCursor, or `now` to skip to the end. Default: the beginning.
             limit: Default: 100.
         """
@@ -2049,7 +2082,7 @@ class AsyncClient(AsyncConnection):
 
         Args:
             scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
-                Default: '*'.
+                Default: "*".
             cursor: The last reply's nextCursor, for more of `scopes`.
         """
         return await self._send("memory_status", {"scope": scope, "cursor": cursor}, StatusReply, reads=True)
@@ -2069,11 +2102,11 @@ class AsyncClient(AsyncConnection):
         expires_at: Moment | None = None,
         pinned: bool | None = None,
         lasting: bool | None = None,
-        replaces: Sequence[str] | None = None,
+        replaces: Sequence[str] | str | None = None,
         add: bool | None = None,
         ended: bool | None = None,
         if_current: str | None = None,
-        paths: Sequence[str] | None = None,
+        paths: str | Sequence[str] | None = None,
         via: str | None = None,
     ) -> RememberReply:
         """Save one thing for later. For something that has a value (an owner, an address, a setting) give subject,
@@ -2084,19 +2117,19 @@ class AsyncClient(AsyncConnection):
         later value is still current) or nochange. A change to what another agent pinned is only `proposed`.
 
         Args:
-            scope: global, project:<slug> or user:<id>. Default: 'global'.
+            scope: global, project:<slug> or user:<id>. Default: "global".
             request_id: Makes a retry safe: sending it again changes nothing and gets the first outcome.
             metadata: Your own fields: a JSON object of up to 16 KiB, which reads return and `where` filters on.
             statement: Alone, an entry in plain words. With a fact, the sentence that it came from.
             at: When it became true, or was said (ISO 8601). Default: now.
-            timezone: IANA zone in which to read a time that has no offset. Default: 'UTC'.
+            timezone: IANA zone in which to read a time that has no offset. Default: "UTC".
             expires_at: From then on it is history (ISO 8601).
             pinned: True: it leads every get_context. Default: as the memory that it replaces.
             lasting: Worth knowing whatever the task: a standing rule, constraint or preference. Default: guessed.
             replaces: The ids of facts, entries, document versions or turns that this outdates or corrects.
-            add: One more value of the fact, such as a second allergy. It ends none. Default: False.
+            add: One more value of the fact, such as a second allergy. It ends none. Default: false.
             ended: With subject and predicate and no object: its values, or those in `replaces`, stopped holding.
-                Default: False.
+                Default: false.
             if_current: Save only if this id is the current version, or, given `none`, if there is none.
             paths: Globs of the files that it is about, such as db/migrate/**. Default: as the memory that it
                 replaces.
@@ -2134,7 +2167,7 @@ class AsyncClient(AsyncConnection):
         more than five, `similar` is left out, and list_reviews soon has those pairs.
 
         Args:
-            scope: global, project:<slug> or user:<id>. Default: 'global'.
+            scope: global, project:<slug> or user:<id>. Default: "global".
             request_id: Makes a retry safe: sending it again changes nothing and gets the first outcome.
             items: Each has the arguments of remember.
         """
@@ -2160,14 +2193,14 @@ class AsyncClient(AsyncConnection):
         history. To be sure that you overwrite nobody's edit, pass the id of the version you read as `if_current`.
 
         Args:
-            scope: global, project:<slug> or user:<id>. Default: 'global'.
+            scope: global, project:<slug> or user:<id>. Default: "global".
             request_id: Makes a retry safe: sending it again changes nothing and gets the first outcome.
             metadata: Your own fields: a JSON object of up to 16 KiB, which reads return and `where` filters on.
             path: The note's name in its scope, such as runbooks/deploy.md.
             session_date: The note's date. Default: its front matter's, or one in its file name.
             expires_at: From then on this version is history (ISO 8601).
             pinned: True: it leads every get_context. Default: as the version before.
-            timezone: IANA zone in which to read a time that has no offset. Default: 'UTC'.
+            timezone: IANA zone in which to read a time that has no offset. Default: "UTC".
             if_current: Save only if this id is the current version, or, given `none`, if the path is free.
         """
         return await self._send(
@@ -2203,11 +2236,11 @@ class AsyncClient(AsyncConnection):
         and `at`, is not added twice, so you may send a growing transcript whole.
 
         Args:
-            scope: global, project:<slug> or user:<id>. Default: 'global'.
+            scope: global, project:<slug> or user:<id>. Default: "global".
             request_id: Makes a retry safe: sending it again changes nothing and gets the first outcome.
             metadata: Your own fields: a JSON object of up to 16 KiB, which reads return and `where` filters on.
             path: The conversation's name in its scope, such as chats/2026-03-trip.
-            timezone: IANA zone in which to read a time that has no offset. Default: 'UTC'.
+            timezone: IANA zone in which to read a time that has no offset. Default: "UTC".
         """
         return await self._send(
             "save_conversation",
@@ -2229,7 +2262,7 @@ class AsyncClient(AsyncConnection):
         relation: Literal["replaces", "corrects", "repeats", "coexists"],
         *,
         other: str | None = None,
-        others: Sequence[str] | None = None,
+        others: str | Sequence[str] | None = None,
         request_id: str | None = None,
     ) -> RelateReply:
         """Say how a memory stands to others, such as the one you just saved and its `similar`, or a hit's `newer` and
@@ -2263,7 +2296,7 @@ class AsyncClient(AsyncConnection):
 
         Args:
             id: The fact that carries the writerConflict, or the proposal.
-            timezone: IANA zone in which to read a time that has no offset. Default: 'UTC'.
+            timezone: IANA zone in which to read a time that has no offset. Default: "UTC".
             request_id: Makes a retry safe: sending it again changes nothing and gets the first outcome.
         """
         return await self._send(
@@ -2277,7 +2310,7 @@ class AsyncClient(AsyncConnection):
 
         Args:
             id: A fact, an entry or a document.
-            pinned: False unpins. Default: True.
+            pinned: False unpins. Default: true.
             request_id: Makes a retry safe: sending it again changes nothing and gets the first outcome.
         """
         return await self._send("pin_memory", {"id": id, "pinned": pinned, "request_id": request_id}, PinReply)
@@ -2296,6 +2329,7 @@ class AsyncClient(AsyncConnection):
         reset: Sequence[
             Literal["language", "distil", "judge", "mask", "instructions", "keep_turns_days", "max_passages"]
         ]
+        | Literal["language", "distil", "judge", "mask", "instructions", "keep_turns_days", "max_passages"]
         | None = None,
         request_id: str | None = None,
     ) -> SettingsReply:
@@ -2309,7 +2343,7 @@ class AsyncClient(AsyncConnection):
             keep_turns_days: Older turns are erased for good, and what was distilled from them stays. It needs the
                 right to erase.
             max_passages: A write past this many is refused.
-            scope: global, project:<slug>, user:<id>, or a prefix: user:acme/*. Default: 'global'.
+            scope: global, project:<slug>, user:<id>, or a prefix: user:acme/*. Default: "global".
             language: Such as german or de; simple for one that Postgres has no stemmer for.
             distil: True: its conversations, earlier ones too, are sent to the operator's chat model.
             judge: True: its open pairs are sent to the operator's chat model, which rules on them.
@@ -2337,7 +2371,7 @@ class AsyncClient(AsyncConnection):
         self,
         id: str | None = None,
         *,
-        ids: Sequence[str] | None = None,
+        ids: str | Sequence[str] | None = None,
         all_versions: bool | None = None,
         request_id: str | None = None,
     ) -> RetireReply:
@@ -2349,7 +2383,7 @@ class AsyncClient(AsyncConnection):
             id: A conversation hit's id is one turn's; its noteId is the whole conversation's.
             ids: In place of `id`: up to 100. If one is refused, none changes.
             all_versions: Also every other value of the fact, version of the document, or rewording of the entry.
-                Default: False.
+                Default: false.
             request_id: Makes a retry safe: sending it again changes nothing and gets the first outcome.
         """
         return await self._send(
@@ -2360,7 +2394,7 @@ class AsyncClient(AsyncConnection):
         self,
         id: str | None = None,
         *,
-        ids: Sequence[str] | None = None,
+        ids: str | Sequence[str] | None = None,
         all_versions: bool | None = None,
         request_id: str | None = None,
     ) -> RetireReply:
@@ -2371,7 +2405,7 @@ class AsyncClient(AsyncConnection):
             id: A conversation hit's id is one turn's; its noteId is the whole conversation's.
             ids: In place of `id`: up to 100. If one is refused, none changes.
             all_versions: Also every other value of the fact, version of the document, or rewording of the entry.
-                Default: False.
+                Default: false.
             request_id: Makes a retry safe: sending it again changes nothing and gets the first outcome.
         """
         return await self._send(
@@ -2384,7 +2418,7 @@ class AsyncClient(AsyncConnection):
         self,
         id: str | None = None,
         *,
-        ids: Sequence[str] | None = None,
+        ids: Sequence[str] | str | None = None,
         all_versions: bool | None = None,
         request_id: str | None = None,
         dry_run: bool | None = None,
@@ -2399,9 +2433,9 @@ class AsyncClient(AsyncConnection):
             id: A conversation hit's id is one turn's; its noteId is the whole conversation's.
             ids: In place of `id`: up to 100, or 5,000 in a dry run. If one is refused, none changes.
             all_versions: Also every other value of the fact, version of the document, or rewording of the entry.
-                Default: False.
+                Default: false.
             request_id: Makes a retry safe: sending it again changes nothing and gets the first outcome.
-            dry_run: Only count. Default: False.
+            dry_run: Only count. Default: false.
             if_newest: A dry run's `newest`: refuse to erase anything saved after it.
         """
         return await self._send(
@@ -2425,7 +2459,7 @@ class AsyncClient(AsyncConnection):
 
         Args:
             scope: global, project:<slug>, user:<id>, or a prefix: user:acme/*.
-            dry_run: Only count. Default: False.
+            dry_run: Only count. Default: false.
             request_id: Makes a retry safe: sending it again changes nothing and gets the first outcome.
         """
         return await self._send(
@@ -2438,7 +2472,7 @@ class AsyncClient(AsyncConnection):
         *,
         scope: str | None = None,
         token: str | None = None,
-        keep: Sequence[str] | None = None,
+        keep: Sequence[str] | str | None = None,
         limit: int | None = None,
         cursor: str | None = None,
         request_id: str | None = None,
@@ -2450,7 +2484,7 @@ class AsyncClient(AsyncConnection):
 
         Args:
             topic: A few words for one subject, such as "my diabetes".
-            scope: global, project:<slug> or user:<id>. Default: 'global'.
+            scope: global, project:<slug> or user:<id>. Default: "global".
             token: The list's. With it, the list is erased.
             keep: With `token`: ids in the list that are to stay.
             limit: The most items in a page of the list. Default: 5000.
@@ -2477,7 +2511,7 @@ class AsyncClient(AsyncConnection):
         *,
         scope: str | None = None,
         token: str | None = None,
-        keep: Sequence[str] | None = None,
+        keep: Sequence[str] | str | None = None,
         limit: int | None = None,
         cursor: str | None = None,
         request_id: str | None = None,
@@ -2507,9 +2541,9 @@ class AsyncClient(AsyncConnection):
         """Save each record in a transaction of its own, unless it was imported before.
 
         Args:
-            scope: global, project:<slug> or user:<id>. Default: 'global'.
-            dry_run: Default: False.
-            restore_erased: Also save what was erased here. It needs the right to erase. Default: False.
+            scope: global, project:<slug> or user:<id>. Default: "global".
+            dry_run: Default: false.
+            restore_erased: Also save what was erased here. It needs the right to erase. Default: false.
             records: Each is checked by itself, so that a bad one does not stop the rest.
         """
         return await self._send(
@@ -2531,9 +2565,9 @@ class AsyncClient(AsyncConnection):
         """Find the origins of which a folder is a moved or cloned copy. It changes nothing.
 
         Args:
-            scope: global, project:<slug> or user:<id>. Default: 'global'.
-            dry_run: Default: False.
-            restore_erased: Also save what was erased here. It needs the right to erase. Default: False.
+            scope: global, project:<slug> or user:<id>. Default: "global".
+            dry_run: Default: false.
+            restore_erased: Also save what was erased here. It needs the right to erase. Default: false.
             records: Each is checked by itself, so that a bad one does not stop the rest.
             total: How many notes the folder has. `records` is a sample of them.
         """
@@ -2562,9 +2596,9 @@ class AsyncClient(AsyncConnection):
         """Retire the notes that this agent imported from an origin, except those at the paths to keep.
 
         Args:
-            scope: global, project:<slug> or user:<id>. Default: 'global'.
-            dry_run: Default: False.
-            restore_erased: Also save what was erased here. It needs the right to erase. Default: False.
+            scope: global, project:<slug> or user:<id>. Default: "global".
+            dry_run: Default: false.
+            restore_erased: Also save what was erased here. It needs the right to erase. Default: false.
         """
         return await self._send(
             "prune_imported",
@@ -2586,9 +2620,9 @@ class AsyncClient(AsyncConnection):
         """Add some of an export's memories, in one transaction. For admins.
 
         Args:
-            scope: global, project:<slug> or user:<id>. Default: 'global'.
-            dry_run: Default: False.
-            restore_erased: Also save what was erased here. It needs the right to erase. Default: False.
+            scope: global, project:<slug> or user:<id>. Default: "global".
+            dry_run: Default: false.
+            restore_erased: Also save what was erased here. It needs the right to erase. Default: false.
             settings: The scope takes these and the language if it is still empty. The first result is then for them.
         """
         return await self._send(
@@ -2620,7 +2654,7 @@ class AsyncClient(AsyncConnection):
         or nothing. It is stricter than search_memory, and runs no reranker or evidence pass.
 
         Args:
-            scope: global, project:<slug> or user:<id>. Default: 'global'.
+            scope: global, project:<slug> or user:<id>. Default: "global".
             query: The user's prompt. With none, the reply is get_context's briefing.
             shown: The `passages` of this conversation's earlier replies.
             own_path: Where this conversation is saved. Its turns are left out.
@@ -2655,7 +2689,7 @@ class AsyncClient(AsyncConnection):
         not shown before, or nothing.
 
         Args:
-            scope: global, project:<slug> or user:<id>. Default: 'global'.
+            scope: global, project:<slug> or user:<id>. Default: "global".
             files: From the top of the project.
             shown: The `passages` of this conversation's earlier replies.
             max_tokens: Bounds the whole reply. Default: 600.
@@ -2674,7 +2708,7 @@ class AsyncClient(AsyncConnection):
 
         Args:
             scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
-                Default: '*'.
+                Default: "*".
             days: Of activity, up to and with today. Default: 30.
             offset: The last reply's nextOffset, for more of `scopes`. Default: 0.
             limit: Default: 10.
@@ -2701,7 +2735,7 @@ class AsyncClient(AsyncConnection):
 
         Args:
             scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
-                Default: 'global'.
+                Default: "global".
         """
         return await self._send("list_rules", {"scope": scope}, RulesReply, reads=True)
 
@@ -2730,8 +2764,8 @@ class AsyncClient(AsyncConnection):
         self,
         name: str,
         *,
-        read: Sequence[str] | None = None,
-        write: Sequence[str] | None = None,
+        read: Sequence[str] | str | None = None,
+        write: Sequence[str] | str | None = None,
         erase: bool | None = None,
         admin: bool | None = None,
     ) -> AddedAgent:
@@ -2740,8 +2774,8 @@ class AsyncClient(AsyncConnection):
         Args:
             read: Scopes that it may read, prefixes such as project:acme-*, or * for all.
             write: Those that it may read and write.
-            erase: It may erase where it may write. Default: False.
-            admin: It may do anything, anywhere. Default: False.
+            erase: It may erase where it may write. Default: false.
+            admin: It may do anything, anywhere. Default: false.
         """
         return await self._send(
             "add_agent", {"name": name, "read": read, "write": write, "erase": erase, "admin": admin}, AddedAgent
@@ -2759,9 +2793,9 @@ class AsyncClient(AsyncConnection):
         self,
         name: str,
         *,
-        read: Sequence[str] | None = None,
-        write: Sequence[str] | None = None,
-        drop: Sequence[str] | None = None,
+        read: Sequence[str] | str | None = None,
+        write: Sequence[str] | str | None = None,
+        drop: Sequence[str] | str | None = None,
         erase: bool | None = None,
         admin: bool | None = None,
     ) -> AgentsReply:
@@ -2794,7 +2828,7 @@ class AsyncClient(AsyncConnection):
         Args:
             scope: Narrows the key to this one scope, where it has the agent's rights and no more.
             expires_at: When it stops working. A bare date means that day's start. Default: never.
-            timezone: IANA zone in which to read a time that has no offset. Default: 'UTC'.
+            timezone: IANA zone in which to read a time that has no offset. Default: "UTC".
         """
         return await self._send(
             "issue_key", {"agent": agent, "scope": scope, "expires_at": expires_at, "timezone": timezone}, IssuedKey
@@ -2848,7 +2882,7 @@ class AsyncClient(AsyncConnection):
             id: Only the reads that showed this memory.
             agent: Only this agent's.
             scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
-                Default: '*'.
+                Default: "*".
             cursor: The last reply's nextCursor.
             limit: Default: 50.
         """
@@ -2881,8 +2915,8 @@ class AsyncClient(AsyncConnection):
 
         Args:
             scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
-                Default: '*'.
-            dry_run: Only list them. Default: False.
+                Default: "*".
+            dry_run: Only list them. Default: false.
             cursor: The last reply's `nextCursor`.
         """
         return await self._send("mask_memories", {"scope": scope, "dry_run": dry_run, "cursor": cursor}, MaskReply)

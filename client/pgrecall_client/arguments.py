@@ -13,17 +13,17 @@ from pgrecall_client._types import Moment
 
 class AddAgentArguments(TypedDict):
     name: str
-    read: NotRequired[Sequence[str] | None]
+    read: NotRequired[Sequence[str] | str | None]
     """Scopes that it may read, prefixes such as project:acme-*, or * for all."""
 
-    write: NotRequired[Sequence[str] | None]
+    write: NotRequired[Sequence[str] | str | None]
     """Those that it may read and write."""
 
     erase: NotRequired[bool]
-    """It may erase where it may write."""
+    """It may erase where it may write. Default: false."""
 
     admin: NotRequired[bool]
-    """It may do anything, anywhere."""
+    """It may do anything, anywhere. Default: false."""
 
 
 class AgentArguments(TypedDict):
@@ -73,7 +73,7 @@ class ConfigureArguments(TypedDict):
     """A write past this many is refused."""
 
     scope: NotRequired[str]
-    """global, project:<slug>, user:<id>, or a prefix: user:acme/*."""
+    """global, project:<slug>, user:<id>, or a prefix: user:acme/*. Default: "global"."""
 
     language: NotRequired[str | None]
     """Such as german or de; simple for one that Postgres has no stemmer for."""
@@ -86,6 +86,7 @@ class ConfigureArguments(TypedDict):
 
     reset: NotRequired[
         Sequence[Literal["language", "distil", "judge", "mask", "instructions", "keep_turns_days", "max_passages"]]
+        | Literal["language", "distil", "judge", "mask", "instructions", "keep_turns_days", "max_passages"]
         | None
     ]
     """Settings to take from its prefix or the default again."""
@@ -96,16 +97,16 @@ class ConfigureArguments(TypedDict):
 
 class ContextArguments(TypedDict):
     scope: NotRequired[str]
-    """global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read."""
+    """global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read. Default: "global"."""
 
     include_history: NotRequired[bool]
-    """Also return superseded memory, labelled as such."""
+    """Also return superseded memory, labelled as such. Default: false."""
 
     as_of: NotRequired[Moment | None]
     """Memory as it stood at this instant (ISO 8601). A bare date means the end of that day."""
 
     timezone: NotRequired[str]
-    """IANA zone in which to read a time that has no offset."""
+    """IANA zone in which to read a time that has no offset. Default: "UTC"."""
 
     where: NotRequired[Mapping[str, Any] | None]
     """Only memory whose metadata matches, as in {"team": "web", "size": {"$gte": 3}}. Operators: $eq $ne $gt $gte $lt $lte $in $nin $contains $exists; $and $or $not."""
@@ -117,33 +118,33 @@ class ContextArguments(TypedDict):
     """What you are about to work on."""
 
     max_tokens: NotRequired[int]
-    """Bounds the whole reply."""
+    """Bounds the whole reply. Default: 2000."""
 
     rerank: NotRequired[bool]
-    """False skips the reranker, if there is one."""
+    """False skips the reranker, if there is one. Default: true."""
 
     format: NotRequired[Literal["json", "text"]]
-    """text: the same as plain lines, in far fewer tokens. What follows a > is stored text."""
+    """text: the same as plain lines, in far fewer tokens. What follows a > is stored text. Default: "json"."""
 
     include_metadata: NotRequired[bool]
-    """Adds each hit's metadata to a reply in text. JSON always has it."""
+    """Adds each hit's metadata to a reply in text. JSON always has it. Default: false."""
 
 
 class EraseArguments(TypedDict):
     id: NotRequired[str | None]
     """A conversation hit's id is one turn's; its noteId is the whole conversation's."""
 
-    ids: NotRequired[Sequence[str] | None]
+    ids: NotRequired[Sequence[str] | str | None]
     """In place of `id`: up to 100, or 5,000 in a dry run. If one is refused, none changes."""
 
     all_versions: NotRequired[bool]
-    """Also every other value of the fact, version of the document, or rewording of the entry."""
+    """Also every other value of the fact, version of the document, or rewording of the entry. Default: false."""
 
     request_id: NotRequired[str | None]
     """Makes a retry safe: sending it again changes nothing and gets the first outcome."""
 
     dry_run: NotRequired[bool]
-    """Only count."""
+    """Only count. Default: false."""
 
     if_newest: NotRequired[str | None]
     """A dry run's `newest`: refuse to erase anything saved after it."""
@@ -189,17 +190,18 @@ class ExportedSettings(TypedDict):
 
 class FeedArguments(TypedDict):
     scope: NotRequired[str]
-    """global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read."""
+    """global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read. Default: "global"."""
 
     cursor: NotRequired[str | None]
     """The last reply's nextCursor, or `now` to skip to the end. Default: the beginning."""
 
     limit: NotRequired[int]
+    """Default: 100."""
 
 
 class FilesArguments(TypedDict):
     scope: NotRequired[str]
-    """global, project:<slug> or user:<id>."""
+    """global, project:<slug> or user:<id>. Default: "global"."""
 
     files: Sequence[str]
     """From the top of the project."""
@@ -208,7 +210,7 @@ class FilesArguments(TypedDict):
     """The `passages` of this conversation's earlier replies."""
 
     max_tokens: NotRequired[int]
-    """Bounds the whole reply."""
+    """Bounds the whole reply. Default: 600."""
 
 
 class ForgetArguments(TypedDict):
@@ -216,16 +218,16 @@ class ForgetArguments(TypedDict):
     """A few words for one subject, such as "my diabetes"."""
 
     scope: NotRequired[str]
-    """global, project:<slug> or user:<id>."""
+    """global, project:<slug> or user:<id>. Default: "global"."""
 
     token: NotRequired[str | None]
     """The list's. With it, the list is erased."""
 
-    keep: NotRequired[Sequence[str] | None]
+    keep: NotRequired[Sequence[str] | str | None]
     """With `token`: ids in the list that are to stay."""
 
     limit: NotRequired[int]
-    """The most items in a page of the list."""
+    """The most items in a page of the list. Default: 5000."""
 
     cursor: NotRequired[str | None]
     """The last reply's nextCursor."""
@@ -236,13 +238,13 @@ class ForgetArguments(TypedDict):
 
 class GrantArguments(TypedDict):
     name: str
-    read: NotRequired[Sequence[str] | None]
+    read: NotRequired[Sequence[str] | str | None]
     """Scopes that it may read, prefixes such as project:acme-*, or * for all."""
 
-    write: NotRequired[Sequence[str] | None]
+    write: NotRequired[Sequence[str] | str | None]
     """Those that it may read and write."""
 
-    drop: NotRequired[Sequence[str] | None]
+    drop: NotRequired[Sequence[str] | str | None]
     """Grants to take away first, spelled as they were given."""
 
     erase: NotRequired[bool | None]
@@ -258,7 +260,7 @@ class InspectArguments(TypedDict):
     """The last reply's nextCursor."""
 
     limit: NotRequired[int]
-    """The most turns on a page."""
+    """The most turns on a page. Default: 100."""
 
 
 class IssueKeyArguments(TypedDict):
@@ -270,7 +272,7 @@ class IssueKeyArguments(TypedDict):
     """When it stops working. A bare date means that day's start. Default: never."""
 
     timezone: NotRequired[str]
-    """IANA zone in which to read a time that has no offset."""
+    """IANA zone in which to read a time that has no offset. Default: "UTC"."""
 
 
 class ListAgentsArguments(TypedDict):
@@ -280,16 +282,16 @@ class ListAgentsArguments(TypedDict):
 
 class ListArguments(TypedDict):
     scope: NotRequired[str]
-    """global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read."""
+    """global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read. Default: "global"."""
 
     include_history: NotRequired[bool]
-    """Also return superseded memory, labelled as such."""
+    """Also return superseded memory, labelled as such. Default: false."""
 
     as_of: NotRequired[Moment | None]
     """Memory as it stood at this instant (ISO 8601). A bare date means the end of that day."""
 
     timezone: NotRequired[str]
-    """IANA zone in which to read a time that has no offset."""
+    """IANA zone in which to read a time that has no offset. Default: "UTC"."""
 
     where: NotRequired[Mapping[str, Any] | None]
     """Only memory whose metadata matches, as in {"team": "web", "size": {"$gte": 3}}. Operators: $eq $ne $gt $gte $lt $lte $in $nin $contains $exists; $and $or $not."""
@@ -303,22 +305,28 @@ class ListArguments(TypedDict):
     until: NotRequired[Moment | None]
     """Only hits dated this day or earlier."""
 
-    kind: NotRequired[Sequence[Literal["fact", "entry", "document", "conversation"]] | None]
-    writer: NotRequired[Sequence[str] | None]
+    kind: NotRequired[
+        Sequence[Literal["fact", "entry", "document", "conversation"]]
+        | Literal["fact", "entry", "document", "conversation"]
+        | None
+    ]
+    writer: NotRequired[Sequence[str] | str | None]
     """Only what these agents saved."""
 
     retired: NotRequired[bool]
-    """List what was retired, instead of what is current."""
+    """List what was retired, instead of what is current. Default: false."""
 
     cursor: NotRequired[str | None]
     """The last reply's nextCursor."""
 
     limit: NotRequired[int]
+    """Default: 50."""
+
     count_up_to: NotRequired[int]
-    """Also count what matches, as `total`, stopping at this many."""
+    """Also count what matches, as `total`, stopping at this many. Default: 0."""
 
     max_tokens: NotRequired[int]
-    """Bounds the whole reply."""
+    """Bounds the whole reply. Default: 16000."""
 
 
 class ListKeysArguments(TypedDict):
@@ -332,6 +340,7 @@ class ListKeysArguments(TypedDict):
     """The last reply's nextCursor."""
 
     limit: NotRequired[int]
+    """Default: 100."""
 
 
 class Mark(TypedDict):
@@ -341,10 +350,10 @@ class Mark(TypedDict):
 
 class MaskArguments(TypedDict):
     scope: NotRequired[str]
-    """global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read."""
+    """global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read. Default: "*"."""
 
     dry_run: NotRequired[bool]
-    """Only list them."""
+    """Only list them. Default: false."""
 
     cursor: NotRequired[str | None]
     """The last reply's `nextCursor`."""
@@ -352,11 +361,13 @@ class MaskArguments(TypedDict):
 
 class MatchArguments(TypedDict):
     scope: NotRequired[str]
-    """global, project:<slug> or user:<id>."""
+    """global, project:<slug> or user:<id>. Default: "global"."""
 
     dry_run: NotRequired[bool]
+    """Default: false."""
+
     restore_erased: NotRequired[bool]
-    """Also save what was erased here. It needs the right to erase."""
+    """Also save what was erased here. It needs the right to erase. Default: false."""
 
     records: Sequence[Mapping[str, Any]]
     """Each is checked by itself, so that a bad one does not stop the rest."""
@@ -368,7 +379,7 @@ class MatchArguments(TypedDict):
 
 class NoteArguments(TypedDict):
     scope: NotRequired[str]
-    """global, project:<slug> or user:<id>."""
+    """global, project:<slug> or user:<id>. Default: "global"."""
 
     request_id: NotRequired[str | None]
     """Makes a retry safe: sending it again changes nothing and gets the first outcome."""
@@ -390,7 +401,7 @@ class NoteArguments(TypedDict):
     """True: it leads every get_context. Default: as the version before."""
 
     timezone: NotRequired[str]
-    """IANA zone in which to read a time that has no offset."""
+    """IANA zone in which to read a time that has no offset. Default: "UTC"."""
 
     if_current: NotRequired[str | None]
     """Save only if this id is the current version, or, given `none`, if the path is free."""
@@ -403,15 +414,16 @@ class Overruled(TypedDict):
 
 class OverviewArguments(TypedDict):
     scope: NotRequired[str]
-    """global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read."""
+    """global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read. Default: "*"."""
 
     days: NotRequired[int]
-    """Of activity, up to and with today."""
+    """Of activity, up to and with today. Default: 30."""
 
     offset: NotRequired[int]
-    """The last reply's nextOffset, for more of `scopes`."""
+    """The last reply's nextOffset, for more of `scopes`. Default: 0."""
 
     limit: NotRequired[int]
+    """Default: 10."""
 
 
 class PinArguments(TypedDict):
@@ -419,7 +431,7 @@ class PinArguments(TypedDict):
     """A fact, an entry or a document."""
 
     pinned: NotRequired[bool]
-    """False unpins."""
+    """False unpins. Default: true."""
 
     request_id: NotRequired[str | None]
     """Makes a retry safe: sending it again changes nothing and gets the first outcome."""
@@ -427,11 +439,13 @@ class PinArguments(TypedDict):
 
 class PruneArguments(TypedDict):
     scope: NotRequired[str]
-    """global, project:<slug> or user:<id>."""
+    """global, project:<slug> or user:<id>. Default: "global"."""
 
     dry_run: NotRequired[bool]
+    """Default: false."""
+
     restore_erased: NotRequired[bool]
-    """Also save what was erased here. It needs the right to erase."""
+    """Also save what was erased here. It needs the right to erase. Default: false."""
 
     origin: str
     keep: Sequence[str]
@@ -443,16 +457,16 @@ class ReadArguments(TypedDict):
     """Instead of an id: a hit's notePath."""
 
     scope: NotRequired[str]
-    """global, project:<slug> or user:<id>."""
+    """global, project:<slug> or user:<id>. Default: "global"."""
 
     cursor: NotRequired[str | None]
     """The last reply's nextCursor."""
 
     limit: NotRequired[int]
-    """The most turns or entries on a page."""
+    """The most turns or entries on a page. Default: 200."""
 
     max_tokens: NotRequired[int]
-    """Bounds the whole reply."""
+    """Bounds the whole reply. Default: 16000."""
 
 
 class ReadsArguments(TypedDict):
@@ -463,21 +477,24 @@ class ReadsArguments(TypedDict):
     """Only this agent's."""
 
     scope: NotRequired[str]
-    """global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read."""
+    """global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read. Default: "*"."""
 
     cursor: NotRequired[str | None]
     """The last reply's nextCursor."""
 
     limit: NotRequired[int]
+    """Default: 50."""
 
 
 class RecordsArguments(TypedDict):
     scope: NotRequired[str]
-    """global, project:<slug> or user:<id>."""
+    """global, project:<slug> or user:<id>. Default: "global"."""
 
     dry_run: NotRequired[bool]
+    """Default: false."""
+
     restore_erased: NotRequired[bool]
-    """Also save what was erased here. It needs the right to erase."""
+    """Also save what was erased here. It needs the right to erase. Default: false."""
 
     records: Sequence[Mapping[str, Any]]
     """Each is checked by itself, so that a bad one does not stop the rest."""
@@ -490,7 +507,7 @@ class RelateArguments(TypedDict):
     other: NotRequired[str | None]
     """Another of the same scope: the outdated one."""
 
-    others: NotRequired[Sequence[str] | None]
+    others: NotRequired[str | Sequence[str] | None]
     """Several, in place of `other`. If one is refused, none changes."""
 
     relation: Literal["replaces", "corrects", "repeats", "coexists"]
@@ -500,7 +517,7 @@ class RelateArguments(TypedDict):
 
 class RememberArguments(TypedDict):
     scope: NotRequired[str]
-    """global, project:<slug> or user:<id>."""
+    """global, project:<slug> or user:<id>. Default: "global"."""
 
     request_id: NotRequired[str | None]
     """Makes a retry safe: sending it again changes nothing and gets the first outcome."""
@@ -518,7 +535,7 @@ class RememberArguments(TypedDict):
     """When it became true, or was said (ISO 8601). Default: now."""
 
     timezone: NotRequired[str]
-    """IANA zone in which to read a time that has no offset."""
+    """IANA zone in which to read a time that has no offset. Default: "UTC"."""
 
     expires_at: NotRequired[Moment | None]
     """From then on it is history (ISO 8601)."""
@@ -529,19 +546,19 @@ class RememberArguments(TypedDict):
     lasting: NotRequired[bool | None]
     """Worth knowing whatever the task: a standing rule, constraint or preference. Default: guessed."""
 
-    replaces: NotRequired[Sequence[str] | None]
+    replaces: NotRequired[Sequence[str] | str | None]
     """The ids of facts, entries, document versions or turns that this outdates or corrects."""
 
     add: NotRequired[bool]
-    """One more value of the fact, such as a second allergy. It ends none."""
+    """One more value of the fact, such as a second allergy. It ends none. Default: false."""
 
     ended: NotRequired[bool]
-    """With subject and predicate and no object: its values, or those in `replaces`, stopped holding."""
+    """With subject and predicate and no object: its values, or those in `replaces`, stopped holding. Default: false."""
 
     if_current: NotRequired[str | None]
     """Save only if this id is the current version, or, given `none`, if there is none."""
 
-    paths: NotRequired[Sequence[str] | None]
+    paths: NotRequired[str | Sequence[str] | None]
     """Globs of the files that it is about, such as db/migrate/**. Default: as the memory that it replaces."""
 
     via: NotRequired[str | None]
@@ -565,7 +582,7 @@ class RememberItem(TypedDict):
     """When it became true, or was said (ISO 8601). Default: now."""
 
     timezone: NotRequired[str]
-    """IANA zone in which to read a time that has no offset."""
+    """IANA zone in which to read a time that has no offset. Default: "UTC"."""
 
     expires_at: NotRequired[Moment | None]
     """From then on it is history (ISO 8601)."""
@@ -576,19 +593,19 @@ class RememberItem(TypedDict):
     lasting: NotRequired[bool | None]
     """Worth knowing whatever the task: a standing rule, constraint or preference. Default: guessed."""
 
-    replaces: NotRequired[Sequence[str] | None]
+    replaces: NotRequired[Sequence[str] | str | None]
     """The ids of facts, entries, document versions or turns that this outdates or corrects."""
 
     add: NotRequired[bool]
-    """One more value of the fact, such as a second allergy. It ends none."""
+    """One more value of the fact, such as a second allergy. It ends none. Default: false."""
 
     ended: NotRequired[bool]
-    """With subject and predicate and no object: its values, or those in `replaces`, stopped holding."""
+    """With subject and predicate and no object: its values, or those in `replaces`, stopped holding. Default: false."""
 
     if_current: NotRequired[str | None]
     """Save only if this id is the current version, or, given `none`, if there is none."""
 
-    paths: NotRequired[Sequence[str] | None]
+    paths: NotRequired[str | Sequence[str] | None]
     """Globs of the files that it is about, such as db/migrate/**. Default: as the memory that it replaces."""
 
     via: NotRequired[str | None]
@@ -597,7 +614,7 @@ class RememberItem(TypedDict):
 
 class RememberManyArguments(TypedDict):
     scope: NotRequired[str]
-    """global, project:<slug> or user:<id>."""
+    """global, project:<slug> or user:<id>. Default: "global"."""
 
     request_id: NotRequired[str | None]
     """Makes a retry safe: sending it again changes nothing and gets the first outcome."""
@@ -608,33 +625,35 @@ class RememberManyArguments(TypedDict):
 
 class RetrieveArguments(TypedDict):
     scope: NotRequired[str]
-    """global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read."""
+    """global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read. Default: "global"."""
 
     include_history: NotRequired[bool]
-    """Also return superseded memory, labelled as such."""
+    """Also return superseded memory, labelled as such. Default: false."""
 
     as_of: NotRequired[Moment | None]
     """Memory as it stood at this instant (ISO 8601). A bare date means the end of that day."""
 
     timezone: NotRequired[str]
-    """IANA zone in which to read a time that has no offset."""
+    """IANA zone in which to read a time that has no offset. Default: "UTC"."""
 
     subject: str
     predicate: NotRequired[str | None]
     max_tokens: NotRequired[int]
-    """Bounds the whole reply."""
+    """Bounds the whole reply. Default: 16000."""
 
 
 class ReviewsArguments(TypedDict):
     scope: NotRequired[str]
-    """global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read."""
+    """global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read. Default: "global"."""
 
     cursor: NotRequired[str | None]
     """The last reply's nextCursor."""
 
     limit: NotRequired[int]
+    """Default: 50."""
+
     max_tokens: NotRequired[int]
-    """Bounds the whole reply."""
+    """Bounds the whole reply. Default: 16000."""
 
 
 class RevokeKeyArguments(TypedDict):
@@ -644,7 +663,7 @@ class RevokeKeyArguments(TypedDict):
 
 class RulesArguments(TypedDict):
     scope: NotRequired[str]
-    """global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read."""
+    """global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read. Default: "global"."""
 
 
 class ScopeArguments(TypedDict):
@@ -652,7 +671,7 @@ class ScopeArguments(TypedDict):
     """global, project:<slug>, user:<id>, or a prefix: user:acme/*."""
 
     dry_run: NotRequired[bool]
-    """Only count."""
+    """Only count. Default: false."""
 
     request_id: NotRequired[str | None]
     """Makes a retry safe: sending it again changes nothing and gets the first outcome."""
@@ -660,16 +679,16 @@ class ScopeArguments(TypedDict):
 
 class SearchArguments(TypedDict):
     scope: NotRequired[str]
-    """global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read."""
+    """global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read. Default: "global"."""
 
     include_history: NotRequired[bool]
-    """Also return superseded memory, labelled as such."""
+    """Also return superseded memory, labelled as such. Default: false."""
 
     as_of: NotRequired[Moment | None]
     """Memory as it stood at this instant (ISO 8601). A bare date means the end of that day."""
 
     timezone: NotRequired[str]
-    """IANA zone in which to read a time that has no offset."""
+    """IANA zone in which to read a time that has no offset. Default: "UTC"."""
 
     where: NotRequired[Mapping[str, Any] | None]
     """Only memory whose metadata matches, as in {"team": "web", "size": {"$gte": 3}}. Operators: $eq $ne $gt $gte $lt $lte $in $nin $contains $exists; $and $or $not."""
@@ -683,42 +702,46 @@ class SearchArguments(TypedDict):
     until: NotRequired[Moment | None]
     """Only hits dated this day or earlier."""
 
-    kind: NotRequired[Sequence[Literal["fact", "entry", "document", "conversation"]] | None]
-    writer: NotRequired[Sequence[str] | None]
+    kind: NotRequired[
+        Sequence[Literal["fact", "entry", "document", "conversation"]]
+        | Literal["fact", "entry", "document", "conversation"]
+        | None
+    ]
+    writer: NotRequired[Sequence[str] | str | None]
     """Only what these agents saved."""
 
     query: str
     """A question or topic, in natural language."""
 
     top_k: NotRequired[int]
-    """The most passages and facts to return."""
+    """The most passages and facts to return. Default: 50."""
 
     include_weak: NotRequired[bool]
-    """Fills top_k with matches far below the best too."""
+    """Fills top_k with matches far below the best too. Default: false."""
 
     ranked_by: NotRequired[Literal["session_date", "score"]]
-    """How to list the matches: newest first, or best first. They are always chosen by score."""
+    """How to list the matches: newest first, or best first. They are always chosen by score. Default: "session_date"."""
 
     asked_at: NotRequired[Moment | None]
     """What time phrases in the query count from. Default: now."""
 
     max_tokens: NotRequired[int]
-    """Bounds the whole reply."""
+    """Bounds the whole reply. Default: 16000."""
 
     evidence: NotRequired[bool | None]
     """True forces the evidence pass, and false switches it off."""
 
     rerank: NotRequired[bool]
-    """False skips the reranker, if there is one."""
+    """False skips the reranker, if there is one. Default: true."""
 
     explain: NotRequired[bool]
-    """Adds each hit's score parts, and a conversation's turns."""
+    """Adds each hit's score parts, and a conversation's turns. Default: false."""
 
     format: NotRequired[Literal["json", "text"]]
-    """text: the same as plain lines, in far fewer tokens. What follows a > is stored text."""
+    """text: the same as plain lines, in far fewer tokens. What follows a > is stored text. Default: "json"."""
 
     include_metadata: NotRequired[bool]
-    """Adds each hit's metadata to a reply in text. JSON always has it."""
+    """Adds each hit's metadata to a reply in text. JSON always has it. Default: false."""
 
 
 class SettleArguments(TypedDict):
@@ -727,7 +750,7 @@ class SettleArguments(TypedDict):
 
     keep: Literal["current", "replaced", "proposed"]
     timezone: NotRequired[str]
-    """IANA zone in which to read a time that has no offset."""
+    """IANA zone in which to read a time that has no offset. Default: "UTC"."""
 
     request_id: NotRequired[str | None]
     """Makes a retry safe: sending it again changes nothing and gets the first outcome."""
@@ -735,7 +758,7 @@ class SettleArguments(TypedDict):
 
 class StatusArguments(TypedDict):
     scope: NotRequired[str]
-    """global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read."""
+    """global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read. Default: "*"."""
 
     cursor: NotRequired[str | None]
     """The last reply's nextCursor, for more of `scopes`."""
@@ -745,11 +768,11 @@ class Target(TypedDict):
     id: NotRequired[str | None]
     """A conversation hit's id is one turn's; its noteId is the whole conversation's."""
 
-    ids: NotRequired[Sequence[str] | None]
+    ids: NotRequired[str | Sequence[str] | None]
     """In place of `id`: up to 100. If one is refused, none changes."""
 
     all_versions: NotRequired[bool]
-    """Also every other value of the fact, version of the document, or rewording of the entry."""
+    """Also every other value of the fact, version of the document, or rewording of the entry. Default: false."""
 
     request_id: NotRequired[str | None]
     """Makes a retry safe: sending it again changes nothing and gets the first outcome."""
@@ -757,16 +780,16 @@ class Target(TypedDict):
 
 class TextArguments(TypedDict):
     scope: NotRequired[str]
-    """global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read."""
+    """global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read. Default: "global"."""
 
     include_history: NotRequired[bool]
-    """Also return superseded memory, labelled as such."""
+    """Also return superseded memory, labelled as such. Default: false."""
 
     as_of: NotRequired[Moment | None]
     """Memory as it stood at this instant (ISO 8601). A bare date means the end of that day."""
 
     timezone: NotRequired[str]
-    """IANA zone in which to read a time that has no offset."""
+    """IANA zone in which to read a time that has no offset. Default: "UTC"."""
 
     where: NotRequired[Mapping[str, Any] | None]
     """Only memory whose metadata matches, as in {"team": "web", "size": {"$gte": 3}}. Operators: $eq $ne $gt $gte $lt $lte $in $nin $contains $exists; $and $or $not."""
@@ -780,22 +803,28 @@ class TextArguments(TypedDict):
     until: NotRequired[Moment | None]
     """Only hits dated this day or earlier."""
 
-    kind: NotRequired[Sequence[Literal["fact", "entry", "document", "conversation"]] | None]
-    writer: NotRequired[Sequence[str] | None]
+    kind: NotRequired[
+        Sequence[Literal["fact", "entry", "document", "conversation"]]
+        | Literal["fact", "entry", "document", "conversation"]
+        | None
+    ]
+    writer: NotRequired[Sequence[str] | str | None]
     """Only what these agents saved."""
 
     query: str
     """Words, identifiers or "quoted phrases"."""
 
     top_k: NotRequired[int]
+    """Default: 20."""
+
     max_tokens: NotRequired[int]
-    """Bounds the whole reply."""
+    """Bounds the whole reply. Default: 16000."""
 
     format: NotRequired[Literal["json", "text"]]
-    """text: the same as plain lines, in far fewer tokens. What follows a > is stored text."""
+    """text: the same as plain lines, in far fewer tokens. What follows a > is stored text. Default: "json"."""
 
     include_metadata: NotRequired[bool]
-    """Adds each hit's metadata to a reply in text. JSON always has it."""
+    """Adds each hit's metadata to a reply in text. JSON always has it. Default: false."""
 
 
 class Turn(TypedDict):
@@ -803,7 +832,7 @@ class Turn(TypedDict):
     """Also taken as `role`."""
 
     text: NotRequired[str]
-    """Also taken as `content`. A blank turn is skipped."""
+    """Also taken as `content`. A blank turn is skipped. Default: ""."""
 
     at: NotRequired[Moment | None]
     """When it was said (ISO 8601). Default: now."""
@@ -814,7 +843,7 @@ class Turn(TypedDict):
 
 class UnaskedArguments(TypedDict):
     scope: NotRequired[str]
-    """global, project:<slug> or user:<id>."""
+    """global, project:<slug> or user:<id>. Default: "global"."""
 
     query: NotRequired[str | None]
     """The user's prompt. With none, the reply is get_context's briefing."""
@@ -832,7 +861,7 @@ class UnaskedArguments(TypedDict):
     """What time phrases in the prompt count from, such as the user's date. Default: today in UTC."""
 
     max_tokens: NotRequired[int]
-    """Bounds the whole reply."""
+    """Bounds the whole reply. Default: 600."""
 
 
 class UndoArguments(TypedDict):
@@ -851,13 +880,15 @@ class UndoArguments(TypedDict):
 
 class Writer(TypedDict):
     kind: NotRequired[Literal["agent"]]
+    """Default: "agent"."""
+
     name: str
     revoked_at: NotRequired[Moment | None]
 
 
 class ConversationArguments(TypedDict):
     scope: NotRequired[str]
-    """global, project:<slug> or user:<id>."""
+    """global, project:<slug> or user:<id>. Default: "global"."""
 
     request_id: NotRequired[str | None]
     """Makes a retry safe: sending it again changes nothing and gets the first outcome."""
@@ -871,7 +902,7 @@ class ConversationArguments(TypedDict):
     turns: Sequence[Turn | ChatMessage | Sequence[str] | Mapping[str, Any] | BaseModel]
     title: NotRequired[str | None]
     timezone: NotRequired[str]
-    """IANA zone in which to read a time that has no offset."""
+    """IANA zone in which to read a time that has no offset. Default: "UTC"."""
 
 
 class Exported(TypedDict):
@@ -902,7 +933,7 @@ class Exported(TypedDict):
     speaker: NotRequired[str | None]
     ref: NotRequired[str | None]
     via: NotRequired[str | None]
-    paths: NotRequired[Sequence[str] | None]
+    paths: NotRequired[str | Sequence[str] | None]
     text: NotRequired[str | None]
     metadata: NotRequired[Mapping[str, Any] | None]
     """Your own fields: a JSON object of up to 16 KiB, which reads return and `where` filters on."""
@@ -921,11 +952,13 @@ class Exported(TypedDict):
 
 class SnapshotArguments(TypedDict):
     scope: NotRequired[str]
-    """global, project:<slug> or user:<id>."""
+    """global, project:<slug> or user:<id>. Default: "global"."""
 
     dry_run: NotRequired[bool]
+    """Default: false."""
+
     restore_erased: NotRequired[bool]
-    """Also save what was erased here. It needs the right to erase."""
+    """Also save what was erased here. It needs the right to erase. Default: false."""
 
     language: NotRequired[str | None]
     settings: NotRequired[ExportedSettings | None]

@@ -12,7 +12,7 @@ from pgrecall_client._types import Model
 
 
 class AddedAgent(Model):
-    ok: bool = True
+    ok: Literal[True] = True
     name: str
     key: str
     """It cannot be shown again."""
@@ -28,7 +28,7 @@ class Agent(Model):
 
 
 class AgentsReply(Model):
-    ok: bool = True
+    ok: Literal[True] = True
     agents: list[Agent]
 
 
@@ -74,7 +74,7 @@ class ClosestFact(Model):
 
 
 class ConversationReply(Model):
-    ok: bool = True
+    ok: Literal[True] = True
     indexed: bool
     """False: stored and findable by its words, with the embedding to follow."""
 
@@ -176,7 +176,7 @@ class Fact(Model):
 
 
 class FeedReply(Model):
-    ok: bool = True
+    ok: Literal[True] = True
     changes: list[Change]
     next_cursor: str = Field(..., alias="nextCursor")
     has_more: bool = Field(..., alias="hasMore")
@@ -191,7 +191,7 @@ class IndexState(Model):
 
 
 class IssuedKey(Model):
-    ok: bool = True
+    ok: Literal[True] = True
     id: str
     agent: str
     scope: str | None = None
@@ -257,7 +257,7 @@ class ListedKey(Model):
 
 
 class MatchReply(Model):
-    ok: bool = True
+    ok: Literal[True] = True
     copy_of: list[str] = Field(..., alias="copyOf")
     """Pass it on in each of the folder's records."""
 
@@ -292,7 +292,7 @@ class Newer(Model):
 
 
 class NoteReply(Model):
-    ok: bool = True
+    ok: Literal[True] = True
     proposed: bool | None = None
     """It would change a memory that another agent pinned. That one stays current until the proposal is accepted."""
 
@@ -311,7 +311,7 @@ class NoteReply(Model):
 
 
 class PinReply(Model):
-    ok: bool = True
+    ok: Literal[True] = True
     id: str
     kind: str
     action: Literal["pin", "unpin", "nochange"] | str
@@ -319,13 +319,13 @@ class PinReply(Model):
 
 
 class PlainReply(Model):
-    ok: bool = True
+    ok: Literal[True] = True
     text: str
     """With `format: "text"`: `id date writer [marks] > stored text`, and so on for each memory."""
 
 
 class PruneReply(Model):
-    ok: bool = True
+    ok: Literal[True] = True
     paths: list[str]
 
 
@@ -338,7 +338,7 @@ class Read(Model):
 
 
 class ReadsReply(Model):
-    ok: bool = True
+    ok: Literal[True] = True
     items: list[Read]
     next_cursor: str | None = Field(default=None, alias="nextCursor")
     """Present while there is more."""
@@ -351,7 +351,7 @@ class Rebuild(Model):
 
 
 class RelateReply(Model):
-    ok: bool = True
+    ok: Literal[True] = True
     proposed: bool | None = None
     """It would change a memory that another agent pinned. That one stays current until the proposal is accepted."""
 
@@ -439,7 +439,7 @@ class Retired(Model):
 
 
 class RetrieveReply(Model):
-    ok: bool = True
+    ok: Literal[True] = True
     facts: list[Fact]
     known: bool
     """Whether any value of this subject is on file, current or not."""
@@ -449,13 +449,13 @@ class RetrieveReply(Model):
 
 
 class RevokedAgent(Model):
-    ok: bool = True
+    ok: Literal[True] = True
     name: str
     revoked: bool
 
 
 class RevokedKey(Model):
-    ok: bool = True
+    ok: Literal[True] = True
     id: str
     revoked: bool
 
@@ -468,7 +468,7 @@ class Rule(Model):
 
 
 class RulesReply(Model):
-    ok: bool = True
+    ok: Literal[True] = True
     rules: list[Rule]
 
 
@@ -490,7 +490,7 @@ class ScopeSize(Model):
 
 
 class SettingsReply(Model):
-    ok: bool = True
+    ok: Literal[True] = True
     scope: str
     language: str
     rebuilding: bool
@@ -502,10 +502,12 @@ class SettingsReply(Model):
     instructions: str | None = None
     keep_turns_days: int | None = Field(default=None, alias="keepTurnsDays")
     max_passages: int | None = Field(default=None, alias="maxPassages")
+    warnings: list[str] | None = None
+    """A secret was masked in the instructions."""
 
 
 class SettleReply(Model):
-    ok: bool = True
+    ok: Literal[True] = True
     indexed: bool
     """False: stored and findable by its words, with the embedding to follow."""
 
@@ -626,7 +628,7 @@ class TopicItem(Model):
 
 
 class TopicReply(Model):
-    ok: bool = True
+    ok: Literal[True] = True
     erased: int
     """0 for a list."""
 
@@ -649,7 +651,7 @@ class TopicReply(Model):
 
 
 class UnaskedReply(Model):
-    ok: bool = True
+    ok: Literal[True] = True
     text: str
     """Lines as `format: "text"` writes them, with short ids and no writers. Empty if there is nothing to add."""
 
@@ -664,13 +666,13 @@ class UnaskedReply(Model):
 
 
 class UndoReply(Model):
-    ok: bool = True
+    ok: Literal[True] = True
     id: str
     action: Literal["reopen"]
 
 
 class ErasedMemory(Model):
-    ok: bool = True
+    ok: Literal[True] = True
     erased: int
     """The sum of the counts."""
 
@@ -694,7 +696,7 @@ class ErasedMemory(Model):
 
 
 class ErasedScope(Model):
-    ok: bool = True
+    ok: Literal[True] = True
     erased: int
     """The sum of the counts."""
 
@@ -783,7 +785,7 @@ class Hit(Model):
 
 
 class ImportReply(Model):
-    ok: bool = True
+    ok: Literal[True] = True
     results: list[Result]
 
 
@@ -808,14 +810,14 @@ class InspectedTurn(Model):
 
 
 class KeysReply(Model):
-    ok: bool = True
+    ok: Literal[True] = True
     items: list[ListedKey]
     next_cursor: str | None = Field(default=None, alias="nextCursor")
     """Present while there is more."""
 
 
 class ListReply(Model):
-    ok: bool = True
+    ok: Literal[True] = True
     items: list[StoredMemory]
     next_cursor: str | None = Field(default=None, alias="nextCursor")
     """Present while there is more."""
@@ -825,7 +827,7 @@ class ListReply(Model):
 
 
 class MaskReply(Model):
-    ok: bool = True
+    ok: Literal[True] = True
     read: int
     """How many memories this page covered."""
 
@@ -837,7 +839,7 @@ class MaskReply(Model):
 
 
 class OverviewReply(Model):
-    ok: bool = True
+    ok: Literal[True] = True
     scopes: list[ScopeSize]
     """Those that hold memory, largest first."""
 
@@ -850,7 +852,7 @@ class OverviewReply(Model):
 
 
 class RememberReply(Model):
-    ok: bool = True
+    ok: Literal[True] = True
     proposed: bool | None = None
     """It would change a memory that another agent pinned. That one stays current until the proposal is accepted."""
 
@@ -882,7 +884,7 @@ class RememberReply(Model):
 
 
 class RetireReply(Model):
-    ok: bool = True
+    ok: Literal[True] = True
     id: str | None = None
     kind: str | None = None
     action: Literal["retire", "restore", "nochange"] | str
@@ -914,7 +916,7 @@ class Review(Model):
 
 
 class ReviewsReply(Model):
-    ok: bool = True
+    ok: Literal[True] = True
     items: list[Review]
     next_cursor: str | None = Field(default=None, alias="nextCursor")
     """Present while there is more."""
@@ -942,7 +944,7 @@ class Said(Model):
 
 
 class SearchReply(Model):
-    ok: bool = True
+    ok: Literal[True] = True
     scope: str
     ranked_by: Literal["session_date", "score"] | str = Field(..., alias="rankedBy")
     hits: list[Hit]
@@ -959,7 +961,7 @@ class SearchReply(Model):
 
 
 class StatusReply(Model):
-    ok: bool = True
+    ok: Literal[True] = True
     agent: str
     semantic: bool
     """Whether search_memory can answer."""
@@ -1014,7 +1016,7 @@ class StatusReply(Model):
 
 
 class TextReply(Model):
-    ok: bool = True
+    ok: Literal[True] = True
     scope: str
     hits: list[Hit]
     relevance: Relevance | None = None
@@ -1024,7 +1026,7 @@ class TextReply(Model):
 
 
 class ContextReply(Model):
-    ok: bool = True
+    ok: Literal[True] = True
     facts: list[Hit]
     memories: list[Hit]
     retrieval: Literal["hybrid", "keyword", "facts"] | str
@@ -1042,7 +1044,7 @@ class ContextReply(Model):
 
 
 class Inspected(Model):
-    ok: bool = True
+    ok: Literal[True] = True
     id: str
     kind: Literal["fact", "entry", "document", "conversation", "turn"] | str
     scope: str
@@ -1115,7 +1117,7 @@ class Inspected(Model):
 
 
 class ReadReply(Model):
-    ok: bool = True
+    ok: Literal[True] = True
     id: str | None = None
     kind: Literal["fact", "entry", "document", "conversation", "turn"] | str
     scope: str
@@ -1188,7 +1190,7 @@ class ReadReply(Model):
 
 
 class RememberManyReply(Model):
-    ok: bool = True
+    ok: Literal[True] = True
     results: list[RememberReply]
     """One for each item, in order."""
 
@@ -1200,7 +1202,7 @@ class RememberManyReply(Model):
 
 
 class InspectReply(Model):
-    ok: bool = True
+    ok: Literal[True] = True
     id: str
     kind: Literal["fact", "entry", "document", "conversation", "turn"] | str
     scope: str
