@@ -7,6 +7,7 @@ DECLARE
     ordinary CONSTANT regproc[] := '{
         grant_rights, add_agent, list_agents, authenticate, require_standing, issue_key, list_keys, revoke_key, replace_key,
         open_sign_in, follow_link, signed_in, close_sign_in, issue_console_key, admit_service, add_analyst, remove_analyst,
+        give_consent, find_consent, renew_consent, end_consent,
         add_model, cancel_rebuild, advance_model, sweep_replaced_model, set_relevance_bar, relocate_model,
         release_embeddings, backlog, queue_text_rebuild, text_rebuild_backlog, announce_worker, call_failed,
         configure_scope, settings_of, add_saved_marks, apply_erasures, log_export, prunable_paths, require_import, queue_classifying, search_memory, with_logits, empty_scopes,

@@ -19,7 +19,9 @@ CREATE TABLE agents (
     created_at timestamptz NOT NULL DEFAULT now(),
     revoked_at timestamptz,
     -- Never stored. caller() sets it in the row that it returns, so that a narrowed key's limit goes wherever its agent does.
-    only_scope text CHECK (only_scope IS NULL)
+    only_scope text CHECK (only_scope IS NULL),
+    -- Likewise for a consent: {"read": patterns, "write": patterns, "erase": patterns}.
+    only_rights jsonb CHECK (only_rights IS NULL)
 );
 
 CREATE TABLE grants (
@@ -39,11 +41,45 @@ CREATE TABLE agent_keys (
     -- The one scope that it is narrowed to. It is a name, because the scope need not exist yet.
     scope      text,
     expires_at timestamptz,
-    created_at timestamptz NOT NULL DEFAULT now()
+    created_at timestamptz NOT NULL DEFAULT now(),
+    -- link: it stands behind a link from `pgrecall console`. consent: it has a row in `consents`.
+    purpose    text CHECK (purpose IN ('link', 'consent')),
+    -- The key of the person who gave a consent, which ends with it.
+    parent_id  text COLLATE "C" REFERENCES agent_keys ON DELETE CASCADE
 );
 CREATE INDEX agent_keys_by_agent ON agent_keys (agent_id, id);
 CREATE INDEX agent_keys_by_scope ON agent_keys (scope text_pattern_ops);
 CREATE INDEX agent_keys_by_expiry ON agent_keys (expires_at);
+CREATE INDEX agent_keys_by_parent ON agent_keys (parent_id) WHERE parent_id IS NOT NULL;
+
+-- What a person allowed an OAuth client. Its key's hash is that of the current access token. See access/consents.sql.
+CREATE TABLE consents (
+    key_id           text COLLATE "C" PRIMARY KEY REFERENCES agent_keys ON DELETE CASCADE,
+    approver_id      integer NOT NULL REFERENCES agents,
+    may_erase        boolean NOT NULL,
+    client_hash      bytea NOT NULL,
+    client_name      text NOT NULL,
+    -- The URL of /mcp that it is for.
+    resource         text NOT NULL,
+    -- NULL if the client left it to its only registered one.
+    redirect_uri     text,
+    code_challenge   text NOT NULL,
+    code_hash        bytea NOT NULL UNIQUE,
+    -- These are NULL until the code is spent. All of a consent's refresh tokens end in one secret, their family, so a
+    -- spent one is recognised without being kept.
+    family_hash      bytea UNIQUE,
+    refresh_hash     bytea,
+    token_expires_at timestamptz
+);
+
+CREATE TABLE consent_scopes (
+    key_id    text COLLATE "C" NOT NULL REFERENCES consents ON DELETE CASCADE,
+    pattern   text NOT NULL,
+    may_write boolean NOT NULL,
+    PRIMARY KEY (key_id, pattern)
+);
+-- For erasing a user.
+CREATE INDEX consent_scopes_by_pattern ON consent_scopes (pattern text_pattern_ops);
 
 -- A browser that is signed in to the console, or a link that will sign one in. It ends with its key.
 CREATE TABLE sign_ins (

@@ -267,6 +267,36 @@ WHERE distil OR language <> 'english';
 CREATE INDEX scopes_by_prefix ON scopes (name COLLATE "C");
 DROP INDEX agent_keys_by_scope;
 CREATE INDEX agent_keys_by_scope ON agent_keys (scope text_pattern_ops);
+
+-- OAuth.
+ALTER TABLE agents ADD only_rights jsonb CHECK (only_rights IS NULL);
+ALTER TABLE agent_keys ADD purpose text CHECK (purpose IN ('link', 'consent')),
+                       ADD parent_id text COLLATE "C" REFERENCES agent_keys ON DELETE CASCADE;
+CREATE INDEX agent_keys_by_parent ON agent_keys (parent_id) WHERE parent_id IS NOT NULL;
+
+CREATE TABLE consents (
+    key_id           text COLLATE "C" PRIMARY KEY REFERENCES agent_keys ON DELETE CASCADE,
+    approver_id      integer NOT NULL REFERENCES agents,
+    may_erase        boolean NOT NULL,
+    client_hash      bytea NOT NULL,
+    client_name      text NOT NULL,
+    resource         text NOT NULL,
+    redirect_uri     text,
+    code_challenge   text NOT NULL,
+    code_hash        bytea NOT NULL UNIQUE,
+    family_hash      bytea UNIQUE,
+    refresh_hash     bytea,
+    token_expires_at timestamptz
+);
+
+CREATE TABLE consent_scopes (
+    key_id    text COLLATE "C" NOT NULL REFERENCES consents ON DELETE CASCADE,
+    pattern   text NOT NULL,
+    may_write boolean NOT NULL,
+    PRIMARY KEY (key_id, pattern)
+);
+CREATE INDEX consent_scopes_by_pattern ON consent_scopes (pattern text_pattern_ops);
+ALTER TABLE consent_scopes ALTER pattern SET STATISTICS 0;
 CREATE INDEX memories_by_age ON memories (scope_id, least(at, saved_at)) WHERE kind = 'turn' AND erased_at IS NULL AND least(at, saved_at) IS NOT NULL;
 
 CREATE TABLE prefix_settings (

@@ -45,13 +45,16 @@ class Caller:
     service: "Service"
     database: Statements
     name: str
-    """What SQL takes as `as_agent`: `ada`, or `ada in project:x` for a key that is narrowed to a scope."""
+    """What SQL takes as `as_agent`: `ada`, or `ada in project:x` for a key that is narrowed to a scope.
+    A consent's name likewise carries its limits."""
     agent: str
     only_scope: str | None
     may_write: bool
     may_erase: bool
     may_read_global: bool
     live_model_id: int | None
+    default_scope: str | None
+    """For a consent that has one evident scope: that of the tool calls that name none."""
     standing: Standing | None = None
     presumption: Presumption | None = None
     """Set if all this is remembered from an earlier call. See `Service.acting_for`."""
@@ -135,6 +138,11 @@ class Service:
             "That key is unknown, expired or revoked. `pgrecall agent add NAME` makes one.",
             hint="pgrecall agent add NAME",
         )
+
+    async def caller_with_token(self, token_hash: bytes) -> Caller:
+        if caller := await self._caller(token_hash, None):
+            return caller
+        raise Unauthenticated("That access token is unknown, expired or revoked. Refresh it, or connect again.")
 
     async def caller_named(self, name: str) -> Caller:
         """For the command line, whose user can already reach the database."""

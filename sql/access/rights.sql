@@ -10,6 +10,10 @@ LANGUAGE plpgsql STABLE AS $$
 BEGIN
     IF agent.only_scope IS NOT NULL AND agent.only_scope IS DISTINCT FROM scope_name THEN
         RETURN false;
+    ELSIF agent.only_rights IS NOT NULL THEN
+        IF NOT EXISTS (SELECT FROM jsonb_array_elements_text(agent.only_rights -> act) AS pattern WHERE covers(pattern, scope_name)) THEN
+            RETURN false;
+        END IF;
     END IF;
     RETURN agent.is_admin OR (act IN ('read', 'write') OR act = 'erase' AND agent.may_erase) AND EXISTS (
         SELECT FROM grants
@@ -21,7 +25,10 @@ LANGUAGE plpgsql STABLE AS $$
 BEGIN
     IF NOT may(agent, act, scope_name) THEN
         -- The server logs these, beyond the reach of erasure.
-        IF agent.only_scope <> scope_name THEN
+        IF agent.only_rights IS NOT NULL THEN
+            PERFORM refuse(403, format('This connection may not %s that scope. Name one that it was given. A search of * covers them all.', act),
+                           '{"field": "scope"}');
+        ELSIF agent.only_scope <> scope_name THEN
             PERFORM refuse(403, format('This key is narrowed to another scope, and may %s nothing outside it. Name its own.', act),
                            '{"field": "scope"}');
         END IF;
@@ -49,11 +56,13 @@ END $$;
 -- The agent that a call acts as. It is an argument, not a setting, so nothing carries over on a pooled
 -- connection. Only a role that could already change agents' keys may choose one.
 -- `ada in project:x`, as `authenticate` names a narrowed key, is ada in that scope alone.
+-- `ada for {...}`, as it names a consent, is ada with at most those rights.
 CREATE FUNCTION caller(as_agent text) RETURNS agents LANGUAGE plpgsql STABLE AS $$
 DECLARE
     -- current_user is the definer by now.
     calling_role CONSTANT name := coalesce(nullif(current_setting('role'), 'none'), session_user);
-    only_scope CONSTANT text := substring(as_agent FROM ' in (.*)');
+    only_rights CONSTANT jsonb := substring(as_agent FROM '^[^ ]+ for (.*)');
+    only_scope CONSTANT text := coalesce(substring(as_agent FROM '^[^ ]+ in (.*)'), only_rights ->> 'scope');
     agent agents;
 BEGIN
     IF NOT has_table_privilege(calling_role, 'memory_private.agents', 'UPDATE') THEN
@@ -62,14 +71,15 @@ BEGIN
         END IF;
         as_agent := agent_of(calling_role);
     END IF;
-    IF only_scope IS NOT NULL THEN
-        as_agent := split_part(as_agent, ' in ', 1);
+    IF only_scope IS NOT NULL OR only_rights IS NOT NULL THEN
+        as_agent := split_part(as_agent, ' ', 1);
     END IF;
     SELECT * INTO agent FROM agents WHERE name = coalesce(as_agent, 'operator') AND revoked_at IS NULL;
     IF NOT FOUND THEN
         PERFORM refuse(401, format('There is no agent %s, or it was revoked. See `pgrecall agent list`.', as_agent));
     END IF;
     agent.only_scope := only_scope;
+    agent.only_rights := only_rights;
     RETURN agent;
 END $$;
 

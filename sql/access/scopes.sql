@@ -53,7 +53,8 @@ BEGIN
         ELSE
             -- Who may read a pattern may read what it covers, so `may` is not asked about each of many users' scopes.
             readable := ARRAY(
-                SELECT pattern FROM (SELECT agent.only_scope UNION SELECT pattern FROM grants WHERE agent_id = agent.id) AS held (pattern)
+                SELECT pattern FROM (SELECT agent.only_scope UNION SELECT pattern FROM grants WHERE agent_id = agent.id
+                                     UNION SELECT jsonb_array_elements_text(agent.only_rights -> 'read')) AS held (pattern)
                 WHERE covers(wanted, pattern) AND may(agent, 'read', pattern));
             PERFORM require(agent, 'read', wanted) WHERE readable = '{}' AND wanted <> '*';
         END IF;

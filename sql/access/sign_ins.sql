@@ -24,7 +24,7 @@ END $$;
 CREATE FUNCTION signed_in(presented_hash bytea)
 RETURNS TABLE (
     name text, agent_name text, only_scope text,
-    may_write boolean, may_erase boolean, may_read_global boolean, live_model_id integer, may_administer boolean)
+    may_write boolean, may_erase boolean, may_read_global boolean, live_model_id integer, default_scope text, may_administer boolean)
 LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT a.*, may(caller(a.name), 'administer', '*')
@@ -40,5 +40,5 @@ END;
 -- For whoever can already reach the database. Unlike issue_key, it serves the operator too.
 CREATE FUNCTION issue_console_key(agent_name text, new_hash bytea, lifetime interval) RETURNS void LANGUAGE sql
 BEGIN ATOMIC
-    SELECT store_key((caller(agent_name)).id, new_hash, NULL, now() + lifetime);
+    SELECT store_key((caller(agent_name)).id, new_hash, NULL, now() + lifetime, 'link');
 END;

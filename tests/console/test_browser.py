@@ -1,5 +1,12 @@
 """The main flows in a real browser. They share this file, so that Chromium starts once."""
 
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+
+from tests.console.connectors import SdkConnector
+from tests.support.loopback import LoopbackServer
+from tests.support.tls_proxy import tls_proxy
+
 
 def test_signing_in_leads_to_the_page_asked_for(browser, ada):
     tab = browser()
@@ -13,6 +20,43 @@ def test_signing_in_leads_to_the_page_asked_for(browser, ada):
     assert tab.evaluate("document.activeElement.name") == "q"
     tab.get_by_role("button", name="Sign out").click()
     assert tab.get_by_role("status").inner_text() == "You have signed out."
+
+
+def test_the_sdk_connects_through_a_tls_proxy_and_refreshes(chromium, service, ada, scope, tmp_path):
+    callback = LoopbackServer()
+    callback.answer = None  # It answers a GET with an error page, which is enough to land on.
+    with (
+        tls_proxy(service.address, tmp_path) as (origin, trust),
+        callback,
+        ThreadPoolExecutor(1) as thread,
+        chromium.new_context(ignore_https_errors=True) as context,
+    ):
+        sdk = SdkConnector(f"{origin}/mcp", trust, f"{callback.origin}/back")
+        saving = thread.submit(asyncio.run, sdk.call("remember", statement="Mira keeps her kayak in the boathouse."))
+        tab = context.new_page()
+        tab.set_default_timeout(120_000)
+        tab.goto(sdk.to_open.get(timeout=120))
+        tab.get_by_label("An agent's key").fill(ada.key)
+        tab.get_by_role("button", name="Sign in").click()
+        tab.get_by_label("May read and write").fill("global")
+        assert "“<b>Helper</b>”" in tab.inner_text("main")
+        assert f"{callback.origin}/back" in tab.inner_text("main")
+        tab.get_by_role("button", name="Allow").click()
+        assert "may not write global" in tab.get_by_role("alert").inner_text()
+        tab.get_by_label("May read and write").fill(scope)
+        with tab.expect_navigation():
+            tab.get_by_role("button", name="Allow").click()
+        sdk.landed.put(tab.url)
+        saved = saving.result()
+        assert [(hit["id"], hit["source"]) for hit in ada.hits("kayak")] == [(saved["id"], ada.name)]
+
+        first = sdk.tokens
+        service.deployment.sql(
+            "UPDATE memory_private.consents SET token_expires_at = now() WHERE resource = %s", [f"{origin}/mcp"]
+        )
+        found = thread.submit(asyncio.run, sdk.call("search_memory", query="kayak")).result()
+        assert [hit["id"] for hit in found["hits"]] == [saved["id"]]
+        assert sdk.tokens.refresh_token != first.refresh_token
 
 
 # Memories

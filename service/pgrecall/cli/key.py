@@ -58,4 +58,9 @@ def _line(key: ListedKey) -> str:
         parts.append(f"{'expired' if key.expired else 'expires'} {minute(key.expires_at)}")
     if key.scope:
         parts.append(f"only {key.scope}")
+    parts += [f"{verb} {','.join(scopes)}" for verb, scopes in (("writes", key.write), ("reads", key.read)) if scopes]
+    if key.erase:
+        parts.append("erases")
+    if key.client:
+        parts.append(f"connector {key.client!r}")
     return "  ".join(parts)

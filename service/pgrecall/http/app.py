@@ -13,6 +13,7 @@ from pgrecall.http.console import router as console
 from pgrecall.http.guards import allowed_origins, require_known_site
 from pgrecall.http.limits import LARGEST_REQUEST, RateLimit
 from pgrecall.http.mcp import http as mcp
+from pgrecall.http.oauth import routes as oauth
 from pgrecall.http.requests import observed
 from pgrecall.operations.catalogue import OVER_HTTP
 from pgrecall.service import Service
@@ -31,7 +32,7 @@ async def readyz(state: State) -> dict[str, bool]:
 
 def create_app(service: Service, *lifespans: Callable[[Litestar], AbstractAsyncContextManager[None]]) -> ASGIApp:
     handlers = [docs.specification, docs.page, scrape.route, mcp.route, export.route, *map(rest.route, OVER_HTTP)]
-    guarded = Router("/", route_handlers=[*handlers, console.router()], guards=[require_known_site])
+    guarded = Router("/", route_handlers=[*handlers, oauth.ROUTER, console.router()], guards=[require_known_site])
     origins = allowed_origins(service.settings)
     cors = CORSConfig(allow_origins=origins, expose_headers=["Retry-After", "X-Request-ID"])
     app = Litestar(

@@ -7,11 +7,12 @@ from litestar import MediaType, Request, Response
 from litestar.exceptions import HTTPException
 
 from pgrecall.errors import InvalidArgument, NotFound, PgrecallError, RateLimited, presentable
+from pgrecall.http.guards import is_for_mcp, public_origin
 from pgrecall.http.limits import RequestTooLarge
 from pgrecall.http.requests import DISCONNECTED_STATUS, caller_hung_up, note_reply
 
 
-def failure_response(_: Request[Any, Any, Any], error: Exception) -> Response[bytes]:
+def failure_response(request: Request[Any, Any, Any], error: Exception) -> Response[bytes]:
     if isinstance(error, HTTPException) and caller_hung_up():
         return Response(b"", status_code=DISCONNECTED_STATUS)
     failure = as_failure(error)
@@ -20,12 +21,18 @@ def failure_response(_: Request[Any, Any, Any], error: Exception) -> Response[by
     if isinstance(error, HTTPException) and error.status_code == 405:
         status, headers = 405, error.headers or {}
     elif status == 401:
-        headers = {"WWW-Authenticate": "Bearer"}
+        headers = {"WWW-Authenticate": _challenge(request)}
     elif isinstance(failure, RateLimited):
         headers = {"Retry-After": str(failure.retry_after)}
     return Response(
         json.dumps(failure.reply()).encode(), status_code=status, headers=headers, media_type=MediaType.JSON
     )
+
+
+def _challenge(request: Request[Any, Any, Any]) -> str:
+    if is_for_mcp(request) and (origin := public_origin(request)):
+        return f'Bearer resource_metadata="{origin}/.well-known/oauth-protected-resource"'
+    return "Bearer"
 
 
 def as_failure(error: Exception) -> PgrecallError:

@@ -8,8 +8,10 @@ from typing import Any, TypeVar
 
 from litestar.connection import ASGIConnection
 from litestar.handlers import BaseRouteHandler
+from pydantic import AnyHttpUrl
 
 from pgrecall.access.identity import hash_key
+from pgrecall.access.tokens import hash_access_token, is_access_token
 from pgrecall.errors import Forbidden, Unauthenticated
 from pgrecall.http.requests import note_caller
 from pgrecall.service import Caller, Service
@@ -19,6 +21,7 @@ T = TypeVar("T")
 Connection = ASGIConnection[Any, Any, Any, Any]
 
 _LOOPBACK_NAMES = ("localhost", "*.localhost")
+_PLAIN_HOST = re.compile(r"([a-z0-9_-]+(\.[a-z0-9_-]+)*\.?|\[[0-9a-f:]+\])(:[0-9]{1,5})?")
 
 
 async def admitted(connection: Connection, work: Callable[[Caller], Awaitable[T]], *, counts: bool = True) -> T:
@@ -35,6 +38,11 @@ async def admitted(connection: Connection, work: Callable[[Caller], Awaitable[T]
             count_call(connection, caller)
         return work(caller)
 
+    if is_access_token(key):
+        if not is_for_mcp(connection) or not (origin := public_origin(connection)):
+            raise Unauthenticated("An OAuth access token works only at the /mcp that it was issued for. Send a key.")
+        token_hash = hash_access_token(key, f"{origin}/mcp")
+        return await service.acting_for(token_hash, lambda: service.caller_with_token(token_hash), counted)
     return await service.acting_for(hash_key(key), lambda: service.caller_with_key(key), counted)
 
 
@@ -60,6 +68,34 @@ async def require_known_site(connection: Connection, _: BaseRouteHandler) -> Non
     welcome = (f"http://{host}", f"https://{host}", *allowed_origins(settings))
     if origin and origin not in welcome and "*" not in welcome:
         raise Forbidden(f"The origin {origin[:100]} is not allowed. To trust it, add it to PGRECALL_ALLOWED_ORIGINS.")
+
+
+def is_for_mcp(connection: Connection) -> bool:
+    return connection.scope["path"].strip("/") == "mcp"
+
+
+def public_origin(connection: Connection) -> str | None:
+    """Where OAuth's clients reach us. Unlike `require_known_site`, it trusts no address but loopback, and no `*`."""
+    settings: Settings = connection.app.state.service.settings
+    host = connection.headers.get("host", "").lower()
+    if not _PLAIN_HOST.fullmatch(host):
+        return None
+    try:
+        AnyHttpUrl(f"http://{host}")
+    except ValueError:
+        return None
+    name = _name_in(host)
+    if is_loopback(name):
+        is_plain = "https" not in (connection.scope["scheme"], connection.headers.get("x-forwarded-proto"))
+    elif any(fnmatchcase(name, _name_in(pattern)) for pattern in settings.allowed_hosts if pattern != "*"):
+        is_plain = False
+    else:
+        return None
+    return f"http://{host.removesuffix(':80')}" if is_plain else f"https://{host.removesuffix(':443')}"
+
+
+def is_loopback(name: str) -> bool:
+    return any(fnmatchcase(name, pattern) for pattern in (*_LOOPBACK_NAMES, "127.0.0.1", "::1"))
 
 
 def allowed_origins(settings: Settings) -> list[str]:

@@ -44,7 +44,7 @@ class ListKeysArguments(Arguments):
     agent: AgentName | None = None
     """Only this agent's."""
     scope: Scope | None = None
-    """Only those narrowed to this scope."""
+    """Only those narrowed to this scope, and connectors that name it."""
     cursor: Label | None = None
     """The last reply's nextCursor."""
     limit: Annotated[int, Field(ge=1, le=1000)] = 100
@@ -71,6 +71,11 @@ class IssuedKey(_KeyTerms, Reply):
 class ListedKey(_KeyTerms):
     created_at: Instant
     expired: bool
+    client: str | None = None
+    """Present for a connector, with the next three: the name that its OAuth client gave itself."""
+    read: list[str] | None = None
+    write: list[str] | None = None
+    erase: bool | None = None
 
 
 class KeysReply(Reply):

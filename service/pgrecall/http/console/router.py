@@ -12,17 +12,26 @@ from litestar.template import TemplateConfig
 from litestar.types import ASGIApp, Message, Receive, Scope, Send
 
 from pgrecall.errors import InvalidArgument, NotFound
-from pgrecall.http.console import actions, admin, editing, export, memories, memory, overview, reads, review, sign_in
-from pgrecall.http.console.templating import STATIC, environment
+from pgrecall.http.console import (
+    actions,
+    admin,
+    consent,
+    editing,
+    export,
+    memories,
+    memory,
+    overview,
+    reads,
+    review,
+    sign_in,
+)
+from pgrecall.http.console.templating import POLICY, STATIC, environment
 from pgrecall.http.console.visit import HOME, Visit
 from pgrecall.http.failures import as_failure, failure_response
 
-_PAGES = (sign_in, overview, memories, actions, memory, editing, reads, review, admin, export)
+_PAGES = (sign_in, overview, memories, actions, memory, editing, reads, review, admin, export, consent)
 _HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "
-        "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
-    ),
+    "Content-Security-Policy": POLICY,
     "X-Content-Type-Options": "nosniff",
     # Under no-referrer, browsers would post forms with `Origin: null`.
     "Referrer-Policy": "same-origin",

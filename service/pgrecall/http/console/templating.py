@@ -15,6 +15,10 @@ from pgrecall.text.front_matter import split_front_matter
 from pgrecall.text.hidden import revealed, with_characters_revealed
 
 STATIC = Path(__file__).with_name("static")
+POLICY = (
+    "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "
+    "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
 
 
 def url(path: str, /, **parameters: object) -> str:

@@ -40,7 +40,7 @@ async def lifespan(app: Litestar) -> AsyncIterator[None]:
 async def route(request: Request[Any, Any, Any]) -> ASGIApp:
     async def respond(caller: Caller) -> list[Message]:
         """The SDK's answer is held back until the key is known to be good, since a bad one gets HTTP's own 401."""
-        request.state.caller, request.state.connection = caller, _chosen_by(request)
+        request.state.caller, request.state.connection = caller, _chosen_by(request, caller)
         # Read here and replayed to the SDK, so that one too large is refused in our error shape.
         unread = [{"type": "http.request", "body": await request.body()}]
         messages: list[Message] = []
@@ -67,7 +67,7 @@ async def route(request: Request[Any, Any, Any]) -> ASGIApp:
     return answer
 
 
-def _chosen_by(request: Request[Any, Any, Any]) -> Connection:
+def _chosen_by(request: Request[Any, Any, Any], caller: Caller) -> Connection:
     """A blank scope is refused: it is likely an unset variable, and writes would go to global unnoticed."""
     scopes = request.query_params.getall("scope", [])
     try:
@@ -78,4 +78,4 @@ def _chosen_by(request: Request[Any, Any, Any]) -> Connection:
         zone = zone_name(request.query_params["timezone"]) if "timezone" in request.query_params else None
     except ValueError as error:
         raise InvalidArgument(f"timezone: in the address, it {error}.", field="timezone") from None
-    return Connection(scope_name(",".join(scopes)) if scopes else None, lean, zone)
+    return Connection(scope_name(",".join(scopes)) if scopes else caller.default_scope, lean, zone)

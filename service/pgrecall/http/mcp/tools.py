@@ -60,7 +60,8 @@ async def run(caller: Caller, name: str, sent: dict[str, Any], connection: Conne
     operation = _OPERATIONS[name]
     if operation.right not in rights_of(caller):
         raise Forbidden(
-            f"{caller.name} may not {operation.right}. `pgrecall agent grant` gives that right.",
+            f"{caller.agent} may not {operation.right} here. `pgrecall agent grant` gives an agent that right, "
+            "and a connector must then be connected again with it.",
             hint="pgrecall agent grant",
         )
     arguments = operation.arguments.parse(sent)

@@ -1,0 +1,61 @@
+"""Where a person allows or denies an OAuth client."""
+
+from typing import Any
+
+from litestar import Response
+from litestar.response import Redirect
+
+from pgrecall.access.identity import agent_name
+from pgrecall.access.scopes import scope_pattern
+from pgrecall.errors import InvalidArgument, PgrecallError
+from pgrecall.http.console.templating import POLICY
+from pgrecall.http.console.visit import Visit, action, page
+from pgrecall.http.guards import is_loopback
+from pgrecall.http.oauth.authorization import Authorization
+from pgrecall.operations.manage_agents import list_agents
+
+_MOST_SCOPES = 20
+# Browsers apply form-action to every redirect that follows a form, the client's own included.
+_POLICY = POLICY.replace("form-action 'self'", "form-action http: https:")
+
+
+@page("/connect")
+async def ask(visit: Visit) -> Response[Any]:
+    return await _form(visit, Authorization.read(visit.request, visit.query))
+
+
+@action("/connect")
+async def decide(visit: Visit) -> Response[Any]:
+    authorization = Authorization.read(visit.request, visit.query)
+    if "deny" in visit.form:
+        return Redirect(authorization.answer(error="access_denied"), status_code=303)
+    try:
+        agent = agent_name(visit.form.get("agent", visit.caller.agent).strip())
+        reads, writes = _patterns(visit, "read"), _patterns(visit, "write")
+        if not 1 <= len(reads + writes) <= _MOST_SCOPES:
+            raise InvalidArgument(f"Name from 1 to {_MOST_SCOPES} scopes that it may read or write.", field="read")
+        back = await authorization.allow(visit.service, visit.token, agent, reads, writes, visit.form.is_on("erase"))
+    except PgrecallError as error:
+        return await _form(visit, authorization, error)
+    return Redirect(back, status_code=303)
+
+
+def _patterns(visit: Visit, field: str) -> list[str]:
+    return [scope_pattern(part.strip()) for part in visit.form.get(field, "").split(",") if part.strip()]
+
+
+async def _form(visit: Visit, authorization: Authorization, error: PgrecallError | None = None) -> Response[Any]:
+    agents = (await list_agents(visit.caller, {})).agents if visit.may_administer else []
+    response = visit.render(
+        "consent.html",
+        error=error,
+        client=authorization.client.client_name,
+        redirect=authorization.redirect_uri,
+        is_local=is_loopback((authorization.redirect_uri.host or "").strip("[]")),
+        agents=[agent for agent in agents if not (agent.admin or agent.revoked)],
+    )
+    response.headers["Content-Security-Policy"] = _POLICY
+    return response
+
+
+ROUTES = (ask, decide)

@@ -1,0 +1,1 @@
+"""OAuth for `/mcp`. The MCP SDK speaks the protocol, and the console asks the person."""

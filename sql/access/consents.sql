@@ -1,0 +1,121 @@
+-- OAuth's grants. They are called consents here, because `grants` holds agents' rights.
+-- A consent is a key whose hash changes at each refresh, so whatever ends a key ends it.
+
+-- Those that may be used. Only an admin may act as another agent, so such a consent lapses if its approver is one no
+-- longer. An admin agent has none, because it overrules others' pins whichever key it holds.
+CREATE VIEW standing_consents AS
+SELECT c.*, agent.name AS agent_name
+FROM consents AS c
+JOIN agent_keys AS k ON k.id = c.key_id
+JOIN agents AS agent ON agent.id = k.agent_id
+JOIN agents AS approver ON approver.id = c.approver_id
+WHERE k.expires_at > now() AND NOT agent.is_admin AND agent.revoked_at IS NULL
+  AND (approver.id = agent.id OR approver.is_admin AND approver.revoked_at IS NULL);
+
+-- What `authenticate` says of an access token.
+CREATE FUNCTION authenticate_consent(key agent_keys)
+RETURNS TABLE (
+    name text, agent_name text, only_scope text,
+    may_write boolean, may_erase boolean, may_read_global boolean, live_model_id integer, default_scope text)
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    reads CONSTANT text[] := ARRAY(SELECT pattern FROM consent_scopes WHERE key_id = key.id ORDER BY 1);
+    writes CONSTANT text[] := ARRAY(SELECT pattern FROM consent_scopes AS s WHERE key_id = key.id AND s.may_write ORDER BY 1);
+    evident CONSTANT text[] := coalesce(nullif(writes, '{}'), array_remove(reads, 'global'));
+    consent record;
+    agent agents;
+BEGIN
+    SELECT * INTO consent FROM standing_consents WHERE key_id = key.id AND token_expires_at > now();
+    IF NOT FOUND THEN
+        RETURN;
+    END IF;
+    name := consent.agent_name || ' for ' || jsonb_build_object(
+        'read', reads, 'write', writes, 'erase', CASE WHEN consent.may_erase THEN writes ELSE '{}' END, 'scope', key.scope)::text;
+    agent := caller(name);
+    agent_name := agent.name;
+    only_scope := key.scope;
+    may_write := EXISTS (SELECT FROM unnest(writes || ARRAY(SELECT pattern FROM grants WHERE agent_id = agent.id)) AS pattern
+                         WHERE may(agent, 'write', pattern));
+    may_erase := may_write AND consent.may_erase AND agent.may_erase;
+    may_read_global := may(agent, 'read', 'global');
+    live_model_id := (SELECT id FROM models WHERE state = 'live');
+    default_scope := CASE WHEN cardinality(evident) = 1 AND NOT is_prefix(evident[1]) THEN evident[1] END;
+    RETURN NEXT;
+END $$;
+
+-- The person who is signed in approves a client. Its code lasts five minutes. An admin may name a new agent.
+CREATE FUNCTION give_consent(
+    sign_in_hash bytea, wanted text, reads text[], writes text[], erases boolean,
+    client bytea, named text, audience text, redirect text, challenge text, code bytea)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    as_agent CONSTANT text := (SELECT name FROM signed_in(sign_in_hash));
+    own agent_keys;
+    approver agents;
+    agent agents;
+    new_id text;
+BEGIN
+    SELECT k.* INTO own FROM agent_keys AS k JOIN sign_ins ON key_id = k.id WHERE token_hash = sign_in_hash FOR KEY SHARE OF k;
+    PERFORM refuse(401, 'You are no longer signed in, so nothing was allowed.') WHERE as_agent IS NULL OR own.id IS NULL;
+    approver := caller(as_agent);
+    IF wanted <> approver.name THEN
+        PERFORM require_admin(as_agent, 'connect a client as another agent');
+        INSERT INTO agents (name) VALUES (wanted) ON CONFLICT (name) DO NOTHING;
+        IF FOUND THEN
+            PERFORM grant_rights(wanted, reads, writes, '{}', erases, false, as_agent);
+        END IF;
+    END IF;
+    SELECT * INTO agent FROM agents WHERE name = wanted;
+    IF agent.is_admin OR agent.revoked_at IS NOT NULL OR is_worker(agent.id) THEN
+        PERFORM refuse(403, format('%s is an admin, is revoked or is one of pgrecall''s own, so no client may act as it. '
+                                   'An admin can name a new agent here.', wanted), '{"field": "agent"}');
+    END IF;
+    agent.only_scope := own.scope;
+    PERFORM require(agent, 'read', pattern) FROM unnest(reads) AS pattern;
+    PERFORM require(agent, CASE WHEN erases THEN 'erase' ELSE 'write' END, pattern) FROM unnest(writes) AS pattern;
+
+    -- A link's key lasts hours, but whoever made it can reach the database, so the consent outlives it.
+    IF own.purpose = 'link' THEN
+        own := NULL;
+    END IF;
+    new_id := store_key(agent.id, code || code, own.scope, least(now() + interval '5 minutes', own.expires_at), 'consent', own.id);
+    INSERT INTO consents (key_id, approver_id, may_erase, client_hash, client_name, resource, redirect_uri, code_challenge, code_hash)
+    VALUES (new_id, approver.id, erases AND writes <> '{}', client, named, audience, redirect, challenge, code);
+    INSERT INTO consent_scopes (key_id, pattern, may_write)
+    SELECT DISTINCT new_id, pattern, pattern = ANY (writes) FROM unnest(reads || writes) AS pattern;
+END $$;
+
+-- By one of the three hashes. A spent code or refresh token is found too.
+CREATE FUNCTION find_consent(client bytea, audience text, code bytea, family bytea, access bytea)
+RETURNS TABLE (key_id text, redirect_uri text, code_challenge text) LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT key_id, redirect_uri, code_challenge FROM consents
+    WHERE (client_hash, resource) = (client, audience)
+      AND (code_hash = code OR family_hash = family OR key_id = (SELECT id FROM agent_keys WHERE key_hash = access));
+END;
+
+CREATE FUNCTION end_consent(consent text) RETURNS void LANGUAGE sql
+BEGIN ATOMIC
+    DELETE FROM agent_keys WHERE id = consent AND purpose = 'consent';
+END;
+
+-- Spends a refresh token, or with none the code, and returns the seconds that the new access token lasts.
+-- Spending either twice means that two parties hold it, so the consent ends. NULL is a refusal: an error would undo that.
+CREATE FUNCTION renew_consent(consent text, spent bytea, access bytea, family bytea, refresh bytea) RETURNS integer
+LANGUAGE plpgsql AS $$
+DECLARE
+    parent text;
+    ends timestamptz;
+    token_ends timestamptz;
+BEGIN
+    SELECT parent_id INTO parent FROM agent_keys WHERE id = consent FOR UPDATE;
+    IF NOT EXISTS (SELECT FROM standing_consents WHERE key_id = consent AND refresh_hash IS NOT DISTINCT FROM spent) THEN
+        PERFORM end_consent(consent);
+        RETURN NULL;
+    END IF;
+    ends := least(now() + interval '30 days', (SELECT expires_at FROM agent_keys WHERE id = parent));
+    token_ends := least(now() + interval '1 hour', ends);
+    UPDATE agent_keys SET (key_hash, expires_at) = (access, ends) WHERE id = consent;
+    UPDATE consents SET (family_hash, refresh_hash, token_expires_at) = (family, refresh, token_ends) WHERE key_id = consent;
+    RETURN ceil(extract(epoch FROM token_ends - now()));
+END $$;
