@@ -15,7 +15,7 @@ BEGIN
         PERFORM add_marks(ARRAY[user_mark(scope.name), id_mark(scope.alias)]
                           || ARRAY(SELECT request_mark(scope.name, digest) FROM requests WHERE scope_id = scope.id), write.now);
         DELETE FROM scopes WHERE id = scope.id;
-        DELETE FROM agent_keys AS key WHERE key.scope = scope.name;
+        DELETE FROM agent_keys WHERE id = ANY (ARRAY(SELECT id FROM key_scopes AS key WHERE key.scope = scope.name));
     ELSE
         UPDATE scopes SET (chosen, earlier_languages) = (NULL, DEFAULT) WHERE id = scope.id;
         PERFORM apply_settings(scope.id);
@@ -66,8 +66,9 @@ BEGIN
     erased := tally_under(pattern);
     PERFORM erase_whole(begin_write(agent, 'erase', id, 'erase_scope', NULL)) FROM scopes_under(pattern);
     -- A device may have a key before its user has a scope.
-    DELETE FROM agent_keys AS key
-    WHERE is_user(key.scope) AND key.scope ~>=~ rtrim(pattern, '*') AND key.scope ~<=~ replace(pattern, '*', chr(1114111));
+    DELETE FROM agent_keys WHERE id = ANY (ARRAY(
+        SELECT id FROM key_scopes AS key
+        WHERE is_user(key.scope) AND key.scope ~>=~ rtrim(pattern, '*') AND key.scope ~<=~ replace(pattern, '*', chr(1114111))));
     PERFORM add_marks(ARRAY[request], now()) WHERE request_id IS NOT NULL AND NOT is_remembered;
     RETURN finish_write(write, erased);
 END $$;
@@ -106,6 +107,7 @@ BEGIN
         RETURN jsonb_build_object('scope_id', scope.id, 'erased', cardinality(erasing));
     END LOOP;
     -- The backup may have a device's key, and not yet its user's scope.
-    DELETE FROM agent_keys AS key WHERE is_user(key.scope) AND was_erased(ARRAY[user_mark(key.scope)], key.created_at);
+    DELETE FROM agent_keys WHERE id = ANY (ARRAY(
+        SELECT id FROM key_scopes AS key WHERE is_user(key.scope) AND was_erased(ARRAY[user_mark(key.scope)], key.created_at)));
     RETURN NULL;
 END $$;

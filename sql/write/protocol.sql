@@ -36,9 +36,9 @@ BEGIN
         write.scope_id := add_scope(wanted);
     END IF;
     -- Erasing a user revokes the keys that are narrowed to them, perhaps while this write waited.
-    IF agent.only_scope IS NOT NULL THEN
+    IF agent.only_scope IS NOT NULL OR agent.only_rights -> 'write' ? wanted THEN
         PERFORM refuse(401, 'That key has just been revoked, so nothing was saved.')
-        WHERE NOT EXISTS (SELECT FROM agent_keys AS key WHERE (key.scope, key.agent_id) = (wanted, agent.id));
+        WHERE NOT EXISTS (SELECT FROM key_scopes AS key WHERE (key.scope, key.agent_id) = (wanted, agent.id));
     END IF;
     -- Read under the lock. now() is when the wait began, and would misorder writers.
     write.now := clock_timestamp();
