@@ -1408,7 +1408,7 @@ class Client(Connection):
 
         Args:
             agent: Only this agent's.
-            scope: Only those narrowed to this scope.
+            scope: Only those narrowed to this scope, and connectors that name it.
             cursor: The last reply's nextCursor.
             limit: Default: 100.
         """
@@ -2842,7 +2842,7 @@ class AsyncClient(AsyncConnection):
 
         Args:
             agent: Only this agent's.
-            scope: Only those narrowed to this scope.
+            scope: Only those narrowed to this scope, and connectors that name it.
             cursor: The last reply's nextCursor.
             limit: Default: 100.
         """

@@ -334,7 +334,7 @@ class ListKeysArguments(TypedDict):
     """Only this agent's."""
 
     scope: NotRequired[str | None]
-    """Only those narrowed to this scope."""
+    """Only those narrowed to this scope, and connectors that name it."""
 
     cursor: NotRequired[str | None]
     """The last reply's nextCursor."""

@@ -254,6 +254,12 @@ class ListedKey(Model):
     expires_at: AwareDatetime | None = Field(default=None, alias="expiresAt")
     created_at: AwareDatetime = Field(..., alias="createdAt")
     expired: bool
+    client: str | None = None
+    """Present for a connector, with the next three: the name that its OAuth client gave itself."""
+
+    read: list[str] | None = None
+    write: list[str] | None = None
+    erase: bool | None = None
 
 
 class MatchReply(Model):

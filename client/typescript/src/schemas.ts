@@ -1760,7 +1760,7 @@ export interface components {
             agent?: string | null;
             /**
              * Scope
-             * @description Only those narrowed to this scope.
+             * @description Only those narrowed to this scope, and connectors that name it.
              */
             scope?: string | null;
             /**
@@ -1818,6 +1818,17 @@ export interface components {
             createdAt: string;
             /** Expired */
             expired: boolean;
+            /**
+             * Client
+             * @description Present for a connector, with the next three: the name that its OAuth client gave itself.
+             */
+            client?: string;
+            /** Read */
+            read?: string[];
+            /** Write */
+            write?: string[];
+            /** Erase */
+            erase?: boolean;
         };
         /** Mark */
         Mark: {
