@@ -26,9 +26,10 @@ lint: install
 	$(BIN)/mypy
 
 # Left alone, xdist runs the files with fewest tests last. They are the slowest, so one worker would finish alone.
+# A third worker uses the time in which the others wait for background jobs.
 # On cores that are already full, numpy's threads only slow each other.
 pytest: install $(NODE_TOOLS)
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile --no-loadscope-reorder
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses=3 --dist=loadfile --no-loadscope-reorder
 
 # Runs the real Claude Code, Codex and Gemini CLI against a mock model. It needs Linux, npm, unshare and ip.
 test-clients: install .cache/clients/.installed

@@ -77,12 +77,14 @@ BEGIN
 END $$;
 
 -- A turn shares its conversation's metadata if it has the same, or gives none, as in exports before version 3. One that is
--- restored between others never shares, because those after it may not.
+-- restored before a turn that does not share does not either.
 CREATE FUNCTION add_turn_metadata(turn memories, given jsonb) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     shared CONSTANT jsonb := coalesce(metadata_at(turn.scope_id, turn.series_id), '{}');
 BEGIN
-    IF given <> shared OR EXISTS (SELECT FROM turn_ids(turn.scope_id, turn.series_id) AS id WHERE id > turn.id) THEN
+    IF given <> shared OR metadata_at(turn.scope_id, (
+        SELECT id FROM turn_ids(turn.scope_id, turn.series_id) AS id WHERE id > turn.id ORDER BY id LIMIT 1)) IS NOT NULL
+    THEN
         PERFORM unshare_metadata(turn.scope_id, turn.series_id, turn.id);
         INSERT INTO metadata (scope_id, id, fields) VALUES (turn.scope_id, turn.id, coalesce(given, shared));
     END IF;

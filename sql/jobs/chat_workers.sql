@@ -113,6 +113,8 @@ CREATE FUNCTION worker_status(of_worker text, of_kind text, scope_ids integer[])
          (SELECT coalesce(sum(calls), 0) AS calls_today, coalesce(sum(input_tokens), 0) AS input_tokens_today,
                  coalesce(sum(output_tokens), 0) AS output_tokens_today
           FROM model_calls WHERE scope_id = ANY (scope_ids) AND (day, worker) = (budget_day(), of_worker)) AS used,
-         (SELECT count(*) AS pending FROM jobs WHERE kind = of_kind AND scope_id = ANY (scope_ids) AND due_at IS NOT NULL) AS queue
+         -- A judge with no model is not reported, and its jobs may be many.
+         LATERAL (SELECT count(*) AS pending FROM jobs
+                  WHERE kind = of_kind AND scope_id = ANY (scope_ids) AND due_at IS NOT NULL AND (model IS NOT NULL OR of_kind <> 'judge')) AS queue
     WHERE name = of_worker
 $$;

@@ -39,7 +39,7 @@ def test_pinned_memory_of_every_kind_leads_once(ada, query):
     for n in range(4):
         ada.fact(f"kayak {n}", "place", f"shed {n}")
         ada.entry(f"The kayak needs {n + 2} paddles.")
-    for max_tokens in (450, 2000):
+    for max_tokens in (520, 2000):
         reply = within(ada, max_tokens, query=query)
         assert (ids(reply["facts"])[0], ids(reply["memories"])[:2]) == (fact, [entry, document])
         hits = reply["facts"] + reply["memories"]

@@ -25,8 +25,8 @@ FORMS = {
     "recall_for_files": [({"files": ["src/app.py"]}, ())],
     "remember": [
         ({}, ("replaces", "ended")),
-        ({"ended": True}, ("replaces", "object")),
-        ({"statement": ""}, ("subject", "predicate", "object", "ended")),
+        ({"ended": True}, ("replaces", "object", "add")),
+        ({"statement": ""}, ("subject", "predicate", "object", "ended", "add")),
     ],
     "read_memory": [({"id": ""}, ("path", "scope")), ({"path": "", "scope": ""}, ("id",))],
     **{name: [({}, ("ids",)), ({"ids": []}, ("id",))] for name in ("retire_memory", "restore_memory", "erase_memory")},
@@ -84,6 +84,7 @@ def meaningful(admin, running, scope):
         "since": ["0002-01-01", "2026-03-14"],
         "until": ["2026-03-14", "9998-12-31"],
         "cursor": [None],
+        "paths": [None, ["src/**"]],
         "writers": [[{"name": other.name}]],
         "memories": [[exported]],
         "if_current": [None, None, "none", known[3]],

@@ -12,13 +12,14 @@ from tests.search.signals import (
     reranking,
     similar,
     surroundings,
+    topics,
     turns,
     unasked,
     verdict,
 )
 from tests.support.signals import cases, changed_weight, weight_types
 
-CASES = cases(histories, matching, surroundings, dates, turns, verdict, presenting, similar, reranking, unasked)
+CASES = cases(histories, matching, surroundings, dates, turns, verdict, presenting, similar, reranking, unasked, topics)
 # These only bound the work that a search does.
 WORK_LIMITS = {
     "pool_size",
