@@ -90,3 +90,20 @@ BEGIN
         PERFORM refuse(403, format('Only an admin may %s, and only with a key that is not narrowed to a scope.', deed));
     END IF;
 END $$;
+
+-- Where `may` allows an act, as the fewest scopes and prefixes. Of two patterns that overlap, one covers the other, so
+-- every answer is among the patterns that the agent or its key names.
+CREATE FUNCTION reach(agent agents, act text) RETURNS text[] LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN ARRAY(
+        WITH allowed AS MATERIALIZED (
+            SELECT pattern
+            FROM (SELECT pattern FROM grants WHERE agent_id = agent.id AND agent.only_scope IS NULL
+                  UNION SELECT coalesce(agent.only_scope, '*')
+                  UNION SELECT jsonb_array_elements_text(agent.only_rights -> act)) AS named
+            WHERE may(agent, act, pattern))
+        SELECT pattern FROM allowed AS this
+        WHERE NOT EXISTS (SELECT FROM allowed AS wider
+                          WHERE is_prefix(wider.pattern) AND wider.pattern <> this.pattern AND covers(wider.pattern, this.pattern))
+        ORDER BY pattern);
+END $$;

@@ -25,6 +25,8 @@ _ISSUE_KEY = private_call("SELECT memory_private.issue_console_key(:agent, :key_
 class SignIn:
     caller: Caller
     may_administer: bool
+    writes_in: list[str]
+    erases_in: list[str]
 
 
 def new_token() -> str:
@@ -61,8 +63,9 @@ def link_to(address: str, link: str) -> str:
 async def find(service: Service, token: str) -> SignIn | None:
     service.activity.note()
     # Never the replica, so that a revoked key stops at once.
-    for *rights, may_administer in await service.limited.rows_after_restart(_FIND, token_hash=hash_key(token)):
-        return SignIn(Caller(service, service.database, *rights), may_administer)
+    rows = await service.limited.rows_after_restart(_FIND, token_hash=hash_key(token))
+    for *rights, may_administer, writes_in, erases_in in rows:
+        return SignIn(Caller(service, service.database, *rights), may_administer, writes_in, erases_in)
     return None
 
 

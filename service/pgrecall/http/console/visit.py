@@ -27,6 +27,10 @@ def console_path(given: str | None) -> str | None:
     return given if given and _CONSOLE_PATH.fullmatch(given) else None
 
 
+def _covered(scope: str, patterns: list[str]) -> bool:
+    return any(scope.startswith(pattern[:-1]) if pattern.endswith("*") else scope == pattern for pattern in patterns)
+
+
 class Fields(Mapping[str, str]):
     """A query string or a form. A name that was sent several times gives its last value, and `all` gives each."""
 
@@ -89,6 +93,13 @@ class Visit:
     @property
     def may_erase(self) -> bool:
         return self.caller.may_erase
+
+    def may_write_in(self, scope: str) -> bool:
+        """Whether to offer a button. SQL said where with the sign-in, and checks again when the button is pressed."""
+        return self.sign_in is not None and _covered(scope, self.sign_in.writes_in)
+
+    def may_erase_in(self, scope: str) -> bool:
+        return self.sign_in is not None and _covered(scope, self.sign_in.erases_in)
 
     @property
     def may_administer(self) -> bool:
