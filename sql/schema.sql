@@ -45,7 +45,10 @@ CREATE TABLE agent_keys (
     -- link: it stands behind a link from `pgrecall console`. consent: it has a row in `consents`.
     purpose    text CHECK (purpose IN ('link', 'consent')),
     -- The key of the person who gave a consent, which ends with it.
-    parent_id  text COLLATE "C" REFERENCES agent_keys ON DELETE CASCADE
+    parent_id  text COLLATE "C" REFERENCES agent_keys ON DELETE CASCADE,
+    label      text,
+    -- Each process notes a key's use once in five minutes, so it may be that much behind.
+    last_used_at timestamptz
 );
 CREATE INDEX agent_keys_by_agent ON agent_keys (agent_id, id);
 CREATE INDEX agent_keys_by_scope ON agent_keys (scope text_pattern_ops);

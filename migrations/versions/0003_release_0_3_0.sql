@@ -271,7 +271,8 @@ CREATE INDEX agent_keys_by_scope ON agent_keys (scope text_pattern_ops);
 -- OAuth.
 ALTER TABLE agents ADD only_rights jsonb CHECK (only_rights IS NULL);
 ALTER TABLE agent_keys ADD purpose text CHECK (purpose IN ('link', 'consent')),
-                       ADD parent_id text COLLATE "C" REFERENCES agent_keys ON DELETE CASCADE;
+                       ADD parent_id text COLLATE "C" REFERENCES agent_keys ON DELETE CASCADE,
+                       ADD label text, ADD last_used_at timestamptz;
 CREATE INDEX agent_keys_by_parent ON agent_keys (parent_id) WHERE parent_id IS NOT NULL;
 
 CREATE TABLE consents (

@@ -40,6 +40,29 @@ BEGIN
     ON CONFLICT (agent_id, pattern) DO UPDATE SET may_write = grants.may_write OR excluded.may_write;
 END $$;
 
+-- After a change of rights: each way in which it does less than its author probably meant. Rights only add up, so a
+-- grant to read closes nothing, and neither does dropping a grant that lies under another.
+CREATE FUNCTION unmet_grants(agent_name text, reads text[], writes text[], drops text[], erases boolean) RETURNS text[]
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    agent CONSTANT agents := caller(agent_name);
+BEGIN
+    IF agent.is_admin THEN
+        RETURN ARRAY(SELECT format('%s is an admin, so it may do anything, anywhere, whatever it is granted.', agent_name)
+                     WHERE reads || writes || drops <> '{}' OR NOT erases);
+    END IF;
+    RETURN ARRAY(
+        SELECT format('%s may still %s %s, because it is granted %s. Drop that to stop it.',
+                      agent_name, CASE WHEN wider.may_write THEN 'write' ELSE 'read' END, asked, wider.patterns)
+        FROM (SELECT unnest(reads) UNION (SELECT unnest(drops) EXCEPT SELECT unnest(writes))) AS named (asked), LATERAL (
+            SELECT may_write, string_agg(pattern, ' and ' ORDER BY pattern COLLATE "C") AS patterns FROM grants
+            WHERE agent_id = agent.id AND covers(pattern, asked) AND (may_write OR asked <> ALL (reads))
+            GROUP BY may_write ORDER BY may_write DESC LIMIT 1) AS wider
+        ORDER BY asked
+    ) || ARRAY(SELECT format('%s may erase only where it may write, which is nowhere.', agent_name)
+               WHERE erases AND reach(agent, 'write') = '{}');
+END $$;
+
 CREATE FUNCTION add_agent(
     agent_name text, new_hash bytea, reads text[], writes text[], erases boolean, admin boolean, as_agent text DEFAULT NULL)
 RETURNS void LANGUAGE plpgsql AS $$

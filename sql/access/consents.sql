@@ -12,6 +12,16 @@ JOIN agents AS approver ON approver.id = c.approver_id
 WHERE k.expires_at > now() AND NOT agent.is_admin AND agent.revoked_at IS NULL
   AND (approver.id = agent.id OR approver.is_admin AND approver.revoked_at IS NULL);
 
+-- The most that a consent allows, as `only_rights` holds it.
+CREATE FUNCTION consented_rights(key agent_keys) RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    reads CONSTANT text[] := ARRAY(SELECT pattern FROM consent_scopes WHERE key_id = key.id ORDER BY 1);
+    writes CONSTANT text[] := ARRAY(SELECT pattern FROM consent_scopes WHERE key_id = key.id AND may_write ORDER BY 1);
+    erases CONSTANT boolean := (SELECT may_erase FROM consents WHERE key_id = key.id);
+BEGIN
+    RETURN jsonb_build_object('read', reads, 'write', writes, 'erase', CASE WHEN erases THEN writes ELSE '{}' END, 'scope', key.scope);
+END $$;
+
 -- What `authenticate` says of an access token.
 CREATE FUNCTION authenticate_consent(key agent_keys)
 RETURNS TABLE (
@@ -19,8 +29,9 @@ RETURNS TABLE (
     may_write boolean, may_erase boolean, may_read_global boolean, live_model_id integer, default_scope text)
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    reads CONSTANT text[] := ARRAY(SELECT pattern FROM consent_scopes WHERE key_id = key.id ORDER BY 1);
-    writes CONSTANT text[] := ARRAY(SELECT pattern FROM consent_scopes AS s WHERE key_id = key.id AND s.may_write ORDER BY 1);
+    rights CONSTANT jsonb := consented_rights(key);
+    reads CONSTANT text[] := ARRAY(SELECT jsonb_array_elements_text(rights -> 'read'));
+    writes CONSTANT text[] := ARRAY(SELECT jsonb_array_elements_text(rights -> 'write'));
     evident CONSTANT text[] := coalesce(nullif(writes, '{}'), array_remove(reads, 'global'));
     consent record;
     agent agents;
@@ -29,8 +40,7 @@ BEGIN
     IF NOT FOUND THEN
         RETURN;
     END IF;
-    name := consent.agent_name || ' for ' || jsonb_build_object(
-        'read', reads, 'write', writes, 'erase', CASE WHEN consent.may_erase THEN writes ELSE '{}' END, 'scope', key.scope)::text;
+    name := consent.agent_name || ' for ' || rights::text;
     agent := caller(name);
     agent_name := agent.name;
     only_scope := key.scope;
@@ -83,6 +93,27 @@ BEGIN
     VALUES (new_id, approver.id, erases AND writes <> '{}', client, named, audience, redirect, challenge, code);
     INSERT INTO consent_scopes (key_id, pattern, may_write)
     SELECT DISTINCT new_id, pattern, pattern = ANY (writes) FROM unnest(reads || writes) AS pattern;
+END $$;
+
+-- Many users' devices may share an agent, so a narrowed key has only those that were given in its scope.
+CREATE FUNCTION consents_given_by(person agents) RETURNS SETOF text LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT key_id FROM consents JOIN agent_keys ON id = key_id
+    WHERE approver_id = person.id AND person.only_rights IS NULL AND (person.only_scope IS NULL OR scope = person.only_scope);
+END;
+
+-- An admin sees them all.
+CREATE FUNCTION list_consents(as_agent text, after text, at_most integer) RETURNS SETOF key_details LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    person CONSTANT agents := caller(as_agent);
+    sees_all CONSTANT boolean := may(person, 'administer', '*');
+BEGIN
+    RETURN QUERY
+    SELECT * FROM key_details WHERE id = ANY (ARRAY(
+        SELECT key_id FROM consents
+        WHERE key_id > coalesce(after, '') AND (sees_all OR key_id = ANY (ARRAY(SELECT consents_given_by(person))))
+        ORDER BY key_id LIMIT at_most))
+    ORDER BY id;
 END $$;
 
 -- By one of the three hashes. A spent code or refresh token is found too.

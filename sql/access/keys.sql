@@ -58,9 +58,30 @@ BEGIN
 END $$;
 
 CREATE FUNCTION issue_key(
-    as_agent text, agent_name text, new_hash bytea, narrowed_to text DEFAULT NULL, expiry timestamptz DEFAULT NULL)
-RETURNS text LANGUAGE sql
-RETURN store_key(managed_agent(as_agent, agent_name), new_hash, narrowed_to, expiry);
+    as_agent text, agent_name text, new_hash bytea,
+    narrowed_to text DEFAULT NULL, expiry timestamptz DEFAULT NULL, labelled text DEFAULT NULL)
+RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+    agent CONSTANT integer := managed_agent(as_agent, agent_name);
+    key_id text;
+BEGIN
+    IF narrowed_to IS NOT NULL AND NOT may(caller(agent_name), 'read', narrowed_to) THEN
+        -- The server logs this, so it does not name the scope, which may be a user's.
+        PERFORM refuse(400, format('scope: %s may not read that scope, so the key could do nothing. '
+                                   'Check its spelling, or grant it to the agent first.', agent_name), '{"field": "scope"}');
+    END IF;
+    key_id := store_key(agent, new_hash, narrowed_to, expiry);
+    UPDATE agent_keys SET label = labelled WHERE id = key_id AND labelled IS NOT NULL;
+    RETURN key_id;
+END $$;
+
+-- It never waits: a key that is locked is being revoked or refreshed.
+CREATE FUNCTION note_key_uses(hashes bytea[]) RETURNS void LANGUAGE sql
+BEGIN ATOMIC
+    UPDATE agent_keys SET last_used_at = now() WHERE id = ANY (ARRAY(
+        SELECT id FROM agent_keys WHERE key_hash = ANY (hashes) AND coalesce(expires_at, 'infinity') > now()
+        FOR NO KEY UPDATE SKIP LOCKED));
+END;
 
 -- The scopes that each key names: the one that it is narrowed to, and a consent's.
 CREATE VIEW key_scopes AS
@@ -68,33 +89,68 @@ SELECT id, agent_id, created_at, scope FROM agent_keys
 UNION ALL
 SELECT id, agent_id, created_at, pattern FROM consent_scopes JOIN agent_keys ON id = key_id WHERE NOT is_prefix(pattern);
 
+-- What a key may do now. `read` is where it may only read.
+CREATE FUNCTION key_rights(key agent_keys, OUT read text[], OUT write text[], OUT erase boolean, OUT admin boolean)
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    agent agents := (SELECT agents FROM agents WHERE id = key.agent_id);
+BEGIN
+    agent.only_scope := key.scope;
+    IF key.expires_at <= now() THEN
+        agent.only_rights := '{}';
+    ELSIF key.purpose = 'consent' THEN
+        agent.only_rights := coalesce((SELECT consented_rights(key) FROM standing_consents WHERE key_id = key.id), '{}');
+    END IF;
+    read := ARRAY(SELECT pattern FROM unnest(reach(agent, 'read')) AS pattern WHERE NOT may(agent, 'write', pattern));
+    write := reach(agent, 'write');
+    erase := reach(agent, 'erase') <> '{}';
+    admin := may(agent, 'administer', '*');
+END $$;
+
+CREATE VIEW key_details AS
+SELECT k.id, agents.name AS agent, k.scope, k.created_at, k.expires_at, coalesce(k.expires_at <= now(), false) AS expired,
+       CASE k.purpose WHEN 'link' THEN 'a link to the console' ELSE k.label END AS label, k.last_used_at,
+       c.client_name AS client, (SELECT name FROM agents WHERE id = c.approver_id) AS approved_by, rights.*
+FROM agent_keys AS k JOIN agents ON agents.id = k.agent_id LEFT JOIN consents AS c ON c.key_id = k.id, key_rights(k) AS rights;
+
 CREATE FUNCTION list_keys(as_agent text, agent_name text, narrowed_to text, after text, at_most integer)
-RETURNS TABLE (
-    id text, agent text, scope text, created_at timestamptz, expires_at timestamptz, expired boolean,
-    client text, read text[], write text[], erase boolean)
-LANGUAGE plpgsql STABLE SET plan_cache_mode = force_custom_plan AS $$
+RETURNS SETOF key_details LANGUAGE plpgsql STABLE SET plan_cache_mode = force_custom_plan AS $$
 BEGIN
     PERFORM require_admin(as_agent);
     RETURN QUERY
-    SELECT k.id, agents.name, k.scope, k.created_at, k.expires_at, coalesce(k.expires_at <= now(), false),
-           c.client_name, given.reads, given.writes, c.may_erase
-    FROM agent_keys AS k JOIN agents ON agents.id = k.agent_id LEFT JOIN consents AS c ON c.key_id = k.id,
-         LATERAL (SELECT array_agg(pattern ORDER BY pattern) FILTER (WHERE NOT may_write) AS reads,
-                         array_agg(pattern ORDER BY pattern) FILTER (WHERE may_write) AS writes
-                  FROM consent_scopes WHERE key_id = k.id) AS given
-    WHERE (agent_name IS NULL OR agents.name = agent_name)
-      AND (narrowed_to IS NULL OR k.id = ANY (ARRAY(SELECT named.id FROM key_scopes AS named WHERE named.scope = narrowed_to)))
-      AND k.id > coalesce(after, '')
-    ORDER BY k.id LIMIT at_most;
+    SELECT * FROM key_details WHERE id = ANY (ARRAY(
+        SELECT k.id FROM agent_keys AS k JOIN agents ON agents.id = k.agent_id
+        WHERE (agent_name IS NULL OR agents.name = agent_name)
+          AND (narrowed_to IS NULL OR k.id = ANY (ARRAY(SELECT named.id FROM key_scopes AS named WHERE named.scope = narrowed_to)))
+          AND k.id > coalesce(after, '')
+        ORDER BY k.id LIMIT at_most))
+    ORDER BY id;
+END $$;
+
+-- An admin may revoke any key, and anyone a consent that they gave.
+CREATE FUNCTION require_revocable(as_agent text, key_id text) RETURNS void LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    IF NOT EXISTS (SELECT FROM consents_given_by(caller(as_agent)) AS given WHERE given = key_id) THEN
+        PERFORM require_admin(as_agent);
+    END IF;
+    IF NOT EXISTS (SELECT FROM agent_keys WHERE id = key_id) THEN
+        PERFORM refuse(404, 'No key has that id. It may have been revoked already. See `pgrecall key list`.');
+    END IF;
+END $$;
+
+-- What revoke_key would stop: the key, and then the consents that were given with it.
+CREATE FUNCTION keys_ending_with(as_agent text, key_id text) RETURNS SETOF key_details LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    PERFORM require_revocable(as_agent, key_id);
+    RETURN QUERY
+    SELECT * FROM key_details WHERE id = ANY (key_id || ARRAY(SELECT id FROM agent_keys WHERE parent_id = key_id))
+    ORDER BY id <> key_id, id;
 END $$;
 
 CREATE FUNCTION revoke_key(as_agent text, key_id text) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-    PERFORM require_admin(as_agent);
+    PERFORM require_revocable(as_agent, key_id);
     DELETE FROM agent_keys WHERE id = key_id;
-    IF NOT FOUND THEN
-        PERFORM refuse(404, 'No key has that id. It may have been revoked already. See `pgrecall key list`.');
-    END IF;
 END $$;
 
 -- Stops all of an agent's keys. With no new one, it revokes the agent. What it saved stays, under its name.

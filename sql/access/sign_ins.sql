@@ -25,10 +25,10 @@ CREATE FUNCTION signed_in(presented_hash bytea)
 RETURNS TABLE (
     name text, agent_name text, only_scope text,
     may_write boolean, may_erase boolean, may_read_global boolean, live_model_id integer, default_scope text,
-    may_administer boolean, writes_in text[], erases_in text[])
+    may_administer boolean, writes_in text[], erases_in text[], key_hash bytea)
 LANGUAGE sql STABLE
 BEGIN ATOMIC
-    SELECT a.*, may(agent, 'administer', '*'), reach(agent, 'write'), reach(agent, 'erase')
+    SELECT a.*, may(agent, 'administer', '*'), reach(agent, 'write'), reach(agent, 'erase'), k.key_hash
     FROM sign_ins AS s JOIN agent_keys AS k ON k.id = s.key_id, authenticate(k.key_hash, NULL) AS a, caller(a.name) AS agent
     WHERE s.token_hash = presented_hash AND NOT s.is_link AND s.expires_at > now();
 END;

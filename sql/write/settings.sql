@@ -1,19 +1,19 @@
 -- A scope's settings are the defaults, overridden by those of each prefix above it from the shortest on, and then by its own.
 -- The result is copied to the scope's row, which is where writes and jobs read it.
 
+-- Those that apply to a scope or prefix. A deeper one overrides the others. The defaults have no `source`.
+CREATE FUNCTION settings_layers(wanted text) RETURNS TABLE (depth integer, source text, chosen jsonb) LANGUAGE sql STABLE AS $$
+    SELECT 0, NULL, '{"language": "english", "distil": false, "judge": false, "mask": true}'::jsonb
+    UNION ALL
+    SELECT length(pattern), pattern, chosen FROM prefix_settings
+    WHERE pattern = ANY (ARRAY(SELECT left(wanted, length) || '*' FROM generate_series(0, length(wanted)) AS length))
+    UNION ALL
+    SELECT length(name) + 2, name, chosen FROM scopes WHERE name = wanted AND chosen IS NOT NULL
+$$;
+
 CREATE FUNCTION settings_for(wanted text) RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    settings jsonb := '{"language": "english", "distil": false, "judge": false, "mask": true}';
-    layer jsonb;
 BEGIN
-    FOR layer IN
-        SELECT chosen FROM prefix_settings
-        WHERE pattern = ANY (ARRAY(SELECT left(wanted, length) || '*' FROM generate_series(0, length(wanted)) AS length))
-        ORDER BY length(pattern)
-    LOOP
-        settings := settings || layer;
-    END LOOP;
-    RETURN settings || coalesce((SELECT chosen FROM scopes WHERE name = wanted), '{}');
+    RETURN (SELECT jsonb_object_agg(key, value ORDER BY depth) FROM settings_layers(wanted), jsonb_each(chosen));
 END $$;
 
 -- Brings a locked scope's row and jobs into line with its settings.

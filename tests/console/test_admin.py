@@ -5,6 +5,7 @@ from contextlib import ExitStack
 
 import pytest
 
+from tests.console.connectors import Connector
 from tests.support.client import Client
 from tests.support.deployment import eventually, unique
 
@@ -32,7 +33,11 @@ def test_an_agent_is_added_granted_and_revoked(console, service, admin, scope):
     assert f"Writes {scope}, user:*" in me.get(PATH, q=name.upper()).words
 
     for change in ({"read": "global"}, {"drop": "user:*"}, {"erase": "true"}, {"admin": "true"}, {"admin": "false"}):
-        page = me.post(f"{PATH}/agents/{name}/grant", **change)
+        if "read" not in change:
+            before = admin.post("list_agents", {"name": name}).json()
+            assert 'name="confirmed"' in me.post(f"{PATH}/agents/{name}/grant", **change).text
+            assert admin.post("list_agents", {"name": name}).json() == before
+        page = me.post(f"{PATH}/agents/{name}/grant", confirmed="true", **change)
     assert f"Reads and writes {scope}" in page.words and added.key not in page.text
     rights = {"name": name, "read": ["global"], "write": [scope], "erase": True, "admin": False, "revoked": False}
     assert admin.post("list_agents", {"name": name}).json()["agents"] == [rights]
@@ -52,13 +57,73 @@ def test_keys_are_issued_paged_and_revoked(console, service, admin, ada, scope):
     narrowed.refused(403, "list_memories", scope="global")
     (listed,) = admin.call("list_keys", scope=scope)["items"]
     assert "expires 1 Jan 2100" in me.get(f"{PATH}/keys", scope=scope).words
-    me.post(f"{PATH}/keys/revoke", id=listed["id"])
+    assert "cannot be undone" in me.post(f"{PATH}/keys/revoke", id=listed["id"]).words
+    narrowed.call("list_memories")
+    me.post(f"{PATH}/keys/revoke", id=listed["id"], confirmed=listed["id"])
     narrowed.refused(401, "list_memories")
 
     issued = {admin.call("issue_key", agent=ada.name, scope=scope)["id"] for _ in range(51)}
     first = me.get(f"{PATH}/keys", scope=scope)
     second = me.get(re.search(r'rel="next" href="(.*?)"', first.text)[1].replace("&amp;", "&"))
     assert sorted(re.findall(r'name="id" value="(\w+)"', first.text + second.text)) == sorted(issued)
+
+
+def test_a_key_says_what_it_may_do_and_when_it_was_last_used(service, admin, scope):
+    def key_of():
+        return next(key for key in admin.post("list_keys", {"agent": agent.name}).json()["items"] if "scope" in key)
+
+    agent = service.agent(scope, reads=["global", scope], writes=[f"{scope}*"], erase=True)
+    assert admin.refused(400, "issue_key", agent=agent.name, scope="project:elsewhere")["field"] == "scope"
+    admin.refused(400, "issue_key", agent=agent.name, scope=scope, label=agent.key)
+    issued = admin.call("issue_key", agent=agent.name, scope=scope, label="Mira's phone")
+    device = Client(service.http, agent.name, issued["key"], scope)
+    rights = {"label": "Mira's phone", "read": [], "write": [scope], "erase": True, "admin": False}
+    assert key_of().items() >= rights.items() and "lastUsedAt" not in key_of()
+    device.call("list_memories")
+    first = key_of()["lastUsedAt"]
+    version = ("SELECT xmin::text FROM memory_private.agent_keys WHERE id = %s", [issued["id"]])
+    written = service.deployment.sql(*version)
+    device.call("list_memories")
+    assert key_of()["lastUsedAt"] == first and service.deployment.sql(*version) == written
+
+    admin.post("grant_agent", {"name": agent.name, "drop": [f"{scope}*", scope]})
+    lines = service.deployment.run("key", "list", agent.name).stdout
+    assert "last used" in lines and 'may do nothing  "Mira\'s phone"' in lines and "reads global" in lines
+
+
+def test_a_grant_that_closes_less_than_it_seems_to_says_so(service, admin, ada, scope):
+    def warnings(**change):
+        return " ".join(admin.post("grant_agent", {"name": ada.name, **change}).json().get("warnings", ()))
+
+    assert f"may still write {scope}, because it is granted {scope}*" in warnings(read=scope)
+    assert f"may still write {scope}" in warnings(drop=scope)
+    assert f"may still write {scope}" in service.deployment.run("agent", "grant", ada.name, "--read", scope).stderr
+    assert warnings(drop=f"{scope}*", read=f"{scope}*") == ""
+    assert f"may still read {scope}" in warnings(drop=scope)
+    assert "nowhere" in warnings(erase=True)
+    assert "is an admin" in warnings(admin=True, erase=False)
+    assert admin.post("add_agent", {"name": unique("a"), "read": scope, "write": "*"}).json()["warnings"]
+
+
+def test_a_misspelt_scope_in_an_export_is_named(service, ada, scope, tmp_path):
+    ada.entry("Tea.")
+    both, named = f"{scope},{scope}x", f"The scope {scope}x is empty."
+    assert named in ada.refused(404, "export", scope=both)["message"]
+    assert named in service.deployment.run("export", tmp_path / "out", "--scope", both).stderr
+    assert ada.send("export", scope=f"{scope},{scope}*").is_success
+
+
+def test_only_an_admin_or_its_approver_sees_or_revokes_a_connector(console, service, admin, ada, bob, scope):
+    here, there = (admin.narrowed(ada, name) for name in (scope, f"{scope}-b"))
+    connector = Connector(service).allowed_by(console(here), write=scope)
+    own, granted = sorted(admin.call("list_keys", scope=scope)["items"], key=lambda key: "client" in key)
+    for stranger in map(console, (bob, there)):
+        assert granted["id"] not in stranger.get("/console/connectors").text
+        stranger.post(f"{PATH}/keys/revoke", 403, id=granted["id"], confirmed=granted["id"])
+    here.refused(403, "revoke_key", id=own["id"])
+    asked = console(admin).post(f"{PATH}/keys/revoke", id=own["id"], confirmed=own["id"])
+    assert "also ends 1 connector" in asked.words and connector.works()
+    assert here.call("revoke_key", id=granted["id"])["revoked"] and not connector.works()
 
 
 def test_others_see_only_the_export(console, admin, ada, scope):
@@ -76,7 +141,7 @@ def test_others_see_only_the_export(console, admin, ada, scope):
 def test_the_download_is_what_the_command_writes(console, service, tmp_path):
     scope, file = f'user:../é"; {unique("x")}', tmp_path / "export.jsonl"
     me = console(owner := service.agent(scope))
-    assert "nothing to export" in me.post(EXPORT, status=404, scope=scope).words
+    assert "is empty" in me.post(EXPORT, status=404, scope=scope).words
     owner.entry("Tea\u2028for two.", metadata={"none": None})
     download = me.post(EXPORT, scope=scope)
     service.deployment.run("export", str(file), "--scope", scope)

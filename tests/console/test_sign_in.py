@@ -1,3 +1,4 @@
+import html
 import json
 import re
 import socket
@@ -63,6 +64,18 @@ def test_a_sign_in_ends_with_its_key(service, console, admin, ada, ending):
         assert admin.post(ending, {"id": key_id} if ending == "revoke_key" else {"name": ada.name}).is_success
     assert dict(me.http.cookies) == cookies and not is_signed_in(me)
     assert "nothing was changed" in me.post("/console/sign-out", 401).words
+
+
+def test_a_form_outlives_its_sign_in_and_a_new_one_by_link(console, ada, scope):
+    me = console(ada)
+    me.http.cookies.clear()
+    asked = me.post("/console/new", 401, statement="Tea <for> two.", scope=scope)
+    fields = {name: html.unescape(value) for name, value in re.findall(r'name="(.*?)" value="(.*?)"', asked.text)}
+    assert "not signed in yet" in me.post("/console/sign-in", 401, **fields).words
+    me.get("/console/sign-in", link=link_for(ada))
+    assert "Tea <for> two." in me.post("/console/sign-in", **fields).words
+    stale = me.post("/console/new", 403, csrf_token=fields["csrf_token"], statement="Tea <for> two.", scope=scope)
+    assert "Tea <for> two." in stale.words and ada.call("list_memories")["items"] == []
 
 
 def test_the_cookie_opens_nothing_but_the_console(service, console, ada):

@@ -47,6 +47,7 @@ async def add(as_json: bool, **sent: Any) -> None:
     async with on_database(OPERATOR) as caller:
         added = await add_agent(caller, sent)
     _print_key(added.name, added.key, as_json)
+    _warn(added.warnings)
 
 
 @command.command("list")
@@ -70,7 +71,9 @@ async def list_(as_json: bool) -> None:
 async def grant(as_json: bool, **sent: Any) -> None:
     """Add to an agent's rights, or take some away. It applies from its next call."""
     async with on_database(OPERATOR) as caller:
-        _print_agents(await grant_agent(caller, sent), as_json)
+        granted = await grant_agent(caller, sent)
+    _print_agents(granted, as_json)
+    _warn(granted.warnings)
 
 
 @command.command()
@@ -92,6 +95,11 @@ async def revoke(name: str, as_json: bool) -> None:
     async with on_database(OPERATOR) as caller:
         reply = await revoke_agent(caller, {"name": name})
     report(as_json, reply, f"Revoked {name}.")
+
+
+def _warn(warnings: list[str] | None) -> None:
+    for warning in warnings or ():
+        say(warning, err=True, fg="yellow")
 
 
 def _print_key(name: str, key: str, as_json: bool) -> None:

@@ -11,6 +11,8 @@ from pgrecall.cli.drafts import all_or_nothing
 from pgrecall.cli.terminal import print_json, say
 from pgrecall.database.engine import database_url
 from pgrecall.errors import InvalidArgument
+from pgrecall.operations.contract.filters import HistoryArguments
+from pgrecall.operations.search.warnings import empty_scopes_message
 from pgrecall.transfer.export import current_things, write_lines
 from pgrecall.transfer.markdown_export import write_folder
 
@@ -29,7 +31,7 @@ def command(path: Path | None, scope: str, form: str, agent: str, as_json: bool)
     scope, path = scope_list(scope), None if str(path) == "-" else path
     if not path and (form == "markdown" or as_json or sys.stdout is None):
         raise click.UsageError("Give a PATH to write to.")
-    url = asyncio.run(_ready_database(agent))
+    url, empty = asyncio.run(_prepare(agent, scope))
     if not path:
         count = write_lines(url, agent, scope, sys.stdout.buffer)
         sys.stdout.buffer.flush()  # A full disk must show before success is reported.
@@ -39,15 +41,20 @@ def command(path: Path | None, scope: str, form: str, agent: str, as_json: bool)
     else:
         with all_or_nothing(path, is_folder=False) as draft, draft.open("wb") as output:
             count = write_lines(url, agent, scope, output)
+    if empty:
+        say(empty, err=True, fg="yellow")
     if as_json:
-        print_json({"ok": True, "scope": scope, "path": str(path), "memories": count})
+        warned = {"warnings": [empty]} if empty else {}
+        print_json({"ok": True, "scope": scope, "path": str(path), "memories": count, **warned})
     else:
         say(f"Exported {count} memories{f' to {path}' if path else ''}.", err=True, fg=None if count else "yellow")
 
 
-async def _ready_database(agent: str) -> str:
+async def _prepare(agent: str, scope: str) -> tuple[str, str | None]:
+    """The database's URL, and a sentence that names any scope that is empty, and so may be misspelt."""
     if team := repository.service():
         advice = "To export it, set PGRECALL_DATABASE_URL, or call POST /v1/export."
         raise InvalidArgument(f"This repository's memory is at {team.url}. {advice}")
     async with on_database(agent) as caller:
-        return database_url(caller.service.settings)
+        named = HistoryArguments(scope=scope, include_history=True)
+        return database_url(caller.service.settings), await empty_scopes_message(caller, named, ())

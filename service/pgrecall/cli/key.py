@@ -14,6 +14,7 @@ def command() -> None:
 @command.command()
 @click.argument("agent")
 @click.option("--scope", metavar="SCOPE", help="Narrow it to this one scope.")
+@click.option("--label", metavar="WORDS", help="Whose it is, or where it is used.")
 @click.option("--expires-at", metavar="TIME", help="When it stops working, in ISO 8601. UTC unless it has an offset.")
 @json_option
 @asynchronous
@@ -30,7 +31,7 @@ async def issue(as_json: bool, **sent: str | None) -> None:
 @json_option
 @asynchronous
 async def list_(as_json: bool, **sent: str | None) -> None:
-    """Show the id, scope and expiry of every key, or of one agent's."""
+    """Show every key, or one agent's: its id, label, expiry and last use, and what it may do."""
     async with on_database(OPERATOR) as caller:
         page = await list_keys(caller, sent)
         keys = page.items
@@ -54,13 +55,21 @@ async def revoke(key_id: str, as_json: bool) -> None:
 
 def _line(key: ListedKey) -> str:
     parts = [key.id, key.agent, f"made {minute(key.created_at)}"]
+    parts.append(f"last used {minute(key.last_used_at)}" if key.last_used_at else "no use noted")
     if key.expires_at:
         parts.append(f"{'expired' if key.expired else 'expires'} {minute(key.expires_at)}")
     if key.scope:
         parts.append(f"only {key.scope}")
-    parts += [f"{verb} {','.join(scopes)}" for verb, scopes in (("writes", key.write), ("reads", key.read)) if scopes]
-    if key.erase:
-        parts.append("erases")
+    parts += _rights(key)
+    if key.label:
+        parts.append(repr(key.label))
     if key.client:
-        parts.append(f"connector {key.client!r}")
+        parts.append(f"connector {key.client!r}, approved by {key.approved_by}")
     return "  ".join(parts)
+
+
+def _rights(key: ListedKey) -> list[str]:
+    if key.admin:
+        return ["admin"]
+    held = [f"{verb} {','.join(scopes)}" for verb, scopes in (("writes", key.write), ("reads", key.read)) if scopes]
+    return [*held, "erases"] if key.erase else held or ["may do nothing"]

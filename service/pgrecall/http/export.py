@@ -3,7 +3,7 @@
 import asyncio
 import re
 import threading
-from collections.abc import AsyncGenerator, AsyncIterator, Callable, Generator
+from collections.abc import AsyncGenerator, AsyncIterator, Generator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import UTC, datetime
@@ -14,23 +14,29 @@ from litestar.background_tasks import BackgroundTask
 from litestar.response import Stream
 
 from pgrecall.database.engine import database_url
-from pgrecall.errors import DatabaseUnavailable, TimedOut
+from pgrecall.errors import DatabaseUnavailable, NotFound, TimedOut
 from pgrecall.http.guards import admitted
 from pgrecall.http.rest import decoded
 from pgrecall.operations.contract.arguments import Arguments, Scopes
+from pgrecall.operations.contract.filters import HistoryArguments
+from pgrecall.operations.search.warnings import empty_scopes_message
 from pgrecall.service import Caller
 from pgrecall.transfer.export import encoded, snapshot_lines
 
 MEDIA_TYPE = "application/jsonl"
 DESCRIPTION = (
     "Everything in these scopes, history included, as JSON Lines that `pgrecall import` loads. "
-    "A whole export ends with a line whose `kind` is `end`."
+    "A whole export ends with a line whose `kind` is `end`. If one of several scopes is empty, it is refused by name."
 )
 
 # Each download holds a snapshot, on a connection outside the pool, so they are few and none may stand still for long.
 _DOWNLOADS = threading.BoundedSemaphore(3)
 _LONGEST_STALL = 60
 _CHUNK_BYTES = 256 * 1024
+
+
+class TooManyDownloads(DatabaseUnavailable):
+    pass
 
 
 class ExportArguments(Arguments):
@@ -41,14 +47,23 @@ class ExportArguments(Arguments):
 async def route(request: Request[Any, Any, Any]) -> Stream:
     async def answer(caller: Caller) -> Stream:
         await caller.confirm()
-        return await download(caller, ExportArguments.parse(decoded(await request.body())).scope)
+        scope = ExportArguments.parse(decoded(await request.body())).scope
+        if "," in scope:  # An export of one empty scope shows that by itself, and is the right answer for a new user.
+            await require_memory_in(caller, scope)
+        return await download(caller, scope)
 
     return await admitted(request, answer)
 
 
-async def download(caller: Caller, scope: str, check: Callable[[list[str]], None] = lambda _: None) -> Stream:
-    """A refusal comes from here, before the reply has begun. `check` is given the names of the scopes found."""
-    chunks = _in_a_thread(_chunks(caller, scope, check))
+async def require_memory_in(caller: Caller, scope: str) -> None:
+    """A download has no place for a warning, and a misspelt scope would leave a gap that nobody sees."""
+    if empty := await empty_scopes_message(caller, HistoryArguments(scope=scope, include_history=True), ()):
+        raise NotFound(f"scope: nothing was exported. {empty}", field="scope")
+
+
+async def download(caller: Caller, scope: str) -> Stream:
+    """A refusal comes from here, before the reply has begun."""
+    chunks = _in_a_thread(_chunks(caller, scope))
     first = await anext(chunks)
 
     async def whole() -> AsyncIterator[bytes]:
@@ -72,13 +87,12 @@ def _file_name(scope: str) -> str:
     return f"pgrecall-{words}-{datetime.now(UTC):%Y-%m-%d}.jsonl"
 
 
-def _chunks(caller: Caller, scope: str, check: Callable[[list[str]], None]) -> Generator[bytes, None, None]:
+def _chunks(caller: Caller, scope: str) -> Generator[bytes, None, None]:
     if not _DOWNLOADS.acquire(blocking=False):
-        raise DatabaseUnavailable("Several exports are being downloaded already. Try again when one has ended.")
+        raise TooManyDownloads("Several exports are being downloaded already. Try again when one has ended.")
     try:
         with closing(snapshot_lines(database_url(caller.service.settings), caller.name, scope)) as lines:
-            check((header := next(lines))["scopes"])
-            chunk = bytearray(encoded(header))
+            chunk = bytearray()
             for line in lines:
                 if len(chunk) >= _CHUNK_BYTES:
                     yield bytes(chunk)

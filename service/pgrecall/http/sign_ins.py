@@ -38,7 +38,7 @@ async def with_key(service: Service, key: str, *, as_link: bool = False) -> str:
     token, lifetime = new_token(), _LINK_LIFETIME if as_link else _LIFETIME
     hashes = {"key_hash": hash_key(key), "token_hash": hash_key(token)}
     if not await service.limited.value(_OPEN, **hashes, as_link=as_link, lifetime=lifetime):
-        raise Unauthenticated("That key is unknown, expired or revoked.")
+        raise Unauthenticated("That key is unknown, expired or revoked.", field="key")
     return token
 
 
@@ -64,7 +64,8 @@ async def find(service: Service, token: str) -> SignIn | None:
     service.activity.note()
     # Never the replica, so that a revoked key stops at once.
     rows = await service.limited.rows_after_restart(_FIND, token_hash=hash_key(token))
-    for *rights, may_administer, writes_in, erases_in in rows:
+    for *rights, may_administer, writes_in, erases_in, key_hash in rows:
+        service.key_uses.note(key_hash)
         return SignIn(Caller(service, service.database, *rights), may_administer, writes_in, erases_in)
     return None
 

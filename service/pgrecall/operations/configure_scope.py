@@ -1,4 +1,4 @@
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Any, Literal, NamedTuple, get_args
 
 from pydantic import Field
 
@@ -9,6 +9,8 @@ from pgrecall.operations.contract.replies import Reply
 from pgrecall.service import Caller
 
 _CONFIGURE = private_call("SELECT memory_private.configure_scope(:agent, :scope, :given, :reset, :request_id)")
+_EXPLAIN = private_call("SELECT * FROM memory_private.explain_settings(:agent, :scope)")
+_TO_EXPIRE = private_call("SELECT * FROM memory_private.turns_to_expire(:agent, :scope, :days)")
 
 Setting = Literal["language", "distil", "judge", "mask", "instructions", "keep_turns_days", "max_passages"]
 
@@ -66,3 +68,20 @@ async def configure_scope(caller: Caller, arguments: ConfigureArguments) -> Sett
         request_id=arguments.request_id,
     )
     return SettingsReply(**settings)
+
+
+class Explained(NamedTuple):
+    own: Any = None
+    inherited: Any = None
+    inherited_from: str | None = None
+    """A prefix, or None for the default."""
+
+
+async def explain_settings(caller: Caller, scope: str) -> dict[str, Explained]:
+    rows = await caller.service.limited.rows(_EXPLAIN, agent=caller.name, scope=scope)
+    return dict.fromkeys(get_args(Setting), Explained()) | {name: Explained(*layers) for name, *layers in rows}
+
+
+async def turns_to_expire(caller: Caller, scope: str, days: int | None) -> dict[str, int]:
+    """By scope, how many turns would go at once if keep_turns_days were set to `days`, or with None reset."""
+    return dict(await caller.service.limited.rows(_TO_EXPIRE, agent=caller.name, scope=scope, days=days))

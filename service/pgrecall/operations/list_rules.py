@@ -1,9 +1,14 @@
 from collections.abc import Iterator, Sequence
+from datetime import date
 from itertools import groupby
 from operator import attrgetter
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from pgrecall.database.calls import as_jsonb, private_call
 from pgrecall.operations.contract.arguments import Arguments, Scopes
+from pgrecall.operations.contract.filters import Kind
 from pgrecall.operations.contract.operation import operation
 from pgrecall.operations.contract.replies import Part, Reply
 from pgrecall.operations.search.hits import stored_text
@@ -13,6 +18,11 @@ from pgrecall.text.hidden import Revealed
 
 _PINNED = private_call("SELECT * FROM memory_private.pinned_hits(:agent, :scope, :filters, 200, 200)")
 _LASTING = private_call("SELECT (shown).* FROM memory_private.lasting_hits(:agent, :scope, :filters, NULL, NULL, 200)")
+_ALL_LASTING = private_call("""
+    SELECT (shown).*, (SELECT lasting FROM memory_private.memories WHERE public_id = (shown).id) AS is_said
+    FROM memory_private.lasting_hits(:agent, :scope, '{}', NULL, NULL, :at_most)
+""")
+_LASTING_A_PAGE = 100
 _NO_CONVERSATIONS = {"kinds": ["fact", "entry", "document"]}
 
 
@@ -32,6 +42,51 @@ class RulesReply(Reply):
 
     def shown(self) -> Iterator[str | None]:
         yield from (rule.id for rule in self.rules)
+
+
+class LastingArguments(RulesArguments):
+    cursor: Annotated[int, Field(ge=0, le=100_000)] = 0
+    """How many to pass over."""
+
+
+class Lasting(Rule):
+    kind: Kind
+    scope: str
+    source: str
+    day: date | None
+    pinned: bool
+    why: Literal["said", "guessed", "correction"]
+    """Its writer said so, it was guessed, or it comes with a lasting memory that it corrects."""
+
+
+class LastingReply(Reply):
+    items: list[Lasting]
+    next_cursor: int | None = None
+
+    def shown(self) -> Iterator[str | None]:
+        yield from (item.id for item in self.items)
+
+
+@operation("read", scope="project:demo")
+async def list_lasting(caller: Caller, arguments: LastingArguments) -> LastingReply:
+    """For the console: all that a briefing may draw on after the pins, the most certain first."""
+    end = arguments.cursor + _LASTING_A_PAGE
+    rows = await caller.database.rows(_ALL_LASTING, agent=caller.name, scope=arguments.scope, at_most=end + 1)
+    items = [
+        Lasting(
+            id=row.id,
+            text=stored_text([row]) if row.kind == "fact" else row.text or "",
+            note_path=row.note_path if row.kind in ("document", "conversation") else None,
+            kind=row.kind,
+            scope=row.scope,
+            source=row.source,
+            day=row.session_date,
+            pinned=bool(row.pinned),
+            why="said" if row.is_said else "guessed" if row.reason == "lasting" else "correction",
+        )
+        for row in rows[arguments.cursor : end]
+    ]
+    return LastingReply(items=items, next_cursor=end if rows[end:] else None)
 
 
 @operation("read", scope="project:demo")

@@ -12,6 +12,7 @@ from pgrecall.operations.contract.replies import Part, Reply
 from pgrecall.service import Caller
 
 _GRANT = private_call("SELECT memory_private.grant_rights(:name, :read, :write, :drop, :erase, :admin, :by)")
+_UNMET = private_call("SELECT memory_private.unmet_grants(:name, :read, :write, :drop, :erase)")
 _LIST = private_call("SELECT * FROM memory_private.list_agents(:by, :name)")
 
 Pattern = Annotated[str, checked_by(scope_pattern)]
@@ -53,6 +54,8 @@ class AddedAgent(Reply):
     name: str
     key: str = Field(repr=False)
     """It cannot be shown again."""
+    warnings: list[str] | None = None
+    """Where the rights are not what they may seem, as when it was granted to read a scope that it also writes."""
 
 
 class Agent(Part):
@@ -66,6 +69,11 @@ class Agent(Part):
 
 class AgentsReply(Reply):
     agents: list[Agent]
+
+
+class GrantReply(AgentsReply):
+    warnings: list[str] | None = None
+    """Where the rights are not what they may seem, as when it was granted to read a scope that it also writes."""
 
 
 class RevokedAgent(Reply):
@@ -85,7 +93,8 @@ async def add_agent(caller: Caller, arguments: AddAgentArguments) -> AddedAgent:
         admin=arguments.admin,
         by=caller.name,
     )
-    return AddedAgent(name=arguments.name, key=key)
+    asked = _scopes(arguments) | {"name": arguments.name, "erase": arguments.erase or None}
+    return AddedAgent(name=arguments.name, key=key, warnings=await caller.database.value(_UNMET, **asked) or None)
 
 
 @operation("admin")
@@ -95,13 +104,14 @@ async def list_agents(caller: Caller, arguments: ListAgentsArguments) -> AgentsR
 
 
 @operation("admin", name="support", read=["project:billing"])
-async def grant_agent(caller: Caller, arguments: GrantArguments) -> AgentsReply:
+async def grant_agent(caller: Caller, arguments: GrantArguments) -> GrantReply:
     """Add to an agent's rights, or take some away, and get them as they then are. It applies from its next call, with
     any of its keys."""
-    scopes = {right: getattr(arguments, right) or [] for right in ("read", "write", "drop")}
-    await caller.database.rows(_GRANT, **arguments.model_dump() | scopes, by=caller.name)
+    asked = arguments.model_dump() | _scopes(arguments)
+    await caller.database.rows(_GRANT, **asked, by=caller.name)
     # Read as the operator, because the caller may just have given up being an admin.
-    return await _listed(caller, arguments.name, by=OPERATOR)
+    listed = await _listed(caller, arguments.name, by=OPERATOR)
+    return GrantReply(agents=listed.agents, warnings=await caller.database.value(_UNMET, **asked) or None)
 
 
 @operation("admin", name="support")
@@ -109,6 +119,10 @@ async def revoke_agent(caller: Caller, arguments: AgentArguments) -> RevokedAgen
     """Shut an agent out for good, at once, with all its keys. What it saved stays."""
     await agents.revoke_agent(caller.database, arguments.name, by=caller.name)
     return RevokedAgent(name=arguments.name, revoked=True)
+
+
+def _scopes(arguments: _Grants) -> dict[str, object]:
+    return {right: getattr(arguments, right, None) or [] for right in ("read", "write", "drop")}
 
 
 async def _listed(caller: Caller, name: str | None, *, by: str) -> AgentsReply:

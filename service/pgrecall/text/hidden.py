@@ -18,10 +18,13 @@ _INVISIBLE = (
     "\uffa0\ufff9-\ufffb\U0001d173-\U0001d17a\U000e0000-\U000e001f\U000e007f-\U000e0fff\u00ad"
 )
 _VISIBLE_NON_LATIN = rf"[^\x00-\u024f\s{_INVISIBLE}{_TAGS}]"
-# Emoji, Persian and Indic scripts need single joiners and selectors, so those stay. A run of them can hide data.
+_DIRECTION_MARK = "[\u200e\u200f\u061c]"
+# Emoji, Persian and Indic scripts need single joiners and selectors, and mixed scripts need direction marks, so those
+# stay. A run of them can hide data.
 _SPELLING = (
     rf"(?<={_VISIBLE_NON_LATIN})(?:\ufe0f?[\u200c\u200d](?={_VISIBLE_NON_LATIN})|[\ufe00-\ufe0f\U000e0100-\U000e01ef])"
     r"|(?<=[©®])\ufe0f|(?<=[0-9#*])\ufe0f(?=\u20e3)|(?<=🏴)\U000e0067\U000e0062[\U000e0061-\U000e007a]{3}\U000e007f"
+    rf"|(?<!{_DIRECTION_MARK}){_DIRECTION_MARK}{{1,2}}+(?!{_DIRECTION_MARK})"
 )
 _ANY_INVISIBLE = re.compile(f"[{_INVISIBLE}{_TAGS}]")
 _CHARACTERS = re.compile(rf"(?=[{_INVISIBLE}{_TAGS}])(?:(?P<spelling>{_SPELLING})|(?P<tags>[{_TAGS}]+)|[{_INVISIBLE}])")

@@ -1,7 +1,8 @@
 """Markdown as HTML that runs nothing, fetches nothing and hides nothing."""
 
 import re
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from markdown_it import MarkdownIt
@@ -17,6 +18,7 @@ _SAFE_LINK = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _LONGEST = 100_000
 _NESTING = 20
 _MOST_MARKS = 8_000
+_DIRECTIONS = {"L": "ltr", "R": "rtl", "AL": "rtl"}
 _MARK = re.compile(r"[\n\[<>|*_`&]")
 
 
@@ -53,10 +55,31 @@ def _fit_into_page(state: StateCore) -> None:
                 token.content = revealed(token.content)
 
 
+def _set_directions(state: StateCore) -> None:
+    """Each block runs as its first letter outside code does. dir="auto" would not do: a list would skip its items."""
+    if state.src.isascii() or "rtl" not in _directions(state.src):
+        return
+    undecided: list[Token] = []
+    for block in state.tokens:
+        if block.nesting > 0:
+            undecided.append(block)
+        elif block.nesting < 0 and undecided:
+            undecided.pop()
+        words = "".join(token.content for token in block.children or () if token.type == "text")
+        if direction := next(_directions(words), None):
+            while undecided:
+                undecided.pop().attrSet("dir", direction)
+
+
+def _directions(text: str) -> Iterator[str]:
+    return filter(None, map(_DIRECTIONS.get, map(unicodedata.bidirectional, text)))
+
+
 _PARSER = _Parser("commonmark", {"html": False, "maxNesting": _NESTING}, renderer_cls=_Renderer)
 # A link definition would vanish from the page, with any words in it.
 _PARSER.enable(["table", "strikethrough"]).disable("reference")
 _PARSER.core.ruler.push("fit_into_page", _fit_into_page)
+_PARSER.core.ruler.push("set_directions", _set_directions)
 
 
 def rendered(markdown: str) -> str | None:

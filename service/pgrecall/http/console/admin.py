@@ -1,4 +1,4 @@
-"""Agents, their rights and their keys."""
+"""Agents, their rights, their keys and their connectors."""
 
 from operator import attrgetter
 from typing import Any
@@ -6,10 +6,26 @@ from urllib.parse import quote
 
 from litestar import Response
 
-from pgrecall.errors import NotFound, PgrecallError
-from pgrecall.http.console.visit import Visit, action, page
-from pgrecall.operations.manage_agents import Agent, add_agent, grant_agent, list_agents, revoke_agent
-from pgrecall.operations.manage_keys import KeysReply, issue_key, list_keys, revoke_key
+from pgrecall.errors import Conflict, InvalidArgument, NotFound, PgrecallError
+from pgrecall.http.console.visit import Visit, action, console_path, page
+from pgrecall.operations.manage_agents import (
+    AddAgentArguments,
+    Agent,
+    GrantArguments,
+    add_agent,
+    grant_agent,
+    list_agents,
+    revoke_agent,
+)
+from pgrecall.operations.manage_keys import (
+    KeysReply,
+    ListedKey,
+    issue_key,
+    keys_ending_with,
+    list_connectors,
+    list_keys,
+    revoke_key,
+)
 
 _PATH = "/console/admin"
 _ROWS_A_PAGE = 50
@@ -23,11 +39,16 @@ async def agents(visit: Visit) -> Response[Any]:
 @action("/admin")
 async def add(visit: Visit) -> Response[Any]:
     flags = {flag: flag in visit.form for flag in ("erase", "admin")}
+    sent = visit.form.given("name", "read", "write") | flags
     try:
-        added = await add_agent(visit.caller, visit.form.given("name", "read", "write") | flags)
+        wanted = AddAgentArguments.parse(sent)
+        if wanted.admin and visit.may_administer and not visit.form.is_on("confirmed"):
+            return visit.render("admin_confirm_rights.html", name=wanted.name, change=wanted, back=_PATH)
+        added = await add_agent(visit.caller, sent)
     except PgrecallError as error:
-        return await _agents_page(visit, error)
-    return _new_key_page(visit, added.name, added.key)
+        taken = Conflict("name: an agent has it already. Choose another, or issue that one a key from its page.")
+        return await _agents_page(visit, taken if isinstance(error, Conflict) else error)
+    return _new_key_page(visit, added.name, added.key, added.warnings)
 
 
 @page("/admin/agents/{name:str}")
@@ -39,12 +60,17 @@ async def agent(visit: Visit, name: str) -> Response[Any]:
 async def grant(visit: Visit, name: str) -> Response[Any]:
     changes = visit.form.given("read", "write", "drop", "erase", "admin")
     try:
-        (changed,) = (await grant_agent(visit.caller, {"name": name, **changes})).agents
+        change = GrantArguments.parse({"name": name, **changes})
+        if changes.keys() - {"read", "write"} and not visit.form.is_on("confirmed"):
+            await _agent_named(visit, name)
+            return visit.render("admin_confirm_rights.html", name=name, change=change, back=_path_of(name))
+        granted = await grant_agent.perform(visit.caller, change)
     except PgrecallError as error:
         return await _agent_page(visit, name, error)
     notice = f"The rights of {name} have changed." if changes else "No scope was named, so nothing has changed."
-    is_shut_out = name == visit.caller.agent and not changed.admin
-    return visit.redirect(None if is_shut_out else _path_of(name), notice)
+    is_shut_out = name == visit.caller.agent and not granted.agents[0].admin
+    warning = " ".join(granted.warnings or ())
+    return visit.redirect(None if is_shut_out else _path_of(name), warning or notice, is_warning=bool(warning))
 
 
 @page("/admin/agents/{name:str}/revoke")
@@ -61,21 +87,36 @@ async def revoke(visit: Visit, name: str) -> Response[Any]:
 @action("/admin/agents/{name:str}/keys")
 async def issue(visit: Visit, name: str) -> Response[Any]:
     try:
-        issued = await issue_key(visit.caller, {"agent": name, **visit.form.given("scope", "expires_at")})
+        issued = await issue_key(visit.caller, {"agent": name, **visit.form.given("scope", "label", "expires_at")})
     except PgrecallError as error:
         return await _agent_page(visit, name, error)
-    return _new_key_page(visit, name, issued.key, id=issued.id, scope=issued.scope, expires_at=issued.expires_at)
+    (listed,) = (await keys_ending_with(visit.caller, {"id": issued.id})).items
+    return _new_key_page(visit, name, issued.key, listed=listed)
 
 
 @page("/admin/keys")
 async def keys(visit: Visit) -> Response[Any]:
-    return visit.render("admin_keys.html", keys=await _keys(visit, **visit.query.given("agent", "scope", "cursor")))
+    try:
+        listed = await _keys(visit, **visit.query.given("agent", "scope", "cursor"))
+    except InvalidArgument as error:
+        return visit.render("admin_keys.html", error=error, keys=None)
+    return visit.render("admin_keys.html", keys=listed)
+
+
+@page("/connectors")
+async def connectors(visit: Visit) -> Response[Any]:
+    listed = await list_connectors(visit.caller, {"limit": _ROWS_A_PAGE, **visit.query.given("cursor")})
+    return visit.render("connectors.html", keys=listed)
 
 
 @action("/admin/keys/revoke")
 async def stop_key(visit: Visit) -> Response[Any]:
-    revoked = await revoke_key(visit.caller, visit.form.given("id"))
-    return visit.redirect(visit.form.get("back", f"{_PATH}/keys"), f"The key {revoked.id} is revoked.")
+    back = console_path(visit.form.get("back")) or f"{_PATH}/keys"
+    key, *others = (await keys_ending_with(visit.caller, visit.form.given("id"))).items
+    if visit.form.get("confirmed") != (ending := ",".join(each.id for each in (key, *others))):
+        return visit.render("admin_confirm_key.html", key=key, others=others, ending=ending, back=back)
+    await revoke_key(visit.caller, {"id": key.id})
+    return visit.redirect(back, f"The {'connector' if key.client else 'key'} {key.id} is revoked.")
 
 
 async def _agents_page(visit: Visit, error: PgrecallError | None = None) -> Response[Any]:
@@ -92,9 +133,11 @@ async def _agent_page(visit: Visit, name: str, error: PgrecallError | None = Non
     return visit.render("admin_agent.html", error=error, agent=named, keys=await _keys(visit, agent=name))
 
 
-def _new_key_page(visit: Visit, name: str, key: str, **terms: object) -> Response[Any]:
+def _new_key_page(
+    visit: Visit, name: str, key: str, warnings: list[str] | None = None, listed: ListedKey | None = None
+) -> Response[Any]:
     """The one form that does not redirect: the key would have to cross in a URL or a cookie."""
-    return visit.render("admin_new_key.html", name=name, key=key, terms=terms)
+    return visit.render("admin_new_key.html", name=name, key=key, warnings=warnings, listed=listed)
 
 
 async def _agent_named(visit: Visit, name: str) -> Agent:
@@ -111,4 +154,4 @@ def _path_of(name: str) -> str:
     return f"{_PATH}/agents/{quote(name)}"
 
 
-ROUTES = (agents, add, agent, grant, confirm_revoking, revoke, issue, keys, stop_key)
+ROUTES = (agents, add, agent, grant, confirm_revoking, revoke, issue, keys, connectors, stop_key)

@@ -1,5 +1,6 @@
 """Where a person allows or denies an OAuth client."""
 
+from collections.abc import Callable
 from typing import Any
 
 from litestar import Response
@@ -30,7 +31,7 @@ async def decide(visit: Visit) -> Response[Any]:
     if "deny" in visit.form:
         return Redirect(authorization.answer(error="access_denied"), status_code=303)
     try:
-        agent = agent_name(visit.form.get("agent", visit.caller.agent).strip())
+        agent = _checked(agent_name, "agent", visit.form.get("agent", visit.caller.agent))
         reads, writes = _patterns(visit, "read"), _patterns(visit, "write")
         if not 1 <= len(reads + writes) <= _MOST_SCOPES:
             raise InvalidArgument(f"Name from 1 to {_MOST_SCOPES} scopes that it may read or write.", field="read")
@@ -41,7 +42,14 @@ async def decide(visit: Visit) -> Response[Any]:
 
 
 def _patterns(visit: Visit, field: str) -> list[str]:
-    return [scope_pattern(part.strip()) for part in visit.form.get(field, "").split(",") if part.strip()]
+    return [_checked(scope_pattern, field, part) for part in visit.form.get(field, "").split(",") if part.strip()]
+
+
+def _checked(parse: Callable[[str], str], field: str, written: str) -> str:
+    try:
+        return parse(written.strip())
+    except InvalidArgument as error:
+        raise InvalidArgument(error.message, field=field) from None
 
 
 async def _form(visit: Visit, authorization: Authorization, error: PgrecallError | None = None) -> Response[Any]:

@@ -21,6 +21,7 @@ class Notice:
     text: str
     undo_path: str | None = None
     undo_fields: dict[str, Any] | None = None
+    is_warning: bool = False
 
 
 def read(request: Request[Any, Any, Any], name: str) -> str:
@@ -54,7 +55,11 @@ def proves(sent: str, token: str, claim: str) -> bool:
 def sealed(notice: Notice, token: str) -> str:
     body = urlsafe_b64encode(json.dumps(astuple(notice), separators=(",", ":")).encode()).decode().rstrip("=")
     value = f"{body}.{proof(token, f'notice {body}')}"
-    return value if len(value) <= _LONGEST_COOKIE else sealed(Notice(notice.text[:200]), token)
+    return (
+        value
+        if len(value) <= _LONGEST_COOKIE
+        else sealed(Notice(notice.text[:200], is_warning=notice.is_warning), token)
+    )
 
 
 def unsealed(value: str, token: str) -> Notice | None:

@@ -4,8 +4,7 @@ from typing import Any
 
 from litestar import Response
 
-from pgrecall.access.scopes import scope_list
-from pgrecall.errors import NotFound, PgrecallError
+from pgrecall.errors import PgrecallError
 from pgrecall.http import export
 from pgrecall.http.console.visit import Visit, action, page
 
@@ -17,12 +16,10 @@ async def form(visit: Visit) -> Response[Any]:
 
 @action("/admin/export")
 async def download(visit: Visit) -> Response[Any]:
-    def check(found: list[str]) -> None:
-        if not found:
-            raise NotFound("scope: nothing has been saved there, so there is nothing to export.", field="scope")
-
     try:
-        return await export.download(visit.caller, scope_list(visit.form.get("scope", "")), check)
+        scope = export.ExportArguments.parse(visit.form.given("scope")).scope
+        await export.require_memory_in(visit.caller, scope)
+        return await export.download(visit.caller, scope)
     except PgrecallError as error:
         return visit.render("admin_export.html", error=error)
 

@@ -15,6 +15,7 @@ from pgrecall.errors import InvalidArgument, NotFound
 from pgrecall.http.console import (
     actions,
     admin,
+    briefing,
     consent,
     editing,
     export,
@@ -23,13 +24,28 @@ from pgrecall.http.console import (
     overview,
     reads,
     review,
+    settings,
     sign_in,
 )
 from pgrecall.http.console.templating import POLICY, STATIC, environment
 from pgrecall.http.console.visit import HOME, Visit
 from pgrecall.http.failures import as_failure, failure_response
 
-_PAGES = (sign_in, overview, memories, actions, memory, editing, reads, review, admin, export, consent)
+_PAGES = (
+    sign_in,
+    overview,
+    memories,
+    actions,
+    memory,
+    editing,
+    reads,
+    review,
+    briefing,
+    settings,
+    admin,
+    export,
+    consent,
+)
 _HEADERS = {
     "Content-Security-Policy": POLICY,
     "X-Content-Type-Options": "nosniff",

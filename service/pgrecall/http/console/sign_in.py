@@ -4,11 +4,10 @@ from typing import Any
 
 from litestar import Request, Response, get, post
 
-from pgrecall.errors import Forbidden, Unauthenticated
+from pgrecall.errors import Forbidden, PgrecallError, Unauthenticated
 from pgrecall.http import sign_ins
-from pgrecall.http.console import cookies
 from pgrecall.http.console.templating import url
-from pgrecall.http.console.visit import HOME, Visit, action
+from pgrecall.http.console.visit import HELD, HOME, NOT_OURS, Fields, Visit, action
 from pgrecall.http.guards import admitted, bearer_key
 from pgrecall.service import Caller
 
@@ -22,25 +21,42 @@ async def arrive(request: Request[Any, Any, Any]) -> Response[Any]:
     if link := visit.query.get("link"):
         # Either way by a redirect, which takes the link out of the address bar.
         if token := await sign_ins.with_link(visit.service, link):
-            return _holding(token, visit, visit.redirect(visit.query.get("next")))
+            return visit.holding(token, visit.redirect(visit.query.get("next")))
         if await visit.identify():
             return visit.redirect(HOME, f"That link no longer works. You are still signed in as {visit.caller.agent}.")
         return visit.redirect(url(_PATH, spent=1))
     if await visit.identify():
         return visit.redirect(visit.query.get("next"))
-    return _form(visit, _SPENT_LINK if "spent" in visit.query else None)
+    return visit.ask_to_sign_in(_SPENT_LINK if "spent" in visit.query else None, visit.query.get("next", ""), {})
 
 
 @post("/sign-in")
 async def submit(request: Request[Any, Any, Any]) -> Response[Any]:
     visit = Visit.of(request)
+    visit.form = Fields(await request.body())
+    wanted, key = visit.form.get("next", ""), visit.form.get("key", "").strip()
+    held = {name.removeprefix(HELD): values for name, values in visit.form.lists.items() if name.startswith(HELD)}
     try:
-        await visit.read_form()
-        token = await sign_ins.with_key(visit.service, visit.form.get("key", "").strip())
-    except (Forbidden, Unauthenticated) as error:
-        return _form(visit, error)
+        if "by_link" not in visit.form:
+            await _exchange(visit, key)
+        elif not await visit.identify():
+            raise Unauthenticated("This browser is not signed in yet. Open the link in another tab first.")
+    except PgrecallError as error:
+        return visit.ask_to_sign_in(error, wanted, held)
+    if not (held and (visit.sign_in or await visit.identify())):
+        return visit.holding(visit.token, visit.redirect(wanted))
+    visit.form.lists = held
+    why = "You are signed in again. Nothing has been changed yet, so check this page and send it again."
+    return visit.holding(visit.token, await visit.show_again(wanted, why))
+
+
+async def _exchange(visit: Visit, key: str) -> None:
+    """Gives the visit a token that stands for the key, in place of the one that it came with."""
+    if not visit.has_own_form:
+        raise Forbidden(f"{NOT_OURS} Try again.")
+    token = await sign_ins.with_key(visit.service, key)
     await sign_ins.close(visit.service, visit.token)
-    return _holding(token, visit, visit.redirect(visit.form.get("next")))
+    visit.token = token
 
 
 @post("/links", status_code=200)
@@ -59,19 +75,6 @@ async def make_link(request: Request[Any, Any, Any]) -> dict[str, object]:
 async def sign_out(visit: Visit) -> Response[Any]:
     await sign_ins.close(visit.service, visit.token)
     return visit.redirect(_PATH, "You have signed out.")
-
-
-def _form(visit: Visit, error: Forbidden | Unauthenticated | None) -> Response[Any]:
-    """A token that stands for no key yet ties the form to this browser. Signing in replaces it."""
-    visit.token = visit.token or sign_ins.new_token()
-    wanted = visit.form.get("next") or visit.query.get("next", "")
-    return _holding(visit.token, visit, visit.render("sign_in.html", error=error, next=wanted))
-
-
-def _holding(token: str, visit: Visit, response: Response[Any]) -> Response[Any]:
-    if token != cookies.read(visit.request, cookies.TOKEN):
-        response.set_cookie(cookies.written(visit.request, cookies.TOKEN, token))
-    return response
 
 
 ROUTES = (arrive, submit, make_link, sign_out)

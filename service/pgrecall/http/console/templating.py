@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from pgrecall.http.console.problems import problems_in
 from pgrecall.operations.contract.metadata import written
 from pgrecall.text.front_matter import split_front_matter
 from pgrecall.text.hidden import revealed, with_characters_revealed
@@ -62,6 +63,7 @@ def environment() -> Environment:
         lstrip_blocks=True,
     )
     templates.globals |= {"url": url, "static": _static, "new_request_id": lambda: secrets.token_hex(12)}
+    templates.globals["problems_in"] = problems_in
     templates.filters |= {
         "counted": counted,
         "number": "{:,}".format,

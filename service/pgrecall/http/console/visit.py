@@ -4,9 +4,10 @@ import re
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import parse_qsl, quote
+from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 from litestar import Request, Response, get, post
+from litestar.exceptions import HTTPException
 from litestar.handlers import HTTPRouteHandler
 from litestar.response import Redirect, Template
 
@@ -19,6 +20,9 @@ from pgrecall.http.requests import note_reply
 from pgrecall.service import Caller, Service
 
 HOME = "/console"
+# While a person signs in again, the sign-in form carries the fields of theirs, with this before each name.
+HELD = "held."
+NOT_OURS = "That form is from another site or an earlier sign-in, so nothing was changed."
 # Browsers resolve dot segments, encoded ones too, and read a backslash as a slash.
 _CONSOLE_PATH = re.compile(r"/console(/(?!\.|%2e)[\w.~%:-]*)*(\?[!-~]*|#[\w-]*)?", re.ASCII | re.IGNORECASE)
 
@@ -63,16 +67,21 @@ class Fields(Mapping[str, str]):
 class Visit:
     request: Request[Any, Any, Any]
     token: str
+    path: str
     query: Fields
     form: Fields = field(default_factory=Fields)
     sign_in: sign_ins.SignIn | None = None
+    unsent: str | None = None
+    """Why this page shows a form that was filled in, and not acted on."""
 
     @classmethod
     def of(cls, request: Request[Any, Any, Any]) -> "Visit":
         """The same one each time, so that an error page knows who had signed in."""
         if "visit" not in request.state:
             token = cookies.read(request, cookies.TOKEN)
-            request.state.visit = cls(request, token, Fields(request.scope["query_string"]))
+            request.state.visit = cls(
+                request, token, quote(request.scope["path"]), Fields(request.scope["query_string"])
+            )
         visit: Visit = request.state.visit
         return visit
 
@@ -110,8 +119,14 @@ class Visit:
         return cookies.proof(self.token, "form")
 
     @property
-    def path(self) -> str:
-        return quote(self.request.scope["path"])
+    def has_own_form(self) -> bool:
+        """The check against cross-site posts."""
+        return cookies.proves(self.form.get("csrf_token", ""), self.token, "form")
+
+    @property
+    def typed(self) -> dict[str, list[str]]:
+        """The form's fields, to send again. They never include a key."""
+        return {name: values for name, values in self.form.lists.items() if name not in ("csrf_token", "key")}
 
     def here(self, **changes: object) -> str:
         """This page's URL, with these parameters set, or with None left out."""
@@ -130,12 +145,18 @@ class Visit:
         )
 
     def redirect(
-        self, to: str | None, notice: str | None = None, *, undo: tuple[str, dict[str, Any]] | None = None
+        self,
+        to: str | None,
+        notice: str | None = None,
+        *,
+        undo: tuple[str, dict[str, Any]] | None = None,
+        is_warning: bool = False,
     ) -> Response[Any]:
         """Anything but a path of the console leads to the overview, so `to` may come from a form."""
         response = Redirect(console_path(to) or HOME, status_code=303)
         if notice:
-            sealed = cookies.sealed(cookies.Notice(notice, *undo or ()), self.token)
+            undo_path, undo_fields = undo or (None, None)
+            sealed = cookies.sealed(cookies.Notice(notice, undo_path, undo_fields, is_warning), self.token)
             response.set_cookie(cookies.written(self.request, cookies.NOTICE, sealed))
         return response
 
@@ -145,10 +166,51 @@ class Visit:
             count_call(self.request, self.caller)
         return self.sign_in is not None
 
-    async def read_form(self) -> None:
-        self.form = Fields(await self.request.body())
-        if not cookies.proves(self.form.get("csrf_token", ""), self.token, "form"):
-            raise Forbidden("That form is from another site or an earlier sign-in, so nothing was changed. Reload it.")
+    def holding(self, token: str, response: Response[Any]) -> Response[Any]:
+        if token != cookies.read(self.request, cookies.TOKEN):
+            response.set_cookie(cookies.written(self.request, cookies.TOKEN, token))
+        return response
+
+    def ask_to_sign_in(self, error: PgrecallError | None, wanted: str, held: Mapping[str, list[str]]) -> Response[Any]:
+        """A token that stands for no key yet ties the form to this browser. Signing in replaces it."""
+        self.token = self.token or sign_ins.new_token()
+        carried = {HELD + name: values for name, values in held.items()}
+        return self.holding(self.token, self.render("sign_in.html", error=error, next=wanted, held=carried))
+
+    def page_of_form(self) -> str:
+        """The page that this post came from, or else the nearest one at or above its address."""
+        referrer = urlsplit(self.request.headers.get("referer", "").replace("[", "").replace("]", ""))
+        for place in (f"{referrer.path}?{referrer.query}".removesuffix("?"), self.here()):
+            if self._page_at(place):
+                return place
+        path = self.path
+        while path and not self._page_at(path):
+            path = path.rpartition("/")[0]
+        return path or HOME
+
+    async def show_again(self, place: str, why: str) -> Response[Any]:
+        """Answers with that page, whose fields then hold what `form` does. Nothing is changed."""
+        if not (found := self._page_at(place)):
+            return await self.show_again(HOME, why)
+        handler, parameters = found
+        self.path, _, query = place.partition("?")
+        self.query, self.unsent = Fields(query.encode()), why
+        try:
+            return await handler(self, **parameters)
+        except PgrecallError as error:
+            self.unsent = None
+            return self.render("error.html", error=error)
+
+    def _page_at(self, place: str) -> tuple["Handler", dict[str, Any]] | None:
+        if not console_path(place):
+            return None
+        try:
+            _, route, _, parameters, _ = self.request.app.asgi_router.handle_routing(
+                unquote(place.partition("?")[0]), "GET"
+            )
+        except HTTPException:
+            return None
+        return (route.opt["page"], parameters) if "page" in route.opt else None
 
 
 Handler = Callable[..., Awaitable[Response[Any]]]
@@ -158,7 +220,7 @@ def page(path: str) -> Callable[[Handler], HTTPRouteHandler]:
     """A GET under /console. The handler takes the Visit, and the path's parameters by name."""
 
     def declare(handler: Handler) -> HTTPRouteHandler:
-        @get(path)
+        @get(path, opt={"page": handler})
         async def handle(request: Request[Any, Any, Any]) -> Response[Any]:
             visit = Visit.of(request)
             if not await visit.identify():
@@ -177,9 +239,14 @@ def action(path: str) -> Callable[[Handler], HTTPRouteHandler]:
         @post(path, status_code=200)
         async def handle(request: Request[Any, Any, Any]) -> Response[Any]:
             visit = Visit.of(request)
+            visit.form = Fields(await request.body())
             if not await visit.identify():
-                raise Unauthenticated("You are not signed in, so nothing was changed.")
-            await visit.read_form()
+                ended = Unauthenticated("You are no longer signed in, so nothing was changed.")
+                return visit.ask_to_sign_in(ended, visit.page_of_form(), visit.typed)
+            if not visit.has_own_form:
+                response = await visit.show_again(visit.page_of_form(), f"{NOT_OURS} Check it, and send it again.")
+                response.status_code = Forbidden.status
+                return response
             return await handler(visit, **request.path_params)
 
         return handle

@@ -16,7 +16,13 @@ for (const time of document.querySelectorAll("time[datetime*=T]")) {
   time.title = new Date(time.dateTime).toLocaleString(undefined, { dateStyle: "full", timeStyle: "long" });
 }
 
-document.querySelector("[aria-invalid]")?.focus();
+// On a phone, a problem may be a few screens down, or in a part that is folded away.
+const problem = document.querySelector("[role=alert]");
+if (problem) {
+  problem.closest("details")?.setAttribute("open", "");
+  problem.parentElement.querySelector(":scope > [aria-invalid]")?.focus({ preventScroll: true });
+  addEventListener("load", () => problem.scrollIntoView({ block: "center" }));
+}
 
 // Memories
 document.querySelector(".finder")?.addEventListener("formdata", ({ formData }) => {
@@ -58,7 +64,7 @@ for (const form of document.querySelectorAll("form[data-once]")) {
   window.addEventListener("pageshow", () => (sent = false));
 }
 
-// Reloading a new key's page would post its form again.
+// Reloading a page that answered a form, such as a new key's, would post that form again.
 const reloadsAs = document.querySelector("[data-reloads-as]")?.dataset.reloadsAs;
 if (reloadsAs) history.replaceState(null, "", reloadsAs);
 
