@@ -145,14 +145,16 @@ def test_hostile_memory_runs_nothing_and_fetches_nothing(service, browser, scope
 
 
 def test_each_block_of_a_note_has_its_own_direction(browser, ada):
-    note = ada.note("rtl.md", "---\ntitle: Notes\n---\n\n`ls` שלום\u200f עולם\n\nHello.\n\n- مرحبا\n- Tea\u202e")
+    note = ada.note(
+        "rtl.md", "---\ntitle: Notes\n---\n\n`ls` שלום\u200f עולם\n\nHello.\n\n- مرحبا\n- Tea\u200e\u200f\u200e"
+    )
     tab = browser(ada)
     tab.goto(f"/console/memories/{note['id']}")
     directions = tab.locator(".note :is(p, ul, li)").evaluate_all(
         "all => all.map(it => getComputedStyle(it).direction)"
     )
     assert directions == ["rtl", "ltr", "rtl", "rtl", "ltr"]
-    assert "שלום\u200f עולם" in tab.inner_text(".note") and "⟦U+202E⟧" in tab.inner_text(".note")
+    assert "שלום\u200f עולם" in tab.inner_text(".note") and "⟦U+200E⟧⟦U+200F⟧⟦U+200E⟧" in tab.inner_text(".note")
 
 
 # Review and admin

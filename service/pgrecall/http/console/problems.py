@@ -17,6 +17,7 @@ _REWORDED = {
     r"Input should be less than or equal to (\d+)": r"enter \1 or less",
     r"Input should be ": "choose ",
     r"String should have at most (\d+) characters": r"shorten it to \1 characters",
+    r"^cursor: that is not a nextCursor[^.]*": "This link's cursor is not from this list. Go to its first page",
     r" See `pgrecall [^`]*`\.": "",
 }
 
