@@ -91,6 +91,15 @@ def test_a_key_says_what_it_may_do_and_when_it_was_last_used(service, admin, sco
     assert "last used" in lines and 'may do nothing  "Mira\'s phone"' in lines and "reads global" in lines
 
 
+def test_a_keys_label_is_never_exported_and_goes_with_its_user(service, admin):
+    user, label = admin.within(unique("user:")), unique("phone")
+    user.entry("Tea.")
+    user.call("issue_key", agent=admin.name, label=label)
+    assert label not in user.send("export").text and label in admin.post("list_keys", {"agent": admin.name}).text
+    user.call("erase_scope")
+    assert label not in admin.post("list_keys", {"agent": admin.name}).text
+
+
 def test_a_grant_that_closes_less_than_it_seems_to_says_so(service, admin, ada, scope):
     def warnings(**change):
         return " ".join(admin.post("grant_agent", {"name": ada.name, **change}).json().get("warnings", ()))
