@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from pgrecall.access import agents
 from pgrecall.access.identity import agent_name, hash_key
+from pgrecall.access.key_uses import KeyUses
 from pgrecall.access.read_log import ReadLog
 from pgrecall.database import schema
 from pgrecall.database.activity import Activity
@@ -83,6 +84,7 @@ class Service:
         self.speakers = Speakers()
         self.activity = Activity()
         self.read_log = ReadLog(self.limited)
+        self.key_uses = KeyUses(self.limited)
         self.replica: Replica | None = None
         if settings.read_database_url:
             standby = Database(libpq_url(settings.read_database_url), settings, standby=True)
@@ -115,6 +117,7 @@ class Service:
         known = self._callers.get(who)
         if known and known.standing and self.embedders.may_be_live(known.live_model_id):
             self.activity.note()
+            self.key_uses.note(known.standing.key_hash)
             self._callers.move_to_end(who)
             presumption = Presumption(self.limited, known.standing)
             try:
@@ -168,6 +171,7 @@ class Service:
         self.activity.note()
         # Never the replica, so that a revoked key stops at once.
         for *rights, as_text in await self.limited.rows_after_restart(_AUTHENTICATE, key_hash=key_hash, name=name):
+            self.key_uses.note(key_hash)
             return replace(Caller(self, self.database, *rights), standing=Standing(key_hash, name, as_text))
         return None
 
@@ -193,6 +197,7 @@ class Service:
 
     async def aclose(self) -> None:
         await self.read_log.aclose()
+        await self.key_uses.aclose()
         await self.database.close()
         if self.replica:
             await self.replica.close()

@@ -72,9 +72,9 @@ def test_a_key_expires_and_is_later_forgotten(service, admin, ada, scope):
 
 def test_narrowing_never_widens(service, admin, scope):
     agent = service.agent(reads=[scope], writes=["global"])
-    reader, stranger = admin.narrowed(agent, scope), admin.narrowed(agent, f"{scope}-b")
+    reader = admin.narrowed(agent, scope)
     reader.refused(403, "remember", statement="Tea.")
-    stranger.refused(403, "list_memories")
+    manage(admin, "issue_key", 400, agent=agent.name, scope=f"{scope}-b")
     manage(admin, "grant_agent", name=agent.name, write=scope)
     assert reader.call("read_memory", id=reader.entry("Tea.")["id"])["source"] == agent.name
     assert reader.call("memory_status")["agent"] == agent.name
