@@ -1,4 +1,4 @@
--- What a listing has of one scope. `prefiltered` is from prefiltered_memories.
+-- What a listing has of one scope. `prefiltered` is from worth_listing.
 CREATE FUNCTION listed(in_scope integer, filters filters, only_retired boolean, prefiltered memory_key[])
 RETURNS SETOF memory_key LANGUAGE sql STABLE AS $$
     SELECT t.scope_id, t.id
@@ -28,6 +28,18 @@ RETURNS SETOF memory_key LANGUAGE sql STABLE AS $$
                ELSE is_counted AND coalesce(holds @> filters.as_of, end_of(holds) > filters.instant) END
 $$;
 
+-- The only memories that a listing need read, or NULL for all. A conversation has the words if one of its turns does.
+CREATE FUNCTION worth_listing(filters filters, only_retired boolean, words text) RETURNS memory_key[] LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    IF words IS NOT NULL THEN
+        RETURN ARRAY(
+            SELECT DISTINCT (in_scope, unnest(ARRAY[m.id, CASE m.kind WHEN 'turn' THEN m.series_id ELSE m.id END]))::memory_key
+            FROM unnest(filters.scope_ids) AS in_scope, having_words(in_scope, words) AS worded, memory_at(in_scope, worded.id) AS m);
+    END IF;
+    -- A conversation's key would not find a turn that was retired by itself.
+    RETURN CASE WHEN NOT only_retired THEN prefiltered_memories(filters) END;
+END $$;
+
 -- Newest first. The cursor is the last item's id: a number would tell how much other scopes have saved.
 CREATE FUNCTION list_memories(
     as_agent text, scope text, given_filters jsonb, only_retired boolean, after text, at_most integer)
@@ -35,8 +47,7 @@ RETURNS SETOF jsonb LANGUAGE plpgsql STABLE AS $$
 DECLARE
     filters CONSTANT filters := read_filters(as_agent, scope, given_filters);
     before CONSTANT bigint := coalesce(page_start(caller(as_agent), after), 9223372036854775807);
-    -- A conversation's key would not find a turn that was retired by itself.
-    prefiltered CONSTANT memory_key[] := CASE WHEN NOT only_retired THEN prefiltered_memories(filters) END;
+    prefiltered CONSTANT memory_key[] := worth_listing(filters, only_retired, given_filters ->> 'words');
     unread integer[] := ARRAY(
         SELECT in_scope FROM unnest(filters.scope_ids) AS in_scope
         ORDER BY (SELECT max(id) FROM memories WHERE scope_id = in_scope AND id < before) DESC NULLS LAST);
@@ -57,7 +68,10 @@ BEGIN
         taken := taken * 16;
     END LOOP;
     RETURN QUERY
-    SELECT described(memory, 500) || CASE WHEN filters.as_of IS NULL OR only_retired THEN '{}' ELSE jsonb_build_object(
+    SELECT described(memory, 500) || jsonb_build_object('corrected', CASE WHEN memory.kind IN ('fact', 'entry', 'document') AND (
+               SELECT is_linked AND holds @> filters.instant FROM cached(key.scope_id, key.id))
+               THEN nullif(correction_ids(key.scope_id, key.id, unfiltered(key.scope_id, filters.as_of)) <> '{}', false) END)
+           || CASE WHEN filters.as_of IS NULL OR only_retired THEN '{}' ELSE jsonb_build_object(
                'current', held, 'pinned', nullif(held AND is_pinned(key.scope_id, key.id, filters.as_of), false)) END
            || CASE WHEN memory.kind <> 'conversation' OR filters.condition IS NULL THEN '{}' ELSE jsonb_build_object(
                'metadata', nullif(passing_metadata(key.scope_id, key.id, filters.condition), '{}')) END
@@ -70,7 +84,7 @@ CREATE FUNCTION count_memories(as_agent text, scope text, given_filters jsonb, o
 RETURNS bigint LANGUAGE plpgsql STABLE AS $$
 DECLARE
     filters CONSTANT filters := read_filters(as_agent, scope, given_filters);
-    prefiltered CONSTANT memory_key[] := CASE WHEN NOT only_retired THEN prefiltered_memories(filters) END;
+    prefiltered CONSTANT memory_key[] := worth_listing(filters, only_retired, given_filters ->> 'words');
 BEGIN
     RETURN (SELECT count(*) FROM (
         SELECT FROM unnest(filters.scope_ids) AS in_scope,

@@ -150,7 +150,8 @@ BEGIN
                words = 0 AND closeness < bar,  -- only_near
                CASE WHEN options.explain THEN jsonb_build_object(
                    'words', words, 'meaning', meaning, 'neighbours', neighbours, 'session', session, 'coverage', coverage,
-                   'dates', dates, 'timesSpeaker', speaker_factor, 'timesTurn', turn_factor, 'closeness', closeness, 'bar', bar)
+                   'dates', dates, 'timesSpeaker', speaker_factor, 'timesTurn', turn_factor, 'closeness', closeness, 'bar', bar,
+                   'nearness', nearness)
                END, for_history)::match), '{}')
     INTO matches FROM eligible;
     RETURN matches;

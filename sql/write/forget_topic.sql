@@ -1,8 +1,7 @@
--- Forgetting a topic is two calls. list_topic shows all that would go, with a token that stands for that list.
--- forget_topic makes the list again under the scope's lock, and erases it if the token still fits.
+-- Forgetting a topic is the two calls that confirming.sql describes: list_topic, and then forget_topic.
 
 -- The matches, and what goes with them. Each memory is there once, with the first of its reasons.
-CREATE FUNCTION with_consequences(in_scope integer, matches topic_match[]) RETURNS topic_match[] LANGUAGE plpgsql STABLE AS $$
+CREATE FUNCTION with_consequences(in_scope integer, matches topic_match[]) RETURNS list_item[] LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN ARRAY(
         WITH saying AS MATERIALIZED (
@@ -28,7 +27,7 @@ BEGIN
             SELECT turn.id, 'conversation', NULL, NULL, 4 FROM unnest(matches) AS m, LATERAL (
                 SELECT id FROM memories WHERE (scope_id, series_id) = (in_scope, m.id) AND kind = 'turn' OFFSET 0) AS turn
         )
-        SELECT DISTINCT ON (id) (id, why, word, passage)::topic_match
+        SELECT DISTINCT ON (id) (in_scope, id, why, word, passage)::list_item
         FROM (TABLE said
               UNION ALL
               -- A conversation also stands for its turns that have outlived keep_turns_days.
@@ -37,51 +36,20 @@ BEGIN
         WHERE (SELECT erased_at IS NULL FROM memory_at(in_scope, reasons.id)) ORDER BY id, rank, why);
 END $$;
 
--- A conversation's title and path go with its last turn.
-CREATE FUNCTION with_emptied(in_scope integer, listed topic_match[]) RETURNS topic_match[] LANGUAGE sql STABLE
-RETURN listed || ARRAY(
-    SELECT (series_id, 'emptied', NULL, NULL)::topic_match FROM unnest(listed) AS item, memory_at(in_scope, item.id) AS m
-    GROUP BY series_id
-    HAVING every(kind = 'turn') AND count(*) = (SELECT count(*) FROM turns_in(in_scope, series_id)));
-
--- It is made of random ids alone, so it confirms no guess at the topic.
-CREATE FUNCTION token_for(in_scope integer, listed topic_match[]) RETURNS text LANGUAGE sql STABLE
-RETURN (SELECT left(encode(sha256(convert_to(string_agg(public_id, ' ' ORDER BY m.id), 'UTF8')), 'hex'), 20)
-        FROM unnest(listed) AS item, memory_at(in_scope, item.id) AS m);
-
-CREATE FUNCTION require_same_list(token text, in_scope integer, listed topic_match[]) RETURNS void LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    IF token IS DISTINCT FROM token_for(in_scope, listed) THEN
-        PERFORM refuse(409, 'What matches has changed since it was listed, or that was another topic or scope. '
-                            'Nothing was erased. List it again.');
-    END IF;
-END $$;
-
--- A page of the list, in the order of saving. A later page has the `token` of the first.
 CREATE FUNCTION list_topic(
     as_agent text, scope text, topic text, query_vector halfvec, given jsonb, longest integer, token text, skipped integer, at_most integer)
-RETURNS jsonb LANGUAGE plpgsql STABLE SET timezone = 'UTC' AS $$
+RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
 DECLARE
     in_scope CONSTANT integer := (SELECT id FROM scopes WHERE name = scope_name(scope));
-    listed topic_match[];
+    listed list_item[];
 BEGIN
     PERFORM require(caller(as_agent), 'erase', scope_name(scope));
-    listed := with_emptied(in_scope, with_consequences(in_scope, topic_matches(in_scope, topic, query_vector, read_options(given))));
+    listed := with_emptied(with_consequences(in_scope, topic_matches(in_scope, topic, query_vector, read_options(given))));
     IF cardinality(listed) > longest THEN
         PERFORM refuse(413, format('topic: it would erase %s memories, and a list may have %s. Name a narrower one, or use erase_scope.',
                                    cardinality(listed), longest));
-    ELSIF token IS NOT NULL THEN
-        PERFORM require_same_list(token, in_scope, listed);
     END IF;
-    RETURN tally(in_scope, ARRAY(SELECT id FROM unnest(listed))) || jsonb_build_object('token', token_for(in_scope, listed), 'items', ARRAY(
-        SELECT jsonb_build_object(
-            'id', d.id, 'kind', d.kind, 'at', d.at, 'session_date', d.session_date, 'source', d.source, 'speaker', d.speaker,
-            'note_path', d.note_path, 'why', item.why, 'excerpt', excerpt_at(CASE
-                WHEN item.passage IS NOT NULL AND d.kind <> 'fact' THEN item.passage
-                WHEN item.why <> 'words' AND d.kind = 'turn' THEN d.text
-                ELSE whole_text(d) END, item.word))
-        FROM (SELECT * FROM unnest(listed) ORDER BY id OFFSET skipped LIMIT at_most) AS item, details_at(in_scope, item.id) AS d
-        ORDER BY item.id));
+    RETURN page_of_list(listed, token, skipped, at_most);
 END $$;
 
 CREATE FUNCTION forget_topic(
@@ -91,7 +59,7 @@ DECLARE
     write CONSTANT write := begin_write(caller(as_agent), 'erase', scope, 'forget_topic', request_id, (token || keep)::text);
     in_scope CONSTANT integer := write.scope_id;
     matches topic_match[];
-    listed topic_match[];
+    listed list_item[];
     kept bigint[];
     erasing bigint[];
 BEGIN
@@ -99,8 +67,8 @@ BEGIN
         RETURN write.earlier_outcome;
     END IF;
     matches := topic_matches(in_scope, topic, query_vector, read_options(given));
-    listed := with_emptied(in_scope, with_consequences(in_scope, matches));
-    PERFORM require_same_list(token, in_scope, listed);
+    listed := with_emptied(with_consequences(in_scope, matches));
+    PERFORM require_same_list(token, listed);
     kept := ARRAY(SELECT (memory_with(in_scope, CASE WHEN id ~ '^[0-9a-f]{8,19}$' THEN whole_id(as_agent, id) ELSE id END)).id FROM unnest(keep) AS id);
     PERFORM refuse(400, format('keep[%s]: it is not in the list, so nothing was erased.', place - 1), jsonb_build_object('item', place - 1))
     FROM unnest(kept) WITH ORDINALITY AS named (id, place) WHERE id IS NULL OR id NOT IN (SELECT id FROM unnest(listed));
@@ -109,7 +77,7 @@ BEGIN
     matches := ARRAY(SELECT item FROM unnest(matches) AS item, memory_at(in_scope, item.id) AS m
                      WHERE m.kind <> 'conversation' OR m.id <> ALL (kept));
     listed := ARRAY(SELECT item FROM unnest(with_consequences(in_scope, matches)) AS item WHERE id <> ALL (kept));
-    erasing := ARRAY(SELECT id FROM unnest(with_emptied(in_scope, listed)) WHERE id <> ALL (kept));
+    erasing := ARRAY(SELECT id FROM unnest(with_emptied(listed)) WHERE id <> ALL (kept));
     PERFORM refuse(400, format('keep: the turn %s cannot stay without its conversation, so nothing was erased. Keep %s too.',
                                turn.public_id, conversation.public_id))
     FROM unnest(kept) AS one, memory_at(in_scope, one) AS turn, memory_at(in_scope, turn.series_id) AS conversation

@@ -1,4 +1,43 @@
 -- retire_memory and restore_memory. Only a flag changes: the view `timeline` does the rest.
+
+-- Returns the other memories that are current again because of it.
+CREATE FUNCTION flag_retired(write write, changed bigint[], retire boolean) RETURNS bigint[] LANGUAGE plpgsql AS $$
+DECLARE
+    outdated CONSTANT bigint[] := ARRAY(
+        SELECT DISTINCT other FROM unnest(changed) AS version, affected_by(write.scope_id, version) AS other
+        WHERE retire AND NOT holds(write.scope_id, other, write.now));
+BEGIN
+    PERFORM require_unpinned(write, changed, with_repeats => false);
+    IF NOT retire THEN
+        -- Its rulings return with it.
+        PERFORM require_unpinned(write, ARRAY(
+            SELECT unnest(ARRAY[other_id, CASE (link).relation WHEN 'repeats' THEN version.id END])
+            FROM unnest(changed) AS one, memory_at(write.scope_id, one) AS m, versions_of(m, m.kind = 'conversation') AS version,
+                 links_of(write.scope_id, version.id)
+            WHERE (link).undone_at IS NULL
+              AND ((link).relation = 'repeats' OR (link).relation = 'replaces' AND (link).newer_id = version.id)));
+    END IF;
+    UPDATE memories SET retired_at = CASE WHEN retire THEN write.now END
+    WHERE scope_id = write.scope_id AND id = ANY (changed);
+    IF NOT retire AND EXISTS (
+        SELECT FROM links
+        WHERE scope_id = write.scope_id AND (newer_id = ANY (changed) OR older_id = ANY (changed)) AND relation = 'replaces'
+          AND is_in_circle(scope_id, older_id))
+    THEN
+        PERFORM refuse(409, 'Its rulings would return with it, and with those made since, it would replace what replaces it. '
+                            'Undo one of the later rulings first.');
+    END IF;
+    -- It is now an agent's decision, which no import undoes.
+    UPDATE sources SET pruned = false WHERE scope_id = write.scope_id AND id = ANY (changed) AND pruned;
+    PERFORM refresh_timeline(write.scope_id, changed);
+    -- One that is current again was not compared with what was saved meanwhile.
+    PERFORM compare(write.scope_id, id)
+    FROM (SELECT DISTINCT m.id FROM unnest(changed) AS version, affected_by(write.scope_id, version) AS other, memory_at(write.scope_id, other) AS m
+          WHERE m.kind IN ('fact', 'entry')) AS affected;
+    PERFORM record_changes(write, CASE WHEN retire THEN 'retire' ELSE 'restore' END, changed);
+    RETURN ARRAY(SELECT id FROM unnest(outdated) AS id WHERE holds(write.scope_id, id, write.now));
+END $$;
+
 CREATE FUNCTION set_retired(
     as_agent text, target_id text, all_versions boolean, retire boolean, request_id text)
 RETURNS jsonb LANGUAGE plpgsql AS $$
@@ -21,34 +60,7 @@ BEGIN
     -- A conversation's turns are hidden by its own flag, so restoring it leaves retired turns retired.
     changed := ARRAY(SELECT id FROM versions_of(target, all_versions AND target.kind <> 'conversation') AS m
                      WHERE (retired_at IS NOT NULL) <> retire AND NOT is_unsaved_proposal(m) ORDER BY id);
-    PERFORM require_unpinned(write, changed, with_repeats => false);
-    IF NOT retire THEN
-        -- Its rulings return with it.
-        PERFORM require_unpinned(write, ARRAY(
-            SELECT unnest(ARRAY[other_id, CASE (link).relation WHEN 'repeats' THEN version.id END])
-            FROM memories AS version, links_of(write.scope_id, version.id)
-            WHERE (version.scope_id, version.series_id) = (write.scope_id, target.series_id)
-              AND (version.id = ANY (changed) OR target.kind = 'conversation' AND changed <> '{}') AND (link).undone_at IS NULL
-              AND ((link).relation = 'repeats' OR (link).relation = 'replaces' AND (link).newer_id = version.id)));
-    END IF;
-    UPDATE memories SET retired_at = CASE WHEN retire THEN write.now END
-    WHERE scope_id = write.scope_id AND id = ANY (changed);
-    IF NOT retire AND EXISTS (
-        SELECT FROM links
-        WHERE scope_id = write.scope_id AND (newer_id = ANY (changed) OR older_id = ANY (changed)) AND relation = 'replaces'
-          AND is_in_circle(scope_id, older_id))
-    THEN
-        PERFORM refuse(409, 'Its rulings would return with it, and with those made since, it would replace what replaces it. '
-                            'Undo one of the later rulings first.');
-    END IF;
-    -- It is now an agent's decision, which no import undoes.
-    UPDATE sources SET pruned = false WHERE scope_id = write.scope_id AND id = ANY (changed) AND pruned;
-    PERFORM refresh_timeline(write.scope_id, changed);
-    -- One that is current again was not compared with what was saved meanwhile.
-    PERFORM compare(write.scope_id, id)
-    FROM (SELECT DISTINCT m.id FROM unnest(changed) AS version, affected_by(write.scope_id, version) AS other, memory_at(write.scope_id, other) AS m
-          WHERE m.kind IN ('fact', 'entry')) AS affected;
-    PERFORM record_changes(write, action, changed);
+    PERFORM flag_retired(write, changed, retire);
     RETURN finish_write(write, outcome(target, CASE changed WHEN '{}' THEN 'nochange' ELSE action END)
                                || jsonb_build_object('count', cardinality(changed), 'changed', ARRAY(
                                    SELECT public_id FROM unnest(changed) AS version, memory_at(write.scope_id, version))));

@@ -42,3 +42,17 @@ def test_log_says_who_was_shown_what(service, ada):
     service.agent(admin=True).call("list_reads")  # The service writes out what it has noted.
     logged = service.deployment.run("log", "--id", entry, "--reader", ada.name, "--scope", ada.scope).stdout
     assert logged.endswith(f"Z {ada.name} search_text {entry}\n")
+
+
+def test_filters_select_what_is_retired_restored_and_erased(run, ada, bob):
+    theirs = bob.entry("Tea is at five.")["id"]
+    old, new = (ada.fact("Mira", "drinks", f"{colour} tea")["id"] for colour in ("green", "black"))
+    mine = ("--scope", ada.scope, "--writer", ada.name, "--words", "teas")
+    assert "would retire 1 fact" in run("retire", *mine, succeeds=False).stderr
+    retired = run("retire", *mine, "--yes")
+    assert retired.stdout == "Retired 1 fact.\n" and "is current again" in retired.stderr
+    assert json.loads(run("restore", *mine, "--yes", "--json").stdout)["changed"] == [new]
+    assert "would match everything" in run("erase", "--scope", ada.scope, "--words", " ", "-y", succeeds=False).stderr
+    erased = run("erase", *mine, "--yes")
+    assert erased.stdout == "Erased 2 facts.\n" and old in erased.stderr
+    assert ids(ada.call("list_memories", include_history=True)["items"]) == [theirs]

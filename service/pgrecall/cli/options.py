@@ -4,18 +4,12 @@ import click
 
 from pgrecall.process.zone import local_zone
 
-ids_argument = click.argument("ids", metavar="ID...", nargs=-1, required=True)
-all_versions_option = click.option("--all-versions", is_flag=True, help="Also every other version of each.")
 timezone_option = click.option(
     "--timezone",
     metavar="ZONE",
     default=local_zone,
     help="Where days are counted, and times with no offset are read.  [default: yours]",
 )
-
-
-def target(ids: tuple[str, ...], all_versions: bool) -> dict[str, object]:
-    return {"all_versions": all_versions, **({"id": ids[0]} if len(ids) == 1 else {"ids": list(ids)})}
 
 
 def is_flag(option: str) -> bool:

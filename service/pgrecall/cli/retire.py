@@ -1,16 +1,21 @@
+from typing import Any
+
 import click
 
-from pgrecall.cli.common import agent_option, call, json_option, report
-from pgrecall.cli.options import all_versions_option, ids_argument, target
+from pgrecall.cli.common import call, report
+from pgrecall.cli.selection import change, is_by_ids, selection_options, target
 from pgrecall.operations.retire_memory import retire_memory
 
 
 @click.command("retire")
-@ids_argument
-@all_versions_option
-@agent_option
-@json_option
-def command(ids: tuple[str, ...], all_versions: bool, agent: str, as_json: bool) -> None:
-    """Hide memories that should not have been saved. `restore` undoes it."""
+@click.option("--include-history", "--history", is_flag=True, help="Also match superseded memory.")
+@selection_options
+def command(ids: tuple[str, ...], all_versions: bool, yes: bool, agent: str, as_json: bool, **filters: Any) -> None:
+    """Hide memories that should not have been saved. `restore` undoes it.
+
+    With filters in place of ids, it lists what matches, and asks first.
+    """
+    if not is_by_ids(ids, filters):
+        return change("retire", filters | {"all_versions": all_versions}, agent=agent, yes=yes, as_json=as_json)
     reply = call(retire_memory, agent, target(ids, all_versions))
-    report(as_json, reply, reply.as_text())
+    return report(as_json, reply, reply.as_text())

@@ -93,9 +93,9 @@ class ErasedScope(Erased):
     """For a prefix, how many are under it."""
 
 
-def counts_in_words(*replies: Erased) -> str:
-    """Their sums, such as "1 fact and 2 turns"."""
-    totals = ((sum(getattr(reply.counts, kind) for reply in replies), words) for kind, words in _KINDS.items())
+def counts_in_words(counts: KindCounts) -> str:
+    """Such as "1 fact and 2 turns"."""
+    totals = ((getattr(counts, kind), words) for kind, words in _KINDS.items())
     *others, last = [f"{total:,} {words[total > 1]}" for total, words in totals if total] or ["nothing"]
     return f"{', '.join(others)} and {last}" if others else last
 

@@ -5,14 +5,14 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, model_validator
 from pydantic_core import PydanticCustomError
 
 from pgrecall.database.calls import as_jsonb, private_call
 from pgrecall.operations.contract.arguments import MOST_COUNTED, Arguments, Label, OneOrMore, Query, RequestId, Scope
 from pgrecall.operations.contract.budget import largest_that_fits
+from pgrecall.operations.contract.confirming import ListCursor, ListItem, PageSize, cursor_at, place_of
 from pgrecall.operations.contract.operation import operation
-from pgrecall.operations.contract.replies import Excerpt, Instant, Part, SessionDate
 from pgrecall.operations.erase_memory import Erased
 from pgrecall.operations.search.query import Search, search_call
 from pgrecall.service import Caller
@@ -44,10 +44,8 @@ class ForgetArguments(Arguments):
     """The list's. With it, the list is erased."""
     keep: OneOrMore[Label] = None
     """With `token`: ids in the list that are to stay."""
-    limit: Annotated[int, Field(ge=1, le=MOST_COUNTED)] = MOST_COUNTED
-    """The most items in a page of the list."""
-    cursor: Annotated[str, Field(pattern=r"^[0-9]{1,4}\.[0-9a-f]{20}$")] | None = None
-    """The last reply's nextCursor."""
+    limit: PageSize = MOST_COUNTED
+    cursor: ListCursor = None
     request_id: RequestId = None
 
     @model_validator(mode="after")
@@ -61,16 +59,7 @@ class ForgetArguments(Arguments):
         return self
 
 
-class TopicItem(Part):
-    id: str
-    kind: str
-    at: Instant
-    session_date: SessionDate = None
-    source: str
-    """The agent that saved it."""
-    speaker: str | None = None
-    note_path: str | None = None
-    excerpt: Excerpt
+class TopicItem(ListItem):
     why: Literal["words", "meaning", "repeat", "request", "source", "conversation", "distilled", "emptied"]
     """It matches by `words` or `meaning`, is a `repeat` or a `source` turn of a match, is tied to one by a person's
     `request` to forget, is in a `conversation` that matches, was `distilled` from a listed turn, or is a conversation
@@ -115,22 +104,21 @@ async def forget_topic(caller: Caller, arguments: ForgetArguments) -> TopicReply
         )
         return TopicReply(**outcome, scope=arguments.scope, items=[])
 
-    start, _, token = (arguments.cursor or "0").partition(".")
+    start, token = place_of(arguments.cursor)
     listed = await caller.service.database.value(
-        _LIST, **asked, longest=MOST_COUNTED, token=token or None, skipped=int(start), at_most=arguments.limit
+        _LIST, **asked, longest=MOST_COUNTED, token=token, skipped=start, at_most=arguments.limit
     )
     items = [TopicItem(**item) for item in listed["items"]]
     unread = f"{search.about.pending:,} passages await embedding, and were matched by words alone. List it again soon."
 
     def reply_keeping(count: int) -> TopicReply:
-        end = int(start) + count
         return TopicReply(
             scope=arguments.scope,
             erased=0,
             counts=listed["counts"],
-            total=listed["erased"],
+            total=listed["total"],
             items=items[:count],
-            next_cursor=f"{end}.{listed['token']}" if end < listed["erased"] else None,
+            next_cursor=cursor_at(start + count, listed["total"], listed["token"]),
             token=listed["token"],
             message=_WORDS_ONLY if vector is None else unread if search.about.pending else None,
         )

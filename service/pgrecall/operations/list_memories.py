@@ -4,7 +4,7 @@ from typing import Annotated
 from pydantic import Field
 
 from pgrecall.database.calls import as_jsonb, private_call
-from pgrecall.operations.contract.arguments import Label, MaxTokens
+from pgrecall.operations.contract.arguments import Label, MaxTokens, Query
 from pgrecall.operations.contract.budget import DEFAULT_MAX_TOKENS, Budget, largest_that_fits
 from pgrecall.operations.contract.filters import Filters
 from pgrecall.operations.contract.operation import operation
@@ -21,6 +21,8 @@ _COUNT = private_call("SELECT memory_private.count_memories(:agent, :scope, :fil
 class ListArguments(Filters):
     retired: bool = False
     """List what was retired, instead of what is current."""
+    words: Query | None = None
+    """Only what has all these words."""
     cursor: Label | None = None
     """The last reply's nextCursor."""
     limit: Annotated[int, Field(ge=1, le=1000)] = 50
@@ -45,7 +47,7 @@ async def list_memories(caller: Caller, arguments: ListArguments) -> ListReply:
     """Browse a scope's current facts, entries, documents and conversations, most recently saved first. With
     `retired`, lists what was retired and can be restored. To find something, search instead."""
     asked = arguments.model_dump(include={"scope", "retired", "cursor"})
-    asked |= {"agent": caller.name, "filters": as_jsonb(arguments.filters())}
+    asked |= {"agent": caller.name, "filters": as_jsonb(arguments.filters() | {"words": arguments.words})}
     rows = await caller.database.rows(_LIST, **asked, at_most=arguments.limit + 1)
     total = None
     if most := arguments.count_up_to:

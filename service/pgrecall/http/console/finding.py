@@ -23,8 +23,9 @@ def filters_of(query: Fields) -> dict[str, Any]:
     return {"scope": "*"} | query.given(*Filters.model_fields) | {"kind": ",".join(query.all("kind"))}
 
 
-def listing_of(query: Fields) -> dict[str, Any]:
-    return filters_of(query) | query.given("retired") | UNBUDGETED
+def selection_of(query: Fields) -> dict[str, Any]:
+    """For a list, and for an action on all that match."""
+    return filters_of(query) | query.given("retired") | {"words": query.get("q")}
 
 
 def search_of(query: Fields, *, by_words: bool) -> tuple[Operation[Any, Any], dict[str, Any]]:

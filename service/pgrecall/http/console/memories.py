@@ -4,17 +4,22 @@ from dataclasses import dataclass
 from typing import Any
 
 from litestar import Response
+from markupsafe import Markup
 
 from pgrecall.errors import InvalidArgument, PgrecallError
-from pgrecall.http.console.finding import agents_text, explained, listing_of, matching_rows, search_of
+from pgrecall.http.console.explaining import marked, reasons_for, words_in
+from pgrecall.http.console.finding import UNBUDGETED, agents_text, explained, matching_rows, search_of, selection_of
 from pgrecall.http.console.visit import Visit, page
 from pgrecall.operations.list_memories import list_memories
-from pgrecall.operations.search.hits import Hit, stored_text, turns_of
-from pgrecall.operations.search.rows import best_of
+from pgrecall.operations.match_words import match_words
+from pgrecall.operations.search.hits import Hit, stored_text, turns_of, unbroken_runs
+from pgrecall.operations.search.rows import HitRow, best_of
 from pgrecall.operations.search_memory import SearchRefusal
+from pgrecall.text.hidden import revealed
 
 # Counting judges each memory's validity, so a page stops early.
 _MOST_COUNTED = 1000
+_MOST_WORDS_NAMED = 8
 
 
 @dataclass(frozen=True)
@@ -22,8 +27,10 @@ class Result:
     hit: Hit
     ids: list[str]
     """What ticking it selects. Of a conversation, those are the turns that are shown."""
-    turns: list[tuple[str, str]]
-    text: str
+    title: Markup
+    excerpts: list[tuple[str | None, Markup]]
+    """Each with its speaker."""
+    reasons: list[str]
 
 
 @page("/memories")
@@ -31,10 +38,12 @@ async def memories(visit: Visit) -> Response[Any]:
     try:
         if visit.query.get("mode", "") not in ("", "meaning", "words"):
             raise InvalidArgument("mode: must be meaning or words.", field="mode")
-        if visit.query.given("q"):
+        # A search never finds what is retired, so there the words filter the list.
+        if visit.query.given("q") and not visit.query.is_on("retired"):
             return await _search(visit, by_words=visit.query.get("mode") == "words")
-        sent = listing_of(visit.query) | visit.query.given("cursor") | {"count_up_to": _MOST_COUNTED + 1}
-        return visit.render("browse.html", listing=await list_memories(visit.caller, sent), most=_MOST_COUNTED)
+        sent = selection_of(visit.query) | visit.query.given("cursor") | {"count_up_to": _MOST_COUNTED + 1}
+        listing = await list_memories(visit.caller, sent | UNBUDGETED)
+        return visit.render("browse.html", listing=listing, most=_MOST_COUNTED)
     except PgrecallError as error:
         return visit.render("memories.html", error=error)
 
@@ -45,10 +54,12 @@ async def _search(visit: Visit, *, by_words: bool, no_model: bool = False) -> Re
     if isinstance(found, SearchRefusal):
         return await _search(visit, by_words=True, no_model=True)
     matches = [hit for hit in found.hits if hit.reason != "evidence"]
+    written = words_in(text for hit in matches for text in _texts(hit))
+    words = await match_words(visit.caller, {"query": sent["query"], "scope": sent["scope"], "written": written})
     return visit.render(
         "search.html",
         found=found,
-        results=[_result(hit) for hit in sorted(matches, key=lambda hit: -(hit.score or 0))],
+        results=[_result(hit, set(words.matching)) for hit in sorted(matches, key=lambda hit: -(hit.score or 0))],
         operation=operation.name,
         agent_text=await agents_text(visit.caller, operation, sent, found),
         by_words=by_words,
@@ -56,11 +67,38 @@ async def _search(visit: Visit, *, by_words: bool, no_model: bool = False) -> Re
     )
 
 
-def _result(hit: Hit) -> Result:
-    if hit.kind != "conversation":
-        return Result(hit, [hit.id], [], (hit.statement or "") if hit.kind == "fact" else stored_text(hit.rows))
-    rows = list(matching_rows(hit)) or [best_of(hit.rows)]
-    return Result(hit, list(dict.fromkeys(row.id for row in rows)), list(turns_of(rows)), "")
+def _title(hit: Hit) -> str:
+    if hit.kind == "fact":
+        return f"{hit.subject} · {hit.predicate} · {hit.object}"
+    return revealed(stored_text(hit.rows)) if hit.kind == "entry" else hit.title or hit.note_path or hit.id
+
+
+def _shown_rows(hit: Hit) -> list[HitRow]:
+    return list(matching_rows(hit)) or [best_of(hit.rows)]
+
+
+def _passages(hit: Hit) -> list[tuple[str | None, str]]:
+    if hit.kind == "conversation":
+        runs = unbroken_runs(_shown_rows(hit))
+        return [(revealed(speaker), revealed(words)) for run in runs for speaker, words in turns_of(run)]
+    if hit.kind == "document":
+        return [(None, revealed(stored_text([best_of(hit.rows)])))]
+    return [(None, hit.statement)] if hit.statement else []
+
+
+def _texts(hit: Hit) -> list[str]:
+    return [_title(hit), *(words for _, words in _passages(hit))]
+
+
+def _result(hit: Hit, matching: set[str]) -> Result:
+    own_words = {word.casefold(): word for word in words_in(_texts(hit)) if word in matching}
+    return Result(
+        hit,
+        ids=list(dict.fromkeys(row.id for row in _shown_rows(hit))),
+        title=marked(_title(hit), matching),
+        excerpts=[(speaker, marked(words, matching)) for speaker, words in _passages(hit)],
+        reasons=reasons_for(hit, list(own_words.values())[:_MOST_WORDS_NAMED]),
+    )
 
 
 ROUTES = (memories,)

@@ -1,0 +1,72 @@
+"""Why a hit is among the results, in plain words, and the part of it that matches."""
+
+import re
+from collections.abc import Iterable, Set
+
+from markupsafe import Markup
+
+from pgrecall.operations.search.hits import Hit
+from pgrecall.operations.search.rows import best_of
+
+# Indic scripts' vowel signs, and combining accents, are not \w.
+WORD = re.compile(r"([\w\u0300-\u036f\u0900-\u0963\u0970-\u0dff]+)")
+_EXCERPT = 280
+_LEAD_IN = 60
+# Nearness is 0 for what the model takes as unrelated, and 1 for what it takes as related.
+_CLOSE, _SOMEWHAT_CLOSE = 0.7, 0.35
+
+
+def words_in(texts: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(word for text in texts for word in WORD.findall(text)))
+
+
+def marked(text: str, matching: Set[str]) -> Markup:
+    """An excerpt, from where the most different words match, with those marked."""
+    text = " ".join(text.split())
+    found = [(word.start(), word[0].casefold()) for word in WORD.finditer(text) if word[0] in matching]
+
+    def variety(index: int) -> int:
+        end = found[index][0] + _EXCERPT - _LEAD_IN
+        return len({word for place, word in found[index : index + 40] if place < end})
+
+    place = found[max(range(len(found)), key=variety)][0] if found else 0
+    start = max(0, min(place - _LEAD_IN, len(text) - _EXCERPT))
+    start = start and (text.find(" ", start, place) + 1 or start)
+    end = start + _EXCERPT
+    if end < len(text) and (space := text.rfind(" ", end - 30, end)) > 0:
+        end = space
+    pieces = WORD.split(f"{'…' if start else ''}{text[start:end]}{'…' if end < len(text) else ''}")
+    return Markup().join(Markup("<mark>%s</mark>") % piece if piece in matching else piece for piece in pieces)
+
+
+def reasons_for(hit: Hit, own_words: list[str]) -> list[str]:
+    """Only what is true of this hit itself. `own_words` are those in it that match the query's."""
+    best = best_of(hit.rows)
+    # These two have the place and the score of another memory.
+    if best.reason == "correction":
+        return ["It corrects or replaces a memory that matches, and is ranked in that one's place."]
+    if best.reason == "newer":
+        return ["It is newer than a memory that matches, and has probably outdated it."]
+    parts, reasons = hit.score_parts or {}, []
+    if own_words:
+        reasons.append(f"It has your {'words' if own_words[1:] else 'word'} {', '.join(f'“{w}”' for w in own_words)}.")
+    elif parts.get("words") or not parts:
+        where = "another wording of it" if hit.kind in ("fact", "entry") else "its path or headings"
+        reasons.append(f"Your words match {'its speaker or title' if hit.kind == 'conversation' else where}.")
+    if parts.get("nearness", 0) >= _SOMEWHAT_CLOSE:
+        reasons.append(f"It is {'' if parts['nearness'] >= _CLOSE else 'somewhat '}close in meaning.")
+    if parts.get("dates"):
+        reasons.append("It is from or about the dates that you asked for.")
+    if parts.get("neighbours"):
+        reasons.append("It is next to a question or a reply that matches.")
+    elif best.reason == "neighbour" and hit.kind in ("document", "conversation"):
+        reasons.append("It is next to a passage that matches.")
+    if not reasons:
+        reasons.append("It has none of your words and is not close in meaning. It is only among the nearest there are.")
+    if parts.get("timesSpeaker", 1) < 1:
+        reasons.append("It ranks lower because it is not from or about the person that you named.")
+    if parts.get("rerank"):
+        reasons.append("The reranker added to its score.")
+    if hit.score and best.score and hit.score > max(row.score or 0 for row in hit.rows) + 0.001:
+        reasons.append("It ranks higher because it corrects a better match.")
+    return reasons

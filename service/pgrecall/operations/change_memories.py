@@ -1,0 +1,81 @@
+from collections.abc import Iterator
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from pgrecall.database.calls import as_jsonb, private_call
+from pgrecall.operations.contract.arguments import MOST_COUNTED, Label, Query
+from pgrecall.operations.contract.confirming import ListCursor, ListItem, PageSize, cursor_at, place_of
+from pgrecall.operations.contract.filters import Filters
+from pgrecall.operations.contract.operation import operation
+from pgrecall.operations.contract.replies import KindCounts, Reply
+from pgrecall.service import Caller
+
+_LIST = private_call("SELECT memory_private.list_selection(:agent, :asked, :longest, :token, :skipped, :at_most)")
+_CHANGE = private_call("SELECT memory_private.change_selection(:agent, :asked, :longest, :token)")
+_SELECTING = {*Filters.model_fields, "words", "retired"} - {"timezone"}
+
+
+class ChangeArguments(Filters):
+    action: Literal["erase", "retire", "restore", "pin", "unpin"]
+    ids: Annotated[list[Label], Field(min_length=1, max_length=MOST_COUNTED)] | None = None
+    """In place of the filters."""
+    words: Query | None = None
+    """Only what has all these words, in any form, and these "quoted phrases"."""
+    retired: bool = False
+    """Only what is retired."""
+    all_versions: bool = False
+    """Also every other value of each fact, version of each document, and rewording of each entry."""
+    token: Label | None = None
+    """The list's. With it, the list is acted on."""
+    limit: PageSize = MOST_COUNTED
+    cursor: ListCursor = None
+
+    @model_validator(mode="after")
+    def _is_one_selection(self) -> Self:
+        if bool(self.ids) == bool(self.model_fields_set & _SELECTING):
+            raise ValueError(
+                "Give ids or filters, and not both" if self.ids else "Give ids, or a scope or other filter"
+            )
+        if self.cursor and self.token:
+            raise ValueError("cursor reads more of the list, and token acts on it. Give only one")
+        return self
+
+
+class ChangeReply(Reply):
+    total: int
+    """The sum of the counts, which cover every page."""
+    counts: KindCounts
+    items: list[ListItem] = Field(default_factory=list)
+    """A page of what would change."""
+    next_cursor: str | None = None
+    """Present while there is more."""
+    token: str | None = None
+    """Stands for the whole list. Absent if that is empty."""
+    staying: int | None = None
+    """How many are `barred`, or are left and may say the same."""
+    barred: int | None = None
+    """How many were selected but cannot be changed."""
+    stays: list[ListItem]
+    """The first `limit` of those staying. After the change, those that are current again."""
+    changed: list[str] | None = None
+    """After the change, the ids that it was made to."""
+
+    def shown(self) -> Iterator[str | None]:
+        yield from (item.id for item in self.items + self.stays)
+
+
+@operation("erase", action="erase", scope="project:demo", words="scanner")
+async def change_memories(caller: Caller, arguments: ChangeArguments) -> ChangeReply:
+    """Erase, retire, restore, pin or unpin these ids, or all that pass the filters. Call it twice. Without `token` it
+    lists all that would change, and what would stay. With the list's `token` it changes exactly that, or is refused if
+    the list has changed. An erasure also matches historical and retired memory. Only erasing needs the right to erase.
+    A list of more than 5,000 is refused, and never cut."""
+    asked = arguments.model_dump(include={"action", "ids", "scope", "words", "retired", "all_versions"})
+    sent = {"agent": caller.name, "asked": as_jsonb(asked | {"filters": arguments.filters()}), "longest": MOST_COUNTED}
+    if arguments.token:
+        return ChangeReply(**await caller.database.value(_CHANGE, **sent, token=arguments.token))
+    start, token = place_of(arguments.cursor)
+    # Only the change takes the scope's turn to write.
+    listed = await caller.service.database.value(_LIST, **sent, token=token, skipped=start, at_most=arguments.limit)
+    return ChangeReply(**listed, next_cursor=cursor_at(start + arguments.limit, listed["total"], listed["token"]))
