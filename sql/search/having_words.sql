@@ -15,10 +15,17 @@ BEGIN
     RETURN QUERY
     WITH asked AS MATERIALIZED (
         SELECT DISTINCT ON (word) word, ARRAY(SELECT term FROM unnest(stems)) AS terms FROM content_words(words, ARRAY[in_scope])
+    ), held AS (
+        SELECT p.memory_id AS id, original.terms FROM passages AS p, original_of(p) AS original WHERE p.scope_id = in_scope
+        UNION ALL
+        -- A conversation has no passage of its own, and a fact's ending may have none.
+        SELECT m.id, ARRAY(SELECT terms(whole_text(d), false, (SELECT language FROM scopes WHERE id = in_scope)) COLLATE "C"
+                           FROM details_at(in_scope, m.id) AS d)
+        FROM memories AS m WHERE m.scope_id = in_scope AND m.kind IN ('fact', 'conversation')
+          AND NOT EXISTS (SELECT FROM passages WHERE (scope_id, memory_id) = (in_scope, m.id) OFFSET 0) OFFSET 0
     ), found AS MATERIALIZED (
-        SELECT p.memory_id AS id, (array_agg(word ORDER BY length(word) DESC, word))[1] AS word
-        FROM passages AS p, original_of(p) AS original, asked WHERE p.scope_id = in_scope AND original.terms && asked.terms
-        GROUP BY p.memory_id HAVING count(DISTINCT word) = (SELECT count(*) FROM asked)
+        SELECT id, (array_agg(word ORDER BY length(word) DESC, word))[1] AS word FROM held JOIN asked ON held.terms && asked.terms
+        GROUP BY id HAVING count(DISTINCT word) = (SELECT count(*) FROM asked)
         UNION ALL
         SELECT id, btrim(phrases[1]) FROM memories WHERE scope_id = in_scope AND NOT has_terms
     )

@@ -6,14 +6,17 @@ DECLARE
     outdated CONSTANT bigint[] := ARRAY(
         SELECT DISTINCT other FROM unnest(changed) AS version, affected_by(write.scope_id, version) AS other
         WHERE retire AND NOT holds(write.scope_id, other, write.now));
+    statements bigint[];
 BEGIN
     PERFORM require_unpinned(write, changed, with_repeats => false);
     IF NOT retire THEN
         -- Its rulings return with it.
         PERFORM require_unpinned(write, ARRAY(
             SELECT unnest(ARRAY[other_id, CASE (link).relation WHEN 'repeats' THEN version.id END])
-            FROM unnest(changed) AS one, memory_at(write.scope_id, one) AS m, versions_of(m, m.kind = 'conversation') AS version,
-                 links_of(write.scope_id, version.id)
+            FROM (SELECT unnest(changed)
+                  UNION
+                  SELECT turn.id FROM unnest(changed) AS one, turns_in(write.scope_id, one) AS turn) AS version (id),
+                 LATERAL (SELECT * FROM links_of(write.scope_id, version.id) OFFSET 0) AS own
             WHERE (link).undone_at IS NULL
               AND ((link).relation = 'repeats' OR (link).relation = 'replaces' AND (link).newer_id = version.id)));
     END IF;
@@ -30,10 +33,16 @@ BEGIN
     -- It is now an agent's decision, which no import undoes.
     UPDATE sources SET pruned = false WHERE scope_id = write.scope_id AND id = ANY (changed) AND pruned;
     PERFORM refresh_timeline(write.scope_id, changed);
-    -- One that is current again was not compared with what was saved meanwhile.
-    PERFORM compare(write.scope_id, id)
-    FROM (SELECT DISTINCT m.id FROM unnest(changed) AS version, affected_by(write.scope_id, version) AS other, memory_at(write.scope_id, other) AS m
-          WHERE m.kind IN ('fact', 'entry')) AS affected;
+    -- One that is current again was not compared with what was saved meanwhile. Each takes up to 35 ms under the scope's
+    -- lock, so many are left to the background.
+    statements := ARRAY(
+        SELECT DISTINCT m.id FROM unnest(changed) AS version, affected_by(write.scope_id, version) AS other, memory_at(write.scope_id, other) AS m
+        WHERE m.kind IN ('fact', 'entry') AND (SELECT is_live FROM cached(write.scope_id, other)));
+    IF cardinality(statements) <= 20 THEN
+        PERFORM compare(write.scope_id, id) FROM unnest(statements) AS id;
+    ELSE
+        INSERT INTO jobs (scope_id, kind, memory_id) SELECT write.scope_id, 'compare', unnest(statements) ON CONFLICT DO NOTHING;
+    END IF;
     PERFORM record_changes(write, CASE WHEN retire THEN 'retire' ELSE 'restore' END, changed);
     RETURN ARRAY(SELECT id FROM unnest(outdated) AS id WHERE holds(write.scope_id, id, write.now));
 END $$;

@@ -19,7 +19,10 @@ BEGIN
                        WHEN t.retired OR action <> 'retire' AND m.kind IN ('turn', 'conversation') THEN false
                        WHEN filters.include_history OR m.kind IN ('turn', 'conversation') THEN true
                        ELSE t.is_counted AND coalesce(t.holds @> filters.as_of, end_of(t.holds) > filters.instant) END
-              AND CASE WHEN m.kind = 'conversation' THEN NOT EXISTS (SELECT FROM turns_in(in_scope, m.id)) ELSE true END
+              -- A conversation passes whole only by its title or path, or if it has no turns to judge.
+              AND CASE WHEN m.kind <> 'conversation' THEN true
+                       ELSE NOT EXISTS (SELECT FROM turns_in(in_scope, m.id) AS turn
+                                        WHERE words IS NULL OR NOT is_wanted(in_scope, turn.id, filters) OR filters.as_of IS NOT NULL) END
               AND is_wanted(in_scope, m.id, filters)
         )
         SELECT (in_scope, id, 'match', word, NULL)::list_item FROM passing
@@ -120,7 +123,9 @@ BEGIN
                        WHERE m.erased_at IS NULL);
     ELSE
         filters := read_filters(as_agent, asked ->> 'scope', asked -> 'filters');
-        PERFORM require(agent, act, scope_name(asked ->> 'scope')) WHERE asked ->> 'scope' !~ '[,*]';
+        IF asked ->> 'scope' !~ '[,*]' THEN
+            PERFORM require(agent, act, scope_name(asked ->> 'scope'));
+        END IF;
         named := ARRAY(SELECT item FROM unnest(filters.scope_ids) AS in_scope,
                                         unnest(selected_by(in_scope, action, filters, asked ->> 'words', (asked -> 'retired')::boolean)) AS item);
     END IF;

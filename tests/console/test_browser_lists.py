@@ -58,7 +58,7 @@ def test_each_hit_gives_its_own_reason_and_shows_its_match(browser, ada, scope):
     rows = {each: tab.locator(f".row:has(#row-{each})") for each in (note, fix, other)}
     assert rows[note].locator("mark").all_inner_texts() == ["kayaks"] and "corrected by" in rows[note].inner_text()
     assert rows[note].locator(".row-title").get_attribute("href") == f"{LIST}/{note}?q=kayak"
-    assert "corrects or replaces" in rows[fix].inner_text() and "your word" not in rows[fix].inner_text()
+    assert "corrects or replaces" in rows[fix].inner_text() and "yours" not in rows[fix].inner_text()
     assert "is not close in meaning" in rows[other].inner_text()
     tab.goto(f"{LIST}?scope={scope}")
     assert rows[note].get_by_text("corrected", exact=True).count() == 1

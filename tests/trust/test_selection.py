@@ -27,5 +27,8 @@ def test_an_erasure_lists_what_was_distilled_and_the_sources_that_stay(service, 
     listed = ada.call("change_memories", action="erase", words="kayak")
     assert {item["id"]: item["why"] for item in listed["items"]} == {source: "match", made: "distilled"}
     assert ids(listed["stays"]) == [other]
-    assert ada.call("change_memories", action="erase", words="kayak", token=listed["token"])["changed"] == [source, made]
+    assert ada.call("change_memories", action="erase", words="kayak", token=listed["token"])["changed"] == [
+        source,
+        made,
+    ]
     ada.refused(404, "read_memory", id=made)

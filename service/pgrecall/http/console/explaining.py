@@ -13,7 +13,7 @@ WORD = re.compile(r"([\w\u0300-\u036f\u0900-\u0963\u0970-\u0dff]+)")
 _EXCERPT = 280
 _LEAD_IN = 60
 # Nearness is 0 for what the model takes as unrelated, and 1 for what it takes as related.
-_CLOSE, _SOMEWHAT_CLOSE = 0.7, 0.35
+_CLOSE, _SOMEWHAT_CLOSE = 0.8, 0.55
 
 
 def words_in(texts: Iterable[str]) -> list[str]:
@@ -49,10 +49,10 @@ def reasons_for(hit: Hit, own_words: list[str]) -> list[str]:
         return ["It is newer than a memory that matches, and has probably outdated it."]
     parts, reasons = hit.score_parts or {}, []
     if own_words:
-        reasons.append(f"It has your {'words' if own_words[1:] else 'word'} {', '.join(f'“{w}”' for w in own_words)}.")
+        quoted = ", ".join(f"“{word}”" for word in own_words)
+        reasons.append(f"Its words {quoted} match yours." if own_words[1:] else f"Its word {quoted} matches yours.")
     elif parts.get("words") or not parts:
-        where = "another wording of it" if hit.kind in ("fact", "entry") else "its path or headings"
-        reasons.append(f"Your words match {'its speaker or title' if hit.kind == 'conversation' else where}.")
+        reasons.append("It matches by words, which may be in its headings, its path or another wording of it.")
     if parts.get("nearness", 0) >= _SOMEWHAT_CLOSE:
         reasons.append(f"It is {'' if parts['nearness'] >= _CLOSE else 'somewhat '}close in meaning.")
     if parts.get("dates"):
