@@ -19,14 +19,14 @@ DECLARE
         expire_turns, claim_pair, finish_pair, pin_memory, log_reads, set_retired, settle_conflict, change_many, undo_review,
         get_overview, list_memories, count_memories, list_reviews, memory_status, text_samples, read_memory, inspect_memory,
         page_of_texts, texts_sent_before, mark_as_masked, mask_memory,
-        whole_id, closest_subjects, list_topic, forget_topic, whats_new}';
+        whole_id, closest_subjects, list_topic, forget_topic, change_selection, matching_words, whats_new}';
     -- These also keep one plan for each statement. Planning afresh more than doubled a write's time, and took longer than
     -- running a search. Their lookups are mostly by distinct keys, which Memoize cannot help.
     frequent CONSTANT regproc[] := '{
         embeddings_due, claim_embeddings, finish_embeddings, claim_comparisons, finish_text_batch,
         claim_lasting, claim_own_lasting, nearest_sayings, finish_lasting,
         claim_classification, claim_own_pairs, finish_classification, guesses_about, earlier_values_of,
-        recall_for_files, count_erasure, import_record, import_snapshot, relate_memories, remember, save_conversation, save_note,
+        recall_for_files, count_erasure, list_selection, import_record, import_snapshot, relate_memories, remember, save_conversation, save_note,
         remember_many, common_keywords, search_hits, rank_matches, present_found, search_text, find_to_rerank, get_context,
         pinned_hits, lasting_hits, prepare_search, recall_unasked}';
     entry_point regprocedure;

@@ -99,6 +99,8 @@ def meaningful(admin, running, scope):
         ("undo_review", "relation"): [None, "coexists"],
         ("settle_conflict", "id"): known[2:5],
         ("prune_imported", "keep"): [[], ["boats.md"]],
+        **dict.fromkeys([("change_memories", "ids"), ("change_memories", "token")], (None,)),
+        "words": ["kayak", '"the boathouse"', None],
         ("forget_topic", "topic"): ["kayak", "canoe"],
         **dict.fromkeys([("forget_topic", "token"), ("forget_topic", "keep")], (None,)),
         ("add_agent", "name"): [f"new{n}" for n in range(100)],

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from pgrecall.operations.change_memories import change_memories
 from pgrecall.operations.configure_scope import configure_scope
 from pgrecall.operations.contract.operation import Operation
 from pgrecall.operations.erase_memory import erase_memory, erase_scope
@@ -70,6 +71,7 @@ HOOKS: tuple[Operation[Any, Any], ...] = (recall_unasked, recall_for_files)
 
 # What the console and the commands call, for a person.
 CONSOLE: tuple[Operation[Any, Any], ...] = (
+    change_memories,
     get_overview,
     inspect_memory,
     list_rules,

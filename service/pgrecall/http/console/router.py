@@ -19,6 +19,7 @@ from pgrecall.http.console import (
     consent,
     editing,
     export,
+    forget,
     memories,
     memory,
     overview,
@@ -44,6 +45,7 @@ _PAGES = (
     settings,
     admin,
     export,
+    forget,
     consent,
 )
 _HEADERS = {

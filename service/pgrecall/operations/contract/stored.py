@@ -42,6 +42,8 @@ class StoredMemory(Part):
     expires_at: Instant | None = None
     pinned: bool | None = None
     retired: bool | None = None
+    corrected: bool | None = None
+    """In a list: a later memory corrects part of it."""
     note_path: str | None = None
     note_id: str | None = None
     """A turn's conversation."""
@@ -75,6 +77,7 @@ class StoredMemory(Part):
         marks = {
             "historical": self.current is False,
             "retired": self.retired,
+            "corrected": self.corrected,
             "pinned": self.pinned,
             "truncated": self.truncated,
             f"expires {self.expires_at and minute(self.expires_at)}": self.expires_at,
