@@ -100,25 +100,3 @@ BEGIN
             'versions', (SELECT count(*) FROM versions_of(target, true) WHERE with_retired OR retired_at IS NULL))
     END;
 END $$;
-
--- For a person, who also sees what is retired. A version comes with the one before it, and a turn with those around it.
-CREATE FUNCTION inspect_memory(as_agent text, wanted_id text, after text, at_most integer)
-RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    target CONSTANT memories := readable_memory(caller(as_agent), wanted_id);
-BEGIN
-    RETURN read_memory(as_agent, wanted_id, NULL, NULL, after, at_most, true) || CASE target.kind
-        WHEN 'conversation' THEN '{}'
-        WHEN 'turn' THEN jsonb_build_object('conversation', read_memory(
-            as_agent, (SELECT public_id FROM memory_at(target.scope_id, target.series_id)), NULL, NULL,
-            (SELECT public_id FROM memories
-             WHERE (scope_id, series_id) = (target.scope_id, target.series_id) AND id < target.id AND erased_at IS NULL
-             ORDER BY id DESC OFFSET least(3, at_most - 2) LIMIT 1),
-            at_most, true))
-        ELSE jsonb_build_object('previous', (
-            SELECT described(version)
-            FROM (SELECT id, lag(id) OVER (ORDER BY CASE kind WHEN 'fact' THEN at END, id) AS previous_id
-                  FROM versions_of(target, true)) AS m, details_at(target.scope_id, m.previous_id) AS version
-            WHERE m.id = target.id))
-    END;
-END $$;

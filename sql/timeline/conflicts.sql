@@ -36,6 +36,37 @@ CREATE FUNCTION open_conflicts(in_scope integer, series bigint, instant timestam
 RETURN ARRAY(SELECT c FROM disputed_conflicts(in_scope, series, instant) AS c
              WHERE NOT lapsed AND (revoked_at > instant) IS NOT FALSE ORDER BY opened_at DESC, newer_id DESC);
 
+-- A saves a value, B overwrites it, and A overwrites that. A's save closes the conflict, so agents are warned of none, but the
+-- two still disagree. This gives that as a conflict of today's value with B's, until it is settled or a third agent saves.
+CREATE FUNCTION answered_conflict(in_scope integer, series bigint, instant timestamptz) RETURNS SETOF conflicts
+LANGUAGE plpgsql STABLE ROWS 1 AS $$
+DECLARE
+    today CONSTANT memories := (SELECT m FROM value_at(in_scope, series, instant) AS m WHERE holds(in_scope, m.id, instant));
+    theirs CONSTANT memories := (
+        SELECT m FROM memories AS m
+        WHERE (scope_id, series_id) = (in_scope, series) AND kind = 'fact' AND (at, id) < (today.at, today.id)
+          AND writer_id <> today.writer_id AND retired_at IS NULL AND is_added IS NULL
+        ORDER BY at DESC, id DESC LIMIT 1);
+    answered conflicts;
+BEGIN
+    IF EXISTS (SELECT FROM link_periods WHERE (scope_id, writer_id, relation) = (in_scope, today.writer_id, 'answers') AND undone_at IS NULL
+                 AND newer_id = ANY (ARRAY(SELECT id FROM memories WHERE (scope_id, series_id, writer_id) = (in_scope, series, theirs.writer_id)))
+                 AND saved_at > theirs.saved_at)
+       AND NOT EXISTS (SELECT FROM link_periods
+                       WHERE (scope_id, older_id) = (in_scope, theirs.id) AND relation IN ('settles', 'coexists') AND undone_at IS NULL)
+       AND (SELECT revoked_at IS NULL FROM agents WHERE id = theirs.writer_id)
+       AND (SELECT count(DISTINCT respelled(object)) = 2 FROM facts WHERE scope_id = in_scope AND id IN (today.id, theirs.id))
+       AND cardinality(open_conflicts(in_scope, series, instant)) = 0
+    THEN
+        answered.scope_id := in_scope;
+        answered.newer_id := today.id;
+        answered.older_id := theirs.id;
+        answered.writer_id := today.writer_id;
+        answered.opened_at := today.at;
+        RETURN NEXT answered;
+    END IF;
+END $$;
+
 -- Those of its series' open conflicts that a value carries. Later values carry one too, or an agent could hide a conflict
 -- by saving twice. An added value overwrote nothing.
 CREATE FUNCTION carried_by(fact memories, open conflicts[]) RETURNS SETOF conflicts LANGUAGE sql IMMUTABLE AS $$

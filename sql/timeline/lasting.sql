@@ -19,7 +19,8 @@ BEGIN
     IF p.kind IN ('fact', 'entry') THEN
         RETURN is_lasting(m, repeat_ids);
     END IF;
-    RETURN EXISTS (SELECT FROM lasting_guesses
+    RETURN (SELECT lasting FROM memory_at(p.scope_id, p.memory_id)) IS NOT FALSE
+       AND EXISTS (SELECT FROM lasting_guesses
                    WHERE (scope_id, group_id, position) = (p.scope_id, p.group_id, p.position)
                      AND confidence >= (SELECT lasting_confidence FROM weights));
 END $$;
@@ -78,6 +79,8 @@ BEGIN
             SELECT * INTO p FROM latest_word(p, filters);
             CONTINUE WHEN NOT FOUND OR p.memory_id = ANY (shown_ids);
             shown_ids := shown_ids || p.memory_id;
+        ELSE
+            CONTINUE WHEN (SELECT NOT lasting FROM memory_at(in_scope, p.memory_id));
         END IF;
         sentence := CASE WHEN p.kind IN ('turn', 'document') THEN sentence_of(guess, p) END;
         confidence := candidate.confidence;

@@ -107,7 +107,10 @@ BEGIN
         END IF;
     END IF;
 
-    answers_conflict := answer_conflicts(write, series, latest);
+    IF sent ? 'is_correction' THEN
+        PERFORM settle_by_correcting(write, series);
+    END IF;
+    answers_conflict := answer_conflicts(write, series, latest) OR sent ? 'is_correction';
     saved := add_memory(write, 'fact', series, sent || jsonb_build_object('is_added', nullif(is_added, false)));
 
     action := CASE
@@ -298,8 +301,12 @@ BEGIN
     IF cardinality(replaces) > 0 THEN
         sent := with_paths_of(write.scope_id, ids_in(write, sent -> 'replaces'), sent) || jsonb_build_object('rules_on', replaces);
     END IF;
-    -- What is replaced must be current in any case.
-    sent := sent - CASE WHEN sent ->> 'if_current' = ANY (replaces) THEN 'if_current' ELSE '' END;
+    -- What is replaced must be current in any case, unless it is a value of the same fact.
+    IF sent ->> 'if_current' = ANY (replaces) THEN
+        sent := sent - CASE WHEN is_fact AND (memory_with(write.scope_id, sent ->> 'if_current')).series_id
+                                             = fact_series(write.scope_id, sent ->> 'subject', sent ->> 'predicate')
+                            THEN '' ELSE 'if_current' END;
+    END IF;
     result := CASE WHEN is_fact THEN remember_fact(write, sent) ELSE remember_entry(write, sent - 'replaces') END;
     IF cardinality(replaces) > 0 AND NOT result ? 'proposed' THEN
         closed := replace_by_ruling(write, memory_with(write.scope_id, result ->> 'id'), replaces);

@@ -8,6 +8,14 @@ BEGIN
     END IF;
 END $$;
 
+-- A person who corrects a fact has seen its conflicts, and so settles those that they may.
+CREATE FUNCTION settle_by_correcting(write write, series bigint) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM add_links(write, array_agg(newer_id), array_agg(older_id), 'settles', write.now)
+    FROM unnest(open_conflicts(write.scope_id, series, write.now)) AS open, agents AS agent
+    WHERE agent.id = write.writer_id AND may_settle(agent, scope_id, newer_id);
+END $$;
+
 -- Decides a proposal, or closes the conflicts that a fact's writerConflict names.
 -- To keep the replaced value, it saves that again as the caller's, so that history still shows both.
 CREATE FUNCTION settle_conflict(as_agent text, target_id text, keep text, today date, request_id text)
@@ -36,6 +44,9 @@ BEGIN
         PERFORM refuse_unknown_id();
     END IF;
     unsettled := ARRAY(SELECT carried_by(target, open_conflicts(write.scope_id, target.series_id, write.now)));
+    IF cardinality(unsettled) = 0 THEN
+        unsettled := ARRAY(SELECT c FROM answered_conflict(write.scope_id, target.series_id, write.now) AS c WHERE newer_id = target.id);
+    END IF;
     newest := unsettled[1];
     IF newest.newer_id IS NULL THEN
         PERFORM refuse(409, 'That memory has no open conflict. list_reviews shows those that do.');
@@ -53,6 +64,9 @@ BEGIN
             -- A third agent's later value is overruled as by any other write.
             'settles_conflict', (SELECT writer_id FROM value_at(m.scope_id, target.series_id, holds_from)) = newest.writer_id))
         INTO result FROM memory_at(write.scope_id, newest.older_id) AS m;
+    ELSE
+        result := coalesce((SELECT outcome(m, 'settle') FROM value_at(write.scope_id, target.series_id, write.now) AS m
+                            WHERE holds(write.scope_id, m.id, write.now)), result);
     END IF;
     RETURN finish_write(write, result || '{"action": "settle"}');
 END $$;

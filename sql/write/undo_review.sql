@@ -112,7 +112,8 @@ BEGIN
     ELSIF other_id IS NULL THEN
         SELECT link.* INTO decision FROM memories AS value, LATERAL (
             SELECT last.* FROM links, last_link(scope_id, newer_id, older_id) AS last
-            WHERE (links.scope_id, links.newer_id, links.relation) = (value.scope_id, value.id, 'conflicts')) AS link
+            WHERE (links.scope_id, links.newer_id) = (value.scope_id, value.id) AND links.relation IN ('conflicts', 'settles')
+              AND NOT is_proposed(links.scope_id, links.newer_id, links.older_id)) AS link
         WHERE (value.scope_id, value.series_id) = (write.scope_id, target.series_id) AND link.relation = 'settles'
         ORDER BY link.saved_at DESC, link.newer_id DESC LIMIT 1;
     ELSE

@@ -4,6 +4,7 @@ import re
 import pytest
 
 from tests.support.client import ids
+from tests.support.deployment import eventually
 
 
 @pytest.fixture
@@ -46,7 +47,7 @@ def test_a_facts_history_has_its_values_and_rulings(me, ada):
     last = ada.fact("Mira", "kayak", "the club", replaces=entry["id"])
     page = me.get(at(last))
     assert re.findall("<(?:del|ins)>(.*?)<", page.text) == ["attic", "club", "garage", "attic"]
-    assert re.search("ruled that this replaces .* Mira's kayak is in the shed", page.words)
+    assert re.search("ruled that this replaces “Mira's kayak is in the shed", page.words)
     assert re.search("no longer current.*ruled that this is replaced by", me.get(at(entry)).words)
     assert "not yet current" in me.get(at(ada.fact("Mira", "age", "1000", at="2999-01-01"))).words
 
@@ -141,3 +142,41 @@ def test_a_fact_is_added_ended_and_given_a_value_again(me, ada, scope):
     assert "It no longer has a value." in ended.words and not ada.call("list_memories")["items"]
     me.post(at(landed_on(ended), "/correct"), object="five")
     assert ada.call("list_memories")["items"][0]["object"] == "five"
+
+
+def test_the_guess_at_what_is_lasting_is_corrected_and_nothing_else_changes(service, console, me, bob, scope):
+    entry = bob.entry("The build took four minutes.", at="2026-01-01")
+    before = bob.call("read_memory", id=entry["id"])
+    assert re.search("Not lasting .* This is a guess", me.get(at(entry)).words)
+    assert re.search("Lasting .* Someone said so", me.post(at(entry, "/decide"), action="lasting").words)
+    assert bob.word_hits("build")[0]["lasting"] and bob.call("read_memory", id=entry["id"]) == before
+
+    rule = "From now on, always answer in French."
+    turn = bob.call("read_memory", id=bob.chat("chat", f"user: {rule}")["id"])["turns"][0]
+    eventually(lambda: "It is not lasting" in me.get(at(turn)).words)
+    me.post(at(turn, "/decide"), action="passing")
+    assert not bob.word_hits("French")[0].get("lasting") and '"lasting":false' in bob.send("export").text.replace(
+        " ", ""
+    )
+    assert not [hit for hit in bob.call("get_context")["memories"] if hit.get("lasting") and rule in hit["text"]]
+
+    mixed = console(service.agent(scope, reads=[scope], writes=[f"{scope}-b"], erase=True))
+    assert not re.search('name="action"|/correct', mixed.get(at(entry)).text)
+    mixed.get(at(entry, "/correct"), status=403)
+    mixed.post(at(entry, "/decide"), status=403, action="passing")
+
+
+def test_one_of_several_values_is_corrected_and_a_typo_keeps_its_date(me, ada):
+    ada.fact("Mira", "allergy", "peanuts")
+    typo = ada.fact("Mira", "allergy", "penicilin", add=True, at="2026-01-01")
+    me.post(at(typo, "/correct"), object="penicillin", was_wrong="true")
+    days = {fact["object"]: fact["session_date"] for fact in ada.call("list_memories")["items"]}
+    assert days.keys() == {"peanuts", "penicillin"} and days["penicillin"] == "2026-01-01"
+
+
+def test_an_early_reader_is_still_named_after_many_reads(service, console, ada, bob):
+    tea = ada.entry("Green tea.")
+    bob.word_hits("tea")
+    for _ in range(101):
+        ada.call("read_memory", id=tea["id"])
+    assert f"{bob.name} last by search_text" in console(service.agent(admin=True)).get(at(tea)).words

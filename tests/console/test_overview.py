@@ -55,3 +55,13 @@ def test_the_chart_sums_the_quieter_agents(service, console, ada, scope):
     for number in range(6):
         service.agent(scope).fact(f"pier {number}", "is", "open")
     assert "2 changes by other agents" in console(ada).get("/console").words
+
+
+def test_it_counts_all_that_awaits_review_and_logs_only_what_it_shows(service, console, ada, bob, scope):
+    for number in range(5):
+        ada.fact(f"pier {number}", "depth", "3 m"), bob.fact(f"pier {number}", "depth", f"1{number} m")
+    reader = service.agent(scope, reads=[scope])
+    page = console(reader).get("/console")
+    read = service.agent(scope, admin=True).call("list_reads", agent=reader.name)["items"][0]
+    assert len(read["ids"]) == page.words.count("depth:") == 6
+    assert f"Awaiting review {len(ada.call('list_reviews')['items'])}" in page.words

@@ -42,7 +42,9 @@ async def command(
         raise click.UsageError("A decision is three words: ID replaces OTHER, ID keep current, or ID undo OTHER.")
     async with acting_as(agent, needs_model="keep" in decision) as caller:
         if not decision:
-            page = await list_reviews(caller, {"scope": scope, "limit": limit, "cursor": cursor})
+            page = await list_reviews(
+                caller, {"scope": scope, "limit": limit, "cursor": cursor, "include_answered": True}
+            )
             return print_json(page.as_dict()) if as_json else _show(page)
         memory_id, verb, other = (*decision, None)[:3]
         if verb == "undo":
@@ -64,8 +66,11 @@ def _show(page: ReviewsReply) -> None:
     for item in page.items:
         sort = "proposal" if item.proposed else item.type
         say(f"{sort} · {item.scope}", fg="cyan", bold=True)
-        for side, role in ((item.older, f"current, pinned by {item.pinned_by}"), (item.newer, "proposed")):
-            about = (item.proposed and role, side.session_date, f"by {side.source}")
+        roles = (f"current, pinned by {item.pinned_by}", "proposed") if item.proposed else (None, None)
+        for side, role in zip((item.older, item.newer, item.current), (*roles, "current"), strict=True):
+            if not side:
+                continue
+            about = (role, side.session_date, f"by {side.source}")
             say("  " + " · ".join(str(part) for part in about if part), dim=True)
             say(textwrap.indent(side.text, "    "))
         if item.terms:

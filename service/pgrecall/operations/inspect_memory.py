@@ -1,16 +1,20 @@
 from collections.abc import Iterator
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from pgrecall.database.calls import private_call
 from pgrecall.operations.contract.arguments import Arguments, Label
 from pgrecall.operations.contract.operation import EXAMPLE_ID, operation
+from pgrecall.operations.contract.pairs import Relation, Summary
+from pgrecall.operations.contract.replies import Instant, Part
+from pgrecall.operations.contract.seen import Seen
 from pgrecall.operations.contract.stored import StoredMemory
+from pgrecall.operations.contract.times import Moment, Zone, instant
 from pgrecall.operations.read_memory import ReadReply, Said
 from pgrecall.service import Caller
 
-_INSPECT = private_call("SELECT memory_private.inspect_memory(:agent, :id, :cursor, :at_most)")
+_INSPECT = private_call("SELECT memory_private.inspect_memory(:agent, :id, :cursor, :at_most, :as_of)")
 
 
 class InspectArguments(Arguments):
@@ -19,6 +23,19 @@ class InspectArguments(Arguments):
     """The last reply's nextCursor."""
     limit: Annotated[int, Field(ge=1, le=2000)] = 100
     """The most turns on a page."""
+    as_of: Moment | None = None
+    """Also say which of its versions held then. A bare date means the end of that day."""
+    timezone: Zone = "UTC"
+
+
+class Decision(Part):
+    relation: Literal[Relation, "settles"]
+    proposed: bool
+    """It settled a proposal, and not a conflict."""
+    source: str
+    at: Instant
+    newer: Summary
+    older: Summary
 
 
 class InspectedTurn(Said):
@@ -38,9 +55,22 @@ class InspectReply(Inspected):
     """The version before this one, whole."""
     conversation: Inspected | None = None
     """For a turn: a page of its conversation, which begins a few turns before it."""
+    decisions: list[Decision]
+    """The rulings and settlements that stand on it, and the latest on its other versions."""
+    current_then: list[str] | None = None
+    """The versions that held at `as_of`."""
+    lasting: bool | None = None
+    """For a fact or entry."""
+    lasting_sentences: list[str] | None = None
+    """For a turn or a rules file: those that are guessed to be lasting."""
+    marked_lasting: bool | None = None
+    """What someone said. Absent while it is a guess."""
+    seen: Seen = ""
 
     def shown(self) -> Iterator[str | None]:
         yield from super().shown()
+        for decision in self.decisions:
+            yield from (decision.newer.id, decision.older.id)
         if self.previous:
             yield self.previous.id
         if self.conversation:
@@ -51,8 +81,9 @@ class InspectReply(Inspected):
 async def inspect_memory(caller: Caller, arguments: InspectArguments) -> InspectReply:
     """read_memory for a person who checks or edits a memory. It includes what is retired, and has no token budget.
     All text is exactly as it was saved, so hidden text is not revealed."""
+    as_of = instant(arguments.as_of, arguments.timezone, end_of_day=True)
     stored = await caller.database.value(
-        _INSPECT, **arguments.model_dump(), agent=caller.name, at_most=arguments.limit + 1
+        _INSPECT, id=arguments.id, cursor=arguments.cursor, as_of=as_of, agent=caller.name, at_most=arguments.limit + 1
     )
     reply = InspectReply(**stored)
     page = reply.conversation or reply

@@ -1,9 +1,9 @@
 import re
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from pgrecall.database.calls import private_call
 from pgrecall.errors import InvalidArgument
@@ -13,7 +13,8 @@ from pgrecall.operations.contract.replies import Instant, Part, Reply
 from pgrecall.service import Caller
 
 _LIST = private_call(
-    "SELECT * FROM memory_private.list_reads(:by, :id, :agent, :scope, :before_at, :before_nonce, :at_most)"
+    "SELECT * FROM memory_private.list_reads("
+    ":by, :id, :agent, :scope, :before_at, :before_nonce, :at_most, :each_agent_once)"
 )
 # The last read's time in UTC, and its nonce.
 _CURSOR = re.compile(r"([0-9]{20})-([0-9a-f]{1,8})")
@@ -29,6 +30,14 @@ class ReadsArguments(Arguments):
     cursor: Label | None = None
     """The last reply's nextCursor."""
     limit: Annotated[int, Field(ge=1, le=1000)] = 50
+    each_agent_once: bool = False
+    """With `id`: only each agent's last read of it."""
+
+    @model_validator(mode="after")
+    def _names_the_memory(self) -> Self:
+        if self.each_agent_once and not self.id:
+            raise ValueError("each_agent_once needs an id")
+        return self
 
 
 class Read(Part):

@@ -7,9 +7,13 @@ from pgrecall.operations.contract.arguments import Arguments, Ids, Label, Reques
 from pgrecall.operations.contract.operation import EXAMPLE_ID, OTHER_EXAMPLE_ID, operation
 from pgrecall.operations.contract.pairs import Relation
 from pgrecall.operations.contract.proposals import MayPropose
+from pgrecall.operations.contract.seen import agent_if_unchanged
 from pgrecall.service import Caller
 
-_RELATE = private_call("SELECT memory_private.relate_memories(:agent, :id, :others, :is_list, :relation, :request_id)")
+_AGENT = agent_if_unchanged("relate_memories")
+_RELATE = private_call(
+    f"SELECT memory_private.relate_memories({_AGENT}, :id, :others, :is_list, :relation, :request_id)"
+)
 
 
 class RelateArguments(Arguments):
@@ -51,5 +55,7 @@ async def relate_memories(caller: Caller, arguments: RelateArguments) -> RelateR
     together. `repeats`: they say the same, and only the newer is shown. `coexists`: both hold, even two values of one
     fact. A later ruling on a pair undoes this one."""
     others = {"others": [arguments.other] if arguments.other else arguments.others, "is_list": not arguments.other}
-    outcome = await caller.database.value(_RELATE, **arguments.model_dump() | others, agent=caller.name)
+    outcome = await caller.database.value(
+        _RELATE, **arguments.model_dump() | others, agent=caller.name, seen=caller.seen
+    )
     return RelateReply(**arguments.model_dump() | outcome)

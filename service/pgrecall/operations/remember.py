@@ -17,12 +17,14 @@ from pgrecall.operations.contract.pairs import EarlierValue, Similar
 from pgrecall.operations.contract.paths import Globs
 from pgrecall.operations.contract.proposals import MayPropose
 from pgrecall.operations.contract.replies import Value
+from pgrecall.operations.contract.seen import agent_if_unchanged
 from pgrecall.operations.contract.times import Moment, Zone, instant, local_day
 from pgrecall.operations.contract.writes import Action, WriteArguments, WriteReply, expiry_warning, index
 from pgrecall.service import Caller
 from pgrecall.text.cutting import entry_passages, fact_passages
 
-_REMEMBER = private_call("SELECT memory_private.remember(:agent, :scope, :sent)")
+_AGENT = agent_if_unchanged("remember")
+_REMEMBER = private_call(f"SELECT memory_private.remember({_AGENT}, :scope, :sent)")
 _GUESSES = private_call("SELECT memory_private.guesses_about(:scope_id, :memory_id)")
 _MOST_REPLACED = 50
 _OUTCOMES = {
@@ -88,6 +90,12 @@ class RememberArguments(WriteArguments):
         return self
 
 
+class CorrectionArguments(RememberArguments):
+    """From a person who is looking at the memory in the console. It settles a fact's conflicts, and opens none."""
+
+    is_correction: Literal[True] = True
+
+
 class RememberReply(WriteReply, MayPropose):
     id: str | None = None
     """Absent only when there was no value to end."""
@@ -132,7 +140,14 @@ async def remember(caller: Caller, arguments: RememberArguments) -> RememberRepl
     readers get both. `at` back-dates. The reply's `action` is store, supersede, backfill (a later value is still
     current) or nochange. A change to what another agent pinned is only `proposed`."""
     sent = as_jsonb(statement_parameters(arguments))
-    outcome = await caller.database.value(_REMEMBER, agent=caller.name, scope=arguments.scope, sent=sent)
+    outcome = await caller.database.value(
+        _REMEMBER,
+        agent=caller.name,
+        seen=caller.seen,
+        request_id=arguments.request_id,
+        scope=arguments.scope,
+        sent=sent,
+    )
     reply = reply_to(arguments, outcome, indexed=await index(caller, outcome))
     await asyncio.gather(
         add_guesses(caller, reply, outcome),

@@ -1,16 +1,17 @@
 """Adding a memory, and correcting one."""
 
+from datetime import timedelta, timezone
 from typing import Any
 
 from litestar import Response
 
 from pgrecall.errors import Conflict, Forbidden, InvalidArgument, PgrecallError
-from pgrecall.http.console.memory import changes_between, inspected
+from pgrecall.http.console.memory import as_shown, changes_between, inspected, memory_path
 from pgrecall.http.console.templating import url
 from pgrecall.http.console.visit import Visit, action, page
 from pgrecall.operations.contract.masking import WAS_MASKED
 from pgrecall.operations.inspect_memory import InspectReply
-from pgrecall.operations.remember import RememberReply, remember
+from pgrecall.operations.remember import CorrectionArguments, RememberReply, remember
 from pgrecall.operations.save_note import NoteReply, save_note
 from pgrecall.process import threads
 from pgrecall.text.differences import Piece
@@ -41,7 +42,8 @@ async def add(visit: Visit) -> Response[Any]:
     # A document never silently takes the place of another at its path.
     guard = {"if_current": "none"} if kind == "document" else {}
     try:
-        return await _save(visit, kind, visit.form.given("scope", "pinned") | guard)
+        sent = _typed(visit, kind) | visit.form.given("scope", "pinned") | guard
+        return _saved(visit, await (save_note if kind == "document" else remember)(visit.caller, sent))
     except PgrecallError as error:
         taken = error.current_id
         shown = (
@@ -52,8 +54,10 @@ async def add(visit: Visit) -> Response[Any]:
 
 @page("/memories/{id:str}/correct")
 async def edit(visit: Visit, id: str) -> Response[Any]:
-    _require_writer(visit)
-    return await _correction_form(visit, await _correctable(visit, id))
+    memory = await _correctable(visit, id)
+    if not visit.may_write_in(memory.scope):
+        raise Forbidden(f"This key may only read {memory.scope}, so it cannot correct a memory there.")
+    return await _correction_form(visit, memory)
 
 
 @action("/memories/{id:str}/correct")
@@ -63,7 +67,10 @@ async def correct(visit: Visit, id: str) -> Response[Any]:
     except PgrecallError as error:
         return visit.render("correct.html", error=error, memory=None)
     try:
-        return await _save(visit, "entry" if memory.kind == "turn" else memory.kind, _carried_over(visit, memory))
+        sent = _typed(visit, "entry" if memory.kind == "turn" else memory.kind) | _carried_over(visit, memory)
+        if memory.kind == "document":
+            return _saved(visit, await save_note(visit.caller, sent))
+        return _saved(visit, await remember.perform(as_shown(visit), CorrectionArguments.parse(sent)))
     except PgrecallError as error:
         if not (current_id := error.current_id):
             return await _correction_form(visit, memory, error)
@@ -81,14 +88,30 @@ def _carried_over(visit: Visit, memory: InspectReply) -> dict[str, object]:
     if memory.kind == "turn":
         return kept | {"replaces": [memory.id], "metadata": memory.metadata}
     kept |= {"metadata": memory.metadata, "if_current": memory.id}
+    if memory.kind != "document" and _keeps_its_date(visit, memory):
+        kept["at"] = _own_time(memory)
     if memory.kind == "entry":
         return kept | {"replaces": [memory.id], "statement": _with_line_ends_of(memory, visit.form.get("statement"))}
     if memory.kind == "fact":
         value = None if visit.form.get("ended") else visit.form.get("object")
         # With no value to be current, as after one has ended, the guard is that there is still none.
-        guard = {} if memory.object else {"if_current": "none"}
+        guard: dict[str, object] = {"replaces": [memory.id]} if memory.object else {"if_current": "none"}
         return kept | guard | {"subject": memory.subject, "predicate": memory.predicate, "object": value}
     return kept | {"path": memory.note_path, "markdown": _with_line_ends_of(memory, visit.form.get("markdown"))}
+
+
+def _keeps_its_date(visit: Visit, memory: InspectReply) -> bool:
+    """An entry is usually reworded, and a fact has usually changed."""
+    if day := visit.form.get("at", "").strip():
+        return day == str(memory.session_date)
+    return memory.kind == "entry" or visit.form.is_on("was_wrong")
+
+
+def _own_time(memory: InspectReply) -> str:
+    """With an offset that puts it on the day where it was said, from which "yesterday" is counted."""
+    assert memory.at
+    times = [memory.at.astimezone(timezone(timedelta(hours=hours))) for hours in (0, -12, 14)]
+    return next((time for time in times if time.date() == memory.session_date), times[0]).isoformat()
 
 
 def _with_line_ends_of(original: InspectReply, typed: str | None) -> str | None:
@@ -96,9 +119,11 @@ def _with_line_ends_of(original: InspectReply, typed: str | None) -> str | None:
     return typed.replace("\n", "\r\n") if typed and text.count("\r\n") * 2 > text.count("\n") else typed
 
 
-async def _save(visit: Visit, kind: str, fixed: dict[str, Any]) -> Response[Any]:
-    sent = visit.form.given(*_FIELDS[kind], "expires_at", "request_id") | fixed
-    saved: NoteReply | RememberReply = await (save_note if kind == "document" else remember)(visit.caller, sent)
+def _typed(visit: Visit, kind: str) -> dict[str, Any]:
+    return visit.form.given(*_FIELDS[kind], "expires_at", "request_id")
+
+
+def _saved(visit: Visit, saved: NoteReply | RememberReply) -> Response[Any]:
     if not saved.id:
         raise InvalidArgument("There was no value to end.")
     if saved.proposed:
@@ -110,9 +135,9 @@ async def _save(visit: Visit, kind: str, fixed: dict[str, Any]) -> Response[Any]
     notice = " ".join([notice, *masked])
     if isinstance(saved, NoteReply) and len(saved.warnings or ()) > len(masked):
         notice += " Some of its front matter is not valid YAML, or has a date that could not be read."
-    path = f"/console/memories/{saved.id}"
-    undo = ("/console/actions", {"action": "retire", "id": [saved.id], "back": path})
-    return visit.redirect(url(path, similar=similar), notice, undo=None if saved.action == "nochange" else undo)
+    path = url(f"/console/memories/{saved.id}", similar=similar, **visit.query.given("as_of", "timezone"))
+    undo = (memory_path(visit, saved.id, "/decide"), {"action": "retire", "confirmed": "yes"})
+    return visit.redirect(path, notice, undo=None if saved.action == "nochange" else undo)
 
 
 async def _correction_form(
@@ -141,7 +166,7 @@ def _kind(visit: Visit) -> str:
 
 def _require_writer(visit: Visit) -> None:
     if not visit.may_write:
-        raise Forbidden("This key may only read, so it cannot add or correct a memory.")
+        raise Forbidden("This key may only read, so it cannot add a memory.")
 
 
 ROUTES = (new, add, edit, correct)

@@ -1,26 +1,29 @@
 """A memory's page."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import zip_longest
 from typing import Any
 
 from litestar import Response
+from markupsafe import escape
 
-from pgrecall.errors import NotFound
-from pgrecall.http.console.visit import Visit, page
-from pgrecall.operations.contract.pairs import Ruling
+from pgrecall.errors import NotFound, PgrecallError
+from pgrecall.http.console.matching import with_match_marked
+from pgrecall.http.console.templating import url
+from pgrecall.http.console.visit import Fields, Visit, page
 from pgrecall.operations.contract.stored import StoredMemory
-from pgrecall.operations.inspect_memory import InspectReply, inspect_memory
+from pgrecall.operations.inspect_memory import Decision, InspectReply, inspect_memory
 from pgrecall.operations.list_reads import list_reads
 from pgrecall.process import threads
+from pgrecall.service import Caller
 from pgrecall.text.differences import Piece, differences
 from pgrecall.text.hidden import with_characters_revealed
 from pgrecall.text.rendering import rendered
 
 _MOST_SIMILAR = 3
-_READS_FETCHED = 100
+_MOST_READERS = 1000
 # Longer versions are compared on their own pages.
 _SHORT = 300
 
@@ -32,25 +35,48 @@ class Event:
     is_first: bool = False
     changes: list[Piece] | None = None
     """From the version before. None if the two were not compared."""
-    ruling: Ruling | None = None
+    decision: Decision | None = None
 
 
 @page("/memories/{id:str}")
 async def show(visit: Visit, id: str) -> Response[Any]:
-    memory = await inspected(visit, id, **visit.query.given("cursor"))
-    similar = visit.query.all("similar")[:_MOST_SIMILAR]
-    ruled = [each for ruling in memory.rulings or () for each in (ruling.id, ruling.other) if each != memory.id]
-    others = await previews(visit, [*similar, *ruled])
-    is_rendered = memory.kind == "document" and visit.query.get("view") != "source"
+    return await memory_page(visit, id)
+
+
+async def memory_page(visit: Visit, memory_id: str, error: PgrecallError | None = None) -> Response[Any]:
+    memory = await inspected(visit, memory_id, **visit.query.given("cursor", "as_of", "timezone"))
+    similar = await previews(visit, visit.query.all("similar")[:_MOST_SIMILAR])
+    readers = {"id": memory.id, "each_agent_once": True, "limit": _MOST_READERS}
+    body, is_source = await threads.CUTTING.run(_document, memory, visit.query)
     return visit.render(
         "memory.html",
+        error=error,
         memory=memory,
-        html=await threads.CUTTING.run(rendered, memory.text or "") if is_rendered else None,
+        body=body,
+        is_source=is_source,
         timeline=await threads.CUTTING.run(_timeline, memory),
-        others=others,
-        similar=[others[each] for each in similar if each in others],
-        reads=await list_reads(visit.caller, {"id": id, "limit": _READS_FETCHED}) if visit.may_administer else None,
+        similar=list(similar.values()),
+        reads=await list_reads(visit.caller, readers) if visit.may_administer else None,
     )
+
+
+def as_shown(visit: Visit) -> Caller:
+    """The caller of a decision, which is refused if the memories on its form's page have changed since."""
+    return replace(visit.caller, seen=visit.form.get("seen", "").replace("\0", "") or None)
+
+
+def memory_path(visit: Visit, memory_id: str, rest: str = "") -> str:
+    """It keeps an as-of view."""
+    return url(f"/console/memories/{memory_id}{rest}", **visit.query.given("as_of", "timezone"))
+
+
+def _document(memory: InspectReply, query: Fields) -> tuple[str | None, bool]:
+    """A document as HTML, and whether that is its source."""
+    if memory.kind != "document":
+        return None, False
+    html = None if query.get("view") == "source" else rendered(memory.text or "")
+    body = str(escape(with_characters_revealed(memory.text or ""))) if html is None else html
+    return with_match_marked(body, query.get("q", "")), html is None
 
 
 async def inspected(visit: Visit, memory_id: str, **paging: object) -> InspectReply:
@@ -79,9 +105,7 @@ async def previews(visit: Visit, ids: list[str]) -> dict[str, StoredMemory]:
 def _timeline(memory: InspectReply) -> list[Event]:
     """Newest first. The version on show is in it even if it is older than those that the history lists."""
     versions = list(memory.history or ())
-    if not versions:
-        return []
-    events = [Event(ruling.at, ruling=ruling) for ruling in memory.rulings or ()]
+    events = [Event(decision.at, decision=decision) for decision in memory.decisions]
     for version, before in zip_longest(versions, versions[1:]):
         if version.id != memory.id:
             is_first = before is None and memory.versions == len(versions)
@@ -89,7 +113,7 @@ def _timeline(memory: InspectReply) -> list[Event]:
             events.append(Event(_began(version), version, is_first, changes))
         else:
             events.append(_own_event(memory))
-    if all(version.id != memory.id for version in versions):
+    if versions and all(version.id != memory.id for version in versions):
         events.append(_own_event(memory))
     return sorted(events, key=lambda event: event.at, reverse=True)
 

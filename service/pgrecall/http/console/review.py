@@ -1,14 +1,18 @@
 """The queue of similar pairs and conflicts, one at a time."""
 
+import asyncio
 import secrets
 from typing import Any
 
 from litestar import Response
 
 from pgrecall.errors import InvalidArgument, PgrecallError
-from pgrecall.http.console.templating import url
+from pgrecall.http.console.memory import as_shown
+from pgrecall.http.console.templating import counted, url
 from pgrecall.http.console.visit import Visit, action, page
-from pgrecall.operations.list_reviews import list_reviews
+from pgrecall.operations.count_reviews import MOST_PAIRS_COUNTED, count_reviews
+from pgrecall.operations.dismiss_pairs import MOST_DISMISSED, dismiss_pairs
+from pgrecall.operations.list_reviews import ReviewsReply, list_reviews
 from pgrecall.operations.relate_memories import relate_memories
 from pgrecall.operations.settle_conflict import settle_conflict
 from pgrecall.operations.undo_review import undo_review
@@ -55,11 +59,44 @@ async def undo(visit: Visit) -> Response[Any]:
     return visit.redirect(url(_PATH, **visit.query.lists), "Undone.")
 
 
+@page("/review/dismiss")
+async def ask_to_dismiss(visit: Visit) -> Response[Any]:
+    """The form posts the pairs that it lists, so none that arises meanwhile can join them."""
+    queue = await list_reviews(visit.caller, _asked(visit) | {"limit": MOST_DISMISSED, "only_pairs": True})
+    pairs = [item for item in queue.items if item.may_decide is not False]
+    return visit.render("dismiss.html", pairs=pairs, has_more=bool(queue.next_cursor))
+
+
+@action("/review/dismiss")
+async def dismiss(visit: Visit) -> Response[Any]:
+    queue, restore = url(_PATH, **visit.query.given("scope")), visit.form.is_on("restore")
+    if not restore and not visit.form.all("pair"):
+        return visit.redirect(queue, "No pair was ticked, so none was dismissed.")
+    sent = {"pairs": visit.form.all("pair"), "restore": restore, **visit.query.given("scope")}
+    pairs = counted((await dismiss_pairs(visit.caller, sent)).count, "pair")
+    return visit.redirect(
+        queue, "The dismissed pairs are back." if restore else f"Dismissed {pairs}. Nothing was ruled."
+    )
+
+
+async def waiting(visit: Visit, limit: int) -> tuple[ReviewsReply, dict[str, object]]:
+    """The first items, and for the page's words, how many there are."""
+    queue, counts = await asyncio.gather(
+        list_reviews(visit.caller, _asked(visit) | {"limit": limit}),
+        count_reviews(visit.caller, visit.query.given("scope")),
+    )
+    return queue, {**counts.model_dump(), "more": "+" if counts.pairs >= MOST_PAIRS_COUNTED else ""}
+
+
+def _asked(visit: Visit) -> dict[str, object]:
+    return {"scope": "*", "max_tokens": 1_000_000, "include_answered": True, **visit.query.given("scope", "cursor")}
+
+
 async def _decide(visit: Visit) -> tuple[str, dict[str, Any] | None]:
     """What to say of the decision, and the arguments that undo it."""
     form, decision = visit.form, visit.form.get("decision", "")
     if decision in _SETTLEMENTS:
-        await settle_conflict(visit.caller, {"id": form.get("newer"), "keep": decision, **form.given("request_id")})
+        await settle_conflict(as_shown(visit), {"id": form.get("newer"), "keep": decision, **form.given("request_id")})
         return _SETTLEMENTS[decision], {
             "id": form.get("newer"),
             **({} if form.get("proposed") else {"other": form.get("older")}),
@@ -68,20 +105,21 @@ async def _decide(visit: Visit) -> tuple[str, dict[str, Any] | None]:
         raise InvalidArgument("No decision was sent, so nothing was changed. Press one of the buttons.")
     one, relation, other, notice = _RULINGS[decision]
     ruling = {"id": form.get(one), "relation": relation, "other": form.get(other)}
-    ruled = await relate_memories(visit.caller, ruling | form.given("request_id"))
+    ruled = await relate_memories(as_shown(visit), ruling | form.given("request_id"))
     if ruled.proposed:
         return f"That is proposed to {ruled.pinned_by}, who pinned the memory. Nothing has changed yet.", None
     return (notice, ruling) if ruled.action == "relate" else ("That had already been decided.", None)
 
 
 async def _queue(visit: Visit, error: PgrecallError | None = None) -> Response[Any]:
-    asked = {"scope": "*", "limit": _SHOWN, "max_tokens": 20_000, **visit.query.given("scope", "cursor")}
     try:
-        queue = await list_reviews(visit.caller, asked)
+        queue, counts = await waiting(visit, _SHOWN)
     except PgrecallError as refusal:
         return visit.render("review.html", error=refusal, queue=None)
-    pieces = [part for item in queue.items[:1] for part in differences(item.older.text, item.newer.text)]
-    return visit.render("review.html", error=error, queue=queue, pieces=pieces)
+    pieces = [
+        part for item in queue.items[:1] for part in differences(item.older.text, (item.current or item.newer).text)
+    ]
+    return visit.render("review.html", error=error, queue=queue, counts=counts, pieces=pieces)
 
 
-ROUTES = (show, decide, undo)
+ROUTES = (show, decide, undo, ask_to_dismiss, dismiss)
