@@ -107,7 +107,8 @@ BEGIN
         END IF;
     END IF;
 
-    IF sent ? 'is_correction' THEN
+    -- A correction of the past, or of an added value, leaves today's conflicts open.
+    IF sent ? 'is_correction' AND NOT is_added AND latest.id = (SELECT id FROM value_at(write.scope_id, series, write.now)) THEN
         PERFORM settle_by_correcting(write, series);
     END IF;
     answers_conflict := answer_conflicts(write, series, latest) OR sent ? 'is_correction';
@@ -234,6 +235,10 @@ BEGIN
         END IF;
         PERFORM require_unreplaced(write, target);
         sent := with_paths_of(write.scope_id, ARRAY[target.id], sent);
+        -- Its date is only that of its import, so "yesterday" in it must still mean no day.
+        IF sent ? 'is_correction' AND target.undated AND target.at = (sent ->> 'at')::timestamptz THEN
+            sent := sent #- '{passages,0,dates}' || '{"undated": true}';
+        END IF;
         action := 'supersede';
     END IF;
     IF replaces IS NOT NULL OR sent ? 'rules_on' THEN

@@ -54,7 +54,7 @@ BEGIN
         PERFORM refuse(409, format('Nothing was changed, because that page was out of date: %s. This is how it stands now.', change),
                        jsonb_strip_nulls(jsonb_build_object('currentId', (
                            SELECT public_id FROM latest_in_series(write.scope_id, (shown[1]).series_id, write.now)
-                           WHERE kind IN ('fact', 'entry') AND id <> (shown[1]).id AND erased_at IS NULL
+                           WHERE kind IN ('fact', 'entry', 'document') AND id <> (shown[1]).id AND erased_at IS NULL
                              AND NOT holds(write.scope_id, (shown[1]).id, write.now)))));
     END IF;
     RETURN as_agent;

@@ -51,6 +51,7 @@ def test_a_typo_keeps_its_date_and_retiring_the_fix_says_what_returns(browser, a
     assert (fixed["at"], fixed["session_date"]) == ("2026-03-15T07:30:00Z", "2026-03-14")
 
     page = press(tab, "Retire")
+    assert "The boat sank yesterday." in page
     assert "will be current again" in page and "yesterdy" in page and "pinned" in page
     ada.call("pin_memory", id=fixed["id"], pinned=False)
     assert f"{ada.name} unpinned" in press(tab, "Retire") and ada.call("read_memory", id=fixed["id"])["current"]

@@ -64,3 +64,26 @@ def test_what_cannot_be_done_says_why(console, ada, bob):
     assert "No decision" in me.post(PATH, status=400, older=old, newer=new).words
     relate(bob, new, "coexists", old)
     assert "ruled otherwise" in me.post(f"{PATH}/undo", status=409, id=new, other=old, relation="replaces").words
+
+
+def test_a_proposal_comes_first_and_its_settlement_is_undone_from_the_timeline(console, ada, bob):
+    ada.entry(OSLO), ada.entry(PORTO)
+    rule = ada.entry("Never deploy on Friday.", pinned=True)["id"]
+    proposal, me = bob.entry("Deploy whenever you like.", replaces=rule)["id"], console(ada)
+    assert decisions(me.get(PATH)) == ["current", "proposed"]
+    me.post(PATH, decision="proposed", newer=proposal, older=rule, proposed="yes")
+    page = me.get(f"/console/memories/{ada.word_hits('deploy')[0]['id']}")
+    path, form = re.search(r'action="([^"]*/undo)"(.*?)</form>', page.text, re.DOTALL).groups()
+    me.post(path, **dict(re.findall(r'name="(\w+)" value="(.*?)"', form)))
+    assert reviews(ada)[0] == ("conflict", rule, proposal)
+
+
+def test_a_request_to_forget_leads_to_the_page_that_forgets(console, service, ada):
+    old = ada.entry(OSLO)["id"]
+    turn = ada.call("read_memory", id=ada.chat("chat", "user: Forget Oslo & all")["id"])["turns"][0]["id"]
+    service.deployment.sql(
+        """INSERT INTO memory_private.links SELECT t.scope_id, t.id, m.id, 'forgets', t.writer_id, now(), now()
+        FROM memory_private.memories AS t, memory_private.memories AS m WHERE (t.public_id, m.public_id) = (%s, %s)""",
+        [turn, old],
+    )
+    assert f'href="/console/forget?scope={ada.scope}&amp;topic=Forget+Oslo+%26+all"' in console(ada).get(PATH).text

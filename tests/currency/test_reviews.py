@@ -89,3 +89,26 @@ def test_the_command_lists_and_decides(service, ada, conflict, pgrecall):
     assert review(new, "replaces", old)["action"] == "relate"
     assert review(conflict[1], "keep", "current")["action"] == "settle"
     assert review()["items"] == []
+
+
+def test_an_overwrite_in_return_is_listed_until_it_is_settled_or_a_side_goes(service, ada, bob, scope):
+    def listed():
+        return [item for item in reviews(ada, include_answered=True) if item[0] == "conflict"]
+
+    ada.fact("ferry", "price", "4")
+    theirs, again = bob.fact("ferry", "price", "5")["id"], ada.fact("ferry", "price", "4")["id"]
+    assert listed() == [("conflict", theirs, again)] and reviews(ada) == []
+    ada.refused(403, "settle_conflict", id=again, keep="current")
+    bob.call("settle_conflict", id=again, keep="current")
+    assert listed() == [] and '"settles"' in ada.send("export").text
+    bob.call("undo_review", id=again)
+    today = ada.fact("ferry", "price", "6")["id"]
+    assert listed() == [("conflict", theirs, today)]
+    ada.call("erase_memory", id=theirs)
+    assert listed() == []
+
+
+def test_a_value_that_has_changed_is_not_current_just_because_it_is_replaced(ada):
+    first = ada.fact("ferry", "price", "4")["id"]
+    ada.fact("ferry", "price", "5")
+    ada.refused(409, "remember", subject="ferry", predicate="price", object="6", replaces=first, if_current=first)

@@ -23,6 +23,8 @@ class InspectArguments(Arguments):
     """The last reply's nextCursor."""
     limit: Annotated[int, Field(ge=1, le=2000)] = 100
     """The most turns on a page."""
+    alone: bool = False
+    """Leave out its other versions, turns, corrections and decisions."""
     as_of: Moment | None = None
     """Also say which of its versions held then. A bare date means the end of that day."""
     timezone: Zone = "UTC"
@@ -85,6 +87,8 @@ async def inspect_memory(caller: Caller, arguments: InspectArguments) -> Inspect
     stored = await caller.database.value(
         _INSPECT, id=arguments.id, cursor=arguments.cursor, as_of=as_of, agent=caller.name, at_most=arguments.limit + 1
     )
+    if arguments.alone:
+        stored |= dict.fromkeys(("history", "previous", "conversation", "turns", "corrections")) | {"decisions": []}
     reply = InspectReply(**stored)
     page = reply.conversation or reply
     if page.turns and len(page.turns) > arguments.limit:

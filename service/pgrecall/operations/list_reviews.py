@@ -75,7 +75,7 @@ class ReviewsReply(Reply):
 
     def shown(self) -> Iterator[str | None]:
         for review in self.items:
-            yield from (review.older.id, review.newer.id, review.current and review.current.id)
+            yield from (review.older.id, review.newer.id, review.current.id if review.current else None)
 
 
 @operation("read", scope="project:demo")

@@ -5,7 +5,7 @@ from typing import Any
 from litestar import Response
 
 from pgrecall.errors import InvalidArgument, PgrecallError
-from pgrecall.http.console.memory import as_shown, memory_page, memory_path
+from pgrecall.http.console.memory import as_shown, memory_page, memory_path, previews
 from pgrecall.http.console.templating import counted
 from pgrecall.http.console.visit import Visit, action
 from pgrecall.operations.mark_lasting import mark_lasting
@@ -54,7 +54,8 @@ async def _retire_or_restore(visit: Visit, memory_id: str, wanted: str) -> Respo
     if not visit.form.is_on("confirmed"):
         trial = await retire_or_restore(caller, sent | {"dry_run": True})
         if trial.others or len(trial.changed) > 1:
-            return visit.render("retire_ask.html", id=memory_id, trial=trial, back=memory_path(visit, memory_id))
+            memory = (await previews(visit, [memory_id])).get(memory_id)
+            return visit.render("retire_ask.html", memory=memory, trial=trial, back=memory_path(visit, memory_id))
     done = await retire_or_restore(caller, sent)
     return _done(visit, memory_id, wanted, done.changed, _consequences(done.others))
 

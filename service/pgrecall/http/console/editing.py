@@ -69,12 +69,12 @@ async def correct(visit: Visit, id: str) -> Response[Any]:
     try:
         sent = _typed(visit, "entry" if memory.kind == "turn" else memory.kind) | _carried_over(visit, memory)
         if memory.kind == "document":
-            return _saved(visit, await save_note(visit.caller, sent))
+            return _saved(visit, await save_note(as_shown(visit), sent))
         return _saved(visit, await remember.perform(as_shown(visit), CorrectionArguments.parse(sent)))
     except PgrecallError as error:
         if not (current_id := error.current_id):
             return await _correction_form(visit, memory, error)
-    current = await inspected(visit, current_id)
+    current = await inspected(visit, current_id, alone=True)
     message = f"Not saved: {current.source} has changed it since you began."
     if current.kind != memory.kind:  # The fields that were typed would not fit its form.
         return await _correction_form(visit, memory, Conflict(f"{message} Correct what replaced it: {current_id}."))
@@ -152,7 +152,7 @@ async def _correction_form(
 
 
 async def _correctable(visit: Visit, memory_id: str) -> InspectReply:
-    memory = await inspected(visit, memory_id, limit=1)
+    memory = await inspected(visit, memory_id, alone=True)
     if memory.kind == "conversation":
         raise InvalidArgument("A conversation is corrected one turn at a time. Open the turn that is wrong.")
     return memory

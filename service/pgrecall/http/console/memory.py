@@ -97,7 +97,7 @@ async def previews(visit: Visit, ids: list[str]) -> dict[str, StoredMemory]:
     found = {}
     for memory_id in dict.fromkeys(ids):
         with suppress(NotFound):
-            memory = await inspect_memory(visit.caller, {"id": memory_id, "limit": 1})
+            memory = await inspect_memory(visit.caller, {"id": memory_id, "alone": True})
             found[memory_id] = StoredMemory.listed(memory.abridged().model_dump(by_alias=False))
     return found
 
