@@ -18,7 +18,7 @@ END $$;
 
 -- Decides a proposal, or closes the conflicts that a fact's writerConflict names.
 -- To keep the replaced value, it saves that again as the caller's, so that history still shows both.
-CREATE FUNCTION settle_conflict(as_agent text, target_id text, keep text, today date, request_id text)
+CREATE FUNCTION settle_conflict(as_agent text, target_id text, keep text, today date, request_id text, with_answered boolean)
 RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
     agent CONSTANT agents := caller(as_agent);
@@ -44,7 +44,7 @@ BEGIN
         PERFORM refuse_unknown_id();
     END IF;
     unsettled := ARRAY(SELECT carried_by(target, open_conflicts(write.scope_id, target.series_id, write.now)));
-    IF cardinality(unsettled) = 0 THEN
+    IF cardinality(unsettled) = 0 AND with_answered THEN
         unsettled := ARRAY(SELECT c FROM answered_conflict(write.scope_id, target.series_id, write.now) AS c WHERE newer_id = target.id);
     END IF;
     newest := unsettled[1];

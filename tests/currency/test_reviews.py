@@ -98,8 +98,8 @@ def test_an_overwrite_in_return_is_listed_until_it_is_settled_or_a_side_goes(ser
     ada.fact("ferry", "price", "4")
     theirs, again = bob.fact("ferry", "price", "5")["id"], ada.fact("ferry", "price", "4")["id"]
     assert listed() == [("conflict", theirs, again)] and reviews(ada) == []
-    ada.refused(403, "settle_conflict", id=again, keep="current")
-    bob.call("settle_conflict", id=again, keep="current")
+    ada.refused(403, "settle_conflict", id=again, keep="current", include_answered=True)
+    bob.call("settle_conflict", id=again, keep="current", include_answered=True)
     assert listed() == [] and '"settles"' in ada.send("export").text
     bob.call("undo_review", id=again)
     today = ada.fact("ferry", "price", "6")["id"]

@@ -51,7 +51,7 @@ async def command(
             undone = await undo_review(caller, {"id": memory_id, "other": other})
             reply, message = undone.as_dict(), "Undone."
         elif verb == "keep":
-            settled = await settle_conflict(caller, {"id": memory_id, "keep": other})
+            settled = await settle_conflict(caller, {"id": memory_id, "keep": other, "include_answered": True})
             reply, message = settled.as_dict(), f"Settled. The value that holds is {settled.id}."
         else:
             others = ",".join(decision[2:])

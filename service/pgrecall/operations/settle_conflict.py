@@ -9,13 +9,17 @@ from pgrecall.operations.contract.writes import WriteReply, index
 from pgrecall.service import Caller
 
 _AGENT = agent_if_unchanged("settle_conflict")
-_SETTLE = private_call(f"SELECT memory_private.settle_conflict({_AGENT}, :id, :keep, :today, :request_id)")
+_SETTLE = private_call(
+    f"SELECT memory_private.settle_conflict({_AGENT}, :id, :keep, :today, :request_id, :include_answered)"
+)
 
 
 class SettleArguments(Arguments):
     id: Label
     """The fact that carries the writerConflict, or the proposal."""
     keep: Literal["current", "replaced", "proposed"]
+    include_answered: bool = False
+    """As in list_reviews."""
     timezone: Zone = "UTC"
     request_id: RequestId = None
 

@@ -96,7 +96,8 @@ async def _decide(visit: Visit) -> tuple[str, dict[str, Any] | None]:
     """What to say of the decision, and the arguments that undo it."""
     form, decision = visit.form, visit.form.get("decision", "")
     if decision in _SETTLEMENTS:
-        await settle_conflict(as_shown(visit), {"id": form.get("newer"), "keep": decision, **form.given("request_id")})
+        sent = {"id": form.get("newer"), "keep": decision, "include_answered": True}
+        await settle_conflict(as_shown(visit), sent | form.given("request_id"))
         return _SETTLEMENTS[decision], {
             "id": form.get("newer"),
             **({} if form.get("proposed") else {"other": form.get("older")}),
