@@ -162,7 +162,7 @@ CREATE TABLE memories (
     erased_at    timestamptz,
     -- It is one more value of a fact: it ends no other, and the next value does not end it.
     is_added     boolean CHECK (is_added),
-    -- Whether a writer called this fact or entry lasting. NULL leaves that to a guess.
+    -- Whether a writer called this fact or entry lasting. NULL leaves that to a guess. A turn is only ever called not lasting.
     lasting      boolean,
     PRIMARY KEY (scope_id, id)
 );
@@ -294,7 +294,7 @@ CREATE TABLE links (
 );
 CREATE INDEX links_by_older ON links (scope_id, older_id, newer_id);
 -- For list_reviews.
-CREATE INDEX links_proposed ON links (scope_id, newer_id) WHERE relation IN ('proposes', 'forgets');
+CREATE INDEX links_proposed ON links (scope_id, newer_id) WHERE relation IN ('proposes', 'forgets', 'answers');
 
 -- Each pin and unpin of a series. Rows are only added, and the last one stands.
 CREATE TABLE pins (
@@ -419,6 +419,8 @@ CREATE TABLE similar_pairs (
     -- Both are NULL until the classifier has read the two.
     relation      text CHECK (relation IN ('replaces', 'repeats', 'coexists')),
     confidence    real,
+    -- A person took it out of the review queue, and made no ruling.
+    dismissed     boolean NOT NULL DEFAULT false,
     PRIMARY KEY (scope_id, newer_id, older_id),
     FOREIGN KEY (scope_id, newer_id) REFERENCES memories ON DELETE CASCADE,
     FOREIGN KEY (scope_id, older_id) REFERENCES memories ON DELETE CASCADE

@@ -126,7 +126,7 @@ ALTER INDEX rulings_by_other RENAME TO links_by_older;
 ALTER TABLE links
     DROP CONSTRAINT rulings_relation_check,
     ADD CHECK (relation IN ('replaces', 'repeats', 'coexists', 'corrects', 'conflicts', 'settles', 'answers', 'proposes', 'forgets', 'reopens'));
-CREATE INDEX links_proposed ON links (scope_id, newer_id) WHERE relation IN ('proposes', 'forgets');
+CREATE INDEX links_proposed ON links (scope_id, newer_id) WHERE relation IN ('proposes', 'forgets', 'answers');
 
 -- A ruling against a document or a turn only ever corrected it.
 UPDATE links SET relation = 'corrects' FROM memories AS older
@@ -199,6 +199,7 @@ ALTER TABLE similar_pairs
     ALTER likeness DROP NOT NULL, ADD relation text CHECK (relation IN ('replaces', 'repeats', 'coexists')), ADD confidence real;
 UPDATE similar_pairs AS pair SET likeness = least(1, likeness / 0.4) * likeness / (
     SELECT max(likeness) FROM similar_pairs WHERE (scope_id, newer_id) = (pair.scope_id, pair.newer_id));
+ALTER TABLE similar_pairs ADD dismissed boolean NOT NULL DEFAULT false;
 CREATE INDEX similar_pairs_by_confidence ON similar_pairs (scope_id, confidence, newer_id, older_id) WHERE likeness IS NOT NULL;
 DROP INDEX similar_pairs_by_older;
 CREATE INDEX similar_pairs_by_older ON similar_pairs (scope_id, older_id, newer_ends_at);

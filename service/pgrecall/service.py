@@ -59,6 +59,8 @@ class Caller:
     standing: Standing | None = None
     presumption: Presumption | None = None
     """Set if all this is remembered from an earlier call. See `Service.acting_for`."""
+    seen: str | None = None
+    """For a decision in the console: a mark of what its page showed. The write is refused if that has changed."""
 
     def with_global(self, scope: str) -> list[str]:
         """The scope and, if the caller may read it, global."""

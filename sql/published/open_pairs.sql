@@ -5,7 +5,8 @@ BEGIN
     PERFORM require(caller(NULL), 'read', name) FROM scopes WHERE id = in_scope;
     RETURN QUERY
     SELECT p.newer_id, p.older_id, p.relation, p.confidence FROM similar_pairs AS p
-    WHERE p.scope_id = in_scope AND p.likeness IS NOT NULL AND p.confidence IS NOT NULL AND is_open(in_scope, p.newer_id, p.older_id);
+    WHERE p.scope_id = in_scope AND p.likeness IS NOT NULL AND p.confidence IS NOT NULL AND NOT p.dismissed
+      AND is_open(in_scope, p.newer_id, p.older_id);
 END $$;
 
 CREATE OR REPLACE VIEW memory.open_pairs WITH (security_barrier) AS

@@ -315,6 +315,8 @@ class ReferenceModel(Timeline):
             # A third agent's later value is overruled as by any other write.
             excused = head(fact.series, at or self.now).writer == new.writer
             fact, _ = self._save_value(writer, fact.series, old.text, at, old.expires_at, excused)
+        elif (today := head(fact.series, self.now)) and self.holds(today, self.now):
+            fact = today
         return fact, {"action": "settle"}
 
     def undo_settlement(self, writer, fact):

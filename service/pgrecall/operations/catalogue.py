@@ -4,6 +4,8 @@ from typing import Any
 
 from pgrecall.operations.configure_scope import configure_scope
 from pgrecall.operations.contract.operation import Operation
+from pgrecall.operations.count_reviews import count_reviews
+from pgrecall.operations.dismiss_pairs import dismiss_pairs
 from pgrecall.operations.erase_memory import erase_memory, erase_scope
 from pgrecall.operations.forget_topic import forget_topic
 from pgrecall.operations.get_context import get_context
@@ -17,6 +19,7 @@ from pgrecall.operations.list_reviews import list_reviews
 from pgrecall.operations.list_rules import list_rules
 from pgrecall.operations.manage_agents import add_agent, grant_agent, list_agents, revoke_agent
 from pgrecall.operations.manage_keys import issue_key, list_keys, revoke_key
+from pgrecall.operations.mark_lasting import mark_lasting
 from pgrecall.operations.mask_memories import mask_memories
 from pgrecall.operations.match_folder import match_folder
 from pgrecall.operations.memory_status import memory_status
@@ -28,6 +31,7 @@ from pgrecall.operations.relate_memories import relate_memories
 from pgrecall.operations.remember import remember
 from pgrecall.operations.remember_many import remember_many
 from pgrecall.operations.retire_memory import restore_memory, retire_memory
+from pgrecall.operations.retire_or_restore import retire_or_restore
 from pgrecall.operations.retrieve_memory import retrieve_memory
 from pgrecall.operations.save_conversation import save_conversation
 from pgrecall.operations.save_note import save_note
@@ -74,6 +78,10 @@ CONSOLE: tuple[Operation[Any, Any], ...] = (
     inspect_memory,
     list_rules,
     undo_review,
+    count_reviews,
+    dismiss_pairs,
+    mark_lasting,
+    retire_or_restore,
 )
 
 # Nor are these tools: a key must never pass through a model.

@@ -5,6 +5,7 @@ from pgrecall.database.calls import as_jsonb, private_call
 from pgrecall.operations.contract.arguments import MIB, Label, NotePath, at_most_bytes
 from pgrecall.operations.contract.operation import operation
 from pgrecall.operations.contract.proposals import MayPropose
+from pgrecall.operations.contract.seen import agent_if_unchanged
 from pgrecall.operations.contract.times import Day, Moment, Zone, instant
 from pgrecall.operations.contract.writes import Action, WriteArguments, WriteReply, expiry_warning, index
 from pgrecall.process import threads
@@ -12,7 +13,8 @@ from pgrecall.service import Caller
 from pgrecall.text.cutting import document_passages
 from pgrecall.text.markdown import parse_document
 
-_SAVE_NOTE = private_call("SELECT memory_private.save_note(:agent, :scope, :sent)")
+_AGENT = agent_if_unchanged("save_note")
+_SAVE_NOTE = private_call(f"SELECT memory_private.save_note({_AGENT}, :scope, :sent)")
 
 
 class NoteArguments(WriteArguments):
@@ -51,7 +53,14 @@ async def save_note(caller: Caller, arguments: NoteArguments) -> NoteReply:
     warnings, sent = parameters.pop("warnings"), as_jsonb(parameters)
     if warning := expiry_warning(arguments.expires_at, arguments.timezone):
         warnings.append(warning)
-    outcome = await caller.database.value(_SAVE_NOTE, agent=caller.name, scope=arguments.scope, sent=sent)
+    outcome = await caller.database.value(
+        _SAVE_NOTE,
+        agent=caller.name,
+        seen=caller.seen,
+        request_id=arguments.request_id,
+        scope=arguments.scope,
+        sent=sent,
+    )
     return NoteReply(**outcome, warnings=warnings or None, indexed=await index(caller, outcome))
 
 
