@@ -18,10 +18,13 @@ CREATE FUNCTION holds_lasting(p passages, m memories, repeat_ids bigint[]) RETUR
 BEGIN
     IF p.kind IN ('fact', 'entry') THEN
         RETURN is_lasting(m, repeat_ids);
+    ELSIF NOT EXISTS (SELECT FROM lasting_guesses
+                      WHERE (scope_id, group_id, position) = (p.scope_id, p.group_id, p.position)
+                        AND confidence >= (SELECT lasting_confidence FROM weights)) THEN
+        RETURN false;
     END IF;
-    RETURN EXISTS (SELECT FROM lasting_guesses
-                   WHERE (scope_id, group_id, position) = (p.scope_id, p.group_id, p.position)
-                     AND confidence >= (SELECT lasting_confidence FROM weights));
+    -- Someone may have said that the guess about a turn is wrong.
+    RETURN (SELECT lasting FROM memory_at(p.scope_id, p.memory_id)) IS NOT FALSE;
 END $$;
 
 CREATE FUNCTION sentence_of(guess lasting_guesses, p passages) RETURNS text LANGUAGE sql STABLE
@@ -78,6 +81,8 @@ BEGIN
             SELECT * INTO p FROM latest_word(p, filters);
             CONTINUE WHEN NOT FOUND OR p.memory_id = ANY (shown_ids);
             shown_ids := shown_ids || p.memory_id;
+        ELSE
+            CONTINUE WHEN (SELECT NOT lasting FROM memory_at(in_scope, p.memory_id));
         END IF;
         sentence := CASE WHEN p.kind IN ('turn', 'document') THEN sentence_of(guess, p) END;
         confidence := candidate.confidence;
