@@ -19,17 +19,23 @@ from pgrecall_client.arguments import (
 from pgrecall_client.models import (
     AddedAgent,
     AgentsReply,
+    ChangeReply,
     ContextReply,
     ConversationReply,
+    CountReviewsReply,
+    DismissReply,
     ErasedMemory,
     ErasedScope,
     FeedReply,
+    GrantReply,
     ImportReply,
     InspectReply,
     IssuedKey,
     KeysReply,
     ListedKey,
+    ListItem,
     ListReply,
+    MarkLastingReply,
     MaskReply,
     MatchReply,
     NoteReply,
@@ -43,6 +49,7 @@ from pgrecall_client.models import (
     RelateReply,
     RememberManyReply,
     RememberReply,
+    RetireOrRestoreReply,
     RetireReply,
     RetrieveReply,
     Review,
@@ -506,6 +513,7 @@ class Client(Connection):
         | None = None,
         writer: Sequence[str] | str | None = None,
         retired: bool | None = None,
+        words: str | None = None,
         cursor: str | None = None,
         limit: int | None = None,
         count_up_to: int | None = None,
@@ -527,6 +535,7 @@ class Client(Connection):
             until: Only hits dated this day or earlier.
             writer: Only what these agents saved.
             retired: List what was retired, instead of what is current. Default: false.
+            words: Only what has all these words.
             cursor: The last reply's nextCursor.
             limit: Default: 50.
             count_up_to: Also count what matches, as `total`, stopping at this many. Default: 0.
@@ -546,6 +555,7 @@ class Client(Connection):
                 "kind": kind,
                 "writer": writer,
                 "retired": retired,
+                "words": words,
                 "cursor": cursor,
                 "limit": limit,
                 "count_up_to": count_up_to,
@@ -571,6 +581,7 @@ class Client(Connection):
         | None = None,
         writer: Sequence[str] | str | None = None,
         retired: bool | None = None,
+        words: str | None = None,
         cursor: str | None = None,
         limit: int | None = None,
         count_up_to: int | None = None,
@@ -590,6 +601,7 @@ class Client(Connection):
             kind=kind,
             writer=writer,
             retired=retired,
+            words=words,
             cursor=cursor,
             limit=limit,
             count_up_to=count_up_to,
@@ -604,6 +616,8 @@ class Client(Connection):
         cursor: str | None = None,
         limit: int | None = None,
         max_tokens: int | None = None,
+        include_answered: bool | None = None,
+        only_pairs: bool | None = None,
     ) -> ReviewsReply:
         """What awaits a decision: conflicts, and then pairs, likeliest first. A `conflict` is a value that overwrote
         another agent's, or a `proposed` change to a pinned memory: close it with settle_conflict and the newer's
@@ -617,10 +631,19 @@ class Client(Connection):
             cursor: The last reply's nextCursor.
             limit: Default: 50.
             max_tokens: Bounds the whole reply. Default: 16000.
+            include_answered: Also conflicts that an agent closed by overwriting in return. Default: false.
+            only_pairs: Default: false.
         """
         return self._send(
             "list_reviews",
-            {"scope": scope, "cursor": cursor, "limit": limit, "max_tokens": max_tokens},
+            {
+                "scope": scope,
+                "cursor": cursor,
+                "limit": limit,
+                "max_tokens": max_tokens,
+                "include_answered": include_answered,
+                "only_pairs": only_pairs,
+            },
             ReviewsReply,
             reads=True,
         )
@@ -632,9 +655,19 @@ class Client(Connection):
         cursor: str | None = None,
         limit: int | None = None,
         max_tokens: int | None = None,
+        include_answered: bool | None = None,
+        only_pairs: bool | None = None,
     ) -> Iterator[Review]:
         """Every item of `list_reviews`, fetched a page at a time."""
-        for page in self.pages(self.list_reviews, scope=scope, cursor=cursor, limit=limit, max_tokens=max_tokens):
+        for page in self.pages(
+            self.list_reviews,
+            scope=scope,
+            cursor=cursor,
+            limit=limit,
+            max_tokens=max_tokens,
+            include_answered=include_answered,
+            only_pairs=only_pairs,
+        ):
             yield from page.items
 
     def whats_new(self, *, scope: str | None = None, cursor: str | None = None, limit: int | None = None) -> FeedReply:
@@ -860,6 +893,7 @@ class Client(Connection):
         id: str,
         keep: Literal["current", "replaced", "proposed"],
         *,
+        include_answered: bool | None = None,
         timezone: str | None = None,
         request_id: str | None = None,
     ) -> SettleReply:
@@ -869,11 +903,20 @@ class Client(Connection):
 
         Args:
             id: The fact that carries the writerConflict, or the proposal.
+            include_answered: As in list_reviews. Default: false.
             timezone: IANA zone in which to read a time that has no offset. Default: "UTC".
             request_id: Makes a retry safe: sending it again changes nothing and gets the first outcome.
         """
         return self._send(
-            "settle_conflict", {"id": id, "keep": keep, "timezone": timezone, "request_id": request_id}, SettleReply
+            "settle_conflict",
+            {
+                "id": id,
+                "keep": keep,
+                "include_answered": include_answered,
+                "timezone": timezone,
+                "request_id": request_id,
+            },
+            SettleReply,
         )
 
     def pin_memory(self, id: str, *, pinned: bool | None = None, request_id: str | None = None) -> PinReply:
@@ -1269,6 +1312,129 @@ class Client(Connection):
             reads=True,
         )
 
+    def change_memories(
+        self,
+        action: Literal["erase", "retire", "restore", "pin", "unpin"],
+        *,
+        scope: str | None = None,
+        include_history: bool | None = None,
+        as_of: Moment | None = None,
+        timezone: str | None = None,
+        where: Mapping[str, Any] | None = None,
+        path_prefix: str | None = None,
+        since: Moment | None = None,
+        until: Moment | None = None,
+        kind: Sequence[Literal["fact", "entry", "document", "conversation"]]
+        | Literal["fact", "entry", "document", "conversation"]
+        | None = None,
+        writer: Sequence[str] | str | None = None,
+        ids: Sequence[str] | None = None,
+        words: str | None = None,
+        retired: bool | None = None,
+        all_versions: bool | None = None,
+        token: str | None = None,
+        limit: int | None = None,
+        cursor: str | None = None,
+    ) -> ChangeReply:
+        """Erase, retire, restore, pin or unpin these ids, or all that pass the filters. Call it twice. Without `token`
+        it lists all that would change, and what would stay. With the list's `token` it changes exactly that, or is
+        refused if the list has changed. An erasure also matches historical and retired memory. Only erasing needs
+        the right to erase. A list of more than 5,000 is refused, and never cut.
+
+        Args:
+            scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
+                Default: "global".
+            include_history: Also return superseded memory, labelled as such. Default: false.
+            as_of: Memory as it stood at this instant (ISO 8601). A bare date means the end of that day.
+            timezone: IANA zone in which to read a time that has no offset. Default: "UTC".
+            where: Only memory whose metadata matches, as in {"team": "web", "size": {"$gte": 3}}. Operators: $eq $ne
+                $gt $gte $lt $lte $in $nin $contains $exists; $and $or $not.
+            path_prefix: Only notes whose path begins so.
+            since: Only hits dated this day or later.
+            until: Only hits dated this day or earlier.
+            writer: Only what these agents saved.
+            ids: In place of the filters.
+            words: Only what has all these words, in any form, and these "quoted phrases".
+            retired: Only what is retired. Default: false.
+            all_versions: Also every other value of each fact, version of each document, and rewording of each entry.
+                Default: false.
+            token: The list's. With it, the list is acted on.
+            limit: The most items in a page of the list. Default: 5000.
+            cursor: The last reply's nextCursor.
+        """
+        return self._send(
+            "change_memories",
+            {
+                "scope": scope,
+                "include_history": include_history,
+                "as_of": as_of,
+                "timezone": timezone,
+                "where": where,
+                "path_prefix": path_prefix,
+                "since": since,
+                "until": until,
+                "kind": kind,
+                "writer": writer,
+                "action": action,
+                "ids": ids,
+                "words": words,
+                "retired": retired,
+                "all_versions": all_versions,
+                "token": token,
+                "limit": limit,
+                "cursor": cursor,
+            },
+            ChangeReply,
+        )
+
+    def iter_change_memories(
+        self,
+        action: Literal["erase", "retire", "restore", "pin", "unpin"],
+        *,
+        scope: str | None = None,
+        include_history: bool | None = None,
+        as_of: Moment | None = None,
+        timezone: str | None = None,
+        where: Mapping[str, Any] | None = None,
+        path_prefix: str | None = None,
+        since: Moment | None = None,
+        until: Moment | None = None,
+        kind: Sequence[Literal["fact", "entry", "document", "conversation"]]
+        | Literal["fact", "entry", "document", "conversation"]
+        | None = None,
+        writer: Sequence[str] | str | None = None,
+        ids: Sequence[str] | None = None,
+        words: str | None = None,
+        retired: bool | None = None,
+        all_versions: bool | None = None,
+        token: str | None = None,
+        limit: int | None = None,
+        cursor: str | None = None,
+    ) -> Iterator[ListItem]:
+        """Every item of `change_memories`, fetched a page at a time."""
+        for page in self.pages(
+            self.change_memories,
+            scope=scope,
+            include_history=include_history,
+            as_of=as_of,
+            timezone=timezone,
+            where=where,
+            path_prefix=path_prefix,
+            since=since,
+            until=until,
+            kind=kind,
+            writer=writer,
+            action=action,
+            ids=ids,
+            words=words,
+            retired=retired,
+            all_versions=all_versions,
+            token=token,
+            limit=limit,
+            cursor=cursor,
+        ):
+            yield from page.items
+
     def get_overview(
         self, *, scope: str | None = None, days: int | None = None, offset: int | None = None, limit: int | None = None
     ) -> OverviewReply:
@@ -1285,15 +1451,32 @@ class Client(Connection):
             "get_overview", {"scope": scope, "days": days, "offset": offset, "limit": limit}, OverviewReply, reads=True
         )
 
-    def inspect_memory(self, id: str, *, cursor: str | None = None, limit: int | None = None) -> InspectReply:
+    def inspect_memory(
+        self,
+        id: str,
+        *,
+        cursor: str | None = None,
+        limit: int | None = None,
+        alone: bool | None = None,
+        as_of: Moment | None = None,
+        timezone: str | None = None,
+    ) -> InspectReply:
         """read_memory for a person who checks or edits a memory. It includes what is retired, and has no token budget.
         All text is exactly as it was saved, so hidden text is not revealed.
 
         Args:
             cursor: The last reply's nextCursor.
             limit: The most turns on a page. Default: 100.
+            alone: Leave out its other versions, turns, corrections and decisions. Default: false.
+            as_of: Also say which of its versions held then. A bare date means the end of that day.
+            timezone: IANA zone in which to read a time that has no offset. Default: "UTC".
         """
-        return self._send("inspect_memory", {"id": id, "cursor": cursor, "limit": limit}, InspectReply, reads=True)
+        return self._send(
+            "inspect_memory",
+            {"id": id, "cursor": cursor, "limit": limit, "alone": alone, "as_of": as_of, "timezone": timezone},
+            InspectReply,
+            reads=True,
+        )
 
     def list_rules(self, *, scope: str | None = None) -> RulesReply:
         """What `pgrecall rules` prints: up to 200 pinned memories, and then up to 200 lasting facts, entries and rules
@@ -1324,6 +1507,53 @@ class Client(Connection):
         """
         return self._send(
             "undo_review", {"id": id, "other": other, "relation": relation, "request_id": request_id}, UndoReply
+        )
+
+    def count_reviews(self, *, scope: str | None = None) -> CountReviewsReply:
+        """How much awaits review. It shows no memory.
+
+        Args:
+            scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
+                Default: "*".
+        """
+        return self._send("count_reviews", {"scope": scope}, CountReviewsReply, reads=True)
+
+    def dismiss_pairs(
+        self, *, scope: str | None = None, pairs: Sequence[str] | None = None, restore: bool | None = None
+    ) -> DismissReply:
+        """Take similar pairs out of the review queue without ruling on them. Agents are shown what they were before.
+
+        Args:
+            scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
+                Default: "*".
+            pairs: Each is the newer's id, a colon, and the older's.
+            restore: In place of `pairs`: put back all that were dismissed in these scopes. Default: false.
+        """
+        return self._send("dismiss_pairs", {"scope": scope, "pairs": pairs, "restore": restore}, DismissReply)
+
+    def mark_lasting(self, id: str, lasting: bool) -> MarkLastingReply:
+        """Say whether a memory is worth knowing whatever the task. Its words, writer and dates stay as they are.
+
+        Args:
+            id: A fact, an entry or a turn.
+            lasting: For a turn, false keeps its sentences out of briefings, and true leaves them to the guess.
+        """
+        return self._send("mark_lasting", {"id": id, "lasting": lasting}, MarkLastingReply)
+
+    def retire_or_restore(
+        self, id: str, *, retire: bool | None = None, all_versions: bool | None = None, dry_run: bool | None = None
+    ) -> RetireOrRestoreReply:
+        """retire_memory or restore_memory for a person, who is told what else changes, and may ask first.
+
+        Args:
+            retire: False restores. Default: true.
+            all_versions: Default: false.
+            dry_run: Only say what would happen. Default: false.
+        """
+        return self._send(
+            "retire_or_restore",
+            {"id": id, "retire": retire, "all_versions": all_versions, "dry_run": dry_run},
+            RetireOrRestoreReply,
         )
 
     def add_agent(
@@ -1364,7 +1594,7 @@ class Client(Connection):
         drop: Sequence[str] | str | None = None,
         erase: bool | None = None,
         admin: bool | None = None,
-    ) -> AgentsReply:
+    ) -> GrantReply:
         """Add to an agent's rights, or take some away, and get them as they then are. It applies from its next call,
         with any of its keys.
 
@@ -1378,7 +1608,7 @@ class Client(Connection):
         return self._send(
             "grant_agent",
             {"name": name, "read": read, "write": write, "drop": drop, "erase": erase, "admin": admin},
-            AgentsReply,
+            GrantReply,
         )
 
     def revoke_agent(self, name: str) -> RevokedAgent:
@@ -1386,45 +1616,56 @@ class Client(Connection):
         return self._send("revoke_agent", {"name": name}, RevokedAgent)
 
     def issue_key(
-        self, agent: str, *, scope: str | None = None, expires_at: Moment | None = None, timezone: str | None = None
+        self,
+        agent: str,
+        *,
+        scope: str | None = None,
+        label: str | None = None,
+        expires_at: Moment | None = None,
+        timezone: str | None = None,
     ) -> IssuedKey:
         """Give an agent another key. Its other keys go on working. One that is narrowed to a `scope` reaches nothing
         outside it, even if the agent is an admin.
 
         Args:
-            scope: Narrows the key to this one scope, where it has the agent's rights and no more.
+            scope: Narrows the key to this one scope, where it has the agent's rights and no more. The agent must have
+                some.
+            label: Whose it is, or where it is used, for those who list keys.
             expires_at: When it stops working. A bare date means that day's start. Default: never.
             timezone: IANA zone in which to read a time that has no offset. Default: "UTC".
         """
         return self._send(
-            "issue_key", {"agent": agent, "scope": scope, "expires_at": expires_at, "timezone": timezone}, IssuedKey
+            "issue_key",
+            {"agent": agent, "scope": scope, "label": label, "expires_at": expires_at, "timezone": timezone},
+            IssuedKey,
         )
 
     def list_keys(
-        self, *, agent: str | None = None, scope: str | None = None, cursor: str | None = None, limit: int | None = None
+        self, *, cursor: str | None = None, limit: int | None = None, agent: str | None = None, scope: str | None = None
     ) -> KeysReply:
-        """Each key's id, agent, scope and expiry, in the order of their ids. Revoked keys are not listed, and expired
-        ones are for at least 30 days. The keys themselves are not stored.
+        """Each key's id, agent, label, rights, expiry and last use, in the order of their ids. Revoked keys are not
+        listed, and expired ones are for at least 30 days. The keys themselves are not stored.
 
         Args:
-            agent: Only this agent's.
-            scope: Only those narrowed to this scope, and connectors that name it.
             cursor: The last reply's nextCursor.
             limit: Default: 100.
+            agent: Only this agent's.
+            scope: Only those narrowed to this scope, and connectors that name it.
         """
         return self._send(
-            "list_keys", {"agent": agent, "scope": scope, "cursor": cursor, "limit": limit}, KeysReply, reads=True
+            "list_keys", {"cursor": cursor, "limit": limit, "agent": agent, "scope": scope}, KeysReply, reads=True
         )
 
     def iter_keys(
-        self, *, agent: str | None = None, scope: str | None = None, cursor: str | None = None, limit: int | None = None
+        self, *, cursor: str | None = None, limit: int | None = None, agent: str | None = None, scope: str | None = None
     ) -> Iterator[ListedKey]:
         """Every item of `list_keys`, fetched a page at a time."""
-        for page in self.pages(self.list_keys, agent=agent, scope=scope, cursor=cursor, limit=limit):
+        for page in self.pages(self.list_keys, cursor=cursor, limit=limit, agent=agent, scope=scope):
             yield from page.items
 
     def revoke_key(self, id: str) -> RevokedKey:
-        """Stop one key, at once. The agent and its other keys go on working.
+        """Stop one key, at once. The agent and its other keys go on working. Whoever approved a connector may revoke
+        that, without being an admin.
 
         Args:
             id: From issue_key or list_keys.
@@ -1439,6 +1680,7 @@ class Client(Connection):
         scope: str | None = None,
         cursor: str | None = None,
         limit: int | None = None,
+        each_agent_once: bool | None = None,
     ) -> ReadsReply:
         """Who was shown which memories in the last 30 days, newest first. The log holds ids, and never a query or any
         text. What was erased is no longer in it.
@@ -1450,10 +1692,18 @@ class Client(Connection):
                 Default: "*".
             cursor: The last reply's nextCursor.
             limit: Default: 50.
+            each_agent_once: With `id`: only each agent's last read of it. Default: false.
         """
         return self._send(
             "list_reads",
-            {"id": id, "agent": agent, "scope": scope, "cursor": cursor, "limit": limit},
+            {
+                "id": id,
+                "agent": agent,
+                "scope": scope,
+                "cursor": cursor,
+                "limit": limit,
+                "each_agent_once": each_agent_once,
+            },
             ReadsReply,
             reads=True,
         )
@@ -1466,9 +1716,18 @@ class Client(Connection):
         scope: str | None = None,
         cursor: str | None = None,
         limit: int | None = None,
+        each_agent_once: bool | None = None,
     ) -> Iterator[Read]:
         """Every item of `list_reads`, fetched a page at a time."""
-        for page in self.pages(self.list_reads, id=id, agent=agent, scope=scope, cursor=cursor, limit=limit):
+        for page in self.pages(
+            self.list_reads,
+            id=id,
+            agent=agent,
+            scope=scope,
+            cursor=cursor,
+            limit=limit,
+            each_agent_once=each_agent_once,
+        ):
             yield from page.items
 
     def mask_memories(
@@ -1929,6 +2188,7 @@ class AsyncClient(AsyncConnection):
         | None = None,
         writer: Sequence[str] | str | None = None,
         retired: bool | None = None,
+        words: str | None = None,
         cursor: str | None = None,
         limit: int | None = None,
         count_up_to: int | None = None,
@@ -1950,6 +2210,7 @@ class AsyncClient(AsyncConnection):
             until: Only hits dated this day or earlier.
             writer: Only what these agents saved.
             retired: List what was retired, instead of what is current. Default: false.
+            words: Only what has all these words.
             cursor: The last reply's nextCursor.
             limit: Default: 50.
             count_up_to: Also count what matches, as `total`, stopping at this many. Default: 0.
@@ -1969,6 +2230,7 @@ class AsyncClient(AsyncConnection):
                 "kind": kind,
                 "writer": writer,
                 "retired": retired,
+                "words": words,
                 "cursor": cursor,
                 "limit": limit,
                 "count_up_to": count_up_to,
@@ -1994,6 +2256,7 @@ class AsyncClient(AsyncConnection):
         | None = None,
         writer: Sequence[str] | str | None = None,
         retired: bool | None = None,
+        words: str | None = None,
         cursor: str | None = None,
         limit: int | None = None,
         count_up_to: int | None = None,
@@ -2013,6 +2276,7 @@ class AsyncClient(AsyncConnection):
             kind=kind,
             writer=writer,
             retired=retired,
+            words=words,
             cursor=cursor,
             limit=limit,
             count_up_to=count_up_to,
@@ -2028,6 +2292,8 @@ class AsyncClient(AsyncConnection):
         cursor: str | None = None,
         limit: int | None = None,
         max_tokens: int | None = None,
+        include_answered: bool | None = None,
+        only_pairs: bool | None = None,
     ) -> ReviewsReply:
         """What awaits a decision: conflicts, and then pairs, likeliest first. A `conflict` is a value that overwrote
         another agent's, or a `proposed` change to a pinned memory: close it with settle_conflict and the newer's
@@ -2041,10 +2307,19 @@ class AsyncClient(AsyncConnection):
             cursor: The last reply's nextCursor.
             limit: Default: 50.
             max_tokens: Bounds the whole reply. Default: 16000.
+            include_answered: Also conflicts that an agent closed by overwriting in return. Default: false.
+            only_pairs: Default: false.
         """
         return await self._send(
             "list_reviews",
-            {"scope": scope, "cursor": cursor, "limit": limit, "max_tokens": max_tokens},
+            {
+                "scope": scope,
+                "cursor": cursor,
+                "limit": limit,
+                "max_tokens": max_tokens,
+                "include_answered": include_answered,
+                "only_pairs": only_pairs,
+            },
             ReviewsReply,
             reads=True,
         )
@@ -2056,9 +2331,19 @@ class AsyncClient(AsyncConnection):
         cursor: str | None = None,
         limit: int | None = None,
         max_tokens: int | None = None,
+        include_answered: bool | None = None,
+        only_pairs: bool | None = None,
     ) -> AsyncIterator[Review]:
         """Every item of `list_reviews`, fetched a page at a time."""
-        async for page in self.pages(self.list_reviews, scope=scope, cursor=cursor, limit=limit, max_tokens=max_tokens):
+        async for page in self.pages(
+            self.list_reviews,
+            scope=scope,
+            cursor=cursor,
+            limit=limit,
+            max_tokens=max_tokens,
+            include_answered=include_answered,
+            only_pairs=only_pairs,
+        ):
             for item in page.items:
                 yield item
 
@@ -2287,6 +2572,7 @@ class AsyncClient(AsyncConnection):
         id: str,
         keep: Literal["current", "replaced", "proposed"],
         *,
+        include_answered: bool | None = None,
         timezone: str | None = None,
         request_id: str | None = None,
     ) -> SettleReply:
@@ -2296,11 +2582,20 @@ class AsyncClient(AsyncConnection):
 
         Args:
             id: The fact that carries the writerConflict, or the proposal.
+            include_answered: As in list_reviews. Default: false.
             timezone: IANA zone in which to read a time that has no offset. Default: "UTC".
             request_id: Makes a retry safe: sending it again changes nothing and gets the first outcome.
         """
         return await self._send(
-            "settle_conflict", {"id": id, "keep": keep, "timezone": timezone, "request_id": request_id}, SettleReply
+            "settle_conflict",
+            {
+                "id": id,
+                "keep": keep,
+                "include_answered": include_answered,
+                "timezone": timezone,
+                "request_id": request_id,
+            },
+            SettleReply,
         )
 
     async def pin_memory(self, id: str, *, pinned: bool | None = None, request_id: str | None = None) -> PinReply:
@@ -2701,6 +2996,130 @@ class AsyncClient(AsyncConnection):
             reads=True,
         )
 
+    async def change_memories(
+        self,
+        action: Literal["erase", "retire", "restore", "pin", "unpin"],
+        *,
+        scope: str | None = None,
+        include_history: bool | None = None,
+        as_of: Moment | None = None,
+        timezone: str | None = None,
+        where: Mapping[str, Any] | None = None,
+        path_prefix: str | None = None,
+        since: Moment | None = None,
+        until: Moment | None = None,
+        kind: Sequence[Literal["fact", "entry", "document", "conversation"]]
+        | Literal["fact", "entry", "document", "conversation"]
+        | None = None,
+        writer: Sequence[str] | str | None = None,
+        ids: Sequence[str] | None = None,
+        words: str | None = None,
+        retired: bool | None = None,
+        all_versions: bool | None = None,
+        token: str | None = None,
+        limit: int | None = None,
+        cursor: str | None = None,
+    ) -> ChangeReply:
+        """Erase, retire, restore, pin or unpin these ids, or all that pass the filters. Call it twice. Without `token`
+        it lists all that would change, and what would stay. With the list's `token` it changes exactly that, or is
+        refused if the list has changed. An erasure also matches historical and retired memory. Only erasing needs
+        the right to erase. A list of more than 5,000 is refused, and never cut.
+
+        Args:
+            scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
+                Default: "global".
+            include_history: Also return superseded memory, labelled as such. Default: false.
+            as_of: Memory as it stood at this instant (ISO 8601). A bare date means the end of that day.
+            timezone: IANA zone in which to read a time that has no offset. Default: "UTC".
+            where: Only memory whose metadata matches, as in {"team": "web", "size": {"$gte": 3}}. Operators: $eq $ne
+                $gt $gte $lt $lte $in $nin $contains $exists; $and $or $not.
+            path_prefix: Only notes whose path begins so.
+            since: Only hits dated this day or later.
+            until: Only hits dated this day or earlier.
+            writer: Only what these agents saved.
+            ids: In place of the filters.
+            words: Only what has all these words, in any form, and these "quoted phrases".
+            retired: Only what is retired. Default: false.
+            all_versions: Also every other value of each fact, version of each document, and rewording of each entry.
+                Default: false.
+            token: The list's. With it, the list is acted on.
+            limit: The most items in a page of the list. Default: 5000.
+            cursor: The last reply's nextCursor.
+        """
+        return await self._send(
+            "change_memories",
+            {
+                "scope": scope,
+                "include_history": include_history,
+                "as_of": as_of,
+                "timezone": timezone,
+                "where": where,
+                "path_prefix": path_prefix,
+                "since": since,
+                "until": until,
+                "kind": kind,
+                "writer": writer,
+                "action": action,
+                "ids": ids,
+                "words": words,
+                "retired": retired,
+                "all_versions": all_versions,
+                "token": token,
+                "limit": limit,
+                "cursor": cursor,
+            },
+            ChangeReply,
+        )
+
+    async def iter_change_memories(
+        self,
+        action: Literal["erase", "retire", "restore", "pin", "unpin"],
+        *,
+        scope: str | None = None,
+        include_history: bool | None = None,
+        as_of: Moment | None = None,
+        timezone: str | None = None,
+        where: Mapping[str, Any] | None = None,
+        path_prefix: str | None = None,
+        since: Moment | None = None,
+        until: Moment | None = None,
+        kind: Sequence[Literal["fact", "entry", "document", "conversation"]]
+        | Literal["fact", "entry", "document", "conversation"]
+        | None = None,
+        writer: Sequence[str] | str | None = None,
+        ids: Sequence[str] | None = None,
+        words: str | None = None,
+        retired: bool | None = None,
+        all_versions: bool | None = None,
+        token: str | None = None,
+        limit: int | None = None,
+        cursor: str | None = None,
+    ) -> AsyncIterator[ListItem]:
+        """Every item of `change_memories`, fetched a page at a time."""
+        async for page in self.pages(
+            self.change_memories,
+            scope=scope,
+            include_history=include_history,
+            as_of=as_of,
+            timezone=timezone,
+            where=where,
+            path_prefix=path_prefix,
+            since=since,
+            until=until,
+            kind=kind,
+            writer=writer,
+            action=action,
+            ids=ids,
+            words=words,
+            retired=retired,
+            all_versions=all_versions,
+            token=token,
+            limit=limit,
+            cursor=cursor,
+        ):
+            for item in page.items:
+                yield item
+
     async def get_overview(
         self, *, scope: str | None = None, days: int | None = None, offset: int | None = None, limit: int | None = None
     ) -> OverviewReply:
@@ -2717,16 +3136,31 @@ class AsyncClient(AsyncConnection):
             "get_overview", {"scope": scope, "days": days, "offset": offset, "limit": limit}, OverviewReply, reads=True
         )
 
-    async def inspect_memory(self, id: str, *, cursor: str | None = None, limit: int | None = None) -> InspectReply:
+    async def inspect_memory(
+        self,
+        id: str,
+        *,
+        cursor: str | None = None,
+        limit: int | None = None,
+        alone: bool | None = None,
+        as_of: Moment | None = None,
+        timezone: str | None = None,
+    ) -> InspectReply:
         """read_memory for a person who checks or edits a memory. It includes what is retired, and has no token budget.
         All text is exactly as it was saved, so hidden text is not revealed.
 
         Args:
             cursor: The last reply's nextCursor.
             limit: The most turns on a page. Default: 100.
+            alone: Leave out its other versions, turns, corrections and decisions. Default: false.
+            as_of: Also say which of its versions held then. A bare date means the end of that day.
+            timezone: IANA zone in which to read a time that has no offset. Default: "UTC".
         """
         return await self._send(
-            "inspect_memory", {"id": id, "cursor": cursor, "limit": limit}, InspectReply, reads=True
+            "inspect_memory",
+            {"id": id, "cursor": cursor, "limit": limit, "alone": alone, "as_of": as_of, "timezone": timezone},
+            InspectReply,
+            reads=True,
         )
 
     async def list_rules(self, *, scope: str | None = None) -> RulesReply:
@@ -2758,6 +3192,53 @@ class AsyncClient(AsyncConnection):
         """
         return await self._send(
             "undo_review", {"id": id, "other": other, "relation": relation, "request_id": request_id}, UndoReply
+        )
+
+    async def count_reviews(self, *, scope: str | None = None) -> CountReviewsReply:
+        """How much awaits review. It shows no memory.
+
+        Args:
+            scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
+                Default: "*".
+        """
+        return await self._send("count_reviews", {"scope": scope}, CountReviewsReply, reads=True)
+
+    async def dismiss_pairs(
+        self, *, scope: str | None = None, pairs: Sequence[str] | None = None, restore: bool | None = None
+    ) -> DismissReply:
+        """Take similar pairs out of the review queue without ruling on them. Agents are shown what they were before.
+
+        Args:
+            scope: global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read.
+                Default: "*".
+            pairs: Each is the newer's id, a colon, and the older's.
+            restore: In place of `pairs`: put back all that were dismissed in these scopes. Default: false.
+        """
+        return await self._send("dismiss_pairs", {"scope": scope, "pairs": pairs, "restore": restore}, DismissReply)
+
+    async def mark_lasting(self, id: str, lasting: bool) -> MarkLastingReply:
+        """Say whether a memory is worth knowing whatever the task. Its words, writer and dates stay as they are.
+
+        Args:
+            id: A fact, an entry or a turn.
+            lasting: For a turn, false keeps its sentences out of briefings, and true leaves them to the guess.
+        """
+        return await self._send("mark_lasting", {"id": id, "lasting": lasting}, MarkLastingReply)
+
+    async def retire_or_restore(
+        self, id: str, *, retire: bool | None = None, all_versions: bool | None = None, dry_run: bool | None = None
+    ) -> RetireOrRestoreReply:
+        """retire_memory or restore_memory for a person, who is told what else changes, and may ask first.
+
+        Args:
+            retire: False restores. Default: true.
+            all_versions: Default: false.
+            dry_run: Only say what would happen. Default: false.
+        """
+        return await self._send(
+            "retire_or_restore",
+            {"id": id, "retire": retire, "all_versions": all_versions, "dry_run": dry_run},
+            RetireOrRestoreReply,
         )
 
     async def add_agent(
@@ -2798,7 +3279,7 @@ class AsyncClient(AsyncConnection):
         drop: Sequence[str] | str | None = None,
         erase: bool | None = None,
         admin: bool | None = None,
-    ) -> AgentsReply:
+    ) -> GrantReply:
         """Add to an agent's rights, or take some away, and get them as they then are. It applies from its next call,
         with any of its keys.
 
@@ -2812,7 +3293,7 @@ class AsyncClient(AsyncConnection):
         return await self._send(
             "grant_agent",
             {"name": name, "read": read, "write": write, "drop": drop, "erase": erase, "admin": admin},
-            AgentsReply,
+            GrantReply,
         )
 
     async def revoke_agent(self, name: str) -> RevokedAgent:
@@ -2820,46 +3301,57 @@ class AsyncClient(AsyncConnection):
         return await self._send("revoke_agent", {"name": name}, RevokedAgent)
 
     async def issue_key(
-        self, agent: str, *, scope: str | None = None, expires_at: Moment | None = None, timezone: str | None = None
+        self,
+        agent: str,
+        *,
+        scope: str | None = None,
+        label: str | None = None,
+        expires_at: Moment | None = None,
+        timezone: str | None = None,
     ) -> IssuedKey:
         """Give an agent another key. Its other keys go on working. One that is narrowed to a `scope` reaches nothing
         outside it, even if the agent is an admin.
 
         Args:
-            scope: Narrows the key to this one scope, where it has the agent's rights and no more.
+            scope: Narrows the key to this one scope, where it has the agent's rights and no more. The agent must have
+                some.
+            label: Whose it is, or where it is used, for those who list keys.
             expires_at: When it stops working. A bare date means that day's start. Default: never.
             timezone: IANA zone in which to read a time that has no offset. Default: "UTC".
         """
         return await self._send(
-            "issue_key", {"agent": agent, "scope": scope, "expires_at": expires_at, "timezone": timezone}, IssuedKey
+            "issue_key",
+            {"agent": agent, "scope": scope, "label": label, "expires_at": expires_at, "timezone": timezone},
+            IssuedKey,
         )
 
     async def list_keys(
-        self, *, agent: str | None = None, scope: str | None = None, cursor: str | None = None, limit: int | None = None
+        self, *, cursor: str | None = None, limit: int | None = None, agent: str | None = None, scope: str | None = None
     ) -> KeysReply:
-        """Each key's id, agent, scope and expiry, in the order of their ids. Revoked keys are not listed, and expired
-        ones are for at least 30 days. The keys themselves are not stored.
+        """Each key's id, agent, label, rights, expiry and last use, in the order of their ids. Revoked keys are not
+        listed, and expired ones are for at least 30 days. The keys themselves are not stored.
 
         Args:
-            agent: Only this agent's.
-            scope: Only those narrowed to this scope, and connectors that name it.
             cursor: The last reply's nextCursor.
             limit: Default: 100.
+            agent: Only this agent's.
+            scope: Only those narrowed to this scope, and connectors that name it.
         """
         return await self._send(
-            "list_keys", {"agent": agent, "scope": scope, "cursor": cursor, "limit": limit}, KeysReply, reads=True
+            "list_keys", {"cursor": cursor, "limit": limit, "agent": agent, "scope": scope}, KeysReply, reads=True
         )
 
     async def iter_keys(
-        self, *, agent: str | None = None, scope: str | None = None, cursor: str | None = None, limit: int | None = None
+        self, *, cursor: str | None = None, limit: int | None = None, agent: str | None = None, scope: str | None = None
     ) -> AsyncIterator[ListedKey]:
         """Every item of `list_keys`, fetched a page at a time."""
-        async for page in self.pages(self.list_keys, agent=agent, scope=scope, cursor=cursor, limit=limit):
+        async for page in self.pages(self.list_keys, cursor=cursor, limit=limit, agent=agent, scope=scope):
             for item in page.items:
                 yield item
 
     async def revoke_key(self, id: str) -> RevokedKey:
-        """Stop one key, at once. The agent and its other keys go on working.
+        """Stop one key, at once. The agent and its other keys go on working. Whoever approved a connector may revoke
+        that, without being an admin.
 
         Args:
             id: From issue_key or list_keys.
@@ -2874,6 +3366,7 @@ class AsyncClient(AsyncConnection):
         scope: str | None = None,
         cursor: str | None = None,
         limit: int | None = None,
+        each_agent_once: bool | None = None,
     ) -> ReadsReply:
         """Who was shown which memories in the last 30 days, newest first. The log holds ids, and never a query or any
         text. What was erased is no longer in it.
@@ -2885,10 +3378,18 @@ class AsyncClient(AsyncConnection):
                 Default: "*".
             cursor: The last reply's nextCursor.
             limit: Default: 50.
+            each_agent_once: With `id`: only each agent's last read of it. Default: false.
         """
         return await self._send(
             "list_reads",
-            {"id": id, "agent": agent, "scope": scope, "cursor": cursor, "limit": limit},
+            {
+                "id": id,
+                "agent": agent,
+                "scope": scope,
+                "cursor": cursor,
+                "limit": limit,
+                "each_agent_once": each_agent_once,
+            },
             ReadsReply,
             reads=True,
         )
@@ -2901,9 +3402,18 @@ class AsyncClient(AsyncConnection):
         scope: str | None = None,
         cursor: str | None = None,
         limit: int | None = None,
+        each_agent_once: bool | None = None,
     ) -> AsyncIterator[Read]:
         """Every item of `list_reads`, fetched a page at a time."""
-        async for page in self.pages(self.list_reads, id=id, agent=agent, scope=scope, cursor=cursor, limit=limit):
+        async for page in self.pages(
+            self.list_reads,
+            id=id,
+            agent=agent,
+            scope=scope,
+            cursor=cursor,
+            limit=limit,
+            each_agent_once=each_agent_once,
+        ):
             for item in page.items:
                 yield item
 

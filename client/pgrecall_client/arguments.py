@@ -30,6 +30,62 @@ class AgentArguments(TypedDict):
     name: str
 
 
+class ChangeArguments(TypedDict):
+    scope: NotRequired[str]
+    """global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read. Default: "global"."""
+
+    include_history: NotRequired[bool]
+    """Also return superseded memory, labelled as such. Default: false."""
+
+    as_of: NotRequired[Moment | None]
+    """Memory as it stood at this instant (ISO 8601). A bare date means the end of that day."""
+
+    timezone: NotRequired[str]
+    """IANA zone in which to read a time that has no offset. Default: "UTC"."""
+
+    where: NotRequired[Mapping[str, Any] | None]
+    """Only memory whose metadata matches, as in {"team": "web", "size": {"$gte": 3}}. Operators: $eq $ne $gt $gte $lt $lte $in $nin $contains $exists; $and $or $not."""
+
+    path_prefix: NotRequired[str | None]
+    """Only notes whose path begins so."""
+
+    since: NotRequired[Moment | None]
+    """Only hits dated this day or later."""
+
+    until: NotRequired[Moment | None]
+    """Only hits dated this day or earlier."""
+
+    kind: NotRequired[
+        Sequence[Literal["fact", "entry", "document", "conversation"]]
+        | Literal["fact", "entry", "document", "conversation"]
+        | None
+    ]
+    writer: NotRequired[Sequence[str] | str | None]
+    """Only what these agents saved."""
+
+    action: Literal["erase", "retire", "restore", "pin", "unpin"]
+    ids: NotRequired[Sequence[str] | None]
+    """In place of the filters."""
+
+    words: NotRequired[str | None]
+    """Only what has all these words, in any form, and these "quoted phrases"."""
+
+    retired: NotRequired[bool]
+    """Only what is retired. Default: false."""
+
+    all_versions: NotRequired[bool]
+    """Also every other value of each fact, version of each document, and rewording of each entry. Default: false."""
+
+    token: NotRequired[str | None]
+    """The list's. With it, the list is acted on."""
+
+    limit: NotRequired[int]
+    """The most items in a page of the list. Default: 5000."""
+
+    cursor: NotRequired[str | None]
+    """The last reply's nextCursor."""
+
+
 class ChatMessage(TypedDict):
     """
     A message as OpenAI's or Anthropic's SDK, LangChain or Vercel's AI SDK gives it, with its other fields.
@@ -128,6 +184,22 @@ class ContextArguments(TypedDict):
 
     include_metadata: NotRequired[bool]
     """Adds each hit's metadata to a reply in text. JSON always has it. Default: false."""
+
+
+class CountReviewsArguments(TypedDict):
+    scope: NotRequired[str]
+    """global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read. Default: "*"."""
+
+
+class DismissArguments(TypedDict):
+    scope: NotRequired[str]
+    """global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read. Default: "*"."""
+
+    pairs: NotRequired[Sequence[str] | None]
+    """Each is the newer's id, a colon, and the older's."""
+
+    restore: NotRequired[bool]
+    """In place of `pairs`: put back all that were dismissed in these scopes. Default: false."""
 
 
 class EraseArguments(TypedDict):
@@ -262,11 +334,23 @@ class InspectArguments(TypedDict):
     limit: NotRequired[int]
     """The most turns on a page. Default: 100."""
 
+    alone: NotRequired[bool]
+    """Leave out its other versions, turns, corrections and decisions. Default: false."""
+
+    as_of: NotRequired[Moment | None]
+    """Also say which of its versions held then. A bare date means the end of that day."""
+
+    timezone: NotRequired[str]
+    """IANA zone in which to read a time that has no offset. Default: "UTC"."""
+
 
 class IssueKeyArguments(TypedDict):
     agent: str
     scope: NotRequired[str | None]
-    """Narrows the key to this one scope, where it has the agent's rights and no more."""
+    """Narrows the key to this one scope, where it has the agent's rights and no more. The agent must have some."""
+
+    label: NotRequired[str | None]
+    """Whose it is, or where it is used, for those who list keys."""
 
     expires_at: NotRequired[Moment | None]
     """When it stops working. A bare date means that day's start. Default: never."""
@@ -316,6 +400,9 @@ class ListArguments(TypedDict):
     retired: NotRequired[bool]
     """List what was retired, instead of what is current. Default: false."""
 
+    words: NotRequired[str | None]
+    """Only what has all these words."""
+
     cursor: NotRequired[str | None]
     """The last reply's nextCursor."""
 
@@ -330,22 +417,30 @@ class ListArguments(TypedDict):
 
 
 class ListKeysArguments(TypedDict):
-    agent: NotRequired[str | None]
-    """Only this agent's."""
-
-    scope: NotRequired[str | None]
-    """Only those narrowed to this scope, and connectors that name it."""
-
     cursor: NotRequired[str | None]
     """The last reply's nextCursor."""
 
     limit: NotRequired[int]
     """Default: 100."""
 
+    agent: NotRequired[str | None]
+    """Only this agent's."""
+
+    scope: NotRequired[str | None]
+    """Only those narrowed to this scope, and connectors that name it."""
+
 
 class Mark(TypedDict):
     origin: str
     pruned: bool
+
+
+class MarkLastingArguments(TypedDict):
+    id: str
+    """A fact, an entry or a turn."""
+
+    lasting: bool
+    """For a turn, false keeps its sentences out of briefings, and true leaves them to the guess."""
 
 
 class MaskArguments(TypedDict):
@@ -485,6 +580,9 @@ class ReadsArguments(TypedDict):
     limit: NotRequired[int]
     """Default: 50."""
 
+    each_agent_once: NotRequired[bool]
+    """With `id`: only each agent's last read of it. Default: false."""
+
 
 class RecordsArguments(TypedDict):
     scope: NotRequired[str]
@@ -623,6 +721,18 @@ class RememberManyArguments(TypedDict):
     """Each has the arguments of remember."""
 
 
+class RetireOrRestoreArguments(TypedDict):
+    id: str
+    retire: NotRequired[bool]
+    """False restores. Default: true."""
+
+    all_versions: NotRequired[bool]
+    """Default: false."""
+
+    dry_run: NotRequired[bool]
+    """Only say what would happen. Default: false."""
+
+
 class RetrieveArguments(TypedDict):
     scope: NotRequired[str]
     """global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read. Default: "global"."""
@@ -654,6 +764,12 @@ class ReviewsArguments(TypedDict):
 
     max_tokens: NotRequired[int]
     """Bounds the whole reply. Default: 16000."""
+
+    include_answered: NotRequired[bool]
+    """Also conflicts that an agent closed by overwriting in return. Default: false."""
+
+    only_pairs: NotRequired[bool]
+    """Default: false."""
 
 
 class RevokeKeyArguments(TypedDict):
@@ -749,6 +865,9 @@ class SettleArguments(TypedDict):
     """The fact that carries the writerConflict, or the proposal."""
 
     keep: Literal["current", "replaced", "proposed"]
+    include_answered: NotRequired[bool]
+    """As in list_reviews. Default: false."""
+
     timezone: NotRequired[str]
     """IANA zone in which to read a time that has no offset. Default: "UTC"."""
 

@@ -17,6 +17,23 @@ class AddedAgent(Model):
     key: str
     """It cannot be shown again."""
 
+    warnings: list[str] | None = None
+    """Where the rights are not what they may seem, as when it was granted to read a scope that it also writes."""
+
+
+class Affected(Model):
+    id: str
+    kind: Literal["fact", "entry", "turn", "document"] | str
+    text: str
+    """A long one is cut, and ends in …"""
+
+    session_date: date_aliased | None = None
+    source: str
+    current: bool
+    """Afterwards. It was the opposite before."""
+
+    pinned: bool
+
 
 class Agent(Model):
     name: str
@@ -93,6 +110,18 @@ class ConversationReply(Model):
     """What chat messages held besides text, counted by its type, such as image_url or tool_calls."""
 
 
+class CountReviewsReply(Model):
+    ok: Literal[True] = True
+    disputes: int
+    """Conflicts, answered ones too, proposals, and requests to forget."""
+
+    pairs: int
+    """Up to 1,000, which means that many or more."""
+
+    dismissed: int
+    """The pairs that were taken out of the queue, likewise."""
+
+
 class Counts(Model):
     facts: int
     entries: int
@@ -107,6 +136,12 @@ class DayOfActivity(Model):
     day: date_aliased
     source: str
     changes: int
+
+
+class DismissReply(Model):
+    ok: Literal[True] = True
+    count: int
+    """How many pairs changed."""
 
 
 class DistillerState(Model):
@@ -182,6 +217,13 @@ class FeedReply(Model):
     has_more: bool = Field(..., alias="hasMore")
 
 
+class GrantReply(Model):
+    ok: Literal[True] = True
+    agents: list[Agent]
+    warnings: list[str] | None = None
+    """Where the rights are not what they may seem, as when it was granted to read a scope that it also writes."""
+
+
 class IndexState(Model):
     stale: bool
     """Something saved awaits its embedding, its comparison with the rest, or a text rebuild. Its words find it."""
@@ -197,6 +239,7 @@ class IssuedKey(Model):
     scope: str | None = None
     """Present if it is narrowed."""
 
+    label: str | None = None
     expires_at: AwareDatetime | None = Field(default=None, alias="expiresAt")
     key: str
     """It cannot be shown again."""
@@ -245,21 +288,54 @@ class KindCounts(Model):
     turns: int
 
 
+class ListItem(Model):
+    id: str
+    kind: str
+    scope: str
+    at: AwareDatetime
+    session_date: date_aliased | None = None
+    source: str
+    """The agent that saved it."""
+
+    speaker: str | None = None
+    note_path: str | None = Field(default=None, alias="notePath")
+    state: Literal["retired", "historical"] | str | None = None
+    pinned: bool | None = None
+    excerpt: str
+    why: str
+
+
 class ListedKey(Model):
     id: str
     agent: str
     scope: str | None = None
     """Present if it is narrowed."""
 
+    label: str | None = None
     expires_at: AwareDatetime | None = Field(default=None, alias="expiresAt")
     created_at: AwareDatetime = Field(..., alias="createdAt")
     expired: bool
-    client: str | None = None
-    """Present for a connector, with the next three: the name that its OAuth client gave itself."""
+    last_used_at: AwareDatetime | None = Field(default=None, alias="lastUsedAt")
+    """To within five minutes. Absent if no use was noted."""
 
-    read: list[str] | None = None
-    write: list[str] | None = None
-    erase: bool | None = None
+    read: list[str]
+    """Where it may now only read: its agent's rights, within its own limits."""
+
+    write: list[str]
+    """Where it may read and write."""
+
+    erase: bool
+    admin: bool
+    client: str | None = None
+    """Present for a connector, with the next: the name that its OAuth client gave itself."""
+
+    approved_by: str | None = Field(default=None, alias="approvedBy")
+
+
+class MarkLastingReply(Model):
+    ok: Literal[True] = True
+    id: str
+    lasting: bool
 
 
 class MatchReply(Model):
@@ -437,6 +513,15 @@ class Result(Model):
     """The kinds of secret that were masked."""
 
 
+class RetireOrRestoreReply(Model):
+    ok: Literal[True] = True
+    changed: list[str]
+    """The versions that were retired or restored."""
+
+    others: list[Affected]
+    """What became current as a result, or stopped being so."""
+
+
 class Retired(Model):
     id: str
     kind: str
@@ -561,6 +646,9 @@ class StoredMemory(Model):
     expires_at: AwareDatetime | None = Field(default=None, alias="expiresAt")
     pinned: bool | None = None
     retired: bool | None = None
+    corrected: bool | None = None
+    """In a list: a later memory corrects part of it."""
+
     note_path: str | None = Field(default=None, alias="notePath")
     note_id: str | None = Field(default=None, alias="noteId")
     """A turn's conversation."""
@@ -617,6 +705,7 @@ class TextRebuild(Model):
 class TopicItem(Model):
     id: str
     kind: str
+    scope: str
     at: AwareDatetime
     session_date: date_aliased | None = None
     source: str
@@ -624,6 +713,8 @@ class TopicItem(Model):
 
     speaker: str | None = None
     note_path: str | None = Field(default=None, alias="notePath")
+    state: Literal["retired", "historical"] | str | None = None
+    pinned: bool | None = None
     excerpt: str
     why: Literal["words", "meaning", "repeat", "request", "source", "conversation", "distilled", "emptied"] | str
     """
@@ -675,6 +766,45 @@ class UndoReply(Model):
     ok: Literal[True] = True
     id: str
     action: Literal["reopen"]
+
+
+class ChangeReply(Model):
+    ok: Literal[True] = True
+    total: int
+    """The sum of the counts, which cover every page."""
+
+    counts: KindCounts
+    items: list[ListItem]
+    """A page of what would change."""
+
+    next_cursor: str | None = Field(default=None, alias="nextCursor")
+    """Present while there is more."""
+
+    token: str | None = None
+    """Stands for the whole list. Absent if that is empty."""
+
+    staying: int | None = None
+    """How many are `barred`, or are left and may say the same."""
+
+    barred: int | None = None
+    """How many were selected but cannot be changed."""
+
+    stays: list[ListItem]
+    """The first `limit` of those staying. After the change, those that are current again."""
+
+    changed: list[str] | None = None
+    """After the change, the ids that it was made to."""
+
+
+class Decision(Model):
+    relation: Literal["replaces", "corrects", "repeats", "coexists", "settles"] | str
+    proposed: bool
+    """It settled a proposal, and not a conflict."""
+
+    source: str
+    at: AwareDatetime
+    newer: Summary
+    older: Summary
 
 
 class ErasedMemory(Model):
@@ -920,6 +1050,15 @@ class Review(Model):
     terms: Terms | None = None
     """What a proposal would set besides its words."""
 
+    answered: bool | None = None
+    """For a conflict: the older had itself overwritten a value of the newer's writer."""
+
+    current: Summary | None = None
+    """For a conflict: today's value, if that is no longer the newer."""
+
+    ended: bool | None = None
+    """For a conflict: the newer no longer holds, and nothing has taken its place."""
+
 
 class ReviewsReply(Model):
     ok: Literal[True] = True
@@ -1070,6 +1209,9 @@ class Inspected(Model):
     expires_at: AwareDatetime | None = Field(default=None, alias="expiresAt")
     pinned: bool | None = None
     retired: bool | None = None
+    corrected: bool | None = None
+    """In a list: a later memory corrects part of it."""
+
     note_path: str | None = Field(default=None, alias="notePath")
     note_id: str | None = Field(default=None, alias="noteId")
     """A turn's conversation."""
@@ -1143,6 +1285,9 @@ class ReadReply(Model):
     expires_at: AwareDatetime | None = Field(default=None, alias="expiresAt")
     pinned: bool | None = None
     retired: bool | None = None
+    corrected: bool | None = None
+    """In a list: a later memory corrects part of it."""
+
     note_path: str | None = Field(default=None, alias="notePath")
     note_id: str | None = Field(default=None, alias="noteId")
     """A turn's conversation."""
@@ -1228,6 +1373,9 @@ class InspectReply(Model):
     expires_at: AwareDatetime | None = Field(default=None, alias="expiresAt")
     pinned: bool | None = None
     retired: bool | None = None
+    corrected: bool | None = None
+    """In a list: a later memory corrects part of it."""
+
     note_path: str | None = Field(default=None, alias="notePath")
     note_id: str | None = Field(default=None, alias="noteId")
     """A turn's conversation."""
@@ -1284,3 +1432,18 @@ class InspectReply(Model):
 
     conversation: Inspected | None = None
     """For a turn: a page of its conversation, which begins a few turns before it."""
+
+    decisions: list[Decision]
+    """The rulings and settlements that stand on it, and the latest on its other versions."""
+
+    current_then: list[str] | None = Field(default=None, alias="currentThen")
+    """The versions that held at `as_of`."""
+
+    lasting: bool | None = None
+    """For a fact or entry."""
+
+    lasting_sentences: list[str] | None = Field(default=None, alias="lastingSentences")
+    """For a turn or a rules file: those that are guessed to be lasting."""
+
+    marked_lasting: bool | None = Field(default=None, alias="markedLasting")
+    """What someone said. Absent while it is a guess."""

@@ -170,6 +170,13 @@ export interface Methods {
    */
   recallForFiles: Method<"FilesArguments", "UnaskedReply">;
   /**
+   * Erase, retire, restore, pin or unpin these ids, or all that pass the filters. Call it twice. Without `token` it
+   * lists all that would change, and what would stay. With the list's `token` it changes exactly that, or is refused if
+   * the list has changed. An erasure also matches historical and retired memory. Only erasing needs the right to erase.
+   * A list of more than 5,000 is refused, and never cut.
+   */
+  changeMemories: Method<"ChangeArguments", "ChangeReply">;
+  /**
    * How large each scope is, and how many changes each agent has made on each day.
    */
   getOverview: Method<"OverviewArguments", "OverviewReply">;
@@ -189,6 +196,22 @@ export interface Methods {
    */
   undoReview: Method<"UndoArguments", "UndoReply">;
   /**
+   * How much awaits review. It shows no memory.
+   */
+  countReviews: Method<"CountReviewsArguments", "CountReviewsReply">;
+  /**
+   * Take similar pairs out of the review queue without ruling on them. Agents are shown what they were before.
+   */
+  dismissPairs: Method<"DismissArguments", "DismissReply">;
+  /**
+   * Say whether a memory is worth knowing whatever the task. Its words, writer and dates stay as they are.
+   */
+  markLasting: Method<"MarkLastingArguments", "MarkLastingReply">;
+  /**
+   * retire_memory or restore_memory for a person, who is told what else changes, and may ask first.
+   */
+  retireOrRestore: Method<"RetireOrRestoreArguments", "RetireOrRestoreReply">;
+  /**
    * Add an agent, and get its first key. With no scopes given, it may read and write global.
    */
   addAgent: Method<"AddAgentArguments", "AddedAgent">;
@@ -200,7 +223,7 @@ export interface Methods {
    * Add to an agent's rights, or take some away, and get them as they then are. It applies from its next call, with any
    * of its keys.
    */
-  grantAgent: Method<"GrantArguments", "AgentsReply">;
+  grantAgent: Method<"GrantArguments", "GrantReply">;
   /**
    * Shut an agent out for good, at once, with all its keys. What it saved stays.
    */
@@ -211,12 +234,13 @@ export interface Methods {
    */
   issueKey: Method<"IssueKeyArguments", "IssuedKey">;
   /**
-   * Each key's id, agent, scope and expiry, in the order of their ids. Revoked keys are not listed, and expired ones
-   * are for at least 30 days. The keys themselves are not stored.
+   * Each key's id, agent, label, rights, expiry and last use, in the order of their ids. Revoked keys are not listed,
+   * and expired ones are for at least 30 days. The keys themselves are not stored.
    */
   listKeys: Method<"ListKeysArguments", "KeysReply">;
   /**
-   * Stop one key, at once. The agent and its other keys go on working.
+   * Stop one key, at once. The agent and its other keys go on working. Whoever approved a connector may revoke that,
+   * without being an admin.
    */
   revokeKey: Method<"RevokeKeyArguments", "RevokedKey">;
   /**
@@ -260,10 +284,15 @@ export const operations: Record<keyof Methods, Operation> = {
   importSnapshot: { name: "import_snapshot", retry: "never" },
   recallUnasked: { name: "recall_unasked", retry: "always" },
   recallForFiles: { name: "recall_for_files", retry: "always" },
+  changeMemories: { name: "change_memories", retry: "never" },
   getOverview: { name: "get_overview", retry: "always" },
   inspectMemory: { name: "inspect_memory", retry: "always" },
   listRules: { name: "list_rules", retry: "always" },
   undoReview: { name: "undo_review", retry: "with request_id" },
+  countReviews: { name: "count_reviews", retry: "always" },
+  dismissPairs: { name: "dismiss_pairs", retry: "never" },
+  markLasting: { name: "mark_lasting", retry: "never" },
+  retireOrRestore: { name: "retire_or_restore", retry: "never" },
   addAgent: { name: "add_agent", retry: "never" },
   listAgents: { name: "list_agents", retry: "always" },
   grantAgent: { name: "grant_agent", retry: "never" },

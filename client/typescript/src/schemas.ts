@@ -42,6 +42,40 @@ export interface components {
              * @description It cannot be shown again.
              */
             key: string;
+            /**
+             * Warnings
+             * @description Where the rights are not what they may seem, as when it was granted to read a scope that it also writes.
+             */
+            warnings?: string[];
+        };
+        /** Affected */
+        Affected: {
+            /** Id */
+            id: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "fact" | "entry" | "turn" | "document";
+            /**
+             * Text
+             * @description A long one is cut, and ends in …
+             */
+            text: string;
+            /**
+             * Session Date
+             * Format: date
+             */
+            session_date?: string;
+            /** Source */
+            source: string;
+            /**
+             * Current
+             * @description Afterwards. It was the opposite before.
+             */
+            current: boolean;
+            /** Pinned */
+            pinned: boolean;
         };
         /** Agent */
         Agent: {
@@ -98,6 +132,148 @@ export interface components {
              * Format: date-time
              */
             at: string;
+        };
+        /** ChangeArguments */
+        ChangeArguments: {
+            /**
+             * Scope
+             * @description global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read. Default: "global".
+             */
+            scope?: string;
+            /**
+             * Include History
+             * @description Also return superseded memory, labelled as such. Default: false.
+             */
+            include_history?: boolean;
+            /**
+             * As Of
+             * @description Memory as it stood at this instant (ISO 8601). A bare date means the end of that day.
+             */
+            as_of?: string | null;
+            /**
+             * Timezone
+             * @description IANA zone in which to read a time that has no offset. Default: "UTC".
+             */
+            timezone?: string;
+            /**
+             * Where
+             * @description Only memory whose metadata matches, as in {"team": "web", "size": {"$gte": 3}}. Operators: $eq $ne $gt $gte $lt $lte $in $nin $contains $exists; $and $or $not.
+             */
+            where?: {
+                [key: string]: unknown;
+            } | null;
+            /**
+             * Path Prefix
+             * @description Only notes whose path begins so.
+             */
+            path_prefix?: string | null;
+            /**
+             * Since
+             * @description Only hits dated this day or later.
+             */
+            since?: string | null;
+            /**
+             * Until
+             * @description Only hits dated this day or earlier.
+             */
+            until?: string | null;
+            /** Kind */
+            kind?: ("fact" | "entry" | "document" | "conversation")[] | ("fact" | "entry" | "document" | "conversation") | null;
+            /**
+             * Writer
+             * @description Only what these agents saved.
+             */
+            writer?: string[] | string | null;
+            /**
+             * Action
+             * @enum {string}
+             */
+            action: "erase" | "retire" | "restore" | "pin" | "unpin";
+            /**
+             * Ids
+             * @description In place of the filters.
+             */
+            ids?: string[] | null;
+            /**
+             * Words
+             * @description Only what has all these words, in any form, and these "quoted phrases".
+             */
+            words?: string | null;
+            /**
+             * Retired
+             * @description Only what is retired. Default: false.
+             */
+            retired?: boolean;
+            /**
+             * All Versions
+             * @description Also every other value of each fact, version of each document, and rewording of each entry. Default: false.
+             */
+            all_versions?: boolean;
+            /**
+             * Token
+             * @description The list's. With it, the list is acted on.
+             */
+            token?: string | null;
+            /**
+             * Limit
+             * @description The most items in a page of the list. Default: 5000.
+             */
+            limit?: number;
+            /**
+             * Cursor
+             * @description The last reply's nextCursor.
+             */
+            cursor?: string | null;
+        };
+        /** ChangeReply */
+        ChangeReply: {
+            /**
+             * Ok
+             * @default true
+             * @constant
+             */
+            ok: true;
+            /**
+             * Total
+             * @description The sum of the counts, which cover every page.
+             */
+            total: number;
+            counts: components["schemas"]["KindCounts"];
+            /**
+             * Items
+             * @description A page of what would change.
+             */
+            items: components["schemas"]["ListItem"][];
+            /**
+             * Nextcursor
+             * @description Present while there is more.
+             */
+            nextCursor?: string;
+            /**
+             * Token
+             * @description Stands for the whole list. Absent if that is empty.
+             */
+            token?: string;
+            /**
+             * Staying
+             * @description How many are `barred`, or are left and may say the same.
+             */
+            staying?: number;
+            /**
+             * Barred
+             * @description How many were selected but cannot be changed.
+             */
+            barred?: number;
+            /**
+             * Stays
+             * @description The first `limit` of those staying. After the change, those that are current again.
+             */
+            stays: components["schemas"]["ListItem"][];
+            /**
+             * Changed
+             * @description After the change, the ids that it was made to.
+             */
+            changed?: string[];
         };
         /**
          * ChatMessage
@@ -406,6 +582,38 @@ export interface components {
                 [key: string]: number;
             };
         };
+        /** CountReviewsArguments */
+        CountReviewsArguments: {
+            /**
+             * Scope
+             * @description global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read. Default: "*".
+             */
+            scope?: string;
+        };
+        /** CountReviewsReply */
+        CountReviewsReply: {
+            /**
+             * Ok
+             * @default true
+             * @constant
+             */
+            ok: true;
+            /**
+             * Disputes
+             * @description Conflicts, answered ones too, proposals, and requests to forget.
+             */
+            disputes: number;
+            /**
+             * Pairs
+             * @description Up to 1,000, which means that many or more.
+             */
+            pairs: number;
+            /**
+             * Dismissed
+             * @description The pairs that were taken out of the queue, likewise.
+             */
+            dismissed: number;
+        };
         /** Counts */
         Counts: {
             /** Facts */
@@ -435,6 +643,60 @@ export interface components {
             source: string;
             /** Changes */
             changes: number;
+        };
+        /** Decision */
+        Decision: {
+            /**
+             * Relation
+             * @enum {string}
+             */
+            relation: "replaces" | "corrects" | "repeats" | "coexists" | "settles";
+            /**
+             * Proposed
+             * @description It settled a proposal, and not a conflict.
+             */
+            proposed: boolean;
+            /** Source */
+            source: string;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            newer: components["schemas"]["Summary"];
+            older: components["schemas"]["Summary"];
+        };
+        /** DismissArguments */
+        DismissArguments: {
+            /**
+             * Scope
+             * @description global, project:<slug>, user:<id>, a prefix (user:*), a comma list, or * for all you may read. Default: "*".
+             */
+            scope?: string;
+            /**
+             * Pairs
+             * @description Each is the newer's id, a colon, and the older's.
+             */
+            pairs?: string[] | null;
+            /**
+             * Restore
+             * @description In place of `pairs`: put back all that were dismissed in these scopes. Default: false.
+             */
+            restore?: boolean;
+        };
+        /** DismissReply */
+        DismissReply: {
+            /**
+             * Ok
+             * @default true
+             * @constant
+             */
+            ok: true;
+            /**
+             * Count
+             * @description How many pairs changed.
+             */
+            count: number;
         };
         /** DistillerState */
         DistillerState: {
@@ -1024,6 +1286,22 @@ export interface components {
              */
             admin?: boolean | null;
         };
+        /** GrantReply */
+        GrantReply: {
+            /**
+             * Ok
+             * @default true
+             * @constant
+             */
+            ok: true;
+            /** Agents */
+            agents: components["schemas"]["Agent"][];
+            /**
+             * Warnings
+             * @description Where the rights are not what they may seem, as when it was granted to read a scope that it also writes.
+             */
+            warnings?: string[];
+        };
         /** Hit */
         Hit: {
             /**
@@ -1175,6 +1453,21 @@ export interface components {
              * @description The most turns on a page. Default: 100.
              */
             limit?: number;
+            /**
+             * Alone
+             * @description Leave out its other versions, turns, corrections and decisions. Default: false.
+             */
+            alone?: boolean;
+            /**
+             * As Of
+             * @description Also say which of its versions held then. A bare date means the end of that day.
+             */
+            as_of?: string | null;
+            /**
+             * Timezone
+             * @description IANA zone in which to read a time that has no offset. Default: "UTC".
+             */
+            timezone?: string;
         };
         /** InspectReply */
         InspectReply: {
@@ -1236,6 +1529,11 @@ export interface components {
             pinned?: boolean;
             /** Retired */
             retired?: boolean;
+            /**
+             * Corrected
+             * @description In a list: a later memory corrects part of it.
+             */
+            corrected?: boolean;
             /** Notepath */
             notePath?: string;
             /**
@@ -1331,6 +1629,31 @@ export interface components {
             previous?: components["schemas"]["StoredMemory"];
             /** @description For a turn: a page of its conversation, which begins a few turns before it. */
             conversation?: components["schemas"]["Inspected"];
+            /**
+             * Decisions
+             * @description The rulings and settlements that stand on it, and the latest on its other versions.
+             */
+            decisions: components["schemas"]["Decision"][];
+            /**
+             * Currentthen
+             * @description The versions that held at `as_of`.
+             */
+            currentThen?: string[];
+            /**
+             * Lasting
+             * @description For a fact or entry.
+             */
+            lasting?: boolean;
+            /**
+             * Lastingsentences
+             * @description For a turn or a rules file: those that are guessed to be lasting.
+             */
+            lastingSentences?: string[];
+            /**
+             * Markedlasting
+             * @description What someone said. Absent while it is a guess.
+             */
+            markedLasting?: boolean;
         };
         /** Inspected */
         Inspected: {
@@ -1392,6 +1715,11 @@ export interface components {
             pinned?: boolean;
             /** Retired */
             retired?: boolean;
+            /**
+             * Corrected
+             * @description In a list: a later memory corrects part of it.
+             */
+            corrected?: boolean;
             /** Notepath */
             notePath?: string;
             /**
@@ -1533,9 +1861,14 @@ export interface components {
             agent: string;
             /**
              * Scope
-             * @description Narrows the key to this one scope, where it has the agent's rights and no more.
+             * @description Narrows the key to this one scope, where it has the agent's rights and no more. The agent must have some.
              */
             scope?: string | null;
+            /**
+             * Label
+             * @description Whose it is, or where it is used, for those who list keys.
+             */
+            label?: string | null;
             /**
              * Expires At
              * @description When it stops working. A bare date means that day's start. Default: never.
@@ -1564,6 +1897,8 @@ export interface components {
              * @description Present if it is narrowed.
              */
             scope?: string;
+            /** Label */
+            label?: string;
             /**
              * Expiresat
              * Format: date-time
@@ -1731,6 +2066,11 @@ export interface components {
              */
             retired?: boolean;
             /**
+             * Words
+             * @description Only what has all these words.
+             */
+            words?: string | null;
+            /**
              * Cursor
              * @description The last reply's nextCursor.
              */
@@ -1751,18 +2091,47 @@ export interface components {
              */
             max_tokens?: number;
         };
+        /** ListItem */
+        ListItem: {
+            /** Id */
+            id: string;
+            /** Kind */
+            kind: string;
+            /** Scope */
+            scope: string;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /**
+             * Session Date
+             * Format: date
+             */
+            session_date?: string;
+            /**
+             * Source
+             * @description The agent that saved it.
+             */
+            source: string;
+            /** Speaker */
+            speaker?: string;
+            /** Notepath */
+            notePath?: string;
+            /**
+             * State
+             * @enum {string}
+             */
+            state?: "retired" | "historical";
+            /** Pinned */
+            pinned?: boolean;
+            /** Excerpt */
+            excerpt: string;
+            /** Why */
+            why: string;
+        };
         /** ListKeysArguments */
         ListKeysArguments: {
-            /**
-             * Agent
-             * @description Only this agent's.
-             */
-            agent?: string | null;
-            /**
-             * Scope
-             * @description Only those narrowed to this scope, and connectors that name it.
-             */
-            scope?: string | null;
             /**
              * Cursor
              * @description The last reply's nextCursor.
@@ -1773,6 +2142,16 @@ export interface components {
              * @description Default: 100.
              */
             limit?: number;
+            /**
+             * Agent
+             * @description Only this agent's.
+             */
+            agent?: string | null;
+            /**
+             * Scope
+             * @description Only those narrowed to this scope, and connectors that name it.
+             */
+            scope?: string | null;
         };
         /** ListReply */
         ListReply: {
@@ -1806,6 +2185,8 @@ export interface components {
              * @description Present if it is narrowed.
              */
             scope?: string;
+            /** Label */
+            label?: string;
             /**
              * Expiresat
              * Format: date-time
@@ -1819,16 +2200,32 @@ export interface components {
             /** Expired */
             expired: boolean;
             /**
+             * Lastusedat
+             * Format: date-time
+             * @description To within five minutes. Absent if no use was noted.
+             */
+            lastUsedAt?: string;
+            /**
+             * Read
+             * @description Where it may now only read: its agent's rights, within its own limits.
+             */
+            read: string[];
+            /**
+             * Write
+             * @description Where it may read and write.
+             */
+            write: string[];
+            /** Erase */
+            erase: boolean;
+            /** Admin */
+            admin: boolean;
+            /**
              * Client
-             * @description Present for a connector, with the next three: the name that its OAuth client gave itself.
+             * @description Present for a connector, with the next: the name that its OAuth client gave itself.
              */
             client?: string;
-            /** Read */
-            read?: string[];
-            /** Write */
-            write?: string[];
-            /** Erase */
-            erase?: boolean;
+            /** Approvedby */
+            approvedBy?: string;
         };
         /** Mark */
         Mark: {
@@ -1836,6 +2233,32 @@ export interface components {
             origin: string;
             /** Pruned */
             pruned: boolean;
+        };
+        /** MarkLastingArguments */
+        MarkLastingArguments: {
+            /**
+             * Id
+             * @description A fact, an entry or a turn.
+             */
+            id: string;
+            /**
+             * Lasting
+             * @description For a turn, false keeps its sentences out of briefings, and true leaves them to the guess.
+             */
+            lasting: boolean;
+        };
+        /** MarkLastingReply */
+        MarkLastingReply: {
+            /**
+             * Ok
+             * @default true
+             * @constant
+             */
+            ok: true;
+            /** Id */
+            id: string;
+            /** Lasting */
+            lasting: boolean;
         };
         /** MaskArguments */
         MaskArguments: {
@@ -2316,6 +2739,11 @@ export interface components {
             pinned?: boolean;
             /** Retired */
             retired?: boolean;
+            /**
+             * Corrected
+             * @description In a list: a later memory corrects part of it.
+             */
+            corrected?: boolean;
             /** Notepath */
             notePath?: string;
             /**
@@ -2435,6 +2863,11 @@ export interface components {
              * @description Default: 50.
              */
             limit?: number;
+            /**
+             * Each Agent Once
+             * @description With `id`: only each agent's last read of it. Default: false.
+             */
+            each_agent_once?: boolean;
         };
         /** ReadsReply */
         ReadsReply: {
@@ -2939,6 +3372,45 @@ export interface components {
              */
             warnings?: string[];
         };
+        /** RetireOrRestoreArguments */
+        RetireOrRestoreArguments: {
+            /** Id */
+            id: string;
+            /**
+             * Retire
+             * @description False restores. Default: true.
+             */
+            retire?: boolean;
+            /**
+             * All Versions
+             * @description Default: false.
+             */
+            all_versions?: boolean;
+            /**
+             * Dry Run
+             * @description Only say what would happen. Default: false.
+             */
+            dry_run?: boolean;
+        };
+        /** RetireOrRestoreReply */
+        RetireOrRestoreReply: {
+            /**
+             * Ok
+             * @default true
+             * @constant
+             */
+            ok: true;
+            /**
+             * Changed
+             * @description The versions that were retired or restored.
+             */
+            changed: string[];
+            /**
+             * Others
+             * @description What became current as a result, or stopped being so.
+             */
+            others: components["schemas"]["Affected"][];
+        };
         /** RetireReply */
         RetireReply: {
             /**
@@ -3067,6 +3539,18 @@ export interface components {
             pinnedBy?: string;
             /** @description What a proposal would set besides its words. */
             terms?: components["schemas"]["Terms"];
+            /**
+             * Answered
+             * @description For a conflict: the older had itself overwritten a value of the newer's writer.
+             */
+            answered?: boolean;
+            /** @description For a conflict: today's value, if that is no longer the newer. */
+            current?: components["schemas"]["Summary"];
+            /**
+             * Ended
+             * @description For a conflict: the newer no longer holds, and nothing has taken its place.
+             */
+            ended?: boolean;
         };
         /** ReviewsArguments */
         ReviewsArguments: {
@@ -3090,6 +3574,16 @@ export interface components {
              * @description Bounds the whole reply. Default: 16000.
              */
             max_tokens?: number;
+            /**
+             * Include Answered
+             * @description Also conflicts that an agent closed by overwriting in return. Default: false.
+             */
+            include_answered?: boolean;
+            /**
+             * Only Pairs
+             * @description Default: false.
+             */
+            only_pairs?: boolean;
         };
         /** ReviewsReply */
         ReviewsReply: {
@@ -3474,6 +3968,11 @@ export interface components {
              */
             keep: "current" | "replaced" | "proposed";
             /**
+             * Include Answered
+             * @description As in list_reviews. Default: false.
+             */
+            include_answered?: boolean;
+            /**
              * Timezone
              * @description IANA zone in which to read a time that has no offset. Default: "UTC".
              */
@@ -3721,6 +4220,11 @@ export interface components {
             pinned?: boolean;
             /** Retired */
             retired?: boolean;
+            /**
+             * Corrected
+             * @description In a list: a later memory corrects part of it.
+             */
+            corrected?: boolean;
             /** Notepath */
             notePath?: string;
             /**
@@ -3951,6 +4455,8 @@ export interface components {
             id: string;
             /** Kind */
             kind: string;
+            /** Scope */
+            scope: string;
             /**
              * At
              * Format: date-time
@@ -3970,6 +4476,13 @@ export interface components {
             speaker?: string;
             /** Notepath */
             notePath?: string;
+            /**
+             * State
+             * @enum {string}
+             */
+            state?: "retired" | "historical";
+            /** Pinned */
+            pinned?: boolean;
             /** Excerpt */
             excerpt: string;
             /**
