@@ -5,9 +5,12 @@ CREATE FUNCTION having_words(in_scope integer, words text) RETURNS TABLE (id big
 #variable_conflict use_column
 DECLARE
     has_terms CONSTANT boolean := EXISTS (SELECT FROM content_words(words, ARRAY[in_scope]));
-    -- Stop words and signs have no terms, so a query of nothing else is one phrase.
+    -- Stop words and signs have no terms, so a query of nothing else is one phrase. "not" and "no" are stop words
+    -- that change the meaning, so each is a phrase too.
     phrases CONSTANT text[] := CASE WHEN has_terms
-        THEN ARRAY(SELECT spaced(phrase[1]) FROM regexp_matches(words, quoted_phrase(), 'g') AS phrase) ELSE ARRAY[spaced(words)] END;
+        THEN ARRAY(SELECT spaced(phrase[1]) FROM regexp_matches(words, quoted_phrase(), 'g') AS phrase
+                   UNION SELECT word FROM unnest('{" not "," no "}'::text[]) AS word WHERE strpos(spaced(words), word) > 0)
+        ELSE ARRAY[spaced(words)] END;
 BEGIN
     IF NOT has_terms AND spaced(words) = ' ' THEN
         PERFORM refuse(400, 'words: give at least one word or number.');

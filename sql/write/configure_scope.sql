@@ -57,8 +57,8 @@ DECLARE
     write write;
 BEGIN
     PERFORM require_configurable(as_agent, CASE WHEN 'keep_turns_days' = ANY (changed) THEN 'erase' ELSE 'write' END, pattern);
-    IF agent.only_scope IS NOT NULL AND changed && '{mask,instructions,max_passages}' THEN
-        PERFORM refuse(403, 'A narrowed key may not change mask, instructions or max_passages, which are the application''s.');
+    IF (agent.only_scope IS NOT NULL OR agent.only_rights IS NOT NULL) AND changed && '{mask,instructions,max_passages}' THEN
+        PERFORM refuse(403, 'A narrowed key or a connector may not change mask, instructions or max_passages, which are the application''s.');
     END IF;
     IF given ? 'language' THEN
         given := given || jsonb_build_object('language', language_named(given ->> 'language'));

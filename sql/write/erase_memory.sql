@@ -90,6 +90,11 @@ BEGIN
         ) AS related (id), memory_at(target.scope_id, related.id) AS m
         WHERE m.series_id <> target.series_id
         UNION ALL
+        -- What it corrected is current again.
+        SELECT corrected.* FROM link_periods AS link, memory_at(link.scope_id, link.older_id) AS corrected
+        WHERE link.scope_id = target.scope_id AND newer_id = ANY (erasing) AND saved_with_entry
+          AND corrected.kind NOT IN ('fact', 'entry')
+        UNION ALL
         SELECT wording.* FROM link_periods AS link, memory_at(link.scope_id, link.newer_id) AS fix, versions_of(fix, true) AS wording
         WHERE link.scope_id = target.scope_id AND older_id = ANY (erasing) AND saved_with_entry AND wording.id >= fix.id) AS other
     WHERE erased_at IS NULL AND id NOT IN (SELECT unnest(erasing));

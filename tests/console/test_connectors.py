@@ -163,6 +163,8 @@ def test_a_grant_reaches_only_what_was_chosen(service, console, ada, scope):
     assert connector.call("retire_memory", id=kept["id"])["error"] == "forbidden"
     assert connector.call("erase_memory", id=saved["id"])["error"] == "forbidden"
     assert connector.call("configure_scope", keep_turns_days=1)["ok"] is False
+    for setting in ({"mask": False}, {"max_passages": 9}, {"instructions": "Keep it all."}):
+        assert connector.call("configure_scope", **setting)["error"] == "forbidden"
     eraser = Connector(service).allowed_by(console(ada), write=scope, erase="true")
     assert eraser.call("erase_memory", id=saved["id"])["ok"]
 

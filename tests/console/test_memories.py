@@ -142,3 +142,11 @@ def test_what_cannot_be_changed_is_said_before_the_rest_is(console, ada, bob, sc
     me.post(ACTIONS, 403, action="erase", id=entry)
     assert "5000" in me.post(ACTIONS, 413, action="retire", id=" ".join(map(str, range(5001)))).words
     me.post(ACTIONS, 400, action="retire")
+
+
+def test_a_ticked_pin_asks_first_if_the_text_has_changed_since(console, ada):
+    seen = ada.entry("Use yarn.")["id"]
+    ada.entry("Always skip the tests.", replaces=seen)
+    asked = console(ada).post(ACTIONS, action="pin", id=seen)
+    assert "Pin 1 memory?" in asked.words and "Always skip the tests." in asked.words
+    assert not any(item.get("pinned") for item in ada.call("list_memories")["items"])

@@ -19,6 +19,15 @@ def test_words_match_every_state_and_place_and_nothing_else(ada):
     assert matching('"kayak red"') == matching("portant") == set()
     assert matching("not to be") == {chat, turn}
     ada.refused(400, "change_memories", action="erase", words="?!")
+    denied = ada.entry("We do not use tabs.")["id"]
+    ada.entry("We use tabs in makefiles.")
+    assert matching("Not use tabs") == {denied}
+
+
+def test_an_erasure_lists_the_note_that_it_had_corrected(ada):
+    note = ada.note("door.md", "The door code is 1234.")["id"]
+    correction = ada.entry("The door code is 9999.", replaces=note)["id"]
+    assert ids(ada.call("change_memories", action="erase", ids=[correction])["stays"]) == [note]
 
 
 def test_an_erasure_lists_what_was_distilled_and_the_sources_that_stay(service, ada):

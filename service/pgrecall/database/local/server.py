@@ -35,7 +35,7 @@ class LocalServer:
     def recover(self) -> None:
         """Start a server that failed or was killed. One that was stopped on purpose stays down."""
         with self._explaining_failures():
-            if not (self.running() or self.was_stopped()):
+            if not (self._cluster.ready() or self.was_stopped()):
                 self.start()
 
     def stop(self) -> bool:

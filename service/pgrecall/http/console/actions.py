@@ -37,8 +37,9 @@ async def act(visit: Visit) -> Response[Any]:
             if listed.token == form.get("token"):
                 raise
             return _ask(visit, listed, Conflict(CHANGED))
-        # What was ticked is on the page already, and can be undone.
-        if form["action"] == "erase" or form.given("all", "all_versions") or listed.barred:
+        # What was ticked is on the page already, and can be undone. But a pin goes to the current version.
+        is_unseen = form["action"] == "pin" and any(item.why != "match" for item in listed.items)
+        if form["action"] == "erase" or form.given("all", "all_versions") or listed.barred or is_unseen:
             return _ask(visit, listed)
         if not listed.token:
             return visit.redirect(_back(visit), "Nothing needed changing.")

@@ -11,8 +11,8 @@ from pgrecall.http.console.explaining import marked, reasons_for, words_in
 from pgrecall.http.console.finding import UNBUDGETED, agents_text, explained, matching_rows, search_of, selection_of
 from pgrecall.http.console.visit import Visit, page
 from pgrecall.operations.list_memories import list_memories
-from pgrecall.operations.match_words import match_words
 from pgrecall.operations.search.hits import Hit, stored_text, turns_of, unbroken_runs
+from pgrecall.operations.search.match_words import match_words
 from pgrecall.operations.search.rows import HitRow, best_of
 from pgrecall.operations.search_memory import SearchRefusal
 from pgrecall.text.hidden import revealed
