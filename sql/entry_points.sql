@@ -18,7 +18,7 @@ DECLARE
         count_pending, link_vectors, claim_text_batch, claim_turns, finish_turns, erase_memory, erase_scope, prune_path, match_folder,
         expire_turns, claim_pair, finish_pair, pin_memory, log_reads, set_retired, settle_conflict, change_many, undo_review,
         get_overview, list_memories, count_memories, list_reviews, memory_status, text_samples, read_memory, inspect_memory,
-        count_reviews, dismiss_pairs, if_unchanged, mark_lasting, retire_or_restore,
+        count_reviews, dismiss_pairs, if_unchanged, mark_lasting,
         page_of_texts, texts_sent_before, mark_as_masked, mask_memory,
         whole_id, closest_subjects, list_topic, forget_topic, change_selection, matching_words, whats_new}';
     -- These also keep one plan for each statement. Planning afresh more than doubled a write's time, and took longer than

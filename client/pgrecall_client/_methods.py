@@ -49,7 +49,6 @@ from pgrecall_client.models import (
     RelateReply,
     RememberManyReply,
     RememberReply,
-    RetireOrRestoreReply,
     RetireReply,
     RetrieveReply,
     Review,
@@ -1332,6 +1331,7 @@ class Client(Connection):
         words: str | None = None,
         retired: bool | None = None,
         all_versions: bool | None = None,
+        undoing: bool | None = None,
         token: str | None = None,
         limit: int | None = None,
         cursor: str | None = None,
@@ -1358,6 +1358,8 @@ class Client(Connection):
             retired: Only what is retired. Default: false.
             all_versions: Also every other value of each fact, version of each document, and rewording of each entry.
                 Default: false.
+            undoing: For taking back your own change: a pin returns to its owner, and conflicts that a value closed
+                reopen. Default: false.
             token: The list's. With it, the list is acted on.
             limit: The most items in a page of the list. Default: 5000.
             cursor: The last reply's nextCursor.
@@ -1380,6 +1382,7 @@ class Client(Connection):
                 "words": words,
                 "retired": retired,
                 "all_versions": all_versions,
+                "undoing": undoing,
                 "token": token,
                 "limit": limit,
                 "cursor": cursor,
@@ -1407,6 +1410,7 @@ class Client(Connection):
         words: str | None = None,
         retired: bool | None = None,
         all_versions: bool | None = None,
+        undoing: bool | None = None,
         token: str | None = None,
         limit: int | None = None,
         cursor: str | None = None,
@@ -1429,6 +1433,7 @@ class Client(Connection):
             words=words,
             retired=retired,
             all_versions=all_versions,
+            undoing=undoing,
             token=token,
             limit=limit,
             cursor=cursor,
@@ -1539,22 +1544,6 @@ class Client(Connection):
             lasting: For a turn, false keeps its sentences out of briefings, and true leaves them to the guess.
         """
         return self._send("mark_lasting", {"id": id, "lasting": lasting}, MarkLastingReply)
-
-    def retire_or_restore(
-        self, id: str, *, retire: bool | None = None, all_versions: bool | None = None, dry_run: bool | None = None
-    ) -> RetireOrRestoreReply:
-        """retire_memory or restore_memory for a person, who is told what else changes, and may ask first.
-
-        Args:
-            retire: False restores. Default: true.
-            all_versions: Default: false.
-            dry_run: Only say what would happen. Default: false.
-        """
-        return self._send(
-            "retire_or_restore",
-            {"id": id, "retire": retire, "all_versions": all_versions, "dry_run": dry_run},
-            RetireOrRestoreReply,
-        )
 
     def add_agent(
         self,
@@ -3016,6 +3005,7 @@ class AsyncClient(AsyncConnection):
         words: str | None = None,
         retired: bool | None = None,
         all_versions: bool | None = None,
+        undoing: bool | None = None,
         token: str | None = None,
         limit: int | None = None,
         cursor: str | None = None,
@@ -3042,6 +3032,8 @@ class AsyncClient(AsyncConnection):
             retired: Only what is retired. Default: false.
             all_versions: Also every other value of each fact, version of each document, and rewording of each entry.
                 Default: false.
+            undoing: For taking back your own change: a pin returns to its owner, and conflicts that a value closed
+                reopen. Default: false.
             token: The list's. With it, the list is acted on.
             limit: The most items in a page of the list. Default: 5000.
             cursor: The last reply's nextCursor.
@@ -3064,6 +3056,7 @@ class AsyncClient(AsyncConnection):
                 "words": words,
                 "retired": retired,
                 "all_versions": all_versions,
+                "undoing": undoing,
                 "token": token,
                 "limit": limit,
                 "cursor": cursor,
@@ -3091,6 +3084,7 @@ class AsyncClient(AsyncConnection):
         words: str | None = None,
         retired: bool | None = None,
         all_versions: bool | None = None,
+        undoing: bool | None = None,
         token: str | None = None,
         limit: int | None = None,
         cursor: str | None = None,
@@ -3113,6 +3107,7 @@ class AsyncClient(AsyncConnection):
             words=words,
             retired=retired,
             all_versions=all_versions,
+            undoing=undoing,
             token=token,
             limit=limit,
             cursor=cursor,
@@ -3224,22 +3219,6 @@ class AsyncClient(AsyncConnection):
             lasting: For a turn, false keeps its sentences out of briefings, and true leaves them to the guess.
         """
         return await self._send("mark_lasting", {"id": id, "lasting": lasting}, MarkLastingReply)
-
-    async def retire_or_restore(
-        self, id: str, *, retire: bool | None = None, all_versions: bool | None = None, dry_run: bool | None = None
-    ) -> RetireOrRestoreReply:
-        """retire_memory or restore_memory for a person, who is told what else changes, and may ask first.
-
-        Args:
-            retire: False restores. Default: true.
-            all_versions: Default: false.
-            dry_run: Only say what would happen. Default: false.
-        """
-        return await self._send(
-            "retire_or_restore",
-            {"id": id, "retire": retire, "all_versions": all_versions, "dry_run": dry_run},
-            RetireOrRestoreReply,
-        )
 
     async def add_agent(
         self,

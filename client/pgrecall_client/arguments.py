@@ -76,6 +76,9 @@ class ChangeArguments(TypedDict):
     all_versions: NotRequired[bool]
     """Also every other value of each fact, version of each document, and rewording of each entry. Default: false."""
 
+    undoing: NotRequired[bool]
+    """For taking back your own change: a pin returns to its owner, and conflicts that a value closed reopen. Default: false."""
+
     token: NotRequired[str | None]
     """The list's. With it, the list is acted on."""
 
@@ -719,18 +722,6 @@ class RememberManyArguments(TypedDict):
 
     items: Sequence[RememberItem]
     """Each has the arguments of remember."""
-
-
-class RetireOrRestoreArguments(TypedDict):
-    id: str
-    retire: NotRequired[bool]
-    """False restores. Default: true."""
-
-    all_versions: NotRequired[bool]
-    """Default: false."""
-
-    dry_run: NotRequired[bool]
-    """Only say what would happen. Default: false."""
 
 
 class RetrieveArguments(TypedDict):

@@ -21,20 +21,6 @@ class AddedAgent(Model):
     """Where the rights are not what they may seem, as when it was granted to read a scope that it also writes."""
 
 
-class Affected(Model):
-    id: str
-    kind: Literal["fact", "entry", "turn", "document"] | str
-    text: str
-    """A long one is cut, and ends in …"""
-
-    session_date: date_aliased | None = None
-    source: str
-    current: bool
-    """Afterwards. It was the opposite before."""
-
-    pinned: bool
-
-
 class Agent(Model):
     name: str
     read: list[str]
@@ -513,15 +499,6 @@ class Result(Model):
     """The kinds of secret that were masked."""
 
 
-class RetireOrRestoreReply(Model):
-    ok: Literal[True] = True
-    changed: list[str]
-    """The versions that were retired or restored."""
-
-    others: list[Affected]
-    """What became current as a result, or stopped being so."""
-
-
 class Retired(Model):
     id: str
     kind: str
@@ -777,6 +754,9 @@ class ChangeReply(Model):
     items: list[ListItem]
     """A page of what would change."""
 
+    others: list[ListItem]
+    """All that would become current as a result, or stop being so."""
+
     next_cursor: str | None = Field(default=None, alias="nextCursor")
     """Present while there is more."""
 
@@ -790,7 +770,7 @@ class ChangeReply(Model):
     """How many were selected but cannot be changed."""
 
     stays: list[ListItem]
-    """The first `limit` of those staying. After the change, those that are current again."""
+    """The first `limit` of those staying."""
 
     changed: list[str] | None = None
     """After the change, the ids that it was made to."""

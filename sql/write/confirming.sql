@@ -4,16 +4,17 @@
 -- Its excerpt is of `passage` if it has one, and is taken around `word`.
 CREATE TYPE list_item AS (scope_id integer, id bigint, why text, word text, passage text);
 
--- It is made of random ids alone, so it confirms no guess at what was asked for.
+-- It covers the ids, and the marks that a row shows. It has no text, so it confirms no guess at what was asked for.
 CREATE FUNCTION token_for(listed list_item[]) RETURNS text LANGUAGE sql STABLE
-RETURN (SELECT left(encode(sha256(convert_to(string_agg(public_id, ' ' ORDER BY m.id), 'UTF8')), 'hex'), 20)
+RETURN (SELECT left(encode(sha256(convert_to(string_agg(
+                   concat(public_id, holds(m.scope_id, m.id, clock_timestamp()), is_pinned(m.scope_id, m.id, NULL)), ' ' ORDER BY m.id),
+                   'UTF8')), 'hex'), 20)
         FROM unnest(listed) AS item, memory_at(item.scope_id, item.id) AS m);
 
 CREATE FUNCTION require_same_list(token text, listed list_item[]) RETURNS void LANGUAGE plpgsql STABLE AS $$
 BEGIN
     IF token IS DISTINCT FROM token_for(listed) THEN
-        PERFORM refuse(409, 'What matches has changed since it was listed, or that was another list. '
-                            'Nothing was changed. List it again.');
+        PERFORM refuse(409, 'What matches has changed since it was listed, so nothing was done. Read the list as it is now.');
     END IF;
 END $$;
 
@@ -38,12 +39,12 @@ BEGIN
         ORDER BY item.id);
 END $$;
 
--- A later page has the `token` of the first.
-CREATE FUNCTION page_of_list(listed list_item[], token text, skipped integer, at_most integer) RETURNS jsonb
-LANGUAGE plpgsql STABLE AS $$
+-- A later page has the `token` of the first. It also stands for the `others` that change as a result.
+CREATE FUNCTION page_of_list(listed list_item[], token text, skipped integer, at_most integer, others list_item[] DEFAULT '{}')
+RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    PERFORM require_same_list(token, listed) WHERE token IS NOT NULL;
-    RETURN totals_of(listed) || jsonb_build_object('token', token_for(listed), 'items', described_items(listed, skipped, at_most));
+    PERFORM require_same_list(token, listed || others) WHERE token IS NOT NULL;
+    RETURN totals_of(listed) || jsonb_build_object('token', token_for(listed || others), 'items', described_items(listed, skipped, at_most));
 END $$;
 
 -- A conversation's title and path go with its last turn.

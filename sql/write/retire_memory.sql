@@ -1,11 +1,7 @@
 -- retire_memory and restore_memory. Only a flag changes: the view `timeline` does the rest.
 
--- Returns the other memories that are current again because of it.
-CREATE FUNCTION flag_retired(write write, changed bigint[], retire boolean) RETURNS bigint[] LANGUAGE plpgsql AS $$
+CREATE FUNCTION flag_retired(write write, changed bigint[], retire boolean) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
-    outdated CONSTANT bigint[] := ARRAY(
-        SELECT DISTINCT other FROM unnest(changed) AS version, affected_by(write.scope_id, version) AS other
-        WHERE retire AND NOT holds(write.scope_id, other, write.now));
     statements bigint[];
 BEGIN
     PERFORM require_unpinned(write, changed, with_repeats => false);
@@ -44,7 +40,6 @@ BEGIN
         INSERT INTO jobs (scope_id, kind, memory_id) SELECT write.scope_id, 'compare', unnest(statements) ON CONFLICT DO NOTHING;
     END IF;
     PERFORM record_changes(write, CASE WHEN retire THEN 'retire' ELSE 'restore' END, changed);
-    RETURN ARRAY(SELECT id FROM unnest(outdated) AS id WHERE holds(write.scope_id, id, write.now));
 END $$;
 
 CREATE FUNCTION set_retired(
@@ -71,6 +66,5 @@ BEGIN
                      WHERE (retired_at IS NOT NULL) <> retire AND NOT is_unsaved_proposal(m) ORDER BY id);
     PERFORM flag_retired(write, changed, retire);
     RETURN finish_write(write, outcome(target, CASE changed WHEN '{}' THEN 'nochange' ELSE action END)
-                               || jsonb_build_object('count', cardinality(changed), 'changed', ARRAY(
-                                   SELECT public_id FROM unnest(changed) AS version, memory_at(write.scope_id, version))));
+                               || jsonb_build_object('count', cardinality(changed)));
 END $$;

@@ -50,7 +50,7 @@ def test_filters_select_what_is_retired_restored_and_erased(run, ada, bob):
     mine = ("--scope", ada.scope, "--writer", ada.name, "--words", "teas")
     assert "would retire 1 fact" in run("retire", *mine, succeeds=False).stderr
     retired = run("retire", *mine, "--yes")
-    assert retired.stdout == "Retired 1 fact.\n" and "is current again" in retired.stderr
+    assert retired.stdout == "Retired 1 fact.\n" and "will be current again" in retired.stderr
     assert json.loads(run("restore", *mine, "--yes", "--json").stdout)["changed"] == [new]
     assert "would match everything" in run("erase", "--scope", ada.scope, "--words", " ", "-y", succeeds=False).stderr
     erased = run("erase", *mine, "--yes")

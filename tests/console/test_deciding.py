@@ -37,6 +37,13 @@ def test_a_conflict_is_decided_on_todays_value_and_undone_from_the_timeline(brow
     tab.get_by_label("New value").fill("7 euros")
     press(tab, "Save")
     assert values(ada) == [("7 euros", False)]
+    press(tab, "Undo")
+    press(tab, "Retire 1 memory")
+    assert values(ada) == [("6 euros", True)]
+
+    tab.goto(at(today, "/correct"))
+    tab.get_by_label("New value").fill("7 euros")
+    press(tab, "Save")
     tab.goto(f"/console/review?scope={ada.scope}")
     assert "Nothing awaits review" in tab.inner_text("main")
 
@@ -52,15 +59,43 @@ def test_a_typo_keeps_its_date_and_retiring_the_fix_says_what_returns(browser, a
 
     page = press(tab, "Retire")
     assert "The boat sank yesterday." in page
-    assert "will be current again" in page and "yesterdy" in page and "pinned" in page
+    assert "Will be current again" in page and "yesterdy" in page and "pinned" in page
     ada.call("pin_memory", id=fixed["id"], pinned=False)
     assert f"{ada.name} unpinned" in press(tab, "Retire") and ada.call("read_memory", id=fixed["id"])["current"]
+    tab.goto(at(fixed))
     bob.call("pin_memory", id=fixed["id"])
     assert f"{bob.name} pinned" in press(tab, "Pin")
-    bob.call("pin_memory", id=fixed["id"], pinned=False)
-    tab.goto(at(fixed))
-    press(tab, "Retire")
-    assert "Current again: “The boat sank yesterdy.”" in press(tab, "Retire")
+
+
+def test_a_restore_lists_what_it_displaces_and_a_stale_tick_asks_first(browser, ada):
+    banned = ada.entry("Force pushes are banned.", pinned=True)["id"]
+    fine = ada.entry("Force pushes are fine.", replaces=banned)["id"]
+    ada.call("retire_memory", id=fine)
+    tab = browser(ada)
+    tab.goto(f"/console/memories?scope={ada.scope}&retired=true")
+    tab.locator(f"[name=id][value='{fine}']").check()
+    press(tab, "Restore")
+    others = tab.inner_text("#others")
+    assert "are banned" in others and "pinned" in others and "Will no longer be current" in others
+    assert ada.call("read_memory", id=banned)["current"]
+    press(tab, "Restore 1 memory")
+    assert not ada.call("read_memory", id=banned)["current"]
+
+    seen = ada.fact("ferry", "price", "4 euros")["id"]
+    tab.goto(f"/console/memories?scope={ada.scope}")
+    tab.locator(f"[name=id][value='{seen}']").check()
+    ada.fact("ferry", "price", "5 euros")
+    assert "is no longer current" in press(tab, "Retire") and "5 euros" in tab.inner_text("#stays")
+    assert ada.call("list_memories", retired=True)["items"] == []
+
+
+def test_undoing_an_unpin_gives_the_pin_back_to_its_owner(browser, service, ada):
+    rule = ada.entry("Never push to main.", pinned=True)
+    tab = browser(service.agent(ada.scope, admin=True))
+    tab.goto(at(rule))
+    press(tab, "Unpin")
+    press(tab, "Undo")
+    assert ada.call("pin_memory", id=rule["id"], pinned=False)["action"] == "unpin"
 
 
 def test_pairs_are_counted_and_dismissed_with_no_ruling(browser, service, ada, bob):

@@ -113,7 +113,7 @@ def test_a_filter_takes_only_its_turns_and_says_where_it_may_not_act(service, co
     elsewhere = ada.within(f"{scope}b").entry("Not hers.", at="2026-03-03")["id"]
     me = console(service.agent(reads=[f"{scope}b"], writes=[scope], erase=True))
     asked = me.post(ACTIONS, action="erase", all=f"scope={scope},{scope}b&since=2026-03-03")
-    assert "This erases 1 turn:" in asked.words and "You lack the right" in asked.words
+    assert "This erases 1 turn listed" in asked.words and "You lack the right" in asked.words
     me.post(ACTIONS, **fields_of(asked))
     assert [turn["text"] for turn in ada.call("read_memory", id=chat)["turns"]] == ["Monday."]
     assert listed(ada, scope=f"{scope}b") == [elsewhere]
@@ -127,7 +127,7 @@ def test_a_filter_takes_only_its_turns_and_says_where_it_may_not_act(service, co
 def test_retiring_a_correction_says_what_is_current_again(console, ada):
     old = ada.entry("Use tabs.", pinned=True)["id"]
     done = console(ada).post(ACTIONS, action="retire", id=ada.entry("Use spaces.", replaces=old)["id"])
-    assert "is current again" in done.words and "Use tabs." in done.words and "pinned" in done.words
+    assert "Will be current again" in done.words and "Use tabs." in done.words and "pinned" in done.words
 
 
 def test_what_cannot_be_changed_is_said_before_the_rest_is(console, ada, bob, scope):

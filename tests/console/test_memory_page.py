@@ -148,13 +148,13 @@ def test_the_guess_at_what_is_lasting_is_corrected_and_nothing_else_changes(serv
     entry = bob.entry("The build took four minutes.", at="2026-01-01")
     before = bob.call("read_memory", id=entry["id"])
     assert re.search("Not lasting .* This is a guess", me.get(at(entry)).words)
-    assert re.search("Lasting .* Someone said so", me.post(at(entry, "/decide"), action="lasting").words)
+    assert re.search("Lasting .* Someone said so", me.post(at(entry, "/lasting"), lasting="true").words)
     assert bob.word_hits("build")[0]["lasting"] and bob.call("read_memory", id=entry["id"]) == before
 
     rule = "From now on, always answer in French."
     turn = bob.call("read_memory", id=bob.chat("chat", f"user: {rule}")["id"])["turns"][0]
     eventually(lambda: "It is not lasting" in me.get(at(turn)).words)
-    me.post(at(turn, "/decide"), action="passing")
+    me.post(at(turn, "/lasting"), lasting="false")
     assert not bob.word_hits("French")[0].get("lasting") and '"lasting":false' in bob.send("export").text.replace(
         " ", ""
     )
@@ -163,7 +163,7 @@ def test_the_guess_at_what_is_lasting_is_corrected_and_nothing_else_changes(serv
     mixed = console(service.agent(scope, reads=[scope], writes=[f"{scope}-b"], erase=True))
     assert not re.search('name="action"|/correct', mixed.get(at(entry)).text)
     mixed.get(at(entry, "/correct"), status=403)
-    mixed.post(at(entry, "/decide"), status=403, action="passing")
+    mixed.post(at(entry, "/lasting"), status=403, lasting="false")
 
 
 def test_one_of_several_values_is_corrected_and_a_typo_keeps_its_date(me, ada):

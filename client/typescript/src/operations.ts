@@ -208,10 +208,6 @@ export interface Methods {
    */
   markLasting: Method<"MarkLastingArguments", "MarkLastingReply">;
   /**
-   * retire_memory or restore_memory for a person, who is told what else changes, and may ask first.
-   */
-  retireOrRestore: Method<"RetireOrRestoreArguments", "RetireOrRestoreReply">;
-  /**
    * Add an agent, and get its first key. With no scopes given, it may read and write global.
    */
   addAgent: Method<"AddAgentArguments", "AddedAgent">;
@@ -292,7 +288,6 @@ export const operations: Record<keyof Methods, Operation> = {
   countReviews: { name: "count_reviews", retry: "always" },
   dismissPairs: { name: "dismiss_pairs", retry: "never" },
   markLasting: { name: "mark_lasting", retry: "never" },
-  retireOrRestore: { name: "retire_or_restore", retry: "never" },
   addAgent: { name: "add_agent", retry: "never" },
   listAgents: { name: "list_agents", retry: "always" },
   grantAgent: { name: "grant_agent", retry: "never" },

@@ -48,35 +48,6 @@ export interface components {
              */
             warnings?: string[];
         };
-        /** Affected */
-        Affected: {
-            /** Id */
-            id: string;
-            /**
-             * Kind
-             * @enum {string}
-             */
-            kind: "fact" | "entry" | "turn" | "document";
-            /**
-             * Text
-             * @description A long one is cut, and ends in …
-             */
-            text: string;
-            /**
-             * Session Date
-             * Format: date
-             */
-            session_date?: string;
-            /** Source */
-            source: string;
-            /**
-             * Current
-             * @description Afterwards. It was the opposite before.
-             */
-            current: boolean;
-            /** Pinned */
-            pinned: boolean;
-        };
         /** Agent */
         Agent: {
             /** Name */
@@ -210,6 +181,11 @@ export interface components {
              */
             all_versions?: boolean;
             /**
+             * Undoing
+             * @description For taking back your own change: a pin returns to its owner, and conflicts that a value closed reopen. Default: false.
+             */
+            undoing?: boolean;
+            /**
              * Token
              * @description The list's. With it, the list is acted on.
              */
@@ -245,6 +221,11 @@ export interface components {
              */
             items: components["schemas"]["ListItem"][];
             /**
+             * Others
+             * @description All that would become current as a result, or stop being so.
+             */
+            others: components["schemas"]["ListItem"][];
+            /**
              * Nextcursor
              * @description Present while there is more.
              */
@@ -266,7 +247,7 @@ export interface components {
             barred?: number;
             /**
              * Stays
-             * @description The first `limit` of those staying. After the change, those that are current again.
+             * @description The first `limit` of those staying.
              */
             stays: components["schemas"]["ListItem"][];
             /**
@@ -3371,45 +3352,6 @@ export interface components {
              * @description The kinds of secret that were masked.
              */
             warnings?: string[];
-        };
-        /** RetireOrRestoreArguments */
-        RetireOrRestoreArguments: {
-            /** Id */
-            id: string;
-            /**
-             * Retire
-             * @description False restores. Default: true.
-             */
-            retire?: boolean;
-            /**
-             * All Versions
-             * @description Default: false.
-             */
-            all_versions?: boolean;
-            /**
-             * Dry Run
-             * @description Only say what would happen. Default: false.
-             */
-            dry_run?: boolean;
-        };
-        /** RetireOrRestoreReply */
-        RetireOrRestoreReply: {
-            /**
-             * Ok
-             * @default true
-             * @constant
-             */
-            ok: true;
-            /**
-             * Changed
-             * @description The versions that were retired or restored.
-             */
-            changed: string[];
-            /**
-             * Others
-             * @description What became current as a result, or stopped being so.
-             */
-            others: components["schemas"]["Affected"][];
         };
         /** RetireReply */
         RetireReply: {

@@ -78,7 +78,7 @@ def change(action: str, sent: dict[str, Any], *, agent: str, yes: bool, as_json:
     """Shows all that it would touch and what would stay, asks, and then does exactly that."""
     sent = sent | {"action": action}
     reply = listed = call(change_memories, agent, sent)
-    for item in listed.items:
+    for item in listed.items + listed.others:
         show_item(item)
     if listed.staying:
         first = f", of which the first {len(listed.stays):,} follow" if listed.staying > len(listed.stays) else ""
@@ -90,6 +90,4 @@ def change(action: str, sent: dict[str, Any], *, agent: str, yes: bool, as_json:
         if not yes:
             confirm(action)
         reply = call(change_memories, agent, sent | {"token": listed.token})
-        for item in reply.stays:
-            show_item(item)
     report(as_json, reply, f"{action.capitalize()}d {counts_in_words(reply.counts)}.")

@@ -32,7 +32,6 @@ from pgrecall.operations.relate_memories import relate_memories
 from pgrecall.operations.remember import remember
 from pgrecall.operations.remember_many import remember_many
 from pgrecall.operations.retire_memory import restore_memory, retire_memory
-from pgrecall.operations.retire_or_restore import retire_or_restore
 from pgrecall.operations.retrieve_memory import retrieve_memory
 from pgrecall.operations.save_conversation import save_conversation
 from pgrecall.operations.save_note import save_note
@@ -83,7 +82,6 @@ CONSOLE: tuple[Operation[Any, Any], ...] = (
     count_reviews,
     dismiss_pairs,
     mark_lasting,
-    retire_or_restore,
 )
 
 # Nor are these tools: a key must never pass through a model.

@@ -9,10 +9,12 @@ from pgrecall.operations.contract.confirming import ListCursor, ListItem, PageSi
 from pgrecall.operations.contract.filters import Filters
 from pgrecall.operations.contract.operation import operation
 from pgrecall.operations.contract.replies import KindCounts, Reply
+from pgrecall.operations.contract.seen import agent_if_unchanged
 from pgrecall.service import Caller
 
-_LIST = private_call("SELECT memory_private.list_selection(:agent, :asked, :longest, :token, :skipped, :at_most)")
-_CHANGE = private_call("SELECT memory_private.change_selection(:agent, :asked, :longest, :token)")
+_AGENT = agent_if_unchanged("change_memories", request_id="NULL")
+_LIST = private_call(f"SELECT memory_private.list_selection({_AGENT}, :asked, :longest, :token, :skipped, :at_most)")
+_CHANGE = private_call(f"SELECT memory_private.change_selection({_AGENT}, :asked, :longest, :token)")
 _SELECTING = {*Filters.model_fields, "words", "retired"} - {"timezone"}
 
 
@@ -26,6 +28,8 @@ class ChangeArguments(Filters):
     """Only what is retired."""
     all_versions: bool = False
     """Also every other value of each fact, version of each document, and rewording of each entry."""
+    undoing: bool = False
+    """For taking back your own change: a pin returns to its owner, and conflicts that a value closed reopen."""
     token: Label | None = None
     """The list's. With it, the list is acted on."""
     limit: PageSize = MOST_COUNTED
@@ -48,6 +52,8 @@ class ChangeReply(Reply):
     counts: KindCounts
     items: list[ListItem] = Field(default_factory=list)
     """A page of what would change."""
+    others: list[ListItem] = Field(default_factory=list)
+    """All that would become current as a result, or stop being so."""
     next_cursor: str | None = None
     """Present while there is more."""
     token: str | None = None
@@ -56,13 +62,13 @@ class ChangeReply(Reply):
     """How many are `barred`, or are left and may say the same."""
     barred: int | None = None
     """How many were selected but cannot be changed."""
-    stays: list[ListItem]
-    """The first `limit` of those staying. After the change, those that are current again."""
+    stays: list[ListItem] = Field(default_factory=list)
+    """The first `limit` of those staying."""
     changed: list[str] | None = None
     """After the change, the ids that it was made to."""
 
     def shown(self) -> Iterator[str | None]:
-        yield from (item.id for item in self.items + self.stays)
+        yield from (item.id for item in self.items + self.others + self.stays)
 
 
 @operation("erase", action="erase", scope="project:demo", words="scanner")
@@ -71,8 +77,13 @@ async def change_memories(caller: Caller, arguments: ChangeArguments) -> ChangeR
     lists all that would change, and what would stay. With the list's `token` it changes exactly that, or is refused if
     the list has changed. An erasure also matches historical and retired memory. Only erasing needs the right to erase.
     A list of more than 5,000 is refused, and never cut."""
-    asked = arguments.model_dump(include={"action", "ids", "scope", "words", "retired", "all_versions"})
-    sent = {"agent": caller.name, "asked": as_jsonb(asked | {"filters": arguments.filters()}), "longest": MOST_COUNTED}
+    asked = arguments.model_dump(include={"action", "ids", "scope", "words", "retired", "all_versions", "undoing"})
+    sent = {
+        "agent": caller.name,
+        "seen": caller.seen,
+        "asked": as_jsonb(asked | {"filters": arguments.filters()}),
+        "longest": MOST_COUNTED,
+    }
     if arguments.token:
         return ChangeReply(**await caller.database.value(_CHANGE, **sent, token=arguments.token))
     start, token = place_of(arguments.cursor)

@@ -1,7 +1,6 @@
 from typing import Any, Literal, Self
 
-from pydantic import Field, model_validator
-from pydantic.json_schema import SkipJsonSchema
+from pydantic import model_validator
 
 from pgrecall.database.calls import private_call
 from pgrecall.operations.contract.arguments import Arguments, Ids, Label, RequestId
@@ -34,8 +33,6 @@ class Retired(Part):
     kind: str
     action: Literal["retire", "restore", "nochange"]
     count: int
-    # The versions that `count` counts, with which the console undoes exactly this.
-    changed: SkipJsonSchema[list[str]] = Field(default_factory=list, exclude=True)
 
     def as_text(self) -> str:
         done = {"retire": "Retired", "restore": "Restored", "nochange": "No change to"}[self.action]

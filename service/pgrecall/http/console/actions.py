@@ -7,6 +7,7 @@ from litestar import Response
 
 from pgrecall.errors import Conflict, InvalidArgument, PgrecallError
 from pgrecall.http.console.finding import selection_of
+from pgrecall.http.console.memory import as_shown
 from pgrecall.http.console.templating import counted
 from pgrecall.http.console.visit import Fields, Visit, action, console_path
 from pgrecall.operations.change_memories import ChangeReply, change_memories
@@ -17,7 +18,7 @@ PAGE_SIZE = 100
 CHANGED = "What matches has changed since you saw it, so nothing was done. This is the list as it is now."
 _LIST = "/console/memories"
 _DONE = {"pin": "Pinned", "unpin": "Unpinned", "retire": "Retired", "restore": "Restored", "erase": "Erased"}
-_UNDONE_BY = {"pin": "unpin", "unpin": "pin", "retire": "restore", "restore": "retire"}
+_UNDONE_BY = {"pin": "unpin", "unpin": "pin", "retire": "restore", "restore": "retire", "save": "retire"}
 # An undo travels in a cookie. A longer one gets a page.
 _LONGEST_UNDO = 2400
 
@@ -30,22 +31,32 @@ async def act(visit: Visit) -> Response[Any]:
         sent = _selected(form)
         try:
             if form.given("token"):
-                return _done(visit, await change_memories(visit.caller, sent | form.given("token")))
-            listed = await change_memories(visit.caller, sent | form.given("cursor") | {"limit": PAGE_SIZE})
-        except Conflict:
-            listed = await change_memories(visit.caller, sent | {"limit": PAGE_SIZE})
-            if listed.token == form.get("token"):
-                raise
-            return _ask(visit, listed, Conflict(CHANGED))
-        # What was ticked is on the page already, and can be undone. But a pin goes to the current version.
-        is_unseen = form["action"] == "pin" and any(item.why != "match" for item in listed.items)
-        if form["action"] == "erase" or form.given("all", "all_versions") or listed.barred or is_unseen:
-            return _ask(visit, listed)
-        if not listed.token:
-            return visit.redirect(_back(visit), "Nothing needed changing.")
-        return _done(visit, await change_memories(visit.caller, sent | {"token": listed.token}))
+                return _done(visit, await change_memories(as_shown(visit), sent | form.given("token")))
+            listed = await change_memories(as_shown(visit), sent | form.given("cursor") | {"limit": PAGE_SIZE})
+            if _needs_confirming(form, listed):
+                return _ask(visit, listed)
+            if not listed.token:
+                return visit.redirect(_back(visit), "Nothing needed changing.")
+            return _done(visit, await change_memories(as_shown(visit), sent | {"token": listed.token}))
+        except Conflict as conflict:
+            return _ask(visit, await change_memories(visit.caller, sent | {"limit": PAGE_SIZE}), conflict)
     except PgrecallError as error:
         return visit.render("action_done.html", error=error, heading="Nothing was changed", back=_back(visit))
+
+
+def _needs_confirming(form: Fields, listed: ChangeReply) -> bool:
+    """Only what can be undone, and touches just what was ticked, is done at once. A list's row may have been replaced
+    since it was shown. A memory's own page sends `seen`, which rules that out."""
+    if form["action"] == "erase" or form.given("all", "all_versions") or listed.barred or listed.others:
+        return True
+    if any(item.why not in ("match", "conversation") for item in listed.items):
+        return True
+    return not form.given("seen") and any(item.state == "historical" for item in listed.items)
+
+
+def undo_of(action: str, ids: list[str], back: str) -> tuple[str, dict[str, str]]:
+    """The form that takes a change back."""
+    return "/console/actions", {"action": _UNDONE_BY[action], "id": " ".join(ids), "undoing": "true", "back": back}
 
 
 def about_list(listed: Any, cursor: str | None) -> dict[str, object]:
@@ -57,7 +68,7 @@ def about_list(listed: Any, cursor: str | None) -> dict[str, object]:
 
 
 def _selected(form: Fields) -> dict[str, Any]:
-    sent = form.given("action", "all_versions")
+    sent = form.given("action", "all_versions", "undoing")
     if form.given("all"):
         return sent | selection_of(Fields(form["all"].encode()))
     if not (ids := " ".join(form.all("id")).split()):
@@ -77,11 +88,10 @@ def _done(visit: Visit, reply: ChangeReply) -> Response[Any]:
         is_gone = urlsplit(back).path.removeprefix(f"{_LIST}/") in changed
         return visit.redirect(_LIST if is_gone else back, f"Erased {counts_in_words(reply.counts)}.")
     notice = f"{_DONE[wanted]} {counted(reply.total, 'memory', 'memories')}."
-    undo = {"action": _UNDONE_BY[wanted], "id": " ".join(changed), "back": back}
-    if reply.stays or len(str(undo)) > _LONGEST_UNDO:
-        context = {"heading": notice, "returned": reply.stays, "reasons": REASONS, "undo": undo, "back": back}
-        return visit.render("action_done.html", error=None, **context)
-    return visit.redirect(back, notice, undo=("/console/actions", undo))
+    undo = undo_of(wanted, changed, back)
+    if len(str(undo)) > _LONGEST_UNDO:
+        return visit.render("action_done.html", error=None, heading=notice, undo=undo[1], back=back)
+    return visit.redirect(back, notice, undo=undo)
 
 
 def _back(visit: Visit) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 from litestar import Response
 
 from pgrecall.errors import Conflict, Forbidden, InvalidArgument, PgrecallError
+from pgrecall.http.console.actions import undo_of
 from pgrecall.http.console.memory import as_shown, changes_between, inspected, memory_path
 from pgrecall.http.console.templating import url
 from pgrecall.http.console.visit import Visit, action, page
@@ -136,7 +137,7 @@ def _saved(visit: Visit, saved: NoteReply | RememberReply) -> Response[Any]:
     if isinstance(saved, NoteReply) and len(saved.warnings or ()) > len(masked):
         notice += " Some of its front matter is not valid YAML, or has a date that could not be read."
     path = url(f"/console/memories/{saved.id}", similar=similar, **visit.query.given("as_of", "timezone"))
-    undo = (memory_path(visit, saved.id, "/decide"), {"action": "retire", "confirmed": "yes"})
+    undo = undo_of("save", [saved.id], memory_path(visit, saved.id))
     return visit.redirect(path, notice, undo=None if saved.action == "nochange" else undo)
 
 

@@ -29,7 +29,8 @@ REASONS = {
     "rights": "you lack the right in its scope",
     "pinned": "another agent has pinned it",
     "unpinnable": "only a current fact, entry or document can be pinned",
-    "returned": "is current again",
+    "returned": "will be current again",
+    "displaced": "will no longer be current",
 }
 
 
