@@ -12,6 +12,18 @@ JOIN agents AS approver ON approver.id = c.approver_id
 WHERE k.expires_at > now() AND NOT agent.is_admin AND agent.revoked_at IS NULL
   AND (approver.id = agent.id OR approver.is_admin AND approver.revoked_at IS NULL);
 
+-- A lapsed consent must not return when the change is reversed. Both directions delete, which also catches one that
+-- was being given during the first change.
+CREATE FUNCTION end_lapsed_consents() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    DELETE FROM memory_private.agent_keys AS k USING memory_private.consents AS c
+    WHERE c.key_id = k.id AND NEW.id IN (k.agent_id, c.approver_id);
+    RETURN NULL;
+END $$;
+
+CREATE TRIGGER end_lapsed_consents AFTER UPDATE OF is_admin ON agents FOR EACH ROW
+WHEN (NEW.is_admin <> OLD.is_admin) EXECUTE FUNCTION end_lapsed_consents();
+
 -- The most that a consent allows, as `only_rights` holds it.
 CREATE FUNCTION consented_rights(key agent_keys) RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -53,6 +65,23 @@ BEGIN
     RETURN NEXT;
 END $$;
 
+-- The latest that a consent given with this key may end. A link's key lasts hours, but whoever made it can reach the
+-- database, so only revoking it ends the consent.
+CREATE FUNCTION limit_on_consents(given_with agent_keys) RETURNS timestamptz LANGUAGE sql IMMUTABLE
+RETURN CASE WHEN given_with.purpose IS DISTINCT FROM 'link' THEN given_with.expires_at END;
+
+-- Like `require`, in the words of the consent form, which has a field for each act.
+CREATE FUNCTION require_to_give(agent agents, act text, patterns text[], advice text) RETURNS void
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    -- The server logs this, beyond the reach of erasure, so it names no user's scope.
+    PERFORM refuse(403, CASE WHEN agent.only_scope <> pattern THEN 'Your key is narrowed to one scope. Name only that one.'
+                             ELSE format('The agent %s may not %s %s. %s', agent.name, act,
+                                         regexp_replace(pattern, '^user:.*', 'that user''s scope'), advice) END,
+                   jsonb_build_object('field', act))
+    FROM unnest(patterns) AS pattern WHERE NOT may(agent, act, pattern);
+END $$;
+
 -- The person who is signed in approves a client. Its code lasts five minutes. An admin may name a new agent.
 CREATE FUNCTION give_consent(
     sign_in_hash bytea, wanted text, reads text[], writes text[], erases boolean,
@@ -63,6 +92,7 @@ DECLARE
     own agent_keys;
     approver agents;
     agent agents;
+    advice text := 'Leave that out, or ask an admin for the right.';
     new_id text;
 BEGIN
     SELECT k.* INTO own FROM agent_keys AS k JOIN sign_ins ON key_id = k.id WHERE token_hash = sign_in_hash FOR KEY SHARE OF k;
@@ -70,6 +100,7 @@ BEGIN
     approver := caller(as_agent);
     IF wanted <> approver.name THEN
         PERFORM require_admin(as_agent, 'connect a client as another agent');
+        advice := 'Type a new name under “Acts as the agent”, or first give this one the right on the page Agents.';
         INSERT INTO agents (name) VALUES (wanted) ON CONFLICT (name) DO NOTHING;
         IF FOUND THEN
             PERFORM grant_rights(wanted, reads, writes, '{}', erases, false, as_agent);
@@ -81,14 +112,11 @@ BEGIN
                                    'An admin can name a new agent here.', wanted), '{"field": "agent"}');
     END IF;
     agent.only_scope := own.scope;
-    PERFORM require(agent, 'read', pattern) FROM unnest(reads) AS pattern;
-    PERFORM require(agent, CASE WHEN erases THEN 'erase' ELSE 'write' END, pattern) FROM unnest(writes) AS pattern;
+    PERFORM require_to_give(agent, 'read', reads, advice);
+    PERFORM require_to_give(agent, 'write', writes, advice);
+    PERFORM require_to_give(agent, 'erase', writes, advice) WHERE erases;
 
-    -- A link's key lasts hours, but whoever made it can reach the database, so the consent outlives it.
-    IF own.purpose = 'link' THEN
-        own := NULL;
-    END IF;
-    new_id := store_key(agent.id, code || code, own.scope, least(now() + interval '5 minutes', own.expires_at), 'consent', own.id);
+    new_id := store_key(agent.id, code || code, own.scope, least(now() + interval '5 minutes', limit_on_consents(own)), 'consent', own.id);
     INSERT INTO consents (key_id, approver_id, may_erase, client_hash, client_name, resource, redirect_uri, code_challenge, code_hash)
     VALUES (new_id, approver.id, erases AND writes <> '{}', client, named, audience, redirect, challenge, code);
     INSERT INTO consent_scopes (key_id, pattern, may_write)
@@ -144,7 +172,7 @@ BEGIN
         PERFORM end_consent(consent);
         RETURN NULL;
     END IF;
-    ends := least(now() + interval '30 days', (SELECT expires_at FROM agent_keys WHERE id = parent));
+    ends := least(now() + interval '30 days', (SELECT limit_on_consents(k) FROM agent_keys AS k WHERE id = parent));
     token_ends := least(now() + interval '1 hour', ends);
     UPDATE agent_keys SET (key_hash, expires_at) = (access, ends) WHERE id = consent;
     UPDATE consents SET (family_hash, refresh_hash, token_expires_at) = (family, refresh, token_ends) WHERE key_id = consent;

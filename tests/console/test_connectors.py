@@ -1,5 +1,6 @@
 """OAuth, step by step. `test_browser.py` has the whole flow, with the SDK's client."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -181,19 +182,34 @@ def test_nobody_gives_rights_beyond_their_own_key(service, console, admin, ada, 
         (admin, {"read": scope, "agent": admin.name}),
         (admin, {"write": scope, "agent": reader.name}),
     ]:
-        assert Connector(service).decided_by(console(person), **form).status_code == 403, form
+        refused = Connector(service).decided_by(console(person), **form)
+        assert refused.status_code == 403 and "pgrecall agent" not in refused.text, form
+
+
+def test_an_admins_form_suggests_an_agent_that_can_be_given_any_scope(service, console, admin, scope):
+    person = console(admin)
+    for each in (f"{scope}-a", f"{scope}-b"):
+        connector = Connector(service)
+        form = person.get(connector.authorize().headers["location"])
+        name = re.search(r'value="(.*?)"[^>]* name="agent"', form.text)[1]
+        assert connector.allowed_by(person, agent=name, read="global", write=each).works()
+    refused = connector.decided_by(person, agent=name, write=scope).text
+    assert f'id="problem-write">The agent {name} may not write {scope}. Type a new name' in refused
 
 
 def test_a_grant_shrinks_with_its_agent_and_lapses_with_its_approver(service, console, admin, scope):
     approver, name = service.agent(admin=True), unique("assistant")
-    connector = Connector(service).allowed_by(console(approver), agent=name, write=scope)
+    connector = Connector(service).allowed_by(person := console(approver), agent=name, write=scope)
     assert connector.call("remember", statement="The kayak is red.")["ok"]
     admin.post("grant_agent", {"name": name, "drop": [scope], "read": ["*"]})
     assert connector.call("remember", statement="The kayak is blue.")["error"] == "forbidden"
     assert connector.call("search_text", query="kayak", scope="global")["error"] == "forbidden"
-    for agent, is_admin, works in [(name, True, False), (name, False, True), (approver.name, False, False)]:
-        admin.post("grant_agent", {"name": agent, "admin": is_admin})
-        assert connector.works() is works
+    for agent, was_admin in [(name, False), (approver.name, True)]:
+        connector = Connector(service).allowed_by(person, agent=name, read=scope)
+        for is_admin, works in [(was_admin, True), (not was_admin, False), (was_admin, False)]:
+            admin.post("grant_agent", {"name": agent, "admin": is_admin})
+            assert connector.works() is works
+        assert connector.refresh()["error"] == "invalid_grant"
 
 
 def test_a_grant_ends_with_the_key_that_gave_it(service, console, admin, ada, scope):
@@ -208,14 +224,21 @@ def test_a_grant_ends_with_the_key_that_gave_it(service, console, admin, ada, sc
     assert not connector.works()
 
 
-def test_a_grant_outlives_the_operators_link(service, console, scope):
+def test_a_grant_outlives_the_operators_link_unless_that_is_revoked(service, console, admin, scope):
     link = service.deployment.run("console", "--json").stdout.split("link=")[1].split('"')[0]
     operator = console()
     operator.get("/console/sign-in", link=link)
     connector = Connector(service).allowed_by(operator, agent=(name := unique("assistant")), read=scope)
-    service.deployment.sql("DELETE FROM memory_private.agent_keys WHERE purpose = 'link'")
-    assert connector.works()
+    ((link_key,),) = service.deployment.sql(
+        """UPDATE memory_private.agent_keys SET expires_at = now() - interval '31 days'
+        WHERE id = (SELECT parent_id FROM memory_private.agent_keys WHERE id = %s) RETURNING id""",
+        [listed(admin, name)[0]["id"]],
+    )
+    admin.post("issue_key", {"agent": name})  # This clears the keys that expired long ago.
+    assert connector.refresh()["expires_in"] == 3600 and connector.works()
     assert f"reads {scope}  connector 'Helper'" in service.deployment.run("key", "list", name).stdout
+    admin.call("revoke_key", id=link_key)
+    assert not connector.works()
 
 
 def test_a_grant_is_listed_and_revoked_like_any_key(console, connected, admin, ada, scope):

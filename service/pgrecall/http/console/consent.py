@@ -1,6 +1,7 @@
 """Where a person allows or denies an OAuth client."""
 
 from collections.abc import Callable
+from itertools import chain, count
 from typing import Any
 
 from litestar import Response
@@ -52,6 +53,12 @@ def _checked(parse: Callable[[str], str], field: str, written: str) -> str:
         raise InvalidArgument(error.message, field=field) from None
 
 
+def _unused_name(taken: set[str]) -> str:
+    """An agent that exists has its own rights, so only a new one can be given whatever the form asks."""
+    names = chain(["assistant"], (f"assistant-{number}" for number in count(2)))
+    return next(name for name in names if name not in taken)
+
+
 async def _form(visit: Visit, authorization: Authorization, error: PgrecallError | None = None) -> Response[Any]:
     agents = (await list_agents(visit.caller, {})).agents if visit.may_administer else []
     response = visit.render(
@@ -61,6 +68,7 @@ async def _form(visit: Visit, authorization: Authorization, error: PgrecallError
         redirect=authorization.redirect_uri,
         is_local=is_loopback((authorization.redirect_uri.host or "").strip("[]")),
         agents=[agent for agent in agents if not (agent.admin or agent.revoked)],
+        new_name=_unused_name({agent.name for agent in agents}),
     )
     response.headers["Content-Security-Policy"] = _POLICY
     return response
