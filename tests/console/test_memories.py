@@ -50,6 +50,21 @@ def test_a_search_shows_its_verdict_its_reasons_and_the_agents_text(console, ada
     assert "1 entry and 1 turn" in asked.words
 
 
+def test_no_reason_claims_a_match_when_nothing_matches(console, ada, scope):
+    ada.entry("Invoices go to the bookkeeper.", replaces=ada.entry("Invoices go to the accountant.")["id"])
+    ada.chat("lunch", "Sam: Where do we eat dessert?", "Mira: At the canteen.")
+    me = console(ada)
+
+    def reasons(query):
+        page = me.get(LIST, q=query, scope=scope, include_weak="true")
+        return " ".join(re.findall(r"Why this hit:</strong>(.*?)</p>", page.text))
+
+    unrelated = reasons("chocolate cake")
+    assert "replaces a memory that was found but is not a close match" in unrelated
+    assert "matches" not in unrelated and "is close" not in unrelated
+    assert "replaces a memory that matches" in reasons("accountant")
+
+
 def test_browsing_obeys_the_filters_and_explains_a_bad_one(console, ada, service, scope):
     ada.fact("Mira", "city", "Graz", at="2026-01-10")
     ada.fact("Mira", "city", "Porto", at="2026-03-10")

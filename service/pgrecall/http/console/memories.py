@@ -12,7 +12,7 @@ from pgrecall.http.console.finding import UNBUDGETED, agents_text, explained, ma
 from pgrecall.http.console.visit import Visit, page
 from pgrecall.operations.list_memories import list_memories
 from pgrecall.operations.search.hits import Hit, stored_text, turns_of, unbroken_runs
-from pgrecall.operations.search.match_words import match_words
+from pgrecall.operations.search.match_words import matching_words
 from pgrecall.operations.search.rows import HitRow, best_of
 from pgrecall.operations.search_memory import SearchRefusal
 from pgrecall.text.hidden import revealed
@@ -55,11 +55,12 @@ async def _search(visit: Visit, *, by_words: bool, no_model: bool = False) -> Re
         return await _search(visit, by_words=True, no_model=True)
     matches = [hit for hit in found.hits if hit.reason != "evidence"]
     written = words_in(text for hit in matches for text in _texts(hit))
-    words = await match_words(visit.caller, {"query": sent["query"], "scope": sent["scope"], "written": written})
+    asked = operation.arguments.parse(sent)
+    matching = await matching_words(visit.caller, asked.scope, asked.query, written)
     return visit.render(
         "search.html",
         found=found,
-        results=[_result(hit, set(words.matching)) for hit in sorted(matches, key=lambda hit: -(hit.score or 0))],
+        results=[_result(hit, matching) for hit in sorted(matches, key=lambda hit: -(hit.score or 0))],
         operation=operation.name,
         agent_text=await agents_text(visit.caller, operation, sent, found),
         by_words=by_words,
@@ -87,7 +88,7 @@ def _passages(hit: Hit) -> list[tuple[str | None, str]]:
 
 
 def _texts(hit: Hit) -> list[str]:
-    return [_title(hit), *(words for _, words in _passages(hit))]
+    return [_title(hit), *(text for passage in _passages(hit) for text in passage if text)]
 
 
 def _result(hit: Hit, matching: set[str]) -> Result:
