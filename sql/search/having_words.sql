@@ -4,12 +4,15 @@
 CREATE FUNCTION having_words(in_scope integer, words text) RETURNS TABLE (id bigint, word text) LANGUAGE plpgsql STABLE AS $$
 #variable_conflict use_column
 DECLARE
-    has_terms CONSTANT boolean := EXISTS (SELECT FROM content_words(words, ARRAY[in_scope]));
-    -- Stop words and signs have no terms, so a query of nothing else is one phrase. "not" and "no" are stop words
-    -- that change the meaning, so each is a phrase too.
+    with_terms CONSTANT text[] := ARRAY(SELECT word FROM content_words(words, ARRAY[in_scope]));
+    has_terms CONSTANT boolean := with_terms <> '{}';
+    -- Stop words and signs have no terms, so a query of nothing else is one phrase. Otherwise each stop word is a
+    -- phrase, since "before" or "don't" changes the meaning. One that is only part of a name, as in isReady, is not.
     phrases CONSTANT text[] := CASE WHEN has_terms
         THEN ARRAY(SELECT spaced(phrase[1]) FROM regexp_matches(words, quoted_phrase(), 'g') AS phrase
-                   UNION SELECT word FROM unnest('{" not "," no "}'::text[]) AS word WHERE strpos(spaced(words), word) > 0)
+                   UNION SELECT spaced(word) FROM stemmed_words(words, true, 'english')
+                         WHERE word <> ALL (with_terms) AND strpos(spaced(words), spaced(word)) > 0
+                   UNION SELECT spaced(denial[1]) FROM regexp_matches(plain(words), '\m[a-z]+n[''’]t\M', 'g') AS denial)
         ELSE ARRAY[spaced(words)] END;
 BEGIN
     IF NOT has_terms AND spaced(words) = ' ' THEN

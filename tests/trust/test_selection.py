@@ -22,6 +22,9 @@ def test_words_match_every_state_and_place_and_nothing_else(ada):
     denied = ada.entry("We do not use tabs.")["id"]
     ada.entry("We use tabs in makefiles.")
     assert matching("Not use tabs") == {denied}
+    before, _ = (ada.entry(f"Don\u2019t deploy isReady {when} lunch.")["id"] for when in ("before", "after"))
+    ada.entry("Deploy isReady before lunch.")
+    assert matching("don't deploy before lunch") == matching("Don't isReady before") == {before}
 
 
 def test_an_erasure_lists_the_note_that_it_had_corrected(ada):
