@@ -79,8 +79,9 @@ BEGIN
     listed := ARRAY(SELECT item FROM unnest(with_consequences(in_scope, matches)) AS item WHERE id <> ALL (kept));
     erasing := ARRAY(SELECT id FROM unnest(with_emptied(listed)) WHERE id <> ALL (kept));
     PERFORM refuse(400, format('keep: the turn %s cannot stay without its conversation, so nothing was erased. Keep %s too.',
-                               turn.public_id, conversation.public_id))
-    FROM unnest(kept) AS one, memory_at(in_scope, one) AS turn, memory_at(in_scope, turn.series_id) AS conversation
+                               turn.public_id, conversation.public_id), jsonb_build_object('item', place - 1))
+    FROM unnest(kept) WITH ORDINALITY AS named (id, place), memory_at(in_scope, named.id) AS turn,
+         memory_at(in_scope, turn.series_id) AS conversation
     WHERE turn.kind = 'turn' AND conversation.id = ANY (erasing);
 
     PERFORM erase(write, erasing);

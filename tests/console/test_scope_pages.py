@@ -48,3 +48,24 @@ def test_a_prefix_counts_only_the_turns_that_its_setting_would_reach(console, se
     assert "after 30 days? 2 turns" in me.post(f"/console/settings?scope={scope}-b", **reset).words
     console(ada).post(path, 403, keep_turns_days=1)
     console(service.agent(f"{scope}-b")).post(f"/console/settings?scope={scope}-b", 403, **reset)
+
+
+def test_what_cannot_be_kept_is_named_as_its_row_is(console, ada, scope):
+    chat = ada.chat("zoo", "Mira: Hello there.", title="Walrus visit")["id"]
+    turn, me = ada.call("read_memory", id=chat)["turns"][0]["id"], console(ada)
+    sent = {"scope": scope, "topic": "walrus", "token": ada.call("forget_topic", topic="walrus")["token"]}
+    refused = me.post("/console/forget", 400, **sent, keep=turn).words
+    assert "turn “Hello there.”" in refused and "conversation “Walrus visit”" in refused and turn not in refused
+    assert "0" * 20 not in me.post("/console/forget", 409, **sent, keep=[turn, "0" * 20]).text
+
+
+def test_settings_and_add_start_in_a_scope_that_the_key_may_write(console, service, ada, scope):
+    def scope_on(page):
+        return re.search(r'value="([^"]*)"[^>]* name="scope"', page.text)[1]
+
+    ada.entry(RULE)
+    own = f"{scope}-own"
+    for writes, start in [([own], own), ([own, f"{own}2"], ""), ([f"{own}*"], "")]:
+        me = console(service.agent(reads=[scope], writes=writes))
+        assert scope_on(me.get("/console/settings")) == start
+        assert scope_on(me.get("/console/new")) == scope_on(me.get("/console/new", scope=scope)) == start

@@ -57,7 +57,7 @@ async def _ask_before_erasing(visit: Visit, arguments: ConfigureArguments) -> Re
 
 
 async def _page(visit: Visit, error: PgrecallError | None = None) -> Response[Any]:
-    scope, known = await scope_choice(visit)
+    scope, known = await scope_choice(visit, to_write=True)
     settings = None
     try:
         if scope:
@@ -65,7 +65,6 @@ async def _page(visit: Visit, error: PgrecallError | None = None) -> Response[An
             settings = await explain_settings(visit.caller, scope)
     except (InvalidArgument, Forbidden) as refusal:
         error = refusal
-    known = list(filter(visit.may_write_in, known))
     return visit.render("settings.html", error=error, scope=scope, known=known, settings=settings)
 
 
