@@ -51,9 +51,11 @@ BEGIN
     END IF;
     INSERT INTO agent_keys (id, agent_id, key_hash, scope, expires_at, purpose, parent_id)
     VALUES (key_id, agent, new_hash, narrowed_to, expiry, made_for, parent);
-    -- Each call clears more than it adds.
+    -- Each call clears more than it adds. A link's key stays while a consent that was given with it does.
     DELETE FROM agent_keys WHERE id = ANY (ARRAY(
-        SELECT id FROM agent_keys WHERE expires_at < now() - interval '30 days' LIMIT 100 FOR UPDATE SKIP LOCKED));
+        SELECT id FROM agent_keys AS k
+        WHERE expires_at < now() - interval '30 days' AND NOT EXISTS (SELECT FROM agent_keys WHERE parent_id = k.id OFFSET 0)
+        LIMIT 100 FOR UPDATE SKIP LOCKED));
     RETURN key_id;
 END $$;
 

@@ -151,7 +151,7 @@ BEGIN
                CASE WHEN options.explain THEN jsonb_build_object(
                    'words', words, 'meaning', meaning, 'neighbours', neighbours, 'session', session, 'coverage', coverage,
                    'dates', dates, 'timesSpeaker', speaker_factor, 'timesTurn', turn_factor, 'closeness', closeness, 'bar', bar,
-                   'nearness', nearness)
+                   'closenessByMeaning', (SELECT closeness_cosine_weight FROM weights) * nearness)
                END, for_history)::match), '{}')
     INTO matches FROM eligible;
     RETURN matches;

@@ -1,15 +1,18 @@
 """Forgetting a topic: the list of all that says it, and then its erasure."""
 
+from textwrap import shorten
 from typing import Any
 
 from litestar import Response
 
-from pgrecall.errors import Conflict, PgrecallError
+from pgrecall.errors import Conflict, InvalidArgument, PgrecallError
 from pgrecall.http.console.actions import CHANGED, PAGE_SIZE, about_list
 from pgrecall.http.console.templating import url
 from pgrecall.http.console.visit import Fields, Visit, action, page
 from pgrecall.operations.erase_memory import counts_in_words
 from pgrecall.operations.forget_topic import forget_topic
+from pgrecall.operations.read_memory import read_memory
+from pgrecall.text.hidden import revealed
 
 
 @page("/forget")
@@ -26,8 +29,27 @@ async def forget(visit: Visit) -> Response[Any]:
     try:
         reply = await forget_topic(visit.caller, form.given("scope", "topic", "token") | {"keep": form.all("keep")})
     except PgrecallError as error:
-        return await _list(visit, form, error=Conflict(CHANGED) if isinstance(error, Conflict) else error)
+        return await _list(visit, form, error=await _in_pages_words(visit, error))
     return visit.redirect(url("/console/forget", scope=reply.scope), f"Erased {counts_in_words(reply.counts)}.")
+
+
+async def _in_pages_words(visit: Visit, error: PgrecallError) -> PgrecallError:
+    """The API names what is kept by its id or its place, and the rows show neither."""
+    if isinstance(error, Conflict):
+        return Conflict(CHANGED)
+    if error.field != "keep" or error.item is None:
+        return error
+    kept = visit.form.all("keep")
+    if error.message.startswith("keep["):
+        # It has left the list, so it has no box to untick.
+        visit.form.lists["keep"].remove(kept[error.item])
+        return Conflict(CHANGED)
+    turn = await read_memory(visit.caller, {"id": kept[error.item]})
+    said, title = (shorten(revealed(text or ""), 80, placeholder="…") for text in (turn.text, turn.title))
+    return InvalidArgument(
+        f"The turn “{said}” cannot stay without its conversation, so nothing was erased. "
+        f"Tick “Keep this” on the conversation “{title or turn.note_path}” too."
+    )
 
 
 async def _list(
