@@ -29,7 +29,8 @@ BEGIN
     RETURN ARRAY(
         SELECT jsonb_build_object(
             'id', d.id, 'kind', d.kind, 'scope', d.scope, 'at', d.at, 'session_date', d.session_date, 'source', d.source,
-            'speaker', d.speaker, 'note_path', d.note_path, 'pinned', d.pinned, 'why', item.why,
+            'speaker', d.speaker, 'note_path', d.note_path, 'why', item.why,
+            'pinned', CASE item.why WHEN 'returned' THEN nullif(is_pinned(item.scope_id, item.id, NULL), false) ELSE d.pinned END,
             'state', CASE WHEN d.retired THEN 'retired' WHEN d.valid_to <= statement_timestamp() THEN 'historical' END,
             'excerpt', excerpt_at(CASE
                 WHEN item.passage IS NOT NULL AND d.kind <> 'fact' THEN item.passage

@@ -59,7 +59,7 @@ def test_a_typo_keeps_its_date_and_retiring_the_fix_says_what_returns(browser, a
 
     page = press(tab, "Retire")
     assert "The boat sank yesterday." in page
-    assert "Will be current again" in page and "yesterdy" in page and "pinned" in page
+    assert "Will be current again" in page and "yesterdy" in page and "pinned" in tab.inner_text("#others")
     ada.call("pin_memory", id=fixed["id"], pinned=False)
     assert f"{ada.name} unpinned" in press(tab, "Retire") and ada.call("read_memory", id=fixed["id"])["current"]
     tab.goto(at(fixed))

@@ -128,7 +128,7 @@ def test_a_filter_takes_only_its_turns_and_says_where_it_may_not_act(service, co
     elsewhere = ada.within(f"{scope}b").entry("Not hers.", at="2026-03-03")["id"]
     me = console(service.agent(reads=[f"{scope}b"], writes=[scope], erase=True))
     asked = me.post(ACTIONS, action="erase", all=f"scope={scope},{scope}b&since=2026-03-03")
-    assert "This erases 1 turn listed" in asked.words and "You lack the right" in asked.words
+    assert "This erases 1 turn, listed" in asked.words and "You lack the right" in asked.words
     me.post(ACTIONS, **fields_of(asked))
     assert [turn["text"] for turn in ada.call("read_memory", id=chat)["turns"]] == ["Monday."]
     assert listed(ada, scope=f"{scope}b") == [elsewhere]
