@@ -24,6 +24,8 @@ DECLARE
 BEGIN
     RETURN read_memory(as_agent, wanted_id, NULL, NULL, after, at_most, true) || jsonb_build_object(
         'seen', mark_of(target.scope_id, ARRAY[target.id]), 'decisions', decisions_on(target), 'marked_lasting', target.lasting,
+        'proposals', ARRAY(SELECT public_id FROM versions_of(target, target.kind <> 'conversation') AS version
+                           WHERE version.retired_at = version.saved_at AND is_unsaved_proposal(version)),
         'current_then', CASE WHEN as_of IS NOT NULL THEN ARRAY(
             SELECT public_id FROM versions_of(target, target.kind <> 'conversation') WHERE holds(scope_id, id, as_of)) END,
         'lasting', CASE WHEN target.kind IN ('fact', 'entry') THEN

@@ -32,23 +32,32 @@ def test_signing_in_leads_to_the_page_asked_for(browser, ada):
 
 
 def test_a_sign_in_that_expires_loses_nothing(browser, service, ada, scope):
+    def press_too_late(button, *wrong_keys):
+        service.deployment.sql(
+            "UPDATE memory_private.sign_ins SET expires_at = now() WHERE key_id IN "
+            "(SELECT id FROM memory_private.agent_keys WHERE key_hash = sha256(%s))",
+            [ada.key.encode()],
+        )
+        assert "nothing was changed" in press(tab, button)
+        for key in (*wrong_keys, ada.key):
+            tab.get_by_label("An agent's key").fill(key)
+            press(tab, "Sign in")
+
     tab, typed = browser(ada), "\nMira keeps her <kayak>\nin the boathouse."
     tab.goto(f"/console/new?scope={scope}")
     tab.get_by_label("What to remember").fill(typed)
     tab.get_by_label("Pin it").check()
-    service.deployment.sql(
-        "UPDATE memory_private.sign_ins SET expires_at = now() WHERE key_id IN "
-        "(SELECT id FROM memory_private.agent_keys WHERE key_hash = sha256(%s))",
-        [ada.key.encode()],
-    )
-    assert "nothing was changed" in press(tab, "Save")
-    for key in ("pgr_wrong", ada.key):
-        tab.get_by_label("An agent's key").fill(key)
-        press(tab, "Sign in")
+    press_too_late("Save", "pgr_wrong")
     assert tab.url.endswith(f"/console/new?scope={scope}")
     assert tab.get_by_label("What to remember").input_value() == typed
     press(tab, "Save")
     assert [hit["pinned"] for hit in ada.word_hits("kayak")] == [True]
+
+    tab.goto(f"/console/memories?scope={scope}")
+    tab.locator("[name=id]").check()
+    press(tab, "Erase…")
+    press_too_late("Erase 1 memory")
+    assert tab.url.endswith(f"/console/memories?scope={scope}") and tab.locator("[name=id]").is_checked()
 
 
 def test_the_sdk_connects_through_a_tls_proxy_and_refreshes(chromium, service, ada, scope, tmp_path):
@@ -145,9 +154,11 @@ def test_hostile_memory_runs_nothing_and_fetches_nothing(service, browser, scope
 
 
 def test_each_block_of_a_note_has_its_own_direction(browser, ada):
-    note = ada.note(
-        "rtl.md", "---\ntitle: Notes\n---\n\n`ls` שלום\u200f עולם\n\nHello.\n\n- مرحبا\n- Tea\u200e\u200f\u200e"
-    )
+    def style(part, name):
+        return tab.locator(part).last.evaluate("(it, name) => getComputedStyle(it)[name]", name)
+
+    blocks = ["`ls` שלום\u200f עולם", "Hello.", "- مرحبا\n- Tea\u200e\u200f\u200e", "| שם | ערך |\n|-|-|"]
+    note = ada.note("rtl.md", "\n\n".join(["---\ntitle: Notes\n---", *blocks]))
     tab = browser(ada)
     tab.goto(f"/console/memories/{note['id']}")
     directions = tab.locator(".note :is(p, ul, li)").evaluate_all(
@@ -155,6 +166,10 @@ def test_each_block_of_a_note_has_its_own_direction(browser, ada):
     )
     assert directions == ["rtl", "ltr", "rtl", "rtl", "ltr"]
     assert "שלום\u200f עולם" in tab.inner_text(".note") and "⟦U+200E⟧⟦U+200F⟧⟦U+200E⟧" in tab.inner_text(".note")
+    assert style(".note ul", "paddingLeft") != "0px" and style(".note th", "paddingRight") != "0px"
+    fact = ada.fact("השרת", "מיקום", "Paris")
+    tab.goto(f"/console/memories?scope={ada.scope}")
+    assert style(f"#row-{fact['id']}", "direction") == "rtl"
 
 
 # Review and admin
@@ -169,7 +184,7 @@ def test_reviewing_by_keyboard(browser, ada, bob):
 
     ada.fact("ferry", "price", "4 euros"), bob.fact("ferry", "price", "5 euros")
     ada.entry("Mira lives in Oslo."), ada.entry("Mira lives in Porto.")
-    tab = browser(ada)
+    tab = browser(ada, viewport={"width": 360, "height": 400})
     tab.goto(f"/console/review?scope={ada.scope}")
     cursor = ada.call("whats_new", cursor="now")["nextCursor"]
     tab.keyboard.press("Alt+2")
@@ -180,6 +195,7 @@ def test_reviewing_by_keyboard(browser, ada, bob):
     with tab.expect_navigation():
         tab.keyboard.press("1")
     assert decide("u") == ["Oslo", "Porto"]
+    tab.wait_for_function("() => document.querySelector('[role=status]').getBoundingClientRect().top >= 0")
     changes = ada.call("whats_new", cursor=cursor)["changes"]
     assert [change["action"] for change in changes] == ["relate", "relate", "reopen", "reopen"]
 
@@ -217,6 +233,8 @@ def test_on_a_phone_errors_are_beside_their_fields_and_admin_asks_first(browser,
     tab.goto(f"/console/admin/export?scope={scope},{scope}x")
     press(tab, "Download")
     assert f"{scope}x is empty" in problem.inner_text()
+    tab.goto("/console/memories?since=2026-05-01&until=2026-01-01")
+    assert tab.inner_text("#problem-until").startswith("Dated until: this is before the first date")
 
 
 def test_a_person_revokes_their_own_connector(browser, console, service, ada, scope):

@@ -62,6 +62,8 @@ def test_each_hit_gives_its_own_reason_and_shows_its_match(browser, ada, scope):
     assert "is not close in meaning" in rows[other].inner_text()
     tab.goto(f"{LIST}?scope={scope}")
     assert rows[note].get_by_text("corrected", exact=True).count() == 1
+    tab.goto(f"{LIST}/{note}")
+    assert tab.get_by_text("corrected", exact=True).count() == 1
 
 
 def test_a_view_is_kept_and_pages_turn_both_ways(browser, service, ada, scope):
@@ -78,6 +80,11 @@ def test_a_view_is_kept_and_pages_turn_both_ways(browser, service, ada, scope):
     press(tab, "Next page", "link")
     press(tab, "Previous page", "link")
     assert shown(tab, ".rows") == second
+
+    tab.goto(f"{LIST}/{first}?as_of=2026-02-01")
+    with tab.expect_navigation():
+        tab.get_by_label("Search all memory").press("Enter")
+    assert "as_of=2026-02-01" in tab.url
 
     press(tab, "Retired", "link")
     for words, found in (("letter", set()), ("parcels", {first})):

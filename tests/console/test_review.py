@@ -76,6 +76,15 @@ def test_a_proposal_comes_first_and_its_settlement_is_undone_from_the_timeline(c
     path, form = re.search(r'action="([^"]*/undo)"(.*?)</form>', page.text, re.DOTALL).groups()
     me.post(path, **dict(re.findall(r'name="(\w+)" value="(.*?)"', form)))
     assert reviews(ada)[0] == ("conflict", rule, proposal)
+    assert ada.call("inspect_memory", id=rule)["proposals"] == [proposal]
+
+
+def test_a_proposal_shows_all_that_it_would_change(console, ada, bob):
+    start = "Keep functions small. " * 30
+    ada.note("rules.md", f"{start}Never push to main.", pinned=True)
+    bob.note("rules.md", f"{start}Always push to main.", expires_at="2099-02-01")
+    page = console(ada).get(PATH)
+    assert "<del>Never</del><ins>Always</ins>" in page.text and "It would expire on 1 Feb 2099" in page.words
 
 
 def test_a_request_to_forget_leads_to_the_page_that_forgets(console, service, ada):

@@ -59,6 +59,8 @@ class InspectReply(Inspected):
     """For a turn: a page of its conversation, which begins a few turns before it."""
     decisions: list[Decision]
     """The rulings and settlements that stand on it, and the latest on its other versions."""
+    proposals: list[str] | None = None
+    """The versions that were only proposed to a pin's owner. They are stored as retired."""
     current_then: list[str] | None = None
     """The versions that held at `as_of`."""
     lasting: bool | None = None

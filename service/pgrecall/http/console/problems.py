@@ -17,6 +17,10 @@ _REWORDED = {
     r"Input should be less than or equal to (\d+)": r"enter \1 or less",
     r"Input should be ": "choose ",
     r"String should have at most (\d+) characters": r"shorten it to \1 characters",
+    r"^since is later than until": "until: this is before the first date",
+    r"^where: .* at line \d+ column \d+": 'where: enter JSON, such as {"team": "web"}',
+    r"^This fact lacks its (\w+)[^.]*": r"\1 is required",
+    r"^Give a statement, or all of[^.]*": "There is nothing to save",
     r"^cursor: that is not a nextCursor[^.]*": "This link's cursor is not from this list. Go to its first page",
     r" See `pgrecall [^`]*`\.": "",
 }

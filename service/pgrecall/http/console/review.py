@@ -7,16 +7,17 @@ from typing import Any
 from litestar import Response
 
 from pgrecall.errors import InvalidArgument, PgrecallError
-from pgrecall.http.console.memory import as_shown
+from pgrecall.http.console.memory import as_shown, changes_between, inspected
 from pgrecall.http.console.templating import counted, url
 from pgrecall.http.console.visit import Visit, action, page
 from pgrecall.operations.count_reviews import MOST_PAIRS_COUNTED, count_reviews
 from pgrecall.operations.dismiss_pairs import MOST_DISMISSED, dismiss_pairs
-from pgrecall.operations.list_reviews import ReviewsReply, list_reviews
+from pgrecall.operations.list_reviews import Review, ReviewsReply, list_reviews
 from pgrecall.operations.relate_memories import relate_memories
 from pgrecall.operations.settle_conflict import settle_conflict
 from pgrecall.operations.undo_review import undo_review
-from pgrecall.text.differences import differences
+from pgrecall.process import threads
+from pgrecall.text.differences import Piece, differences
 
 _PATH = "/console/review"
 _SHOWN = 8
@@ -120,7 +121,17 @@ async def _queue(visit: Visit, error: PgrecallError | None = None) -> Response[A
     pieces = [
         part for item in queue.items[:1] for part in differences(item.older.text, (item.current or item.newer).text)
     ]
-    return visit.render("review.html", error=error, queue=queue, counts=counts, pieces=pieces)
+    changes = await _whole_changes(visit, queue.items[0]) if queue.items else None
+    return visit.render("review.html", error=error, queue=queue, counts=counts, pieces=pieces, changes=changes)
+
+
+async def _whole_changes(visit: Visit, item: Review) -> list[Piece] | None:
+    """A side is only the start of a long memory, and a proposal or a conflict may be about its end."""
+    sides = (item.older, item.current or item.newer)
+    if item.type != "conflict" or not any(side.text.endswith("…") for side in sides):
+        return None
+    old, new = [await inspected(visit, side.id, alone=True) for side in sides]
+    return await threads.CUTTING.run(changes_between, old, new)
 
 
 ROUTES = (show, decide, undo, ask_to_dismiss, dismiss)

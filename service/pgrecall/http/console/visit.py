@@ -178,9 +178,9 @@ class Visit:
         return self.holding(self.token, self.render("sign_in.html", error=error, next=wanted, held=carried))
 
     def page_of_form(self) -> str:
-        """The page that this post came from, or else the nearest one at or above its address."""
+        """The page that this post came from, the one that led to its question, or else the nearest above it."""
         referrer = urlsplit(self.request.headers.get("referer", "").replace("[", "").replace("]", ""))
-        for place in (f"{referrer.path}?{referrer.query}".removesuffix("?"), self.here()):
+        for place in (f"{referrer.path}?{referrer.query}".removesuffix("?"), self.here(), self.form.get("back", "")):
             if self._page_at(place):
                 return place
         path = self.path

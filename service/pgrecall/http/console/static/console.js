@@ -21,8 +21,10 @@ const problem = document.querySelector("[role=alert]");
 if (problem) {
   problem.closest("details")?.setAttribute("open", "");
   problem.parentElement.querySelector(":scope > [aria-invalid]")?.focus({ preventScroll: true });
-  addEventListener("load", () => problem.scrollIntoView({ block: "center" }));
 }
+// A field that takes the focus would scroll a notice away. It has done so by the first frame.
+const news = problem ?? document.querySelector("[role=status]");
+addEventListener("load", () => requestAnimationFrame(() => news?.scrollIntoView({ block: "center" })));
 
 // Memories
 document.querySelector(".finder")?.addEventListener("formdata", ({ formData }) => {
