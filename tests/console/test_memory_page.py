@@ -52,12 +52,21 @@ def test_a_facts_history_has_its_values_and_rulings(me, ada):
     assert "not yet current" in me.get(at(ada.fact("Mira", "age", "1000", at="2999-01-01"))).words
 
 
+def test_a_proposal_is_not_shown_as_a_change_that_was_made(me, ada, bob):
+    rule = ada.entry("Never deploy on Friday.", pinned=True)
+    proposal = bob.entry("Deploy whenever you like.", replaces=rule["id"])
+    assert f"{bob.name} proposed a change" in me.get(at(rule)).words
+    words = me.get(at(proposal)).words
+    assert "This was proposed as a change" in words and "retired" not in words and "Restore" not in words
+
+
 def test_a_turn_is_found_in_its_conversation_and_corrected(me, ada):
     chat = ada.chat("chat", *(f"Mira: Line {n}." for n in range(102)))
     turn = ada.call("read_memory", id=chat["id"])["turns"][101]
     first = me.get(at(chat))
     assert "Line 99." in first.words and "Line 100." not in first.words
-    assert "Line 101." in me.get(re.search('rel="next" href="(.*?)"', first.text)[1]).words
+    second = me.get(re.search('rel="next" href="(.*?)"', first.text)[1].replace("&amp;", "&"))
+    assert "Line 101." in second.words and f'rel="prev" href="{at(chat)}"' in second.text
 
     me.post(at(turn, "/correct"), statement="It was line 102.")
     page = me.get(at(turn))

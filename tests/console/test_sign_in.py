@@ -78,6 +78,13 @@ def test_a_form_outlives_its_sign_in_and_a_new_one_by_link(console, ada, scope):
     assert "Tea <for> two." in stale.words and ada.call("list_memories")["items"] == []
 
 
+def test_what_was_ticked_to_be_kept_outlives_a_sign_in(console, ada, scope):
+    kept, me = ada.entry("The diabetes charity run is in May.")["id"], console(ada)
+    held = {"held.scope": scope, "held.topic": "diabetes", "held.keep": kept}
+    page = me.post("/console/sign-in", by_link="true", next="/console/forget", **held)
+    assert f'name="keep" value="{kept}" checked' in page.text
+
+
 def test_the_cookie_opens_nothing_but_the_console(service, console, ada):
     me = console(ada)
     cookie = "; ".join(f"{name}={value}" for name, value in me.http.cookies.items())

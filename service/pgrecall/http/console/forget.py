@@ -17,7 +17,7 @@ from pgrecall.text.hidden import revealed
 
 @page("/forget")
 async def show(visit: Visit) -> Response[Any]:
-    return await _list(visit, visit.query)
+    return await _list(visit, visit.form or visit.query)
 
 
 @action("/forget")
