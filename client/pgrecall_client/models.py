@@ -1416,6 +1416,9 @@ class InspectReply(Model):
     decisions: list[Decision]
     """The rulings and settlements that stand on it, and the latest on its other versions."""
 
+    proposals: list[str] | None = None
+    """The versions that were only proposed to a pin's owner. They are stored as retired."""
+
     current_then: list[str] | None = Field(default=None, alias="currentThen")
     """The versions that held at `as_of`."""
 

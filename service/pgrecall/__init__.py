@@ -1,3 +1,3 @@
 """Long-term memory that a team's AI agents share, living in Postgres."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

@@ -1616,6 +1616,11 @@ export interface components {
              */
             decisions: components["schemas"]["Decision"][];
             /**
+             * Proposals
+             * @description The versions that were only proposed to a pin's owner. They are stored as retired.
+             */
+            proposals?: string[];
+            /**
              * Currentthen
              * @description The versions that held at `as_of`.
              */
