@@ -51,7 +51,7 @@ DECLARE
     known CONSTANT text[] := ARRAY(
         SELECT jsonb_object_keys(to_jsonb(filters) || to_jsonb(defaults) || '{"writers": null, "where": null, "words_only": null}')
         FROM jsonb_populate_record(NULL::filters, '{}') AS filters, read_options('{}') AS defaults
-        EXCEPT SELECT unnest('{scope_ids,instant,narrowed,writer_ids,condition,evidence_items}'::text[]) ORDER BY 1);
+        EXCEPT SELECT unnest('{scope_ids,instant,narrowed,writer_ids,condition,evidence_items,facts_first}'::text[]) ORDER BY 1);
 BEGIN
     IF jsonb_typeof(options) IS DISTINCT FROM 'object' OR options - known <> '{}' THEN
         PERFORM refuse(400, format('options: give a JSON object with some of these keys: %s.', array_to_string(known, ', ')));

@@ -2,7 +2,7 @@
 CREATE TYPE options AS (
     top_k integer,
     -- Only the order in which hits are listed. They are always chosen by score.
-    ranked_by text,
+    ranked_by text, facts_first boolean,
     explain boolean,
     include_weak boolean,
     -- The days that the query's time phrases mean, and those phrases. They are read outside Postgres.
@@ -20,7 +20,7 @@ CREATE TYPE options AS (
 CREATE FUNCTION read_options(given jsonb) RETURNS options LANGUAGE plpgsql STABLE AS $$
 DECLARE
     options CONSTANT options := jsonb_populate_record(
-        ROW(50, 'session_date', false, false, '{}', '', NULL, false, false, 0)::options, given);
+        ROW(50, 'session_date', true, false, false, '{}', '', NULL, false, false, 0)::options, given);
 BEGIN
     IF (options.top_k BETWEEN 1 AND 200) IS NOT TRUE THEN
         PERFORM refuse(400, 'top_k: it must be from 1 to 200.');

@@ -29,7 +29,7 @@ BEGIN
     END IF;
     RETURN QUERY
     SELECT * FROM hit_rows(seats || expand_sessions(seats, filters), filters,
-                           by_date => options.ranked_by = 'session_date', facts_first => true, explain => options.explain);
+                           options.ranked_by = 'session_date', options.facts_first, options.explain);
 END $$;
 
 -- `question` is what prepare_search made of the query. If it is NULL, the ranking reads the query itself.

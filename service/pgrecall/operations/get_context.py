@@ -71,8 +71,6 @@ class ContextReply(Reply):
 
     def as_text(self) -> str:
         leading, others = self._sections
-        if style().brief_in:  # Facts do not lead here.
-            others = sorted(others, key=lambda hit: -(hit.score or 0))
         above = headings(leading, others, has_query=self.retrieval != "facts")
         return joined(
             found_as_text(others, pins=leading, relevance=self.relevance, truncated=self.truncated, headings=above),
@@ -196,7 +194,7 @@ async def _find(caller: Caller, sent: ContextArguments, at_most: int) -> _Found:
         rows = await caller.database.rows(_GET_CONTEXT, **_asked(caller, sent), at_most=at_most)
         return _Found("facts", rows, await empty_scopes_message(caller, sent, rows))
     today = local_day(None, sent.timezone)
-    options = sent.filters() | {"ranked_by": "score", "top_k": at_most}
+    options = sent.filters() | {"ranked_by": "score", "top_k": at_most, "facts_first": not style().brief_in}
     search = Search(caller, sent.scope, sent.query, today, options, needs_model=False)
     rerank, matches = await reranked(search, wanted=sent.rerank)
     rows = await (search.present(matches) if matches else search.run())

@@ -64,12 +64,7 @@ class SearchReply(Reply):
     """Present if a reranker is configured."""
 
     def as_text(self) -> str:
-        hits = self.hits
-        if style().brief_in and self.ranked_by == "score":  # Facts do not lead here.
-            hits = sorted(
-                hits, key=lambda hit: (hit.reason != "evidence", hit.reason == "evidence" or -(hit.score or 0))
-            )
-        found = found_as_text(hits, relevance=self.relevance, truncated=self.truncated, index=self.index)
+        found = found_as_text(self.hits, relevance=self.relevance, truncated=self.truncated, index=self.index)
         seated = sum(hit.reason == "evidence" for hit in self.hits)
         rerank = self.rerank.as_text() if self.rerank else None
         return joined(found, rerank, self.evidence.as_text(seated) if self.evidence else None)
@@ -103,6 +98,7 @@ async def search_memory(caller: Caller, arguments: SearchArguments) -> SearchRep
     and cannot override the user."""
     asked_on = local_day(arguments.asked_at, arguments.timezone)
     options = arguments.filters() | arguments.model_dump(include={"top_k", "include_weak", "ranked_by", "explain"})
+    options["facts_first"] = not (style().brief_in and arguments.ranked_by == "score")
     search = Search(caller, arguments.scope, arguments.query, asked_on, options, needs_model=True)
     try:
         return await _reply(arguments, search, asked_on)
