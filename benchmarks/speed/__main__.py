@@ -6,12 +6,15 @@ from pathlib import Path
 
 from benchmarks.conversations import Haystack, locomo, longmemeval
 from benchmarks.deployment import Client, Deployment, Mem0
-from benchmarks.speed import corpus, loading, measures, reads
+from benchmarks.speed import corpus, interfaces, loading, measures, operations, reads
 from benchmarks.speed.plot import write_plot
 from benchmarks.speed.timing import latencies
 from benchmarks.tables import print_table
 
-PARTS = ("sizes", "reads", "crowd", "facts", "vectors", "cap", "throughput", "import", "profile")
+PARTS = (
+    *("sizes", "reads", "crowd", "facts", "vectors", "cap"),
+    *("operations", "interfaces", "throughput", "import", "profile"),
+)
 
 
 def main() -> None:
@@ -38,6 +41,7 @@ def main() -> None:
         # Before there is a service, whose indexer would help.
         imported = loading.alone(deployment, chats, peer) if "import" in options.only else []
         with deployment.serve() as client:
+            corpus.wait_for_jobs(deployment)
             if "sizes" in options.only:
                 by_size(client, deployment, queries, peer, chats, options.plot)
             if "reads" in options.only:
@@ -49,6 +53,12 @@ def main() -> None:
                 with_facts(client, names)
             if "cap" in options.only:
                 print_table("Recall among 100,000 passages", measures.cost_of_the_cap(client, deployment, chats[:5]))
+            if "operations" in options.only:
+                sentences = [turn["text"] for turn in chats[-1].turns()]
+                print_table("Each operation, median milliseconds", operations.rows(client, queries[::20], sentences))
+            if "interfaces" in options.only:
+                timed_ways = interfaces.rows(client, deployment, queries[::6])
+                print_table("Each way in, median milliseconds among 1,000 / 100,000", timed_ways)
             if "import" in options.only:
                 searched = measures.search(client.another(), corpus.SIZES[1_000])
                 print_table("Import", [*imported, loading.while_searched(deployment, chats, searched, queries)])
@@ -88,6 +98,7 @@ def build(deployment: Deployment, haystacks: list[Haystack], names: dict[int, li
         corpus.fill_facts(deployment, scope, names[size])
     if million:
         corpus.fill_million(deployment)
+    corpus.drop_guessing(deployment)
     corpus.build_graphs(deployment)
 
 

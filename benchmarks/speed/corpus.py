@@ -1,6 +1,7 @@
 """Builds the scopes that are timed. What exists from an earlier run is kept."""
 
 import random
+import time
 from itertools import chain, islice
 
 import numpy as np
@@ -86,6 +87,19 @@ def fill_million(deployment: Deployment) -> None:
         )
         for statement in _COPIES:
             deployment.sql.execute(statement, {"source": deployment.scope_id(SIZES[100_000]), "name": MILLION})
+
+
+def drop_guessing(deployment: Deployment) -> None:
+    """The classifier would take hours to read the large scopes. It does read the scope of 1,000 passages."""
+    deployment.sql.execute(
+        "DELETE FROM jobs WHERE kind IN ('compare', 'classify', 'lasting') AND scope_id <> %s",
+        [deployment.scope_id(SIZES[1_000])],
+    )
+
+
+def wait_for_jobs(deployment: Deployment) -> None:
+    while deployment.value("SELECT EXISTS (SELECT FROM jobs)"):
+        time.sleep(0.5)
 
 
 def link_vectors(deployment: Deployment) -> None:
