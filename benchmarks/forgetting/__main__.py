@@ -1,4 +1,4 @@
-"""Measures what forget_topic lists in end users' chats. docs/forgetting.md has the method."""
+"""Measures what forget_topic lists in end users' chats. README.md has the method."""
 
 import argparse
 import json

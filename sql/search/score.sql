@@ -1,4 +1,4 @@
--- The score of search_memory. docs/ranking.md says what each signal is worth.
+-- The score of search_memory. README.md explains each signal.
 --
 --   score = (words + meaning + neighbours + session + coverage + dates) * speaker_factor * turn_factor
 

@@ -1,6 +1,6 @@
 -- Start here. A search has two halves:
 --
---   question.sql, candidates.sql, score.sql and verdict.sql give scored matches, best first. docs/ranking.md walks through them.
+--   question.sql, candidates.sql, score.sql and verdict.sql give scored matches, best first. README.md walks through them.
 --   seats.sql chooses among them, and hits.sql merges those into hits, one for each day of a conversation (sessions.sql).
 --   present_matches, below, is the outline of that half.
 --

@@ -1,4 +1,4 @@
-"""What each write does to one scope, as docs/api.md, docs/currency.md and docs/briefings.md describe it.
+"""What each write does to one scope, as docs/api.md describes it.
 
 A write returns the memory that its reply names, and what else the reply must hold. The caller gives a new memory its
 id, once the service has chosen one. A write that is refused may be half done, so the caller tries it on a copy first.

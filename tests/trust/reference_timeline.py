@@ -1,4 +1,4 @@
-"""What holds when in one scope, as docs/currency.md describes it. Each answer is worked out afresh from plain lists."""
+"""What holds when in one scope, as docs/api.md describes it. Each answer is worked out afresh from plain lists."""
 
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
