@@ -55,8 +55,17 @@ def assert_remembers_each_user(shown, program, user):
     assert SAID not in shown(program, unique("sam"), ASKED)
 
 
+def python_in(page):
+    return re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+
+
+def test_the_clients_readme(model, capsys):
+    exec("\n".join(python_in("client/README.md")), {})
+    assert capsys.readouterr().out.startswith("Is vegetarian.\n")
+
+
 def test_the_guide(service, shown, tmp_path, monkeypatch, capsys):
-    app, *steps = re.findall(r"```python\n(.*?)```", (ROOT / "docs/applications.md").read_text("utf-8"), re.DOTALL)
+    app, *steps = python_in("docs/applications.md")
     (tmp_path / "chat.py").write_text(app)
     assert_remembers_each_user(shown, tmp_path / "chat.py", "mira")
 
@@ -66,7 +75,9 @@ def test_the_guide(service, shown, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     exec("\n".join(steps), names := {})
     assert "peanuts" in (tmp_path / "mira.jsonl").read_text()
-    assert capsys.readouterr().out.count("Is allergic to peanuts.") == 3
+    printed = capsys.readouterr().out
+    assert printed.count("Is allergic to peanuts.") == 3
+    assert "Does not eat fish." in printed
     assert names["issued"].key not in f"{names['issued']} {names['issued']!r}"
     assert names["memory"].list_memories(scope="user:mira").items == []
     with pytest.raises(Unauthenticated):

@@ -60,8 +60,9 @@ def app(outside):
     app = new_app(outside / "app", outside / f"checkout/pgrecall-client-{__version__}.tgz")
     for program in (*Path(__file__).with_name("typescript").iterdir(), ROOT / "examples/vercel_ai_sdk.mts"):
         shutil.copy(program, app)
-    guide = re.findall(r"```ts\n(.*?)```", (ROOT / "docs/typescript.md").read_text("utf-8"), re.DOTALL)
-    (app / "guide.mts").write_text("\n".join(guide))
+    for page in (ROOT / "docs/applications.md", TYPESCRIPT / "README.md"):
+        blocks = re.findall(r"```ts\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+        (app / f"{page.stem}.mts").write_text("\n".join(blocks))
     options = ["--strict", "--skipLibCheck", "--module", "nodenext", "--target", "es2022", "--types", "node"]
     run(TOOLS / ".bin/tsc", *options, *app.glob("*.mts"), cwd=app)
     return app
@@ -107,7 +108,11 @@ def test_calls(app, service, ada, scope):
 
 
 def test_the_guide(app, for_users):
-    assert run("node", "guide.mjs", cwd=app, **for_users).count("Is vegetarian.") == 3
+    assert "I am vegetarian." in run("node", "applications.mjs", cwd=app, **for_users)
+
+
+def test_the_readme(app, for_users):
+    assert run("node", "README.mjs", cwd=app, **for_users).count("Is vegetarian.") == 2
     assert "Is vegetarian." in (app / "memory.jsonl").read_text()
 
 
