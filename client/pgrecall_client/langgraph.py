@@ -47,6 +47,17 @@ class PgrecallStore(BaseStore):
             is kept in the scope `user:mira`. With `()`, the first label of every namespace is a user's id.
         fields: The parts of a value that a query searches, as in LangGraph's `index`. Default: all of it.
         erase: Deleting erases an item for good, which needs the right to erase. Otherwise it retires the item.
+
+    Hits and briefings show only an item's key and its indexed text. It differs from `InMemoryStore` in these ways:
+
+    - A value is JSON of up to 16 KiB. A namespace and key have about 500 characters together, once URL-encoded.
+    - A query ranks up to 200 passages, with scores from 0 to 1 that are not cosines. Other items follow with no score,
+      newest first. An item put with `index=False` can still match by its key.
+    - `ttl` counts from the last `put`, and reading does not refresh it. An expired item stays as history.
+    - `$gt` and the like compare numbers with numbers and strings with strings, and pass over anything else.
+    - An emptied namespace is not listed. `list_namespaces` reads every item under its prefix, and so may a filter
+      with only `$ne`, arrays, nulls or nested objects.
+    - A batch is several calls, not one transaction.
     """
 
     supports_ttl = True

@@ -1,4 +1,4 @@
--- What a hook adds at a prompt. docs/hooks.md describes the rules, and their numbers are in search/weights.sql.
+-- What a hook adds at a prompt. The numbers in these rules are in search/weights.sql.
 
 -- The IDF of the prompt's words that stand in a run of three which the passage also has, as in a pasted error.
 CREATE FUNCTION quoted_idf(prompt_words text[], question question, p passages) RETURNS float8 LANGUAGE plpgsql STABLE AS $$
