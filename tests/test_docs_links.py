@@ -1,6 +1,7 @@
-"""Every relative link in the README, the changelog and docs/ leads to a file, and every anchor to a heading."""
+"""Every relative link in the project's Markdown pages leads to a file, and every anchor to a heading."""
 
 import re
+import subprocess
 from collections import Counter
 from functools import cache
 from itertools import pairwise
@@ -13,6 +14,17 @@ from markdown_it import MarkdownIt
 ROOT = Path(__file__).resolve().parents[1]
 README = ROOT / "README.md"
 DOCS = sorted((ROOT / "docs").glob("*.md"))
+
+
+def pages():
+    """All that git tracks or would add, apart from the tests' data. A copy with no repository has only the manual."""
+    listed = subprocess.run(
+        ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", "*.md", ":!tests"],
+        cwd=ROOT,
+        capture_output=True,
+        encoding="utf-8",
+    ).stdout.split("\0")
+    return sorted({README, *DOCS, *filter(Path.is_file, (ROOT / name for name in listed))})
 
 
 @cache
@@ -41,7 +53,7 @@ def anchors(page):
             seen[anchor] += 1
 
 
-@pytest.mark.parametrize("page", [README, ROOT / "CHANGELOG.md", *DOCS], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", pages(), ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_resolve(page):
     broken = [
         (file.name, anchor)
