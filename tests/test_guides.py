@@ -16,7 +16,7 @@ from tests.support.deployment import Deployment
 from tests.support.shell import forking_pgrecall
 
 DOCS = Path(__file__).parents[1] / "docs"
-NOT_GUIDES = {"benchmarks", "concepts", "development", "limits", "reference", "sql-reference"}
+NOT_GUIDES = {"benchmarks", "development", "limits", "reference", "sql-reference"}
 GUIDES = sorted(page for page in DOCS.glob("*.md") if page.stem not in NOT_GUIDES)
 
 
@@ -27,7 +27,7 @@ def newcomer(tmp_path_factory):
     machine = Deployment(data_dir=data_dir)
     try:
         with machine.serve() as service, forking_pgrecall() as programs:
-            key = machine.run("agent", "add", "newcomer").stdout.strip()
+            key = machine.run("agent", "add", "newcomer", "--write", "*").stdout.strip()
             yield machine.environment(url=service.address, key=key) | {
                 **dict.fromkeys(("HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"), str(home)),
                 "XDG_CACHE_HOME": str(cache_dir().parent),
