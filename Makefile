@@ -7,7 +7,7 @@ DATA = $(if $(LOCOMO),--locomo '$(LOCOMO)') $(if $(LONGMEMEVAL),--longmemeval '$
 NODE_TOOLS := $(shell command -v npm >/dev/null && node -e 'process.exit(+(parseInt(process.versions.node) < 20))' \
 	2>/dev/null && echo client/typescript/node_modules/.installed)
 
-.PHONY: install run test lint pytest test-clients client bench-recall bench-currency bench-lasting bench-speed bench-growth bench-faults \
+.PHONY: install run test lint pytest test-clients client reference bench-recall bench-currency bench-lasting bench-speed bench-growth bench-faults \
 	bench-upgrade bench-answers train train-lasting
 
 install: .venv/.installed
@@ -39,6 +39,11 @@ test-clients: install .cache/clients/.installed
 # Rewrites the clients' types and methods after a change to an operation.
 client: install $(NODE_TOOLS)
 	$(BIN)/python -m client.generate
+
+# Rewrites docs/reference.md and docs/sql-reference.md from the code.
+reference: install
+	$(BIN)/python -m tests.reference
+	$(BIN)/python -m tests.sql.catalogue
 
 # Rewrites the pair classifier's weights, on a GPU if there is one. See training/pairs/README.md.
 train: .cache/training/.installed

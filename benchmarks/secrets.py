@@ -1,4 +1,4 @@
-"""Measures masking, as docs/secrets.md describes.
+"""Measures masking. After changing a rule because of a line that it missed, write new lines to measure it.
 
 python -m benchmarks.secrets text [--show] PATH...   what is masked in files or folders of ordinary text
 python -m benchmarks.secrets lines [--show] FILE     misses and false masks, in lines whose secrets are ⟦marked⟧

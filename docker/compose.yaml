@@ -1,4 +1,4 @@
-# docs/deployment.md explains it.
+# docs/operating.md explains it.
 name: pgrecall
 
 x-pgrecall: &pgrecall

@@ -33,30 +33,44 @@ class PgrecallError(Exception):
 
 
 class InvalidArgument(PgrecallError):
+    """An argument is missing, unknown or not valid."""
+
     code, status = "invalid-argument", 400
 
 
 class Unauthenticated(PgrecallError):
+    """The key is missing, unknown, expired or revoked."""
+
     code, status = "unauthenticated", 401
 
 
 class Forbidden(PgrecallError):
+    """The agent lacks the right, or the request's host or origin is not accepted."""
+
     code, status = "forbidden", 403
 
 
 class NotFound(PgrecallError):
+    """There is no such thing, or it is in a scope that the agent may not read."""
+
     code, status = "not-found", 404
 
 
 class Conflict(PgrecallError):
+    """The request clashes with what is stored, as when another version is current."""
+
     code, status = "conflict", 409
 
 
 class TooLarge(PgrecallError):
+    """The request is past a size limit. Text is never cut to fit."""
+
     code, status = "too-large", 413
 
 
 class RateLimited(PgrecallError):
+    """The agent is past PGRECALL_RATE_LIMIT. `Retry-After` says for how long."""
+
     code, status = "rate-limited", 429
 
     def __init__(self, message: str, retry_after: int) -> None:
@@ -65,6 +79,8 @@ class RateLimited(PgrecallError):
 
 
 class DatabaseUnavailable(PgrecallError):
+    """The database is down, ran out of time or needs `pgrecall migrate`. A write may have landed."""
+
     code, status = "database-unavailable", 503
 
 

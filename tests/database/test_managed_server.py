@@ -88,7 +88,7 @@ def test_the_services_role_can_change_no_definition(managed):
 
 def test_the_roles_recipe_works_for_an_administrator_who_is_no_superuser(cluster_url):
     cluster, name = Deployment(cluster_url), unique("recipe")
-    page = (DOCS / "migrations.md").read_text("utf-8").replace("pgrecall_", f"{name}_")
+    page = (DOCS / "operating.md").read_text("utf-8").replace("pgrecall_", f"{name}_")
     recipe, removal = (block.replace(" pgrecall", f" {name}") for block in re.findall(r"```sql\n(.*?)```", page, re.S))
     # A provider lets its administrator install pgvector. Plain Postgres lets only a superuser.
     recipe, extension = recipe.split(f"\\connect {name}")
@@ -110,7 +110,7 @@ def test_the_roles_recipe_works_for_an_administrator_who_is_no_superuser(cluster
 
 
 def test_an_application_dumps_its_own_part_of_a_shared_database_by_the_documented_flags(managed):
-    (flags,) = re.findall(r"pg_dump (.*) --file app.dump", (DOCS / "backup.md").read_text("utf-8"))
+    (flags,) = re.findall(r"pg_dump (.*) --file app.dump", (DOCS / "operating.md").read_text("utf-8"))
     with new_role(managed.admin) as role:
         managed.admin.sql(f"CREATE SCHEMA shop AUTHORIZATION {role}")
         application = as_role(managed.admin, role)

@@ -1,4 +1,4 @@
-"""The changes that docs/development.md gives recipes for, made in a copy and migrated under a user's own objects."""
+"""The edits that common changes take, made in a copy and migrated under a user's own objects."""
 
 import json
 

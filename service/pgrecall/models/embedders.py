@@ -24,6 +24,8 @@ _MOST_DIMENSIONS = 16_000  # Of a halfvec.
 
 
 class Rebuilding(ModelUnavailable):
+    """An index is being built, and no complete one can serve."""
+
     code = "semantic-rebuilding"
 
 

@@ -187,7 +187,7 @@ def _pgvector_warning(version: str, *, is_local: bool, has_graph: bool) -> str |
     if tuple(int(number) for number in version.split(".")) >= _SOUND_PGVECTOR or (is_local and not has_graph):
         return None
     install = (
-        "Once conda-forge has 0.8.4, renew the local database's programs as docs/setup.md says"
+        "Once conda-forge has 0.8.4, renew the local database's programs as docs/operating.md says"
         if is_local
         else "Install 0.8.4 or newer on the database server"
     )

@@ -1,7 +1,7 @@
 """Masks credentials and card numbers by their shape or their place. Nothing is checked against any service.
 
 The rules are written for RE2, whose searches take linear time. A hook masks every prompt in a new process, so a rule is
-compiled only once one of its keywords is seen. After changing one, measure it as docs/secrets.md describes.
+compiled only once one of its keywords is seen. After changing one, measure it with benchmarks/secrets.py.
 """
 
 import re
