@@ -157,10 +157,13 @@ class Deployment:
             vectors = as_halfvec_array(vectors_of([text for _, text in jobs]))
             self.sql.execute(f"SELECT finish_{queued}(%s, %s)", [[job for job, _ in jobs], vectors])
 
-    def drop_comparisons(self) -> None:
-        """Otherwise a service would still be comparing what was loaded while it is timed."""
+    def drop_comparisons(self, except_in: str | None = None) -> None:
+        """Otherwise a service would still be reading what was loaded while it is timed, perhaps for hours."""
         if self.value("SELECT to_regclass('jobs')"):
-            self.sql.execute("DELETE FROM jobs WHERE kind IN ('compare', 'classify')")
+            self.sql.execute(
+                "DELETE FROM jobs WHERE kind IN ('compare', 'classify', 'lasting') AND scope_id IS DISTINCT FROM %s",
+                [except_in and self.scope_id(except_in)],
+            )
         elif self.value("SELECT to_regclass('pending_comparisons')"):  # Release 0.2.0.
             self.sql.execute("DELETE FROM pending_comparisons")
 

@@ -98,7 +98,7 @@ def build(deployment: Deployment, haystacks: list[Haystack], names: dict[int, li
         corpus.fill_facts(deployment, scope, names[size])
     if million:
         corpus.fill_million(deployment)
-    corpus.drop_guessing(deployment)
+    deployment.drop_comparisons(except_in=corpus.SIZES[1_000])
     corpus.build_graphs(deployment)
 
 

@@ -70,7 +70,6 @@ def fill_facts(deployment: Deployment, scope: str, names: list[str]) -> None:
                     deployment.sql.execute(_REMEMBER, [scope, Jsonb({**fact, "at": day, "session_date": day})])
     # Each value gets the real vector of its subject and predicate, plus noise.
     embed_with_noise(deployment, lambda text: text.partition(":")[0])
-    deployment.drop_comparisons()
 
 
 def fill_million(deployment: Deployment) -> None:
@@ -87,14 +86,6 @@ def fill_million(deployment: Deployment) -> None:
         )
         for statement in _COPIES:
             deployment.sql.execute(statement, {"source": deployment.scope_id(SIZES[100_000]), "name": MILLION})
-
-
-def drop_guessing(deployment: Deployment) -> None:
-    """The classifier would take hours to read the large scopes. It does read the scope of 1,000 passages."""
-    deployment.sql.execute(
-        "DELETE FROM jobs WHERE kind IN ('compare', 'classify', 'lasting') AND scope_id <> %s",
-        [deployment.scope_id(SIZES[1_000])],
-    )
 
 
 def wait_for_jobs(deployment: Deployment) -> None:
