@@ -191,12 +191,9 @@ def _without_twins(files: Iterator[File]) -> Iterator[File]:
     taken = set()
     for file in files:
         path = unicodedata.normalize("NFC", file.path.strip())
-        is_twin = path in taken and file.is_document
-        yield (
-            _refused(file.path, "has another file's name, but for spaces or how accents are encoded. Rename it")
-            if is_twin
-            else file
-        )
+        if path in taken and file.is_document:
+            file = _refused(file.path, "has another file's name, but for spaces or how accents are encoded. Rename it")
+        yield file
         taken.add(path)
 
 
@@ -220,14 +217,15 @@ def _walk(root: Path, left_out: Counter[str], excluded: Sequence[str]) -> Iterat
         for entry in entries:
             file = Path(entry.path)
             path, suffix = file.relative_to(root).as_posix(), _suffix(file)
+            is_folder = entry.is_dir(follow_symlinks=False)
             links_to_folder = entry.is_symlink() and os.path.isdir(file)  # noqa: PTH112 (Path's can raise)
-            if is_hidden(PurePath(path), is_folder=entry.is_dir(follow_symlinks=False)):
+            if is_hidden(PurePath(path), is_folder=is_folder):
                 left_out[_HIDDEN] += 1
-            elif reason := ignored.why(PurePath(path), is_folder=entry.is_dir(follow_symlinks=False)):
+            elif reason := ignored.why(PurePath(path), is_folder=is_folder):
                 left_out[reason] += 1
             elif entry.name in working_files:
                 left_out[_WORKING] += 1
-            elif entry.is_dir(follow_symlinks=False):
+            elif is_folder:
                 folders.append(file)
             elif suffix == ".zip":
                 yield _refused(path, "is a zip. Import it by itself")
@@ -289,11 +287,9 @@ def _unzip(root: Path, left_out: Counter[str], excluded: Sequence[str]) -> Itera
     def patterns_in(folder: PurePath) -> bytes:
         if not (entry := ignore_files.get(PurePosixPath(folder))):
             return b""
-        return (
-            File(entry.filename, entry.file_size, partial(archive.open, entry), encoding="latin-1")
-            .read()
-            .encode("latin-1")
-        )
+        # Patterns are bytes in no set encoding. Latin-1 gives each back as it was.
+        file = File(entry.filename, entry.file_size, partial(archive.open, entry), encoding="latin-1")
+        return file.read().encode("latin-1")
 
     ignored = ignoring.Ignored(patterns_in, excluded)
     for entry, path in paths.items():

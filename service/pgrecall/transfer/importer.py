@@ -1,6 +1,7 @@
 """Reads files into records, and sends them in small batches."""
 
 import asyncio
+import heapq
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from contextlib import suppress
@@ -69,9 +70,9 @@ class Importer:
     restore_erased: bool = False
     # The origins that this folder was imported from before it was moved or cloned.
     copy_of: list[str] = field(default_factory=list)
-    # Those that records were sent to.
+    # The scopes that records were sent to.
     scopes: set[str] = field(default_factory=set)
-    # Files that memory now agrees with, or may: those that could not be read or ran out of time.
+    # The files whose notes pruning must leave: those that were imported, could not be read or ran out of time.
     kept: set[str] = field(default_factory=set)
     _has_named_extra: bool = False
 
@@ -120,9 +121,8 @@ class Importer:
         return reply
 
     def _sample(self, notes: list[File]) -> list[dict[str, Any]]:
-        small = [note for note in notes if note.size <= _LARGEST_SAMPLED] or sorted(notes, key=lambda note: note.size)[
-            :1
-        ]
+        small = [note for note in notes if note.size <= _LARGEST_SAMPLED]
+        small = small or heapq.nsmallest(1, notes, key=lambda note: note.size)
         records = []
         for note in small[:: len(small) // _SAMPLE + 1]:
             with suppress(InvalidArgument, TooLarge):  # Reported when the file is imported.
@@ -168,17 +168,15 @@ class Importer:
         if result["outcome"] == "skipped":
             self.report.skip(path, item.where, result["reason"])
             return
-        self.report.count(
-            result["outcome"],
-            (item.scope, item.record["arguments"]["path"]) if "turns" in item.record["arguments"] else None,
-        )
+        arguments = item.record["arguments"]
+        self.report.count(result["outcome"], (item.scope, arguments["path"]) if "turns" in arguments else None)
         self.report.erased_turns += result.get("erasedTurns", 0)
         if result["outcome"] == "added" and (placed := result.get("path")):
             self.report.warn(path, f"Its path holds a note from elsewhere, so it is saved at {placed}.")
         self.report.turns += result.get("turns", 0)
         for warning in result.get("warnings", ()):
             self.report.warn(path, warning)
-        if item.record.get("witness") and any(MASK in turn["text"] for turn in item.record["arguments"]["turns"]):
+        if item.record.get("witness") and any(MASK in turn["text"] for turn in arguments["turns"]):
             self.report.warn(path, "A secret was masked in turns.")  # A coding agent's log is masked as it is read.
         for ref in result.get("clashes", ()):
             self.report.skip(path, item.where, f"The turn {ref} is stored with other text, and turns never change.")

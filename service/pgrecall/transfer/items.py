@@ -71,9 +71,8 @@ class Conversation:
         if self._turns:
             title = self.title and storable(self.title[:_LONGEST_TITLE])
             arguments = {"path": self.path, "title": title, "turns": self._turns}
-            yield Item(
-                self.where, {"operation": "save_conversation", "arguments": arguments, **self.options}, self.scope
-            )
+            record = {"operation": "save_conversation", "arguments": arguments, **self.options}
+            yield Item(self.where, record, self.scope)
             self._turns, self._characters = [], 0
             self.options.pop("refs", None)
 

@@ -1,6 +1,7 @@
 """One module a format. Each reads a file into items, and knows nothing of where they go."""
 
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 
 from pgrecall.errors import InvalidArgument, TooLarge
@@ -36,7 +37,7 @@ def read(source: Source) -> Found:
     if file.suffix in CONVERTERS:
         return document.read(source)
     if file.suffix in (".csv", ".tsv"):
-        return plain.read(source, tables.rows_in)
+        return plain.read(replace(source, reader=tables.rows_in))
     if file.suffix != ".txt":
         return _read_json(source)
     # Some tools, and browsers, save JSON under this name.

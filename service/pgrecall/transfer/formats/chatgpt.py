@@ -6,9 +6,8 @@ from typing import Any
 from pydantic import AliasChoices, BaseModel, Field
 
 from pgrecall.errors import InvalidArgument
-from pgrecall.transfer.formats.source import Source, each_record, shaped, thread
+from pgrecall.transfer.formats.source import Source, shaped, thread
 from pgrecall.transfer.items import Conversation, Found, Refs, Skip
-from pgrecall.transfer.json_values import values_in
 
 _SPEAKERS = {"user": "User", "assistant": "Assistant"}
 # The page draws these as links and cards. The newer kind is fenced by private-use characters.
@@ -80,7 +79,7 @@ def read(source: Source) -> Found:
         name = chat.id or Refs().of(chat.create_time, next(iter(chat.mapping), None))
         yield from Conversation(f"chatgpt/{name}", chat.title, where, {"may_copy": True}).whole(turns)
 
-    return each_record(values_in(source.file), read_chat)
+    return source.each_record(read_chat)
 
 
 def _parents(chat: _Chat) -> dict[str, str | None]:

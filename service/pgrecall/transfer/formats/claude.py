@@ -7,9 +7,8 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from pgrecall.errors import InvalidArgument
-from pgrecall.transfer.formats.source import Source, blocks, blocks_left_out, each_record, shaped, text_blocks, thread
+from pgrecall.transfer.formats.source import Source, blocks, blocks_left_out, shaped, text_blocks, thread
 from pgrecall.transfer.items import Conversation, Found, Refs, Skip
-from pgrecall.transfer.json_values import values_in
 
 _SPEAKERS = {"human": "User", "assistant": "Assistant"}
 _ROOT = "00000000-0000-4000-8000-000000000000"
@@ -68,8 +67,8 @@ def read(source: Source) -> Found:
         yield from Conversation(f"claude/{chat.uuid}", chat.name, where, {"may_copy": True}, scope).whole(turns)
 
     # An organisation's export has the chats of all its members.
-    source.require_apart(values_in(source.file.without_progress()), _account, most_unasked=1)
-    return each_record(values_in(source.file), read_chat)
+    source.require_apart(_account, most_unasked=1)
+    return source.each_record(read_chat)
 
 
 def _account(chat: dict[str, Any]) -> str | None:

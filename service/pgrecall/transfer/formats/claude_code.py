@@ -1,18 +1,15 @@
 """Claude Code's session logs, keeping only the dialogue with the user."""
 
-from contextlib import suppress
 from itertools import count
 from typing import Any, Literal
 
 from pydantic import BaseModel
 
 from pgrecall.coding_agents.prompts import is_from_person
-from pgrecall.errors import InvalidArgument, TooLarge
 from pgrecall.transfer.formats.agent_log import Session
 from pgrecall.transfer.formats.claude_code_input import Queue, fields_of, for_ref, queued_in, typed_in
-from pgrecall.transfer.formats.source import Source, blocks_left_out, each_record, shaped, text_blocks
+from pgrecall.transfer.formats.source import Source, blocks_left_out, shaped, text_blocks
 from pgrecall.transfer.items import Found, Refs, Skip
-from pgrecall.transfer.json_values import values_in
 
 _SPEAKERS = {"user": "User", "assistant": "Assistant"}
 _NOT_DIALOGUE = ("isMeta", "isCompactSummary", "isSidechain", "isApiErrorMessage")
@@ -82,7 +79,7 @@ def read(source: Source) -> Found:
         else:
             source.left_out["other log records"] += 1
 
-    yield from each_record(values_in(source.file), read_line)
+    yield from source.each_record(read_line)
     for conversation in sessions.values():
         yield from conversation.flush()
     if not sessions:
@@ -94,15 +91,12 @@ def _look_ahead(source: Source) -> tuple[dict[str | None, str], set[int]]:
     titles: dict[str | None, str] = {}
     named: dict[str | None, str] = {}  # By the person, which outranks the rest.
     queue = Queue()
-    values = (value[1] for value in values_in(source.file.without_progress()) if not isinstance(value, Skip))
-    with suppress(InvalidArgument, TooLarge):  # Reported when the file is read.
-        records = (value for value in values if isinstance(value, dict))
-        for place, record in enumerate(records):
-            queue.follow(place, record)
-            if isinstance(session := record.get("sessionId"), str | None):  # A summary names no session.
-                title = record.get("aiTitle") or (record.get("type") == "summary" and record.get("summary"))
-                if isinstance(title, str):
-                    titles[session] = title
-                if isinstance(typed := record.get("customTitle"), str):
-                    named[session] = typed
+    for place, (_, record) in enumerate(source.look_ahead()):
+        queue.follow(place, record)
+        if isinstance(session := record.get("sessionId"), str | None):  # A summary names no session.
+            title = record.get("aiTitle") or (record.get("type") == "summary" and record.get("summary"))
+            if isinstance(title, str):
+                titles[session] = title
+            if isinstance(typed := record.get("customTitle"), str):
+                named[session] = typed
     return titles | named, queue.undelivered

@@ -5,9 +5,8 @@ import re
 from typing import Any
 
 from pgrecall.errors import InvalidArgument
-from pgrecall.transfer.formats.source import Source, each_record
+from pgrecall.transfer.formats.source import Source
 from pgrecall.transfer.items import Found
-from pgrecall.transfer.json_values import values_in
 
 _CONVERSATIONS = re.compile(r"conversations[\w-]{0,40}\.zip", re.ASCII)
 
@@ -20,7 +19,7 @@ def recognises(record: dict[str, Any]) -> bool:
 
 
 def read(source: Source) -> Found:
-    return each_record(values_in(source.file), _refuse)
+    return source.each_record(_refuse)
 
 
 def _refuse(_: str, record: dict[str, Any]) -> Found:

@@ -10,9 +10,8 @@ from pydantic import BaseModel
 
 from pgrecall.coding_agents.prompts import typed
 from pgrecall.transfer.formats.agent_log import LoggedTurn, Session, whole_session
-from pgrecall.transfer.formats.source import Source, blocks, each_record, shaped, text_blocks
+from pgrecall.transfer.formats.source import Source, blocks, shaped, text_blocks
 from pgrecall.transfer.items import Found, Refs
-from pgrecall.transfer.json_values import values_in
 
 _EVENT_SPEAKERS = {"user_message": "User", "agent_message": "Assistant"}
 _ITEM_SPEAKERS = {"UserMessage": "User", "AgentMessage": "Assistant"}
@@ -55,7 +54,7 @@ def _is_bare_header(record: dict[str, Any]) -> bool:
 
 def read(source: Source) -> Found:
     log = _Log(source)
-    yield from each_record(values_in(source.file), log.read_line)
+    yield from source.each_record(log.read_line)
     named = _UUID_AT_END.search(source.stem)
     session = Session("codex", log.header.id if log.header else named[0] if named else source.stem)
     yield from whole_session(source, session, log.turns)
@@ -69,7 +68,7 @@ class _Log:
     turn: str | None = None
     refs: Refs = field(default_factory=Refs)
 
-    def read_line(self, where: str, sent: dict[str, Any]) -> Found:
+    def read_line(self, where: str, sent: dict[str, Any]) -> None:
         line = shaped(_Line, sent)
         if line.type == "session_meta" or _is_bare_header(sent):
             # A fork's own header comes before the one that it copied.
@@ -80,7 +79,6 @@ class _Log:
             self._add(where, self.header.timestamp if self.header else None, speaker, text_blocks(sent.get("content")))
         else:
             self.source.left_out["other log records"] += 1
-        yield from ()
 
     def _read_event(self, where: str, at: str | None, event: _Event) -> None:
         self.turn = event.turn_id or self.turn

@@ -7,7 +7,7 @@ from pgrecall.operations.contract.arguments import MIB
 from pgrecall.transfer.documents import Refusal, bounded
 from pgrecall.transfer.files import CONVERTERS, Unreadable
 from pgrecall.transfer.formats.source import Source
-from pgrecall.transfer.items import Found, Item
+from pgrecall.transfer.items import Found
 
 _LARGEST, _LARGEST_CACHED = 128 * MIB, 32 * 1024
 
@@ -37,5 +37,4 @@ def read(source: Source) -> Found:
     if not markdown.strip():
         raise InvalidArgument("The file has no text.")
     source.warnings.extend(losses)
-    arguments = {"path": file.path, "markdown": markdown, "timezone": str(source.times.zone)}
-    yield Item(None, {"operation": "save_note", "arguments": arguments, "origin": source.origin})
+    yield source.note(markdown)

@@ -11,7 +11,6 @@ from pgrecall.coding_agents.prompts import GEMINI_INTERJECTIONS, typed
 from pgrecall.transfer.formats.agent_log import LoggedTurn, Session, whole_session
 from pgrecall.transfer.formats.source import Source, each_record, shaped
 from pgrecall.transfer.items import Found
-from pgrecall.transfer.json_values import values_in
 
 
 class _Header(BaseModel):
@@ -51,7 +50,7 @@ def recognises(record: dict[str, Any]) -> bool:
 
 def read(source: Source) -> Found:
     log = _Log(source)
-    yield from each_record(values_in(source.file), log.read_record)
+    yield from source.each_record(log.read_record)
     if log.header.get("kind") == "subagent":
         source.left_out["subagent messages"] += len(log.messages)
         log.messages.clear()
@@ -82,9 +81,9 @@ class _Log:
             if listed and "$set" in sent:
                 self._drop_copies(self.messages.keys() - {str(each.get("id")) for each in _objects(listed)})
         else:
-            yield from self._add(where, sent)
+            self._add(where, sent)
 
-    def _add(self, where: str, sent: dict[str, Any]) -> Found:
+    def _add(self, where: str, sent: dict[str, Any]) -> None:
         """A message is written again whenever its tool calls move on."""
         message = shaped(_Message, sent)
         if known := self.messages.get(message.id):
@@ -94,7 +93,6 @@ class _Log:
             self.messages[message.id] = _Said(
                 where, message.id, message.type, message.timestamp, _words(message), bool(message.toolCalls), is_copy
             )
-        yield from ()
 
     def _drop_copies(self, removed: set[str]) -> None:
         """To shorten its history, the program writes what it keeps under new ids, and then removes the old ones."""

@@ -7,7 +7,6 @@ from pydantic import BaseModel, Field
 from pgrecall.errors import InvalidArgument
 from pgrecall.transfer.formats.source import Source, each_record, shaped
 from pgrecall.transfer.items import Found, statement
-from pgrecall.transfer.json_values import values_in
 
 _VIA = "mcp-memory"
 _LISTS = {"entities": "entity", "relations": "relation"}
@@ -35,7 +34,7 @@ def recognises(record: dict[str, Any]) -> bool:
 
 
 def read(source: Source) -> Found:
-    return each_record(values_in(source.file), _read_line)
+    return source.each_record(_read_line)
 
 
 def _kind(record: dict[str, Any]) -> str | None:

@@ -34,7 +34,7 @@ def recognises(record: dict[str, Any]) -> bool:
 
 
 def read(source: Source) -> Found:
-    source.require_apart(values_in(source.file.without_progress()), user_id_in)
+    source.require_apart(user_id_in)
     count = 0
     page: dict[str, Any] = {}
 

@@ -3,7 +3,6 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -12,13 +11,9 @@ from functools import lru_cache
 from typing import Any
 
 from pgrecall.access.scopes import scope_name
-from pgrecall.errors import InvalidArgument, TooLarge
-from pgrecall.transfer.files import File
-from pgrecall.transfer.formats.source import Source, each_record, text_blocks, user_id_in
-from pgrecall.transfer.items import Conversation, Found, Refs, Skip, statement
-from pgrecall.transfer.json_values import Value, values_in
-
-Reader = Callable[[File], Iterator[Value | Skip]]
+from pgrecall.errors import InvalidArgument
+from pgrecall.transfer.formats.source import Source, text_blocks, user_id_in
+from pgrecall.transfer.items import Conversation, Found, Refs, statement
 
 _STATEMENT = ("subject", "predicate", "object", "statement", "ended", "add", "via")
 _FIELDS = (*_STATEMENT, "at", "speaker", "text", "ref", "path", "title", "scope", "paths", "user_id")
@@ -45,10 +40,12 @@ def recognises(record: dict[str, Any]) -> bool:
     return "statement" in names or names >= {"subject", "predicate"} or names >= {"speaker", "text"}
 
 
-def read(source: Source, values: Reader = values_in) -> Found:
-    source.require_apart(values(source.file.without_progress()), user_id_in)
-    source = replace(source, times=source.times.settled_by(_written_times(source, values)))
-    last_lines, refs = _last_lines(source, values), defaultdict[str | None, Refs](Refs)
+def read(source: Source) -> Found:
+    source.require_apart(user_id_in)
+    times = (value for _, record in source.look_ahead() for name, value in record.items() if column_name(name) == "at")
+    source = replace(source, times=source.times.settled_by(times))
+    last_lines, refs = _last_lines(source), defaultdict[str | None, Refs](Refs)
+    origin = f"{source.origin}/{source.file.path}"
     conversations: dict[tuple[str | None, str], Conversation] = {}
 
     @lru_cache(_OPEN_CONVERSATIONS)
@@ -63,9 +60,8 @@ def read(source: Source, values: Reader = values_in) -> Found:
 
     def new_ref(scope: str | None, path: str, turn: dict[str, Any]) -> str:
         instant = turn["at"] and datetime.fromisoformat(turn["at"]).timestamp()
-        return (refs_at(scope, path, instant) if instant else refs[scope]).of(
-            path, turn["speaker"], turn["text"], instant
-        )
+        counted_among = refs_at(scope, path, instant) if instant else refs[scope]
+        return counted_among.of(path, turn["speaker"], turn["text"], instant)
 
     def read_line(where: str, record: dict[str, Any]) -> Found:
         line = _fields(source, record)
@@ -78,12 +74,10 @@ def read(source: Source, values: Reader = values_in) -> Found:
                 yield statement(where, arguments, scope)
             elif _adds(line):
                 # Under the file's own origin it would pass for the file's last value of the fact.
-                yield statement(where, arguments, scope, origin=f"{source.origin}/{source.file.path}#added")
+                yield statement(where, arguments, scope, origin=f"{origin}#added")
             else:
                 overtaken = last_lines.get(_key(line), where) != where
-                yield statement(
-                    where, arguments, scope, origin=f"{source.origin}/{source.file.path}", overtaken=overtaken
-                )
+                yield statement(where, arguments, scope, origin=origin, overtaken=overtaken)
             return
         if "text" not in line:
             raise InvalidArgument("This turn has no text.")
@@ -98,16 +92,9 @@ def read(source: Source, values: Reader = values_in) -> Found:
             raise InvalidArgument(f"An earlier turn has the ref {line['ref'][:60]} and other text. Give it its own.")
         yield from conversation.add({**turn, "ref": line.get("ref") or new_ref(scope, path, turn)}, where)
 
-    yield from each_record(values(source.file), read_line)
+    yield from source.each_record(read_line)
     for conversation in conversations.values():
         yield from conversation.flush()
-
-
-def _written_times(source: Source, values: Reader) -> Iterator[object]:
-    with suppress(InvalidArgument, TooLarge):  # Reported when the file is read.
-        for value in values(source.file.without_progress()):
-            if not isinstance(value, Skip) and isinstance(record := value[1], dict):
-                yield from (written for name, written in record.items() if column_name(name) == "at")
 
 
 def _fields(source: Source, record: dict[str, Any]) -> dict[str, Any]:
@@ -150,15 +137,11 @@ def _key(line: dict[str, Any]) -> int:
     return hash((line["scope"], subject, predicate, line.get("at")))
 
 
-def _last_lines(source: Source, values: Reader) -> dict[int, str]:
+def _last_lines(source: Source) -> dict[int, str]:
     """The last line for each fact and time. Without it, an earlier line would flip the value at every import."""
     last: dict[int, str] = {}
-
-    def note(where: str, record: dict[str, Any]) -> Found:
-        if "subject" in (line := _fields(source, record)) and not _adds(line):
-            last[_key(line)] = where
-        yield from ()
-
-    for _ in each_record(values(source.file.without_progress()), note):
-        pass
+    for where, record in source.look_ahead():
+        with suppress(InvalidArgument):  # Reported when the line is imported.
+            if "subject" in (line := _fields(source, record)) and not _adds(line):
+                last[_key(line)] = where
     return last

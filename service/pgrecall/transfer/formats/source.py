@@ -13,10 +13,13 @@ from pgrecall.access.scopes import user_scope
 from pgrecall.errors import InvalidArgument, TooLarge
 from pgrecall.text.dates import Times
 from pgrecall.transfer.files import File
-from pgrecall.transfer.items import Found, Skip
-from pgrecall.transfer.json_values import Value
+from pgrecall.transfer.items import Found, Item, Skip
+from pgrecall.transfer.json_values import Value, values_in
 
 Model = TypeVar("Model", bound=BaseModel)
+Reader = Callable[[File], Iterator[Value | Skip]]
+# Is given a record's place and the record. One that only takes note of it returns None.
+Visitor = Callable[[str, dict[str, Any]], Found | None]
 
 _USER_ID = re.compile(r"\s*user[ _-]?id\s*", re.IGNORECASE)
 _TEXT_BLOCKS = ("text", "input_text", "output_text")
@@ -35,6 +38,7 @@ class Source:
     times: Times
     per_user: bool = False
     is_scope_named: bool = True
+    reader: Reader = values_in
     # Filled in as the file is read.
     left_out: Counter[str] = field(default_factory=Counter)
     warnings: list[str] = field(default_factory=list)
@@ -43,16 +47,27 @@ class Source:
     def stem(self) -> str:
         return PurePosixPath(self.file.path.removesuffix(".zst")).stem
 
-    def require_apart(
-        self, records: Iterable[Value | Skip], user_of: Callable[[dict[str, Any]], str | None], *, most_unasked: int = 0
-    ) -> None:
+    def note(self, markdown: str, **arguments: object) -> Item:
+        """The file as a document at its own path."""
+        arguments |= {"path": self.file.path, "markdown": markdown, "timezone": str(self.times.zone)}
+        return Item(None, {"operation": "save_note", "arguments": arguments, "origin": self.origin})
+
+    def each_record(self, visit: Visitor) -> Found:
+        return each_record(self.reader(self.file), visit)
+
+    def look_ahead(self) -> Iterator[tuple[str, dict[str, Any]]]:
+        """The records that can be read. The rest are reported when the file is imported."""
+        for value in _until_broken(self.reader(self.file.without_progress())):
+            if not isinstance(value, Skip) and isinstance(value[1], dict):
+                yield value
+
+    def require_apart(self, user_of: Callable[[dict[str, Any]], str | None], *, most_unasked: int = 0) -> None:
         """Refuses a file whose users' memory would go where others read it, unless a project's scope was named."""
         if self.per_user or (self.is_scope_named and self.scope.startswith("project:")):
             return
         users = set()
-        for value in _until_broken(records):
-            if not isinstance(value, Skip) and isinstance(value[1], dict) and (user := user_of(value[1])):
-                users.add(user)
+        for user in filter(None, (user_of(record) for _, record in self.look_ahead())):
+            users.add(user)
             if len(users) > (1 if self.is_scope_named else most_unasked):
                 raise InvalidArgument(
                     f"It holds users' own memory, which all who read {self.scope} would see. "
@@ -72,8 +87,8 @@ def user_id_in(record: dict[str, Any]) -> str | None:
     return next((str(value) for value in given if str(value).strip()), None)
 
 
-def each_record(values: Iterable[Value | Skip], read: Callable[[str, dict[str, Any]], Found]) -> Found:
-    """A record that `read` refuses is skipped, and the next is read."""
+def each_record(values: Iterable[Value | Skip], visit: Visitor) -> Found:
+    """A record that `visit` refuses is skipped, and the next is read."""
     for value in _until_broken(values):
         if isinstance(value, Skip):
             yield value
@@ -81,7 +96,7 @@ def each_record(values: Iterable[Value | Skip], read: Callable[[str, dict[str, A
             yield Skip(value[0], "It is not a JSON object.")
         else:
             try:
-                yield from read(*value)
+                yield from visit(*value) or ()
             except InvalidArgument as error:
                 yield Skip(value[0], error.message)
 
