@@ -5,11 +5,6 @@ from pgrecall.database.calls import private_call
 from pgrecall.errors import NotFound
 
 _SET_BAR = private_call("SELECT memory_private.set_relevance_bar(:bar)")
-_CALIBRATION = private_call("""
-    SELECT spec ->> 'name' AS model, unrelated_similarity AS unrelated, related_similarity AS related,
-           relevance_bar AS bar
-    FROM memory_private.models WHERE state = 'live'
-""")
 
 
 @click.command("relevance")
@@ -25,10 +20,10 @@ async def command(bar: float | None, auto: bool, as_json: bool) -> None:
     async with ready_service() as service:
         if auto or bar is not None:
             await service.database.rows(_SET_BAR, bar=None if auto else bar)
-        rows = await service.database.rows(_CALIBRATION)
-    if not rows:
+        live = next((model for model in await service.embedders.all() if model.state == "live"), None)
+    if live is None:
         raise NotFound("No embedding model is live yet. `pgrecall status` says why.", hint="pgrecall status")
-    (live,) = rows
-    scale = f"{live.model}: a cosine of {live.unrelated:.2f} is unrelated, and {live.related:.2f} a typical answer."
+    name, (unrelated, related) = live.spec.name, live.calibration
+    scale = f"{name}: a cosine of {unrelated:.2f} is unrelated, and {related:.2f} a typical answer."
     in_use = "The bar follows the size of the scopes read." if live.bar is None else f"The bar is fixed at {live.bar}."
-    report(as_json, live._asdict(), scale, in_use)
+    report(as_json, {"model": name, "unrelated": unrelated, "related": related, "bar": live.bar}, scale, in_use)

@@ -1,9 +1,8 @@
 """The embedders of this process. The database says which model is live; the settings only choose the first."""
 
-import asyncio
-import time
 from dataclasses import dataclass
-from typing import Literal
+from functools import partial
+from typing import Any, Literal
 
 import numpy as np
 from psycopg.types.json import Jsonb
@@ -11,15 +10,15 @@ from psycopg.types.json import Jsonb
 from pgrecall.database.calls import private_call
 from pgrecall.database.engine import Database
 from pgrecall.errors import InvalidArgument, ModelUnavailable
-from pgrecall.models.calibration import calibrate
+from pgrecall.models.calibration import Calibration, calibrate
 from pgrecall.models.embedder import Backend, Embedder, LocalBackend, Vector
+from pgrecall.models.loader import Loader
 from pgrecall.models.spec import DEFAULT_MODELS, ModelSpec
 from pgrecall.settings import Settings
 
-_ALL = private_call("SELECT id, spec, state, fingerprint FROM memory_private.models ORDER BY id")
+_ALL = private_call("SELECT * FROM memory_private.list_models()")
 _ADD = private_call("SELECT memory_private.add_model(:spec, :fingerprint, :unrelated, :related, :only_if_first)")
 _DEFAULT = ModelSpec(provider="local", name=DEFAULT_MODELS["local"])
-_SECONDS_BETWEEN_LOADS = 30
 _MOST_DIMENSIONS = 16_000  # Of a halfvec.
 
 
@@ -35,6 +34,14 @@ class Model:
     spec: ModelSpec
     state: Literal["new", "building", "live", "replaced"]
     fingerprint: Vector
+    calibration: Calibration
+    bar: float | None  # The closeness that counts as relevant, if an operator has fixed it.
+
+
+def _model(row: Any) -> Model:
+    fingerprint = np.array(row.fingerprint, dtype=np.float32)
+    calibration = Calibration(row.unrelated_similarity, row.related_similarity)
+    return Model(row.id, ModelSpec(**row.spec), row.state, fingerprint, calibration, row.relevance_bar)
 
 
 class Embedders:
@@ -45,18 +52,14 @@ class Embedders:
         self._settings = settings
         self._known: dict[int, Model] = {}
         self._loaded: dict[tuple[int, ModelSpec], Embedder] = {}
-        self._loads: dict[ModelSpec, tuple[asyncio.Task[Backend], float]] = {}
+        self._loaders: dict[ModelSpec, Loader[Backend]] = {}
 
     async def all(self) -> list[Model]:
-        rows = await self._database.rows_after_restart(_ALL)
-        self._known = {
-            row.id: Model(row.id, ModelSpec(**row.spec), row.state, np.array(row.fingerprint, dtype=np.float32))
-            for row in rows
-        }
+        self._known = {row.id: _model(row) for row in await self._database.rows_after_restart(_ALL)}
         if self._known:  # Frees the memory of models that are gone.
             specs = {_DEFAULT, *(model.spec for model in self._known.values())}
             self._loaded = {key: kept for key, kept in self._loaded.items() if key[0] in self._known}
-            self._loads = {spec: load for spec, load in self._loads.items() if spec in specs}
+            self._loaders = {spec: loader for spec, loader in self._loaders.items() if spec in specs}
         return list(self._known.values())
 
     async def in_use(self) -> list[Model]:
@@ -74,7 +77,7 @@ class Embedders:
     @property
     def has_default(self) -> bool:
         """Whether it is loaded, or is needed in any case."""
-        return _DEFAULT in self._loads or self.configured == _DEFAULT
+        return _DEFAULT in self._loaders or self.configured == _DEFAULT
 
     async def add(self, spec: ModelSpec, *, only_if_first: bool = False) -> int | None:
         """Tries and calibrates the model before the database hears of it."""
@@ -147,12 +150,9 @@ class Embedders:
         return error
 
     async def _backend(self, spec: ModelSpec) -> Backend:
-        """Callers share one load. A failed one is remembered for a while, so that refusals are quick."""
-        load, began = self._loads.get(spec, (None, 0.0))
-        if load is None or (load.done() and load.exception() and time.monotonic() - began > _SECONDS_BETWEEN_LOADS):
-            load = asyncio.create_task(asyncio.to_thread(self._load, spec))
-            self._loads[spec] = load, time.monotonic()
-        return await asyncio.shield(load)
+        if spec not in self._loaders:
+            self._loaders[spec] = Loader(partial(self._load, spec), logs_failure=False)  # Its callers report that.
+        return await self._loaders[spec].loaded()
 
     def _load(self, spec: ModelSpec) -> Backend:
         if spec.provider == "local":

@@ -1,4 +1,4 @@
-"""Loads an optional model in the background, so that the service answers without it meanwhile."""
+"""Loads a model once, off the event loop. A failure is remembered for a while, so that refusals are quick."""
 
 import asyncio
 import logging
@@ -18,12 +18,12 @@ _SECONDS_BETWEEN_LOADS = 30
 
 
 class Loader(Generic[Model]):
-    def __init__(self, load: Callable[[], Model]) -> None:
+    def __init__(self, load: Callable[[], Model], *, logs_failure: bool = True) -> None:
         self.model: Model | None = None
         self.problem: str | None = None
         """Why the last attempt failed."""
         self.has_begun = False
-        self._load = load
+        self._load, self._logs_failure = load, logs_failure
         self._attempt: asyncio.Task[None]
         self._retry_at = -math.inf
 
@@ -34,10 +34,17 @@ class Loader(Generic[Model]):
             self._attempt = asyncio.create_task(self._try())
         return asyncio.shield(self._attempt)
 
+    async def loaded(self) -> Model:
+        """Waits for it, or raises ModelUnavailable."""
+        await self.begin()
+        if self.model is None:
+            raise ModelUnavailable(str(self.problem))
+        return self.model
+
     async def _try(self) -> None:
         try:
             self.model, self.problem = await threads.abandonable(self._load), None
         except ModelUnavailable as error:
-            if error.message != self.problem:
+            if self._logs_failure and error.message != self.problem:
                 logger.warning("%s", error.message)
             self.problem, self._retry_at = error.message, time.monotonic() + _SECONDS_BETWEEN_LOADS

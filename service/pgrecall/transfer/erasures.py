@@ -11,10 +11,7 @@ from pgrecall.database.calls import private_call
 from pgrecall.database.engine import Database
 from pgrecall.errors import InvalidArgument
 
-_PAGE = private_call("""
-    SELECT encode(mark, 'hex') AS mark, until FROM memory_private.erasures AS e
-    WHERE e.mark > decode(:after, 'hex') ORDER BY e.mark LIMIT :at_most
-""")
+_PAGE = private_call("SELECT * FROM memory_private.marks_to_save(:after, :at_most)")
 _ADD = private_call("SELECT memory_private.add_saved_marks(:marks, :times)")
 _APPLY = private_call("SELECT memory_private.apply_erasures(NULL, :after_scope)")
 _AT_ONCE = 10_000
@@ -49,6 +46,7 @@ def _marks_in(path: Path) -> Iterator[_Mark]:
     with path.open(encoding="utf-8-sig", errors="replace") as lines:
         for number, line in enumerate(lines, start=1):
             try:
-                yield from [_Mark.model_validate_json(line)] if line.strip() else ()
+                if line.strip():
+                    yield _Mark.model_validate_json(line)
             except ValidationError:
                 raise InvalidArgument(f"Line {number} of {path} is not from `pgrecall db save-erasures`.") from None
