@@ -3,14 +3,14 @@
 import re
 
 from pgrecall.text.hidden import revealed
+from pgrecall.text.sentences import every_sentence
 
-_SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s)|[。！？]|$)", re.MULTILINE)
 # Words are compared by their beginnings, and unspaced scripts by their characters.
 _WORD = re.compile(r"[\u0e00-\ud7af]|(?<![^\W_])[^\W_]{3,5}")
 
 
 def sentences_of(words: str) -> list[str]:
-    return _SENTENCE.findall(words)
+    return [words[start:end] for start, end in every_sentence(words)]
 
 
 def excerpt(words: str, query: str, longest: int) -> str:
@@ -20,7 +20,7 @@ def excerpt(words: str, query: str, longest: int) -> str:
         return words
     words = revealed(words)
     asked = set(_WORD.findall(query.casefold()))
-    shared = {found.start(): asked & set(_WORD.findall(found[0].casefold())) for found in _SENTENCE.finditer(words)}
+    shared = {start: asked & set(_WORD.findall(words[start:end].casefold())) for start, end in every_sentence(words)}
     weights = {word: 1 / sum(word in each for each in shared.values()) for word in set().union(*shared.values())}
     start = max(shared, key=lambda start: sum(map(weights.__getitem__, shared[start])), default=0)
     if (opening := words.rfind("⟦", 0, start)) > words.rfind("⟧", 0, start):  # Hidden text keeps its mark.

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 Span = tuple[int, int]
 
@@ -12,10 +13,17 @@ _ITEM = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?")
 # A heading, a table's row, a quotation, a tag, an image or a rule across the page.
 _NOT_PROSE = re.compile(r"\s*(?:#{1,6}\s|[|>]|</?[a-zA-Z!]|\[?!\[|[-=*_]{3,}\s*$)")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_STOP = re.compile(r"""(?<!\b[A-Z])(?<!\b(?:Dr|Mr|Ms|St|vs))(?<!\bMrs)(?<!e\.g)(?<!i\.e)[.!?…]+["'”’)*_]*\s+""")
+_FULL_STOP = r"(?<!\b[A-Z])(?<!\b(?:Dr|Mr|Ms|St|vs))(?<!\bMrs)(?<!e\.g)(?<!i\.e)\."
+_STOP = re.compile(rf"""(?:{_FULL_STOP}|[!?…])["'”’)*_]*+\s++|[。！？]\s*+""")
+
+
+def every_sentence(text: str) -> list[Span]:
+    """Of any text, line by line. Nothing but white space is left out."""
+    return [span for line in re.finditer(r"\S.*", text) for span in _at_stops(text, line.span())]
 
 
 def sentences(text: str) -> list[Span]:
+    """Those of its prose that could stand alone."""
     return [span for block in _blocks(text) for span in _split(text, block)]
 
 
@@ -51,9 +59,11 @@ def _blocks(text: str) -> Iterator[Span]:
 
 
 def _split(text: str, block: Span) -> Iterator[Span]:
-    start, end = block
-    for cut in [*(stop.end() for stop in _STOP.finditer(text, start, end)), end]:
-        words = text[start:cut].rstrip()
-        if len(words.split()) >= _FEWEST_WORDS and len(words) <= 2 * _LONGEST:
-            yield start, start + len(words)
-        start = cut
+    for start, end in _at_stops(text, block):
+        if len(text[start:end].split()) >= _FEWEST_WORDS and end - start <= 2 * _LONGEST:
+            yield start, end
+
+
+def _at_stops(text: str, block: Span) -> Iterator[Span]:
+    cuts = [block[0], *(stop.end() for stop in _STOP.finditer(text, *block)), block[1]]
+    return ((start, start + len(text[start:end].rstrip())) for start, end in pairwise(cuts) if start < end)
