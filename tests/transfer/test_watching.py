@@ -3,6 +3,7 @@ import shutil
 
 from tests.support.deployment import Deployment, eventually
 from tests.support.reports import current
+from tests.transfer.test_documents import docx, line, paragraph, pdf
 
 
 def notes(deployment):
@@ -44,9 +45,21 @@ def test_watching_starts_on_an_empty_folder_retires_nothing_unasked_and_ends_cle
         shutil.rmtree(tmp_path / "new")
         write("two.md", "Bicycles travel free.")
         eventually(lambda: ada.word_hits("bicycles"))
+
+        # A file that is caught half written is skipped, and is read again once it is whole.
+        write("a.pdf", pdf(line("Ferry", 700))[:-40])
+        eventually(lambda: "Skipped a.pdf" in output())
+        write("a.pdf", pdf(line("Ferry", 700)))
+        write("b.docx", docx(paragraph("Tram")))
+        write("c.html", "<p>Bus")
+        write("d.rst", "Train")
+        eventually(lambda: len(current(ada, "document")) == 6)
+        write("c.html", "<p>Coach")
+        eventually(lambda: ada.word_hits("coach"))
         process.terminate()
         assert process.wait() == 0, output()
-    assert ada.word_hits("tickets")
+    expected = ["Bicycles travel free.", "Coach\n", "Ferry\n", "Tickets cost four euros.", "Train\n", "Tram\n"]
+    assert current(ada, "document") == expected
 
 
 def test_watching_is_refused_for_a_file_and_for_a_dry_run(service, write):
