@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from pgrecall.errors import InvalidArgument, TooLarge
 from pgrecall.text.markdown import Passage, parse_document
-from pgrecall.transfer.files import find_files
+from pgrecall.transfer.finding import find_files
 
 PARAGRAPH = "Mira keeps her kayak in the garage behind the old house. " * 9 + "\n\n"
 FRAGMENTS = [PARAGRAPH, "\n", "\n" * 499, "a\n" * 498, "# H\n", "### H\n", "```\n", "- a\n", "  ", "> "]

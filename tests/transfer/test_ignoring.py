@@ -8,7 +8,7 @@ from collections import Counter
 
 import pytest
 
-from pgrecall.transfer.files import find_files
+from pgrecall.transfer.finding import find_files
 from tests.support.reports import current
 
 PATTERNS = "a a/ /a b.md /b.md *.md a/* a/** **/c */ * a/c/ c/b.md a/**/b.md [bd].md ?.md **".split()  # noqa: SIM905

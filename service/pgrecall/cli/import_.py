@@ -5,6 +5,7 @@ import signal
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager, nullcontext, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -25,7 +26,8 @@ from pgrecall.operations.search.unreadable import advice_on
 from pgrecall.remote.endpoint import Endpoint
 from pgrecall.service import Caller, Service
 from pgrecall.text.dates import Times
-from pgrecall.transfer.files import NEEDS_EXTRA, File, find_files
+from pgrecall.transfer.files import NEEDS_EXTRA, File
+from pgrecall.transfer.finding import find_files
 from pgrecall.transfer.importer import Importer
 from pgrecall.transfer.report import Report
 from pgrecall.transfer.snapshots import is_snapshot, load_snapshot
@@ -94,7 +96,16 @@ async def command(
     if not url and (team := repository.service()):
         url, key = team.url, team.key
     usual = chosen or repository.scope() or "global"
-    times, kept = Times(ZoneInfo(timezone), date_order), set[str]()
+    new_importer = partial(
+        Importer,
+        scope=usual,
+        times=Times(ZoneInfo(timezone), date_order),
+        dry_run=dry_run,
+        per_user=per_user,
+        is_scope_named=bool(chosen),
+        restore_erased=restore_erased,
+    )
+    kept: set[str] = set()  # It lasts through the rounds of a watch, which read only the files that changed.
 
     async def load(service: Service | None, files: list[File], changed: list[File], report: Report) -> int:
         scopes, reading = [usual], [replace(file, encoding=encoding) for file in changed]
@@ -106,18 +117,7 @@ async def command(
                 else nullcontext(Endpoint.at(str(url), key))
             )
             async with connecting as destination:
-                importer = Importer(
-                    destination,
-                    scopes[0],
-                    _origin(path, origin),
-                    times,
-                    dry_run,
-                    report,
-                    per_user,
-                    bool(chosen),
-                    restore_erased,
-                    kept=kept,
-                )
+                importer = new_importer(destination, origin=_origin(path, origin), report=report, kept=kept)
                 if len(files) == len(reading) == 1 and is_snapshot(reading[0]):
                     scopes[:] = await load_snapshot(importer, next(_with_progress(reading, progress)), chosen)
                 else:
@@ -208,7 +208,7 @@ def _origin(path: Path, moved_from: Path | None) -> str:
 async def _direct(
     service: Service, agent: str, scopes: list[str], progress: Progress, dry_run: bool
 ) -> AsyncIterator[Caller]:
-    """Embeds while the import saves, and then until its scopes are done."""
+    """Embeds while the import saves, and then until `scopes` are done. The import fills in that list as it ends."""
     if dry_run:
         yield await service.caller_named(agent)
         return

@@ -1,4 +1,6 @@
-"""Streams the records of a file of JSON or JSON Lines, however large it is."""
+"""Streams the records of a file of JSON or JSON Lines, however large it is.
+
+The standard parser does the parsing, a value at a time. It takes NaN and half an emoji, which exports hold."""
 
 import json
 import re

@@ -12,7 +12,8 @@ from watchfiles._rust_notify import WatchfilesRustInternalError
 
 from pgrecall.errors import DatabaseUnavailable, InvalidArgument
 from pgrecall.transfer import ignoring
-from pgrecall.transfer.files import File, find_files, is_hidden
+from pgrecall.transfer.files import File
+from pgrecall.transfer.finding import find_files, is_hidden
 
 # How long a failed import waits for its next try, unless something changes first, and a missing folder is waited for.
 _RETRY_SECONDS = 2

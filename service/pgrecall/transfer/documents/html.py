@@ -1,4 +1,6 @@
-"""HTML as Markdown. What a browser would hide becomes a comment, which replies mark as hidden."""
+"""HTML as Markdown. What a browser would hide becomes a comment, which replies mark as hidden.
+
+It is built on the standard parser. markdownify took three times as long, and turbohtml has no wheel for Intel Macs."""
 
 import codecs
 import re
