@@ -8,9 +8,9 @@ DECLARE
         grant_rights, add_agent, list_agents, authenticate, require_standing, issue_key, list_keys, revoke_key, replace_key,
         open_sign_in, follow_link, signed_in, close_sign_in, issue_console_key, admit_service, add_analyst, remove_analyst,
         give_consent, find_consent, renew_consent, end_consent, list_consents, keys_ending_with, note_key_uses, unmet_grants,
-        add_model, cancel_rebuild, advance_model, sweep_replaced_model, set_relevance_bar, relocate_model,
+        add_model, list_models, cancel_rebuild, advance_model, sweep_replaced_model, set_relevance_bar, relocate_model,
         release_embeddings, backlog, queue_text_rebuild, text_rebuild_backlog, announce_worker, call_failed,
-        configure_scope, settings_of, explain_settings, turns_to_expire,
+        configure_scope, settings_of, explain_settings, turns_to_expire, marks_to_save,
         add_saved_marks, apply_erasures, log_export, prunable_paths, require_import, queue_classifying, search_memory, with_logits, empty_scopes,
         export_lines, export_current, list_reads, last_changes, save_feed_position, load_feed_position}';
     -- These also forbid sequential scans, since a plan made while the tables were empty must still be good.

@@ -8,7 +8,7 @@ from typing import Any
 
 from benchmarks.deployment import Client, Deployment, embedder
 from pgrecall.models.embedder import as_halfvec
-from pgrecall.transfer.files import find_files
+from pgrecall.transfer.finding import find_files
 
 VAULT = "project:vault"
 

@@ -94,6 +94,10 @@ BEGIN
     RETURN model IS NOT NULL;
 END $$;
 
+CREATE FUNCTION list_models() RETURNS SETOF models LANGUAGE sql STABLE AS $$
+    SELECT * FROM models ORDER BY id
+$$;
+
 CREATE FUNCTION set_relevance_bar(bar float8) RETURNS void LANGUAGE sql AS $$
     UPDATE models SET relevance_bar = bar WHERE state = 'live'
 $$;

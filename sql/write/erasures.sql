@@ -210,6 +210,10 @@ BEGIN
     FROM unnest(memory_ids) AS wanted, memory_at(in_scope, wanted) WHERE kind = 'document' GROUP BY series_id;
 END $$;
 
+CREATE FUNCTION marks_to_save(after text, at_most integer) RETURNS TABLE (mark text, until timestamptz) LANGUAGE sql STABLE AS $$
+    SELECT encode(e.mark, 'hex'), e.until FROM erasures AS e WHERE e.mark > decode(after, 'hex') ORDER BY e.mark LIMIT at_most
+$$;
+
 CREATE FUNCTION add_saved_marks(marks text[], times timestamptz[]) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM add_marks(array_agg(decode(mark, 'hex')), until) FROM unnest(marks, times) AS saved (mark, until) GROUP BY until;

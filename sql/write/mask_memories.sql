@@ -62,16 +62,34 @@ BEGIN
 END $$;
 
 -- Words that were stored unmasked and then erased would come back masked, under other marks. So those are added.
--- Each of `writes` is a statement or a turn, `as_sent` and `masked`.
-CREATE FUNCTION mark_as_masked(as_agent text, scope text, path text, writes jsonb) RETURNS void LANGUAGE plpgsql AS $$
+-- `as_sent` and `masked` are one write in its two forms, each with its turns in the same order.
+CREATE FUNCTION mark_as_masked(as_agent text, scope text, as_sent jsonb, masked jsonb, is_import boolean) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    path CONSTANT text := as_sent ->> 'path';
+    allowed jsonb;
 BEGIN
     PERFORM require(caller(as_agent), 'write', scope);
-    PERFORM add_marks(ARRAY[marks[2]], until)
-    FROM jsonb_array_elements(writes) AS one, LATERAL (
-        SELECT array_agg(coalesce(statement_mark(scope, said), turn_mark(
-                   scope, path, said ->> 'speaker', without_spaces(said ->> 'text'), said ->> 'ref', (said ->> 'at')::timestamptz)) ORDER BY place)
-        FROM unnest(ARRAY[one -> 'as_sent', one -> 'masked']) WITH ORDINALITY AS forms (said, place)) AS its (marks), erasures
-    WHERE mark = marks[1];
+    PERFORM add_marks(ARRAY[statement_mark(scope, masked)], until) FROM erasures WHERE mark = statement_mark(scope, as_sent);
+
+    allowed := unerased_turns(scope, as_sent, as_sent -> 'turns', is_import);
+    PERFORM add_marks(ARRAY[turn_mark(scope, path, speaker, without_spaces(text), ref, at)], coalesce(at, now()))
+    FROM ROWS FROM (jsonb_array_elements(as_sent -> 'turns'), jsonb_array_elements(masked -> 'turns')) AS forms (turn, masked_turn),
+         jsonb_to_record(masked_turn) AS its (speaker text, text text, ref text, at timestamptz)
+    WHERE turn NOT IN (SELECT jsonb_array_elements(allowed));
+
+    -- In a file that was edited around an erased set of sentences, the set is all but the sentences that the edit added.
+    IF holds_erased(scope, path, as_sent ->> 'markdown') THEN
+        PERFORM add_marks(marks || set_mark(marks), now()) FROM unnest('{all,gone}'::text[]) AS of_set, LATERAL (
+            SELECT array_agg(sentence_mark(scope, path, of_set, words)) FROM (
+                SELECT sentences_of(masked ->> 'markdown')
+                EXCEPT
+                SELECT words FROM sentences_of(as_sent ->> 'markdown') AS words
+                WHERE NOT was_erased(ARRAY[sentence_mark(scope, path, of_set, words)], NULL)) AS erased (words)) AS sets (marks)
+        WHERE was_erased(ARRAY(
+            SELECT set_mark(array_agg(mark))
+            FROM sentences_of(as_sent ->> 'markdown') AS words, sentence_mark(scope, path, of_set, words) AS mark
+            WHERE was_erased(ARRAY[mark], NULL)), NULL);
+    END IF;
 END $$;
 
 -- Guesses about the old words go, and the memories that they paired are compared again.

@@ -28,7 +28,7 @@ Places = dict[str, list[str]]
 WAS_MASKED = "was masked in"
 
 _SENT_BEFORE = private_call("SELECT * FROM memory_private.texts_sent_before(:agent, :scope, :sent)")
-_MARK_AS_MASKED = private_call("SELECT memory_private.mark_as_masked(:agent, :scope, :path, :writes)")
+_MARK_AS_MASKED = private_call("SELECT memory_private.mark_as_masked(:agent, :scope, :as_sent, :masked, :is_import)")
 # Up to here, masking takes less time than handing it to a thread.
 _SMALL = 4 * KIB
 _MOST_PLACES_NAMED = 3
@@ -69,7 +69,7 @@ async def mask_write(caller: Caller, arguments: A) -> tuple[A, Findings]:
             findings.places[number] = places
             # A copy that was stored unmasked is masked too, so that the write is still known as its repeat.
             copies = await _unmasked_copies(caller, scope, dict(writes[number]))
-            await _keep_erased(caller, scope, dict(writes[number]), dict(masked))
+            await _keep_erased(caller, scope, dict(writes[number]), dict(masked), is_import=isinstance(masked, dict))
             is_dry_run = getattr(arguments, "dry_run", False)
             for copy in () if is_dry_run else copies:
                 await save_masked(caller, copy)
@@ -144,23 +144,21 @@ async def _unmasked_copies(caller: Caller, scope: str, write: Fields) -> list[Ma
     return await threads.CUTTING.run(with_secrets, [stored for (stored,) in rows])
 
 
-async def _keep_erased(caller: Caller, scope: str, write: Fields, masked: Fields) -> None:
+async def _keep_erased(caller: Caller, scope: str, write: Fields, masked: Fields, *, is_import: bool) -> None:
     """In case it was stored unmasked, and then erased."""
     with suppress(ValueError, LookupError, TypeError):  # An import's record that is malformed will be skipped.
-        pairs = zip(_words_in(write), _words_in(masked), strict=True)
-        writes = as_jsonb([{"as_sent": old, "masked": new} for old, new in pairs if old != new])
-        path = storable(str(write.get("path", ""))).strip()
-        await caller.database.rows(_MARK_AS_MASKED, agent=caller.name, scope=scope, path=path, writes=writes)
+        forms = {"as_sent": as_jsonb(_words_in(write)), "masked": as_jsonb(_words_in(masked))}
+        await caller.database.rows(_MARK_AS_MASKED, agent=caller.name, scope=scope, is_import=is_import, **forms)
 
 
-def _words_in(write: Fields) -> list[Fields]:
+def _words_in(write: Fields) -> Fields:
     names, zone = ("subject", "predicate", "object", "statement", "markdown"), write.get("timezone") or "UTC"
     own = {name: storable(write[name]) for name in names if isinstance(write.get(name), str)}
-    turns = (turn for _, turn in _turns_in(write))
-    return [
-        own,
-        *(turn.model_dump(include={"speaker", "text", "ref"}) | {"at": instant(turn.at, zone)} for turn in turns),
+    turns = [
+        turn.model_dump(include={"speaker", "text", "ref"}) | {"at": instant(turn.at, zone)}
+        for _, turn in _turns_in(write)
     ]
+    return own | {"path": storable(str(write.get("path", ""))).strip(), "turns": turns}
 
 
 def _warn(reply: Any, places: Places) -> None:
