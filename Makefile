@@ -7,6 +7,9 @@ DATA = $(if $(LOCOMO),--locomo '$(LOCOMO)') $(if $(LONGMEMEVAL),--longmemeval '$
 NODE_TOOLS := $(shell command -v npm >/dev/null && node -e 'process.exit(+(parseInt(process.versions.node) < 20))' \
 	2>/dev/null && echo client/typescript/node_modules/.installed)
 
+# The tests start hundreds of processes, each of which would compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: install run test lint pytest test-clients client reference bench-recall bench-currency bench-lasting bench-speed bench-growth bench-faults \
 	bench-upgrade bench-answers train train-lasting
 

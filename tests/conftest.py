@@ -1,11 +1,45 @@
+import gc
 import os
+from contextlib import nullcontext
+from pathlib import Path
+from unittest import mock
 
 import pytest
+from filelock import FileLock
+from xdist.scheduler import LoadFileScheduling
 
 from pgrecall.database import schema
-from pgrecall.database.local import LocalServer
-from tests.support.deployment import Deployment, new_database, unique
+from pgrecall.database.local import LocalServer, settings
+from tests.support import forking
+from tests.support.deployment import new_database, unique
 from tests.support.recount import miscounted
+
+# The files in each of these share fixtures that are slow to build, so one worker runs them all.
+KEPT_TOGETHER = ("tests/history/", "tests/sql/")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_make_scheduler(config, log):
+    class Scheduling(LoadFileScheduling):
+        def _split_scope(self, nodeid):
+            return next(filter(nodeid.startswith, KEPT_TOGETHER), super()._split_scope(nodeid))
+
+    return Scheduling(config, log)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection(session):
+    """Workers take turns, or in a new checkout each would compile every module."""
+    is_worker = hasattr(session.config, "workerinput")
+    gc.disable()  # What is imported lives to the end, so it need never be searched for garbage.
+    try:
+        with (
+            FileLock(Path(session.config.option.basetemp).with_name("collection.lock")) if is_worker else nullcontext()
+        ):
+            return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @pytest.fixture(scope="session")
@@ -15,10 +49,9 @@ def cluster_url(tmp_path_factory):
         yield url
         return
     server = LocalServer(tmp_path_factory.mktemp("postgres"))
-    url = server.start()
     # No test crashes this server, so none need wait for its disk.
-    Deployment(url).sql("ALTER SYSTEM SET synchronous_commit = off")
-    Deployment(url).sql("SELECT pg_reload_conf()")
+    with mock.patch.dict(settings.ENFORCED, fsync="off", synchronous_commit="off", full_page_writes="off"):
+        url = server.start()
     yield url
     server.stop()
 
@@ -64,6 +97,18 @@ def classifying_service(migrated_database):
         yield running
         assert "Unexpected" not in running.output(), running.output()
         assert miscounted(deployment) == []
+
+
+@pytest.fixture(scope="session")
+def stand_in():
+    with forking.standing_in() as folder:
+        yield folder
+
+
+@pytest.fixture
+def forked_starts(stand_in, monkeypatch):
+    """The commands and services that a shell or pgrecall itself starts are forks too."""
+    monkeypatch.setenv("PYTHONPATH", stand_in, prepend=os.pathsep)
 
 
 @pytest.fixture

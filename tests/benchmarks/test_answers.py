@@ -48,7 +48,7 @@ def totals(output):
     return [(float(accuracy), int(failed)) for *_, accuracy, _, failed in rows]
 
 
-def test_failures_count_as_wrong_and_a_second_run_asks_only_those_again(tmp_path):
+def test_failures_count_as_wrong_and_a_second_run_asks_only_those_again(tmp_path, forked_starts):
     for name, content in {
         "locomo.json": [LOCOMO],
         "beam/1/chat.json": BEAM_CHAT,

@@ -208,7 +208,7 @@ def test_it_imports_no_large_library(tmp_path):
     assert {"argparse", "email", "ssl", "tempfile"}.isdisjoint(imported)
 
 
-def test_hooks_share_one_private_service_until_db_stop(deployment, tmp_path):
+def test_hooks_share_one_private_service_until_db_stop(deployment, tmp_path, forked_starts):
     home, scope = tmp_path / ("long" * 30), unique("project:")
     deployment.settings |= {"data_dir": home, "embedding": "none"}
     deployment.run("remember", "The kayak is in the shed.", "--scope", scope)

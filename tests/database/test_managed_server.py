@@ -17,13 +17,16 @@ from tests.support.story import questions, story_agents, tell_story
 
 DOCS = Path(__file__).parents[2] / "docs"
 GRAPHS = "SELECT indexname FROM pg_indexes WHERE indexdef LIKE '%USING hnsw%'"
-# Just enough passages for a graph. Embedding them would take a while, so each gets one of the story's vectors.
+# Just enough passages for a graph. Embedding them would take a while, so each gets one of the story's vectors,
+# and none is read for what is lasting.
 FILL = """
     SET LOCAL search_path = memory_private;
     SELECT save_conversation('operator', 'project:large', jsonb_build_object('path', 'chat', 'turns', jsonb_agg(
         jsonb_build_object('speaker', 'Sam', 'text', 'parcel', 'session_date', date '2025-01-01' + n / 20,
         'passages', '[{"text": "parcel"}]'::jsonb))))
     FROM generate_series(0, 5000) AS n;
+    UPDATE jobs SET due_at = now() + '1 day'
+    WHERE kind = 'lasting' AND scope_id = (SELECT id FROM scopes WHERE name = 'project:large');
     WITH jobs AS (DELETE FROM pending_embeddings RETURNING *),
          known AS (SELECT array_agg(embedding) AS vectors FROM embeddings)
     INSERT INTO embeddings (scope_id, model_id, group_id, position, partition, embedding)

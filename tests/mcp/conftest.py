@@ -9,7 +9,7 @@ def anyio_backend():
 
 
 @pytest.fixture(autouse=True)
-def own_local_service(tmp_path, monkeypatch):
+def own_local_service(tmp_path, monkeypatch, forked_starts):
     """`clients.stdio_environment` takes this folder for the data folder too."""
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
     yield

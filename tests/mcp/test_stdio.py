@@ -116,7 +116,7 @@ async def test_a_session_outlives_its_service_which_an_upgrade_replaces(deployme
     installed = shutil.copytree(Path(pgrecall.__file__).parent, tmp_path / "service/pgrecall", symlinks=True)
     for folder in ("sql", "migrations"):
         (tmp_path / folder).symlink_to(Path(__file__).parents[2] / folder)
-    monkeypatch.setenv("PYTHONPATH", str(installed.parent))
+    monkeypatch.setenv("PYTHONPATH", str(installed.parent), prepend=os.pathsep)
     async with over_stdio(deployment, "--agent", "ada", embedding="none") as session:
         assert (await session.call("memory_status"))["ok"]
         os.kill(*local_services.running_for(tmp_path), signal.SIGKILL)

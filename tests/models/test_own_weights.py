@@ -24,6 +24,7 @@ from pgrecall.models.tokenizer import SentencePieceTokenizer, sentencepiece_can_
 from pgrecall.settings import Settings
 from tests.support.tiny_models import TABLE, WORDS, TinyModel, write_json
 
+pytestmark = pytest.mark.usefixtures("forked_starts")
 TEXT = "a kayak garage boat"
 POOLING = "1_Pooling/config.json"
 ROWS = TABLE[[WORDS.index(word) for word in f"<s> {TEXT} </s>".split()]]

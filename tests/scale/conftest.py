@@ -56,7 +56,7 @@ def scatter_vectors(url):
                 copy.write_row([*key, "notes", HalfVector(vector / np.linalg.norm(vector))])
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def crowded(migrated_database):
     with migrated_database() as deployment:
         deployment.run("status")  # Gives the database its model.
@@ -65,6 +65,8 @@ def crowded(migrated_database):
         deployment.sql(_TINY_SCOPES)
         deployment.sql(_FACTS)
         scatter_vectors(deployment.url)
+        # Reading every turn for what is lasting would take minutes too.
+        deployment.sql("UPDATE memory_private.jobs SET due_at = now() + '1 day' WHERE kind = 'lasting'")
         with deployment.serve() as service, deployment.serve() as other:  # Both link the graph.
             linked = "SELECT count(*) FROM memory_private.embeddings WHERE linked"
             eventually(lambda: deployment.sql(linked) == [(SIZES["project:large"],)], seconds=300)

@@ -21,7 +21,7 @@ from pgrecall.models.model_files import loading
 from pgrecall.settings import PAIR_MODEL, Settings
 
 from .client import Client
-from .forking import Fork
+from .forking import Fork, run_command
 
 PGRECALL = [sys.executable, "-m", "pgrecall"]
 # No time limit may decide a test that is not about it, however busy the machine is.
@@ -130,7 +130,7 @@ class Deployment:
     def _start(self, arguments, settings, stdout, stderr):
         words, env = list(map(str, arguments)), self.environment(**settings)
         if self.forks and "--workers" not in words:  # Workers that are spawned from a fork never answer.
-            return Fork(words, env, stdout, stderr)
+            return Fork(run_command, words, env, stdout.name, stderr.name)
         return subprocess.Popen([*PGRECALL, *words], env=env, stdout=stdout, stderr=stderr)
 
 

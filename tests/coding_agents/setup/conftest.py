@@ -39,7 +39,7 @@ class Project:
 
 
 @pytest.fixture
-def project(service, tmp_path, monkeypatch):
+def project(service, tmp_path, monkeypatch, forked_starts):
     """It reaches the shared service's database, and loads no model unless a test asks for one."""
     monkeypatch.setenv("HF_HOME", HF_HOME)
     monkeypatch.setenv("XDG_CACHE_HOME", str(cache_dir().parent))

@@ -20,6 +20,7 @@ from pgrecall.coding_agents.clients import CLIENTS
 from pgrecall.coding_agents.setup import entries
 from tests.support.deployment import unique
 
+pytestmark = pytest.mark.usefixtures("forked_starts")
 RULE = "Deploys go out on Tuesdays."
 
 
