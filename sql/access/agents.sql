@@ -31,7 +31,7 @@ DECLARE
 BEGIN
     -- Silence would let an operator believe that a scope under a wider pattern was closed.
     IF not_held IS NOT NULL THEN
-        PERFORM refuse(404, format('%s has no grant spelled %s. See `pgrecall agent list`.', agent_name, not_held));
+        PERFORM refuse(404, format('drop: %s has no grant spelled %s. See `pgrecall agent list`.', agent_name, not_held));
     END IF;
     UPDATE agents SET may_erase = coalesce(erases, may_erase), is_admin = coalesce(admin, is_admin) WHERE id = agent;
     DELETE FROM grants WHERE agent_id = agent AND pattern = ANY (drops);

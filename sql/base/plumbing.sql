@@ -1,7 +1,7 @@
 -- Errors meant for the caller have the SQLSTATE 'PR' + their HTTP status. The server logs them, so a
 -- message never quotes memory. DETAIL holds the error's fields as JSON, so that no caller reads the wording.
 -- Besides those in `details`, a message marks up two: it opens with the argument at fault, as in 'top_k: it must…',
--- and puts the command that mends it in backticks.
+-- and puts the command that mends it in backticks. So a message must not open with a name that a user chose.
 CREATE FUNCTION refuse(status integer, message text, details jsonb DEFAULT '{}')
 RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
