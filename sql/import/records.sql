@@ -23,6 +23,7 @@ RETURNS jsonb LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM add_source(m, its_origin, is_dated, saved ->> 'action' <> 'nochange')
     FROM memory_at(write.scope_id, (saved #>> '{memory_ids,0}')::bigint) AS m;
+    PERFORM with_lasting(write, '{}', saved) WHERE saved ->> 'closed_id' IS NOT NULL;
     IF saved ? 'proposed' THEN
         RETURN jsonb_build_object('outcome', 'skipped', 'reason', format(
             'It would change a memory that %s pinned, so it awaits review as a proposal.', saved ->> 'pinned_by'));

@@ -128,7 +128,8 @@ BEGIN
     END IF;
     sent := sent || jsonb_build_object('replaces', replaces)
                  || CASE WHEN proposal.kind = 'fact' AND stated_at IS NULL THEN jsonb_build_object('session_date', today) ELSE '{}' END;
-    result := CASE proposal.kind WHEN 'document' THEN save_document(write, sent) ELSE remember_and_replace(write, sent) END;
+    result := CASE proposal.kind WHEN 'document' THEN save_document(write, sent)
+                                 ELSE with_lasting(write, sent, remember_and_replace(write, sent)) END;
     IF result ? 'proposed' THEN
         PERFORM refuse(403, format('That also changes a memory that %s pinned, so an admin must accept it.', result ->> 'pinned_by'));
     ELSIF result ->> 'id' IS NULL THEN

@@ -60,10 +60,11 @@ BEGIN
         holds_from := greatest(write.now, newest.opened_at);
         PERFORM require_unpinned(write, ARRAY[target.id]);
         SELECT remember_fact(write, as_sent(m) - 'paths' || jsonb_build_object(
-            'at', CASE WHEN holds_from > write.now THEN holds_from END, 'session_date', today,
+            'at', CASE WHEN holds_from > write.now THEN holds_from END, 'session_date', today, 'lasting', m.lasting,
             -- A third agent's later value is overruled as by any other write.
             'settles_conflict', (SELECT writer_id FROM value_at(m.scope_id, target.series_id, holds_from)) = newest.writer_id))
         INTO result FROM memory_at(write.scope_id, newest.older_id) AS m;
+        PERFORM with_lasting(write, '{}', result);
     ELSE
         result := coalesce((SELECT outcome(m, 'settle') FROM value_at(write.scope_id, target.series_id, write.now) AS m
                             WHERE holds(write.scope_id, m.id, write.now)), result);
