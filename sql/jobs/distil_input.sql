@@ -16,7 +16,7 @@ RETURN holds(in_scope, turn, statement_timestamp()) AND NOT EXISTS (SELECT FROM 
 CREATE FUNCTION turn_to_show(m memories, longest integer) RETURNS jsonb LANGUAGE sql STABLE
 RETURN (SELECT jsonb_build_object('id', m.id, 'at', m.at, 'session_date', m.session_date, 'undated', m.undated,
                                   'speaker', speaker, 'text', left(text, longest), 'by_assistant', NOT is_person(speaker))
-        FROM turns WHERE (scope_id, id) = (m.scope_id, m.id) AND speaker COLLATE "C" !~* '^(system|developer|tool|function)($|[:_/.])'
+        FROM turns WHERE (scope_id, id) = (m.scope_id, m.id) AND NOT is_system_or_tool(speaker)
                      AND NOT quotes_a_reply(text) AND turn_stands(m.scope_id, m.id));
 
 -- The turns to show next, and the id `through` which they and those passed over reach. `is_full` if no more would fit.
