@@ -69,7 +69,7 @@ BEGIN
     matches := topic_matches(in_scope, topic, query_vector, read_options(given));
     listed := with_emptied(with_consequences(in_scope, matches));
     PERFORM require_same_list(token, listed);
-    kept := ARRAY(SELECT (memory_with(in_scope, CASE WHEN id ~ '^[0-9a-f]{8,19}$' THEN whole_id(as_agent, id) ELSE id END)).id FROM unnest(keep) AS id);
+    kept := ARRAY(SELECT (memory_with(in_scope, id)).id FROM unnest(keep) AS id);
     PERFORM refuse(400, format('keep[%s]: it is not in the list, so nothing was erased.', place - 1), jsonb_build_object('item', place - 1))
     FROM unnest(kept) WITH ORDINALITY AS named (id, place) WHERE id IS NULL OR id NOT IN (SELECT id FROM unnest(listed));
 

@@ -34,9 +34,7 @@ DECLARE
     seen_at timestamptz;
     change text;
 BEGIN
-    IF mark IS NULL THEN
-        RETURN as_agent;
-    ELSIF mark !~ '^[0-9]{1,18}:[0-9]{1,16}(:[^:]+){1,3}$' THEN
+    IF mark !~ '^[0-9]{1,18}:[0-9]{1,16}(:[^:]+){1,3}$' THEN
         PERFORM refuse(400, 'That form is damaged, so nothing was changed. Reload its page.');
     END IF;
     agent := caller(as_agent);

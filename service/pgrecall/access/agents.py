@@ -5,13 +5,9 @@ from collections.abc import Sequence
 
 from pgrecall.access.identity import OPERATOR, agent_name, hash_key
 from pgrecall.access.scopes import scope_pattern
-from pgrecall.database.calls import private_call
 from pgrecall.database.engine import Statements
 
 KEY_PREFIX = "pgr_"
-
-_ADD = private_call("SELECT memory_private.add_agent(:name, :key_hash, :reads, :writes, :erase, :admin, :by)")
-_REPLACE_KEY = private_call("SELECT memory_private.replace_key(:name, :key_hash, :by)")
 
 
 async def add_agent(
@@ -28,15 +24,8 @@ async def add_agent(
     if not (reads or writes or admin):
         writes = ["global"]
     key = new_key()
-    await database.rows(
-        _ADD,
-        name=agent_name(name),
-        key_hash=hash_key(key),
-        reads=_patterns(reads),
-        writes=_patterns(writes),
-        erase=erase,
-        admin=admin,
-        by=by,
+    await database.call(
+        "add_agent", agent_name(name), hash_key(key), _patterns(reads), _patterns(writes), erase, admin, by
     )
     return key
 
@@ -44,12 +33,8 @@ async def add_agent(
 async def rotate_key(database: Statements, name: str) -> str:
     """The key returned is then the agent's only one."""
     key = new_key()
-    await database.rows(_REPLACE_KEY, name=agent_name(name), key_hash=hash_key(key), by=OPERATOR)
+    await database.call("replace_key", agent_name(name), hash_key(key), OPERATOR)
     return key
-
-
-async def revoke_agent(database: Statements, name: str, *, by: str = OPERATOR) -> None:
-    await database.rows(_REPLACE_KEY, name=agent_name(name), key_hash=None, by=by)
 
 
 def _patterns(written: Sequence[str]) -> list[str]:

@@ -7,7 +7,6 @@ from datetime import timedelta
 from typing import Any, ClassVar
 
 from pgrecall.database.activity import Activity
-from pgrecall.database.calls import as_jsonb, private_call
 from pgrecall.database.engine import Database
 from pgrecall.errors import Forbidden, ModelUnavailable, PgrecallError
 from pgrecall.jobs.worker import Job, Worker, keep_working
@@ -18,8 +17,6 @@ from pgrecall.process import metrics
 # It outlasts any call, so a job is taken again only if its process has gone.
 _LEASE = timedelta(seconds=2 * BACKGROUND_TIMEOUT_SECONDS)
 
-_FAILED = private_call("SELECT memory_private.call_failed(:agent, :job, :bad_answer)")
-_ANNOUNCE = private_call("SELECT memory_private.announce_worker(:agent, :model, :daily_calls)")
 _SECONDS_AT_EXIT = 1
 
 
@@ -41,22 +38,18 @@ class ChatWorker(Worker, ABC):
             await keep_working(f"The {self.role}", self.step, activity)
         finally:
             with suppress(PgrecallError):
-                await self._database.within(_SECONDS_AT_EXIT).rows(
-                    _ANNOUNCE, agent=self._agent, model=None, daily_calls=None
-                )
+                await self._database.within(_SECONDS_AT_EXIT).call("announce_worker", self._agent, None, None)
 
     async def step(self, **arguments: object) -> Job | None:
-        arguments |= {"agent": self._agent, "daily_calls": self.daily_calls}
-        if reason := await self._database.value(_ANNOUNCE, model=self.model, **arguments):
+        if reason := await self._database.call("announce_worker", self._agent, self.model, self.daily_calls):
             raise Forbidden(reason)
-        return await super().step(lease=_LEASE, **arguments)
+        return await super().step(agent=self._agent, daily_calls=self.daily_calls, lease=_LEASE, **arguments)
 
     async def work(self, job: Job, given: Any) -> object:
         try:
             return await self._counted_answer(job, given)
         except ModelUnavailable as error:
-            bad_answer = isinstance(error, BadAnswer)
-            await self._database.rows(_FAILED, agent=self._agent, job=as_jsonb(job), bad_answer=bad_answer)
+            await self._database.call("call_failed", self._agent, job, isinstance(error, BadAnswer))
             raise
 
     async def _counted_answer(self, job: Job, given: Any) -> object:

@@ -10,10 +10,8 @@ from pgrecall.database.activity import Activity
 from pgrecall.database.calls import private_call
 from pgrecall.database.engine import Database
 from pgrecall.errors import ModelUnavailable, PgrecallError
-from pgrecall.jobs.comparisons import Comparer
-from pgrecall.jobs.retention import TurnExpirer
 from pgrecall.jobs.text_rebuild import TextRebuilder
-from pgrecall.jobs.worker import keep_working
+from pgrecall.jobs.worker import Worker, keep_working
 from pgrecall.models.embedder import Embedder, as_halfvec_array
 from pgrecall.models.embedders import Embedders
 
@@ -27,19 +25,22 @@ _LINK_BATCH = 32
 # If a batch takes longer, another worker merely repeats it.
 _LEASE = timedelta(seconds=15)
 
-_DUE = private_call("SELECT * FROM memory_private.embeddings_due(:scope_id, :memory_ids, :at_most)")
-_CLAIM = private_call("SELECT * FROM memory_private.claim_embeddings(:model, :at_most, :lease)")
-_FINISH = private_call("SELECT memory_private.finish_embeddings(:ids, :vectors)")
-_RELEASE = private_call("SELECT memory_private.release_embeddings(:ids, :refused)")
-_ADVANCE = private_call("SELECT memory_private.advance_model()")
-_START_GRAPH = private_call("SELECT memory_private.start_graph()")
-_LINK = private_call("SELECT memory_private.link_vectors(:at_most)")
-_SWEEP = private_call("SELECT memory_private.sweep_replaced_model()")
-
 
 class _Job(Protocol):
     id: int
     text: str
+
+
+class Comparer(Worker):
+    """Finds the pairs of each new fact, entry and turn. See sql/jobs/compare.sql."""
+
+    claim = private_call("SELECT memory_private.claim_comparisons(:after_scope, :scope, :no_model)")
+
+
+class TurnExpirer(Worker):
+    """Erases the turns that have outlived `keep_turns_days`. See sql/jobs/expire_turns.sql."""
+
+    claim = private_call("SELECT memory_private.expire_turns(:after_scope)")
 
 
 class Indexer:
@@ -58,7 +59,7 @@ class Indexer:
         if configured := self._embedders.configured:
             if not await self._embedders.in_use():
                 await self._embedders.add(configured, only_if_first=True)
-            while await self._database.value(_ADVANCE):
+            while await self._database.call("advance_model"):
                 pass
 
     async def index_write(self, scope_id: int, memory_ids: list[int], live_model_id: int | None) -> bool:
@@ -74,13 +75,13 @@ class Indexer:
         """Returns how many passages it took on."""
         embedder = await self._embedders.embedder(model_id)
         at_most = _REMOTE_BATCH if embedder.remote else _LOCAL_BATCH
-        if jobs := await self._database.rows(_CLAIM, model=model_id, at_most=at_most, lease=_LEASE):
+        if jobs := await self._database.call_for_rows("claim_embeddings", model_id, at_most, _LEASE):
             # The local model would do a request's work twice, on the threads that the request waits for.
             ours = [job for job in jobs if embedder.remote or job.id not in self._jobs_in_requests]
             try:
                 await self._embed(embedder, ours, urgent=False)
             except ModelUnavailable:
-                await self._database.rows(_RELEASE, ids=[job.id for job in jobs], refused=False)
+                await self._release([job.id for job in jobs], refused=False)
                 raise
         return len(jobs)
 
@@ -106,11 +107,14 @@ class Indexer:
         models = await self._embedders.all()
         for model in models:
             try:
-                replaced = model.state == "replaced"
-                worked |= bool(await (self._database.value(_SWEEP) if replaced else self.embed_batch(model.id)))
+                if model.state == "replaced":
+                    worked |= bool(await self._database.call("sweep_replaced_model"))
+                else:
+                    worked |= bool(await self.embed_batch(model.id))
             except ModelUnavailable as error:
                 outage = error
-        worked |= await self._grow_graphs()
+        worked |= bool(await self._database.call("start_graph"))
+        worked |= bool(await self._database.call("link_vectors", _LINK_BATCH))
         if [model.state for model in models] != ["live"]:
             await self.prepare()
         if outage and not worked:
@@ -122,7 +126,7 @@ class Indexer:
 
     async def _embed_now(self, scope_id: int, memory_ids: list[int]) -> bool:
         for _ in range(_ATTEMPTS):
-            jobs = await self._database.rows(_DUE, scope_id=scope_id, memory_ids=memory_ids, at_most=SMALL_WRITE + 1)
+            jobs = await self._database.call_for_rows("embeddings_due", scope_id, memory_ids, SMALL_WRITE + 1)
             if not 0 < len(jobs) <= SMALL_WRITE:
                 return not jobs
             self._jobs_in_requests.update(ids := [job.id for job in jobs])
@@ -137,15 +141,14 @@ class Indexer:
             await asyncio.sleep(_SECONDS_BETWEEN_ATTEMPTS)
         return False
 
-    async def _grow_graphs(self) -> bool:
-        started = await self._database.value(_START_GRAPH)
-        return bool(await self._database.value(_LINK, at_most=_LINK_BATCH) or started)
+    async def _release(self, ids: list[int], *, refused: bool) -> None:
+        await self._database.call("release_embeddings", ids, refused)
 
     async def _embed(self, embedder: Embedder, jobs: Sequence[_Job], *, urgent: bool) -> tuple[int, int]:
         """How many vectors it stored, and how many passages the model refused."""
         vectors = await embedder.embed_passages([job.text for job in jobs], urgent=urgent)
         made = {job.id: vector for job, vector in zip(jobs, vectors, strict=True) if vector is not None}
-        stored: int = await self._database.value(_FINISH, ids=list(made), vectors=as_halfvec_array(made.values()))
+        stored: int = await self._database.call("finish_embeddings", list(made), as_halfvec_array(made.values()))
         if refused := [job.id for job in jobs if job.id not in made]:
-            await self._database.rows(_RELEASE, ids=refused, refused=True)
+            await self._release(refused, refused=True)
         return stored, len(refused)

@@ -1,15 +1,9 @@
 """Decides what `pgrecall reindex` has to do. The indexer does it, in any process."""
 
-from psycopg.types.json import Jsonb
-
-from pgrecall.database.calls import private_call
 from pgrecall.database.engine import Database
 from pgrecall.models.embedder import ModelChanged
 from pgrecall.models.embedders import Embedders, Model
 from pgrecall.models.spec import ModelSpec
-
-_CANCEL = private_call("SELECT memory_private.cancel_rebuild()")
-_RELOCATE = private_call("SELECT memory_private.relocate_model(:model, :spec)")
 
 
 async def begin_rebuild(database: Database, embedders: Embedders, wanted: ModelSpec, *, force: bool) -> int:
@@ -17,7 +11,7 @@ async def begin_rebuild(database: Database, embedders: Embedders, wanted: ModelS
     for model in reversed(await embedders.in_use()) if not force else ():
         if not model.spec.differences(wanted) and await _still_matches(embedders, model, wanted):
             if model.spec != wanted:
-                await database.rows(_RELOCATE, model=model.id, spec=Jsonb(wanted.model_dump()))
+                await database.call("relocate_model", model.id, wanted.model_dump())
             if model.state == "live":
                 await cancel_rebuild(database)
             return model.id
@@ -27,7 +21,7 @@ async def begin_rebuild(database: Database, embedders: Embedders, wanted: ModelS
 
 
 async def cancel_rebuild(database: Database) -> bool:
-    return bool(await database.value(_CANCEL))
+    return bool(await database.call("cancel_rebuild"))
 
 
 async def _still_matches(embedders: Embedders, model: Model, wanted: ModelSpec) -> bool:

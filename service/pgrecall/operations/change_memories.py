@@ -1,20 +1,16 @@
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from pgrecall.database.calls import as_jsonb, private_call
 from pgrecall.operations.contract.arguments import MOST_COUNTED, Label, Query
 from pgrecall.operations.contract.confirming import ListCursor, ListItem, PageSize, cursor_at, place_of
 from pgrecall.operations.contract.filters import Filters
 from pgrecall.operations.contract.operation import operation
 from pgrecall.operations.contract.replies import KindCounts, Reply
-from pgrecall.operations.contract.seen import agent_if_unchanged
 from pgrecall.service import Caller
 
-_AGENT = agent_if_unchanged("change_memories", request_id="NULL")
-_LIST = private_call(f"SELECT memory_private.list_selection({_AGENT}, :asked, :longest, :token, :skipped, :at_most)")
-_CHANGE = private_call(f"SELECT memory_private.change_selection({_AGENT}, :asked, :longest, :token)")
 _SELECTING = {*Filters.model_fields, "words", "retired"} - {"timezone"}
 
 
@@ -78,15 +74,10 @@ async def change_memories(caller: Caller, arguments: ChangeArguments) -> ChangeR
     the list has changed. An erasure also matches historical and retired memory. Only erasing needs the right to erase.
     A list of more than 5,000 is refused, and never cut."""
     asked = arguments.model_dump(include={"action", "ids", "scope", "words", "retired", "all_versions", "undoing"})
-    sent = {
-        "agent": caller.name,
-        "seen": caller.seen,
-        "asked": as_jsonb(asked | {"filters": arguments.filters()}),
-        "longest": MOST_COUNTED,
-    }
+    asked["filters"] = arguments.filters()
     if arguments.token:
-        return ChangeReply(**await caller.database.value(_CHANGE, **sent, token=arguments.token))
+        return ChangeReply(**await caller.decide("change_selection", asked, MOST_COUNTED, arguments.token))
     start, token = place_of(arguments.cursor)
-    # Only the change takes the scope's turn to write.
-    listed = await caller.service.database.value(_LIST, **sent, token=token, skipped=start, at_most=arguments.limit)
+    reader = replace(caller, database=caller.service.database)  # Only the change takes the scope's turn to write.
+    listed = await reader.decide("list_selection", asked, MOST_COUNTED, token, start, arguments.limit)
     return ChangeReply(**listed, next_cursor=cursor_at(start + arguments.limit, listed["total"], listed["token"]))

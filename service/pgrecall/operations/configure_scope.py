@@ -2,15 +2,10 @@ from typing import Annotated, Any, Literal, NamedTuple, get_args
 
 from pydantic import Field
 
-from pgrecall.database.calls import as_jsonb, private_call
 from pgrecall.operations.contract.arguments import Arguments, Label, OneOrMore, RequestId, ScopeOrPrefix
 from pgrecall.operations.contract.operation import operation
 from pgrecall.operations.contract.replies import Reply
 from pgrecall.service import Caller
-
-_CONFIGURE = private_call("SELECT memory_private.configure_scope(:agent, :scope, :given, :reset, :request_id)")
-_EXPLAIN = private_call("SELECT * FROM memory_private.explain_settings(:agent, :scope)")
-_TO_EXPIRE = private_call("SELECT * FROM memory_private.turns_to_expire(:agent, :scope, :days)")
 
 Setting = Literal["language", "distil", "judge", "mask", "instructions", "keep_turns_days", "max_passages"]
 
@@ -59,14 +54,8 @@ async def configure_scope(caller: Caller, arguments: ConfigureArguments) -> Sett
     """Read or set a scope's settings, for every agent. What you leave out stays as it is. An admin may give a prefix,
     whose settings are the defaults of the scopes under it. A change of `language` indexes the scope's text again, in
     the background. Change the others only when asked to."""
-    settings = await caller.database.value(
-        _CONFIGURE,
-        agent=caller.name,
-        scope=arguments.scope,
-        given=as_jsonb(arguments.model_dump(include=set(get_args(Setting)), exclude_none=True)),
-        reset=arguments.reset or [],
-        request_id=arguments.request_id,
-    )
+    given = arguments.model_dump(include=set(get_args(Setting)), exclude_none=True)
+    settings = await caller.call("configure_scope", arguments.scope, given, arguments.reset or [], arguments.request_id)
     return SettingsReply(**settings)
 
 
@@ -78,10 +67,10 @@ class Explained(NamedTuple):
 
 
 async def explain_settings(caller: Caller, scope: str) -> dict[str, Explained]:
-    rows = await caller.service.limited.rows(_EXPLAIN, agent=caller.name, scope=scope)
+    rows = await caller.service.limited.call_for_rows("explain_settings", caller.name, scope)
     return dict.fromkeys(get_args(Setting), Explained()) | {name: Explained(*layers) for name, *layers in rows}
 
 
 async def turns_to_expire(caller: Caller, scope: str, days: int | None) -> dict[str, int]:
     """By scope, how many turns would go at once if keep_turns_days were set to `days`, or with None reset."""
-    return dict(await caller.service.limited.rows(_TO_EXPIRE, agent=caller.name, scope=scope, days=days))
+    return dict(await caller.service.limited.call_for_rows("turns_to_expire", caller.name, scope, days))

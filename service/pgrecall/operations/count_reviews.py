@@ -1,10 +1,8 @@
-from pgrecall.database.calls import private_call
 from pgrecall.operations.contract.arguments import Arguments, Scopes
 from pgrecall.operations.contract.operation import operation
 from pgrecall.operations.contract.replies import Reply
 from pgrecall.service import Caller
 
-_COUNT = private_call("SELECT memory_private.count_reviews(:agent, :scope, :at_most)")
 MOST_PAIRS_COUNTED = 1000
 
 
@@ -24,5 +22,4 @@ class CountReviewsReply(Reply):
 @operation("read", scope="project:demo")
 async def count_reviews(caller: Caller, arguments: CountReviewsArguments) -> CountReviewsReply:
     """How much awaits review. It shows no memory."""
-    found = await caller.database.value(_COUNT, agent=caller.name, scope=arguments.scope, at_most=MOST_PAIRS_COUNTED)
-    return CountReviewsReply(**found)
+    return CountReviewsReply(**await caller.call("count_reviews", arguments.scope, MOST_PAIRS_COUNTED))

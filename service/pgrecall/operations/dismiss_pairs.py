@@ -2,13 +2,11 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from pgrecall.database.calls import private_call
 from pgrecall.operations.contract.arguments import Arguments, Label, Scopes
 from pgrecall.operations.contract.operation import EXAMPLE_ID, OTHER_EXAMPLE_ID, operation
 from pgrecall.operations.contract.replies import Reply
 from pgrecall.service import Caller
 
-_DISMISS = private_call("SELECT memory_private.dismiss_pairs(:agent, :scope, :newer_ids, :older_ids)")
 MOST_DISMISSED = 500
 
 
@@ -35,11 +33,5 @@ class DismissReply(Reply):
 async def dismiss_pairs(caller: Caller, arguments: DismissArguments) -> DismissReply:
     """Take similar pairs out of the review queue without ruling on them. Agents are shown what they were before."""
     sides = [pair.partition(":") for pair in arguments.pairs or ()]
-    count = await caller.database.value(
-        _DISMISS,
-        agent=caller.name,
-        scope=arguments.scope,
-        newer_ids=[newer for newer, _, _ in sides] or None,
-        older_ids=[older for _, _, older in sides] or None,
-    )
-    return DismissReply(count=count)
+    newer_ids, older_ids = [newer for newer, _, _ in sides], [older for _, _, older in sides]
+    return DismissReply(count=await caller.call("dismiss_pairs", arguments.scope, newer_ids or None, older_ids or None))

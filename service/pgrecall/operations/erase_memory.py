@@ -3,7 +3,6 @@ from typing import Self
 from pydantic import model_validator
 from pydantic_core import PydanticCustomError
 
-from pgrecall.database.calls import private_call
 from pgrecall.operations.contract.arguments import (
     MOST_AT_ONCE,
     MOST_COUNTED,
@@ -15,12 +14,9 @@ from pgrecall.operations.contract.arguments import (
 )
 from pgrecall.operations.contract.operation import EXAMPLE_ID, operation
 from pgrecall.operations.contract.replies import KindCounts, Part, Reply
-from pgrecall.operations.retire_memory import Target, change_many
+from pgrecall.operations.retire_memory import Target
 from pgrecall.service import Caller
 
-_ERASE_MEMORY = private_call("SELECT memory_private.erase_memory(:agent, :id, :all_versions, :request_id, :if_newest)")
-_COUNT = private_call("SELECT memory_private.count_erasure(:agent, :ids, :all_versions)")
-_ERASE_SCOPE = private_call("SELECT memory_private.erase_scope(:agent, :scope, :dry_run, :request_id)")
 _KINDS = {
     "facts": ("fact", "facts"),
     "entries": ("entry", "entries"),
@@ -107,11 +103,11 @@ async def erase_memory(caller: Caller, arguments: EraseArguments) -> ErasedMemor
     id covers its turns. `remaining` lists versions, corrections and source turns that were left:
     `all_versions` takes the versions too."""
     if arguments.dry_run:
-        ids, all_versions = arguments.ids or [str(arguments.id)], arguments.all_versions
-        counted = await caller.database.value(_COUNT, ids=ids, all_versions=all_versions, agent=caller.name)
+        counted = await caller.call("count_erasure", arguments.ids or [arguments.id], arguments.all_versions)
         return ErasedMemory(**counted, dry_run=True)
+    terms = (arguments.all_versions, arguments.request_id, arguments.if_newest)
     if arguments.ids:
-        outcomes = await change_many(caller, "erase", arguments)
+        outcomes = await caller.call("change_many", "erase", arguments.ids, *terms)
         return ErasedMemory(
             erased=sum(each["erased"] for each in outcomes),
             counts=KindCounts(
@@ -120,12 +116,12 @@ async def erase_memory(caller: Caller, arguments: EraseArguments) -> ErasedMemor
             results=outcomes,
             remaining=list(dict.fromkeys(other for each in outcomes for other in each["remaining"])),
         )
-    return ErasedMemory(**await caller.database.value(_ERASE_MEMORY, **arguments.model_dump(), agent=caller.name))
+    return ErasedMemory(**await caller.call("erase_memory", arguments.id, *terms))
 
 
 @operation("erase", scope="project:demo", dry_run=True)
 async def erase_scope(caller: Caller, arguments: ScopeArguments) -> ErasedScope:
     """Delete everything in one scope, or under a prefix, for good, history included, whoever wrote it. It cannot be
     undone: call it with `dry_run` first, and confirm the counts with the person who asked."""
-    outcome = await caller.database.value(_ERASE_SCOPE, **arguments.model_dump(), agent=caller.name)
+    outcome = await caller.call("erase_scope", arguments.scope, arguments.dry_run, arguments.request_id)
     return ErasedScope(**outcome, scope=arguments.scope, dry_run=arguments.dry_run)

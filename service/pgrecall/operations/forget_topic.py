@@ -8,7 +8,6 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, model_validator
 from pydantic_core import PydanticCustomError
 
-from pgrecall.database.calls import as_jsonb, private_call
 from pgrecall.operations.contract.arguments import MOST_COUNTED, Arguments, Label, OneOrMore, Query, RequestId, Scope
 from pgrecall.operations.contract.budget import largest_that_fits
 from pgrecall.operations.contract.confirming import ListCursor, ListItem, PageSize, cursor_at, place_of
@@ -18,9 +17,6 @@ from pgrecall.operations.search.query import Search, search_call
 from pgrecall.service import Caller
 
 _OPTIONS = search_call("jsonb_strip_nulls(to_jsonb(asked.options))")
-_ASKED = ":agent, :scope, :topic, :vector, :options"
-_LIST = private_call(f"SELECT memory_private.list_topic({_ASKED}, :longest, :token, :skipped, :at_most)")
-_FORGET = private_call(f"SELECT memory_private.forget_topic({_ASKED}, :token, :keep, :request_id)")
 
 # "Please forget all about my diabetes."
 _REQUEST = re.compile(
@@ -96,18 +92,14 @@ async def forget_topic(caller: Caller, arguments: ForgetArguments) -> TopicReply
     search = Search(reader, arguments.scope, subject, datetime.now(UTC).date(), {}, needs_model=False)
     options = (await search.rows(_OPTIONS))[0].found
     vector = None if options["lean_on_words"] else search.vector
-    asked = arguments.model_dump(include={"scope", "topic"})
-    asked |= {"agent": caller.name, "vector": vector, "options": as_jsonb(options)}
+    asked = (arguments.scope, arguments.topic, vector, options)
     if arguments.token:
-        outcome = await caller.database.value(
-            _FORGET, **asked, token=arguments.token, keep=arguments.keep or [], request_id=arguments.request_id
-        )
+        outcome = await caller.call("forget_topic", *asked, arguments.token, arguments.keep or [], arguments.request_id)
         return TopicReply(**outcome, scope=arguments.scope, items=[])
 
     start, token = place_of(arguments.cursor)
-    listed = await caller.service.database.value(
-        _LIST, **asked, longest=MOST_COUNTED, token=token, skipped=start, at_most=arguments.limit
-    )
+    unlimited = caller.service.database
+    listed = await unlimited.call("list_topic", caller.name, *asked, MOST_COUNTED, token, start, arguments.limit)
     items = [TopicItem(**item) for item in listed["items"]]
     unread = f"{search.about.pending:,} passages await embedding, and were matched by words alone. List it again soon."
 

@@ -3,13 +3,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from pgrecall.database.calls import private_call
 from pgrecall.operations.contract.arguments import Arguments, Scopes
 from pgrecall.operations.contract.operation import operation
 from pgrecall.operations.contract.replies import Instant, Part, Reply
 from pgrecall.service import Caller
-
-_OVERVIEW = private_call("SELECT memory_private.get_overview(:agent, :scope, :days, :offset, :at_most)")
 
 
 class OverviewArguments(Arguments):
@@ -48,9 +45,7 @@ class OverviewReply(Reply):
 @operation("read", days=7)
 async def get_overview(caller: Caller, arguments: OverviewArguments) -> OverviewReply:
     """How large each scope is, and how many changes each agent has made on each day."""
-    found = await caller.database.value(
-        _OVERVIEW, **arguments.model_dump(), at_most=arguments.limit + 1, agent=caller.name
-    )
+    found = await caller.call("get_overview", arguments.scope, arguments.days, arguments.offset, arguments.limit + 1)
     scopes = found.pop("scopes")
     next_offset = arguments.offset + arguments.limit if len(scopes) > arguments.limit else None
     return OverviewReply(**found, scopes=scopes[: arguments.limit], next_offset=next_offset)

@@ -1,10 +1,11 @@
 """What `pgrecall import` sends, here or to a remote service."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
+from psycopg.types.json import Jsonb
 from pydantic import Field
 
-from pgrecall.database.calls import as_jsonb, private_call
+from pgrecall.database.calls import as_jsonb
 from pgrecall.errors import Conflict, InvalidArgument, TimedOut, TooLarge
 from pgrecall.operations.contract.arguments import KIB, Arguments, Label, Scope
 from pgrecall.operations.contract.operation import operation
@@ -20,10 +21,6 @@ MOST_RECORDS = 100
 # So many in a row mean that the database is at fault, and the rest of the batch would only wait too.
 _MOST_TIMEOUTS = 3
 
-_IMPORT = private_call("SELECT memory_private.import_record(:agent, :scope, :origin, :sent, :dry_run)")
-_REQUIRE_IMPORT = private_call("SELECT memory_private.require_import(:agent, :scope, :restore_erased)")
-_PRUNABLE = private_call("SELECT * FROM memory_private.prunable_paths(:agent, :scope, :origin, :keep)")
-_PRUNE = private_call("SELECT memory_private.prune_path(:agent, :scope, :origin, :path)")
 
 Origin = Annotated[str, Field(max_length=8 * KIB)]
 
@@ -96,8 +93,7 @@ class PruneReply(Reply):
 @operation("write")
 async def import_records(caller: Caller, arguments: RecordsArguments) -> ImportReply:
     """Save each record in a transaction of its own, unless it was imported before."""
-    asked = {"agent": caller.name, "scope": arguments.scope, "dry_run": arguments.dry_run}
-    await caller.database.value(_REQUIRE_IMPORT, **asked, restore_erased=arguments.restore_erased)
+    await caller.call("require_import", arguments.scope, arguments.restore_erased)
     prepared = await threads.CUTTING.run(
         lambda: [_prepare(record, restore_erased=arguments.restore_erased) for record in arguments.records]
     )
@@ -110,7 +106,7 @@ async def import_records(caller: Caller, arguments: RecordsArguments) -> ImportR
             reason = f"It was not tried, because {timeouts} records in a row ran out of time. Import it again."
             results.append(Result(outcome="skipped", reason=reason, timed_out=True))
         else:
-            results.append(await _save(caller, asked | each))
+            results.append(await _save(caller, arguments, each))
             timeouts = timeouts + 1 if results[-1].timed_out else 0
     return ImportReply(results=results)
 
@@ -118,37 +114,41 @@ async def import_records(caller: Caller, arguments: RecordsArguments) -> ImportR
 @operation("write")
 async def prune_imported(caller: Caller, arguments: PruneArguments) -> PruneReply:
     """Retire the notes that this agent imported from an origin, except those at the paths to keep."""
-    asked = {"agent": caller.name, "scope": arguments.scope, "origin": arguments.origin}
-    paths = [path for (path,) in await caller.database.rows(_PRUNABLE, **asked, keep=arguments.keep)]
+    rows = await caller.call_for_rows("prunable_paths", arguments.scope, arguments.origin, arguments.keep)
+    paths = [path for (path,) in rows]
     for path in () if arguments.dry_run else paths:
-        await caller.database.value(_PRUNE, **asked, path=path)
+        await caller.call("prune_path", arguments.scope, arguments.origin, path)
     return PruneReply(paths=paths)
 
 
-async def _save(caller: Caller, parameters: dict[str, Any]) -> Result:
-    left_out = parameters.pop("left_out")
+class _Prepared(NamedTuple):
+    origin: str | None
+    sent: Jsonb
+    left_out: dict[str, int] | None
+
+
+async def _save(caller: Caller, call: ImportArguments, record: _Prepared) -> Result:
     try:
-        return Result(**await caller.database.value(_IMPORT, **parameters), left_out=left_out)
+        outcome = await caller.call("import_record", call.scope, record.origin, record.sent, call.dry_run)
+        return Result(**outcome, left_out=record.left_out)
     except (InvalidArgument, Conflict, TooLarge) as error:
         return Result(outcome="skipped", reason=error.message)
     except TimedOut as error:
         return Result(outcome="skipped", reason=error.message, timed_out=True)
 
 
-def _prepare(sent: dict[str, Any], *, restore_erased: bool) -> dict[str, Any] | Result:
+def _prepare(sent: dict[str, Any], *, restore_erased: bool) -> _Prepared | Result:
     try:
         record = Record.parse(sent)
         if unusable := record.arguments.keys() & {"scope", "request_id", "if_current", "replaces", "pinned"}:
             raise InvalidArgument(f"{min(unusable)} cannot be part of an imported record.")
-        parameters = parameters_of(record) | {
-            "replaced_in_file": record.overtaken,
-            "refs": record.refs,
-            "copy_of": record.copy_of,
-        }
-        parameters |= {"may_copy": record.may_copy, "sent_by": record.witness, "restore_erased": restore_erased}
+        parameters = parameters_of(record)
     except (InvalidArgument, TooLarge) as error:
         return Result(outcome="skipped", reason=error.message)
-    return {"origin": record.origin, "left_out": parameters.pop("left_out", None), "sent": as_jsonb(parameters)}
+    left_out = parameters.pop("left_out", None)
+    parameters |= record.model_dump(include={"refs", "copy_of", "may_copy"})
+    parameters |= {"replaced_in_file": record.overtaken, "sent_by": record.witness, "restore_erased": restore_erased}
+    return _Prepared(record.origin, as_jsonb(parameters), left_out)
 
 
 def parameters_of(record: Record) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AwareDatetime, Field, model_validator
 
-from pgrecall.database.calls import as_jsonb, private_call
+from pgrecall.database.calls import as_jsonb
 from pgrecall.operations.configure_scope import ExportedSettings
 from pgrecall.operations.contract.arguments import (
     MIB,
@@ -26,11 +26,8 @@ from pgrecall.operations.contract.times import Day
 from pgrecall.operations.import_records import MOST_RECORDS, ImportArguments, ImportReply, Result
 from pgrecall.process import threads
 from pgrecall.service import Caller
-from pgrecall.text.cutting import passages_of
+from pgrecall.text.cutting import StoredText, passages_of
 
-_IMPORT = private_call(
-    "SELECT memory_private.import_snapshot(:agent, :scope, :settings, :writers, :lines, :restore_erased, :dry_run)"
-)
 # What a memory of each kind must have, and what else it may.
 _CONTENT = {
     "fact": (
@@ -164,16 +161,9 @@ async def import_snapshot(caller: Caller, arguments: SnapshotArguments) -> Impor
     lines = await threads.CUTTING.run(lambda: [_line(memory) for memory in arguments.memories])
     given = arguments.model_dump(include={"language", "settings"}, exclude_none=True)
     settings = given.pop("settings", {}) | given
-    reasons = await caller.database.value(
-        _IMPORT,
-        agent=caller.name,
-        scope=arguments.scope,
-        settings=as_jsonb(settings),
-        restore_erased=arguments.restore_erased,
-        writers=as_jsonb([writer.model_dump(mode="json") for writer in arguments.writers]),
-        lines=as_jsonb(lines),
-        dry_run=arguments.dry_run,
-    )
+    writers = as_jsonb([writer.model_dump(mode="json") for writer in arguments.writers])
+    asked = (arguments.scope, settings, writers, as_jsonb(lines), arguments.restore_erased, arguments.dry_run)
+    reasons = await caller.call("import_snapshot", *asked)
     return ImportReply(results=[_result(reason) for reason in reasons])
 
 
@@ -189,7 +179,8 @@ def _line(memory: Exported) -> dict[str, Any]:
         line["origins"] = [origin for mark in memory.imported for origin in _readings(memory, mark)]
     if memory.kind == "document":
         line.setdefault("title", "")
-    return line | {"session_date": memory.session_date, "passages": [] if memory.erased_at else passages_of(memory)}
+    passages = [] if memory.erased_at else passages_of(StoredText(**dict(memory)))
+    return line | {"session_date": memory.session_date, "passages": passages}
 
 
 def _readings(memory: Exported, mark: Mark) -> Iterator[dict[str, object]]:

@@ -3,24 +3,19 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from pgrecall.database.calls import private_call
-from pgrecall.operations.contract.arguments import Arguments, Label
+from pgrecall.operations.contract.arguments import Arguments, Cursor, Label
 from pgrecall.operations.contract.operation import EXAMPLE_ID, operation
-from pgrecall.operations.contract.pairs import Relation, Summary
+from pgrecall.operations.contract.pairs import Relation, Seen, Summary
 from pgrecall.operations.contract.replies import Instant, Part
-from pgrecall.operations.contract.seen import Seen
 from pgrecall.operations.contract.stored import StoredMemory
 from pgrecall.operations.contract.times import Moment, Zone, instant
 from pgrecall.operations.read_memory import ReadReply, Said
 from pgrecall.service import Caller
 
-_INSPECT = private_call("SELECT memory_private.inspect_memory(:agent, :id, :cursor, :at_most, :as_of)")
-
 
 class InspectArguments(Arguments):
     id: Label
-    cursor: Label | None = None
-    """The last reply's nextCursor."""
+    cursor: Cursor = None
     limit: Annotated[int, Field(ge=1, le=2000)] = 100
     """The most turns on a page."""
     alone: bool = False
@@ -86,9 +81,7 @@ async def inspect_memory(caller: Caller, arguments: InspectArguments) -> Inspect
     """read_memory for a person who checks or edits a memory. It includes what is retired, and has no token budget.
     All text is exactly as it was saved, so hidden text is not revealed."""
     as_of = instant(arguments.as_of, arguments.timezone, end_of_day=True)
-    stored = await caller.database.value(
-        _INSPECT, id=arguments.id, cursor=arguments.cursor, as_of=as_of, agent=caller.name, at_most=arguments.limit + 1
-    )
+    stored = await caller.call("inspect_memory", arguments.id, arguments.cursor, arguments.limit + 1, as_of)
     if arguments.alone:
         stored |= dict.fromkeys(("history", "previous", "conversation", "turns", "corrections")) | {"decisions": []}
     reply = InspectReply(**stored)

@@ -3,8 +3,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from pgrecall.database.calls import as_jsonb, private_call
-from pgrecall.operations.contract.arguments import Label, MaxTokens, Query
+from pgrecall.operations.contract.arguments import Cursor, MaxTokens, Query
 from pgrecall.operations.contract.budget import DEFAULT_MAX_TOKENS, Budget, largest_that_fits
 from pgrecall.operations.contract.filters import Filters
 from pgrecall.operations.contract.operation import operation
@@ -12,19 +11,13 @@ from pgrecall.operations.contract.replies import Reply
 from pgrecall.operations.contract.stored import StoredMemory
 from pgrecall.service import Caller
 
-_LIST = private_call(
-    "SELECT * FROM memory_private.list_memories(:agent, :scope, :filters, :retired, :cursor, :at_most)"
-)
-_COUNT = private_call("SELECT memory_private.count_memories(:agent, :scope, :filters, :retired, :at_most)")
-
 
 class ListArguments(Filters):
     retired: bool = False
     """List what was retired, instead of what is current."""
     words: Query | None = None
     """Only what has all these words."""
-    cursor: Label | None = None
-    """The last reply's nextCursor."""
+    cursor: Cursor = None
     limit: Annotated[int, Field(ge=1, le=1000)] = 50
     count_up_to: Annotated[int, Field(ge=0, le=10**9)] = 0
     """Also count what matches, as `total`, stopping at this many."""
@@ -46,13 +39,12 @@ class ListReply(Reply):
 async def list_memories(caller: Caller, arguments: ListArguments) -> ListReply:
     """Browse a scope's current facts, entries, documents and conversations, most recently saved first. With
     `retired`, lists what was retired and can be restored. To find something, search instead."""
-    asked = arguments.model_dump(include={"scope", "retired", "cursor"})
-    asked |= {"agent": caller.name, "filters": as_jsonb(arguments.filters() | {"words": arguments.words})}
-    rows = await caller.database.rows(_LIST, **asked, at_most=arguments.limit + 1)
+    asked = (arguments.scope, arguments.filters() | {"words": arguments.words}, arguments.retired)
+    rows = await caller.call_for_rows("list_memories", *asked, arguments.cursor, arguments.limit + 1)
     total = None
     if most := arguments.count_up_to:
         is_whole = arguments.cursor is None and len(rows) <= arguments.limit
-        total = min(len(rows), most) if is_whole else await caller.database.value(_COUNT, **asked, at_most=most)
+        total = min(len(rows), most) if is_whole else await caller.call("count_memories", *asked, most)
     items = [StoredMemory.listed(memory) for (memory,) in rows]
 
     def reply_keeping(count: int) -> ListReply:

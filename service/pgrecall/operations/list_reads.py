@@ -5,17 +5,12 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from pgrecall.database.calls import private_call
 from pgrecall.errors import InvalidArgument
-from pgrecall.operations.contract.arguments import Arguments, Label, Scopes
+from pgrecall.operations.contract.arguments import Arguments, Cursor, Label, Scopes
 from pgrecall.operations.contract.operation import operation
 from pgrecall.operations.contract.replies import Instant, Part, Reply
 from pgrecall.service import Caller
 
-_LIST = private_call(
-    "SELECT * FROM memory_private.list_reads("
-    ":by, :id, :agent, :scope, :before_at, :before_nonce, :at_most, :each_agent_once)"
-)
 # The last read's time in UTC, and its nonce.
 _CURSOR = re.compile(r"([0-9]{20})-([0-9a-f]{1,8})")
 _TIME = "%Y%m%d%H%M%S%f"
@@ -27,8 +22,7 @@ class ReadsArguments(Arguments):
     agent: Label | None = None
     """Only this agent's."""
     scope: Scopes = "*"
-    cursor: Label | None = None
-    """The last reply's nextCursor."""
+    cursor: Cursor = None
     limit: Annotated[int, Field(ge=1, le=1000)] = 50
     each_agent_once: bool = False
     """With `id`: only each agent's last read of it."""
@@ -58,16 +52,10 @@ class ReadsReply(Reply):
 async def list_reads(caller: Caller, arguments: ReadsArguments) -> ReadsReply:
     """Who was shown which memories in the last 30 days, newest first. The log holds ids, and never a query or any
     text. What was erased is no longer in it."""
-    before_at, before_nonce = _decode(arguments.cursor) if arguments.cursor else (None, None)
+    before = _decode(arguments.cursor) if arguments.cursor else (None, None)
     await caller.service.read_log.flush()
-    rows = await caller.database.rows(
-        _LIST,
-        **arguments.model_dump(),
-        by=caller.name,
-        before_at=before_at,
-        before_nonce=before_nonce,
-        at_most=arguments.limit + 1,
-    )
+    wanted = (arguments.id, arguments.agent, arguments.scope)
+    rows = await caller.call_for_rows("list_reads", *wanted, *before, arguments.limit + 1, arguments.each_agent_once)
     page = rows[: arguments.limit]
     return ReadsReply(
         items=[Read(**row._asdict()) for row in page],

@@ -5,15 +5,10 @@ from pydantic import Field
 from pgrecall.access import agents
 from pgrecall.access.identity import OPERATOR
 from pgrecall.access.scopes import scope_pattern
-from pgrecall.database.calls import private_call
 from pgrecall.operations.contract.arguments import AgentName, Arguments, OneOrMore, checked_by
 from pgrecall.operations.contract.operation import operation
 from pgrecall.operations.contract.replies import Part, Reply
 from pgrecall.service import Caller
-
-_GRANT = private_call("SELECT memory_private.grant_rights(:name, :read, :write, :drop, :erase, :admin, :by)")
-_UNMET = private_call("SELECT memory_private.unmet_grants(:name, :read, :write, :drop, :erase)")
-_LIST = private_call("SELECT * FROM memory_private.list_agents(:by, :name)")
 
 Pattern = Annotated[str, checked_by(scope_pattern)]
 
@@ -93,37 +88,34 @@ async def add_agent(caller: Caller, arguments: AddAgentArguments) -> AddedAgent:
         admin=arguments.admin,
         by=caller.name,
     )
-    asked = _scopes(arguments) | {"name": arguments.name, "erase": arguments.erase or None}
-    return AddedAgent(name=arguments.name, key=key, warnings=await caller.database.value(_UNMET, **asked) or None)
+    warnings = await caller.database.call("unmet_grants", *_grants(arguments), arguments.erase or None)
+    return AddedAgent(name=arguments.name, key=key, warnings=warnings or None)
 
 
 @operation("admin")
 async def list_agents(caller: Caller, arguments: ListAgentsArguments) -> AgentsReply:
     """Every agent and its rights, by name."""
-    return await _listed(caller, arguments.name, by=caller.name)
+    return AgentsReply(agents=[row._asdict() for row in await caller.call_for_rows("list_agents", arguments.name)])
 
 
 @operation("admin", name="support", read=["project:billing"])
 async def grant_agent(caller: Caller, arguments: GrantArguments) -> GrantReply:
     """Add to an agent's rights, or take some away, and get them as they then are. It applies from its next call, with
     any of its keys."""
-    asked = arguments.model_dump() | _scopes(arguments)
-    await caller.database.rows(_GRANT, **asked, by=caller.name)
+    await caller.database.call("grant_rights", *_grants(arguments), arguments.erase, arguments.admin, caller.name)
     # Read as the operator, because the caller may just have given up being an admin.
-    listed = await _listed(caller, arguments.name, by=OPERATOR)
-    return GrantReply(agents=listed.agents, warnings=await caller.database.value(_UNMET, **asked) or None)
+    rows = await caller.database.call_for_rows("list_agents", OPERATOR, arguments.name)
+    warnings = await caller.database.call("unmet_grants", *_grants(arguments), arguments.erase)
+    return GrantReply(agents=[row._asdict() for row in rows], warnings=warnings or None)
 
 
 @operation("admin", name="support")
 async def revoke_agent(caller: Caller, arguments: AgentArguments) -> RevokedAgent:
     """Shut an agent out for good, at once, with all its keys. What it saved stays."""
-    await agents.revoke_agent(caller.database, arguments.name, by=caller.name)
+    await caller.database.call("replace_key", arguments.name, None, caller.name)
     return RevokedAgent(name=arguments.name, revoked=True)
 
 
-def _scopes(arguments: _Grants) -> dict[str, object]:
-    return {right: getattr(arguments, right, None) or [] for right in ("read", "write", "drop")}
-
-
-async def _listed(caller: Caller, name: str | None, *, by: str) -> AgentsReply:
-    return AgentsReply(agents=[row._asdict() for row in await caller.database.rows(_LIST, name=name, by=by)])
+def _grants(arguments: _Grants) -> list[object]:
+    """The name, and the patterns to read, to write and to drop."""
+    return [arguments.name, *(getattr(arguments, right, None) or [] for right in ("read", "write", "drop"))]

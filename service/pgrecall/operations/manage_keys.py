@@ -1,22 +1,14 @@
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, model_validator
-from sqlalchemy import TextClause
 
 from pgrecall.access.agents import KEY_PREFIX, new_key
 from pgrecall.access.identity import hash_key
-from pgrecall.database.calls import private_call
-from pgrecall.operations.contract.arguments import AgentName, Arguments, Label, Scope
+from pgrecall.operations.contract.arguments import AgentName, Arguments, Cursor, Label, Scope
 from pgrecall.operations.contract.operation import operation
 from pgrecall.operations.contract.replies import Instant, Part, Reply
 from pgrecall.operations.contract.times import Moment, Zone, instant
 from pgrecall.service import Caller
-
-_ISSUE = private_call("SELECT memory_private.issue_key(:by, :agent, :key_hash, :scope, :expires_at, :label)")
-_LIST = private_call("SELECT * FROM memory_private.list_keys(:by, :agent, :scope, :cursor, :at_most)")
-_CONSENTS = private_call("SELECT * FROM memory_private.list_consents(:by, :cursor, :at_most)")
-_ENDING = private_call("SELECT * FROM memory_private.keys_ending_with(:by, :id)")
-_REVOKE = private_call("SELECT memory_private.revoke_key(:by, :id)")
 
 
 def _not_a_key(written: str) -> str:
@@ -52,8 +44,7 @@ class IssueKeyArguments(Arguments):
 
 
 class _Page(Arguments):
-    cursor: Label | None = None
-    """The last reply's nextCursor."""
+    cursor: Cursor = None
     limit: Annotated[int, Field(ge=1, le=1000)] = 100
 
 
@@ -115,41 +106,40 @@ async def issue_key(caller: Caller, arguments: IssueKeyArguments) -> IssuedKey:
     """Give an agent another key. Its other keys go on working. One that is narrowed to a `scope` reaches nothing
     outside it, even if the agent is an admin."""
     key, expires_at = new_key(), instant(arguments.expires_at, arguments.timezone)
-    terms = {"agent": arguments.agent, "scope": arguments.scope, "expires_at": expires_at, "label": arguments.label}
-    key_id = await caller.database.value(_ISSUE, **terms, key_hash=hash_key(key), by=caller.name)
-    return IssuedKey(**terms, id=key_id, key=key)
+    agent, scope, label = arguments.agent, arguments.scope, arguments.label
+    key_id = await caller.call("issue_key", agent, hash_key(key), scope, expires_at, label)
+    return IssuedKey(id=key_id, key=key, agent=agent, scope=scope, label=label, expires_at=expires_at)
 
 
 @operation("admin", agent="support")
 async def list_keys(caller: Caller, arguments: ListKeysArguments) -> KeysReply:
     """Each key's id, agent, label, rights, expiry and last use, in the order of their ids. Revoked keys are not listed,
     and expired ones are for at least 30 days. The keys themselves are not stored."""
-    return await _page(caller, _LIST, arguments)
+    return await _page(caller, arguments, "list_keys", arguments.agent, arguments.scope)
 
 
 @operation("admin")
 async def list_connectors(caller: Caller, arguments: _Page) -> KeysReply:
     """For the console: the OAuth grants that the caller approved, or for an admin all of them."""
-    return await _page(caller, _CONSENTS, arguments)
+    return await _page(caller, arguments, "list_consents")
 
 
 @operation("admin", id="7c1e0b5a94d2f3386a10")
 async def keys_ending_with(caller: Caller, arguments: RevokeKeyArguments) -> KeysReply:
     """For the console: the key, and then the connectors that revoking it would also stop."""
-    rows = await caller.database.rows(_ENDING, id=arguments.id, by=caller.name)
-    return KeysReply(items=[row._asdict() for row in rows])
+    return KeysReply(items=[row._asdict() for row in await caller.call_for_rows("keys_ending_with", arguments.id)])
 
 
 @operation("admin", id="7c1e0b5a94d2f3386a10")
 async def revoke_key(caller: Caller, arguments: RevokeKeyArguments) -> RevokedKey:
     """Stop one key, at once. The agent and its other keys go on working. Whoever approved a connector may revoke
     that, without being an admin."""
-    await caller.database.rows(_REVOKE, id=arguments.id, by=caller.name)
+    await caller.call("revoke_key", arguments.id)
     return RevokedKey(id=arguments.id, revoked=True)
 
 
-async def _page(caller: Caller, statement: TextClause, asked: _Page) -> KeysReply:
+async def _page(caller: Caller, asked: _Page, function: str, *filters: object) -> KeysReply:
     await caller.service.key_uses.flush()
-    rows = await caller.database.rows(statement, **asked.model_dump(), at_most=asked.limit + 1, by=caller.name)
+    rows = await caller.call_for_rows(function, *filters, asked.cursor, asked.limit + 1)
     items = [ListedKey(**row._asdict()) for row in rows[: asked.limit]]
     return KeysReply(items=items, next_cursor=items[-1].id if len(rows) > len(items) else None)

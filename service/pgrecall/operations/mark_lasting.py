@@ -1,12 +1,7 @@
-from pgrecall.database.calls import private_call
 from pgrecall.operations.contract.arguments import Arguments, Label
 from pgrecall.operations.contract.operation import EXAMPLE_ID, operation
 from pgrecall.operations.contract.replies import Reply
-from pgrecall.operations.contract.seen import agent_if_unchanged
 from pgrecall.service import Caller
-
-_AGENT = agent_if_unchanged("mark_lasting", request_id="NULL")
-_MARK = private_call(f"SELECT memory_private.mark_lasting({_AGENT}, :id, :lasting)")
 
 
 class MarkLastingArguments(Arguments):
@@ -24,5 +19,5 @@ class MarkLastingReply(Reply):
 @operation("write", id=EXAMPLE_ID, lasting=True)
 async def mark_lasting(caller: Caller, arguments: MarkLastingArguments) -> MarkLastingReply:
     """Say whether a memory is worth knowing whatever the task. Its words, writer and dates stay as they are."""
-    await caller.database.rows(_MARK, **arguments.model_dump(), agent=caller.name, seen=caller.seen)
+    await caller.decide("mark_lasting", arguments.id, arguments.lasting)
     return MarkLastingReply(**arguments.model_dump())

@@ -2,7 +2,6 @@ from typing import Annotated
 
 from pydantic import Field
 
-from pgrecall.database.calls import private_call
 from pgrecall.database.masking import masks
 from pgrecall.operations.contract.arguments import Arguments, Scopes
 from pgrecall.operations.contract.operation import operation
@@ -10,8 +9,6 @@ from pgrecall.operations.contract.replies import Part, Reply
 from pgrecall.operations.contract.stored_secrets import save_masked, with_secrets
 from pgrecall.process import threads
 from pgrecall.service import Caller
-
-_PAGE = private_call("SELECT memory_private.page_of_texts(:agent, :scope, :after_scope, :after_id)")
 
 
 class MaskArguments(Arguments):
@@ -44,18 +41,13 @@ async def mask_memories(caller: Caller, arguments: MaskArguments) -> MaskReply:
     """Mask the secrets and card numbers in one page of what is stored, history and retired memories included. It
     cannot be undone, so list them with `dry_run` first. Call it again with `nextCursor` until there is none."""
     after_scope, after_id = map(int, (arguments.cursor or "0.0").split("."))
-    asked = {"agent": caller.name, "scope": arguments.scope, "after_scope": after_scope, "after_id": after_id}
-    page = await caller.database.value(_PAGE, **asked)
+    page = await caller.call("page_of_texts", arguments.scope, after_scope, after_id)
     found = await threads.CUTTING.run(with_secrets, page["memories"])
     scopes = {scope for scope in {memory.scope for memory in found} if await masks(caller.database, scope)}
     wanted = [memory for memory in found if memory.scope in scopes]
     return MaskReply(
         read=len(page["memories"]),
-        memories=[
-            MemoryWithSecrets(id=memory.id, scope=memory.scope, kind=memory.kind, secrets=memory.secrets)
-            for memory in wanted
-            if arguments.dry_run or await save_masked(caller, memory)
-        ],
+        memories=[dict(memory) for memory in wanted if arguments.dry_run or await save_masked(caller, memory)],
         left_alone=len(found) - len(wanted),
         next_cursor=page.get("next"),
     )

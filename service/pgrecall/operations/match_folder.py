@@ -6,15 +6,13 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from pgrecall.database.calls import as_jsonb, private_call
+from pgrecall.database.calls import as_jsonb
 from pgrecall.errors import InvalidArgument, TooLarge
 from pgrecall.operations.contract.operation import operation
 from pgrecall.operations.contract.replies import Reply
 from pgrecall.operations.import_records import Origin, Record, RecordsArguments, parameters_of
 from pgrecall.process import threads
 from pgrecall.service import Caller
-
-_MATCH = private_call("SELECT * FROM memory_private.match_folder(:agent, :scope, :origin, :sample, :total)")
 
 
 class MatchArguments(RecordsArguments):
@@ -31,9 +29,8 @@ class MatchReply(Reply):
 @operation("write")
 async def match_folder(caller: Caller, arguments: MatchArguments) -> MatchReply:
     """Find the origins of which a folder is a moved or cloned copy. It changes nothing."""
-    sample = await threads.CUTTING.run(lambda: list(_readable(arguments.records)))
-    asked = {"agent": caller.name, "scope": arguments.scope, "origin": arguments.origin, "total": arguments.total}
-    found = await caller.database.rows(_MATCH, **asked, sample=as_jsonb(sample))
+    sample = await threads.CUTTING.run(lambda: as_jsonb(list(_readable(arguments.records))))
+    found = await caller.call_for_rows("match_folder", arguments.scope, arguments.origin, sample, arguments.total)
     return MatchReply(copy_of=[digest for (digest,) in found])
 
 

@@ -1,6 +1,5 @@
 from typing import Any
 
-from pgrecall.database.calls import private_call
 from pgrecall.errors import ModelUnavailable
 from pgrecall.jobs.chat_worker import ChatWorker
 from pgrecall.operations.contract.arguments import Arguments, Scopes
@@ -9,7 +8,6 @@ from pgrecall.operations.contract.replies import IndexState, KindCounts, Part, R
 from pgrecall.operations.search.unreadable import advice_on, unreadable_scopes
 from pgrecall.service import Caller
 
-_STATUS = private_call("SELECT memory_private.memory_status(:agent, :scope, :after, :at_most)")
 # Earlier releases can corrupt an HNSW index while vacuuming it.
 _SOUND_PGVECTOR = (0, 8, 4)
 _SCOPES_A_PAGE = 50
@@ -120,8 +118,7 @@ class StatusReply(Reply):
 async def memory_status(caller: Caller, arguments: StatusArguments) -> StatusReply:
     """Whether search by meaning works now (`semantic`) and if not why, how much awaits embedding, and which scopes
     and how much memory you may read."""
-    page = {"after": arguments.cursor or "", "at_most": _SCOPES_A_PAGE}
-    status = await caller.database.value(_STATUS, agent=caller.name, scope=arguments.scope, **page)
+    status = await caller.call("memory_status", arguments.scope, arguments.cursor or "", _SCOPES_A_PAGE)
     embedders = caller.service.embedders
     in_use = {model.state: model for model in await embedders.in_use()}
     live = in_use.get("live")
@@ -150,10 +147,8 @@ async def memory_status(caller: Caller, arguments: StatusArguments) -> StatusRep
     )
     is_stale = status["pending"] > 0 or status["catching_up"] or (unclassified > 0 and not classifier.loader.problem)
     is_stale |= status.pop("unguessed") and caller.service.lasting.can_work
-    judge, distiller = (
-        _with_own(status["judge"], caller.service.judge),
-        _with_own(status["distiller"], caller.service.distiller),
-    )
+    judge = _with_own(status["judge"], caller.service.judge)
+    distiller = _with_own(status["distiller"], caller.service.distiller)
     status["judge"] = judge if judge["model"] else None
     status["distiller"] = distiller if distiller["scopes"] else None
     if reranker := caller.service.reranker:

@@ -1,14 +1,9 @@
 from typing import Literal
 
-from pgrecall.database.calls import private_call
 from pgrecall.operations.contract.arguments import Arguments, Label, RequestId
 from pgrecall.operations.contract.operation import EXAMPLE_ID, operation
 from pgrecall.operations.contract.replies import Reply
-from pgrecall.operations.contract.seen import agent_if_unchanged
 from pgrecall.service import Caller
-
-_AGENT = agent_if_unchanged("pin_memory")
-_PIN = private_call(f"SELECT memory_private.pin_memory({_AGENT}, :id, :pinned, :request_id)")
 
 
 class PinArguments(Arguments):
@@ -31,4 +26,4 @@ async def pin_memory(caller: Caller, arguments: PinArguments) -> PinReply:
     """Make a memory lead every get_context of its scope, for every agent: a standing rule, say. New versions and
     replacements inherit the pin. Only you or an admin can then change it. Pin little, since each takes room in every
     briefing."""
-    return PinReply(**await caller.database.value(_PIN, **arguments.model_dump(), agent=caller.name, seen=caller.seen))
+    return PinReply(**await caller.decide("pin_memory", arguments.id, arguments.pinned, arguments.request_id))

@@ -4,9 +4,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from pgrecall.database.calls import private_call
 from pgrecall.errors import InvalidArgument
-from pgrecall.operations.contract.arguments import Arguments, Label, MaxTokens, Scope
+from pgrecall.operations.contract.arguments import Arguments, Cursor, Label, MaxTokens, Scope
 from pgrecall.operations.contract.budget import DEFAULT_MAX_TOKENS, Budget, largest_that_fits
 from pgrecall.operations.contract.lines import heading, joined, minute, name, spoken
 from pgrecall.operations.contract.metadata import Fields, metadata_line
@@ -17,7 +16,6 @@ from pgrecall.operations.contract.stored import LONGEST_TITLE_BYTES, StoredMemor
 from pgrecall.service import Caller
 from pgrecall.text.hidden import revealed
 
-_READ = private_call("SELECT memory_private.read_memory(:agent, :id, :scope, :path, :after, :at_most)")
 # A cursor takes one of three forms:
 #   <id>                   the turns or entries after this one
 #   <id>:<id>:<offset>     the same, where the next one has been read up to the offset. The first id may be empty
@@ -33,8 +31,7 @@ class ReadArguments(Arguments):
     path: Label | None = None
     """Instead of an id: a hit's notePath."""
     scope: Scope = "global"
-    cursor: Label | None = None
-    """The last reply's nextCursor."""
+    cursor: Cursor = None
     limit: Annotated[int, Field(ge=1, le=2000)] = 200
     """The most turns or entries on a page."""
     max_tokens: MaxTokens = DEFAULT_MAX_TOKENS
@@ -128,15 +125,9 @@ async def read_memory(caller: Caller, arguments: ReadArguments) -> ReadReply:
     the user."""
     if not (cursor := _CURSOR.fullmatch(arguments.cursor or "")):
         raise InvalidArgument("cursor: that is not a nextCursor from this operation.", field="cursor")
-    stored = await caller.database.value(
-        _READ,
-        agent=caller.name,
-        id=cursor["version"] or arguments.id,
-        scope=arguments.scope,
-        path=None if cursor["version"] else arguments.path,
-        after=cursor["after"] or None,
-        at_most=arguments.limit + 1,
-    )
+    wanted, path = (cursor["version"], None) if cursor["version"] else (arguments.id, arguments.path)
+    after = cursor["after"] or None
+    stored = await caller.call("read_memory", wanted, arguments.scope, path, after, arguments.limit + 1)
     whole = ReadReply(**_with_context_revealed(stored))
     whole.title = whole.title and shortened(whole.title, LONGEST_TITLE_BYTES)
     if listed := next((key for key in ("turns", "entries") if key in stored), None):

@@ -2,18 +2,11 @@ from typing import Literal, Self
 
 from pydantic import model_validator
 
-from pgrecall.database.calls import private_call
 from pgrecall.operations.contract.arguments import Arguments, Ids, Label, RequestId
 from pgrecall.operations.contract.operation import EXAMPLE_ID, OTHER_EXAMPLE_ID, operation
 from pgrecall.operations.contract.pairs import Relation
-from pgrecall.operations.contract.proposals import MayPropose
-from pgrecall.operations.contract.seen import agent_if_unchanged
+from pgrecall.operations.contract.writes import MayPropose
 from pgrecall.service import Caller
-
-_AGENT = agent_if_unchanged("relate_memories")
-_RELATE = private_call(
-    f"SELECT memory_private.relate_memories({_AGENT}, :id, :others, :is_list, :relation, :request_id)"
-)
 
 
 class RelateArguments(Arguments):
@@ -54,8 +47,8 @@ async def relate_memories(caller: Caller, arguments: RelateArguments) -> RelateR
     hit. `replaces`: `id` outdates them, and they become history. `corrects`: it outdates part, so both stay and arrive
     together. `repeats`: they say the same, and only the newer is shown. `coexists`: both hold, even two values of one
     fact. A later ruling on a pair undoes this one."""
-    others = {"others": [arguments.other] if arguments.other else arguments.others, "is_list": not arguments.other}
-    outcome = await caller.database.value(
-        _RELATE, **arguments.model_dump() | others, agent=caller.name, seen=caller.seen
+    others, is_list = arguments.others or [arguments.other], arguments.others is not None
+    outcome = await caller.decide(
+        "relate_memories", arguments.id, others, is_list, arguments.relation, arguments.request_id
     )
     return RelateReply(**arguments.model_dump() | outcome)

@@ -8,23 +8,19 @@ from typing import Any, Literal, Self
 
 from pydantic import model_validator
 
-from pgrecall.database.calls import as_jsonb, private_call
+from pgrecall.database.calls import private_call
 from pgrecall.errors import PgrecallError
 from pgrecall.operations.contract.arguments import Label, OneOrMore, Statement
 from pgrecall.operations.contract.lines import heading, joined, quoted
 from pgrecall.operations.contract.operation import operation
 from pgrecall.operations.contract.pairs import EarlierValue, Similar
 from pgrecall.operations.contract.paths import Globs
-from pgrecall.operations.contract.proposals import MayPropose
 from pgrecall.operations.contract.replies import Value
-from pgrecall.operations.contract.seen import agent_if_unchanged
 from pgrecall.operations.contract.times import Moment, Zone, instant, local_day
-from pgrecall.operations.contract.writes import Action, WriteArguments, WriteReply, expiry_warning, index
+from pgrecall.operations.contract.writes import Action, MayPropose, WriteArguments, WriteReply, expiry_warning, index
 from pgrecall.service import Caller
 from pgrecall.text.cutting import entry_passages, fact_passages
 
-_AGENT = agent_if_unchanged("remember")
-_REMEMBER = private_call(f"SELECT memory_private.remember({_AGENT}, :scope, :sent)")
 _GUESSES = private_call("SELECT memory_private.guesses_about(:scope_id, :memory_id)")
 _MOST_REPLACED = 50
 _OUTCOMES = {
@@ -139,15 +135,7 @@ async def remember(caller: Caller, arguments: RememberArguments) -> RememberRepl
     `replaces`. If the reply has `similar`, confirm those that are outdated with one relate_memories call: until then,
     readers get both. `at` back-dates. The reply's `action` is store, supersede, backfill (a later value is still
     current) or nochange. A change to what another agent pinned is only `proposed`."""
-    sent = as_jsonb(statement_parameters(arguments))
-    outcome = await caller.database.value(
-        _REMEMBER,
-        agent=caller.name,
-        seen=caller.seen,
-        request_id=arguments.request_id,
-        scope=arguments.scope,
-        sent=sent,
-    )
+    outcome = await caller.decide("remember", arguments.scope, statement_parameters(arguments))
     reply = reply_to(arguments, outcome, indexed=await index(caller, outcome))
     await asyncio.gather(
         add_guesses(caller, reply, outcome),

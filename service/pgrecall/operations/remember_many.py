@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 from pydantic.json_schema import SkipJsonSchema
 
-from pgrecall.database.calls import as_jsonb, private_call
+from pgrecall.database.calls import as_jsonb
 from pgrecall.errors import InvalidArgument
 from pgrecall.operations.contract.arguments import MOST_AT_ONCE, Scope, decoded_if_text
 from pgrecall.operations.contract.budget import Budget
@@ -16,7 +16,6 @@ from pgrecall.operations.remember import RememberArguments, RememberReply, add_g
 from pgrecall.process import threads
 from pgrecall.service import Caller
 
-_REMEMBER_MANY = private_call("SELECT memory_private.remember_many(:agent, :scope, :items, :request_id, :digest)")
 # Few enough to count as a small write, which is embedded before the reply.
 _INDEXED_TOGETHER = 50
 # A larger batch would wait seconds for the classifier.
@@ -54,14 +53,8 @@ async def remember_many(caller: Caller, arguments: RememberManyArguments) -> Rem
             message = f"items[{place}].scope: every item goes to the call's scope. Give it beside items."
             raise InvalidArgument(message, field="scope", item=place)
     items = [item.model_copy(update={"scope": arguments.scope}) for item in arguments.items]
-    outcomes = await caller.database.value(
-        _REMEMBER_MANY,
-        agent=caller.name,
-        scope=arguments.scope,
-        items=await threads.CUTTING.run(lambda: as_jsonb([statement_parameters(item) for item in items])),
-        request_id=arguments.request_id,
-        digest=arguments.request_digest,
-    )
+    sent = await threads.CUTTING.run(lambda: as_jsonb([statement_parameters(item) for item in items]))
+    outcomes = await caller.call("remember_many", arguments.scope, sent, arguments.request_id, arguments.request_digest)
     results = []
     for start in range(0, len(outcomes), _INDEXED_TOGETHER):
         part = outcomes[start : start + _INDEXED_TOGETHER]

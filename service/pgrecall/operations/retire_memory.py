@@ -1,15 +1,11 @@
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 from pydantic import model_validator
 
-from pgrecall.database.calls import private_call
 from pgrecall.operations.contract.arguments import Arguments, Ids, Label, RequestId
 from pgrecall.operations.contract.operation import EXAMPLE_ID, operation
 from pgrecall.operations.contract.replies import Part, Reply
 from pgrecall.service import Caller
-
-_ONE = private_call("SELECT memory_private.set_retired(:agent, :id, :all_versions, :retire, :request_id)")
-_MANY = private_call("SELECT memory_private.change_many(:agent, :action, :ids, :all_versions, :request_id, :if_newest)")
 
 
 class Target(Arguments):
@@ -67,15 +63,12 @@ async def restore_memory(caller: Caller, arguments: Target) -> RetireReply:
     return await _set_retired(caller, "restore", arguments)
 
 
-async def change_many(caller: Caller, action: str, arguments: Target) -> Any:
-    sent = {"if_newest": None} | arguments.model_dump()
-    return await caller.database.value(_MANY, **sent, action=action, agent=caller.name)
-
-
 async def _set_retired(caller: Caller, action: Literal["retire", "restore"], arguments: Target) -> RetireReply:
+    all_versions, request_id = arguments.all_versions, arguments.request_id
     if not arguments.ids:
-        sent = arguments.model_dump()
-        return RetireReply(**await caller.database.value(_ONE, **sent, retire=action == "retire", agent=caller.name))
-    results = [Retired(**outcome) for outcome in await change_many(caller, action, arguments)]
+        outcome = await caller.call("set_retired", arguments.id, all_versions, action == "retire", request_id)
+        return RetireReply(**outcome)
+    outcomes = await caller.call("change_many", action, arguments.ids, all_versions, request_id, None)
+    results = [Retired(**outcome) for outcome in outcomes]
     count = sum(result.count for result in results)
     return RetireReply(action=action if count else "nochange", count=count, results=results)

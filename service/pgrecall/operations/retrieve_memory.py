@@ -17,7 +17,6 @@ _RETRIEVE = private_call(
 _KNOWN = private_call(
     "SELECT EXISTS (SELECT FROM memory.retrieve_memory(:subject, NULL, :scope, :as_of, true, :agent))"
 )
-_CLOSEST = private_call("SELECT memory_private.closest_subjects(:agent, :scope, :subject, :as_of)")
 
 
 class RetrieveArguments(HistoryArguments):
@@ -64,7 +63,8 @@ async def retrieve_memory(caller: Caller, arguments: RetrieveArguments) -> Retri
         Fact(**row._asdict()) for row in await caller.database.rows(_RETRIEVE, **sent, predicate=arguments.predicate)
     ]
     if not facts and not await caller.database.value(_KNOWN, **sent):
-        return _unknown(await caller.database.value(_CLOSEST, **sent), arguments.max_tokens)
+        closest = await caller.call("closest_subjects", arguments.scope, arguments.subject, sent["as_of"])
+        return _unknown(closest, arguments.max_tokens)
     # The oldest history goes first.
     by_need = sorted(range(len(facts)), key=lambda place: (facts[place].current, facts[place].valid_from), reverse=True)
 

@@ -2,7 +2,6 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from pgrecall.database.calls import as_jsonb, private_call
 from pgrecall.operations.contract.arguments import Label, NotePath, decoded_if_text
 from pgrecall.operations.contract.operation import operation
 from pgrecall.operations.contract.times import Zone, instant, local_day
@@ -13,8 +12,6 @@ from pgrecall.service import Caller
 from pgrecall.text.cutting import turn_passages
 
 MOST_TURNS = 2000
-
-_SAVE_CONVERSATION = private_call("SELECT memory_private.save_conversation(:agent, :scope, :sent)")
 
 
 class ConversationArguments(WriteArguments):
@@ -45,20 +42,16 @@ async def save_conversation(caller: Caller, arguments: ConversationArguments) ->
     """Append turns to the conversation at a path, word for word. Give each turn its `at`, so that phrases like
     "last Friday" resolve to the right day. A turn with a known `ref`, or with no ref and the same speaker, text
     and `at`, is not added twice, so you may send a growing transcript whole."""
-    sent = as_jsonb(await threads.CUTTING.run(conversation_parameters, arguments))
-    outcome = await caller.database.value(_SAVE_CONVERSATION, agent=caller.name, scope=arguments.scope, sent=sent)
+    sent = await threads.CUTTING.run(conversation_parameters, arguments)
+    outcome = await caller.call("save_conversation", arguments.scope, sent)
     return ConversationReply(**outcome, left_out=left_out_of(arguments.turns), indexed=await index(caller, outcome))
 
 
 def conversation_parameters(sent: ConversationArguments) -> dict[str, Any]:
-    return sent.model_dump(exclude={"turns"}) | {"turns": split_turns(sent)}
-
-
-def split_turns(sent: ConversationArguments) -> list[dict[str, Any]]:
     turns = []
     for turn in sent.turns:
         if turn.text:
             at, day = instant(turn.at, sent.timezone), local_day(turn.at, sent.timezone)
             derived = {"at": at, "session_date": day, "ref": turn.stored_ref()}
             turns.append({**turn.model_dump(exclude={"at"}), **derived, "passages": turn_passages(turn.text, day)})
-    return turns
+    return sent.model_dump(exclude={"turns"}) | {"turns": turns}

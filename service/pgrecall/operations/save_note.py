@@ -1,20 +1,14 @@
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
-from pgrecall.database.calls import as_jsonb, private_call
 from pgrecall.operations.contract.arguments import MIB, Label, NotePath, at_most_bytes
 from pgrecall.operations.contract.operation import operation
-from pgrecall.operations.contract.proposals import MayPropose
-from pgrecall.operations.contract.seen import agent_if_unchanged
 from pgrecall.operations.contract.times import Day, Moment, Zone, instant
-from pgrecall.operations.contract.writes import Action, WriteArguments, WriteReply, expiry_warning, index
+from pgrecall.operations.contract.writes import Action, MayPropose, WriteArguments, WriteReply, expiry_warning, index
 from pgrecall.process import threads
 from pgrecall.service import Caller
 from pgrecall.text.cutting import document_passages
 from pgrecall.text.markdown import parse_document
-
-_AGENT = agent_if_unchanged("save_note")
-_SAVE_NOTE = private_call(f"SELECT memory_private.save_note({_AGENT}, :scope, :sent)")
 
 
 class NoteArguments(WriteArguments):
@@ -50,17 +44,10 @@ async def save_note(caller: Caller, arguments: NoteArguments) -> NoteReply:
     """Save a Markdown document at a path. Saving the path again makes a new version and keeps the old one as
     history. To be sure that you overwrite nobody's edit, pass the id of the version you read as `if_current`."""
     parameters = await threads.CUTTING.run(note_parameters, arguments)
-    warnings, sent = parameters.pop("warnings"), as_jsonb(parameters)
+    warnings = parameters.pop("warnings")
     if warning := expiry_warning(arguments.expires_at, arguments.timezone):
         warnings.append(warning)
-    outcome = await caller.database.value(
-        _SAVE_NOTE,
-        agent=caller.name,
-        seen=caller.seen,
-        request_id=arguments.request_id,
-        scope=arguments.scope,
-        sent=sent,
-    )
+    outcome = await caller.decide("save_note", arguments.scope, parameters)
     return NoteReply(**outcome, warnings=warnings or None, indexed=await index(caller, outcome))
 
 

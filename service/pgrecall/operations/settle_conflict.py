@@ -1,17 +1,10 @@
 from typing import Literal
 
-from pgrecall.database.calls import private_call
 from pgrecall.operations.contract.arguments import Arguments, Label, RequestId
 from pgrecall.operations.contract.operation import EXAMPLE_ID, operation
-from pgrecall.operations.contract.seen import agent_if_unchanged
 from pgrecall.operations.contract.times import Zone, local_day
 from pgrecall.operations.contract.writes import WriteReply, index
 from pgrecall.service import Caller
-
-_AGENT = agent_if_unchanged("settle_conflict")
-_SETTLE = private_call(
-    f"SELECT memory_private.settle_conflict({_AGENT}, :id, :keep, :today, :request_id, :include_answered)"
-)
 
 
 class SettleArguments(Arguments):
@@ -39,7 +32,7 @@ async def settle_conflict(caller: Caller, arguments: SettleArguments) -> SettleR
     value opened the conflict may not, unless it is an admin. Or, as the pin's owner or an admin, decide a proposal:
     keep the `current` memory or the `proposed` one."""
     today = local_day(None, arguments.timezone)
-    outcome = await caller.database.value(
-        _SETTLE, **arguments.model_dump(), today=today, agent=caller.name, seen=caller.seen
+    outcome = await caller.decide(
+        "settle_conflict", arguments.id, arguments.keep, today, arguments.request_id, arguments.include_answered
     )
     return SettleReply(**outcome, indexed=await index(caller, outcome))

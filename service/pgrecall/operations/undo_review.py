@@ -1,15 +1,10 @@
 from typing import Literal
 
-from pgrecall.database.calls import private_call
 from pgrecall.operations.contract.arguments import Arguments, Label, RequestId
 from pgrecall.operations.contract.operation import EXAMPLE_ID, OTHER_EXAMPLE_ID, operation
 from pgrecall.operations.contract.pairs import Relation
 from pgrecall.operations.contract.replies import Reply
-from pgrecall.operations.contract.seen import agent_if_unchanged
 from pgrecall.service import Caller
-
-_AGENT = agent_if_unchanged("undo_review")
-_UNDO = private_call(f"SELECT memory_private.undo_review({_AGENT}, :id, :other, :relation, :request_id)")
 
 
 class UndoArguments(Arguments):
@@ -31,5 +26,7 @@ class UndoReply(Reply):
 async def undo_review(caller: Caller, arguments: UndoArguments) -> UndoReply:
     """Take back a ruling or a settlement, so that the pair or conflict is undecided again. A value that the settlement
     saved again is retired. It is refused if either side has since been replaced, retired or erased."""
-    outcome = await caller.database.value(_UNDO, **arguments.model_dump(), agent=caller.name, seen=caller.seen)
-    return UndoReply(id=outcome["id"], action=outcome["action"])
+    outcome = await caller.decide(
+        "undo_review", arguments.id, arguments.other, arguments.relation, arguments.request_id
+    )
+    return UndoReply(**outcome)

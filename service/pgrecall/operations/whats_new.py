@@ -2,20 +2,14 @@ import re
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from typing import Annotated
 
-from psycopg.types.json import Jsonb
 from pydantic import Field, TypeAdapter
 
-from pgrecall.database.calls import private_call
 from pgrecall.errors import InvalidArgument
 from pgrecall.operations.contract.arguments import Arguments, Scopes
 from pgrecall.operations.contract.operation import operation
 from pgrecall.operations.contract.replies import Instant, Part, Reply
 from pgrecall.service import Caller
 
-_WHATS_NEW = private_call("SELECT * FROM memory_private.whats_new(:agent, :scope, :seen, :at_most)")
-_LAST_CHANGES = private_call("SELECT memory_private.last_changes(:agent, :scope)")
-_SAVE_POSITION = private_call("SELECT memory_private.save_feed_position(:agent, :seen)")
-_LOAD_POSITION = private_call("SELECT memory_private.load_feed_position(:agent, :id)")
 # A position is, for each scope, the last change that was returned. A cursor carries a short one itself. A longer one
 # is stored, and the cursor is `<its id>.<the scopes that have moved on since>`.
 _MOST_BYTES_CARRIED = 200
@@ -54,21 +48,19 @@ class FeedReply(Reply):
 async def whats_new(caller: Caller, arguments: FeedArguments) -> FeedReply:
     """What changed since you last looked: who saved, replaced, retired or erased which id, in order and without
     content (read_memory gives that). Keep `nextCursor` and pass it as `cursor` next time; none is ever skipped."""
-    who = {"agent": caller.name, "scope": arguments.scope}
     primary = caller.service.limited  # A replica cannot store a position, or note that one is in use.
     stored: dict[str, _Place] = {}
     if arguments.cursor == "now":
-        stored_id, carried, rows = None, await caller.database.value(_LAST_CHANGES, **who), []
+        stored_id, carried, rows = None, await caller.call("last_changes", arguments.scope), []
     else:
         stored_id, carried = _decode(arguments.cursor) if arguments.cursor else (None, {})
         if stored_id:
-            stored = await primary.value(_LOAD_POSITION, agent=caller.name, id=stored_id)
-        seen = Jsonb(stored | carried)
-        rows = list(await caller.database.rows(_WHATS_NEW, **who, seen=seen, at_most=arguments.limit + 1))
+            stored = await primary.call("load_feed_position", caller.name, stored_id)
+        rows = list(await caller.call_for_rows("whats_new", arguments.scope, stored | carried, arguments.limit + 1))
     page = rows[: arguments.limit]
     carried |= {change.key: change.place for change in page}
     if len(_SEEN.dump_json(carried)) > _MOST_BYTES_CARRIED:
-        stored_id = await primary.value(_SAVE_POSITION, agent=caller.name, seen=Jsonb(stored | carried))
+        stored_id = await primary.call("save_feed_position", caller.name, stored | carried)
         carried = {}
     return FeedReply(
         changes=[Change(**change._asdict()) for change in page],

@@ -166,6 +166,7 @@ AgentName = Annotated[str, checked_by(agent_name)]
 RequestId = Annotated[
     Label | None, Field(description="Makes a retry safe: sending it again changes nothing and gets the first outcome.")
 ]
+Cursor = Annotated[Label | None, Field(description="The last reply's nextCursor.")]
 MaxTokens = Annotated[int, Field(ge=1, description="Bounds the whole reply.")]
 Format = Annotated[
     Literal["json", "text"],

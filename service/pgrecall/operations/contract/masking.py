@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 
 from pydantic_core import from_json
 
-from pgrecall.database.calls import as_jsonb, private_call
 from pgrecall.database.masking import masks
 from pgrecall.operations.contract.arguments import KIB, Arguments, decoded_if_text
 from pgrecall.operations.contract.replies import Part
@@ -27,8 +26,6 @@ Places = dict[str, list[str]]
 
 WAS_MASKED = "was masked in"
 
-_SENT_BEFORE = private_call("SELECT * FROM memory_private.texts_sent_before(:agent, :scope, :sent)")
-_MARK_AS_MASKED = private_call("SELECT memory_private.mark_as_masked(:agent, :scope, :as_sent, :masked, :is_import)")
 # Up to here, masking takes less time than handing it to a thread.
 _SMALL = 4 * KIB
 _MOST_PLACES_NAMED = 3
@@ -140,15 +137,14 @@ async def _unmasked_copies(caller: Caller, scope: str, write: Fields) -> list[Ma
     sent["digests"] = [
         md5(storable(text).encode(), usedforsecurity=False).hexdigest() for text in texts if isinstance(text, str)
     ]
-    rows = await caller.database.rows(_SENT_BEFORE, agent=caller.name, scope=scope, sent=as_jsonb(sent))
+    rows = await caller.call_for_rows("texts_sent_before", scope, sent)
     return await threads.CUTTING.run(with_secrets, [stored for (stored,) in rows])
 
 
 async def _keep_erased(caller: Caller, scope: str, write: Fields, masked: Fields, *, is_import: bool) -> None:
     """In case it was stored unmasked, and then erased."""
     with suppress(ValueError, LookupError, TypeError):  # An import's record that is malformed will be skipped.
-        forms = {"as_sent": as_jsonb(_words_in(write)), "masked": as_jsonb(_words_in(masked))}
-        await caller.database.rows(_MARK_AS_MASKED, agent=caller.name, scope=scope, is_import=is_import, **forms)
+        await caller.call("mark_as_masked", scope, _words_in(write), _words_in(masked), is_import)
 
 
 def _words_in(write: Fields) -> Fields:

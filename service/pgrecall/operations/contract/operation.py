@@ -55,7 +55,8 @@ class Operation(Generic[A, R]):
 
     async def perform(self, caller: Caller, arguments: A) -> R:
         await complete_ids(caller, arguments)
-        performer = replace(caller, database=await self._database(caller, arguments))
+        database = await self._database(caller, arguments)
+        performer = replace(caller, database=database, request_id=getattr(arguments, "request_id", None))
         if self.right == "write":
             arguments, findings = await mask_write(performer, arguments)
             findings.report(reply := await self.run(performer, arguments))

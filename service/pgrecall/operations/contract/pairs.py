@@ -2,7 +2,8 @@
 
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, Field
+from pydantic.json_schema import SkipJsonSchema
 
 from pgrecall.operations.contract.lines import heading, name, quoted, shown_id
 from pgrecall.operations.contract.replies import Excerpt, Instant, Part, SessionDate, Value
@@ -10,6 +11,8 @@ from pgrecall.operations.contract.replies import Excerpt, Instant, Part, Session
 Relation = Literal["replaces", "corrects", "repeats", "coexists"]
 Guess = Literal["replaces", "repeats"]
 Confidence = Annotated[float, AfterValidator(lambda confidence: round(confidence, 2))]
+# A mark of the state that a reply shows, for `Caller.seen`. Only the console uses it, so it is not sent.
+Seen = Annotated[SkipJsonSchema[str], Field(exclude=True)]
 
 
 class Summary(Part):

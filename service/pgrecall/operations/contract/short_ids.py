@@ -11,7 +11,7 @@ from pgrecall.service import Caller
 _WHOLE_ID = private_call("""
     SELECT short, memory_private.whole_id(:agent, short) AS whole FROM unnest(CAST(:ids AS text[])) AS short
 """)
-_NAMING_MEMORIES = ("id", "ids", "other", "others", "replaces", "if_current")
+_NAMING_MEMORIES = ("id", "ids", "other", "others", "replaces", "if_current", "keep")
 _SHORT = re.compile(f"[0-9a-f]{{{SHORT_ID},19}}")
 
 

@@ -3,34 +3,20 @@
 from datetime import date
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
-
-from pgrecall.database.calls import as_jsonb, private_call
+from pgrecall.database.calls import as_jsonb
 from pgrecall.process import threads
 from pgrecall.service import Caller
-from pgrecall.text.cutting import passages_of
+from pgrecall.text.cutting import StoredText, passages_of
 from pgrecall.text.markdown import parse_document
 from pgrecall.text.secret_fields import mask_fields
 from pgrecall.text.secrets import masked
 
-_MASK_MEMORY = private_call("SELECT memory_private.mask_memory(:agent, :masked)")
 
-
-class Masked(BaseModel):
+class Masked(StoredText):
     """A stored memory as it should be, and the kinds of secret that it holds."""
-
-    model_config = ConfigDict(extra="allow", defer_build=True)
 
     id: str
     scope: str
-    kind: str
-    session_date: date | None
-    path: str | None
-    subject: str | None
-    predicate: str | None
-    object: str | None
-    text: str | None
-    title: str | None
     secrets: list[str]
 
 
@@ -47,7 +33,7 @@ async def save_masked(caller: Caller, memory: Masked) -> bool:
     """False if it has changed since it was read."""
     parameters = as_jsonb(await threads.CUTTING.run(_parameters, memory))
     database = caller.service.database.writing_to(memory.scope)
-    return bool(await database.value(_MASK_MEMORY, agent=caller.name, masked=parameters))
+    return bool(await database.call("mask_memory", caller.name, parameters))
 
 
 def _parameters(memory: Masked) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""What the three saving operations share."""
+"""What the operations that save or rule share."""
 
 from datetime import UTC, date, datetime
 from hashlib import sha256
@@ -8,6 +8,7 @@ from pydantic import computed_field
 from pydantic_core import to_json
 
 from pgrecall.operations.contract.arguments import Arguments, RequestId, Scope
+from pgrecall.operations.contract.lines import name
 from pgrecall.operations.contract.metadata import Metadata
 from pgrecall.operations.contract.replies import Reply
 from pgrecall.operations.contract.times import instant
@@ -26,7 +27,7 @@ class ScopedWrite(Arguments):
         """Tells a retry from another write with the same request_id. Defaults are left out, as releases add them."""
         if self.request_id is None:
             return None
-        given = {name: value for name, value in self if value != type(self).model_fields[name].default}
+        given = {key: value for key, value in self if value != type(self).model_fields[key].default}
         return sha256(to_json(dict(sorted(given.items())), exclude_none=True)).hexdigest()
 
 
@@ -39,6 +40,18 @@ class WriteReply(Reply):
     """False: stored and findable by its words, with the embedding to follow."""
     warnings: list[str] | None = None
     """Such as the kinds of secret that were masked. It is saved all the same."""
+
+
+class MayPropose(Reply):
+    proposed: bool | None = None
+    """It would change a memory that another agent pinned. That one stays current until the proposal is accepted."""
+    pinned_by: str | None = None
+    """With `proposed`: who may accept it, besides an admin."""
+
+    def as_proposal(self, what: str) -> str:
+        return (
+            f"Proposed: {what}. The pinned memory stays current until {name(self.pinned_by or '')} or an admin accepts."
+        )
 
 
 def expiry_warning(expires_at: date | datetime | None, zone: str) -> str | None:
