@@ -4,24 +4,16 @@ SET LOCAL search_path = memory_private;
 
 ------------------------------------------------------------------------------------------ Jobs
 
--- All background work but embedding. It holds no text. A job that is done in one step is then deleted. One that works
--- through many memories keeps its row, because `done_through` says where to go on: an export carries a conversation's.
 CREATE TABLE jobs (
     scope_id     integer NOT NULL REFERENCES scopes ON DELETE CASCADE,
-    -- compare: a fact or entry. judge: a similar pair, newer first. distil: a conversation. rebuild_text: a scope.
     kind         text NOT NULL,
-    -- The memories that it is about, or 0. Erasing either deletes the job.
     memory_id    bigint NOT NULL DEFAULT 0,
     other_id     bigint NOT NULL DEFAULT 0,
-    -- When it may next be claimed, and NULL while it is idle. A lease or a backoff moves it forward.
     due_at       timestamptz DEFAULT now(),
-    -- Memories are taken in the order of their ids, up to last_id.
     done_through bigint NOT NULL DEFAULT 0,
     last_id      bigint NOT NULL DEFAULT 0,
-    -- The calls to a model for the step at hand, and how many of its answers could not be used.
     attempts     integer NOT NULL DEFAULT 0,
     bad_answers  integer NOT NULL DEFAULT 0,
-    -- How many steps were passed over because of bad answers.
     given_up     integer NOT NULL DEFAULT 0,
     PRIMARY KEY (scope_id, memory_id, kind, other_id)
 ) WITH (autovacuum_vacuum_scale_factor = 0.01, autovacuum_vacuum_threshold = 1000);
@@ -51,13 +43,9 @@ SELECT scope_id, 'rebuild_text', CASE WHEN done_through < last_id THEN now() END
 DROP TABLE pending_comparisons, distillations, text_rebuilds;
 ALTER TABLE similar_pairs DROP judge_at, DROP judge_calls, DROP bad_answers;
 
--- For claiming, and for whether a scope has work left.
 CREATE INDEX jobs_due ON jobs (kind, scope_id, due_at, memory_id) WHERE due_at IS NOT NULL;
--- For erasure.
 CREATE INDEX jobs_by_other ON jobs (scope_id, other_id) WHERE other_id <> 0;
--- For the memories that were compared by words alone, and are compared again once they have a vector.
 CREATE INDEX jobs_awaiting_vectors ON jobs (scope_id, memory_id) WHERE kind = 'compare' AND due_at IS NULL;
--- For memory_status.
 CREATE INDEX jobs_given_up ON jobs (scope_id) WHERE given_up > 0;
 
 ALTER TABLE chat_workers DROP day, DROP calls, ADD model text, ADD daily_calls integer, ADD seen_at timestamptz;
@@ -73,20 +61,13 @@ CREATE TABLE model_calls (
 
 ------------------------------------------------------------------------------------------ Sources
 
--- Where imported memories came from: a row for each origin that gave a memory. Importing again compares a record with
--- the memory that its origin gave last. Memories never change, so the row needs no digest of the text.
 CREATE TABLE sources (
     scope_id integer NOT NULL,
     id       bigint NOT NULL,
-    -- A digest of the importing agent and of the folder, file or record.
     origin   bytea NOT NULL,
-    -- A fact's line that has a date. It is compared only with the lines of that date.
     dated    boolean NOT NULL DEFAULT false,
-    -- It is the last that the origin gave for this note, entry or fact. False for conversations and turns.
     is_last  boolean NOT NULL DEFAULT false,
-    -- The import saved it, and did not find it already there. Only these are pruned.
     owned    boolean NOT NULL DEFAULT true,
-    -- An import retired it, so an import may restore it.
     pruned   boolean NOT NULL DEFAULT false,
     PRIMARY KEY (scope_id, id, origin, dated),
     FOREIGN KEY (scope_id, id) REFERENCES memories ON DELETE CASCADE
@@ -113,7 +94,6 @@ ORDER BY owned DESC  -- An origin may have both saved a memory and found it agai
 ON CONFLICT (scope_id, id, origin, dated) DO NOTHING;
 DROP TABLE imported;
 
--- For pruning, and for the entry that a record with an id of its own gave.
 CREATE INDEX sources_by_origin ON sources (scope_id, origin, id) WHERE owned;
 
 ------------------------------------------------------------------------------------------ Links
@@ -194,12 +174,12 @@ CREATE INDEX timeline_cache_apart ON timeline_cache (scope_id, chain_id) WHERE m
 CREATE INDEX timeline_cache_by_repeats ON timeline_cache (scope_id, repeats_id, valid_from, id) WHERE repeats_id IS NOT NULL;
 CREATE INDEX timeline_cache_ruled_repeats ON timeline_cache (scope_id, repeats_id, repeats_since) WHERE repeats_since IS NOT NULL;
 
-ALTER TABLE similar_pairs ADD newer_ends_at timestamptz NOT NULL DEFAULT 'infinity';
 ALTER TABLE similar_pairs
-    ALTER likeness DROP NOT NULL, ADD relation text CHECK (relation IN ('replaces', 'repeats', 'coexists')), ADD confidence real;
+    ALTER likeness DROP NOT NULL, ADD newer_ends_at timestamptz NOT NULL DEFAULT 'infinity',
+    ADD relation text CHECK (relation IN ('replaces', 'repeats', 'coexists')), ADD confidence real,
+    ADD dismissed boolean NOT NULL DEFAULT false;
 UPDATE similar_pairs AS pair SET likeness = least(1, likeness / 0.4) * likeness / (
     SELECT max(likeness) FROM similar_pairs WHERE (scope_id, newer_id) = (pair.scope_id, pair.newer_id));
-ALTER TABLE similar_pairs ADD dismissed boolean NOT NULL DEFAULT false;
 CREATE INDEX similar_pairs_by_confidence ON similar_pairs (scope_id, confidence, newer_id, older_id) WHERE likeness IS NOT NULL;
 DROP INDEX similar_pairs_by_older;
 CREATE INDEX similar_pairs_by_older ON similar_pairs (scope_id, older_id, newer_ends_at);
@@ -266,10 +246,18 @@ ALTER TABLE scopes ADD chosen jsonb, ALTER chosen SET STATISTICS 0, ADD judge bo
 UPDATE scopes SET chosen = jsonb_strip_nulls(jsonb_build_object('language', nullif(language, 'english'), 'distil', nullif(distil, false)))
 WHERE distil OR language <> 'english';
 CREATE INDEX scopes_by_prefix ON scopes (name COLLATE "C");
+CREATE INDEX memories_by_age ON memories (scope_id, least(at, saved_at)) WHERE kind = 'turn' AND erased_at IS NULL AND least(at, saved_at) IS NOT NULL;
+
+CREATE TABLE prefix_settings (
+    pattern text COLLATE "C" PRIMARY KEY,
+    chosen  jsonb NOT NULL
+);
+ALTER TABLE prefix_settings ALTER pattern SET STATISTICS 0, ALTER chosen SET STATISTICS 0;
+
+------------------------------------------------------------------------------------------ Keys and OAuth
+
 DROP INDEX agent_keys_by_scope;
 CREATE INDEX agent_keys_by_scope ON agent_keys (scope text_pattern_ops);
-
--- OAuth.
 ALTER TABLE agents ADD only_rights jsonb CHECK (only_rights IS NULL);
 ALTER TABLE agent_keys ADD purpose text CHECK (purpose IN ('link', 'consent')),
                        ADD parent_id text COLLATE "C" REFERENCES agent_keys ON DELETE CASCADE,
@@ -299,13 +287,6 @@ CREATE TABLE consent_scopes (
 );
 CREATE INDEX consent_scopes_by_pattern ON consent_scopes (pattern text_pattern_ops);
 ALTER TABLE consent_scopes ALTER pattern SET STATISTICS 0;
-CREATE INDEX memories_by_age ON memories (scope_id, least(at, saved_at)) WHERE kind = 'turn' AND erased_at IS NULL AND least(at, saved_at) IS NOT NULL;
-
-CREATE TABLE prefix_settings (
-    pattern text COLLATE "C" PRIMARY KEY,
-    chosen  jsonb NOT NULL
-);
-ALTER TABLE prefix_settings ALTER pattern SET STATISTICS 0, ALTER chosen SET STATISTICS 0;
 
 ------------------------------------------------------------------------------------------ Erasures
 

@@ -35,34 +35,21 @@ BEGIN
 END $$;
 
 -- What `authenticate` says of an access token.
-CREATE FUNCTION authenticate_consent(key agent_keys)
-RETURNS TABLE (
-    name text, agent_name text, only_scope text,
-    may_write boolean, may_erase boolean, may_read_global boolean, live_model_id integer, default_scope text)
-LANGUAGE plpgsql STABLE AS $$
+CREATE FUNCTION authenticate_consent(key agent_keys) RETURNS SETOF standing LANGUAGE plpgsql STABLE AS $$
 DECLARE
     rights CONSTANT jsonb := consented_rights(key);
     reads CONSTANT text[] := ARRAY(SELECT jsonb_array_elements_text(rights -> 'read'));
     writes CONSTANT text[] := ARRAY(SELECT jsonb_array_elements_text(rights -> 'write'));
     evident CONSTANT text[] := coalesce(nullif(writes, '{}'), array_remove(reads, 'global'));
-    consent record;
-    agent agents;
 BEGIN
-    SELECT * INTO consent FROM standing_consents WHERE key_id = key.id AND token_expires_at > now();
-    IF NOT FOUND THEN
-        RETURN;
-    END IF;
-    name := consent.agent_name || ' for ' || rights::text;
-    agent := caller(name);
-    agent_name := agent.name;
-    only_scope := key.scope;
-    may_write := EXISTS (SELECT FROM unnest(writes || ARRAY(SELECT pattern FROM grants WHERE agent_id = agent.id)) AS pattern
-                         WHERE may(agent, 'write', pattern));
-    may_erase := may_write AND consent.may_erase AND agent.may_erase;
-    may_read_global := may(agent, 'read', 'global');
-    live_model_id := (SELECT id FROM models WHERE state = 'live');
-    default_scope := CASE WHEN cardinality(evident) = 1 AND NOT is_prefix(evident[1]) THEN evident[1] END;
-    RETURN NEXT;
+    RETURN QUERY
+    SELECT limited.name, agent.name, key.scope, writer.may_write, writer.may_write AND consent.may_erase AND agent.may_erase,
+           may(agent, 'read', 'global'), (SELECT id FROM models WHERE state = 'live'),
+           CASE WHEN cardinality(evident) = 1 AND NOT is_prefix(evident[1]) THEN evident[1] END
+    FROM (SELECT * FROM standing_consents WHERE key_id = key.id AND token_expires_at > now() OFFSET 0) AS consent,
+         concat(consent.agent_name, ' for ', rights) AS limited (name), caller(limited.name) AS agent,
+         LATERAL (SELECT EXISTS (SELECT FROM unnest(writes || ARRAY(SELECT pattern FROM grants WHERE agent_id = agent.id)) AS pattern
+                                 WHERE may(agent, 'write', pattern)) AS may_write OFFSET 0) AS writer;
 END $$;
 
 -- The latest that a consent given with this key may end. A link's key lasts hours, but whoever made it can reach the

@@ -1,12 +1,12 @@
 -- Agents' keys. The database only ever sees their hashes.
 
--- Who a request's caller is. It also reports the live model, which is how every process follows a switch.
--- `name` is what the request's other calls pass to `caller`.
-CREATE FUNCTION authenticate(presented_hash bytea, trusted_name text)
-RETURNS TABLE (
+-- Who a request's caller is. `name` is what the request's other calls pass to `caller`. The live model is here because
+-- that is how every process follows a switch.
+CREATE TYPE standing AS (
     name text, agent_name text, only_scope text,
-    may_write boolean, may_erase boolean, may_read_global boolean, live_model_id integer, default_scope text)
-LANGUAGE plpgsql STABLE AS $$
+    may_write boolean, may_erase boolean, may_read_global boolean, live_model_id integer, default_scope text);
+
+CREATE FUNCTION authenticate(presented_hash bytea, trusted_name text) RETURNS SETOF standing LANGUAGE plpgsql STABLE AS $$
 DECLARE
     key agent_keys;
 BEGIN
@@ -70,7 +70,7 @@ BEGIN
     IF narrowed_to IS NOT NULL AND NOT may(caller(agent_name), 'read', narrowed_to) THEN
         -- The server logs this, so it does not name the scope, which may be a user's.
         PERFORM refuse(400, format('scope: %s may not read that scope, so the key could do nothing. '
-                                   'Check its spelling, or grant it to the agent first.', agent_name), '{"field": "scope"}');
+                                   'Check its spelling, or grant it to the agent first.', agent_name));
     END IF;
     key_id := store_key(agent, new_hash, narrowed_to, expiry);
     UPDATE agent_keys SET label = labelled WHERE id = key_id AND labelled IS NOT NULL;

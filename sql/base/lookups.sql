@@ -40,6 +40,23 @@ LANGUAGE sql STABLE AS $$
     SELECT * FROM memory_at(target.scope_id, target.id) WHERE erased_at IS NULL
 $$;
 
+-- A conversation's turns. Each id is the memory's, so that an order by id follows the index of the series.
+CREATE FUNCTION turns_in(in_scope integer, conversation bigint) RETURNS SETOF turns LANGUAGE sql STABLE AS $$
+    SELECT t.scope_id, m.id, t.conversation_id, t.speaker, t.text, t.ref, t.digest, t.captured, t.prompt_id
+    FROM memories AS m, LATERAL (SELECT * FROM turns WHERE (scope_id, id) = (m.scope_id, m.id) OFFSET 0) AS t
+    WHERE (m.scope_id, m.series_id) = (in_scope, conversation)
+$$;
+
+-- The series of a subject's predicate, or NULL if it has had no value.
+CREATE FUNCTION fact_series(in_scope integer, its_subject text, its_predicate text)
+RETURNS bigint LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (SELECT m.series_id FROM facts AS f, memory_at(f.scope_id, f.id) AS m
+            WHERE (f.scope_id, f.subject_key, f.predicate_key)
+                = (in_scope, subject_key_of(its_subject), predicate_key_of(its_predicate))
+            LIMIT 1);
+END $$;
+
 -- The turn that opened a conversation's day. That session has its id.
 CREATE FUNCTION opening_turn(in_scope integer, conversation bigint, day date) RETURNS SETOF bigint LANGUAGE sql STABLE AS $$
     SELECT id FROM memories WHERE (scope_id, series_id, session_date) = (in_scope, conversation, day) AND kind = 'turn'

@@ -94,7 +94,7 @@ DECLARE
         SELECT m FROM entries AS e, memory_at(e.scope_id, e.id) AS m
         WHERE (e.scope_id, md5(e.statement)) = (write.scope_id, md5(sent ->> 'statement'))
           AND m.at = coalesce((sent ->> 'at')::timestamptz, m.at) AND matches_record(m, sent)
-          AND (m.writer_id = write.writer_id OR sources_of(m.scope_id, m.id) IS NULL AND NOT is_unsaved_proposal(m))
+          AND (m.writer_id = write.writer_id OR distilled_turns(m.scope_id, m.id) IS NULL AND NOT is_unsaved_proposal(m))
         ORDER BY e.id DESC LIMIT 1);
     source CONSTANT sources := (
         SELECT s FROM sources AS s WHERE (scope_id, origin) = (write.scope_id, its_origin) AND owned ORDER BY id DESC LIMIT 1);

@@ -81,6 +81,6 @@ BEGIN
 END $$;
 
 -- The ids of the turns that a memory came from. NULL if it was not distilled, or they have all outlived keep_turns_days.
-CREATE FUNCTION sources_of(in_scope integer, memory bigint) RETURNS text[] LANGUAGE sql STABLE
+CREATE FUNCTION distilled_turns(in_scope integer, memory bigint) RETURNS text[] LANGUAGE sql STABLE
 RETURN (SELECT array_agg(turn.public_id ORDER BY turn.id) FROM distilled_from AS d, memory_at(d.scope_id, d.turn_id) AS turn
         WHERE (d.scope_id, d.memory_id) = (in_scope, memory) AND turn.erased_at IS NULL);

@@ -40,7 +40,7 @@ BEGIN
         'distilled', CASE WHEN turns.id IS NOT NULL THEN (
             SELECT true FROM jobs
             WHERE (scope_id, memory_id, kind) = (m.scope_id, m.series_id, 'distil') AND done_through >= m.id) END,
-        'distilled_from', CASE WHEN m.kind IN ('fact', 'entry') THEN sources_of(m.scope_id, m.id) END,
+        'distilled_from', CASE WHEN m.kind IN ('fact', 'entry') THEN distilled_turns(m.scope_id, m.id) END,
         'corrects', (SELECT public_id FROM memory_at(m.scope_id, own.corrected_id)),
         'conflict', (SELECT json_build_object('replaced', replaced.public_id, 'settled_at', c.settled_at)
                      FROM conflicts AS c, memory_at(c.scope_id, c.older_id) AS replaced

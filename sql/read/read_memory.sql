@@ -90,7 +90,7 @@ BEGIN
         ELSE jsonb_build_object(
             'corrects', (SELECT public_id FROM memory_at(memory.scope_id, correction_target(memory.scope_id, memory.series_id, 'infinity'))
                          WHERE erased_at IS NULL),
-            'distilled_from', sources_of(memory.scope_id, memory.memory_id),
+            'distilled_from', distilled_turns(memory.scope_id, memory.memory_id),
             'history', ARRAY(
                 SELECT described(version, 200) - 'first_saved_at'
                 FROM (SELECT id, row_number() OVER (ORDER BY CASE kind WHEN 'fact' THEN at END DESC, id DESC) AS age

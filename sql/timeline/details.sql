@@ -48,3 +48,26 @@ BEGIN
         THEN to_jsonb(memory) - 'text' || jsonb_build_object('preview', left(memory.text, longest))
         ELSE to_jsonb(memory) END;
 END $$;
+
+-- Each fact, entry and turn as one text.
+CREATE VIEW statements AS
+SELECT scope_id, id, statement AS text FROM entries
+UNION ALL
+SELECT scope_id, id, format('%s — %s: %s', subject, predicate, coalesce(object, concat_ws(' ', '(ended)', statement))) FROM facts
+UNION ALL
+SELECT scope_id, id, format('%s: %s', speaker, text) FROM turns;
+
+-- One side of a pair, as replies carry it. A long text is cut.
+CREATE FUNCTION summary_of(in_scope integer, memory bigint, longest integer DEFAULT 400) RETURNS jsonb
+LANGUAGE plpgsql STABLE STRICT SET timezone = 'UTC' AS $$
+BEGIN
+    RETURN (
+        SELECT jsonb_build_object(
+            'id', m.public_id, 'kind', m.kind, 'at', m.at, 'session_date', m.session_date,
+            'source', (SELECT name FROM agents WHERE id = m.writer_id),
+            'text', CASE WHEN length(words) > longest THEN left(words, longest) || '…' ELSE words END)
+        FROM memory_at(in_scope, memory) AS m,
+             LATERAL (SELECT text FROM statements WHERE (scope_id, id) = (in_scope, memory)
+                      UNION ALL
+                      SELECT markdown FROM documents WHERE m.kind = 'document' AND (scope_id, id) = (in_scope, memory)) AS said (words));
+END $$;

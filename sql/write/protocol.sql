@@ -194,7 +194,7 @@ BEGIN
     IF if_current <> coalesce(current_id, 'none') THEN
         PERFORM refuse(409, format('if_current does not hold: %s. Read it again before you save.',
                                    coalesce('the current version is ' || current_id, 'nothing is current')),
-                       jsonb_strip_nulls(jsonb_build_object('currentId', current_id)));
+                       jsonb_build_object('currentId', current_id));
     END IF;
 END $$;
 

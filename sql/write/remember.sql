@@ -1,12 +1,3 @@
-CREATE FUNCTION fact_series(in_scope integer, its_subject text, its_predicate text)
-RETURNS bigint LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    RETURN (SELECT m.series_id FROM facts AS f, memory_at(f.scope_id, f.id) AS m
-            WHERE (f.scope_id, f.subject_key, f.predicate_key)
-                = (in_scope, subject_key_of(its_subject), predicate_key_of(its_predicate))
-            LIMIT 1);
-END $$;
-
 -- An agent that saves a fact again closes the conflicts in which it was overruled. True if the value that it is replacing
 -- warned of one. A conflict that has lapsed excuses nothing.
 CREATE FUNCTION answer_conflicts(write write, series bigint, replaced memories) RETURNS boolean LANGUAGE plpgsql AS $$
@@ -25,6 +16,40 @@ END $$;
 CREATE FUNCTION ids_in(write write, public_ids jsonb) RETURNS bigint[] LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN ARRAY(SELECT (memory_with(write.scope_id, wanted)).id FROM jsonb_array_elements_text(nullif(public_ids, 'null')) AS wanted);
+END $$;
+
+-- propose_if_pinned for a fact's value. `held_id` is the value that holds in its place, and `also_ended` those that it
+-- would end by a ruling. `names_values` says that `replaces` has values of this same fact.
+CREATE FUNCTION propose_value(
+    write write, series bigint, sent jsonb, held_id bigint, also_ended bigint[], names_values boolean, is_added boolean)
+RETURNS jsonb LANGUAGE plpgsql AS $$
+DECLARE
+    followed bigint[] := followed_in(write, series);
+    stays_apart boolean;
+BEGIN
+    IF names_values OR also_ended <> '{}' THEN
+        followed := also_ended;
+    ELSE
+        followed := CASE WHEN held_id IS NULL THEN followed ELSE ARRAY[held_id] END;
+        -- A proposal's link to a value that is apart means that it ends that value, unless the proposal is an added one.
+        stays_apart := is_added OR is_apart((SELECT m FROM memory_at(write.scope_id, followed[1]) AS m), write.now);
+    END IF;
+    RETURN propose_if_pinned(write, 'fact', series, sent || jsonb_build_object('is_added', nullif(stays_apart, false)),
+                             followed || ids_in(write, sent -> 'replaces'));
+END $$;
+
+-- For a value that has superseded a different one. If `replaces` named that one, nothing is to guess that it still holds.
+CREATE FUNCTION link_overwritten(write write, saved memories, overwritten bigint, is_conflict boolean, is_named boolean)
+RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    IF is_conflict THEN
+        PERFORM add_links(write, ARRAY[saved.id], ARRAY[overwritten], 'conflicts', saved.at);
+        -- A ruling would take the place of the conflict, which stays open.
+        INSERT INTO similar_pairs (scope_id, newer_id, older_id, relation, confidence)
+        SELECT write.scope_id, saved.id, overwritten, 'replaces', 1 WHERE is_named;
+    ELSIF is_named THEN
+        PERFORM add_links(write, ARRAY[saved.id], ARRAY[overwritten], 'replaces', saved.at);
+    END IF;
 END $$;
 
 -- With no object, it ends the values that `replaces` names, or else all of them.
@@ -51,7 +76,6 @@ DECLARE
     later memories;
     answers_conflict boolean;
     confirms_distilled boolean := false;
-    followed bigint[];
     proposal jsonb;
     action text;
 BEGIN
@@ -76,7 +100,7 @@ BEGIN
             RETURN outcome(before, 'nochange');
         END IF;
         -- Nor does it stand in for another writer's word.
-        confirms_distilled := sources_of(write.scope_id, before.id) IS NOT NULL;
+        confirms_distilled := distilled_turns(write.scope_id, before.id) IS NOT NULL;
     END IF;
 
     -- A repeat at a new explicit time is kept: a value that arrives later may fall between the two.
@@ -94,14 +118,7 @@ BEGIN
 
     sent := with_paths_of(write.scope_id, ARRAY[coalesce(before.id, latest.id)], sent);
     IF (series IS NOT NULL OR sent ->> 'replaces' IS NOT NULL) AND has_pins_against(write.scope_id, write.writer_id) THEN
-        followed := followed_in(write, series);
-        followed := CASE WHEN cardinality(named) > 0 OR also_ended <> '{}' THEN also_ended
-                         WHEN old.id IS NOT NULL THEN ARRAY[old.id] ELSE followed END;
-        -- A proposal's link to a value that is apart means that it ends that value, unless the proposal is an added one.
-        proposal := propose_if_pinned(write, 'fact', series, sent || jsonb_build_object('is_added', CASE
-            WHEN cardinality(named) = 0 AND also_ended = '{}'
-             AND (is_added OR is_apart((SELECT m FROM memory_at(write.scope_id, followed[1]) AS m), write.now)) THEN true END),
-            followed || ids_in(write, sent -> 'replaces'));
+        proposal := propose_value(write, series, sent, old.id, also_ended, cardinality(named) > 0, is_added);
         IF proposal IS NOT NULL THEN
             RETURN proposal;
         END IF;
@@ -118,16 +135,10 @@ BEGIN
         WHEN NOT is_added AND (SELECT at FROM value_at(write.scope_id, series, write.now)) > instant THEN 'backfill'
         WHEN old.object IS NOT NULL OR also_ended <> '{}' THEN 'supersede'
         ELSE 'store' END;
-    IF action = 'supersede' AND before.writer_id <> write.writer_id AND respelled(old.object) <> respelled(new.object)
-       AND NOT answers_conflict AND (sent ->> 'settles_conflict')::boolean IS NOT TRUE
-    THEN
-        PERFORM add_links(write, ARRAY[saved.id], ARRAY[before.id], 'conflicts', saved.at);
-        -- The conflict stays open, but nothing is to guess that a value which the writer named still holds.
-        INSERT INTO similar_pairs (scope_id, newer_id, older_id, relation, confidence)
-        SELECT write.scope_id, saved.id, id, 'replaces', 1 FROM unnest(named) WHERE id = before.id LIMIT 1;
-    ELSIF action = 'supersede' AND respelled(old.object) <> respelled(new.object) AND before.id IN (SELECT id FROM unnest(named)) THEN
-        -- It has ended in any case. The ruling keeps a hit from guessing that it still holds.
-        PERFORM add_links(write, ARRAY[saved.id], ARRAY[before.id], 'replaces', saved.at);
+    IF action = 'supersede' AND respelled(old.object) <> respelled(new.object) THEN
+        PERFORM link_overwritten(
+            write, saved, before.id, is_named => before.id IN (SELECT id FROM unnest(named)),
+            is_conflict => before.writer_id <> write.writer_id AND NOT answers_conflict AND NOT sent @> '{"settles_conflict": true}');
     END IF;
     -- A back-dated value gives way to one that says the same and is current, or the fact would have it twice.
     IF action <> 'backfill' AND instant < write.now THEN
@@ -146,7 +157,7 @@ BEGIN
     -- A distilled value that says the same may be erased with its turns, so the writer's word takes its place too.
     IF action = 'backfill' AND NOT is_worker(write.writer_id) THEN
         SELECT * INTO later FROM values_saying(values_held(write.scope_id, series, write.now), new.object) AS m
-        WHERE sources_of(write.scope_id, m.id) IS NOT NULL AND (saved.expires_at > write.now) IS NOT FALSE
+        WHERE distilled_turns(write.scope_id, m.id) IS NOT NULL AND (saved.expires_at > write.now) IS NOT FALSE
           AND m.at > instant AND pinned_against(write.scope_id, write.writer_id, ARRAY[m.id]) = '{}';
         IF FOUND THEN
             RETURN remember_fact(write, sent - 'if_current' || jsonb_build_object('at', later.at, 'session_date', later.session_date));
@@ -189,7 +200,7 @@ BEGIN
              WHERE id <> target.id AND erased_at IS NULL));
         PERFORM refuse(409, format('%s was already replaced%s.', target.public_id,
                                    ', by ' || current_id || '. Replace that one instead'),
-                       jsonb_strip_nulls(jsonb_build_object('currentId', current_id)));
+                       jsonb_build_object('currentId', current_id));
     END IF;
 END $$;
 

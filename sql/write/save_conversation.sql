@@ -6,13 +6,6 @@ CREATE FUNCTION turn_digest(speaker text, words text, at timestamptz) RETURNS by
 LANGUAGE sql STABLE
 RETURN sha256(convert_to(extract(epoch FROM at) || ' ' || length(speaker) || ' ' || speaker || words, 'UTF8'));
 
--- Its id is the memory's, so that an order by id follows the index of the series.
-CREATE FUNCTION turns_in(in_scope integer, conversation bigint) RETURNS SETOF turns LANGUAGE sql STABLE AS $$
-    SELECT t.scope_id, m.id, t.conversation_id, t.speaker, t.text, t.ref, t.digest, t.captured, t.prompt_id
-    FROM memories AS m, LATERAL (SELECT * FROM turns WHERE (scope_id, id) = (m.scope_id, m.id) OFFSET 0) AS t
-    WHERE (m.scope_id, m.series_id) = (in_scope, conversation)
-$$;
-
 -- Gives each turn that was sent the text of the one that it repeats, stored or earlier in the list, or NULL if it is new.
 -- A turn is known by its ref or, with none, by its speaker, text and explicit time. With `may_copy`, for a chat that
 -- was branched from another, one with the same ref, speaker, text and time counts in any conversation.

@@ -23,8 +23,8 @@ RETURN (
               AND EXISTS (SELECT FROM links WHERE (scope_id, newer_id, older_id, relation) = (in_scope, m.id, side.id, 'replaces')))
     ORDER BY change.number DESC LIMIT 1);
 
--- Wraps a write's `as_agent`, which it returns. It takes the scope's lock, so nothing can change between it and the write.
--- A request that was answered before passes, to be given its answer again.
+-- Caller.decide wraps a write's `as_agent` in this, which returns it. It takes the scope's lock, so nothing can change
+-- between it and the write. A request that was answered before passes, to be given its answer again.
 CREATE FUNCTION if_unchanged(as_agent text, mark text, operation text, request_id text) RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
     parts CONSTANT text[] := string_to_array(mark, ':');
@@ -50,10 +50,10 @@ BEGIN
         FROM unnest(shown) AS side, cached(write.scope_id, side.id) AS t WHERE t.holds @> seen_at <> t.holds @> write.now));
     IF change IS NOT NULL THEN
         PERFORM refuse(409, format('Nothing was changed, because that page was out of date: %s. This is how it stands now.', change),
-                       jsonb_strip_nulls(jsonb_build_object('currentId', (
+                       jsonb_build_object('currentId', (
                            SELECT public_id FROM latest_in_series(write.scope_id, (shown[1]).series_id, write.now)
                            WHERE kind IN ('fact', 'entry', 'document') AND id <> (shown[1]).id AND erased_at IS NULL
-                             AND NOT holds(write.scope_id, (shown[1]).id, write.now)))));
+                             AND NOT holds(write.scope_id, (shown[1]).id, write.now))));
     END IF;
     RETURN as_agent;
 END $$;

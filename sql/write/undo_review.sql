@@ -1,7 +1,7 @@
 -- Undoing adds a `reopens` link, so history, exports and erasure treat it as they do any other.
 
 -- Refuses if any of these has gone, or if something has taken its place since a decision was made.
-CREATE FUNCTION require_unchanged(write write, sides bigint[], decided_at timestamptz) RETURNS void LANGUAGE plpgsql AS $$
+CREATE FUNCTION require_undoable(write write, sides bigint[], decided_at timestamptz) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     reason CONSTANT text := (
         SELECT min(m.public_id || ' has ' || CASE
@@ -50,7 +50,7 @@ BEGIN
     IF decision.relation = 'settles' THEN
         PERFORM require_other_than_opener(caller(as_agent), write.scope_id, newer.id);
     END IF;
-    PERFORM require_unchanged(write, ARRAY[newer.id, decision.older_id, saved_again.id], decision.saved_at);
+    PERFORM require_undoable(write, ARRAY[newer.id, decision.older_id, saved_again.id], decision.saved_at);
     IF EXISTS (SELECT FROM conflicts WHERE (scope_id, newer_id, older_id) = (write.scope_id, newer.id, decision.older_id)
                                        AND revoked_at IS NOT NULL AND decision.relation = 'settles') THEN
         PERFORM refuse(409, 'That cannot be undone: the agent whose value was replaced has been revoked, which ends the conflict.');
@@ -82,7 +82,7 @@ DECLARE
         WHERE scope_id = write.scope_id AND id > proposal.id AND saved_at = decision.saved_at ORDER BY id LIMIT 1);
 BEGIN
     PERFORM require_unpinned(write, ARRAY[decision.older_id]);
-    PERFORM require_unchanged(write, ARRAY[saved_again.id, CASE WHEN proposal.erased_at IS NOT NULL THEN proposal.id END], decision.saved_at);
+    PERFORM require_undoable(write, ARRAY[saved_again.id, CASE WHEN proposal.erased_at IS NOT NULL THEN proposal.id END], decision.saved_at);
     PERFORM add_links(write, array_agg(newer_id), array_agg(older_id), 'reopens', write.now) FROM links
     WHERE (scope_id, newer_id, relation, saved_at) = (write.scope_id, proposal.id, 'settles', decision.saved_at);
     PERFORM record_changes(write, 'reopen', ARRAY[proposal.id]);
