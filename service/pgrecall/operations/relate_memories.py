@@ -47,7 +47,7 @@ async def relate_memories(caller: Caller, arguments: RelateArguments) -> RelateR
     hit. `replaces`: `id` outdates them, and they become history. `corrects`: it outdates part, so both stay and arrive
     together. `repeats`: they say the same, and only the newer is shown. `coexists`: both hold, even two values of one
     fact. A later ruling on a pair undoes this one."""
-    others, is_list = arguments.others or [arguments.other], arguments.others is not None
+    others, is_list = [arguments.other] if arguments.other else arguments.others, not arguments.other
     outcome = await caller.decide(
         "relate_memories", arguments.id, others, is_list, arguments.relation, arguments.request_id
     )
