@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections import OrderedDict
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Hashable
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Hashable, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, aclosing, asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
@@ -14,7 +14,7 @@ from pgrecall.access.key_uses import KeyUses
 from pgrecall.access.read_log import ReadLog
 from pgrecall.database import schema
 from pgrecall.database.activity import Activity
-from pgrecall.database.calls import private_call
+from pgrecall.database.calls import call_of, numbered, private_call
 from pgrecall.database.engine import Database, Statements, database_url, libpq_url
 from pgrecall.database.presumption import Presumption, Standing
 from pgrecall.database.replica import Replica
@@ -61,6 +61,24 @@ class Caller:
     """Set if all this is remembered from an earlier call. See `Service.acting_for`."""
     seen: str | None = None
     """For a decision in the console: a mark of what its page showed. The write is refused if that has changed."""
+    request_id: str | None = None
+    """That of the operation being performed. A retry is answered as before, whatever has changed since `seen`."""
+
+    async def call(self, function: str, /, *arguments: object) -> Any:
+        """Calls a function of sql/ whose first argument is `as_agent`."""
+        return await self.database.call(function, self.name, *arguments)
+
+    async def call_for_rows(self, function: str, /, *arguments: object) -> Sequence[Any]:
+        return await self.database.call_for_rows(function, self.name, *arguments)
+
+    async def decide(self, function: str, /, *arguments: object) -> Any:
+        """Like `call`, but refused if what was `seen` has changed. See sql/write/unchanged.sql."""
+        if self.seen is None:
+            return await self.call(function, *arguments)
+        agent = "memory_private.if_unchanged(:p0, :seen, :function, :request_id)"
+        checked = {"seen": self.seen, "function": function, "request_id": self.request_id}
+        statement = call_of(function, 1 + len(arguments), first=agent)
+        return await self.database.value(statement, **numbered(self.name, *arguments), **checked)
 
     def with_global(self, scope: str) -> list[str]:
         """The scope and, if the caller may read it, global."""

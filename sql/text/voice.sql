@@ -12,6 +12,10 @@ RETURN CASE
 CREATE FUNCTION has_name(words text) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN words COLLATE letters ~ '\m[[:lower:]]+ ["“]?[[:upper:]][[:lower:]]';
 
+-- A prompt or a tool's output. The role may be followed by a name, as in tool:search.
+CREATE FUNCTION is_system_or_tool(speaker text) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN speaker COLLATE "C" ~* '^(?:system|developer|tool|function)(?:$|[:_/.])';
+
 -- Whether a turn is by someone who can decide things, and not by the assistant or its tools. NULL for other kinds of memory.
 CREATE FUNCTION is_person(speaker text) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN speaker COLLATE "C" !~* '^(?:assistant|ai|model|bot|agent|response|system|developer|tool|function)$';
+RETURN speaker COLLATE "C" !~* '^(?:assistant|ai|model|bot|agent|response)$' AND NOT is_system_or_tool(speaker);

@@ -204,7 +204,7 @@ def test_the_console_offers_a_proposal_to_the_pins_owner(console, ada, bob):  # 
     rule = ada.entry(NEVER, pinned=True)["id"]
     proposal, me = bob.entry(ALWAYS, replaces=rule, expires_at="2999-01-01")["id"], console(ada)
     assert f"Only {ada.name} or an admin" in console(bob).get("/console/review").words
-    assert all(words in me.get("/console/review").words for words in ("Accept the proposal", "expires at: 2999"))
+    assert all(words in me.get("/console/review").words for words in ("Accept the proposal", "It would expire on"))
     page = me.post("/console/review", older=rule, newer=proposal, proposed="yes", decision="proposed")
     assert ada.word_hits("Always")[0]["pinned"]
     me.undo(page)

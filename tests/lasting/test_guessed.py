@@ -24,7 +24,8 @@ def test_the_writer_overrules_a_guess(ada, lasting):
 
 
 def test_only_the_sentence_of_a_persons_turn_is_taken(ada, lasting):
-    ada.chat("chat", f"user: The box came late. {ALLERGY} Can you resend it?", "assistant: Always check the label.")
+    others = (f"{speaker}: {RULE}" for speaker in ("assistant", "tool:search", "function_lookup"))
+    ada.chat("chat", f"user: The box came late. {ALLERGY} Can you resend it?", *others)
     assert lasting(ada) == [ALLERGY]
 
 

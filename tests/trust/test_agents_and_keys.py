@@ -41,6 +41,12 @@ def test_an_agent_is_added_changed_and_revoked_over_http(service, admin, scope):
     manage(admin, "issue_key", 409, agent=name)
 
 
+def test_a_dot_in_an_agents_name_is_not_taken_for_a_field(admin):
+    name = unique("ci.bot")
+    manage(admin, "add_agent", name=name)
+    assert manage(admin, "grant_agent", 404, name=name, drop=["project:none"])["field"] == "drop"
+
+
 def test_an_admin_can_step_down(service):
     admin = service.agent(admin=True)
     assert manage(admin, "grant_agent", name=admin.name, admin=False)["agents"][0]["admin"] is False

@@ -20,6 +20,7 @@ from sqlalchemy import Engine, NullPool, TextClause, create_engine, exc
 from sqlalchemy.dialects.postgresql.psycopg import PGDialect_psycopg
 
 from pgrecall import errors
+from pgrecall.database.calls import call_of, numbered
 from pgrecall.database.local import LocalServer
 from pgrecall.database.pool import Connection, ConnectionLost, Pool
 from pgrecall.database.write_queue import WriteQueue
@@ -115,6 +116,13 @@ class Statements(ABC):
 
     async def value(self, statement: TextClause, /, **parameters: object) -> Any:
         return (await self.rows(statement, **parameters))[0][0]
+
+    async def call(self, function: str, /, *arguments: object) -> Any:
+        """What a function of sql/ returns."""
+        return await self.value(call_of(function, len(arguments)), **numbered(*arguments))
+
+    async def call_for_rows(self, function: str, /, *arguments: object) -> Sequence[Any]:
+        return await self.rows(call_of(function, len(arguments), "SELECT * FROM"), **numbered(*arguments))
 
 
 class Database(Statements):

@@ -1,7 +1,9 @@
 """Cuts each kind of memory into the passages that SQL indexes. A change here needs a text rebuild."""
 
 from datetime import date
-from typing import NotRequired, Protocol, TypedDict
+from typing import NotRequired, TypedDict
+
+from pydantic import BaseModel
 
 from pgrecall.text.blobs import without_blobs
 from pgrecall.text.markdown import Document, parse_document
@@ -22,10 +24,10 @@ class Passage(TypedDict):
     status: NotRequired[str | None]
 
 
-class StoredText(Protocol):
-    @property
-    def kind(self) -> str: ...
+class StoredText(BaseModel, extra="allow", defer_build=True):
+    """What a memory's passages are cut from. Any other field is kept as it came."""
 
+    kind: str
     session_date: date | None
     path: str | None
     subject: str | None
