@@ -41,6 +41,7 @@ def create_app(service: Service, *lifespans: Callable[[Litestar], AbstractAsyncC
         lifespan=[*lifespans, mcp.lifespan],
         cors_config=cors if origins else None,
         exception_handlers={Exception: console.failure_page},
+        before_send=[console.add_headers],
         template_config=console.templates(),
         state=State({"service": service, "rate_limit": RateLimit(service.settings.rate_limit)}),
         request_max_body_size=LARGEST_REQUEST,
@@ -48,4 +49,4 @@ def create_app(service: Service, *lifespans: Callable[[Litestar], AbstractAsyncC
         # Litestar's own would log exceptions' messages, which may quote memory.
         logging_config=None,
     )
-    return console.with_headers(observed(app))
+    return observed(app)

@@ -2,10 +2,10 @@
 
 import hmac
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from tempfile import TemporaryDirectory
+from types import SimpleNamespace
 from typing import Any
 
 from litestar import Request, Response, get
@@ -44,16 +44,9 @@ async def route(request: Request[Any, Any, Any]) -> Response[bytes]:
     if key and not hmac.compare_digest(bearer_key(request).encode(), key.get_secret_value().encode()):
         raise Unauthenticated("Send PGRECALL_METRICS_KEY as `Authorization: Bearer KEY`.")
     counted = MultiProcessCollector(None) if _SHARED_FOLDER in os.environ else metrics.REGISTRY  # type: ignore[no-untyped-call]
-    scrape = _Scrape([*counted.collect(), *await _gauges(service)])
-    return Response(generate_latest(scrape), headers={"Content-Type": CONTENT_TYPE_PLAIN_0_0_4})
-
-
-@dataclass
-class _Scrape:
-    families: list[Metric]
-
-    def collect(self) -> Iterable[Metric]:
-        return self.families
+    families = [*counted.collect(), *await _gauges(service)]
+    text_format = generate_latest(SimpleNamespace(collect=lambda: families))
+    return Response(text_format, headers={"Content-Type": CONTENT_TYPE_PLAIN_0_0_4})
 
 
 async def _gauges(service: Service) -> list[Metric]:

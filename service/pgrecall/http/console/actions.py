@@ -3,19 +3,16 @@
 from typing import Any
 from urllib.parse import urlsplit
 
-from litestar import Response
-
 from pgrecall.errors import Conflict, InvalidArgument, PgrecallError
 from pgrecall.http.console.finding import selection_of
 from pgrecall.http.console.memory import as_shown
 from pgrecall.http.console.templating import counted
-from pgrecall.http.console.visit import Fields, Visit, action, console_path
+from pgrecall.http.console.visit import Answer, Fields, Visit, action, console_path
 from pgrecall.operations.change_memories import ChangeReply, change_memories
 from pgrecall.operations.contract.confirming import REASONS, cursor_at, place_of
 from pgrecall.operations.erase_memory import counts_in_words
 
 PAGE_SIZE = 100
-CHANGED = "What matches has changed since you saw it, so nothing was done. This is the list as it is now."
 _LIST = "/console/memories"
 _DONE = {"pin": "Pinned", "unpin": "Unpinned", "retire": "Retired", "restore": "Restored", "erase": "Erased"}
 _UNDONE_BY = {"pin": "unpin", "unpin": "pin", "retire": "restore", "restore": "retire", "save": "retire"}
@@ -24,7 +21,7 @@ _LONGEST_UNDO = 2400
 
 
 @action("/actions")
-async def act(visit: Visit) -> Response[Any]:
+async def act(visit: Visit) -> Answer:
     """`all` stands in for `id`: it is the query string of a list or a search. `token` confirms a list."""
     form = visit.form
     try:
@@ -76,13 +73,13 @@ def _selected(form: Fields) -> dict[str, Any]:
     return sent | {"ids": ids}
 
 
-def _ask(visit: Visit, listed: ChangeReply, error: Conflict | None = None) -> Response[Any]:
+def _ask(visit: Visit, listed: ChangeReply, error: Conflict | None = None) -> Answer:
     about = about_list(listed, None if error else visit.form.get("cursor"))
     query = Fields(visit.form.get("all", "").encode())
     return visit.render("action_ask.html", error=error, back=_back(visit), query=query, **about)
 
 
-def _done(visit: Visit, reply: ChangeReply) -> Response[Any]:
+def _done(visit: Visit, reply: ChangeReply) -> Answer:
     wanted, back, changed = visit.form["action"], _back(visit), reply.changed or []
     if wanted == "erase":
         is_gone = urlsplit(back).path.removeprefix(f"{_LIST}/") in changed
@@ -96,6 +93,3 @@ def _done(visit: Visit, reply: ChangeReply) -> Response[Any]:
 
 def _back(visit: Visit) -> str:
     return console_path(visit.form.get("back")) or _LIST
-
-
-ROUTES = (act,)

@@ -1,13 +1,11 @@
-"""Agents, their rights, their keys and their connectors."""
+"""Agents, their rights, their keys and their connectors, and the form that downloads an export."""
 
 from operator import attrgetter
-from typing import Any
 from urllib.parse import quote
 
-from litestar import Response
-
 from pgrecall.errors import Conflict, InvalidArgument, NotFound, PgrecallError
-from pgrecall.http.console.visit import Visit, action, console_path, page
+from pgrecall.http import export
+from pgrecall.http.console.visit import Answer, Visit, action, console_path, page
 from pgrecall.operations.manage_agents import (
     AddAgentArguments,
     Agent,
@@ -19,7 +17,6 @@ from pgrecall.operations.manage_agents import (
 )
 from pgrecall.operations.manage_keys import (
     KeysReply,
-    ListedKey,
     issue_key,
     keys_ending_with,
     list_connectors,
@@ -32,12 +29,13 @@ _ROWS_A_PAGE = 50
 
 
 @page("/admin")
-async def agents(visit: Visit) -> Response[Any]:
+async def agents(visit: Visit) -> Answer:
     return await _agents_page(visit) if visit.may_administer else visit.redirect(f"{_PATH}/export")
 
 
 @action("/admin")
-async def add(visit: Visit) -> Response[Any]:
+async def add(visit: Visit) -> Answer:
+    """A form that makes a key does not redirect: the key would have to cross in a URL or a cookie."""
     flags = {flag: flag in visit.form for flag in ("erase", "admin")}
     sent = visit.form.given("name", "read", "write") | flags
     try:
@@ -48,16 +46,16 @@ async def add(visit: Visit) -> Response[Any]:
     except PgrecallError as error:
         taken = Conflict("name: an agent has it already. Choose another, or issue that one a key from its page.")
         return await _agents_page(visit, taken if isinstance(error, Conflict) else error)
-    return _new_key_page(visit, added.name, added.key, added.warnings)
+    return visit.render("admin_new_key.html", name=added.name, key=added.key, warnings=added.warnings, listed=None)
 
 
 @page("/admin/agents/{name:str}")
-async def agent(visit: Visit, name: str) -> Response[Any]:
+async def agent(visit: Visit, name: str) -> Answer:
     return await _agent_page(visit, name)
 
 
 @action("/admin/agents/{name:str}/grant")
-async def grant(visit: Visit, name: str) -> Response[Any]:
+async def grant(visit: Visit, name: str) -> Answer:
     changes = visit.form.given("read", "write", "drop", "erase", "admin")
     try:
         change = GrantArguments.parse({"name": name, **changes})
@@ -74,28 +72,28 @@ async def grant(visit: Visit, name: str) -> Response[Any]:
 
 
 @page("/admin/agents/{name:str}/revoke")
-async def confirm_revoking(visit: Visit, name: str) -> Response[Any]:
+async def confirm_revoking(visit: Visit, name: str) -> Answer:
     return visit.render("admin_revoke.html", agent=await _agent_named(visit, name))
 
 
 @action("/admin/agents/{name:str}/revoke")
-async def revoke(visit: Visit, name: str) -> Response[Any]:
+async def revoke(visit: Visit, name: str) -> Answer:
     await revoke_agent(visit.caller, {"name": name})
     return visit.redirect(_PATH, f"{name} is revoked, with all its keys.")
 
 
 @action("/admin/agents/{name:str}/keys")
-async def issue(visit: Visit, name: str) -> Response[Any]:
+async def issue(visit: Visit, name: str) -> Answer:
     try:
         issued = await issue_key(visit.caller, {"agent": name, **visit.form.given("scope", "label", "expires_at")})
     except PgrecallError as error:
         return await _agent_page(visit, name, error)
     (listed,) = (await keys_ending_with(visit.caller, {"id": issued.id})).items
-    return _new_key_page(visit, name, issued.key, listed=listed)
+    return visit.render("admin_new_key.html", name=name, key=issued.key, warnings=None, listed=listed)
 
 
 @page("/admin/keys")
-async def keys(visit: Visit) -> Response[Any]:
+async def keys(visit: Visit) -> Answer:
     try:
         listed = await _keys(visit, **visit.query.given("agent", "scope", "cursor"))
     except InvalidArgument as error:
@@ -104,13 +102,13 @@ async def keys(visit: Visit) -> Response[Any]:
 
 
 @page("/connectors")
-async def connectors(visit: Visit) -> Response[Any]:
+async def connectors(visit: Visit) -> Answer:
     listed = await list_connectors(visit.caller, {"limit": _ROWS_A_PAGE, **visit.query.given("cursor")})
     return visit.render("connectors.html", keys=listed)
 
 
 @action("/admin/keys/revoke")
-async def stop_key(visit: Visit) -> Response[Any]:
+async def stop_key(visit: Visit) -> Answer:
     back = console_path(visit.form.get("back")) or f"{_PATH}/keys"
     key, *others = (await keys_ending_with(visit.caller, visit.form.given("id"))).items
     if visit.form.get("confirmed") != (ending := ",".join(each.id for each in (key, *others))):
@@ -119,7 +117,22 @@ async def stop_key(visit: Visit) -> Response[Any]:
     return visit.redirect(back, f"The {'connector' if key.client else 'key'} {key.id} is revoked.")
 
 
-async def _agents_page(visit: Visit, error: PgrecallError | None = None) -> Response[Any]:
+@page("/admin/export")
+async def export_form(visit: Visit) -> Answer:
+    return visit.render("admin_export.html")
+
+
+@action("/admin/export")
+async def download(visit: Visit) -> Answer:
+    try:
+        scope = export.ExportArguments.parse(visit.form.given("scope")).scope
+        await export.require_memory_in(visit.caller, scope)
+        return await export.download(visit.caller, scope)
+    except PgrecallError as error:
+        return visit.render("admin_export.html", error=error)
+
+
+async def _agents_page(visit: Visit, error: PgrecallError | None = None) -> Answer:
     everyone = (await list_agents(visit.caller, {})).agents
     wanted, after = visit.query.get("q", "").strip().lower(), visit.query.get("cursor", "")
     found = [each for each in everyone if wanted in each.name.lower() and each.name > after]
@@ -128,16 +141,9 @@ async def _agents_page(visit: Visit, error: PgrecallError | None = None) -> Resp
     return visit.render("admin_agents.html", error=error, agents=shown, next=shown != found and shown[-1].name)
 
 
-async def _agent_page(visit: Visit, name: str, error: PgrecallError | None = None) -> Response[Any]:
+async def _agent_page(visit: Visit, name: str, error: PgrecallError | None = None) -> Answer:
     named = await _agent_named(visit, name)
     return visit.render("admin_agent.html", error=error, agent=named, keys=await _keys(visit, agent=name))
-
-
-def _new_key_page(
-    visit: Visit, name: str, key: str, warnings: list[str] | None = None, listed: ListedKey | None = None
-) -> Response[Any]:
-    """The one form that does not redirect: the key would have to cross in a URL or a cookie."""
-    return visit.render("admin_new_key.html", name=name, key=key, warnings=warnings, listed=listed)
 
 
 async def _agent_named(visit: Visit, name: str) -> Agent:
@@ -152,6 +158,3 @@ async def _keys(visit: Visit, **filters: str) -> KeysReply:
 
 def _path_of(name: str) -> str:
     return f"{_PATH}/agents/{quote(name)}"
-
-
-ROUTES = (agents, add, agent, grant, confirm_revoking, revoke, issue, keys, connectors, stop_key)

@@ -1,16 +1,13 @@
 """What agents are told unasked: what is lasting in a scope, and one agent's briefing, word for word."""
 
 from dataclasses import replace
-from typing import Any, Literal
-
-from litestar import Response
+from typing import Literal
 
 from pgrecall.coding_agents.recall import BRIEFING_TOKENS, RULES_NOTICE, framed
 from pgrecall.errors import Forbidden, InvalidArgument, NotFound, TooLarge, Unauthenticated
-from pgrecall.http.console.scope_choice import scope_choice
-from pgrecall.http.console.visit import Visit, page
+from pgrecall.http.console.scope_choice import scope_choice, why_empty
+from pgrecall.http.console.visit import Answer, Visit, page
 from pgrecall.http.mcp import tools
-from pgrecall.http.mcp.connection import Connection
 from pgrecall.operations.contract.arguments import AgentName, Arguments, Query, Scope
 from pgrecall.operations.get_context import ContextArguments, get_context
 from pgrecall.operations.list_rules import list_lasting
@@ -27,17 +24,18 @@ class _Asked(Arguments):
 
 
 @page("/lasting")
-async def lasting(visit: Visit) -> Response[Any]:
+async def lasting(visit: Visit) -> Answer:
     scope, known = await scope_choice(visit)
     try:
         found = await list_lasting(visit.caller, {"scope": scope, **visit.query.given("cursor")}) if scope else None
     except (InvalidArgument, Forbidden) as error:
         return visit.render("lasting.html", error=error, scope=scope, known=known, found=None)
-    return visit.render("lasting.html", scope=scope, known=known, found=found)
+    empty = found and not found.items and await why_empty(visit, scope)
+    return visit.render("lasting.html", scope=scope, known=known, found=found, empty=empty)
 
 
 @page("/briefing")
-async def briefing(visit: Visit) -> Response[Any]:
+async def briefing(visit: Visit) -> Answer:
     scope, known = await scope_choice(visit)
     everyone = (await list_agents(visit.caller, {})).agents if visit.may_administer else []
     sent = {"agent": visit.caller.agent, "scope": scope, "way": "hook", **visit.query.given("agent", "query", "way")}
@@ -56,7 +54,7 @@ async def _text(visit: Visit, asked: _Asked) -> str:
         text = (await recall_unasked(caller, {"scope": asked.scope, "max_tokens": BRIEFING_TOKENS})).text
         return text and framed(text, RULES_NOTICE)
     if asked.way == "tool":
-        connection = Connection(asked.scope, lean=True, timezone=None)
+        connection = tools.Connection(asked.scope, lean=True, timezone=None)
         reply = await tools.run(caller, get_context.name, {"query": asked.query}, connection)
     else:
         arguments = ContextArguments(scope=asked.scope, query=asked.query, format="text")
@@ -74,6 +72,3 @@ async def _as_agent(visit: Visit, name: str) -> Caller:
         return replace(await visit.service.caller_named(name), agent=visit.caller.agent)
     except Unauthenticated:
         raise NotFound(f"There is no agent {name}, or it was revoked.", field="agent") from None
-
-
-ROUTES = (lasting, briefing)

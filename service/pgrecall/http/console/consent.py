@@ -2,16 +2,14 @@
 
 from collections.abc import Callable
 from itertools import chain, count
-from typing import Any
 
-from litestar import Response
 from litestar.response import Redirect
 
 from pgrecall.access.identity import agent_name
 from pgrecall.access.scopes import scope_pattern
 from pgrecall.errors import InvalidArgument, PgrecallError
 from pgrecall.http.console.templating import POLICY
-from pgrecall.http.console.visit import Visit, action, page
+from pgrecall.http.console.visit import Answer, Visit, action, page
 from pgrecall.http.guards import is_loopback
 from pgrecall.http.oauth.authorization import Authorization
 from pgrecall.operations.manage_agents import list_agents
@@ -22,12 +20,12 @@ _POLICY = POLICY.replace("form-action 'self'", "form-action http: https:")
 
 
 @page("/connect")
-async def ask(visit: Visit) -> Response[Any]:
+async def ask(visit: Visit) -> Answer:
     return await _form(visit, Authorization.read(visit.request, visit.query))
 
 
 @action("/connect")
-async def decide(visit: Visit) -> Response[Any]:
+async def decide(visit: Visit) -> Answer:
     authorization = Authorization.read(visit.request, visit.query)
     if "deny" in visit.form:
         return Redirect(authorization.answer(error="access_denied"), status_code=303)
@@ -59,7 +57,7 @@ def _unused_name(taken: set[str]) -> str:
     return next(name for name in names if name not in taken)
 
 
-async def _form(visit: Visit, authorization: Authorization, error: PgrecallError | None = None) -> Response[Any]:
+async def _form(visit: Visit, authorization: Authorization, error: PgrecallError | None = None) -> Answer:
     agents = (await list_agents(visit.caller, {})).agents if visit.may_administer else []
     response = visit.render(
         "consent.html",
@@ -72,6 +70,3 @@ async def _form(visit: Visit, authorization: Authorization, error: PgrecallError
     )
     response.headers["Content-Security-Policy"] = _POLICY
     return response
-
-
-ROUTES = (ask, decide)

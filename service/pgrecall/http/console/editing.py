@@ -1,20 +1,22 @@
 """Adding a memory, and correcting one."""
 
-from datetime import timedelta, timezone
+from datetime import UTC, datetime, timedelta, timezone
 from typing import Any
-
-from litestar import Response
 
 from pgrecall.errors import Conflict, Forbidden, InvalidArgument, PgrecallError
 from pgrecall.http.console.actions import undo_of
 from pgrecall.http.console.memory import as_shown, changes_between, inspected, memory_path
 from pgrecall.http.console.templating import url
-from pgrecall.http.console.visit import Visit, action, page
+from pgrecall.http.console.visit import Answer, Visit, action, page
 from pgrecall.operations.contract.masking import WAS_MASKED
+from pgrecall.operations.contract.operation import Operation
+from pgrecall.operations.contract.times import instant
+from pgrecall.operations.contract.writes import expiry_warning
 from pgrecall.operations.inspect_memory import InspectReply
-from pgrecall.operations.remember import CorrectionArguments, RememberReply, remember
-from pgrecall.operations.save_note import NoteReply, save_note
+from pgrecall.operations.remember import CorrectionArguments, RememberArguments, RememberReply, remember
+from pgrecall.operations.save_note import NoteArguments, NoteReply, save_note
 from pgrecall.process import threads
+from pgrecall.service import Caller
 from pgrecall.text.differences import Piece
 from pgrecall.text.markdown import parse_document
 
@@ -32,19 +34,21 @@ _NOTICES = {
 
 
 @page("/new")
-async def new(visit: Visit) -> Response[Any]:
-    _require_writer(visit)
+async def new(visit: Visit) -> Answer:
+    if not visit.caller.may_write:
+        raise Forbidden("This key may only read, so it cannot add a memory.")
     return visit.render("new.html", kind=_kind(visit), taken=None)
 
 
 @action("/new")
-async def add(visit: Visit) -> Response[Any]:
+async def add(visit: Visit) -> Answer:
     kind = _kind(visit)
     # A document never silently takes the place of another at its path.
     guard = {"if_current": "none"} if kind == "document" else {}
     try:
         sent = _typed(visit, kind) | visit.form.given("scope", "pinned") | guard
-        return _saved(visit, await (save_note if kind == "document" else remember)(visit.caller, sent))
+        arguments = (NoteArguments if kind == "document" else RememberArguments).parse(sent)
+        return await _save(visit, visit.caller, arguments)
     except PgrecallError as error:
         taken = error.current_id
         shown = (
@@ -54,7 +58,7 @@ async def add(visit: Visit) -> Response[Any]:
 
 
 @page("/memories/{id:str}/correct")
-async def edit(visit: Visit, id: str) -> Response[Any]:
+async def edit(visit: Visit, id: str) -> Answer:
     memory = await _correctable(visit, id)
     if not visit.may_write_in(memory.scope):
         raise Forbidden(f"This key may only read {memory.scope}, so it cannot correct a memory there.")
@@ -62,16 +66,15 @@ async def edit(visit: Visit, id: str) -> Response[Any]:
 
 
 @action("/memories/{id:str}/correct")
-async def correct(visit: Visit, id: str) -> Response[Any]:
+async def correct(visit: Visit, id: str) -> Answer:
     try:
         memory = await _correctable(visit, id)
     except PgrecallError as error:
         return visit.render("correct.html", error=error, memory=None)
     try:
         sent = _typed(visit, "entry" if memory.kind == "turn" else memory.kind) | _carried_over(visit, memory)
-        if memory.kind == "document":
-            return _saved(visit, await save_note(as_shown(visit), sent))
-        return _saved(visit, await remember.perform(as_shown(visit), CorrectionArguments.parse(sent)))
+        arguments = (NoteArguments if memory.kind == "document" else CorrectionArguments).parse(sent)
+        return await _save(visit, as_shown(visit), arguments)
     except PgrecallError as error:
         if not (current_id := error.current_id):
             return await _correction_form(visit, memory, error)
@@ -124,26 +127,36 @@ def _typed(visit: Visit, kind: str) -> dict[str, Any]:
     return visit.form.given(*_FIELDS[kind], "expires_at", "request_id")
 
 
-def _saved(visit: Visit, saved: NoteReply | RememberReply) -> Response[Any]:
+async def _save(visit: Visit, caller: Caller, sent: NoteArguments | RememberArguments) -> Answer:
+    operation: Operation[Any, Any] = save_note if isinstance(sent, NoteArguments) else remember
+    saved: NoteReply | RememberReply = await operation.perform(caller, sent)
     if not saved.id:
         raise InvalidArgument("There was no value to end.")
     if saved.proposed:
         return visit.redirect("/console/review", f"That is proposed to {saved.pinned_by}, who pinned the memory.")
-    notice, similar = _NOTICES[saved.action], []
-    if isinstance(saved, RememberReply):
-        similar = [memory.id for memory in saved.similar or ()]
-    masked = [warning for warning in saved.warnings or () if WAS_MASKED in warning]
-    notice = " ".join([notice, *masked])
-    if isinstance(saved, NoteReply) and len(saved.warnings or ()) > len(masked):
-        notice += " Some of its front matter is not valid YAML, or has a date that could not be read."
+    similar = [memory.id for memory in saved.similar or ()] if isinstance(saved, RememberReply) else []
+    cautions = _cautions(sent, saved.warnings or [])
+    notice = " ".join([_NOTICES[saved.action], *cautions])
     path = url(f"/console/memories/{saved.id}", similar=similar, **visit.query.given("as_of", "timezone"))
     undo = undo_of("save", [saved.id], memory_path(visit, saved.id))
-    return visit.redirect(path, notice, undo=None if saved.action == "nochange" else undo)
+    return visit.redirect(path, notice, undo=None if saved.action == "nochange" else undo, is_warning=bool(cautions))
+
+
+def _cautions(sent: NoteArguments | RememberArguments, warnings: list[str]) -> list[str]:
+    """The reply's warnings, in the form's words. None may quote the memory, since a notice travels in a cookie."""
+    cautions = [warning for warning in warnings if WAS_MASKED in warning]
+    expired = expiry_warning(sent.expires_at, sent.timezone)
+    if isinstance(sent, NoteArguments):
+        if set(warnings) - {expired, *cautions}:
+            cautions.append("Some of its front matter is not valid YAML, or has a date that could not be read.")
+    elif (begins := instant(sent.at, sent.timezone)) and begins > datetime.now(UTC):
+        cautions.append("Its date is in the future, so no search shows it until then.")
+    return [*cautions, "Its expiry has passed, so it is already history."] if expired else cautions
 
 
 async def _correction_form(
     visit: Visit, memory: InspectReply, error: PgrecallError | None = None, theirs: list[Piece] | None = None
-) -> Response[Any]:
+) -> Answer:
     day = None
     if memory.kind == "document" and not visit.form:
         # A date that was given apart from the text would be lost unless the form sends it again.
@@ -163,11 +176,3 @@ def _kind(visit: Visit) -> str:
     if (kind := visit.query.get("kind") or "entry") not in _FIELDS:
         raise InvalidArgument(f"kind: must be one of {', '.join(_FIELDS)}.", field="kind")
     return kind
-
-
-def _require_writer(visit: Visit) -> None:
-    if not visit.may_write:
-        raise Forbidden("This key may only read, so it cannot add a memory.")
-
-
-ROUTES = (new, add, edit, correct)

@@ -1,45 +1,13 @@
-"""Why a hit is among the results, in plain words, and the part of it that matches."""
-
-import re
-from collections.abc import Iterable, Set
-
-from markupsafe import Markup
+"""Why a hit is among the results, in plain words."""
 
 from pgrecall.operations.search.hits import Hit
 from pgrecall.operations.search.rows import best_of
 
-# Indic scripts' vowel signs, and combining accents, are not \w.
-WORD = re.compile(r"([\w\u0300-\u036f\u0900-\u0963\u0970-\u0dff]+)")
-_EXCERPT = 280
-_LEAD_IN = 60
 # These hits have the place and the score of another memory.
 _IN_PLACE_OF = {
     "correction": "It corrects or replaces a memory that {}, and is ranked in that one's place.",
     "newer": "It is newer than a memory that {}, and has probably outdated it.",
 }
-
-
-def words_in(texts: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(word for text in texts for word in WORD.findall(text)))
-
-
-def marked(text: str, matching: Set[str]) -> Markup:
-    """An excerpt, from where the most different words match, with those marked."""
-    text = " ".join(text.split())
-    found = [(word.start(), word[0].casefold()) for word in WORD.finditer(text) if word[0] in matching]
-
-    def variety(index: int) -> int:
-        end = found[index][0] + _EXCERPT - _LEAD_IN
-        return len({word for place, word in found[index : index + 40] if place < end})
-
-    place = found[max(range(len(found)), key=variety)][0] if found else 0
-    start = max(0, min(place - _LEAD_IN, len(text) - _EXCERPT))
-    start = start and (text.find(" ", start, place) + 1 or start)
-    end = start + _EXCERPT
-    if end < len(text) and (space := text.rfind(" ", end - 30, end)) > 0:
-        end = space
-    pieces = WORD.split(f"{'…' if start else ''}{text[start:end]}{'…' if end < len(text) else ''}")
-    return Markup().join(Markup("<mark>%s</mark>") % piece if piece in matching else piece for piece in pieces)
 
 
 def reasons_for(hit: Hit, own_words: list[str]) -> list[str]:

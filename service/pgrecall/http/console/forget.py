@@ -1,14 +1,12 @@
 """Forgetting a topic: the list of all that says it, and then its erasure."""
 
 from textwrap import shorten
-from typing import Any
-
-from litestar import Response
 
 from pgrecall.errors import Conflict, InvalidArgument, PgrecallError
-from pgrecall.http.console.actions import CHANGED, PAGE_SIZE, about_list
+from pgrecall.http.console.actions import PAGE_SIZE, about_list
+from pgrecall.http.console.scope_choice import why_empty
 from pgrecall.http.console.templating import url
-from pgrecall.http.console.visit import Fields, Visit, action, page
+from pgrecall.http.console.visit import Answer, Fields, Visit, action, page
 from pgrecall.operations.erase_memory import counts_in_words
 from pgrecall.operations.forget_topic import forget_topic
 from pgrecall.operations.read_memory import read_memory
@@ -16,12 +14,12 @@ from pgrecall.text.hidden import revealed
 
 
 @page("/forget")
-async def show(visit: Visit) -> Response[Any]:
+async def show(visit: Visit) -> Answer:
     return await _list(visit, visit.form or visit.query)
 
 
 @action("/forget")
-async def forget(visit: Visit) -> Response[Any]:
+async def forget(visit: Visit) -> Answer:
     """Turning a page is a post too, so that what was ticked to stay goes along."""
     form = visit.form
     if not form.given("token"):
@@ -35,15 +33,13 @@ async def forget(visit: Visit) -> Response[Any]:
 
 async def _in_pages_words(visit: Visit, error: PgrecallError) -> PgrecallError:
     """The API names what is kept by its id or its place, and the rows show neither."""
-    if isinstance(error, Conflict):
-        return Conflict(CHANGED)
     if error.field != "keep" or error.item is None:
         return error
     kept = visit.form.all("keep")
-    if error.message.startswith("keep["):
-        # It has left the list, so it has no box to untick.
-        visit.form.lists["keep"].remove(kept[error.item])
-        return Conflict(CHANGED)
+    listed = {item.id for item in (await forget_topic(visit.caller, visit.form.given("scope", "topic"))).items}
+    if not listed.issuperset(kept):
+        visit.form.lists["keep"] = [each for each in kept if each in listed]  # The others have no box to untick.
+        return Conflict("Some of what you kept is no longer in the list, so nothing was erased. Check it again.")
     turn = await read_memory(visit.caller, {"id": kept[error.item]})
     said, title = (shorten(revealed(text or ""), 80, placeholder="…") for text in (turn.text, turn.title))
     return InvalidArgument(
@@ -52,9 +48,7 @@ async def _in_pages_words(visit: Visit, error: PgrecallError) -> PgrecallError:
     )
 
 
-async def _list(
-    visit: Visit, asked: Fields, cursor: str | None = None, error: PgrecallError | None = None
-) -> Response[Any]:
+async def _list(visit: Visit, asked: Fields, cursor: str | None = None, error: PgrecallError | None = None) -> Answer:
     if not asked.given("topic"):
         return visit.render("forget.html", asked=asked, listed=None)
     try:
@@ -63,9 +57,7 @@ async def _list(
         )
     except PgrecallError as refusal:
         if cursor and isinstance(refusal, Conflict):
-            return await _list(visit, asked, error=Conflict(CHANGED))
+            return await _list(visit, asked, error=refusal)
         return visit.render("forget.html", error=refusal, asked=asked, listed=None)
-    return visit.render("forget.html", error=error, asked=asked, **about_list(listed, cursor))
-
-
-ROUTES = (show, forget)
+    empty = None if listed.token else await why_empty(visit, listed.scope)
+    return visit.render("forget.html", error=error, asked=asked, empty=empty, **about_list(listed, cursor))

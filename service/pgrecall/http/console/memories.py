@@ -1,15 +1,14 @@
 """Searching, and browsing when there is no query."""
 
 from dataclasses import dataclass
-from typing import Any
 
-from litestar import Response
 from markupsafe import Markup
 
 from pgrecall.errors import InvalidArgument, PgrecallError
-from pgrecall.http.console.explaining import marked, reasons_for, words_in
+from pgrecall.http.console.explaining import reasons_for
 from pgrecall.http.console.finding import UNBUDGETED, agents_text, explained, matching_rows, search_of, selection_of
-from pgrecall.http.console.visit import Visit, page
+from pgrecall.http.console.matching import marked, words_in
+from pgrecall.http.console.visit import Answer, Visit, page
 from pgrecall.operations.list_memories import list_memories
 from pgrecall.operations.search.hits import Hit, stored_text, turns_of, unbroken_runs
 from pgrecall.operations.search.match_words import matching_words
@@ -34,7 +33,7 @@ class Result:
 
 
 @page("/memories")
-async def memories(visit: Visit) -> Response[Any]:
+async def memories(visit: Visit) -> Answer:
     try:
         if visit.query.get("mode", "") not in ("", "meaning", "words"):
             raise InvalidArgument("mode: must be meaning or words.", field="mode")
@@ -48,7 +47,7 @@ async def memories(visit: Visit) -> Response[Any]:
         return visit.render("memories.html", error=error)
 
 
-async def _search(visit: Visit, *, by_words: bool, no_model: bool = False) -> Response[Any]:
+async def _search(visit: Visit, *, by_words: bool, no_model: bool = False) -> Answer:
     operation, sent = search_of(visit.query, by_words=by_words)
     found = await explained(visit.caller, operation, sent)
     if isinstance(found, SearchRefusal):
@@ -100,6 +99,3 @@ def _result(hit: Hit, matching: set[str]) -> Result:
         excerpts=[(speaker, marked(words, matching)) for speaker, words in _passages(hit)],
         reasons=reasons_for(hit, list(own_words.values())[:_MOST_WORDS_NAMED]),
     )
-
-
-ROUTES = (memories,)

@@ -1,29 +1,32 @@
-"""A memory's page."""
+"""A memory's page, and its buttons that say whether it is lasting and that undo a decision."""
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import zip_longest
-from typing import Any
 
-from litestar import Response
 from markupsafe import escape
 
 from pgrecall.errors import NotFound, PgrecallError
-from pgrecall.http.console.matching import with_match_marked
+from pgrecall.http.console.matching import with_match_marked, words_in_html
 from pgrecall.http.console.templating import url
-from pgrecall.http.console.visit import Fields, Visit, page
+from pgrecall.http.console.visit import Answer, Fields, Visit, action, page
 from pgrecall.operations.contract.stored import StoredMemory
 from pgrecall.operations.inspect_memory import Decision, InspectReply, inspect_memory
 from pgrecall.operations.list_reads import list_reads
+from pgrecall.operations.mark_lasting import mark_lasting
+from pgrecall.operations.search.match_words import matching_words
+from pgrecall.operations.undo_review import undo_review
 from pgrecall.process import threads
 from pgrecall.service import Caller
 from pgrecall.text.differences import Piece, differences
 from pgrecall.text.hidden import with_characters_revealed
 from pgrecall.text.rendering import rendered
+from pgrecall.text.unicode import storable
 
 _MOST_SIMILAR = 3
 _MOST_READERS = 1000
+_LONGEST_QUERY = 2000
 # Longer versions are compared on their own pages.
 _SHORT = 300
 
@@ -39,15 +42,36 @@ class Event:
 
 
 @page("/memories/{id:str}")
-async def show(visit: Visit, id: str) -> Response[Any]:
-    return await memory_page(visit, id)
+async def show(visit: Visit, id: str) -> Answer:
+    return await _page(visit, id)
 
 
-async def memory_page(visit: Visit, memory_id: str, error: PgrecallError | None = None) -> Response[Any]:
+@action("/memories/{id:str}/lasting")
+async def mark(visit: Visit, id: str) -> Answer:
+    is_lasting = visit.form.is_on("lasting")
+    try:
+        await mark_lasting(as_shown(visit), {"id": id, "lasting": is_lasting})
+    except PgrecallError as error:
+        return await _page(visit, id, error)
+    return visit.redirect(memory_path(visit, id), "Marked as lasting." if is_lasting else "Marked as not lasting.")
+
+
+@action("/memories/{id:str}/undo")
+async def undo(visit: Visit, id: str) -> Answer:
+    try:
+        await undo_review(as_shown(visit), visit.form.given("id", "other", "relation", "request_id"))
+    except PgrecallError as error:
+        return await _page(visit, id, error)
+    return visit.redirect(memory_path(visit, id), "Undone. The two are undecided again.")
+
+
+async def _page(visit: Visit, memory_id: str, error: PgrecallError | None = None) -> Answer:
     memory = await inspected(visit, memory_id, **visit.query.given("cursor", "as_of", "timezone"))
     similar = await previews(visit, visit.query.all("similar")[:_MOST_SIMILAR])
     readers = {"id": memory.id, "each_agent_once": True, "limit": _MOST_READERS}
     body, is_source = await threads.CUTTING.run(_document, memory, visit.query)
+    if body and visit.query.given("q"):
+        body = await _with_query_marked(visit, memory.scope, body)
     return visit.render(
         "memory.html",
         error=error,
@@ -76,7 +100,13 @@ def _document(memory: InspectReply, query: Fields) -> tuple[str | None, bool]:
         return None, False
     html = None if query.get("view") == "source" else rendered(memory.text or "")
     body = str(escape(with_characters_revealed(memory.text or ""))) if html is None else html
-    return with_match_marked(body, query.get("q", "")), html is None
+    return body, html is None
+
+
+async def _with_query_marked(visit: Visit, scope: str, html: str) -> str:
+    query = storable(visit.query["q"])[:_LONGEST_QUERY]
+    matching = await matching_words(visit.caller, scope, query, await threads.CUTTING.run(words_in_html, html))
+    return await threads.CUTTING.run(with_match_marked, html, matching)
 
 
 async def inspected(visit: Visit, memory_id: str, **paging: object) -> InspectReply:
@@ -136,6 +166,3 @@ def _words(version: StoredMemory) -> str:
 
 def _is_short(version: StoredMemory) -> bool:
     return (version.kind == "fact" or not version.preview) and len(_words(version)) <= _SHORT
-
-
-ROUTES = (show,)

@@ -4,12 +4,11 @@ import asyncio
 import secrets
 from typing import Any
 
-from litestar import Response
-
 from pgrecall.errors import InvalidArgument, PgrecallError
 from pgrecall.http.console.memory import as_shown, changes_between, inspected
+from pgrecall.http.console.scope_choice import why_empty
 from pgrecall.http.console.templating import counted, url
-from pgrecall.http.console.visit import Visit, action, page
+from pgrecall.http.console.visit import Answer, Visit, action, page
 from pgrecall.operations.count_reviews import MOST_PAIRS_COUNTED, count_reviews
 from pgrecall.operations.dismiss_pairs import MOST_DISMISSED, dismiss_pairs
 from pgrecall.operations.list_reviews import Review, ReviewsReply, list_reviews
@@ -37,12 +36,12 @@ _SETTLEMENTS = {
 
 
 @page("/review")
-async def show(visit: Visit) -> Response[Any]:
+async def show(visit: Visit) -> Answer:
     return await _queue(visit)
 
 
 @action("/review")
-async def decide(visit: Visit) -> Response[Any]:
+async def decide(visit: Visit) -> Answer:
     """The form's address is the queue's own, so the next item takes this one's place."""
     try:
         notice, undoing = await _decide(visit)
@@ -55,13 +54,13 @@ async def decide(visit: Visit) -> Response[Any]:
 
 
 @action("/review/undo")
-async def undo(visit: Visit) -> Response[Any]:
+async def undo(visit: Visit) -> Answer:
     await undo_review(visit.caller, visit.form.given("id", "other", "relation", "request_id"))
     return visit.redirect(url(_PATH, **visit.query.lists), "Undone.")
 
 
 @page("/review/dismiss")
-async def ask_to_dismiss(visit: Visit) -> Response[Any]:
+async def ask_to_dismiss(visit: Visit) -> Answer:
     """The form posts the pairs that it lists, so none that arises meanwhile can join them."""
     queue = await list_reviews(visit.caller, _asked(visit) | {"limit": MOST_DISMISSED, "only_pairs": True})
     pairs = [item for item in queue.items if item.may_decide is not False]
@@ -69,7 +68,7 @@ async def ask_to_dismiss(visit: Visit) -> Response[Any]:
 
 
 @action("/review/dismiss")
-async def dismiss(visit: Visit) -> Response[Any]:
+async def dismiss(visit: Visit) -> Answer:
     queue, restore = url(_PATH, **visit.query.given("scope")), visit.form.is_on("restore")
     if not restore and not visit.form.all("pair"):
         return visit.redirect(queue, "No pair was ticked, so none was dismissed.")
@@ -113,7 +112,7 @@ async def _decide(visit: Visit) -> tuple[str, dict[str, Any] | None]:
     return (notice, ruling) if ruled.action == "relate" else ("That had already been decided.", None)
 
 
-async def _queue(visit: Visit, error: PgrecallError | None = None) -> Response[Any]:
+async def _queue(visit: Visit, error: PgrecallError | None = None) -> Answer:
     try:
         queue, counts = await waiting(visit, _SHOWN)
     except PgrecallError as refusal:
@@ -122,7 +121,9 @@ async def _queue(visit: Visit, error: PgrecallError | None = None) -> Response[A
         part for item in queue.items[:1] for part in differences(item.older.text, (item.current or item.newer).text)
     ]
     changes = await _whole_changes(visit, queue.items[0]) if queue.items else None
-    return visit.render("review.html", error=error, queue=queue, counts=counts, pieces=pieces, changes=changes)
+    empty = not queue.items and visit.query.given("scope") and await why_empty(visit, visit.query["scope"])
+    shown = {"queue": queue, "counts": counts, "pieces": pieces, "changes": changes, "empty": empty}
+    return visit.render("review.html", error=error, **shown)
 
 
 async def _whole_changes(visit: Visit, item: Review) -> list[Piece] | None:
@@ -132,6 +133,3 @@ async def _whole_changes(visit: Visit, item: Review) -> list[Piece] | None:
         return None
     old, new = [await inspected(visit, side.id, alone=True) for side in sides]
     return await threads.CUTTING.run(changes_between, old, new)
-
-
-ROUTES = (show, decide, undo, ask_to_dismiss, dismiss)

@@ -1,55 +1,24 @@
 """The console's routes, and what every one of its responses has."""
 
+from importlib import import_module
+from pathlib import Path
+from pkgutil import iter_modules
 from typing import Any
 
 from litestar import Request, Response, Router
 from litestar.datastructures import CacheControlHeader, MutableScopeHeaders
-from litestar.enums import ScopeType
 from litestar.exceptions import HTTPException
+from litestar.handlers import HTTPRouteHandler
 from litestar.plugins.jinja import JinjaTemplateEngine
 from litestar.static_files import create_static_files_router
 from litestar.template import TemplateConfig
-from litestar.types import ASGIApp, Message, Receive, Scope, Send
+from litestar.types import Message, Scope
 
 from pgrecall.errors import InvalidArgument, NotFound
-from pgrecall.http.console import (
-    actions,
-    admin,
-    briefing,
-    consent,
-    deciding,
-    editing,
-    export,
-    forget,
-    memories,
-    memory,
-    overview,
-    reads,
-    review,
-    settings,
-    sign_in,
-)
 from pgrecall.http.console.templating import POLICY, STATIC, environment
 from pgrecall.http.console.visit import HOME, Visit
 from pgrecall.http.failures import as_failure, failure_response
 
-_PAGES = (
-    sign_in,
-    overview,
-    memories,
-    actions,
-    memory,
-    deciding,
-    editing,
-    reads,
-    review,
-    briefing,
-    settings,
-    admin,
-    export,
-    forget,
-    consent,
-)
 _HEADERS = {
     "Content-Security-Policy": POLICY,
     "X-Content-Type-Options": "nosniff",
@@ -61,7 +30,9 @@ _YEAR = 365 * 24 * 3600
 
 
 def router() -> Router:
-    pages = [route for module in _PAGES for route in module.ROUTES]
+    """It has every route that a module of this package declares."""
+    modules = [import_module(f"{__package__}.{found.name}") for found in iter_modules([str(Path(__file__).parent)])]
+    pages = [each for module in modules for each in vars(module).values() if isinstance(each, HTTPRouteHandler)]
     files = create_static_files_router("/static", [STATIC], cache_control=CacheControlHeader(max_age=_YEAR))
     return Router(HOME, route_handlers=[*pages, files])
 
@@ -70,21 +41,12 @@ def templates() -> TemplateConfig[JinjaTemplateEngine]:
     return TemplateConfig(instance=JinjaTemplateEngine.from_environment(environment()))
 
 
-def with_headers(app: ASGIApp) -> ASGIApp:
-    """Wraps the whole application: Litestar's middleware would miss requests that match no route."""
-
-    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_with_headers(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                headers = MutableScopeHeaders.from_message(message)
-                for name, value in _HEADERS.items():
-                    headers.setdefault(name, value)
-            await send(message)
-
-        is_ours = scope["type"] == ScopeType.HTTP and _is_console(scope["path"])
-        await app(scope, receive, send_with_headers if is_ours else send)
-
-    return serve
+async def add_headers(message: Message, scope: Scope) -> None:
+    """For the application's `before_send`, since middleware would miss requests that match no route."""
+    if message["type"] == "http.response.start" and _is_console(scope["path"]):
+        headers = MutableScopeHeaders.from_message(message)
+        for name, value in _HEADERS.items():
+            headers.setdefault(name, value)
 
 
 def failure_page(request: Request[Any, Any, Any], error: Exception) -> Response[Any]:

@@ -1,7 +1,9 @@
-"""The first step of a page that is about one scope."""
+"""The scope that a page is about."""
 
 from pgrecall.http.console.visit import Visit
+from pgrecall.operations.contract.filters import HistoryArguments
 from pgrecall.operations.memory_status import memory_status
+from pgrecall.operations.search.warnings import empty_scopes_message
 
 
 async def scope_choice(visit: Visit, *, to_write: bool = False) -> tuple[str, list[str]]:
@@ -14,3 +16,8 @@ async def scope_choice(visit: Visit, *, to_write: bool = False) -> tuple[str, li
         named = [pattern for pattern in visit.sign_in.writes_in if not pattern.endswith("*")]
         known = sorted({*filter(visit.may_write_in, known), *named})
     return (known[0], []) if len(known) == 1 else ("", known)
+
+
+async def why_empty(visit: Visit, scope: str) -> str | None:
+    """A misspelt scope holds nothing, which a page must not present as "nothing to do"."""
+    return await empty_scopes_message(visit.caller, HistoryArguments(scope=scope, include_history=True), ())

@@ -1,14 +1,12 @@
 """The settings of a scope or a prefix."""
 
 import re
-from typing import Any, get_args
-
-from litestar import Response
+from typing import get_args
 
 from pgrecall.errors import Forbidden, InvalidArgument, PgrecallError
 from pgrecall.http.console.scope_choice import scope_choice
 from pgrecall.http.console.templating import url
-from pgrecall.http.console.visit import Visit, action, page
+from pgrecall.http.console.visit import Answer, Visit, action, page
 from pgrecall.operations.configure_scope import (
     ConfigureArguments,
     Setting,
@@ -19,12 +17,12 @@ from pgrecall.operations.configure_scope import (
 
 
 @page("/settings")
-async def show(visit: Visit) -> Response[Any]:
+async def show(visit: Visit) -> Answer:
     return await _page(visit)
 
 
 @action("/settings")
-async def save(visit: Visit) -> Response[Any]:
+async def save(visit: Visit) -> Answer:
     """Only what the person changed is sent, so a page that has gone stale undoes nobody else's choice."""
     form = visit.form
     changed = [name for name in get_args(Setting) if name in form and form[name] != form.get(f"was_{name}", "")]
@@ -45,7 +43,7 @@ async def save(visit: Visit) -> Response[Any]:
     return visit.redirect(url("/console/settings", scope=saved.scope), " ".join(notices))
 
 
-async def _ask_before_erasing(visit: Visit, arguments: ConfigureArguments) -> Response[Any] | None:
+async def _ask_before_erasing(visit: Visit, arguments: ConfigureArguments) -> Answer | None:
     """It asks again if more would go than the person was told."""
     scope, days = arguments.scope, arguments.keep_turns_days
     going = await turns_to_expire(visit.caller, scope, days)
@@ -56,7 +54,7 @@ async def _ask_before_erasing(visit: Visit, arguments: ConfigureArguments) -> Re
     return visit.render("settings_confirm.html", scope=scope, days=in_force, going=going, total=total)
 
 
-async def _page(visit: Visit, error: PgrecallError | None = None) -> Response[Any]:
+async def _page(visit: Visit, error: PgrecallError | None = None) -> Answer:
     scope, known = await scope_choice(visit, to_write=True)
     settings = None
     try:
@@ -66,6 +64,3 @@ async def _page(visit: Visit, error: PgrecallError | None = None) -> Response[An
     except (InvalidArgument, Forbidden) as refusal:
         error = refusal
     return visit.render("settings.html", error=error, scope=scope, known=known, settings=settings)
-
-
-ROUTES = (show, save)

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from litestar import Request, Response, get, post
+from litestar import Request, get, post
 
 from pgrecall.errors import Forbidden, PgrecallError, Unauthenticated
 from pgrecall.http import sign_ins
 from pgrecall.http.console.templating import url
-from pgrecall.http.console.visit import HELD, HOME, NOT_OURS, Fields, Visit, action
+from pgrecall.http.console.visit import HELD, HOME, NOT_OURS, Answer, Fields, Visit, action
 from pgrecall.http.guards import admitted, bearer_key
 from pgrecall.service import Caller
 
@@ -16,7 +16,7 @@ _SPENT_LINK = Unauthenticated("That link has expired, or was used already. `pgre
 
 
 @get("/sign-in")
-async def arrive(request: Request[Any, Any, Any]) -> Response[Any]:
+async def arrive(request: Request[Any, Any, Any]) -> Answer:
     visit = Visit.of(request)
     if link := visit.query.get("link"):
         # Either way by a redirect, which takes the link out of the address bar.
@@ -31,7 +31,7 @@ async def arrive(request: Request[Any, Any, Any]) -> Response[Any]:
 
 
 @post("/sign-in")
-async def submit(request: Request[Any, Any, Any]) -> Response[Any]:
+async def submit(request: Request[Any, Any, Any]) -> Answer:
     visit = Visit.of(request)
     visit.form = Fields(await request.body())
     wanted, key = visit.form.get("next", ""), visit.form.get("key", "").strip()
@@ -72,9 +72,6 @@ async def make_link(request: Request[Any, Any, Any]) -> dict[str, object]:
 
 
 @action("/sign-out")
-async def sign_out(visit: Visit) -> Response[Any]:
+async def sign_out(visit: Visit) -> Answer:
     await sign_ins.close(visit.service, visit.token)
     return visit.redirect(_PATH, "You have signed out.")
-
-
-ROUTES = (arrive, submit, make_link, sign_out)

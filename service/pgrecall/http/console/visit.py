@@ -19,6 +19,9 @@ from pgrecall.http.guards import count_call
 from pgrecall.http.requests import note_reply
 from pgrecall.service import Caller, Service
 
+Answer = Response[Any]
+Handler = Callable[..., Awaitable[Answer]]
+
 HOME = "/console"
 # While a person signs in again, the sign-in form carries the fields of theirs, with this before each name.
 HELD = "held."
@@ -95,14 +98,6 @@ class Visit:
         assert self.sign_in
         return self.sign_in.caller
 
-    @property
-    def may_write(self) -> bool:
-        return self.caller.may_write
-
-    @property
-    def may_erase(self) -> bool:
-        return self.caller.may_erase
-
     def may_write_in(self, scope: str) -> bool:
         """Whether to offer a button. SQL said where with the sign-in, and checks again when the button is pressed."""
         return self.sign_in is not None and _covered(scope, self.sign_in.writes_in)
@@ -132,7 +127,7 @@ class Visit:
         """This page's URL, with these parameters set, or with None left out."""
         return url(self.path, **self.query.lists | changes)
 
-    def render(self, template: str, *, error: PgrecallError | None = None, **context: object) -> Response[Any]:
+    def render(self, template: str, *, error: PgrecallError | None = None, **context: object) -> Answer:
         """With an error, the page has its status and shows its message."""
         if error:
             note_reply(error.reply())
@@ -151,7 +146,7 @@ class Visit:
         *,
         undo: tuple[str, dict[str, Any]] | None = None,
         is_warning: bool = False,
-    ) -> Response[Any]:
+    ) -> Answer:
         """Anything but a path of the console leads to the overview, so `to` may come from a form."""
         response = Redirect(console_path(to) or HOME, status_code=303)
         if notice:
@@ -166,12 +161,12 @@ class Visit:
             count_call(self.request, self.caller)
         return self.sign_in is not None
 
-    def holding(self, token: str, response: Response[Any]) -> Response[Any]:
+    def holding(self, token: str, response: Answer) -> Answer:
         if token != cookies.read(self.request, cookies.TOKEN):
             response.set_cookie(cookies.written(self.request, cookies.TOKEN, token))
         return response
 
-    def ask_to_sign_in(self, error: PgrecallError | None, wanted: str, held: Mapping[str, list[str]]) -> Response[Any]:
+    def ask_to_sign_in(self, error: PgrecallError | None, wanted: str, held: Mapping[str, list[str]]) -> Answer:
         """A token that stands for no key yet ties the form to this browser. Signing in replaces it."""
         self.token = self.token or sign_ins.new_token()
         carried = {HELD + name: values for name, values in held.items()}
@@ -188,7 +183,7 @@ class Visit:
             path = path.rpartition("/")[0]
         return path or HOME
 
-    async def show_again(self, place: str, why: str) -> Response[Any]:
+    async def show_again(self, place: str, why: str) -> Answer:
         """Answers with that page, whose fields then hold what `form` does. Nothing is changed."""
         if not (found := self._page_at(place)):
             return await self.show_again(HOME, why)
@@ -201,7 +196,7 @@ class Visit:
             self.unsent = None
             return self.render("error.html", error=error)
 
-    def _page_at(self, place: str) -> tuple["Handler", dict[str, Any]] | None:
+    def _page_at(self, place: str) -> tuple[Handler, dict[str, Any]] | None:
         if not console_path(place):
             return None
         try:
@@ -213,15 +208,12 @@ class Visit:
         return (route.opt["page"], parameters) if "page" in route.opt else None
 
 
-Handler = Callable[..., Awaitable[Response[Any]]]
-
-
 def page(path: str) -> Callable[[Handler], HTTPRouteHandler]:
     """A GET under /console. The handler takes the Visit, and the path's parameters by name."""
 
     def declare(handler: Handler) -> HTTPRouteHandler:
         @get(path, opt={"page": handler})
-        async def handle(request: Request[Any, Any, Any]) -> Response[Any]:
+        async def handle(request: Request[Any, Any, Any]) -> Answer:
             visit = Visit.of(request)
             if not await visit.identify():
                 return visit.redirect(url(f"{HOME}/sign-in", next=visit.here() if visit.here() != HOME else None))
@@ -237,7 +229,7 @@ def action(path: str) -> Callable[[Handler], HTTPRouteHandler]:
 
     def declare(handler: Handler) -> HTTPRouteHandler:
         @post(path, status_code=200)
-        async def handle(request: Request[Any, Any, Any]) -> Response[Any]:
+        async def handle(request: Request[Any, Any, Any]) -> Answer:
             visit = Visit.of(request)
             visit.form = Fields(await request.body())
             if not await visit.identify():

@@ -14,8 +14,8 @@ from pgrecall.access.scopes import scope_name
 from pgrecall.errors import InvalidArgument
 from pgrecall.http.guards import admitted
 from pgrecall.http.limits import LARGEST_REQUEST
-from pgrecall.http.mcp.connection import Connection
 from pgrecall.http.mcp.server import create_server
+from pgrecall.http.mcp.tools import Connection
 from pgrecall.operations.contract.times import zone_name
 from pgrecall.service import Caller, Service
 

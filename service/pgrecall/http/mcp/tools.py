@@ -1,6 +1,7 @@
 """Describes and runs each operation as a tool."""
 
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -9,7 +10,6 @@ from pydantic_core import to_json
 
 from pgrecall.errors import Forbidden, NotFound
 from pgrecall.http.mcp import lean
-from pgrecall.http.mcp.connection import Connection, takes_scope
 from pgrecall.http.mcp.schemas import plain_schema
 from pgrecall.http.mcp.stdio_proxy import listing
 from pgrecall.operations.catalogue import OPERATIONS
@@ -30,6 +30,15 @@ _MOST_CHANGES = 100
 _OPERATIONS = {operation.name: operation for operation in OPERATIONS}
 
 
+@dataclass(frozen=True)
+class Connection:
+    """What a client chose when it connected: a scope and a time zone for calls that name none, and the lean tools."""
+
+    scope: str | None
+    lean: bool
+    timezone: str | None
+
+
 def rights_of(caller: Caller) -> set[Right]:
     held: dict[Right, bool] = {"read": True, "write": caller.may_write, "erase": caller.may_erase}
     return {right for right, holds in held.items() if holds}
@@ -46,7 +55,7 @@ def entries(are_lean: bool) -> list[dict[str, Any]]:
     return [
         {
             "right": _OPERATIONS[name].right,
-            "takesScope": takes_scope(_OPERATIONS[name]),
+            "takesScope": _takes_scope(_OPERATIONS[name]),
             "tool": describe(name).model_dump(mode="json", by_alias=True, exclude_none=True),
         }
         for name in names
@@ -81,8 +90,8 @@ def _defaults(name: str, connection: Connection) -> dict[str, object]:
 
 async def _answer(caller: Caller, operation: Operation[Any, Any], arguments: Any, connection: Connection) -> Reply:
     brief_in = (connection.scope or getattr(arguments, "scope", "global")) if connection.lean else None
-    if connection.gives_scope_to(operation) and "scope" not in arguments.model_fields_set:
-        scopes = connection.scopes_for(caller, operation)
+    if connection.scope and _takes_scope(operation) and "scope" not in arguments.model_fields_set:
+        scopes = caller.with_global(connection.scope) if operation.right == "read" else [connection.scope]
         # A path is looked for in one scope at a time.
         if operation.name == "read_memory" and arguments.path and scopes[1:]:
             arguments.scope = scopes.pop(0)
@@ -107,6 +116,12 @@ def result(reply: dict[str, Any], connection: Connection) -> CallToolResult:
         return CallToolResult(content=[TextContent(text=reply["text"])], structured_content=structured)
     text = to_json(reply).decode()
     return CallToolResult(content=[TextContent(text=text)], structured_content=reply, is_error=not reply["ok"])
+
+
+def _takes_scope(operation: Operation[Any, Any]) -> bool:
+    """From a connection. erase_scope does not, since it must name what it erases."""
+    field = operation.arguments.model_fields.get("scope")
+    return field is not None and not field.is_required()
 
 
 def _ceilings(name: str) -> dict[str, int]:

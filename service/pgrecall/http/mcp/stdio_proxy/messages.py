@@ -10,7 +10,8 @@ from pgrecall.http.mcp.stdio_proxy.listing import Json
 RESERVED = "io.modelcontextprotocol/"
 PARSE_ERROR, INVALID_REQUEST, METHOD_NOT_FOUND, INTERNAL_ERROR = -32700, -32600, -32601, -32603
 INVALID_PARAMS, UNSUPPORTED_VERSION = -32602, -32022
-NOT_CACHED = {"cacheScope": "private", "ttlMs": 0}
+_NOT_CACHED = {"cacheScope": "private", "ttlMs": 0}
+_CAPABILITIES = {"tools": {"listChanged": True}}
 
 
 def encode(message: Json | list[Json]) -> bytes:
@@ -55,8 +56,28 @@ def result(request: Json, content: Json) -> Json:
     return {"jsonrpc": "2.0", "id": request["id"], "result": content}
 
 
+def initialize(request: Json, instructions: str) -> Json:
+    server, asked = listing.server(), at(request, "params", "protocolVersion")
+    if not isinstance(asked, str):
+        return error(request, INVALID_PARAMS, "initialize needs a protocolVersion.")
+    version = asked if asked in server["handshakeVersions"] else server["handshakeVersions"][-1]
+    about = {"capabilities": _CAPABILITIES, "serverInfo": server["info"], "instructions": instructions}
+    return result(request, {"protocolVersion": version} | about)
+
+
+def discover(request: Json, instructions: str) -> Json:
+    supported, asked = listing.server()["envelopeVersions"], envelope_version(request)
+    if asked in supported:
+        about = {"supportedVersions": supported, "capabilities": _CAPABILITIES, "instructions": instructions}
+        return result(request, about | _NOT_CACHED)
+    if isinstance(asked, str):
+        versions = {"supported": supported, "requested": asked}
+        return error(request, UNSUPPORTED_VERSION, "Unsupported protocol version", versions)
+    return error(request, METHOD_NOT_FOUND, "Method not found")
+
+
 def tool_list(request: Json, tools: list[Json]) -> Json:
-    return result(request, {"tools": tools} | (NOT_CACHED if envelope_version(request) else {}))
+    return result(request, {"tools": tools} | (_NOT_CACHED if envelope_version(request) else {}))
 
 
 def error(request: Any, code: int, message: str, data: object = None) -> Json:

@@ -8,7 +8,7 @@ from queue import Empty, SimpleQueue
 from threading import Condition, Event, Thread
 from typing import Any
 
-from pgrecall.http.mcp.stdio_proxy import handshake, listing, messages
+from pgrecall.http.mcp.stdio_proxy import listing, messages
 from pgrecall.http.mcp.stdio_proxy.listing import Json
 from pgrecall.http.mcp.stdio_proxy.messages import as_id, at, envelope_version, is_temporary_failure
 from pgrecall.http.mcp.stdio_proxy.upstream import NoUpstream, Upstream
@@ -84,16 +84,17 @@ class Session:
             return False
 
     def _own_answer(self, request: Any) -> Json | None:
+        """To the requests that open a session. A service that is loading or down could not answer them in time."""
         if not messages.is_request(request):
             return messages.error(request, messages.INVALID_REQUEST, "A message must be one JSON-RPC request.")
         match request["method"]:
             case "initialize":
-                reply = handshake.initialize(request, self._upstream.instructions)
+                reply = messages.initialize(request, self._upstream.instructions)
                 self._version = at(reply, "result", "protocolVersion") or self._version
                 self._subscriptions.add(None)
                 return reply
             case "server/discover":
-                return handshake.discover(request, self._upstream.instructions)
+                return messages.discover(request, self._upstream.instructions)
             case "ping" if not envelope_version(request):
                 return messages.result(request, {})
         return None
