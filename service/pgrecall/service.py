@@ -4,9 +4,10 @@ import asyncio
 import logging
 from collections import OrderedDict
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Hashable
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, aclosing, asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanager, suppress
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from pgrecall.access import agents
 from pgrecall.access.identity import agent_name, hash_key
@@ -19,17 +20,20 @@ from pgrecall.database.engine import Database, Statements, database_url, libpq_u
 from pgrecall.database.presumption import Presumption, Standing
 from pgrecall.database.replica import Replica
 from pgrecall.errors import Conflict, PgrecallError, Unauthenticated
-from pgrecall.jobs.classifier import Classifier
-from pgrecall.jobs.distiller import Distiller
-from pgrecall.jobs.indexer import Indexer
 from pgrecall.jobs.judge import Judge
-from pgrecall.jobs.lasting import LastingGuesser
-from pgrecall.models.embedders import Embedders
 from pgrecall.models.endpoint import chat_endpoint
 from pgrecall.models.reranker import Reranker
 from pgrecall.process import threads
 from pgrecall.settings import Settings
 from pgrecall.text.speakers import Speakers
+
+# These load numpy and the time grammar. A command that has no use for them starts in two thirds of the time.
+if TYPE_CHECKING:
+    from pgrecall.jobs.classifier import Classifier
+    from pgrecall.jobs.distiller import Distiller
+    from pgrecall.jobs.indexer import Indexer
+    from pgrecall.jobs.lasting import LastingGuesser
+    from pgrecall.models.embedders import Embedders
 
 logger = logging.getLogger(__name__)
 
@@ -92,16 +96,39 @@ class Service:
             standby = Database(libpq_url(settings.read_database_url), settings, standby=True)
             standby = standby.within(settings.statement_timeout).for_reads()
             self.replica = Replica(standby, self._reading, settings.read_max_lag)
-        self.embedders = Embedders(self.database, settings)
-        self.indexer = Indexer(self.database, self.embedders, self.activity)
-        self.classifier = Classifier(self.limited, settings.pair_model_in_use)
-        self.lasting = LastingGuesser(self.limited, self.embedders, self.classifier)
         self.reranker = Reranker(settings.rerank_model, settings.rerank_timeout) if settings.rerank_model else None
         self.judge: Judge | None = None
         self.distiller: Distiller | None = None
         if chat := chat_endpoint(settings):
+            from pgrecall.jobs import distiller
+
             self.judge = Judge(self.database, chat, settings.judge_daily_calls)
-            self.distiller = Distiller(self.database, chat, settings.distil_daily_calls, settings.distil_quiet_seconds)
+            limits = settings.distil_daily_calls, settings.distil_quiet_seconds
+            self.distiller = distiller.Distiller(self.database, chat, *limits)
+
+    @cached_property
+    def embedders(self) -> "Embedders":
+        from pgrecall.models.embedders import Embedders
+
+        return Embedders(self.database, self.settings)
+
+    @cached_property
+    def indexer(self) -> "Indexer":
+        from pgrecall.jobs.indexer import Indexer
+
+        return Indexer(self.database, self.embedders, self.activity)
+
+    @cached_property
+    def classifier(self) -> "Classifier":
+        from pgrecall.jobs.classifier import Classifier
+
+        return Classifier(self.limited, self.settings.pair_model_in_use)
+
+    @cached_property
+    def lasting(self) -> "LastingGuesser":
+        from pgrecall.jobs.lasting import LastingGuesser
+
+        return LastingGuesser(self.limited, self.embedders, self.classifier)
 
     async def database_for_reads(self, caller: Caller) -> Statements:
         # A replica that has not seen a switch of model may lack the vectors to compare a query with.
@@ -207,29 +234,23 @@ class Service:
     def indexing(self) -> AbstractAsyncContextManager[None]:
         return _in_background(self.indexer.run())
 
-    @asynccontextmanager
-    async def serving(self) -> AsyncIterator[None]:
+    def serving(self) -> AbstractAsyncContextManager[None]:
         """The background work of a process that answers requests."""
         threads.favour_event_loop()
-        async with self.indexing(), AsyncExitStack() as optional:
-            if self.replica:
-                await optional.enter_async_context(_in_background(self.replica.watch(self.activity)))
-            await optional.enter_async_context(_in_background(self.classifier.run(self.activity)))
-            await optional.enter_async_context(_in_background(self.lasting.run(self.activity)))
-            for worker in filter(None, (self.judge, self.distiller)):
-                await optional.enter_async_context(_in_background(worker.run(self.activity)))
-            yield
+        workers = (self.replica, self.classifier, self.lasting, self.judge, self.distiller)
+        return _in_background(self.indexer.run(), *(worker.run(self.activity) for worker in workers if worker))
 
 
 @asynccontextmanager
-async def _in_background(work: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
-    task = asyncio.create_task(work)
+async def _in_background(*work: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
+    tasks = [asyncio.create_task(each) for each in work]
     try:
         yield
     finally:
-        task.cancel()
-        with suppress(asyncio.CancelledError):
-            await task
+        for task in reversed(tasks):
+            task.cancel()
+            with suppress(asyncio.CancelledError):
+                await task
 
 
 @asynccontextmanager

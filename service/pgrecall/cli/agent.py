@@ -1,18 +1,15 @@
-from collections.abc import Callable
 from typing import Any
 
 import click
 
 from pgrecall.access import agents
-from pgrecall.access.identity import OPERATOR
-from pgrecall.cli.common import asynchronous, json_option, on_database, ready_service, report
+from pgrecall.cli.common import asynchronous, call_as_operator, json_option, ready_service, report
+from pgrecall.cli.options import Decorator
 from pgrecall.cli.terminal import print_json, say
 from pgrecall.operations.manage_agents import AgentsReply, add_agent, grant_agent, list_agents, revoke_agent
 
-Command = Callable[..., None]
 
-
-def _scopes_option(flag: str, meaning: str) -> Callable[[Command], Command]:
+def _scopes_option(flag: str, meaning: str) -> Decorator:
     def split(_: click.Context, __: click.Parameter, lists: tuple[str, ...]) -> list[str]:
         return [pattern for patterns in lists for pattern in patterns.split(",")]
 
@@ -38,25 +35,21 @@ def command() -> None:
 @click.option("--erase", is_flag=True, help="It may erase where it may write.")
 @click.option("--admin", is_flag=True, help="It may do anything, anywhere.")
 @json_option
-@asynchronous
-async def add(as_json: bool, **sent: Any) -> None:
+def add(as_json: bool, **sent: Any) -> None:
     """Add an agent and print its key, which cannot be shown again.
 
     With no scopes given, it may read and write global.
     """
-    async with on_database(OPERATOR) as caller:
-        added = await add_agent(caller, sent)
+    added = call_as_operator(add_agent, sent)
     _print_key(added.name, added.key, as_json)
     _warn(added.warnings)
 
 
 @command.command("list")
 @json_option
-@asynchronous
-async def list_(as_json: bool) -> None:
+def list_(as_json: bool) -> None:
     """Show every agent and its rights."""
-    async with on_database(OPERATOR) as caller:
-        _print_agents(await list_agents(caller, {}), as_json)
+    _print_agents(call_as_operator(list_agents, {}), as_json)
 
 
 @command.command()
@@ -67,11 +60,9 @@ async def list_(as_json: bool) -> None:
 @click.option("--erase/--no-erase", default=None, help="Whether it may erase where it may write.")
 @click.option("--admin/--no-admin", default=None, help="Whether it may do anything, anywhere.")
 @json_option
-@asynchronous
-async def grant(as_json: bool, **sent: Any) -> None:
+def grant(as_json: bool, **sent: Any) -> None:
     """Add to an agent's rights, or take some away. It applies from its next call."""
-    async with on_database(OPERATOR) as caller:
-        granted = await grant_agent(caller, sent)
+    granted = call_as_operator(grant_agent, sent)
     _print_agents(granted, as_json)
     _warn(granted.warnings)
 
@@ -89,11 +80,9 @@ async def rotate(name: str, as_json: bool) -> None:
 @command.command()
 @click.argument("name")
 @json_option
-@asynchronous
-async def revoke(name: str, as_json: bool) -> None:
+def revoke(name: str, as_json: bool) -> None:
     """Shut an agent out for good, at once. What it saved stays."""
-    async with on_database(OPERATOR) as caller:
-        reply = await revoke_agent(caller, {"name": name})
+    reply = call_as_operator(revoke_agent, {"name": name})
     report(as_json, reply, f"Revoked {name}.")
 
 

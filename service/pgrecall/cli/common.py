@@ -1,24 +1,28 @@
-"""What the commands share."""
+"""What the commands share. It loads the service only on use, since `connect` and `doctor` often need none."""
+
+from __future__ import annotations
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager
 from functools import wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 import click
 
 from pgrecall.access.identity import OPERATOR
 from pgrecall.cli import repository
 from pgrecall.cli.terminal import print_json, say
-from pgrecall.operations.contract.operation import Operation
-from pgrecall.operations.contract.replies import Reply
 from pgrecall.remote.endpoint import Endpoint
-from pgrecall.service import Caller, Service, open_service
-from pgrecall.settings import Settings, load_settings
+
+if TYPE_CHECKING:
+    from pgrecall.operations.contract.operation import Operation
+    from pgrecall.operations.contract.replies import Reply
+    from pgrecall.service import Caller, Service
+    from pgrecall.settings import Settings
 
 P = ParamSpec("P")
-R = TypeVar("R", bound=Reply)
+R = TypeVar("R", bound="Reply")
 
 
 def _note_json(context: click.Context, _: click.Parameter, wanted: bool) -> bool:
@@ -47,6 +51,9 @@ def asynchronous(command: Callable[P, Coroutine[Any, Any, None]]) -> Callable[P,
 
 @asynccontextmanager
 async def ready_service(settings: Settings | None = None) -> AsyncIterator[Service]:
+    from pgrecall.service import open_service
+    from pgrecall.settings import load_settings
+
     async with open_service(settings or load_settings()) as service:
         await service.require_ready()
         yield service
@@ -80,8 +87,18 @@ def call(operation: Operation[Any, R], agent: str, sent: object, *, needs_model:
     return asyncio.run(perform())
 
 
+def call_as_operator(operation: Operation[Any, R], sent: object) -> R:
+    """On the database, whatever repository this is."""
+
+    async def perform() -> R:
+        async with on_database(OPERATOR) as caller:
+            return await operation(caller, sent)
+
+    return asyncio.run(perform())
+
+
 def report(as_json: bool, reply: Reply | dict[str, Any], *lines: str) -> None:
     if as_json:
-        print_json(reply.as_dict() if isinstance(reply, Reply) else {"ok": True, **reply})
+        print_json({"ok": True, **reply} if isinstance(reply, dict) else reply.as_dict())
     else:
         say("\n".join(lines))

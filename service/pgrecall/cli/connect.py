@@ -15,6 +15,7 @@ from pgrecall.cli.terminal import say
 from pgrecall.coding_agents import connections, journal, project
 from pgrecall.coding_agents.clients import CLIENTS
 from pgrecall.coding_agents.connections import SavedConnection
+from pgrecall.coding_agents.outbox import Outbox
 from pgrecall.coding_agents.project import Memory
 from pgrecall.coding_agents.setup import access, checkout, entries, environment, files, names
 from pgrecall.coding_agents.setup.files import Change
@@ -57,9 +58,12 @@ async def command(
         raise click.UsageError(f"This repository has no entries yet. Name a client: {', '.join(CLIENTS)}.")
     known, committed = connections.saved_in(root), project.committed(root)
     found, named_url = checkout.memory_of(root, clients), checked_url(url) if url else None
-    chosen_url = committed.url if committed and not is_flag("url") else named_url or found.url
-    memory = Memory(found.scope if scope is None else scope_name(scope), chosen_url)
-    refuse_key_without(memory.url)
+    chosen_url = committed.url if committed and not is_flag("url") else named_url or (found.url if found else None)
+    refuse_key_without(chosen_url)
+    given = _given_key(chosen_url, key, named_url) if chosen_url else None
+    if scope is None:
+        scope = found.scope if found else _new_scope(root, chosen_url, given, dry_run)
+    memory = Memory(scope_name(scope), chosen_url)
     if committed not in (None, memory):  # The other clients would stop working.
         clients = list(dict.fromkeys(clients + [saved.client for saved in known if saved.memory == committed]))
 
@@ -75,7 +79,6 @@ async def command(
     if committed and committed not in [saved.memory for saved in known]:
         _require_consent(memory, known, named_url)
     if memory.url:
-        given = _given_key(memory.url, key, named_url)
         wanted = [await _join_service(each, given, known) for each in wanted]
     else:
         await _join_database(wanted)
@@ -86,6 +89,17 @@ async def command(
         journal.forget(each.client, each.root, only_failures=any(saved.memory == memory for saved in known))
         journal.forget(each.client, "", only_failures=True)  # Of a hook that was set up by hand.
     return _report(root, wanted, planned)
+
+
+def _new_scope(root: Path, url: str | None, key: str | None, dry_run: bool) -> str:
+    """With no remote it goes by the folder's name, which somebody else at the service may have used."""
+    usual = names.default_scope(root)
+    if not url or (dry_run and not key):
+        return usual
+    scope = names.default_scope(root, access.agents_at(url, key or _asked_key(url, None)))
+    if scope != usual:
+        say(f"Somebody else's project has {usual} there. To share its memory, give --scope {usual}.", fg="yellow")
+    return scope
 
 
 def _wanted(root: Path, client: str, memory: Memory, agent: str | None, capture: bool | None) -> SavedConnection:
@@ -154,10 +168,12 @@ def _asked_key(url: str, another_clients: str | None) -> str:
 
 
 async def _join_database(wanted: list[SavedConnection]) -> None:
+    from pgrecall.coding_agents.setup import database
+
     for each in wanted:
         with environment.applied(each.settings):
             async with ready_service() as service:
-                await access.enrol(await service.caller_named(OPERATOR), each.agent, each.scope)
+                await access.enrol(await database.as_agent(service, OPERATOR), each.agent, each.scope, for_a_key=False)
                 await service.warm_up()
 
 
@@ -171,7 +187,15 @@ def _remove(client: str | None, root: Path, dry_run: bool) -> None:
     files.apply(planned)
     for saved in gone:
         journal.forget(saved.client, str(root))
+    in_use = {_outbox_of(saved).folder for saved in connections.saved()}  # Two clones of a project share one.
+    if deleted := sum(outbox.clear() for outbox in map(_outbox_of, gone) if outbox.folder not in in_use):
+        say(f"Captured turns that were still waiting to be sent are deleted: {deleted:,}.", fg="yellow")
     return say(f"Disconnected in {root}. Agents and what they saved stay." if planned else "Nothing is connected here.")
+
+
+def _outbox_of(saved: SavedConnection) -> Outbox:
+    with environment.applied(saved.settings):
+        return Outbox(saved.client, saved.scope, os.environ)
 
 
 def _show(planned: list[Change]) -> None:

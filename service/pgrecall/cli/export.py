@@ -8,6 +8,7 @@ from pgrecall.access.scopes import scope_list
 from pgrecall.cli import repository
 from pgrecall.cli.common import agent_option, json_option, on_database
 from pgrecall.cli.drafts import all_or_nothing
+from pgrecall.cli.options import is_flag
 from pgrecall.cli.terminal import print_json, say
 from pgrecall.database.engine import database_url
 from pgrecall.errors import InvalidArgument
@@ -19,7 +20,7 @@ from pgrecall.transfer.markdown_export import write_folder
 
 @click.command("export")
 @click.argument("path", required=False, type=click.Path(path_type=Path, allow_dash=True))
-@click.option("--scope", default="*", show_default=True, help="A scope, a prefix, a comma list, or * for all.")
+@repository.scope_option("*", "A scope, a prefix, a comma list, or * for all.")
 @click.option("--format", "form", type=click.Choice(["jsonl", "markdown"]), default="jsonl", show_default=True)
 @agent_option
 @json_option
@@ -41,6 +42,8 @@ def command(path: Path | None, scope: str, form: str, agent: str, as_json: bool)
     else:
         with all_or_nothing(path, is_folder=False) as draft, draft.open("wb") as output:
             count = write_lines(url, agent, scope, output)
+    if scope != "*" and not is_flag("scope"):
+        say(f"Only this repository's scope, {scope}, was exported. --scope '*' exports every scope.", err=True)
     if empty:
         say(empty, err=True, fg="yellow")
     if as_json:

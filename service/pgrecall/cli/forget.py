@@ -1,8 +1,8 @@
 import click
 
+from pgrecall.cli.changing import confirm, show_item, yes_option
 from pgrecall.cli.common import agent_option, call, json_option
 from pgrecall.cli.repository import scope_option
-from pgrecall.cli.selection import confirm, show_item, yes_option
 from pgrecall.cli.terminal import print_json, say
 from pgrecall.operations.erase_memory import counts_in_words
 from pgrecall.operations.forget_topic import TopicReply, forget_topic

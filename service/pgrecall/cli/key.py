@@ -1,7 +1,7 @@
 import click
 
 from pgrecall.access.identity import OPERATOR
-from pgrecall.cli.common import asynchronous, json_option, on_database, report
+from pgrecall.cli.common import asynchronous, call_as_operator, json_option, on_database, report
 from pgrecall.operations.contract.lines import minute
 from pgrecall.operations.manage_keys import KeysReply, ListedKey, issue_key, list_keys, revoke_key
 
@@ -17,11 +17,9 @@ def command() -> None:
 @click.option("--label", metavar="WORDS", help="Whose it is, or where it is used.")
 @click.option("--expires-at", metavar="TIME", help="When it stops working, in ISO 8601. UTC unless it has an offset.")
 @json_option
-@asynchronous
-async def issue(as_json: bool, **sent: str | None) -> None:
+def issue(as_json: bool, **sent: str | None) -> None:
     """Print another key for an agent, which cannot be shown again."""
-    async with on_database(OPERATOR) as caller:
-        reply = await issue_key(caller, sent)
+    reply = call_as_operator(issue_key, sent)
     report(as_json, reply, reply.key)
 
 
@@ -45,11 +43,9 @@ async def list_(as_json: bool, **sent: str | None) -> None:
 @command.command()
 @click.argument("key_id", metavar="ID")
 @json_option
-@asynchronous
-async def revoke(key_id: str, as_json: bool) -> None:
+def revoke(key_id: str, as_json: bool) -> None:
     """Stop one key, at once."""
-    async with on_database(OPERATOR) as caller:
-        reply = await revoke_key(caller, {"id": key_id})
+    reply = call_as_operator(revoke_key, {"id": key_id})
     report(as_json, reply, f"Revoked key {reply.id}.")
 
 

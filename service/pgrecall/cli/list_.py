@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from pgrecall.cli.common import agent_option, call, json_option
-from pgrecall.cli.options import timezone_option
+from pgrecall.cli.options import filter_options
 from pgrecall.cli.repository import scope_option
 from pgrecall.cli.terminal import print_json, say, say_how_to_go_on
 from pgrecall.operations.contract.lines import name
@@ -12,14 +12,7 @@ from pgrecall.operations.list_memories import list_memories
 
 @click.command("list")
 @scope_option("*", "A scope, a comma list, or * for all.")
-@click.option("--kind", help="Only these: fact, entry, document, conversation.")
-@click.option("--writer", metavar="AGENT", help="Only what this agent saved.")
-@click.option("--since", metavar="DATE", help="Only memory dated this day or later.")
-@click.option("--until", metavar="DATE", help="Only memory dated this day or earlier.")
-@click.option("--as-of", metavar="WHEN", help="Memory as it stood then.")
-@timezone_option
-@click.option("--where", metavar="JSON", help='Only memory whose metadata matches, as in {"team": "web"}.')
-@click.option("--path-prefix", metavar="PATH", help="Only notes whose path begins so.")
+@filter_options
 @click.option("--retired", is_flag=True, help="List what was retired, instead of what is current.")
 @click.option("--include-history", "--history", is_flag=True, help="Also show superseded memory.")
 @click.option("--limit", default=20, show_default=True, help="The most memories to show.")

@@ -13,8 +13,8 @@ from pgrecall import __version__
 from pgrecall.cli.terminal import print_json, printable, say
 from pgrecall.errors import PgrecallError
 
-# Each is the `command` of a module in this package, imported only when it is asked for. Importing them all takes
-# seconds, so their summaries are here.
+# Each is in a module of this package, which is imported only when it is asked for. Importing them all takes seconds,
+# so their summaries are here.
 _COMMANDS = {
     "serve": "Run the HTTP service and its background indexer.",
     "console": "Print a link that signs in to the web console once.",
@@ -36,7 +36,7 @@ _COMMANDS = {
     "review": "List the similar pairs and conflicts that await a decision, or make one.",
     "log": "Show who was shown which memories, newest first.",
     "status": "Show what is stored, and whether search by meaning works.",
-    "configure": "Show or set a scope's language, and whether it is distilled.",
+    "configure": "Show or set a scope's settings.",
     "import": "Load a file, a folder or a zip.",
     "export": "Write a snapshot of memory to PATH, or to standard output.",
     "reindex": "Switch the embedding model, or rebuild the text index, with no downtime.",
@@ -47,7 +47,7 @@ _COMMANDS = {
     "migrate": "Bring the database's tables, views and functions up to date.",
     "db": "Reach or stop the database.",
 }
-_MODULES = {"list": "list_", "import": "import_"}
+_MODULES = {"list": "list_", "import": "import_", "retire": "changing", "restore": "changing", "erase": "changing"}
 
 
 class _Commands(click.Group):
@@ -62,8 +62,10 @@ class _Commands(click.Group):
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        module = f"pgrecall.cli.{_MODULES.get(cmd_name, cmd_name)}"
-        return import_module(module).command if cmd_name in _COMMANDS else None
+        if cmd_name not in _COMMANDS:
+            return None
+        declared = vars(import_module(f"pgrecall.cli.{_MODULES.get(cmd_name, cmd_name)}")).values()
+        return next(each for each in declared if isinstance(each, click.Command) and each.name == cmd_name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):

@@ -1,18 +1,16 @@
 """Commands that run in a connected repository use its scope and its service, unless they are told otherwise."""
 
 import os
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import click
 
-from pgrecall.cli.options import is_flag
+from pgrecall.cli.options import Decorator, is_flag
 from pgrecall.coding_agents import connections, project
 from pgrecall.coding_agents.connections import SavedConnection
 
 
-def scope_option(elsewhere: str, purpose: str) -> Callable[[Any], Any]:
+def scope_option(elsewhere: str, purpose: str) -> Decorator:
     described = f"{purpose}  [default: the repository's, or else {elsewhere}]"
     return click.option("--scope", default=lambda: scope() or elsewhere, help=described)
 

@@ -45,24 +45,21 @@ async def command(
             page = await list_reviews(
                 caller, {"scope": scope, "limit": limit, "cursor": cursor, "include_answered": True}
             )
-            return print_json(page.as_dict()) if as_json else _show(page)
+            return print_json(page.as_dict()) if as_json else _show(page, scope)
         memory_id, verb, other = (*decision, None)[:3]
         if verb == "undo":
-            undone = await undo_review(caller, {"id": memory_id, "other": other})
-            reply, message = undone.as_dict(), "Undone."
-        elif verb == "keep":
+            return report(as_json, await undo_review(caller, {"id": memory_id, "other": other}), "Undone.")
+        if verb == "keep":
             settled = await settle_conflict(caller, {"id": memory_id, "keep": other, "include_answered": True})
-            reply, message = settled.as_dict(), f"Settled. The value that holds is {settled.id}."
-        else:
-            others = ",".join(decision[2:])
-            named = {"others" if "," in others else "other": others}
-            ruled = await relate_memories(caller, {"id": memory_id, "relation": verb, **named})
-            reply, message = ruled.as_dict(), "Ruled." if ruled.action == "relate" else "That already stands."
-            message = ruled.as_text() if ruled.proposed else message
-    return report(as_json, reply, message)
+            return report(as_json, settled, f"Settled. The value that holds is {settled.id}.")
+        others = ",".join(decision[2:])
+        named = {"others" if "," in others else "other": others}
+        ruled = await relate_memories(caller, {"id": memory_id, "relation": verb, **named})
+    message = "Ruled." if ruled.action == "relate" else "That already stands."
+    return report(as_json, ruled, ruled.as_text() if ruled.proposed else message)
 
 
-def _show(page: ReviewsReply) -> None:
+def _show(page: ReviewsReply, scope: str) -> None:
     for item in page.items:
         sort = "proposal" if item.proposed else item.type
         say(f"{sort} · {item.scope}", fg="cyan", bold=True)
@@ -77,5 +74,5 @@ def _show(page: ReviewsReply) -> None:
             say(textwrap.indent(item.terms.as_text(), "    "), dim=True)
         say(f"  {_HOW_TO_DECIDE[sort].format(newer=item.newer.id, older=item.older.id)}\n", fg="yellow")
     if not (page.items or page.next_cursor):
-        say("Nothing awaits review.")
+        say("Nothing awaits review." if scope == "*" else f"Nothing awaits review in {scope}.")
     say_how_to_go_on(page.next_cursor)

@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from pgrecall.cli.common import acting_as, agent_option, asynchronous, json_option
-from pgrecall.cli.options import timezone_option
+from pgrecall.cli.options import filter_options
 from pgrecall.cli.repository import scope_option
 from pgrecall.cli.terminal import print_json, say
 from pgrecall.operations.search.hits import Hit
@@ -19,12 +19,7 @@ from pgrecall.operations.search_text import TextReply, search_text
 @click.option("--text", "by_words", is_flag=True, help="Match words only. Needs no model.")
 @click.option("--ranked-by", type=click.Choice(["score", "session_date"]), default="score", show_default=True)
 @click.option("--include-history", "--history", is_flag=True, help="Also show superseded memory.")
-@click.option("--as-of", metavar="WHEN", help="Memory as it stood then.")
-@click.option("--since", metavar="DATE", help="Only hits dated this day or later.")
-@click.option("--until", metavar="DATE", help="Only hits dated this day or earlier.")
-@timezone_option
-@click.option("--kind", help="Only these: fact, entry, document, conversation.")
-@click.option("--writer", metavar="AGENT", help="Only what this agent saved.")
+@filter_options
 @click.option("--explain", is_flag=True, help="Show what each score is made of.")
 @click.option("--rerank/--no-rerank", default=True, help="Use the reranker, if PGRECALL_RERANK_MODEL names one.")
 @agent_option

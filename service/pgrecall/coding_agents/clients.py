@@ -6,70 +6,47 @@ from typing import NamedTuple
 class Client(NamedTuple):
     name: str
     title: str
-    start_event: str
-    prompt_event: str
-    reply_event: str
-    edit_event: str
-    """The earliest event of a tool whose answer reaches the model without blocking the tool."""
-    edit_tools: tuple[str, ...]
-    reply_key: str
-    conversation_key: str
     folder: str
     """Its conversations are saved at `folder/<id>`, whether captured or imported from its logs."""
+    edit_tools: tuple[str, ...]
+    start_event: str = "SessionStart"
+    prompt_event: str = "UserPromptSubmit"
+    reply_event: str = "Stop"
+    edit_event: str = "PreToolUse"
+    """The earliest event of a tool whose answer reaches the model without blocking the tool."""
+    reply_key: str = "last_assistant_message"
+    conversation_key: str = "session_id"
+
+    @property
+    def events(self) -> tuple[str, ...]:
+        return self.start_event, self.prompt_event, self.reply_event, self.edit_event
 
 
 CLIENTS = {
-    client.name: client
-    for client in (
-        Client(
-            "claude",
-            "Claude Code",
-            "SessionStart",
-            "UserPromptSubmit",
-            "Stop",
-            "PreToolUse",
-            ("Edit", "Write", "MultiEdit", "NotebookEdit"),
-            "last_assistant_message",
-            "session_id",
-            "claude-code",
-        ),
-        Client(
-            "codex",
-            "Codex",
-            "SessionStart",
-            "UserPromptSubmit",
-            "Stop",
-            "PreToolUse",
-            ("apply_patch",),
-            "last_assistant_message",
-            "session_id",
-            "codex",
-        ),
-        Client(
-            "gemini",
-            "Gemini CLI",
-            "SessionStart",
-            "BeforeAgent",
-            "AfterAgent",
-            "AfterTool",
-            ("write_file", "replace"),
-            "prompt_response",
-            "session_id",
-            "gemini",
-        ),
-        Client(
-            "cursor",
-            "Cursor",
-            "sessionStart",
-            "beforeSubmitPrompt",
-            "afterAgentResponse",
-            "postToolUse",
-            ("Write", "Delete"),
-            "text",
-            "conversation_id",
-            "cursor",
-        ),
-    )
+    "claude": Client("claude", "Claude Code", "claude-code", ("Edit", "Write", "MultiEdit", "NotebookEdit")),
+    "codex": Client("codex", "Codex", "codex", ("apply_patch",)),
+    "gemini": Client(
+        "gemini",
+        "Gemini CLI",
+        "gemini",
+        ("write_file", "replace"),
+        prompt_event="BeforeAgent",
+        reply_event="AfterAgent",
+        edit_event="AfterTool",
+        reply_key="prompt_response",
+    ),
+    "cursor": Client(
+        "cursor",
+        "Cursor",
+        "cursor",
+        ("Write", "Delete"),
+        start_event="sessionStart",
+        prompt_event="beforeSubmitPrompt",
+        reply_event="afterAgentResponse",
+        edit_event="postToolUse",
+        reply_key="text",
+        conversation_key="conversation_id",
+    ),
 }
 
 # What a hook adds to a model's context lies between these lines, so that it is never saved again.

@@ -2,16 +2,17 @@
 
 import json
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from pgrecall.coding_agents.clients import CLIENTS, Client
 from pgrecall.coding_agents.prompts import is_from_person, typed
 from pgrecall.errors import InvalidArgument
 from pgrecall.text.unicode import storable
 
-Kind = Literal["start", "prompt", "reply", "edit"]
+Kind = Literal["start", "prompt", "reply", "edit"]  # In the order of `Client.events`.
 
 _TURN_KEYS = ("prompt_id", "turn_id", "generation_id")
+_CURSORS_EVENTS = (*CLIENTS["cursor"].events, "preToolUse", "stop")
 _GEMINIS_EMPTY_REPLY = "[no response text]"
 
 
@@ -51,19 +52,9 @@ def read_event(client: Client, written: bytes) -> Event | None:
         raise InvalidArgument("The event is not JSON.") from None
     if not isinstance(sent, dict):
         raise InvalidArgument("The event is not a JSON object.")
-    cursor = CLIENTS["cursor"]
-    cursors_events = (
-        cursor.start_event,
-        cursor.prompt_event,
-        cursor.reply_event,
-        cursor.edit_event,
-        "preToolUse",
-        "stop",
-    )
-    if client != cursor and ("cursor_version" in sent or sent.get("hook_event_name") in cursors_events):
+    if client.name != "cursor" and ("cursor_version" in sent or sent.get("hook_event_name") in _CURSORS_EVENTS):
         return None
-    kinds: dict[str, Kind] = {client.start_event: "start", client.prompt_event: "prompt", client.reply_event: "reply"}
-    kinds[client.edit_event] = "edit"
+    kinds: dict[str, Kind] = dict(zip(client.events, get_args(Kind), strict=True))
     if not (kind := kinds.get(_string(sent, "hook_event_name"))):
         raise InvalidArgument(f"The event's hook_event_name is none of {', '.join(kinds)}.")
     if not (conversation := _string(sent, client.conversation_key)):

@@ -15,9 +15,8 @@ from pgrecall.access.scopes import scope_name
 from pgrecall.coding_agents import connections, journal
 from pgrecall.coding_agents.clients import CLIENTS
 from pgrecall.coding_agents.dialogue import cleaned
-from pgrecall.coding_agents.edits import recall_for_edit
 from pgrecall.coding_agents.events import Event, answer_to, read_event
-from pgrecall.coding_agents.recall import NOTHING, recall
+from pgrecall.coding_agents.recall import Recalled, recall
 from pgrecall.coding_agents.shown import Shown
 from pgrecall.errors import Conflict, DatabaseUnavailable, Forbidden, InvalidArgument, PgrecallError, TooLarge
 
@@ -55,7 +54,7 @@ class _Hook:
         self._flags = [each for each in arguments if each != self._client]
         self._scope, self._checkout, self._captures = "global", "", False
         self._event: Event | None = None
-        self._words, self._recalled = "", NOTHING
+        self._words, self._recalled = "", Recalled()
         self._failures: dict[journal.Step, PgrecallError | None] = {}
 
     def answer(self) -> None:
@@ -113,11 +112,9 @@ class _Hook:
         connection.apply()
 
     def _recall(self, event: Event, shown: Shown) -> str | None:
-        if event.kind == "edit":
-            self._recalled = recall_for_edit(event, self._scope, shown)
-        else:
-            self._recalled = recall(event, self._words, self._scope, shown)
-        return self._recalled.summary
+        self._recalled = recall(event, self._words, self._scope, shown)
+        count = self._recalled.memories
+        return None if count is None else "1 memory" if count == 1 else f"{count} memories"
 
     def _capture(self, event: Event) -> str | None:
         from pgrecall.coding_agents.capture import capture  # It loads while recall waits for the service.

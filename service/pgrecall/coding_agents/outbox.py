@@ -21,7 +21,7 @@ class Outbox:
     """Of one client, for one scope of one service. The key is no part of that: a turn may be waiting for a new one."""
 
     def __init__(self, client: str, scope: str, settings: Mapping[str, str]) -> None:
-        self._folder = journal.folder() / "outbox" / journal.name_for(client, scope, *_service(settings))
+        self.folder = journal.folder() / "outbox" / journal.name_for(client, scope, *_service(settings))
 
     def __len__(self) -> int:
         return len(self._files())
@@ -32,7 +32,7 @@ class Outbox:
             if len(files := self._files()) < _MOST_TURNS and sum(map(_size, files)) < _MOST_BYTES:
                 # After the last one, even if the clock has been set back.
                 place = max(time.time_ns(), int(files[-1].name[:20]) + 1 if files else 0)
-                journal.write_privately(self._folder / f"{place:020}-{os.getpid()}.turn", record)
+                journal.write_privately(self.folder / f"{place:020}-{os.getpid()}.turn", record)
                 return True
         return False
 
@@ -40,7 +40,7 @@ class Outbox:
         """Oldest first, to one process at a time. A turn is removed only when the caller comes for the next."""
         if not self._files():
             return
-        lock = os.open(self._folder, os.O_RDONLY)
+        lock = os.open(self.folder, os.O_RDONLY)
         try:
             fcntl.flock(lock, fcntl.LOCK_EX)
             for file in self._files():
@@ -50,9 +50,13 @@ class Outbox:
         finally:
             os.close(lock)
 
+    def clear(self) -> int:
+        """Returns how many turns it held."""
+        return sum(1 for _ in self.take())
+
     def _files(self) -> list[Path]:
         try:
-            return [self._folder / name for name in sorted(os.listdir(self._folder)) if name.endswith(".turn")]  # noqa: PTH208
+            return [self.folder / name for name in sorted(os.listdir(self.folder)) if name.endswith(".turn")]  # noqa: PTH208
         except OSError:
             return []
 

@@ -3,7 +3,7 @@
 import json
 import mmap
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -52,9 +52,9 @@ class Shown:
         self._told |= {step: error.code for step, error in failures.items() if error}
         return new
 
-    def save(self, passages: list[str], *, briefed: bool) -> None:
+    def save(self, passages: Sequence[str], *, briefed: bool) -> None:
         now = {
-            "passages": (self.passages + passages)[-_MOST_PASSAGES:],
+            "passages": [*self.passages, *passages][-_MOST_PASSAGES:],
             "lacks_briefing": self.lacks_briefing and not briefed,
             "compacted_at": self.compacted_at,
             "told": self._told,

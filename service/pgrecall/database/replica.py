@@ -62,7 +62,7 @@ class Replica(Statements):
         metrics.READS.labels("primary").inc()
         return await self._primary.rows(statement, **parameters)
 
-    async def watch(self, activity: Activity) -> None:
+    async def run(self, activity: Activity) -> None:
         """Works until cancelled. Without it, all reads stay on the primary."""
         last_problem = None
         while True:

@@ -34,6 +34,14 @@ def cache_dir() -> Path:
     return Path("/var/cache/pgrecall") if is_root() else user_folder("CACHE")
 
 
+def with_whole_paths(variables: dict[str, str]) -> dict[str, str]:
+    """The settings as a process in any other folder must be given them. They always name the data folder."""
+    models = variables.keys() & {"PGRECALL_EMBEDDING_MODEL", "PGRECALL_PAIR_MODEL", "PGRECALL_RERANK_MODEL"}
+    folders = {name: Path(variables[name]) for name in models if Path(variables[name]).is_dir()}
+    folders["PGRECALL_DATA_DIR"] = Path(variables.get("PGRECALL_DATA_DIR") or default_data_dir())
+    return variables | {name: os.path.realpath(folder.expanduser()) for name, folder in folders.items()}
+
+
 def socket_folder() -> Path:
     """A folder with a short path, in which nobody else can put a socket or a link to one."""
     folder = cache_dir() / "sockets"

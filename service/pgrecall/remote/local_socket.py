@@ -14,7 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from pgrecall.errors import PgrecallError
-from pgrecall.process.folders import default_data_dir, socket_folder, user_folder
+from pgrecall.process.folders import socket_folder, user_folder, with_whole_paths
 
 _PACKAGE = str(Path(__file__).parents[1])
 _CALLERS_SETTINGS = {f"PGRECALL_{name}" for name in ("AGENT", "KEY", "URL", "HOOK_TIMEOUT", "LIST_TIMEOUT")}
@@ -52,7 +52,7 @@ def mark_ready(path: Path) -> None:
 
 
 def stop_services(data_dir: Path) -> None:
-    _stop(_digest(_real(data_dir)))
+    _stop(_digest(os.path.realpath(data_dir.expanduser())))
 
 
 def made_at(path: Path) -> str | None:
@@ -114,22 +114,16 @@ def _settings() -> dict[str, str]:
     """What decides how a service behaves. libpq's variables, such as PGHOST, complete a database's URL."""
     given = {name: value for name, value in os.environ.items() if value and name not in _CALLERS_SETTINGS}
     prefix = "PG" if given.keys() & {"PGRECALL_DATABASE_URL", "PGRECALL_READ_DATABASE_URL"} else "PGRECALL_"
-    settings = {name: value for name, value in given.items() if name.startswith(prefix)}
-    for model in settings.keys() & {"PGRECALL_EMBEDDING_MODEL", "PGRECALL_RERANK_MODEL"}:
-        if Path(settings[model]).is_dir():  # The service does not run in the caller's folder.
-            settings[model] = _real(Path(settings[model]))
-    return settings | {"PGRECALL_DATA_DIR": _real(Path(given.get("PGRECALL_DATA_DIR") or default_data_dir()))}
+    return with_whole_paths({name: value for name, value in given.items() if name.startswith(prefix)})
 
 
 def _code_changed_at(folder: str = _PACKAGE) -> float:
     """It changes at an upgrade, even of a checkout. A folder's own time would also change when it gains __pycache__."""
+    if folder == _PACKAGE and Path(folder, "sql").is_dir():  # From a wheel, so an upgrade replaces every file.
+        return Path(__file__).stat().st_mtime
     entries = [entry for entry in os.scandir(folder) if entry.name != "__pycache__"]
     times = (_code_changed_at(entry.path) if entry.is_dir() else entry.stat().st_mtime for entry in entries)
     return max(times, default=0)
-
-
-def _real(folder: Path) -> str:
-    return os.path.realpath(folder.expanduser())
 
 
 def _digest(*parts: object) -> str:

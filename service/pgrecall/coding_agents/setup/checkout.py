@@ -23,8 +23,8 @@ def clients_of(root: Path) -> list[str]:
     return found
 
 
-def memory_of(root: Path, clients: list[str]) -> Memory:
-    """From the first that has it: the committed file, a saved connection, entries made by 0.2.0, the project's name."""
+def memory_of(root: Path, clients: list[str]) -> Memory | None:
+    """From the first that has it: the committed file, a saved connection, or entries made by 0.2.0."""
     if committed := project.committed(root):
         return committed
     for client in (*clients, *CLIENTS):
@@ -35,7 +35,7 @@ def memory_of(root: Path, clients: list[str]) -> Memory:
     for client in clients_of(root):
         if "--scope" in (command := entries.server_command(client, root))[:-1]:
             return Memory(scope_name(command[command.index("--scope") + 1]), None)
-    return Memory(names.default_scope(root), None)
+    return None
 
 
 def connecting(root: Path, clients: list[str], memory: Memory, subfolder: Path | None) -> list[Change]:

@@ -18,10 +18,6 @@ from pgrecall.coding_agents.setup import access, entries
 from pgrecall.coding_agents.setup.environment import Variables, applied
 from pgrecall.coding_agents.setup.findings import Finding, Findings, State
 from pgrecall.errors import Forbidden, PgrecallError, Unauthenticated
-from pgrecall.operations.list_memories import list_memories
-from pgrecall.remote.endpoint import Endpoint
-from pgrecall.service import Caller, open_service
-from pgrecall.settings import load_settings
 
 _INITIALIZE = {
     "jsonrpc": "2.0",
@@ -72,10 +68,12 @@ async def check_agent(variables: Variables, scope: str | None, reconnect: str, f
         async with found.checking("Agent", reconnect):
             try:
                 if url:
-                    await _check_rights(Endpoint.at(url, variables["PGRECALL_KEY"]), agent, scope, found)
+                    await _check_rights(access.with_key(url, variables["PGRECALL_KEY"]), agent, scope, found)
                 else:
-                    async with open_service(load_settings()) as service:
-                        await _check_rights(await service.caller_named(agent), agent, scope, found)
+                    from pgrecall.coding_agents.setup import database
+
+                    async with database.opened() as service:
+                        await _check_rights(await database.as_agent(service, agent), agent, scope, found)
             except Unauthenticated:
                 if url:
                     found.problem("Agent", "The key is unknown, expired or revoked.", f"{reconnect} --key KEY")
@@ -83,11 +81,11 @@ async def check_agent(variables: Variables, scope: str | None, reconnect: str, f
                     found.problem("Agent", f"{agent} is gone or was revoked.", f"{reconnect} --agent NEW_NAME")
 
 
-async def _check_rights(caller: Caller | Endpoint, agent: str, scope: str | None, found: Findings) -> None:
+async def _check_rights(call: access.Call, agent: str, scope: str | None, found: Findings) -> None:
     if scope:
-        await access.writer(caller, scope)
+        await access.writer(call, scope)
     try:
-        await list_memories(caller, {"scope": "global", "limit": 1})
+        await call("list_memories", {"scope": "global", "limit": 1})
     except Forbidden:
         remedy = f"pgrecall agent grant {agent or 'NAME'} --read global"
         found.problem("Agent", f"{agent or 'The key'} may not read global.", remedy, "warning")

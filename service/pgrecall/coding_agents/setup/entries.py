@@ -136,17 +136,17 @@ def _set_server(document: Document, client: str, wanted: bool) -> None:
 
 
 def _set_hooks(document: Document, client: str, wanted: bool) -> None:
-    layout, events = LAYOUTS[client], CLIENTS[client]
+    layout, own = LAYOUTS[client], CLIENTS[client]
     hooks = _object(document.get("hooks", {}), "hooks")
     had_hooks = bool(hooks)
     # Where pgrecall is not installed, the shell says nothing and succeeds.
     command = f"pgrecall hook {client} --project 2>/dev/null || true" if wanted else None
-    for event in (events.start_event, events.prompt_event, events.reply_event, events.edit_event):
+    for event in own.events:
         listed = _objects(hooks.get(event, []), f"hooks.{event}")
         if not _keep_one(listed, f"hooks.{event}", client, command):
             if command:
                 hook = {"command": command, "timeout": layout.timeout}
-                tools = {"matcher": "|".join(events.edit_tools)} if event == events.edit_event else {}
+                tools = {"matcher": "|".join(own.edit_tools)} if event == own.edit_event else {}
                 hooks[event] = [*listed, tools | ({"hooks": [{"type": "command", **hook}]} if layout.grouped else hook)]
         elif not listed:
             del hooks[event]

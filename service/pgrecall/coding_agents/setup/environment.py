@@ -3,14 +3,13 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from pgrecall.coding_agents.connections import use_settings
-from pgrecall.process.folders import default_data_dir
+from pgrecall.process.folders import with_whole_paths
 
 Variables = dict[str, str]
 
-_FOR_A_SERVICE = ("PGRECALL_HOOK_TIMEOUT", "SSL_CERT_FILE", "SSL_CERT_DIR")
+_FOR_A_SERVICE = ("PGRECALL_HOOK_TIMEOUT", "PGRECALL_LIST_TIMEOUT", "SSL_CERT_FILE", "SSL_CERT_DIR")
 _FOR_A_DATABASE = ("PGRECALL_", "HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE", "XDG_CACHE_HOME", *_FOR_A_SERVICE)
 CREDENTIALS = ("PGRECALL_AGENT", "PGRECALL_KEY")
 
@@ -25,15 +24,10 @@ def for_service(url: str, earlier: Variables) -> Variables:
 
 
 def for_database(earlier: Variables) -> Variables:
-    """Folders are made absolute, because the client starts pgrecall in a folder of its own choice."""
     variables = earlier | from_shell(*_FOR_A_DATABASE)
     if "PGRECALL_DATABASE_URL" in variables:
         variables |= from_shell("PG")  # libpq's, such as PGPASSWORD.
-    data_dir = Path(variables.get("PGRECALL_DATA_DIR", default_data_dir()))
-    variables["PGRECALL_DATA_DIR"] = str(data_dir.expanduser().resolve())
-    for name in ("PGRECALL_EMBEDDING_MODEL", "PGRECALL_RERANK_MODEL"):
-        if name in variables and Path(variables[name]).is_dir():
-            variables[name] = str(Path(variables[name]).resolve())
+    variables = with_whole_paths(variables)
     return {name: value for name, value in variables.items() if name not in (*CREDENTIALS, "PGRECALL_URL")}
 
 

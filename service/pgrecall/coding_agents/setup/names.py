@@ -7,8 +7,10 @@ import re
 import socket
 import subprocess
 import unicodedata
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from pgrecall.coding_agents import connections, project
 from pgrecall.coding_agents.clients import CLIENTS
@@ -19,20 +21,25 @@ _REMOTE = re.compile(r"(?:\w[\w+]*://)?(?:.*@)?(?:ssh\.)?(?P<host>[^:/]*)(?::\d+
 _NOT_OF_THE_NAME = ("", "v3", "_git", "scm")
 
 
-def default_scope(root: Path) -> str:
-    """From the repository's remote or, with none, from its folder."""
+def default_scope(root: Path, agents: Sequence[Mapping[str, Any]] = ()) -> str:
+    """From the repository's remote or, with none, from its folder. `agents` are those of the team's service."""
     if remotes := git(root, "remote").split():
         address = _address(git(root, "remote", "get-url", "origin" if "origin" in remotes else remotes[0]))
         return _scope(address.rpartition("/")[2], address)
     main = project.main_checkout(root)
     scope = _scope(name := main.name.removesuffix(".git"))
-    is_taken = any(other.scope == scope and Path(other.root).exists() for other in connections.saved())
-    return _scope(name, str(main)) if is_taken else scope
+    if any(other.scope == scope and Path(other.root).exists() for other in connections.saved()):
+        scope = _scope(name, str(main))
+    # A name that somebody chose says nothing of whose the scope is: an operator may have granted it for this project.
+    writers = {agent["name"] for agent in agents if scope in agent["write"] and not was_chosen(agent["name"])}
+    if writers - CLIENTS.keys() and writers.isdisjoint(default_agent(root, client, scope) for client in CLIENTS):
+        return _scope(name, f"{_person(root)} {main}")
+    return scope
 
 
 def default_agent(root: Path, client: str, scope: str) -> str:
     """Such as ada.claude.3f9a2c. The digest tells apart her projects, and two people called Ada."""
-    person = git(root, "config", "user.email").lower() or f"{getpass.getuser()}@{socket.gethostname()}"
+    person = _person(root)
     name = _slug(person.partition("@")[0])[:32].strip("._-") or "user"
     return f"{name}.{client}.{_digest(f'{person} {scope}')[:6]}"
 
@@ -48,6 +55,10 @@ def git(root: Path, *arguments: str) -> str:
     with suppress(OSError):
         return os.fsdecode(subprocess.run(["git", "-C", root, *arguments], capture_output=True).stdout).strip()
     return ""
+
+
+def _person(root: Path) -> str:
+    return git(root, "config", "user.email").lower() or f"{getpass.getuser()}@{socket.gethostname()}"
 
 
 def _address(remote: str) -> str:

@@ -1,6 +1,5 @@
 """Checks where memory is kept: a database that this machine reaches, or a team's service."""
 
-import asyncio
 import shlex
 import shutil
 from collections.abc import Sequence
@@ -9,21 +8,12 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import text
-
 from pgrecall.access.identity import OPERATOR
+from pgrecall.coding_agents.setup import access
 from pgrecall.coding_agents.setup.environment import Variables, applied
 from pgrecall.coding_agents.setup.findings import Findings, State
-from pgrecall.errors import DatabaseUnavailable, Unauthenticated
-from pgrecall.operations.memory_status import memory_status
-from pgrecall.remote.endpoint import Endpoint
-from pgrecall.service import Service, open_service
-from pgrecall.settings import load_settings
+from pgrecall.errors import Unauthenticated
 
-_VERSIONS = text("""
-    SELECT split_part(current_setting('server_version'), ' ', 1),
-           (SELECT coalesce(installed_version, default_version) FROM pg_available_extensions WHERE name = 'vector')
-""")
 # For each warning of memory_status: what it is about, how grave it is, and its remedy.
 _WARNINGS: dict[str, tuple[str, State, str]] = {
     "old-pgvector": ("Database", "warning", "pgrecall db psql -c 'ALTER EXTENSION vector UPDATE'"),
@@ -52,28 +42,22 @@ def is_unmade(variables: Variables) -> bool:
 
 
 async def check_database(variables: Variables, reconnect: str) -> Findings:
+    from pgrecall.coding_agents.setup import database
+
     found = Findings()
     is_local = "PGRECALL_DATABASE_URL" not in variables
     remedy = "pgrecall db stop" if is_local else f"PGRECALL_DATABASE_URL=URL {reconnect}"
     with applied(variables):
         async with AsyncExitStack() as resources:
             async with found.checking("Database", remedy):
-                service = await resources.enter_async_context(open_service(load_settings()))
-                found.ok("Database", await _versions(service))
+                service = await resources.enter_async_context(database.opened())
+                found.ok("Database", await database.versions(service))
             if not found.failed:
                 async with found.checking("Model", "pgrecall status"):
                     await service.warm_up()
-                    _judge((await memory_status(await service.caller_named(OPERATOR), {})).as_dict(), found)
+                    call = await database.as_agent(service, OPERATOR)
+                    _read_status(await call("memory_status", {}), found)
     return found
-
-
-async def _versions(service: Service) -> str:
-    ((postgres, pgvector),) = await service.database.rows(_VERSIONS)
-    if not pgvector:
-        message = "The server lacks pgvector. Install it there, then run `pgrecall migrate`."
-        raise DatabaseUnavailable(message, hint="pgrecall migrate")
-    await service.require_ready()
-    return f"Postgres {postgres} with pgvector {pgvector}, migrated"
 
 
 async def check_service(variables: Variables, keys: Sequence[str]) -> Findings:
@@ -83,17 +67,16 @@ async def check_service(variables: Variables, keys: Sequence[str]) -> Findings:
         async with found.checking("Service", "pgrecall serve"):
             for key in keys:
                 with suppress(Unauthenticated):
-                    service = Endpoint.at(variables["PGRECALL_URL"], key)
-                    status = await asyncio.to_thread(service.call, "memory_status", {})
+                    status = await access.with_key(variables["PGRECALL_URL"], key)("memory_status", {})
                     break
             found.ok("Service", "reachable, with its database" if status else "reachable")
     if status:
-        _judge(status, found)
+        _read_status(status, found)
     found.leave_to_the_operator()
     return found
 
 
-def _judge(status: dict[str, Any], found: Findings) -> None:
+def _read_status(status: dict[str, Any], found: Findings) -> None:
     wants_model = not status.get("embeddingOff")
     if status["semantic"]:
         found.ok("Model", f"{status['model']}, which made the index, loads")

@@ -1,33 +1,26 @@
-"""What erase, retire, restore and forget share: choosing memories, showing the list, and asking."""
+"""`retire`, `restore` and `erase`: choosing memories, showing the list, and asking."""
 
 import sys
-from collections.abc import Callable
 from typing import Any
 
 import click
 
 from pgrecall.cli.common import agent_option, call, json_option, report
-from pgrecall.cli.options import is_flag, timezone_option
+from pgrecall.cli.options import filter_options, is_flag, together
 from pgrecall.cli.repository import scope_option
 from pgrecall.cli.terminal import say
 from pgrecall.errors import InvalidArgument
 from pgrecall.operations.change_memories import change_memories
 from pgrecall.operations.contract.confirming import REASONS, ListItem
-from pgrecall.operations.erase_memory import counts_in_words
+from pgrecall.operations.erase_memory import counts_in_words, erase_memory
+from pgrecall.operations.retire_memory import restore_memory, retire_memory
 
 yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
-_OPTIONS = (
+_selection_options = together(
     click.argument("ids", metavar="[ID]...", nargs=-1),
     click.option("--words", "--query", metavar="TEXT", help='Only what has all these words and "quoted phrases".'),
     scope_option("global", "With filters: a scope, a comma list, or * for all."),
-    click.option("--kind", help="Only these: fact, entry, document, conversation."),
-    click.option("--writer", metavar="AGENT", help="Only what this agent saved."),
-    click.option("--since", metavar="DATE", help="Only memory dated this day or later."),
-    click.option("--until", metavar="DATE", help="Only memory dated this day or earlier."),
-    click.option("--as-of", metavar="WHEN", help="Memory as it stood then."),
-    timezone_option,
-    click.option("--where", metavar="JSON", help='Only memory whose metadata matches, as in {"team": "web"}.'),
-    click.option("--path-prefix", metavar="PATH", help="Only notes whose path begins so."),
+    filter_options,
     click.option("--all-versions", is_flag=True, help="Also every other version of each."),
     yes_option,
     agent_option,
@@ -35,13 +28,61 @@ _OPTIONS = (
 )
 
 
-def selection_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
+@click.command()
+@click.option("--include-history", "--history", is_flag=True, help="Also match superseded memory.")
+@_selection_options
+def retire(**given: Any) -> None:
+    """Hide memories that should not have been saved. `restore` undoes it.
+
+    With filters in place of ids, it lists what matches, and asks first.
+    """
+    _change("retire", **given)
 
 
-def is_by_ids(ids: tuple[str, ...], filters: dict[str, Any]) -> bool:
+@click.command()
+@_selection_options
+def restore(**given: Any) -> None:
+    """Bring back retired memories. `list --retired` shows them.
+
+    With filters in place of ids, it lists what matches, and asks first.
+    """
+    _change("restore", **given)
+
+
+@click.command()
+@click.option("--retired", is_flag=True, help="Only what is retired.")
+@_selection_options
+def erase(**given: Any) -> None:
+    """Delete memories for good. It lists all that would go, and asks first.
+
+    Filters match historical and retired memory too.
+
+    \b
+    pgrecall erase --words "ticket scanner" --writer codex --scope project:demo
+    """
+    _change("erase", **given)
+
+
+def _change(
+    action: str, ids: tuple[str, ...], all_versions: bool, yes: bool, agent: str, as_json: bool, **filters: Any
+) -> None:
+    _require_ids_or_filters(ids, filters)
+    if not ids or (action == "erase" and not yes):
+        selected = ({"ids": list(ids)} if ids else filters) | {"all_versions": all_versions}
+        return _list_and_change(action, selected, agent=agent, yes=yes, as_json=as_json)
+    sent = {"all_versions": all_versions, **({"id": ids[0]} if len(ids) == 1 else {"ids": list(ids)})}
+    if action != "erase":
+        reply = call(retire_memory if action == "retire" else restore_memory, agent, sent)
+        return report(as_json, reply, reply.as_text())
+    erased = call(erase_memory, agent, sent)
+    report(as_json, erased, f"Erased {counts_in_words(erased.counts)}.")
+    if erased.remaining and not as_json:
+        more = " and more" if erased.truncated else ""
+        say(f"These stay, and may say the same: {' '.join(erased.remaining)}{more}", fg="yellow")
+    return None
+
+
+def _require_ids_or_filters(ids: tuple[str, ...], filters: dict[str, Any]) -> None:
     typed = [name for name in filters if name != "timezone" and is_flag(name)]
     if bool(ids) == bool(typed):
         raise click.UsageError(
@@ -50,11 +91,6 @@ def is_by_ids(ids: tuple[str, ...], filters: dict[str, Any]) -> bool:
     for name in typed:
         if not str(filters[name]).strip():  # As from a variable that is not set.
             raise click.UsageError(f"--{name.replace('_', '-')} is empty, and would match everything.")
-    return bool(ids)
-
-
-def target(ids: tuple[str, ...], all_versions: bool) -> dict[str, object]:
-    return {"all_versions": all_versions, **({"id": ids[0]} if len(ids) == 1 else {"ids": list(ids)})}
 
 
 def show_item(item: ListItem, reason: str | None = None, *, err: bool = True) -> None:
@@ -74,7 +110,7 @@ def confirm(action: str) -> None:
     click.confirm(f"{warning}{action.capitalize()}?", abort=True, err=True)
 
 
-def change(action: str, sent: dict[str, Any], *, agent: str, yes: bool, as_json: bool) -> None:
+def _list_and_change(action: str, sent: dict[str, Any], *, agent: str, yes: bool, as_json: bool) -> None:
     """Shows all that it would touch and what would stay, asks, and then does exactly that."""
     sent = sent | {"action": action}
     reply = listed = call(change_memories, agent, sent)
