@@ -215,8 +215,9 @@ class Service:
 
     async def load_embedders(self) -> None:
         """Without them, memory is still saved and found by its words."""
+        indexer = self.indexer  # A mistake in the model's settings is raised here, and is more than a warning.
         try:
-            await self.indexer.prepare()
+            await indexer.prepare()
             for model in await self.embedders.in_use() if self.embedders.configured else ():
                 if model.state == "live" and (mismatch := self.embedders.mismatch(model.spec)):
                     logger.warning("%s", mismatch)
