@@ -106,7 +106,7 @@ def test_pairs_are_counted_and_dismissed_with_no_ruling(browser, service, ada, b
     assume_guess(service, new, old, 0.9)
     tab = browser(bob)
     tab.goto(f"/console/review?scope={ada.scope}")
-    assert tab.inner_text("#count") == "2 waiting: 1 conflict or request, then 1 pair, likeliest first."
+    assert tab.inner_text("#count") == "2 waiting: 1 conflict, proposal or request, then 1 pair, likeliest first."
     tab.get_by_role("link", name="Dismiss the pairs").click()
     assert PORTO in tab.inner_text("ol") and "ferry" not in tab.inner_text("ol")
     assert "overwrote each other" in press(tab, "Dismiss those")
@@ -126,7 +126,7 @@ def test_a_page_opens_at_the_match_and_keeps_an_as_of_view(browser, ada):
     turn = ada.call("read_memory", id=chat["id"], max_tokens=50_000)["turns"][101]
     tab = browser(ada, viewport={"width": 390, "height": 700})
     for path, words in [
-        (at(note, "?q=the+spare+key+amp"), "The"),
+        (at(note, "?q=the+spare+key+amp"), "spare"),
         (at(note, "?q=key&view=source"), "keys"),
         (at(turn), "101"),
     ]:

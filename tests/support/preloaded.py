@@ -12,6 +12,9 @@ import toktok
 
 import pgrecall.cli.import_
 import pgrecall.cli.serve
+import pgrecall.jobs.distiller
+import pgrecall.jobs.indexer
+import pgrecall.jobs.lasting
 
 toktok.batch_count([""], "o200k_base", threads=1)  # Loads the vocabulary.
 gc.freeze()

@@ -8,8 +8,6 @@ from pydantic import BaseModel, ConfigDict
 from pgrecall.database.calls import as_jsonb, private_call
 from pgrecall.process import threads
 from pgrecall.service import Caller
-from pgrecall.text.cutting import passages_of
-from pgrecall.text.markdown import parse_document
 from pgrecall.text.secret_fields import mask_fields
 from pgrecall.text.secrets import masked
 
@@ -51,6 +49,9 @@ async def save_masked(caller: Caller, memory: Masked) -> bool:
 
 
 def _parameters(memory: Masked) -> dict[str, Any]:
+    from pgrecall.text.cutting import passages_of  # Slow to load, and every command imports this module.
+    from pgrecall.text.markdown import parse_document
+
     parameters = memory.model_dump()
     if memory.kind == "document":
         title = parse_document(memory.path or "", memory.text or "", day=memory.session_date or date.min).title
