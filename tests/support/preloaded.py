@@ -16,6 +16,9 @@ import pgrecall.cli.connect
 import pgrecall.cli.doctor
 import pgrecall.cli.import_
 import pgrecall.cli.serve
+import pgrecall.jobs.distiller
+import pgrecall.jobs.indexer
+import pgrecall.jobs.lasting
 import pgrecall.models.onnx_graph
 from pgrecall.http.mcp import tools
 from pgrecall.models import calibration, encoder, model_files

@@ -47,7 +47,8 @@ def command(path: Path | None, scope: str, form: str, agent: str, as_json: bool)
         warned = {"warnings": [empty]} if empty else {}
         print_json({"ok": True, "scope": scope, "path": str(path), "memories": count, **warned})
     else:
-        say(f"Exported {count} memories{f' to {path}' if path else ''}.", err=True, fg=None if count else "yellow")
+        amount = "1 memory" if count == 1 else f"{count} memories"
+        say(f"Exported {amount}{f' to {path}' if path else ''}.", err=True, fg=None if count else "yellow")
 
 
 async def _prepare(agent: str, scope: str) -> tuple[str, str | None]:

@@ -11,7 +11,6 @@ from pydantic_core import from_json
 from pgrecall.database.masking import masks
 from pgrecall.operations.contract.arguments import KIB, Arguments, decoded_if_text
 from pgrecall.operations.contract.replies import Part
-from pgrecall.operations.contract.stored_secrets import Masked, save_masked, with_secrets
 from pgrecall.operations.contract.times import instant
 from pgrecall.operations.contract.turns import ImportedTurn, Turn
 from pgrecall.process import threads
@@ -61,11 +60,14 @@ async def mask_write(caller: Caller, arguments: A) -> tuple[A, Findings]:
     scope, findings = getattr(arguments, "scope", ""), Findings()
     if not (any(places for _, places in results) and await masks(caller.database, scope)):
         return arguments, findings
+    # It is slow to load, and every command imports this module.
+    from pgrecall.operations.contract.stored_secrets import save_masked, with_secrets
+
     for number, (masked, places) in enumerate(results):
         if places:
             findings.places[number] = places
             # A copy that was stored unmasked is masked too, so that the write is still known as its repeat.
-            copies = await _unmasked_copies(caller, scope, dict(writes[number]))
+            copies = await threads.CUTTING.run(with_secrets, await _stored_copies(caller, scope, dict(writes[number])))
             await _keep_erased(caller, scope, dict(writes[number]), dict(masked), is_import=isinstance(masked, dict))
             is_dry_run = getattr(arguments, "dry_run", False)
             for copy in () if is_dry_run else copies:
@@ -127,7 +129,7 @@ def _turns_in(fields: Fields) -> list[tuple[int, Turn]]:
     return [(number, turn) for number, turn in enumerate(turns) if isinstance(turn, Turn)]
 
 
-async def _unmasked_copies(caller: Caller, scope: str, write: Fields) -> list[Masked]:
+async def _stored_copies(caller: Caller, scope: str, write: Fields) -> list[Fields]:
     """Such as an earlier release stored. The texts are looked up by their digests."""
     texts: list[object] = [turn.text for _, turn in _turns_in(write)]
     texts += [write.get("markdown"), (write.get("object") or "") if write.get("subject") else write.get("statement")]
@@ -137,8 +139,7 @@ async def _unmasked_copies(caller: Caller, scope: str, write: Fields) -> list[Ma
     sent["digests"] = [
         md5(storable(text).encode(), usedforsecurity=False).hexdigest() for text in texts if isinstance(text, str)
     ]
-    rows = await caller.call_for_rows("texts_sent_before", scope, sent)
-    return await threads.CUTTING.run(with_secrets, [stored for (stored,) in rows])
+    return [stored for (stored,) in await caller.call_for_rows("texts_sent_before", scope, sent)]
 
 
 async def _keep_erased(caller: Caller, scope: str, write: Fields, masked: Fields, *, is_import: bool) -> None:
