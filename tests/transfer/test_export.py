@@ -8,9 +8,10 @@ from tests.support.client import ids
 from tests.support.deployment import eventually
 from tests.support.reports import counts
 
-# Written by releases 0.1.0 and 0.2.0. Never change them: every later release must open them.
+# Written by releases 0.1.0, 0.2.0 and 0.3.0. Never change them: every later release must open them.
 VERSION_1 = Path(__file__).with_name("export-version-1.jsonl")
 VERSION_2 = Path(__file__).with_name("export-version-2.jsonl")
+VERSION_3 = Path(__file__).with_name("export-version-3.jsonl")
 QUERIES = ["Where does Mira keep her kayak?", "how do we deploy", "the ferry ticket price", "what does Sam drink"]
 TIMES = [{}, {"include_history": True}, {"as_of": "2026-02-15"}, {"as_of": "2026-03-14"}]
 
@@ -134,6 +135,14 @@ def test_version_2_opens_whole(migrated_database):
     recorded_header, *recorded = map(json.loads, VERSION_2.read_text("utf-8").splitlines())
     assert header["languages"] == recorded_header["languages"] == {"project:haus": "german"}
     assert ["origins" in line for line in lines] == [bool(then.pop("imported", None)) for then in recorded]
+    assert [{key: line.get(key) for key in then} for line, then in zip(lines, recorded, strict=True)] == recorded
+
+
+def test_version_3_opens_whole(deployment):
+    deployment.run("import", VERSION_3, embedding="none")
+    header, *lines = map(json.loads, deployment.run("export").stdout.encode().splitlines())
+    recorded_header, *recorded = map(json.loads, VERSION_3.read_bytes().splitlines())
+    assert (header["languages"], header["settings"]) == (recorded_header["languages"], recorded_header["settings"])
     assert [{key: line.get(key) for key in then} for line, then in zip(lines, recorded, strict=True)] == recorded
 
 
