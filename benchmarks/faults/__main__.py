@@ -1,4 +1,4 @@
-"""Kills services, workers and Postgres under load, and checks what is left. docs/benchmarks.md has the method."""
+"""Kills services, workers and Postgres under load, and checks what is left. README.md has the method."""
 
 import argparse
 import multiprocessing
@@ -14,15 +14,14 @@ from benchmarks.faults.moments import MOMENTS
 from benchmarks.tables import print_table
 
 _PAIRS = [(victim, moment) for moment in (ANY_MOMENT, *MOMENTS) for victim in ("service", "Postgres")]
-_ROUND = [*_PAIRS[:9], ("worker", ANY_MOMENT), *_PAIRS[9:], ("worker", ANY_MOMENT)]
+_ROUND = [*_PAIRS[:13], ("worker", ANY_MOMENT), *_PAIRS[13:]]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--kills", type=int, default=300, help=f"a round of every kind is {len(_ROUND)}")
+    parser.add_argument("--kills", type=int, default=500, help=f"a round of every kind is {len(_ROUND)}")
     options = parser.parse_args()
-    # Each service calls remote models, and would take a second to import their client.
-    multiprocessing.set_forkserver_preload(["pgrecall.models.remote", "tests.support.preloaded"])
+    multiprocessing.set_forkserver_preload(["benchmarks.faults.preloaded"])
     CACHE.mkdir(parents=True, exist_ok=True)
     log, began = CACHE / "faults.log", time.monotonic()
     kills: Counter[tuple[str, str]] = Counter()

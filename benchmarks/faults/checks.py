@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from benchmarks.faults.load import MARKER, wait_until
+from benchmarks.faults.load import MARKER, RULE, wait_until
 from benchmarks.faults.models import vector_of
 from benchmarks.faults.postgres import Postgres
 from pgrecall.access.identity import OPERATOR
@@ -17,13 +17,14 @@ _QUEUES = {
     "embeddings": "pending_embeddings",
     "comparisons": "jobs WHERE kind = 'compare'",
     "classifications": "jobs WHERE kind = 'classify'",
+    "lasting guesses": "jobs WHERE kind = 'lasting'",
     "text rebuilds": "jobs WHERE kind = 'rebuild_text' AND due_at IS NOT NULL",
     "changes of language": "scopes WHERE earlier_languages <> '{}'",
     "model rebuild": "models WHERE state <> 'live'",
     "graphs": "embeddings JOIN graphs USING (scope_id, model_id, partition) WHERE NOT linked",
     "judge": "jobs WHERE kind = 'judge'",
     "distiller": "jobs WHERE kind = 'distil' AND due_at IS NOT NULL",
-    "expiry": "jobs WHERE kind = 'expire_turns'",
+    "expiry": "jobs WHERE kind = 'expire_turns' AND due_at < now() + '1 hour'",
 }
 # The longest that each may wait for a process that has died.
 _LEASES = {"pending_embeddings": "15 s", "jobs": "4 min"}
@@ -42,6 +43,47 @@ _MISCOUNTED = f"""
         FROM passages WHERE scope_id = scopes.id)
     OR id IN (SELECT scope_id FROM ({DIFFERENCES}) AS wrong)
 """
+# A row for each time that a pair is queued, and one for each result. They commit or roll back with the job.
+PAIR_LEDGER = """
+    CREATE TABLE public.pair_ledger (newer_id bigint, older_id bigint, owed integer);
+    CREATE FUNCTION public.note_pair() RETURNS trigger LANGUAGE plpgsql AS $$
+    BEGIN
+        IF TG_OP = 'INSERT' THEN
+            INSERT INTO public.pair_ledger VALUES (NEW.memory_id, NEW.other_id, 1);
+        ELSE
+            INSERT INTO public.pair_ledger VALUES (OLD.newer_id, OLD.older_id, -1);
+        END IF;
+        RETURN NULL;
+    END $$;
+    CREATE TRIGGER note_pair AFTER INSERT ON jobs FOR EACH ROW
+    WHEN (NEW.kind = 'classify') EXECUTE FUNCTION public.note_pair();
+    CREATE TRIGGER note_pair AFTER UPDATE OF confidence OR DELETE ON similar_pairs FOR EACH ROW
+    WHEN (current_query() ~ 'finish_classification') EXECUTE FUNCTION public.note_pair();
+"""
+_RULES = f"passages AS p WHERE starts_with(text_of(p), '{RULE}')"
+# What the classifier and retention did, and what they must not have left.
+JOBS_DONE = {"pairs classified": "pair_ledger WHERE owed < 0", "rules saved": _RULES}
+JOBS_BOTCHED = {
+    "pairs not classified just once": """
+        (SELECT FROM pair_ledger GROUP BY newer_id, older_id
+         HAVING sum(owed) < 0 OR sum(owed) > 0 AND ARRAY[newer_id, older_id] <@ ARRAY(
+             SELECT id FROM memories WHERE erased_at IS NULL)
+         UNION ALL
+         SELECT FROM similar_pairs WHERE confidence IS NULL) AS pairs
+    """,
+    "pairs of what is erased": """
+        similar_pairs AS pair JOIN memories AS m ON m.scope_id = pair.scope_id AND id IN (newer_id, older_id)
+        WHERE erased_at IS NOT NULL
+    """,
+    "rules not found lasting just once": f"""
+        {_RULES} AND 1 <> (
+            SELECT count(*) FROM lasting_guesses
+            WHERE (scope_id, group_id, position, coalesce(start, 0)) = (p.scope_id, p.group_id, p.position, 0))
+    """,
+    "erased twice in the feed": """
+        (SELECT FROM changes WHERE action = 'erase' GROUP BY scope_id, public_id HAVING count(*) > 1) AS twice
+    """,
+}
 # They say nothing that was saved, and outlast an erasure.
 _WITHOUT_CONTENT = {
     "memories",

@@ -20,6 +20,7 @@ from pgrecall.access.identity import OPERATOR
 from pgrecall.database import schema
 from pgrecall.jobs.text_rebuild import queue_text_rebuild
 from pgrecall.service import Service
+from pgrecall.settings import PAIR_MODEL
 
 ANY_MOMENT = "any moment"
 
@@ -41,6 +42,8 @@ class Drill:
     def __init__(self, server: Postgres, models: Models, log: IO[str], cleanup: ExitStack) -> None:
         self._server, self._log = server, log
         self._settings = models.settings() | {"log_level": "warning", "embedding_timeout": "60"}
+        # Loading the pair model would slow each restart. Without it, the same jobs go by wording.
+        self._settings["pair_model"] = "none"
         self._services: dict[str, Process] = {}
         self._done: Counter[str] = Counter()
         keys = {name: add_agent(server.url, name) for name in ("ada", "bob", "cy", "di")}
@@ -51,8 +54,8 @@ class Drill:
             self._admit(service)
 
     def enlarge(self) -> None:
-        """Adds a service with two workers, races with erasure, and a scope that is large enough for an HNSW graph."""
-        self._admit(self._start("supervisor", workers="2"))
+        """Adds two workers that have the pair model, races with erasure, and a scope with an HNSW graph."""
+        self._admit(self._start("supervisor", workers="2", pair_model=PAIR_MODEL))
         for agent in self.agents:
             agent.races_a_round = 4
         self.agents[0].fill_large_scope()
@@ -91,12 +94,14 @@ class Drill:
             "races": sum(agent.races for agent in self.agents),
             "rulings": checks.count(server, "rulings"),
             "memories distilled": checks.count(server, "distilled_from"),
+            **{name: checks.count(server, rows) for name, rows in checks.JOBS_DONE.items()},
             **self._done,
             "graphs": checks.count(server, "graphs"),
         }
         seconds_by_outcome = self.load.seconds()
         broken = self.load.audit(server.url) | {
             "erased, and in a table": len(erased & checks.markers_in_tables(server)),
+            **{name: checks.count(server, rows) for name, rows in checks.JOBS_BOTCHED.items()},
             "jobs left in a queue": sum(undrained.values()),
             "missing or wrong vectors": checks.wrong_vectors(server),
             "miscounted scopes": checks.miscounted_scopes(server),
@@ -137,7 +142,7 @@ class Drill:
 
     def _start(self, name: str, **settings: str) -> Process:
         url = f"{self._server.url}&application_name={name}"
-        self._services[name] = Process(url, self._log, **self._settings, **settings)
+        self._services[name] = Process(url, self._log, **self._settings | settings)
         return self._services[name]
 
     def _admit(self, service: Process) -> None:
@@ -160,4 +165,5 @@ def drill(log_path: Path) -> Iterator[Drill]:
         server.sql("SELECT pg_reload_conf()")
         schema.migrate(server.url)
         moments.install(server)
+        server.sql(checks.PAIR_LEDGER)
         yield Drill(server, models, log, cleanup)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 
-from benchmarks.faults.load import MARKER, WORTH_KEEPING, Write
+from benchmarks.faults.load import LONG_AGO, MARKER, RULE, WORTH_KEEPING, Write
 from benchmarks.faults.races import RACE, RacingAgent
 
 _ROUNDS_A_SCOPE = 5
@@ -18,10 +18,12 @@ class FullAgent(RacingAgent):
         self.races_a_round = 0
         self._rounds = 0
         self._rulings: list[tuple[str, str, str]] = []
+        self._expiring: list[Write] = []
 
     def steps(self) -> list[Callable[[], object]]:
         small = [self._save_entry, self._save_fact, self._save_note, self._save_conversation]
         steps = [*small, self._save_batch, self._save_twins, self._rule, self._capture, self._erase_memory] * 2
+        steps += [self.save_rule, self.let_turns_expire] * 2
         steps += [self._save_long_conversation, self._erase_project, self._erase_user]
         steps += [self.race] * self.races_a_round
         self._random.shuffle(steps)
@@ -31,6 +33,26 @@ class FullAgent(RacingAgent):
         """Enough passages for an HNSW graph."""
         for _ in range(10):
             self._save_conversation(510, scope=f"project:{self.name}-large")
+
+    def save_rule(self) -> None:
+        """The entry is read for what is lasting in its own request, and the turn in the background."""
+        self._save("remember", statement=f"{RULE} {self._text()}")
+        turns = [{"speaker": "Mira", "text": f"{RULE} {self._text()}"}]
+        self._save("save_conversation", path=f"chats/{next(self._numbers)}", turns=turns)
+
+    def let_turns_expire(self) -> None:
+        """Old turns must go, whether or not new ones share their conversation. The last old ones are sent again."""
+        scope, path = f"project:{self.name}-brief", f"chats/{next(self._numbers)}"
+        self._send("configure_scope", self._request(scope=scope, keep_turns_days=1))
+        self._save("save_conversation", scope=scope, path=path, turns=[{"speaker": "Mira", "text": self._text()}])
+        turns = [{"speaker": "Mira", "text": self._text(), "at": LONG_AGO} for _ in range(2)]
+        old = self._save("save_conversation", scope=scope, path=self._random.choice([path, f"{path}-old"]), turns=turns)
+        old.erased = True
+        if old.arguments["path"] == path:
+            old.ids = []  # The conversation stays, for its new turn.
+        for write in self._expiring[-1:]:
+            self._send(write.operation, write.arguments)
+        self._expiring.append(old)
 
     def audit(self, export: list[dict[str, Any]]) -> Counter[str]:
         found = super().audit(export)

@@ -23,6 +23,10 @@ T = TypeVar("T")
 MARKER = re.compile(r"mk[a-z]+\d+x")
 # The drill's chat model distils the turns that begin so.
 WORTH_KEEPING = "Mind:"
+# The probe finds this sentence lasting.
+RULE = "Always run the tests before you commit."
+# Turns of this age have outlived keep_turns_days.
+LONG_AGO = "2020-01-01T10:00:01Z"
 # More passages than a request embeds by itself, so these go to the indexer.
 LONG_CONVERSATION = 70
 # What a caller may meet while something is down. Both are safe to retry.
@@ -48,7 +52,7 @@ class Agent:
     def __init__(self, name: str, key: str, addresses: list[str]) -> None:
         self.name, self.scope = name, f"project:{name}"
         self.writes: list[Write] = []
-        self.steps_done = 0
+        self.acknowledged = 0
         self.seconds: dict[str, list[float]] = defaultdict(list)
         self.abandoned = Event()
         self._key, self._addresses = key, addresses
@@ -64,7 +68,6 @@ class Agent:
         """It finishes the step that it is in, so that no write is left in doubt."""
         for step in cycle(self.steps()):
             step()
-            self.steps_done += 1
             self._call("search_memory", {"query": self._words(), "scope": "*", "top_k": 10})
             if stop.wait(pause):
                 return
@@ -96,8 +99,9 @@ class Agent:
         return self._save("save_note", path=f"notes/{next(self._numbers)}", markdown=self._text(), **arguments)
 
     def _save_conversation(self, length: int = 3, **arguments: Any) -> Write:
-        texts = [*(self._text() for _ in range(length - 1)), f"{WORTH_KEEPING} {self._text()}"]
-        turns = [{"speaker": "Mira", "text": text} for text in texts]
+        """Only the last turn is a person's, since the local models read each of those."""
+        turns = [{"speaker": "Assistant", "text": self._text()} for _ in range(length - 1)]
+        turns.append({"speaker": "Mira", "text": f"{WORTH_KEEPING} {self._text()}"})
         return self._save("save_conversation", path=f"chats/{next(self._numbers)}", turns=turns, **arguments)
 
     def _save_long_conversation(self) -> Write:
@@ -131,6 +135,7 @@ class Agent:
             if self.abandoned.wait(0.1):
                 raise InterruptedError
         assert response.status_code in statuses, f"{operation} got {response.text}"
+        self.acknowledged += 1
         return response.json()
 
     def _call(
@@ -185,13 +190,13 @@ class Load:
                     agent.abandoned.set()
 
     def await_writes(self) -> None:
-        """Returns once each agent has finished another step."""
-        goals = [(agent, agent.steps_done + 1) for agent in self.agents]
+        """Returns once each agent has had a request acknowledged that it has yet to send."""
+        goals = [(agent, agent.acknowledged + 2) for agent in self.agents]
 
         def reached() -> bool:
             for work in filter(Future.done, self._working):
                 work.result()
-            return all(agent.steps_done >= goal for agent, goal in goals)
+            return all(agent.acknowledged >= goal for agent, goal in goals)
 
         wait_until(reached, "every agent could write")
 

@@ -15,12 +15,20 @@ from benchmarks.faults.postgres import Postgres
 HELD = "lone"
 
 _LEASED_FOR = "NEW.due_at > now() AND model_state(NEW.model_id) = '{}'"
+_LEASE = "NEW.kind = '{}' AND NEW.due_at > now()"
+# The job is gone, and its result is yet to be stored.
+_RESULT = "OLD.kind = '{}' AND current_query() ~ 'finish_'"
 MOMENTS = {
     "a write": ("INSERT ON requests", "true"),
-    "an erasure": ("UPDATE OF erased_at ON memories", "true"),
+    "an erasure": ("UPDATE OF erased_at ON memories", "current_query() !~ 'expire_turns'"),
     "an embedding batch": ("UPDATE OF due_at ON pending_embeddings", _LEASED_FOR.format("live")),
     "a model rebuild": ("UPDATE OF due_at ON pending_embeddings", _LEASED_FOR.format("building")),
     "a comparison": ("DELETE ON jobs", "OLD.kind = 'compare' AND current_query() ~ 'comparisons|similar'"),
+    "a pair's lease": ("UPDATE ON jobs", _LEASE.format("classify")),
+    "a pair's result": ("DELETE ON jobs", _RESULT.format("classify")),
+    "a lasting guess's lease": ("UPDATE ON jobs", _LEASE.format("lasting")),
+    "a lasting guess's result": ("DELETE ON jobs", _RESULT.format("lasting")),
+    "an expiry": ("UPDATE OF erased_at ON memories", "current_query() ~ 'expire_turns'"),
     "a text rebuild": ("UPDATE ON jobs", "NEW.kind = 'rebuild_text' AND NEW.done_through > OLD.done_through"),
     "a judgement": ("UPDATE ON jobs", "NEW.kind = 'judge' AND NEW.attempts > OLD.attempts"),
     "a distillation": ("UPDATE ON jobs", "NEW.kind = 'distil' AND NEW.attempts > OLD.attempts"),

@@ -6,13 +6,11 @@ from datetime import UTC, datetime
 from itertools import cycle
 from typing import Any
 
-from benchmarks.faults.load import Agent, Write
+from benchmarks.faults.load import LONG_AGO, Agent, Write
 
 # In the name of each scope that has a race.
 RACE = "-race"
 ERASURES = ("memories", "a project", "a user", "a prefix", "expiry")
-# Turns of this age have outlived keep_turns_days.
-_LONG_AGO = "2020-01-01T10:00:01Z"
 # What a write names may have just been erased or retired.
 _ANSWERS = (200, 404, 409)
 
@@ -48,7 +46,7 @@ class RacingAgent(Agent):
 
         for write in old + new:
             if erasure == "expiry":
-                write.erased = _LONG_AGO in str(write.arguments)
+                write.erased = LONG_AGO in str(write.arguments)
             else:
                 write.erased = write in old or not self._is_found(write)
             if write.erased:
@@ -61,7 +59,7 @@ class RacingAgent(Agent):
         """The conversation always has one path, so that a later one appends to it."""
 
         def turns(**fields: str) -> list[dict[str, str]]:
-            return [{"speaker": "User", "text": self._text(), "at": _LONG_AGO, **fields} for _ in range(2)]
+            return [{"speaker": "User", "text": self._text(), "at": LONG_AGO, **fields} for _ in range(2)]
 
         def path() -> str:
             return f"notes/{next(self._numbers)}"

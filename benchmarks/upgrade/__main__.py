@@ -1,4 +1,4 @@
-"""The upgrade from 0.1.0, under calls and kills. docs/benchmarks.md has the method."""
+"""The upgrade from an earlier release, under calls and kills. README.md has the method."""
 
 import sys
 
@@ -8,20 +8,26 @@ from benchmarks.deployment import CACHE
 from benchmarks.tables import print_table
 from benchmarks.upgrade import corpus
 from benchmarks.upgrade.drill import Drill
+from benchmarks.upgrade.releases import COMMITS
 from pgrecall.database.local import LocalServer
 
 
 @click.command()
+@click.option("--from", "version", type=click.Choice(list(COMMITS)), default=[*COMMITS][-1], show_default=True)
 @click.option("--size", type=click.IntRange(3000), default=100_000, show_default=True, help="Passages.")
-@click.option("--only", type=click.Choice(["upgrade", "import"]), help="Run one of the two parts.")
-def main(size: int, only: str | None) -> None:
-    folder = CACHE.resolve() / f"upgrade-{size}"
+@click.option("--only", type=click.Choice(["build", "upgrade", "import"]), help="Run one part.")
+@click.option("--guessing", default=60, show_default=True, help="The most seconds to wait for the classifier's jobs.")
+def main(version: str, size: int, only: str | None, guessing: int) -> None:
+    folder = CACHE.resolve() / f"upgrade-{version}-{size}"
     server = LocalServer(folder)
     try:
         url = server.start()
-        drill = Drill(url, corpus.build(url, size, folder), size, folder)
+        keys = corpus.build(version, url, size, folder)
+        if only == "build":
+            return
+        drill = Drill(version, url, keys, size, folder)
         if only != "import":
-            drill.upgrade()
+            drill.upgrade(guessing)
         if only != "upgrade":
             drill.import_export()
     finally:

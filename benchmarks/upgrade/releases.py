@@ -1,4 +1,4 @@
-"""Release 0.1.0 and this checkout, each run with its own code on a database that the drill names."""
+"""An earlier release and this checkout, each run with its own code on a database that the drill names."""
 
 import os
 import subprocess
@@ -9,7 +9,7 @@ from psycopg.conninfo import make_conninfo
 
 from benchmarks.deployment import CACHE, Deployment
 
-_COMMIT = "9bbaae2"
+COMMITS = {"0.1.0": "9bbaae2", "0.2.0": "0279664"}
 _CHECKOUT = Path(__file__).parents[2]
 
 
@@ -33,16 +33,17 @@ def this_release(url: str, key: str = "") -> Release:
     return Release(_CHECKOUT, url, key)
 
 
-def old_release(url: str, key: str = "") -> Release:
+def old_release(version: str, url: str, key: str = "") -> Release:
     """It runs on this checkout's libraries, which include all of its own."""
-    code = CACHE.resolve() / "pgrecall-0.1.0"
-    metadata = code / "service/pgrecall-0.1.0.dist-info/METADATA"
+    code = CACHE.resolve() / f"pgrecall-{version}"
+    metadata = code / f"service/pgrecall-{version}.dist-info/METADATA"
     if not metadata.exists():
         metadata.parent.mkdir(parents=True, exist_ok=True)
-        archive = subprocess.check_output(["git", "archive", _COMMIT, "service", "sql", "migrations"], cwd=_CHECKOUT)
+        command = ["git", "archive", COMMITS[version], "service", "sql", "migrations"]
+        archive = subprocess.check_output(command, cwd=_CHECKOUT)
         subprocess.run(["tar", "-x"], input=archive, cwd=code, check=True)
         # Without it, the old code would take the installed release's version for its own.
-        metadata.write_text("Metadata-Version: 2.1\nName: pgrecall\nVersion: 0.1.0\n")
+        metadata.write_text(f"Metadata-Version: 2.1\nName: pgrecall\nVersion: {version}\n")
     return Release(code, url, key)
 
 
