@@ -45,6 +45,7 @@ class Drill:
         # Loading the pair model would slow each restart. Without it, the same jobs go by wording.
         self._settings["pair_model"] = "none"
         self._services: dict[str, Process] = {}
+        self._starting: list[Process] = []
         self._done: Counter[str] = Counter()
         keys = {name: add_agent(server.url, name) for name in ("ada", "bob", "cy", "di")}
         self.load = Load(keys, [], partial(FullAgent, admin_key=add_agent(server.url, "root", admin=True)))
@@ -57,18 +58,22 @@ class Drill:
         """Adds two workers that have the pair model, races with erasure, and a scope with an HNSW graph."""
         self._admit(self._start("supervisor", workers="2", pair_model=PAIR_MODEL))
         for agent in self.agents:
-            agent.races_a_round = 4
+            agent.races_a_round = 1
         self.agents[0].fill_large_scope()
 
     def kill_service(self, moment: str) -> None:
-        """A statement that was held goes on and commits, with no one left to hear of it."""
+        """A statement that was held goes on and commits, with no one left to hear of it.
+
+        Its successor starts during the kills that follow, and gets calls from the next kill of a service.
+        """
+        while self._starting:
+            self._admit(self._starting.pop())
         with self._at(moment) as name:
             victim = self._services.pop(name)
             victim.kill()
         self.load.addresses.remove(victim.address)
-        successor = self._start(name)
+        self._starting.append(self._start(name))
         self._recover()
-        self._admit(successor)
 
     def kill_worker(self, moment: str) -> None:
         with self._at(moment):

@@ -43,7 +43,8 @@ class Process:
     def await_ready(self) -> None:
         announced = re.compile(r"serving (http://127\.0\.0\.1:\d+)")
         self.address = wait_until(lambda: announced.search(self._said.read_text()), "the service started")[1]
-        httpx.get(f"{self.address}/readyz", timeout=120, trust_env=False).raise_for_status()
+        with httpx.Client(base_url=self.address, timeout=120, trust_env=False) as http:
+            wait_until(lambda: http.get("/readyz").is_success, "the service was ready")
 
     def kill(self) -> None:
         workers = self._children()
