@@ -18,7 +18,7 @@ from benchmarks.faults.load import wait_until
 from pgrecall.access import agents
 from pgrecall.service import Service
 from pgrecall.settings import Settings
-from tests.support.forking import Fork
+from tests.support.forking import Fork, run_command
 
 T = TypeVar("T")
 
@@ -37,7 +37,7 @@ class Process:
             self._process = (
                 subprocess.Popen([sys.executable, "-m", "pgrecall", *words], env=env, stdout=said, stderr=log)
                 if "workers" in settings
-                else Fork(words, env, said, log)
+                else Fork(run_command, words, env, said.name, log.name)
             )
 
     def await_ready(self) -> None:
