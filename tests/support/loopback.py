@@ -14,8 +14,9 @@ class LoopbackServer:
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
-                body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-                if not (answered := answer(self.path, self.headers, body)):
+                body = self.rfile.read(int(self.headers["Content-Length"]))
+                # A client that was killed may have sent only its headers.
+                if not (answered := body and answer(self.path, self.headers, json.loads(body))):
                     return
                 status, reply = answered
                 content = reply if isinstance(reply, bytes) else json.dumps(reply).encode()
