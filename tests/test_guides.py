@@ -13,7 +13,6 @@ from pgrecall.database.local import LocalServer
 from pgrecall.process.folders import cache_dir
 from tests.support import local_services
 from tests.support.deployment import Deployment
-from tests.support.shell import forking_pgrecall
 
 DOCS = Path(__file__).parents[1] / "docs"
 NOT_GUIDES = {"benchmarks", "development", "limits", "reference", "sql-reference"}
@@ -21,18 +20,19 @@ GUIDES = sorted(page for page in DOCS.glob("*.md") if page.stem not in NOT_GUIDE
 
 
 @pytest.fixture(scope="module")
-def newcomer(tmp_path_factory):
+def newcomer(tmp_path_factory, stand_in):
     """The variables of their shell. All guides share one local database and one service."""
     home, data_dir = tmp_path_factory.mktemp("home"), tmp_path_factory.mktemp("data")
     machine = Deployment(data_dir=data_dir)
     try:
-        with machine.serve() as service, forking_pgrecall() as programs:
+        with machine.serve() as service:
             key = machine.run("agent", "add", "newcomer", "--write", "*").stdout.strip()
             yield machine.environment(url=service.address, key=key) | {
                 **dict.fromkeys(("HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"), str(home)),
                 "XDG_CACHE_HOME": str(cache_dir().parent),
                 "HF_HOME": HF_HOME,
-                "PATH": os.pathsep.join((programs, str(Path(sys.executable).parent), os.environ["PATH"])),
+                "PATH": os.pathsep.join((str(Path(sys.executable).parent), os.environ["PATH"])),
+                "PYTHONPATH": stand_in,
                 "no_proxy": "127.0.0.1",
             }
     finally:
