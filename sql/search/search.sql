@@ -68,5 +68,6 @@ DECLARE
     seats CONSTANT seat[] := seats_in_order(rank_by_keywords(query, filters, top_k), filters);
 BEGIN
     RETURN QUERY
-    SELECT * FROM hit_rows(after_corrections(seats, filters, top_k), filters, by_date => false, facts_first => false, explain => false);
+    SELECT * FROM hit_rows(after_corrections(seats, filters, top_k, brings_guesses => false), filters,
+                           by_date => false, facts_first => false, explain => false);
 END $$;

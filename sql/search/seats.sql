@@ -160,9 +160,11 @@ BEGIN
 END $$;
 
 -- Seats each correction or very likely successor just before what it outdates, and then keeps to top_k. So no reply has
--- room for a hit and none for its correction. Every read that gives hits passes its seats through this. Only a search brings what has
--- replaced a historical hit.
-CREATE FUNCTION after_corrections(seats seat[], filters filters, top_k integer DEFAULT NULL, of_history boolean DEFAULT false)
+-- room for a hit and none for its correction. A successor is only a guess, so with room for one of the two the hit stays.
+-- Every read that gives hits passes its seats through this. Only a search brings what has replaced a historical hit.
+-- Without `brings_guesses`, a successor moves up only if it has a seat of its own.
+CREATE FUNCTION after_corrections(seats seat[], filters filters, top_k integer DEFAULT NULL, of_history boolean DEFAULT false,
+                                  brings_guesses boolean DEFAULT true)
 RETURNS seat[] LANGUAGE plpgsql STABLE AS $$
 BEGIN
     IF NOT EXISTS (SELECT FROM unnest(seats) WHERE correction_ids <> '{}' OR (newer).successor_id IS NOT NULL) THEN
@@ -170,18 +172,19 @@ BEGIN
     END IF;
     RETURN ARRAY(
         WITH brought AS (
-            SELECT s, s.number AS place, NULL::bigint AS step FROM unnest(seats) AS s
+            SELECT s, s.number AS place, NULL::bigint AS step, false AS is_guess FROM unnest(seats) AS s
             UNION ALL
-            SELECT fix.s, corrected.number, fix.step FROM unnest(seats) AS corrected, LATERAL (
+            SELECT fix.s, corrected.number, fix.step, fix.is_guess FROM unnest(seats) AS corrected, LATERAL (
                 -- A correction may have one of its own.
-                WITH RECURSIVE found (id, reason) AS (
-                    SELECT unnest(corrected.correction_ids), 'correction'
+                WITH RECURSIVE found (id, reason, is_guess) AS (
+                    SELECT unnest(corrected.correction_ids), 'correction', false
                     UNION
-                    SELECT unnest(outranking_ids(corrected.scope_id, corrected.newer, filters)), 'newer'
+                    SELECT id, 'newer', true FROM unnest(outranking_ids(corrected.scope_id, corrected.newer, filters)) AS id
+                    WHERE brings_guesses OR id IN (SELECT group_id FROM unnest(seats))
                     UNION
-                    SELECT unnest(correction_ids(corrected.scope_id, found.id, filters)), 'correction' FROM found
+                    SELECT unnest(correction_ids(corrected.scope_id, found.id, filters)), 'correction', found.is_guess FROM found
                 )
-                SELECT seat_as_correction(corrected, p, found.reason, seats, filters) AS s,
+                SELECT seat_as_correction(corrected, p, found.reason, seats, filters) AS s, found.is_guess,
                        row_number() OVER (ORDER BY p.valid_from DESC, p.memory_id DESC) AS step
                 FROM found, first_passage(corrected.scope_id, found.id) AS p WHERE may_show(p, filters)) AS fix
             WHERE (corrected.correction_ids <> '{}' OR (corrected.newer).successor_id IS NOT NULL) AND corrected.number IS NOT NULL
@@ -189,14 +192,16 @@ BEGIN
                                   FROM passage_at(corrected.scope_id, corrected.group_id, corrected.position) AS p))
         ), merged AS (
             -- A correction that also has a seat of its own keeps the better place, and the better score.
-            SELECT (array_agg(s ORDER BY (s).score DESC NULLS LAST, place, step))[1] AS s,
-                   bool_or((s).relevant) AS relevant, bool_or((s).is_best_note) AS is_best_note,
-                   CASE WHEN min(place) IS NOT NULL THEN row_number() OVER (ORDER BY min(ARRAY[place, step])) END AS number
+            SELECT (array_agg(s ORDER BY (s).score DESC NULLS LAST, place, step))[1] AS s, min(ARRAY[place, step]) AS place,
+                   bool_or((s).relevant) AS relevant, bool_or((s).is_best_note AND NOT is_guess) AS is_best_note,
+                   min(place) IS NOT NULL
+                       AND (row_number() OVER (ORDER BY min(ARRAY[place, is_guess::integer, step])) > top_k) IS NOT TRUE AS fits
             FROM brought GROUP BY (s).group_id, (s).position
         )
         SELECT jsonb_populate_record(s, jsonb_build_object(
-                   'number', CASE WHEN (number > top_k) IS NOT TRUE THEN number END, 'relevant', relevant, 'is_best_note', is_best_note))
-        FROM merged WHERE (number > top_k) IS NOT TRUE OR (s).kind = 'fact' AND relevant ORDER BY number);
+                   'number', CASE WHEN fits THEN row_number() OVER (PARTITION BY fits ORDER BY place) END,
+                   'relevant', relevant, 'is_best_note', is_best_note))
+        FROM merged WHERE fits OR (s).kind = 'fact' AND relevant ORDER BY place);
 END $$;
 
 -- The hit that a memory is part of.

@@ -84,7 +84,7 @@ def test_the_upgrade_merges_spellings_and_finds_pairs_and_repeats(cluster_url, p
         with old.serve_classifying() as service:
             client = service.agent(scope)
             compared(client)
-            assert [(hit["text"], "newer" in hit) for hit in client.word_hits("Oslo")] == [
+            assert [(hit["text"], "newer" in hit) for hit in client.word_hits("Noor Oslo")] == [
                 (entries[1][0], False),
                 (entries[0][0], True),
             ]

@@ -10,7 +10,7 @@ def test_a_likelier_turn_does_not_keep_a_successor_from_ranking_first(service, a
     compared(ada)
     assume_guess(service, new, old, 0.9)
     assume_guess(service, ada.word_hits("moved")[0]["id"], old, 0.99)
-    assert ids(ada.word_hits("Oslo")) == [new, old]
+    assert ids(ada.hits("Oslo", ranked_by="score"))[:2] == [new, old]
     assert [hit["id"] for hit in briefed(ada) if hit["kind"] == "entry"] == [new]
 
 

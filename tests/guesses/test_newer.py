@@ -63,10 +63,15 @@ def test_a_repeat_is_offered_and_marks_nothing(ada):
     assert not any("newer" in hit for hit in ada.hits("When are releases?"))
 
 
-def test_a_partner_with_no_seat_is_quoted(service, ada, pair):
-    assume_guess(service, *pair[::-1], 0.4)
+@pytest.mark.parametrize("confidence", [0.4, 0.99])
+def test_a_guess_never_takes_the_seat_of_its_match_and_is_quoted(service, ada, pair, confidence):
+    assume_guess(service, *pair[::-1], confidence)
     for hits in (ada.hits("Who lives in Oslo?", top_k=1), ada.word_hits("Oslo")):
         assert [(hit["id"], hit["newer"]["id"], hit["newer"]["text"]) for hit in hits] == [(*pair, PORTO)]
+
+
+def test_a_search_by_words_ranks_a_successor_first_if_it_has_them_too(ada, pair):
+    assert ids(ada.word_hits("Mira Oslo")) == [pair[1], pair[0]]
 
 
 def test_a_partner_that_max_tokens_drops_is_quoted(ada):
@@ -108,4 +113,4 @@ def test_imported_memories_are_paired_and_the_index_is_stale_until_then(service,
     file = write("said.jsonl", [{"statement": PORTO, "at": "2026-02-01"}, {"statement": OSLO, "at": "2026-01-01"}])
     pgrecall("import", file, "--url", service.address, "--key", ada.key, "--scope", ada.scope)
     compared(ada)
-    assert [(hit["text"], "newer" in hit) for hit in ada.word_hits("Oslo")] == [(PORTO, False), (OSLO, True)]
+    assert [(hit["text"], "newer" in hit) for hit in ada.word_hits("Oslo")] == [(OSLO, True)]

@@ -78,4 +78,4 @@ def the_topic_of_a_whole_scope_is_not_enough(service, ada):
 def a_very_likely_successor_comes_with_what_it_outdates(service, ada):
     old, new = ada.entry(OSLO)["id"], ada.entry("Home is Porto these days.")["id"]
     assume_guess(service, new, old, 0.9)
-    return lambda: ids(ada.word_hits("Oslo")) == [new, old]
+    return lambda: ids(ada.hits("Oslo", ranked_by="score")) == [new, old]
