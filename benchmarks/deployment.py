@@ -21,7 +21,7 @@ from pgrecall.models.embedder import Vector, as_halfvec_array
 from pgrecall.models.local import LocalEmbedder
 from pgrecall.models.spec import DEFAULT_MODELS
 
-CACHE = Path(os.environ.get("BENCH_CACHE", ".cache"))
+CACHE = Path(os.environ.get("BENCH_CACHE", ".cache")).resolve()
 
 
 @cache

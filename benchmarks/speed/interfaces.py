@@ -1,7 +1,6 @@
 """Times the same calls through each way in, at 100,000 passages beside the same at 1,000."""
 
 import json
-import os
 import subprocess
 import sys
 import time
@@ -11,12 +10,13 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import httpx
 
 import pgrecall_client
-from benchmarks.deployment import CACHE, Client, Deployment, embedder
+from benchmarks.deployment import Client, Deployment, embedder
 from benchmarks.speed.corpus import SIZES
 from benchmarks.speed.measures import Row
 from pgrecall.models.embedder import as_halfvec
@@ -31,9 +31,12 @@ _SEARCH, _BY_WORDS, _SAVE = _OPERATIONS = ("search_memory", "search_text", "reme
 
 def rows(client: Client, deployment: Deployment, queries: Sequence[str]) -> list[Row]:
     url = f"http://127.0.0.1:{client.port}"
-    local = deployment.environment | {"PGRECALL_AGENT": "bench", "XDG_STATE_HOME": str(CACHE.resolve() / "state")}
-    remote = local | {"PGRECALL_URL": url, "PGRECALL_KEY": client.key}
     with ExitStack() as stack:
+        home, repository = (stack.enter_context(TemporaryDirectory()) for _ in range(2))
+        local = deployment.environment | {"PGRECALL_AGENT": "bench", "XDG_STATE_HOME": home, "XDG_CONFIG_HOME": home}
+        remote = local | {"PGRECALL_URL": url, "PGRECALL_KEY": client.key}
+        subprocess.run(["git", "init", "--quiet", repository], check=True)
+        _run(remote, repository, "connect", "claude", "--scope", SIZES[1_000])
         python = stack.enter_context(pgrecall_client.Client(url, key=client.key))
         mcp = stack.enter_context(httpx.Client(base_url=url, headers={"Authorization": f"Bearer {client.key}"}))
         proxy = stack.enter_context(_lines([sys.executable, "-m", "pgrecall", "mcp"], remote))
@@ -47,9 +50,9 @@ def rows(client: Client, deployment: Deployment, queries: Sequence[str]) -> list
             "MCP over HTTP": (partial(_tool, lambda message: over_http(json=message).json()), _OPERATIONS),
             "MCP over stdio": (partial(_tool, proxy), _OPERATIONS),
             "SQL, given the vector": (partial(_sql, deployment), (_SEARCH, _BY_WORDS)),
-            "a prompt's hook": (partial(_hook, remote), (_SEARCH,)),
-            "a command, to a URL": (partial(_command, remote), _OPERATIONS),
-            "a command, to the local database": (partial(_command, local), _OPERATIONS),
+            "a prompt's hook": (partial(_hook, remote, home), (_SEARCH,)),
+            "a command, to a team's service": (partial(_command, remote, repository), _OPERATIONS),
+            "a command, to the local database": (partial(_command, local, home), _OPERATIONS),
         }
         return [
             {"": name, **{each: _both_sizes(way, each, queries[: 6 if "command" in name else None]) for each in known}}
@@ -95,18 +98,26 @@ def _sql(deployment: Deployment, operation: str, sent: dict[str, str]) -> float:
     return 1000 * (time.perf_counter() - began)
 
 
-def _hook(environment: dict[str, str], _: str, sent: dict[str, str]) -> None:
+def _hook(environment: dict[str, str], folder: str, _: str, sent: dict[str, str]) -> None:
     event = {"hook_event_name": "UserPromptSubmit", "session_id": uuid.uuid4().hex, "prompt": sent["query"]}
-    _run(environment, "hook", "claude", "--scope", sent["scope"], stdin=json.dumps(event))
+    _run(environment, folder, "hook", "claude", "--scope", sent["scope"], stdin=json.dumps(event))
 
 
-def _command(environment: dict[str, str], operation: str, sent: dict[str, str]) -> None:
+def _command(environment: dict[str, str], folder: str, operation: str, sent: dict[str, str]) -> None:
     if operation == _SAVE:
-        _run(environment, "remember", *(f"--{name}={value}" for name, value in sent.items()))
+        _run(environment, folder, "remember", *(f"--{name}={value}" for name, value in sent.items()))
     else:
-        _run(environment, "search", sent["query"], "--scope", sent["scope"], *["--text"] * (operation == _BY_WORDS))
+        _run(
+            environment,
+            folder,
+            "search",
+            sent["query"],
+            "--scope",
+            sent["scope"],
+            *["--text"] * (operation == _BY_WORDS),
+        )
 
 
-def _run(environment: dict[str, str], *words: str, stdin: str = "") -> None:
+def _run(environment: dict[str, str], folder: str, *words: str, stdin: str = "") -> None:
     command = [sys.executable, "-m", "pgrecall", *words]
-    subprocess.run(command, env=environment, cwd=os.sep, input=stdin, text=True, stdout=subprocess.DEVNULL, check=True)
+    subprocess.run(command, env=environment, cwd=folder, input=stdin, text=True, stdout=subprocess.DEVNULL, check=True)
