@@ -121,8 +121,9 @@ def test_without_the_extra_the_report_names_it_and_nothing_is_pruned(load, write
     write("b.pdf", "")
     report = load(tmp_path, "--prune")
     assert (counts(report), report["leftOut"]) == ({}, {".pdf": 2})
-    assert ["pgrecall[documents]" in warning["reason"] for warning in report["warnings"]] == [True]
-    assert "pgrecall[documents]" in load(file, succeeds=False)["message"]
+    install = "pip install mammoth pypdfium2"
+    assert [install in warning["reason"] for warning in report["warnings"]] == [True]
+    assert install in load(file, succeeds=False)["message"]
 
 
 @pytest.mark.parametrize("packed", [False, True])

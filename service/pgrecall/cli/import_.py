@@ -88,7 +88,7 @@ async def command(
 
     It reads Markdown, text, HTML, reStructuredText, Cursor's rules, exports of ChatGPT, Claude and pgrecall, the logs
     of Claude Code, Codex and Gemini CLI, the MCP memory server's file, mem0's get_all, and JSON Lines or CSV of facts
-    and turns. With pgrecall[documents] installed, it reads PDF and Word. Importing again adds only what is new.
+    and turns. With mammoth and pypdfium2 installed, it reads PDF and Word. Importing again adds only what is new.
     What git ignores is left out. The exit status is 3 if some records were skipped.
     """
     chosen = scope_name(scope) if scope else None

@@ -25,7 +25,8 @@ NOTE_SUFFIXES = (".md", ".markdown", ".mdc")
 # By suffix: the module in `documents` that converts it, and the library that the extra brings for it.
 CONVERTERS = {".html": "html", ".htm": "html", ".xhtml": "html", ".rst": "rst", ".pdf": "pdf", ".docx": "word"}
 _LIBRARIES = {".pdf": "pypdfium2", ".docx": "mammoth"}
-NEEDS_EXTRA = "PDF and Word files are left out. To read them, run: pip install 'pgrecall[documents]'"
+# It names the extra's libraries, because on PyPI the name pgrecall is not ours.
+NEEDS_EXTRA = "PDF and Word files are left out. To read them, run: pip install mammoth pypdfium2"
 # Codex packs a log once it is a week old.
 _PACKED_LOG = ".jsonl.zst"
 _LARGEST_NOTE = 2 * MIB
