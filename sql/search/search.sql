@@ -65,9 +65,11 @@ RETURNS SETOF hit_row LANGUAGE plpgsql STABLE AS $$
 DECLARE
     filters CONSTANT filters := read_filters(as_agent, scope, given);
     top_k CONSTANT integer := (read_options(given)).top_k;
-    seats CONSTANT seat[] := seats_in_order(rank_by_keywords(query, filters, top_k), filters);
+    -- Words alone decide here, so a guessed successor only marks a hit, and outranks nothing.
+    seats CONSTANT seat[] := ARRAY(
+        SELECT CASE WHEN (newer).successor_id IS NULL THEN s ELSE jsonb_populate_record(s, '{"newer": {"successor_id": null}}') END
+        FROM unnest(seats_in_order(rank_by_keywords(query, filters, top_k), filters)) AS s);
 BEGIN
     RETURN QUERY
-    SELECT * FROM hit_rows(after_corrections(seats, filters, top_k, brings_guesses => false), filters,
-                           by_date => false, facts_first => false, explain => false);
+    SELECT * FROM hit_rows(after_corrections(seats, filters, top_k), filters, by_date => false, facts_first => false, explain => false);
 END $$;

@@ -162,9 +162,7 @@ END $$;
 -- Seats each correction or very likely successor just before what it outdates, and then keeps to top_k. So no reply has
 -- room for a hit and none for its correction. A successor is only a guess, so with room for one of the two the hit stays.
 -- Every read that gives hits passes its seats through this. Only a search brings what has replaced a historical hit.
--- Without `brings_guesses`, a successor moves up only if it has a seat of its own.
-CREATE FUNCTION after_corrections(seats seat[], filters filters, top_k integer DEFAULT NULL, of_history boolean DEFAULT false,
-                                  brings_guesses boolean DEFAULT true)
+CREATE FUNCTION after_corrections(seats seat[], filters filters, top_k integer DEFAULT NULL, of_history boolean DEFAULT false)
 RETURNS seat[] LANGUAGE plpgsql STABLE AS $$
 BEGIN
     IF NOT EXISTS (SELECT FROM unnest(seats) WHERE correction_ids <> '{}' OR (newer).successor_id IS NOT NULL) THEN
@@ -179,8 +177,7 @@ BEGIN
                 WITH RECURSIVE found (id, reason, is_guess) AS (
                     SELECT unnest(corrected.correction_ids), 'correction', false
                     UNION
-                    SELECT id, 'newer', true FROM unnest(outranking_ids(corrected.scope_id, corrected.newer, filters)) AS id
-                    WHERE brings_guesses OR id IN (SELECT group_id FROM unnest(seats))
+                    SELECT unnest(outranking_ids(corrected.scope_id, corrected.newer, filters)), 'newer', true
                     UNION
                     SELECT unnest(correction_ids(corrected.scope_id, found.id, filters)), 'correction', found.is_guess FROM found
                 )

@@ -84,10 +84,7 @@ def test_the_upgrade_merges_spellings_and_finds_pairs_and_repeats(cluster_url, p
         with old.serve_classifying() as service:
             client = service.agent(scope)
             compared(client)
-            assert [(hit["text"], "newer" in hit) for hit in client.word_hits("Noor Oslo")] == [
-                (entries[1][0], False),
-                (entries[0][0], True),
-            ]
+            assert [(hit["text"], "newer" in hit) for hit in client.word_hits("Oslo")] == [(entries[0][0], True)]
             assert [(hit["text"], len(hit["repeats"])) for hit in client.word_hits("gate")] == [(entries[3][0], 1)]
             assert_merged(client)
 

@@ -70,8 +70,9 @@ def test_a_guess_never_takes_the_seat_of_its_match_and_is_quoted(service, ada, p
         assert [(hit["id"], hit["newer"]["id"], hit["newer"]["text"]) for hit in hits] == [(*pair, PORTO)]
 
 
-def test_a_search_by_words_ranks_a_successor_first_if_it_has_them_too(ada, pair):
-    assert ids(ada.word_hits("Mira Oslo")) == [pair[1], pair[0]]
+def test_a_guess_marks_a_search_by_words_and_leaves_its_order(ada, pair):
+    older, newer = ada.word_hits("Mira Oslo")
+    assert (older["id"], older["newer"]["id"]) == pair and older["score"] > newer["score"]
 
 
 def test_a_partner_that_max_tokens_drops_is_quoted(ada):
