@@ -76,6 +76,7 @@ def on_conversations_and_notes(options: argparse.Namespace) -> None:
         with deployment.serve(embedding="none") as client:
             for haystacks in sets.values():
                 save_missing(deployment, client, haystacks)
+            deployment.drop_comparisons()  # No guess changes a search of chat alone.
             asked = notes.save_memories(client) | (
                 {"vault": notes.save_vault(client, options.vault)} if options.vault else {}
             )
