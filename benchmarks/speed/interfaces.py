@@ -36,7 +36,7 @@ def rows(client: Client, deployment: Deployment, queries: Sequence[str]) -> list
         local = deployment.environment | {"PGRECALL_AGENT": "bench", "XDG_STATE_HOME": home, "XDG_CONFIG_HOME": home}
         remote = local | {"PGRECALL_URL": url, "PGRECALL_KEY": client.key}
         subprocess.run(["git", "init", "--quiet", repository], check=True)
-        _run(remote, repository, "connect", "claude", "--scope", SIZES[1_000])
+        _run(remote, repository, "connect", "claude", "--scope", SIZES[1_000], "--agent", "bench")
         python = stack.enter_context(pgrecall_client.Client(url, key=client.key))
         mcp = stack.enter_context(httpx.Client(base_url=url, headers={"Authorization": f"Bearer {client.key}"}))
         proxy = stack.enter_context(_lines([sys.executable, "-m", "pgrecall", "mcp"], remote))

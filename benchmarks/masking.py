@@ -1,8 +1,8 @@
 """Measures masking. After changing a rule because of a line that it missed, write new lines to measure it.
 
-python -m benchmarks.secrets text [--show] PATH...   what is masked in files or folders of ordinary text
-python -m benchmarks.secrets lines [--show] FILE     misses and false masks, in lines whose secrets are ⟦marked⟧
-python -m benchmarks.secrets speed
+python -m benchmarks.masking text [--show] PATH...   what is masked in files or folders of ordinary text
+python -m benchmarks.masking lines [--show] FILE     misses and false masks, in lines whose secrets are ⟦marked⟧
+python -m benchmarks.masking speed
 """
 
 import gzip
