@@ -64,7 +64,9 @@ BEGIN
             WHERE p.scope_id = in_scope AND model.id IS NOT NULL ORDER BY p.memory_id, nearness DESC
         ), measured AS MATERIALIZED (
             -- A full join can only be planned as a hash or a merge, however few rows the planner expects.
-            SELECT id, has_all OR strpos(spaced(words), phrase) > 0 AS has_words, share, word, nearness, group_id, position
+            -- spaced is slow, so it is only for the texts that have the phrase's words in order.
+            SELECT id, share, word, nearness, group_id, position,
+                   has_all OR CASE WHEN plain_words LIKE replace(phrase, ' ', '%') THEN strpos(spaced(words), phrase) > 0 END AS has_words
             FROM stored FULL JOIN by_words USING (id) FULL JOIN by_meaning USING (id)
         )
         SELECT CASE WHEN has_words THEN (id, 'words', coalesce(word, btrim(phrase)), NULL)::topic_match

@@ -21,8 +21,10 @@ BEGIN
     IF octet_length(words) = length(words) THEN
         RETURN lower(words COLLATE "C");
     END IF;
-    words := translate(regexp_replace(normalize(memory_private.fold(words), NFD), memory_private.optional_marks(), '', 'g'),
-                       variants, usual);
+    words := regexp_replace(normalize(memory_private.fold(words), NFD), memory_private.optional_marks(), '', 'g');
+    IF words ~ ('[' || variants || ']') THEN  -- translate compares every character with every variant.
+        words := translate(words, variants, usual);
+    END IF;
     RETURN normalize(replace(replace(replace(words, 'æ', 'ae'), 'œ', 'oe'), 'þ', 'th'), NFC);
 END $$;
 
