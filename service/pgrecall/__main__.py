@@ -1,17 +1,23 @@
 """Where the process starts. A hook runs at every prompt, so it goes around the imports that commands need."""
 
+import gc
 import sys
 
 
 def main() -> None:
+    # What imports create lives until the end. Looking for garbage among it would add half to a command's time.
+    gc.disable()
     if sys.argv[1:2] == ["hook"] and {"-h", "--help"}.isdisjoint(sys.argv):
         from pgrecall.coding_agents import hook
 
         hook.run(sys.argv[2:])
 
-    from pgrecall.cli.main import main as commands
+    from pgrecall.cli import main as commands
 
-    commands(prog_name="pgrecall")
+    commands.load_command("".join(sys.argv[1:2]))
+    gc.freeze()
+    gc.enable()
+    commands.main(prog_name="pgrecall")
 
 
 if __name__ == "__main__":

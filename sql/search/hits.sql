@@ -25,6 +25,15 @@ CREATE TYPE hit_row AS (
     earlier jsonb
 );
 
+-- Whether a hit's passage is lasting, or holds a sentence that is. It returns a table so that the planner inlines it.
+CREATE FUNCTION holds_lasting(p passages, m memories, repeat_ids bigint[]) RETURNS TABLE (lasting boolean) LANGUAGE sql STABLE AS $$
+    SELECT CASE WHEN p.kind IN ('fact', 'entry') THEN is_lasting(m, repeat_ids)
+                -- Someone may have said that the guess about a turn is wrong.
+                ELSE m.lasting IS NOT FALSE AND EXISTS (
+                    SELECT FROM lasting_guesses WHERE (scope_id, group_id, position) = (p.scope_id, p.group_id, p.position)
+                      AND confidence >= (SELECT lasting_confidence FROM weights) OFFSET 0) END
+$$;
+
 CREATE FUNCTION hit_rows(seats seat[], filters filters, by_date boolean, facts_first boolean, explain boolean)
 RETURNS SETOF hit_row LANGUAGE plpgsql STABLE AS $$
 #variable_conflict use_column
@@ -92,7 +101,7 @@ BEGIN
            CASE WHEN s.repeat_ids[2] IS NOT NULL THEN ARRAY(
                SELECT same.public_id FROM unnest(s.repeat_ids) AS id, memory_at(s.scope_id, id) AS same WHERE same.id <> m.id) END,
            has_pins AND s.kind <> 'turn' AND NOT is_historical(p, filters) AND has_pin(p, filters),
-           NOT is_historical(p, filters) AND holds_lasting(p, m, s.repeat_ids),
+           NOT is_historical(p, filters) AND (SELECT * FROM holds_lasting(p, m, s.repeat_ids)),
            CASE WHEN has_metadata AND s.reason IS NOT NULL THEN metadata_of(m.scope_id, m.id, m.kind) END, p.status,
            CASE WHEN s.kind IN ('fact', 'entry') THEN ARRAY(
                SELECT glob FROM file_ties WHERE (scope_id, id) = (m.scope_id, m.id) AND is_certain) END,

@@ -13,20 +13,6 @@ BEGIN
                   AND confidence >= (SELECT lasting_confidence FROM weights)));
 END $$;
 
--- Whether a hit's passage is lasting, or holds a sentence that is.
-CREATE FUNCTION holds_lasting(p passages, m memories, repeat_ids bigint[]) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    IF p.kind IN ('fact', 'entry') THEN
-        RETURN is_lasting(m, repeat_ids);
-    ELSIF NOT EXISTS (SELECT FROM lasting_guesses
-                      WHERE (scope_id, group_id, position) = (p.scope_id, p.group_id, p.position)
-                        AND confidence >= (SELECT lasting_confidence FROM weights)) THEN
-        RETURN false;
-    END IF;
-    -- Someone may have said that the guess about a turn is wrong.
-    RETURN (SELECT lasting FROM memory_at(p.scope_id, p.memory_id)) IS NOT FALSE;
-END $$;
-
 CREATE FUNCTION sentence_of(guess lasting_guesses, p passages) RETURNS text LANGUAGE sql STABLE
 RETURN substr(text_of(p), guess.start + 1, guess.length);
 

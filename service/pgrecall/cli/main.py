@@ -50,6 +50,13 @@ _COMMANDS = {
 _MODULES = {"list": "list_", "import": "import_", "retire": "changing", "restore": "changing", "erase": "changing"}
 
 
+def load_command(name: str) -> click.Command | None:
+    if name not in _COMMANDS:
+        return None
+    declared = vars(import_module(f"pgrecall.cli.{_MODULES.get(name, name)}")).values()
+    return next(each for each in declared if isinstance(each, click.Command) and each.name == name)
+
+
 class _Commands(click.Group):
     def main(self, *args: Any, **kwargs: Any) -> Any:
         """Click itself ends quietly at a closed pipe, but leaves other failures of the system to a traceback."""
@@ -62,10 +69,7 @@ class _Commands(click.Group):
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
-            return None
-        declared = vars(import_module(f"pgrecall.cli.{_MODULES.get(cmd_name, cmd_name)}")).values()
-        return next(each for each in declared if isinstance(each, click.Command) and each.name == cmd_name)
+        return load_command(cmd_name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
