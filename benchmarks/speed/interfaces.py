@@ -26,17 +26,20 @@ Way = Callable[[str, dict[str, str]], object]
 
 _NODE_PROGRAM = Path(__file__).with_name("timed_client.mjs")
 _HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}
+_SCOPES = (SIZES[1_000], SIZES[100_000])
 _SEARCH, _BY_WORDS, _SAVE = _OPERATIONS = ("search_memory", "search_text", "remember")
 
 
 def rows(client: Client, deployment: Deployment, queries: Sequence[str]) -> list[Row]:
     url = f"http://127.0.0.1:{client.port}"
     with ExitStack() as stack:
+        stack.callback(_erase_facts, client)
         home, repository = (stack.enter_context(TemporaryDirectory()) for _ in range(2))
         local = deployment.environment | {"PGRECALL_AGENT": "bench", "XDG_STATE_HOME": home, "XDG_CONFIG_HOME": home}
-        remote = local | {"PGRECALL_URL": url, "PGRECALL_KEY": client.key}
+        member = client.call("add_agent", name=f"member-{time.time_ns()}", write=["project:*"], read=["global"])
+        remote = local | {"PGRECALL_URL": url, "PGRECALL_KEY": member["key"]}
         subprocess.run(["git", "init", "--quiet", repository], check=True)
-        _run(remote, repository, "connect", "claude", "--scope", SIZES[1_000], "--agent", "bench")
+        _run(remote, repository, "connect", "claude", "--scope", SIZES[1_000])
         python = stack.enter_context(pgrecall_client.Client(url, key=client.key))
         mcp = stack.enter_context(httpx.Client(base_url=url, headers={"Authorization": f"Bearer {client.key}"}))
         proxy = stack.enter_context(_lines([sys.executable, "-m", "pgrecall", "mcp"], remote))
@@ -60,14 +63,23 @@ def rows(client: Client, deployment: Deployment, queries: Sequence[str]) -> list
         ]
 
 
+def _erase_facts(client: Client) -> None:
+    for scope in _SCOPES:
+        saved = client.call("remember", scope=scope, **_new_fact())
+        client.call("erase_memory", id=saved["id"], all_versions=True)
+
+
+def _new_fact() -> dict[str, str]:
+    return {"subject": "the timed boat", "predicate": "berth", "object": uuid.uuid4().hex[:6]}
+
+
 def _both_sizes(way: Way, operation: str, queries: Sequence[str]) -> str:
     """The sizes take turns, and the first call of each warms up."""
-    taken: dict[str, list[float]] = {SIZES[1_000]: [], SIZES[100_000]: []}
+    taken: dict[str, list[float]] = {scope: [] for scope in _SCOPES}
     for query in queries:
         for scope, times in taken.items():
-            fact = {"subject": "the timed boat", "predicate": "berth", "object": uuid.uuid4().hex[:6]}
             began = time.perf_counter()
-            result = way(operation, {"scope": scope} | (fact if operation == _SAVE else {"query": query}))
+            result = way(operation, {"scope": scope} | (_new_fact() if operation == _SAVE else {"query": query}))
             times.append(result if isinstance(result, float) else 1000 * (time.perf_counter() - began))
     return " / ".join(f"{median(times[1:]):,.0f}" for times in taken.values())
 
