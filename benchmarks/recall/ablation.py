@@ -44,13 +44,12 @@ def rows(deployment: Deployment, client: Client, sets: dict[str, list[Haystack]]
 @contextmanager
 def changed_weights(deployment: Deployment, changes: Mapping[str, float]) -> Iterator[None]:
     cursor = deployment.sql.execute("SELECT * FROM weights")
-    usual = dict(zip((column.name for column in cursor.description or ()), cursor.fetchall()[0], strict=True))
+    types = {column.name: sql.Identifier(column.type_display) for column in cursor.description or ()}
+    usual = dict(zip(types, cursor.fetchall()[0], strict=True))
 
     def install(weights: Mapping[str, float]) -> None:
         columns = (
-            sql.SQL("({})::{} AS {}").format(
-                value, sql.SQL("integer" if isinstance(usual[name], int) else "float8"), sql.Identifier(name)
-            )
+            sql.SQL("({})::{} AS {}").format(value, types[name], sql.Identifier(name))
             for name, value in weights.items()
         )
         deployment.sql.execute(sql.SQL("CREATE OR REPLACE VIEW weights AS SELECT ") + sql.SQL(", ").join(columns))
