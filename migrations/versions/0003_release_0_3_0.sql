@@ -222,6 +222,12 @@ WHERE is_first AND speaker IS DISTINCT FROM 'assistant' AND (kind <> 'document' 
 
 ALTER TABLE facts ADD paths text[], ALTER paths SET STATISTICS 0;
 ALTER TABLE entries ADD paths text[], ALTER paths SET STATISTICS 0;
+-- Revision 0002 updates these tables and then indexes them, and Postgres keeps such an index from the transaction that
+-- made it. A rewrite frees it. Otherwise an upgrade from 0.1.0 would compare each entry with every other.
+CLUSTER facts USING facts_pkey;
+CLUSTER entries USING entries_pkey;
+ALTER TABLE facts SET WITHOUT CLUSTER;
+ALTER TABLE entries SET WITHOUT CLUSTER;
 
 -- sql/index/paths.sql fills it.
 CREATE TABLE file_ties (

@@ -214,6 +214,14 @@ def test_the_text_rebuild_gives_the_turns_of_0_1_0_their_voice(cluster_url):
         }
 
 
+@pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
+def test_an_upgrade_can_use_the_indexes_that_it_makes(cluster_url, release):
+    with new_database(cluster_url) as old:
+        restore(release, old)
+        old.run("migrate")
+        assert old.sql("SELECT indexrelid::regclass::text FROM pg_index WHERE indcheckxmin") == []
+
+
 def test_paths_in_what_was_already_stored_count(cluster_url):
     with new_database(cluster_url) as old:
         restore(RELEASES[-1], old)
