@@ -1,4 +1,4 @@
-"""Measures how soon `pgrecall mcp` lists its tools, and its memory. docs/benchmarks.md has the method."""
+"""Measures how soon `pgrecall mcp` lists its tools, and its memory. README.md has the method."""
 
 import argparse
 import json

@@ -1,4 +1,4 @@
-"""Measures how soon a write can be read from a replica, alone and under load. docs/benchmarks.md has the method."""
+"""Measures how soon a write can be read from a replica, alone and under load. README.md has the method."""
 
 import os
 import statistics

@@ -1,4 +1,4 @@
-"""Measures how often a chat model answers rightly from what is recalled. docs/benchmarks.md has the method."""
+"""Measures how often a chat model answers rightly from what is recalled. README.md has the method."""
 
 import argparse
 import os

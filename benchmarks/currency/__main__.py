@@ -1,4 +1,4 @@
-"""Measures whether what is outdated is found and marked, through the HTTP API. docs/benchmarks.md has the method."""
+"""Measures whether what is outdated is found and marked, through the HTTP API. README.md has the method."""
 
 import argparse
 from collections.abc import Callable, Iterable

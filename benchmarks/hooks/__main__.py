@@ -1,4 +1,4 @@
-"""Measures what a hook recalls unasked, and how long it takes. docs/benchmarks.md has the method."""
+"""Measures what a hook recalls unasked, and how long it takes. README.md has the method."""
 
 import argparse
 import json

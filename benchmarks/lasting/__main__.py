@@ -1,4 +1,4 @@
-"""Measures whether what is lasting arrives unasked, through the HTTP API. docs/benchmarks.md has the method."""
+"""Measures whether what is lasting arrives unasked, through the HTTP API. README.md has the method."""
 
 import argparse
 import json

@@ -1,4 +1,4 @@
-"""Measures recall and the relevance verdict through the HTTP API. docs/benchmarks.md has the method."""
+"""Measures recall and the relevance verdict through the HTTP API. README.md has the method."""
 
 import argparse
 from contextlib import ExitStack

@@ -1,4 +1,4 @@
-"""Measures speed through the HTTP API, beside the floor and mem0. docs/benchmarks.md has the method."""
+"""Measures speed through the HTTP API, beside the floor and mem0. README.md has the method."""
 
 import argparse
 from contextlib import ExitStack
