@@ -94,6 +94,12 @@ class ModelUnavailable(PgrecallError):
     code, status = "semantic-unavailable", 503
 
 
+class Rebuilding(ModelUnavailable):
+    """An index is being built, and no complete one can serve."""
+
+    code = "semantic-rebuilding"
+
+
 def presentable(error: Exception) -> PgrecallError:
     """What a caller may be told. A fault of our own is logged instead."""
     if isinstance(error, PgrecallError):

@@ -15,7 +15,8 @@ _MISMATCHED = f"""
     )
     SELECT term FROM ((TABLE due EXCEPT ALL TABLE stored) UNION ALL (TABLE stored EXCEPT ALL TABLE due)) AS differing
     UNION ALL
-    SELECT term FROM (SELECT scope_id, term, count(*) FROM held WHERE partition <> 'history' GROUP BY 1, 2) AS counted
+    SELECT term FROM (SELECT scope_id, term, count(*) FROM held WHERE partition IN ('notes', 'facts')
+                      GROUP BY 1, 2) AS counted
     FULL JOIN (memory_private.vocabulary JOIN read USING (scope_id)) USING (scope_id, term)
     WHERE count IS DISTINCT FROM document_frequency
 """

@@ -9,7 +9,7 @@ from psycopg.types.json import Jsonb
 
 from pgrecall.database.calls import private_call
 from pgrecall.database.engine import Database
-from pgrecall.errors import InvalidArgument, ModelUnavailable
+from pgrecall.errors import InvalidArgument, ModelUnavailable, Rebuilding
 from pgrecall.models.calibration import Calibration, calibrate
 from pgrecall.models.embedder import Backend, Embedder, LocalBackend, Vector
 from pgrecall.models.loader import Loader
@@ -20,12 +20,6 @@ _ALL = private_call("SELECT * FROM memory_private.list_models()")
 _ADD = private_call("SELECT memory_private.add_model(:spec, :fingerprint, :unrelated, :related, :only_if_first)")
 _DEFAULT = ModelSpec(provider="local", name=DEFAULT_MODELS["local"])
 _MOST_DIMENSIONS = 16_000  # Of a halfvec.
-
-
-class Rebuilding(ModelUnavailable):
-    """An index is being built, and no complete one can serve."""
-
-    code = "semantic-rebuilding"
 
 
 @dataclass(frozen=True)
