@@ -135,6 +135,7 @@ def disk(deployment: Deployment) -> list[Row]:
 
 def time_in_sql(deployment: Deployment, scope: str, queries: Sequence[str]) -> dict[str, float]:
     """Milliseconds a search for each step that search_memory calls, by Postgres's own timing."""
+    deployment.sql.execute("DISCARD PLANS")  # vector_recall plans the same functions under other settings.
     with deployment.sql.transaction():
         deployment.sql.execute("SET LOCAL track_functions = 'pl'")
         totals = []
