@@ -20,6 +20,7 @@ from benchmarks.deployment import Client, Deployment, embedder
 from benchmarks.speed.corpus import SIZES
 from benchmarks.speed.measures import Row
 from pgrecall.models.embedder import as_halfvec
+from pgrecall.remote.local_socket import stop_services
 
 # Makes one call with these arguments. If it returns a float, that is its own timing, in milliseconds.
 Way = Callable[[str, dict[str, str]], object]
@@ -34,6 +35,7 @@ def rows(client: Client, deployment: Deployment, queries: Sequence[str]) -> list
     url = f"http://127.0.0.1:{client.port}"
     with ExitStack() as stack:
         stack.callback(_erase_facts, client)
+        stack.callback(stop_services, Path(deployment.environment["PGRECALL_DATA_DIR"]))
         home, repository = (stack.enter_context(TemporaryDirectory()) for _ in range(2))
         local = deployment.environment | {"PGRECALL_AGENT": "bench", "XDG_STATE_HOME": home, "XDG_CONFIG_HOME": home}
         member = client.call("add_agent", name=f"member-{time.time_ns()}", write=["project:*"], read=["global"])
@@ -51,7 +53,7 @@ def rows(client: Client, deployment: Deployment, queries: Sequence[str]) -> list
             "the Python client": (lambda operation, sent: getattr(python, operation)(**sent), _OPERATIONS),
             "the TypeScript client": (lambda operation, sent: float(node([operation, sent])), _OPERATIONS),
             "MCP over HTTP": (partial(_tool, lambda message: over_http(json=message).json()), _OPERATIONS),
-            "MCP over stdio": (partial(_tool, proxy), _OPERATIONS),
+            "MCP over stdio, to the local service": (partial(_tool, proxy), _OPERATIONS),
             "SQL, given the vector": (partial(_sql, deployment), (_SEARCH, _BY_WORDS)),
             "a prompt's hook": (partial(_hook, remote, home), (_SEARCH,)),
             "a command, to a team's service": (partial(_command, remote, repository), _OPERATIONS),
