@@ -1,6 +1,6 @@
 """Scores the time phrase grammar on the English date specs of microsoft/Recognizers-Text.
 
-Usage: python benchmarks/time_phrases.py FOLDER [--show]
+Usage: python -m benchmarks.time_phrases FOLDER [--show]
 
 FOLDER holds DateParser.json and DatePeriodParser.json. Cases are grouped by their labels alone.
 """

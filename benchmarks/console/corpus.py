@@ -128,6 +128,7 @@ def _copy(deployment: Deployment) -> None:
                 f" LATERAL (SELECT * FROM {table} WHERE scope_id = %(small)s) AS t",
                 given,
             )
+        sql.execute("ANALYZE")  # Or the timeline is planned for a scope with no rows.
         for statement in (_VOCABULARY, _DAILY_CHANGES, _TIMELINE, _LOG):
             sql.execute(statement, given)
         sql.execute("SELECT setval('memories_id_seq', (SELECT max(id) FROM memories))")
