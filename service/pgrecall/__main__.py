@@ -1,6 +1,7 @@
 """Where the process starts. A hook runs at every prompt, so it goes around the imports that commands need."""
 
 import gc
+import os
 import sys
 
 
@@ -17,7 +18,15 @@ def main() -> None:
     commands.load_command("".join(sys.argv[1:2]))
     gc.freeze()
     gc.enable()
-    commands.main(prog_name="pgrecall")
+    try:
+        commands.main(prog_name="pgrecall")
+    except SystemExit as ending:
+        import threading
+
+        # A model may still be loading. An orderly exit would abort the process if that thread were in ONNX Runtime.
+        if isinstance(ending.code, int) and any(thread.name == "abandonable" for thread in threading.enumerate()):
+            os._exit(ending.code)
+        raise
 
 
 if __name__ == "__main__":

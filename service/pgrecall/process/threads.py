@@ -50,7 +50,7 @@ def abandonable(work: Callable[[], T]) -> asyncio.Future[T]:
         except Exception as error:
             outcome.set_exception(error)
 
-    Thread(target=run, daemon=True).start()
+    Thread(target=run, name="abandonable", daemon=True).start()
     return asyncio.wrap_future(outcome)
 
 
