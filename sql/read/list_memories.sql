@@ -1,12 +1,11 @@
 -- What a listing has of one scope. `prefiltered` is from worth_listing.
 CREATE FUNCTION listed(in_scope integer, filters filters, only_retired boolean, prefiltered memory_key[])
 RETURNS SETOF memory_key LANGUAGE sql STABLE AS $$
-    SELECT t.scope_id, t.id
-    FROM (SELECT * FROM timeline_cache
-          WHERE NOT (only_retired OR filters.include_history OR filters.as_of IS NOT NULL) AND is_live AND kind <> 'turn'
-          UNION ALL
-          SELECT * FROM timeline_cache WHERE only_retired OR filters.include_history OR filters.as_of IS NOT NULL) AS t
-    WHERE scope_id = in_scope AND EXISTS (
+    SELECT t.scope_id, t.id FROM timeline_cache AS t
+    WHERE scope_id = in_scope
+      -- For a listing of what is current, this is the predicate of timeline_cache_listed.
+      AND (only_retired OR filters.include_history OR filters.as_of IS NOT NULL OR is_live AND kind <> 'turn')
+      AND EXISTS (
           SELECT FROM memory_at(t.scope_id, t.id)
           WHERE erased_at IS NULL AND (retired_at IS NOT NULL) = only_retired AND (writer_id = ANY (filters.writer_ids)) IS NOT FALSE)
       -- A conversation stands for its turns, except one that was retired by itself.

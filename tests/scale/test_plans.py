@@ -127,6 +127,11 @@ def test_a_briefing_reads_nothing_superseded_or_expired(connection):
     assert read["timeline_cache_latest"] == 61 and "memories_by_date" not in +read
 
 
+def test_a_listing_reads_only_its_page(connection):
+    read = rows_read(connection, "SELECT * FROM list_memories(NULL, 'project:other-0', '{}', false, NULL, %s)", [5])
+    assert 0 < read["timeline_cache_listed"] <= 10 and read["timeline_cache"] < 60, read
+
+
 def test_a_briefing_reads_only_the_latest_sessions(connection):
     """The scope has 300, of 20 turns each."""
     read = rows_read(connection, "SELECT * FROM get_context(NULL, 'project:large', '{}', %s)", [100])
