@@ -48,7 +48,7 @@ class Pool:
             except asyncio.CancelledError:
                 await connection.close()  # It may still be busy, or get its cancellation late.
                 raise
-            except psycopg.OperationalError as error:
+            except psycopg.Error as error:  # A shutdown just after a COMMIT gives an InternalError.
                 if not connection.closed:
                     raise
                 await self.close()  # What ended one connection has usually ended the others too.
