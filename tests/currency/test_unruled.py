@@ -9,8 +9,9 @@ def test_a_likelier_turn_does_not_keep_a_successor_from_ranking_first(service, a
     ada.chat("chat", "user: I have moved, you know.")
     compared(ada)
     assume_guess(service, new, old, 0.9)
-    assume_guess(service, ada.word_hits("moved")[0]["id"], old, 0.99)
-    assert ids(ada.hits("Oslo", ranked_by="score"))[:2] == [new, old]
+    turn = ada.word_hits("moved")[0]["id"]
+    assume_guess(service, turn, old, 0.99)
+    assert ids(ada.hits("Oslo", ranked_by="score")) == [new, old, turn]
     assert [hit["id"] for hit in briefed(ada) if hit["kind"] == "entry"] == [new]
 
 

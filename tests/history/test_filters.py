@@ -43,7 +43,7 @@ def assert_only(service, client, wanted, *secrets):
 def test_a_later_memory_that_may_outdate_the_hit(service, ada, bob, passing):
     later = excluded(bob, "Porto", statement=PORTO)
     assume_guess(service, later, passing, 0.9)
-    assert ids(ada.hits("Oslo", ranked_by="score"))[:2] == [later, passing]
+    assert ids(ada.hits("Oslo", ranked_by="score")) == [later, passing]
     assert_only(service, ada, [passing], later, "Porto", bob.name)
 
 
