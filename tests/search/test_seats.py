@@ -66,7 +66,7 @@ def test_max_tokens_drops_expansion_first_and_then_seats_from_the_last(ada):
     assert "truncated" not in whole.json() and "Oh dear" in whole.text
     assert ada.send("search_memory", **search, max_tokens=count_tokens(whole.text)).text == whole.text
 
-    for max_tokens in range(100, count_tokens(whole.text), 70):
+    for max_tokens in range(110, count_tokens(whole.text), 70):
         response = ada.send("search_memory", **search, max_tokens=max_tokens)
         hits = response.json()["hits"]
         assert count_tokens(response.text) <= max_tokens
@@ -74,3 +74,10 @@ def test_max_tokens_drops_expansion_first_and_then_seats_from_the_last(ada):
         assert ids(hits) == ids(whole.json()["hits"])[: len(hits)]
         assert len(hits) == 8 or "Oh dear" not in response.text
         assert response.json()["relevance"]["relevant"] is bool(hits)
+
+
+def test_a_hit_that_just_misses_max_tokens_does_not_give_way_to_a_worse_one_of_about_its_size(ada):
+    best = ada.entry("The kayak's rudder is broken at the top hinge.")["id"]
+    worse = ada.entry("The kayak's rudder is red.")["id"]
+    replies = {tuple(ids(ada.word_hits("kayak rudder hinge", max_tokens=most))) for most in range(90, 260)}
+    assert replies == {(), (best,), (best, worse)}

@@ -182,7 +182,7 @@ def _chosen(
             kept[part], left = None, left - size
             continue
         left_out.append(size)
-        if kept and size.tokens > left.tokens:
+        if size.tokens > left.tokens:
             largest = min(largest, size.tokens - _SAME_SIZE_TOKENS)
     for extra in () if any(map(room.covers, left_out)) else extras:
         if not left.covers(size := Budget.taken_by(written(extra, kept))):
