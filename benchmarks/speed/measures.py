@@ -13,9 +13,9 @@ import psycopg
 
 from benchmarks.conversations import Haystack, Question
 from benchmarks.deployment import Client, Deployment, embedder
-from benchmarks.recall.ablation import changed_weights
 from benchmarks.speed.corpus import SIZES
 from benchmarks.speed.timing import Call, per_second
+from benchmarks.weights import changed_weights
 from pgrecall.models.embedder import as_halfvec
 
 Row = dict[str, object]
@@ -80,7 +80,7 @@ def cost_of_the_cap(client: Client, deployment: Deployment, haystacks: list[Hays
 
     rows: list[Row] = []
     for name, changes in (("capped", {}), ("every posting", {"scan_budget": 10**9})):
-        with changed_weights(deployment, changes):
+        with changed_weights(deployment.url, changes):
             found = [seats_of_evidence(haystack, question) for haystack in haystacks for question in haystack.questions]
         recall = {f"turn@{k}": 100 * fmean(fmean(seat <= k for seat in seats) for seats in found) for k in (10, 50)}
         rows.append({"": name, **recall})

@@ -4,10 +4,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from benchmarks.weights import changed_weights
 from tests.support.client import Client, ids
 from tests.support.deployment import eventually
 from tests.support.fake_embeddings import FakeEmbeddings
-from tests.support.signals import changed_weight, comes_first, is_relevant
+from tests.support.signals import comes_first, is_relevant
 
 PUPPY = "Our puppy chewed through the sofa."
 
@@ -173,7 +174,7 @@ def test_the_verdict_allows_for_a_language_whose_texts_all_lie_close(shared, rem
         ada.entry(note)
     off_topic = "Warum können Vögel fliegen?"
     assert is_relevant(ada, "Wo liegen die Schlüssel?") and not is_relevant(ada, off_topic)
-    with changed_weight(shared[1].deployment, "most_language_shift", 0):
+    with changed_weights(shared[1].deployment.url, {"most_language_shift": 0}):
         assert is_relevant(ada, off_topic)
 
 
@@ -181,7 +182,7 @@ def test_that_allowance_is_bounded_in_a_scope_of_one_subject(shared, remote, ada
     for drink in ("espresso", "latte", "mocha", "cappuccino", "cortado"):
         ada.entry(f"The coffee shop serves {drink}.")
     assert is_relevant(ada, "café menu")
-    with changed_weight(shared[1].deployment, "most_language_shift", 10):
+    with changed_weights(shared[1].deployment.url, {"most_language_shift": 10}):
         assert not is_relevant(ada, "café menu")
 
 
@@ -190,5 +191,5 @@ def test_outside_english_a_shared_word_counts_for_more(shared, remote, ada):
     ada.entry("Где сейчас лежит карта?")
     query = "Ну куда же делись наши ключи?"
     assert comes_first("гараж", ada, query)
-    with changed_weight(shared[1].deployment, "other_language_coverage", 1):
+    with changed_weights(shared[1].deployment.url, {"other_language_coverage": 1}):
         assert not comes_first("гараж", ada, query)

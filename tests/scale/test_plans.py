@@ -6,9 +6,9 @@ from collections import Counter
 import psycopg
 import pytest
 
+from benchmarks.weights import changed_weights
 from pgrecall.models.embedder import as_halfvec
 from pgrecall.models.local import LocalEmbedder
-from tests.support.signals import changed_weight
 
 SEARCH = "SELECT * FROM memory.search_memory(%s, %s, %s)"
 NEAREST = """
@@ -73,7 +73,7 @@ def test_a_small_scope_reads_only_its_own_rows(connection, vector):
 
 
 def test_a_large_scope_walks_its_graph_and_caps_common_terms(crowded, connection, vector):
-    with changed_weight(crowded.deployment, "scan_budget", 750 + 3000):
+    with changed_weights(crowded.deployment.url, {"scan_budget": 750 + 3000}):
         read = rows_read(connection, SEARCH, ["kayak parcel", vector, "project:large"])
     assert len(graphs(read)) == 1
     assert read["embeddings"] <= 130 + 130

@@ -6,9 +6,9 @@ import psycopg
 import pytest
 from psycopg.types.json import Jsonb
 
+from benchmarks.weights import changed_weights
 from tests.support.client import ids
 from tests.support.postings import mismatched_terms
-from tests.support.signals import changed_weight
 
 WORDS = ["kayak", "ferry", "harbour", "paddle"]
 
@@ -61,8 +61,7 @@ def test_the_oldest_are_found_past_the_cap(service, ada, bob, operation, listed)
     if operation == "search_text":
         filters |= {"until": "2020-06-01", "writer": bob.name}
     with (
-        changed_weight(service.deployment, "scan_budget", 30),
-        changed_weight(service.deployment, "keyword_scan_budget", 30),
+        changed_weights(service.deployment.url, {"scan_budget": 30, "keyword_scan_budget": 30}),
     ):
         assert old not in found("kayak")
         assert ada.call(operation, query="kayak rudder")["relevance"]["message"].endswith("may be missed: kayak.")
@@ -70,7 +69,7 @@ def test_the_oldest_are_found_past_the_cap(service, ada, bob, operation, listed)
         assert found("kayak rudder")[:2] == [both, rare]
         for name, value in filters.items():
             assert found("kayak", **{name: value}) == [old]
-        with changed_weight(service.deployment, "prefilter_factor", 0):
+        with changed_weights(service.deployment.url, {"prefilter_factor": 0}):
             assert found("kayak", as_of="2020-06-01") == [old]
 
 
@@ -81,7 +80,7 @@ def test_a_filtered_search_looks_up_no_more_passages_than_it_needs(service, ada,
     service.deployment.sql("ANALYZE memory_private.passages")
     search = "SELECT FROM memory_private.search_memory(NULL, %s, 'kayak', NULL, %s)"
     with (
-        changed_weight(service.deployment, "prefilter_factor", 1),
+        changed_weights(service.deployment.url, {"prefilter_factor": 1}),
         psycopg.connect(service.deployment.url) as connection,
     ):
         connection.execute(search, [scope, Jsonb(filters)])
@@ -113,5 +112,5 @@ def test_a_passages_words_do_not_depend_on_how_it_was_found(service, ada, scope)
     (usual,) = service.deployment.sql(signal, [scope, Jsonb({})])
     assert usual[0] > 0
     assert service.deployment.sql(signal, [scope, Jsonb({"path_prefix": "log"})]) == [usual]
-    with changed_weight(service.deployment, "scan_budget", 4):
+    with changed_weights(service.deployment.url, {"scan_budget": 4}):
         assert service.deployment.sql(signal, [scope, Jsonb({})]) == [usual]

@@ -4,6 +4,7 @@ from inspect import signature
 
 import pytest
 
+from benchmarks.weights import changed_weights
 from tests.search.signals import (
     dates,
     histories,
@@ -17,7 +18,7 @@ from tests.search.signals import (
     unasked,
     verdict,
 )
-from tests.support.signals import cases, changed_weight, weight_types
+from tests.support.signals import cases
 
 CASES = cases(histories, matching, surroundings, dates, turns, verdict, presenting, similar, reranking, unasked, topics)
 # These only bound the work that a search does.
@@ -52,9 +53,10 @@ def service(migrated_database):
 def test_a_scenario_holds_until_its_weight_is_neutralised(request, service, scenario, weight, neutral):
     holds = scenario(*map(request.getfixturevalue, signature(scenario).parameters))
     assert holds(), "it fails with the shipped weights"
-    with changed_weight(service.deployment, weight, neutral):
+    with changed_weights(service.deployment.url, {weight: neutral}):
         assert not holds(), f"it does not depend on {weight}"
 
 
 def test_every_weight_has_a_scenario_or_only_limits_work(service):
-    assert set(weight_types(service.deployment)) == {weight for _, weight, _ in CASES} | WORK_LIMITS | TESTED_ELSEWHERE
+    ((weights,),) = service.deployment.sql("SELECT to_jsonb(weights) FROM memory_private.weights")
+    assert set(weights) == {weight for _, weight, _ in CASES} | WORK_LIMITS | TESTED_ELSEWHERE

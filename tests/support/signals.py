@@ -1,12 +1,8 @@
-"""Scenarios that depend on a ranking weight, and a way to change that weight.
+"""Scenarios that depend on a ranking weight.
 
 A scenario takes fixtures, as a test does. It saves a few memories, and returns a function that searches them and says
 whether the reply is as it should be.
 """
-
-from contextlib import contextmanager
-
-from psycopg import sql
 
 from .client import texts
 from .deployment import eventually
@@ -59,26 +55,3 @@ def comes_first(words, agent, query, **arguments):
 
 def is_relevant(agent, query):
     return agent.search(query)["relevance"]["relevant"]
-
-
-def weight_types(deployment):
-    return dict(
-        deployment.sql(
-            "SELECT attname, atttypid::regtype::text FROM pg_attribute"
-            " WHERE attrelid = 'memory_private.weights'::regclass ORDER BY attnum"
-        )
-    )
-
-
-@contextmanager
-def changed_weight(deployment, weight, value):
-    types = weight_types(deployment)
-    ((shipped,),) = deployment.sql("SELECT pg_get_viewdef('memory_private.weights')")
-    changed = sql.SQL("{}::{} AS {}").format(value, sql.SQL(types[weight]), sql.Identifier(weight))
-    columns = sql.SQL(", ").join(changed if name == weight else sql.Identifier(name) for name in types)
-    replace = "CREATE OR REPLACE VIEW memory_private.weights AS "
-    deployment.sql(f"{replace} SELECT {columns.as_string()} FROM ({shipped.rstrip(';')}) AS shipped")
-    try:
-        yield
-    finally:
-        deployment.sql(replace + shipped)
