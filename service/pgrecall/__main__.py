@@ -1,7 +1,6 @@
 """Where the process starts. A hook runs at every prompt, so it goes around the imports that commands need."""
 
 import gc
-import os
 import sys
 
 
@@ -21,11 +20,10 @@ def main() -> None:
     try:
         commands.main(prog_name="pgrecall")
     except SystemExit as ending:
-        import threading
+        from pgrecall.process.threads import exit_past_abandoned
 
-        # A model may still be loading. An orderly exit would abort the process if that thread were in ONNX Runtime.
-        if isinstance(ending.code, int) and any(thread.name == "abandonable" for thread in threading.enumerate()):
-            os._exit(ending.code)
+        if isinstance(ending.code, int):
+            exit_past_abandoned(ending.code)
         raise
 
 

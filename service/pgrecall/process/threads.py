@@ -3,14 +3,15 @@
 import asyncio
 import os
 import sys
+import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from threading import Thread
 from typing import ParamSpec, TypeVar
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
+_ABANDONABLE = "abandonable"
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
@@ -50,8 +51,14 @@ def abandonable(work: Callable[[], T]) -> asyncio.Future[T]:
         except Exception as error:
             outcome.set_exception(error)
 
-    Thread(target=run, name="abandonable", daemon=True).start()
+    threading.Thread(target=run, name=_ABANDONABLE, daemon=True).start()
     return asyncio.wrap_future(outcome)
+
+
+def exit_past_abandoned(status: int) -> None:
+    """Exits at once if such work still runs. An orderly exit would abort the process if that were in ONNX Runtime."""
+    if any(thread.name == _ABANDONABLE for thread in threading.enumerate()):
+        os._exit(status)
 
 
 def favour_event_loop() -> None:
