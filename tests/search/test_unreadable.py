@@ -49,6 +49,13 @@ def test_terse_english_is_still_read_by_meaning(ada):
     assert ada.search("dog destroyed furniture")["relevance"]["relevant"]
 
 
+def test_a_few_facts_of_names_and_rare_words_are_not_taken_for_another_language(ada):
+    for allergen in ("peanuts", "penicillin", "amoxicillin"):
+        ada.fact("Mira", "allergy", allergen, add=True)
+        assert "unreadable" not in ada.call("memory_status")
+    assert ada.call("forget_topic", topic="my nut allergy")["items"]
+
+
 def test_another_agents_scope_is_not_named(ada, service):
     ada.entry(NOTES["ru"][0])
     assert "unreadable" not in service.agent(f"{ada.scope}-other").call("memory_status", scope="*")

@@ -42,16 +42,17 @@ def is_plainly_foreign(text: str) -> bool:
 
 
 def is_foreign(text: str, count_pieces: Callable[[str], int]) -> bool:
-    """It needs a few sentences to tell jargon from another language."""
+    """For a sample of a scope. Names and jargon are cut into pieces too, so that only makes it worth a closer look."""
     if looks_english(text):
         return False
     if in_another_script(text):
         return True
     words = _WORD.findall(unicodedata.normalize("NFC", text))
-    return count_pieces(" ".join(words)) > _MOST_PIECES_A_WORD * len(words)
+    is_in_pieces = count_pieces(" ".join(words)) > _MOST_PIECES_A_WORD * len(words)
+    return is_in_pieces and is_foreign_sentence(text, count_pieces, least_rare_words=10)
 
 
-def is_foreign_sentence(text: str, count_pieces: Callable[[str], int]) -> bool:
+def is_foreign_sentence(text: str, count_pieces: Callable[[str], int], least_rare_words: int = 4) -> bool:
     """For a text as short as one sentence. Terse English, jargon, code and names get the benefit of the doubt."""
     prose = unicodedata.normalize("NFC", _QUOTED.sub(" ", text))
     english = len(_COMMON_ONLY_IN_ENGLISH.findall(prose))
@@ -68,7 +69,7 @@ def is_foreign_sentence(text: str, count_pieces: Callable[[str], int]) -> bool:
     if foreign > english:
         return 2 * (foreign + len(in_pieces)) > len(words)
     # A language whose common words are not listed, or a sentence that has none of them.
-    return not english and len(in_pieces) >= 4 and 3 * len(in_pieces) > 2 * len(words)
+    return not english and len(set(in_pieces)) >= least_rare_words and 3 * len(in_pieces) > 2 * len(words)
 
 
 def in_another_script(text: str) -> bool:
