@@ -34,22 +34,22 @@ END $$;
 
 -- The notes that an origin keeps alive, other than those at `kept` paths.
 CREATE FUNCTION prunable_paths(as_agent text, scope text, origin_name text, kept text[])
-RETURNS SETOF text LANGUAGE plpgsql STABLE AS $$
+RETURNS TABLE (note_path text, is_held_by_pin boolean) LANGUAGE plpgsql STABLE AS $$
 DECLARE
     agent CONSTANT agents := caller(as_agent);
     in_scope CONSTANT integer := (SELECT id FROM scopes WHERE name = scope_name(scope));
 BEGIN
     PERFORM require(agent, 'write', scope_name(scope));
     RETURN QUERY
-    SELECT DISTINCT p.path FROM sources JOIN memories AS m USING (scope_id, id) JOIN paths AS p USING (scope_id, series_id)
+    SELECT p.path, bool_and(pinned_against(in_scope, agent.id, ARRAY[m.id]) <> '{}')
+    FROM sources JOIN memories AS m USING (scope_id, id) JOIN paths AS p USING (scope_id, series_id)
     WHERE (scope_id, origin) = (in_scope, origin_digest(agent, origin_name)) AND owned
       AND p.series_id NOT IN (SELECT series_id FROM unnest(kept) AS wanted, places_of(in_scope, wanted))
       AND CASE m.kind
           WHEN 'turn' THEN NOT (SELECT retired FROM cached(m.scope_id, m.id))
           -- A version that an agent has saved over is history already, and the note is the agent's.
           WHEN 'document' THEN m.id = (SELECT id FROM latest_version(m.scope_id, m.series_id)) END
-      AND pinned_against(in_scope, agent.id, ARRAY[m.id]) = '{}'
-    ORDER BY 1;
+    GROUP BY 1 ORDER BY 1;
 END $$;
 
 CREATE FUNCTION prune_path(as_agent text, scope text, origin_name text, note_path text) RETURNS boolean LANGUAGE plpgsql AS $$

@@ -17,6 +17,20 @@ END $$;
 CREATE FUNCTION is_replaced_by_erased(m memories) RETURNS boolean LANGUAGE sql STABLE
 RETURN m.retired_at IS NULL AND EXISTS (SELECT FROM latest_version(m.scope_id, m.series_id) WHERE erased_at IS NOT NULL);
 
+CREATE FUNCTION awaiting_review(pinned_by text) RETURNS jsonb LANGUAGE sql STABLE
+RETURN jsonb_build_object('outcome', 'skipped', 'reason', format(
+    'It would change a memory that %s pinned, so it awaits review as a proposal.', pinned_by));
+
+-- The outcome of a record that was given before, and was then stored as this memory.
+CREATE FUNCTION given_before(m memories) RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    IF NOT is_unsaved_proposal(m) THEN
+        RETURN '{"outcome": "unchanged"}';
+    END IF;
+    RETURN coalesce((SELECT awaiting_review(name) FROM proposals AS p JOIN agents ON agents.id = owner_id
+                     WHERE (p.scope_id, newer_id) = (m.scope_id, m.id) AND is_open LIMIT 1), '{"outcome": "unchanged"}');
+END $$;
+
 -- Notes where the memory of a write came from, and returns the write's outcome in the words of an import's report.
 CREATE FUNCTION finish_import(write write, its_origin bytea, saved jsonb, is_dated boolean DEFAULT false)
 RETURNS jsonb LANGUAGE plpgsql AS $$
@@ -25,8 +39,7 @@ BEGIN
     FROM memory_at(write.scope_id, (saved #>> '{memory_ids,0}')::bigint) AS m;
     PERFORM with_lasting(write, '{}', saved) WHERE saved ->> 'closed_id' IS NOT NULL;
     IF saved ? 'proposed' THEN
-        RETURN jsonb_build_object('outcome', 'skipped', 'reason', format(
-            'It would change a memory that %s pinned, so it awaits review as a proposal.', saved ->> 'pinned_by'));
+        RETURN awaiting_review(saved ->> 'pinned_by');
     END IF;
     RETURN jsonb_build_object('outcome', CASE saved ->> 'action'
         WHEN 'nochange' THEN 'unchanged' WHEN 'supersede' THEN 'updated' ELSE 'added' END);
@@ -41,7 +54,7 @@ DECLARE
     -- The same text can have another date under --date-order.
     is_redated CONSTANT boolean := (sent ->> 'session_date')::date <> coalesce(given.session_date, 'infinity')
                                AND given.id = (SELECT id FROM latest_version(write.scope_id, series));
-    result jsonb := '{"outcome": "unchanged"}';
+    result jsonb := given_before(given);
 BEGIN
     IF NOT matches_record(given, sent) OR is_replaced_by_erased(given) OR is_redated THEN
         result := finish_import(write, its_origin, save_note(agent.name, scope, sent));
@@ -77,7 +90,7 @@ BEGIN
                WHERE (scope_id, series_id, kind) = (write.scope_id, series, 'fact') AND (at, id) > (given.at, given.id)
                  AND at <= head.at AND retired_at IS NULL AND erased_at IS NULL AND NOT matches_record(m, sent))
         THEN
-            RETURN '{"outcome": "unchanged"}';
+            RETURN given_before(given);
         ELSIF stated_at < head.at THEN
             -- At its own date it would stay behind the erased value. The file has no line of this date, so no source.
             RETURN finish_import(write, NULL, remember_fact(write, sent || jsonb_build_object('at', head.at)));
@@ -103,7 +116,7 @@ BEGIN
     IF same.id IS NOT NULL AND NOT is_replaced_by_erased(same)
        AND (source.id IS NULL OR same.id > source.id OR same.id = source.id AND source.is_last)
     THEN
-        RETURN '{"outcome": "unchanged"}';
+        RETURN given_before(same);
     END IF;
     RETURN finish_import(write, its_origin, remember_entry(write, sent || jsonb_build_object('replaces', (
         SELECT latest.public_id FROM memory_at(write.scope_id, source.id) AS m, latest_version(m.scope_id, m.series_id) AS latest

@@ -88,6 +88,8 @@ class PruneArguments(ImportArguments):
 
 class PruneReply(Reply):
     paths: list[str]
+    pinned: list[str] | None = None
+    """These stay, because another agent pinned them."""
 
 
 @operation("write")
@@ -115,10 +117,10 @@ async def import_records(caller: Caller, arguments: RecordsArguments) -> ImportR
 async def prune_imported(caller: Caller, arguments: PruneArguments) -> PruneReply:
     """Retire the notes that this agent imported from an origin, except those at the paths to keep."""
     rows = await caller.call_for_rows("prunable_paths", arguments.scope, arguments.origin, arguments.keep)
-    paths = [path for (path,) in rows]
+    paths = [path for path, is_pinned in rows if not is_pinned]
     for path in () if arguments.dry_run else paths:
         await caller.call("prune_path", arguments.scope, arguments.origin, path)
-    return PruneReply(paths=paths)
+    return PruneReply(paths=paths, pinned=[path for path, is_pinned in rows if is_pinned] or None)
 
 
 class _Prepared(NamedTuple):

@@ -104,7 +104,10 @@ class Importer:
             self.report.skip(unreadable[0], None, "Nothing was pruned, because the notes in it may still be there.")
             return
         asked = {"origin": self.origin, "keep": sorted(path.strip() for path in self.kept)}
-        self.report.pruned = (await self.call(prune_imported, self._common() | asked))["paths"]
+        reply = await self.call(prune_imported, self._common() | asked)
+        self.report.pruned = reply["paths"]
+        for path in reply.get("pinned", ()):
+            self.report.warn(path, "It is gone, but its note stays, because another agent pinned it.")
 
     async def call(self, operation: Operation[Any, Any], arguments: dict[str, Any]) -> dict[str, Any]:
         """It waits out a service's rate limit."""
