@@ -26,7 +26,7 @@ DECLARE
     frequent CONSTANT regproc[] := '{
         embeddings_due, claim_embeddings, finish_embeddings, claim_comparisons, finish_text_batch,
         claim_lasting, claim_own_lasting, nearest_sayings, finish_lasting,
-        claim_classification, claim_own_pairs, finish_classification, guesses_about, earlier_values_of,
+        claim_classification, claim_own_pairs, finish_classification, guesses_about, earlier_values_of, correction_ids_of,
         recall_for_files, count_erasure, list_selection, import_record, import_snapshot, relate_memories, remember, save_conversation, save_note,
         remember_many, common_keywords, search_hits, rank_matches, present_found, search_text, find_to_rerank, get_context,
         pinned_hits, lasting_hits, prepare_search, recall_unasked}';

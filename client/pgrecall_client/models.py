@@ -195,6 +195,9 @@ class Fact(Model):
     earlier: list[EarlierValue] | None = None
     """Values that it superseded, and that probably still hold."""
 
+    corrected_by: list[str] | None = Field(default=None, alias="correctedBy")
+    """The ids of memories that correct part of it, newest first. read_memory gives them."""
+
 
 class FeedReply(Model):
     ok: Literal[True] = True
@@ -395,6 +398,8 @@ class PlainReply(Model):
 class PruneReply(Model):
     ok: Literal[True] = True
     paths: list[str]
+    pinned: list[str] | None = None
+    """These stay, because another agent pinned them."""
 
 
 class Read(Model):
@@ -881,6 +886,9 @@ class Hit(Model):
     historical: bool | None = None
     replaced: Replaced | None = None
     """Its newest correction."""
+
+    corrected: bool | None = None
+    """It has a correction that the filters leave out. read_memory gives it."""
 
     newer: Newer | None = None
     """A later memory that has likely outdated this one. Nobody has ruled on it."""

@@ -25,7 +25,7 @@ CALL comment_on_columns('memory.hit_line', $$
     speaker          Who said a turn.
     ref              The writer's own id for a turn. Only with explain.
     context          The headings above a document's passage, then a comment's opening mark if it begins inside an HTML comment.
-    text             The passage, or the statement of an entry or fact. If its document calls itself superseded, that line leads it, in brackets.
+    text             The passage, or the statement of an entry or fact. A line in brackets leads it if its document calls itself superseded, or the filters leave out its correction.
     dates            Its time phrases, each with the first and last day that it means.
     position         Orders the lines of one hit. A skipped number is a skipped passage.
     is_first         Whether it begins its memory's text.
@@ -59,11 +59,15 @@ BEGIN
     RETURN options;
 END $$;
 
--- A document's status goes into the text, so that a query which selects only that still gets it.
+-- Warnings go into the text, so that a query which selects only that still gets them. A new column would also break
+-- analysts' own functions that return hit_line.
 CREATE FUNCTION published_fields(line hit_row) RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
 BEGIN
     IF strpos(line.text, line.status) = 0 THEN
         line.text := format(E'[%s]\n%s', line.status, line.text);
+    END IF;
+    IF line.corrected AND line.replaced_by IS NULL THEN
+        line.text := concat_ws(E'\n', '[corrected by a memory that the filters leave out]', line.text);
     END IF;
     RETURN to_jsonb(line);
 END $$;

@@ -22,7 +22,9 @@ CREATE TYPE hit_row AS (
     -- The files and folders that it takes to exist.
     files text[],
     -- As earlier_values gives them.
-    earlier jsonb
+    earlier jsonb,
+    -- It has a correction, even if the filters leave that out of replaced_by.
+    corrected boolean
 );
 
 -- Whether a hit's passage is lasting, or holds a sentence that is. It returns a table so that the planner inlines it.
@@ -96,7 +98,9 @@ BEGIN
            p.dates, p.position, p.is_first, p.is_last,
            fact.subject, fact.predicate, fact.object, CASE s.kind WHEN 'fact' THEN writer_conflict(m, filters.as_of) END,
            is_historical(p, filters), fix.public_id, fix.at, fix.source,
-           s.score, s.reason, s.similarity, s.explanation, s.relevant, s.is_best_note, m.expires_at,
+           s.score, s.reason, s.similarity, s.explanation, s.relevant, s.is_best_note,
+           -- A pin does not end with a repeat that stands for it.
+           CASE WHEN m.expires_at IS NOT NULL AND NOT (has_pins AND is_pin_outlasting(m, filters)) THEN m.expires_at END,
            summary_of(s.scope_id, (s.newer).id, 300) || jsonb_build_object('confidence', (s.newer).confidence),
            CASE WHEN s.repeat_ids[2] IS NOT NULL THEN ARRAY(
                SELECT same.public_id FROM unnest(s.repeat_ids) AS id, memory_at(s.scope_id, id) AS same WHERE same.id <> m.id) END,
@@ -105,7 +109,9 @@ BEGIN
            CASE WHEN has_metadata AND s.reason IS NOT NULL THEN metadata_of(m.scope_id, m.id, m.kind) END, p.status,
            CASE WHEN s.kind IN ('fact', 'entry') THEN ARRAY(
                SELECT glob FROM file_ties WHERE (scope_id, id) = (m.scope_id, m.id) AND is_certain) END,
-           CASE WHEN s.kind = 'fact' AND m.id <> m.series_id THEN earlier_values(m.scope_id, m.id, filters) END
+           CASE WHEN s.kind = 'fact' AND m.id <> m.series_id THEN earlier_values(m.scope_id, m.id, filters) END,
+           fix.public_id IS NOT NULL
+               OR filters.narrowed AND p.has_relations AND EXISTS (SELECT FROM current_corrections(m.scope_id, m.id, filters.instant))
     FROM unnest(seats) AS s
     JOIN hits AS hit USING (group_id)
     CROSS JOIN passage_at(s.scope_id, s.group_id, s.position) AS p

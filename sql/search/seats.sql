@@ -14,7 +14,7 @@ CREATE TYPE seat AS (
     newer newer_memory
 );
 
--- A memory's corrections, newest first. One that a filter excludes is neither shown nor named.
+-- A memory's corrections, newest first. One that a filter excludes is neither shown nor named, but hit_rows marks the hit.
 CREATE FUNCTION correction_ids(in_scope integer, corrected bigint, filters filters) RETURNS bigint[]
 LANGUAGE plpgsql STABLE AS $$
 BEGIN

@@ -91,6 +91,13 @@ RETURNS SETOF memories LANGUAGE sql STABLE AS $$
     SELECT m.* FROM correction_ids_at(in_scope, corrected, coalesce(as_of, statement_timestamp())) AS id, memory_at(in_scope, id) AS m
 $$;
 
+-- The same for retrieve_memory, which has found that the caller may read the fact. NULL if it has none.
+CREATE FUNCTION correction_ids_of(fact text, as_of timestamptz) RETURNS text[] LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (SELECT array_agg(fix.public_id ORDER BY fix.at DESC, fix.id DESC)
+            FROM memories AS m, current_corrections(m.scope_id, m.id, as_of) AS fix WHERE m.public_id = fact);
+END $$;
+
 -- Whether it has, step by step, taken its own place, so that nothing on the way is current. This counts every later value
 -- or version, not only the latest. So retiring one never closes a circle, and nor does undoing a ruling that keeps one.
 CREATE FUNCTION is_in_circle(in_scope integer, memory bigint) RETURNS boolean LANGUAGE plpgsql STABLE AS $$

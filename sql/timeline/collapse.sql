@@ -26,6 +26,13 @@ BEGIN
         WHERE same.holds @> filters.instant AND pin.pinned);
 END $$;
 
+-- Whether one of a memory's repeats is pinned, and holds for longer than it does.
+CREATE FUNCTION is_pin_outlasting(own memories, filters filters) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN EXISTS (SELECT FROM repeats_of(own.scope_id, own.id, filters.instant) AS same
+                   WHERE same.holds @> own.expires_at AND is_pinned(own.scope_id, same.id, filters.as_of));
+END $$;
+
 -- Of these facts and entries, best first, the first that leads to each hit: one of a chain's replaced members, and one of
 -- a set of repeats. A search calls this before it cuts a pool, so that 150 old wordings take one place in it.
 CREATE FUNCTION collapsed(scope_ids integer[], memory_ids bigint[], filters filters) RETURNS SETOF bigint

@@ -16,6 +16,21 @@ def test_it_prints_what_is_pinned_and_lasting(service, ada, lasting):
     assert (first, sorted(rest)) == ("- staging — port: 8080", ["- Keep commits small.", f"- {RULE}", "- Use tabs."])
 
 
+def test_a_correction_says_that_it_wins_and_one_from_a_conversation_is_pointed_to(service, ada, lasting):
+    rules = ada.note("AGENTS.md", "- Always install with yarn.\n")["id"]
+    ada.entry("Always install with bun.", replaces=rules)
+    port = ada.note("port.md", "The port is 1.", pinned=True)["id"]
+    ada.chat("chat", "user: Make that 2.")
+    (turn,) = ada.word_hits("2", kind="conversation")
+    ada.call("relate_memories", id=turn["id"], other=port, relation="corrects")
+    lasting(ada)
+    assert sorted(service.deployment.run("rules", "--scope", ada.scope).stdout.splitlines()[2:]) == [
+        "- Always install with bun. (This is a correction. It overrides any rule that disagrees.)",
+        "- Always install with yarn.",
+        f"- The port is 1. (A conversation has corrected part of this. Read {port} in memory.)",
+    ]
+
+
 def test_it_keeps_a_block_current_and_nothing_feeds_back(service, ada, lasting, tmp_path):
     def run(*arguments, **expected):
         return service.deployment.run(*arguments, "--scope", ada.scope, **expected)

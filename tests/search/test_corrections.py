@@ -60,7 +60,7 @@ def test_before_its_correction_an_entry_stood_unmarked(ada):
     assert (hit["id"], hit.get("replaced"), hit.get("historical")) == (wrong["id"], None, None)
 
 
-def test_a_correction_that_a_filter_excludes_is_neither_shown_nor_named(ada, bob):
+def test_a_correction_that_a_filter_excludes_is_neither_shown_nor_named_but_the_hit_is_marked(ada, bob):
     note = ada.note("standup.md", "The standup is at nine.", session_date="2026-03-01", metadata={"team": "web"})
     fix = bob.entry("Make that ten.", replaces=note["id"], at="2026-04-01", metadata={"team": "hr"})
     excluding = ({"where": {"team": "web"}}, {"writer": ada.name}, {"until": "2026-03-15"}, {"kind": "document"})
@@ -69,3 +69,27 @@ def test_a_correction_that_a_filter_excludes_is_neither_shown_nor_named(ada, bob
         for filters in excluding:
             reply = ada.send(operation, query="standup", **filters).text
             assert note["id"] in reply and fix["id"] not in reply, (operation, filters)
+            assert ada.call(operation, query="standup", **filters)["hits"][0]["corrected"] is True
+        assert "corrected" not in ada.call(operation, query="standup")["hits"][-1]
+        assert "corrected" not in ada.call(operation, query="standup", as_of="2026-03-15")["hits"][0]
+
+
+def test_a_fact_that_is_corrected_in_part_says_so_when_it_is_looked_up(ada):
+    fact = ada.fact("shop", "open", "Monday to Saturday", at="2026-01-01")["id"]
+    fix = ada.entry("The shop is shut on Wednesdays.")["id"]
+    ada.call("relate_memories", id=fix, other=fact, relation="corrects")
+    assert ada.call("retrieve_memory", subject="shop")["facts"][0]["correctedBy"] == [fix]
+    assert "correctedBy" not in ada.call("retrieve_memory", subject="shop", as_of="2026-02-01")["facts"][0]
+
+
+def test_a_turn_whose_correction_a_filter_excludes_is_marked_in_a_briefing_in_text_and_in_sql(service, ada):
+    ada.chat("run/1", "user: I live in Leeds.")
+    (turn,) = ada.hits("Leeds")
+    ada.entry("Lives in York.", replaces=turn["id"])
+    for asked in ({}, {"query": "where do I live"}):
+        briefing = ada.call("get_context", path_prefix="run/", format="text", **asked)["text"]
+        assert "corrected by a memory that the filters leave out" in briefing and "York" not in briefing
+    found = service.deployment.sql(
+        f"""SELECT text, replaced_by FROM memory.search('Leeds', '{ada.scope}', '{{"path_prefix": "run/"}}')"""
+    )
+    assert found == [("[corrected by a memory that the filters leave out]\nI live in Leeds.", None)]

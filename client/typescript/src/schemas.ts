@@ -1142,6 +1142,11 @@ export interface components {
              * @description Values that it superseded, and that probably still hold.
              */
             earlier?: components["schemas"]["EarlierValue"][];
+            /**
+             * Correctedby
+             * @description The ids of memories that correct part of it, newest first. read_memory gives them.
+             */
+            correctedBy?: string[];
         };
         /** FeedArguments */
         FeedArguments: {
@@ -1363,6 +1368,11 @@ export interface components {
             historical?: boolean;
             /** @description Its newest correction. */
             replaced?: components["schemas"]["Replaced"];
+            /**
+             * Corrected
+             * @description It has a correction that the filters leave out. read_memory gives it.
+             */
+            corrected?: boolean;
             /** @description A later memory that has likely outdated this one. Nobody has ruled on it. */
             newer?: components["schemas"]["Newer"];
             /**
@@ -2617,6 +2627,11 @@ export interface components {
             ok: true;
             /** Paths */
             paths: string[];
+            /**
+             * Pinned
+             * @description These stay, because another agent pinned them.
+             */
+            pinned?: string[];
         };
         /** Read */
         Read: {

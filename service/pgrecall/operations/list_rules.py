@@ -1,4 +1,4 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from datetime import date
 from itertools import groupby
 from operator import attrgetter
@@ -103,11 +103,17 @@ async def list_rules(caller: Caller, arguments: RulesArguments) -> RulesReply:
         key=lambda row: (str(row.session_date), row.note_path or "", row.position, row.text or "", row.id),
     )
     rules = [list(rows) for _, rows in groupby(pins, attrgetter("id"))] + [[row] for row in others]
-    return RulesReply(rules=[_rule(rows) for rows in rules if rows[0].kind != "conversation"])
+    corrections = {row.replaced_by for row in (*pins, *lasting)}
+    corrections.update(row.id for row in (*pins, *lasting) if row.reason == "correction")
+    return RulesReply(rules=[_rule(rows, corrections) for rows in rules if rows[0].kind != "conversation"])
 
 
-def _rule(rows: list[HitRow]) -> Rule:
+def _rule(rows: list[HitRow], corrections: Set[str | None]) -> Rule:
     first = rows[0]
     why = f" ({first.text})" if first.kind == "fact" and first.text else ""
+    if first.id in corrections:
+        why += " (This is a correction. It overrides any rule that disagrees.)"
+    if first.corrected and not first.replaced_by:
+        why += f" (A conversation has corrected part of this. Read {first.id} in memory.)"
     path = first.note_path if first.kind == "document" else None
     return Rule(id=first.id, text=stored_text(rows) + why, note_path=path)

@@ -11,7 +11,8 @@ from pgrecall.service import Caller
 from pgrecall.text.hidden import Revealed, revealed
 
 _RETRIEVE = private_call(
-    "SELECT *, CASE WHEN current THEN memory_private.earlier_values_of(id, :as_of) END AS earlier"
+    "SELECT *, CASE WHEN current THEN memory_private.earlier_values_of(id, :as_of) END AS earlier,"
+    " CASE WHEN current THEN memory_private.correction_ids_of(id, :as_of) END AS corrected_by"
     " FROM memory.retrieve_memory(:subject, :predicate, :scope, :as_of, :include_history, :agent)"
 )
 _KNOWN = private_call(
@@ -40,6 +41,8 @@ class Fact(Part):
     writer_conflict: Revealed | None = None
     earlier: list[EarlierValue] | None = None
     """Values that it superseded, and that probably still hold."""
+    corrected_by: list[str] | None = None
+    """The ids of memories that correct part of it, newest first. read_memory gives them."""
 
 
 class RetrieveReply(Reply):

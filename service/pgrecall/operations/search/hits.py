@@ -79,6 +79,8 @@ class Hit(Part):
     historical: bool | None = None
     replaced: Replaced | None = None
     """Its newest correction."""
+    corrected: bool | None = None
+    """It has a correction that the filters leave out. read_memory gives it."""
     newer: Newer | None = None
     """A later memory that has likely outdated this one. Nobody has ruled on it."""
     earlier: list[EarlierValue] | None = None
@@ -140,6 +142,7 @@ def hit_from(rows: list[HitRow], best: HitRow, reason: str, text: str) -> Hit:
         lasting=any(row.lasting for row in rows) or None,
         historical=best.historical or None,
         replaced=max(corrections, key=attrgetter("at")) if corrections else None,
+        corrected=any(row.corrected and not row.replaced_by for row in rows) or None,
         newer=Newer.model_validate(best.newer) if best.newer else None,
         earlier=[EarlierValue(**value) for value in best.earlier] if best.earlier else None,
         repeats=best.repeats or None,
