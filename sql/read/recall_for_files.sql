@@ -46,8 +46,9 @@ BEGIN
                    is_lasting(m, same) AS is_lasting
             FROM tied, passage_at(tied.scope_id, tied.id, 1) AS own, with_repeats(own, filters) AS same,
                  passage_at(tied.scope_id, same[1], 1) AS p, memory_at(tied.scope_id, same[1]) AS m
-            -- No guess displaces what its writer called lasting.
-            WHERE may_show(own, filters) AND (m.lasting OR (newer_than(m.scope_id, m.id, same, filters)).successor_id IS NULL)
+            -- No guess silences a rule, whose successor may be tied to no file. The two come together.
+            WHERE may_show(own, filters)
+              AND (is_given OR is_lasting(m, same) OR (newer_than(m.scope_id, m.id, same, filters)).successor_id IS NULL)
             ORDER BY same[1], is_given DESC, specificity DESC
         ), ranked AS (
             SELECT *, is_pinned OR is_lasting OR is_given AS is_rule,

@@ -115,6 +115,16 @@ def test_paths_pass_to_what_replaces_a_memory_unless_given_again(ada):
     assert tied_to(ada, "sql/a") == []
 
 
+def test_a_ruling_passes_on_paths_and_lasting_to_a_memory_that_has_none(ada):
+    old = ada.entry("SQL keywords go in capitals.", paths="*.sql", lasting=True)["id"]
+    plain = ada.fact("SQL keywords", "case", "lower")["id"]
+    own = ada.entry("Queries in code use lower case.", paths="*.py", lasting=False)["id"]
+    for successor in (plain, own):
+        ada.call("relate_memories", id=successor, other=old, relation="replaces")
+    assert (tied_to(ada, "a.sql"), tied_to(ada, "a.py")) == ([plain], [own])
+    assert [rule["id"] for rule in ada.call("list_rules")["rules"]] == [plain]
+
+
 def test_only_what_holds_and_may_be_read_comes(service, ada, scope):
     ada.entry("It has expired.", paths="a", at="2020-01-01", expires_at="2021-01-01")
     ada.entry("It is yet to come.", paths="a", at="2999-01-01")

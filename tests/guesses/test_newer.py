@@ -22,6 +22,13 @@ def test_a_very_likely_successor_ranks_first_and_the_older_stays_marked(ada, bob
     assert plain | {"newer": second["newer"]} == second and "newer" not in plain
 
 
+def test_a_rule_for_files_comes_with_its_likely_successor(service, ada, bob):
+    old = ada.entry("Migrations are run with alembic.", paths="migrations/**")["id"]
+    new = bob.entry("Migrations are now run with sqitch, not alembic.")["id"]
+    assume_guess(service, new, old, 0.9)
+    assert ada.call("recall_for_files", files=["migrations/1.py"])["ids"] == [new, old]
+
+
 @pytest.mark.parametrize(
     ("confidence", "is_marked", "is_demoted"), [(0.25, False, False), (0.3, True, False), (0.45, True, True)]
 )
