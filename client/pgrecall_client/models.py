@@ -760,7 +760,7 @@ class ChangeReply(Model):
     """A page of what would change."""
 
     others: list[ListItem]
-    """All that would become current as a result, or stop being so."""
+    """All that would become current as a result or stop being so, and proposals that would be closed."""
 
     next_cursor: str | None = Field(default=None, alias="nextCursor")
     """Present while there is more."""

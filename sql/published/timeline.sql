@@ -6,6 +6,6 @@ COMMENT ON VIEW memory.timeline IS 'When each memory held. One is current at an 
 CALL comment_on_columns('memory.timeline', $$
     scope  The scope that holds it.
     id     Its id, as the API gives it.
-    kind   fact, entry, document, conversation or turn.
+    kind   fact, entry, document, conversation or turn. The API judges a conversation by its turns, so go by theirs.
     holds  The periods in which it is current. It has a gap where a ruling stood and was undone, and is empty if it never held.
 $$);

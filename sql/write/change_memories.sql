@@ -6,7 +6,7 @@ RETURN ARRAY(SELECT begin_write(caller(as_agent), CASE action WHEN 'erase' THEN 
              FROM (SELECT DISTINCT scope_id FROM unnest(going) ORDER BY 1) AS in_order);
 
 -- The other memories that retiring or restoring these would make current, or end. It sets their flags, asks the view
--- `timeline`, and rolls back, so the answer follows from the one definition of what is current.
+-- `timeline`, and rolls back, so the answer follows from the one definition of what is current. Unpinning closes proposals.
 CREATE FUNCTION side_effects(as_agent text, action text, going list_item[]) RETURNS list_item[] LANGUAGE plpgsql AS $$
 DECLARE
     others list_item[] := ARRAY(
@@ -15,7 +15,11 @@ DECLARE
         FROM unnest(going) AS item, affected_by(item.scope_id, item.id) AS other, memory_at(item.scope_id, other) AS m
         WHERE action IN ('retire', 'restore') AND m.kind IN ('fact', 'entry', 'document') AND m.id NOT IN (SELECT id FROM unnest(going)));
 BEGIN
-    IF others <> '{}' THEN
+    IF action = 'unpin' THEN
+        RETURN ARRAY(SELECT DISTINCT (p.scope_id, p.newer_id, 'proposal', NULL, NULL)::list_item
+                     FROM proposals AS p JOIN unnest(going) AS item ON (item.scope_id, item.id) = (p.scope_id, p.current_id)
+                     WHERE p.scope_id = ANY (ARRAY(SELECT scope_id FROM unnest(going))) AND is_open);
+    ELSIF others <> '{}' THEN
         PERFORM begin_writes(as_agent, action, going);
         UPDATE memories AS m SET retired_at = CASE action WHEN 'retire' THEN clock_timestamp() END
         FROM unnest(going) AS item WHERE (m.scope_id, m.id) = (item.scope_id, item.id);
@@ -48,14 +52,28 @@ BEGIN
         'stays', (described_items(chosen.barred, 0, at_most) || described_items(staying[cardinality(chosen.barred) + 1:], 0, at_most))[:at_most]);
 END $$;
 
--- Undoes the writer's unpinning: each pin returns to its owner.
+-- Undoes the writer's unpinning: each pin returns to its owner, and the proposals that it closed are open again.
 CREATE FUNCTION give_back_pins(write write, memory_ids bigint[]) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    unpinnings CONSTANT pins[] := ARRAY(
+        SELECT last FROM unnest(memory_ids) AS wanted, memory_at(write.scope_id, wanted) AS m,
+                         pin_in_force(write.scope_id, m.series_id, NULL) AS last
+        WHERE last.writer_id = write.writer_id);
+    proposal proposals;
+    by_proposer write := write;
 BEGIN
     PERFORM set_pins(write, array_agg(m.id), true, NULL, before.writer_id)
-    FROM unnest(memory_ids) AS wanted, memory_at(write.scope_id, wanted) AS m, pin_in_force(write.scope_id, m.series_id, NULL) AS last,
+    FROM unnest(memory_ids) AS wanted, memory_at(write.scope_id, wanted) AS m JOIN unnest(unpinnings) USING (series_id),
          LATERAL (SELECT writer_id FROM pins WHERE (scope_id, series_id) = (write.scope_id, m.series_id) AND pinned
                   ORDER BY saved_at DESC LIMIT 1) AS before
-    WHERE last.writer_id = write.writer_id GROUP BY before.writer_id;
+    GROUP BY before.writer_id;
+    FOR proposal IN
+        SELECT * FROM proposals WHERE scope_id = write.scope_id AND NOT lapsed AND (
+            (SELECT series_id FROM memory_at(scope_id, older_id)), closed_at) IN (SELECT series_id, saved_at FROM unnest(unpinnings))
+    LOOP
+        by_proposer.writer_id := proposal.writer_id;
+        PERFORM add_links(by_proposer, ARRAY[proposal.newer_id], ARRAY[proposal.older_id], 'proposes', write.now);
+    END LOOP;
 END $$;
 
 -- Undoes the rest of the writer's saving of these values: the conflicts that it closed are open again.

@@ -85,6 +85,9 @@ BEGIN
                 LEFT JOIN standing_in_series(write.scope_id, m.series_id, write.now) AS head ON true) THEN
         PERFORM refuse(409, 'That memory has expired, so no briefing would show it. Save it again, with pinned.');
     END IF;
+    -- A repeat of another agent's pinned memory is pinned with it. Its correction is not.
+    PERFORM require_unpinned(write, ARRAY(SELECT id FROM unnest(covered) AS id WHERE NOT is_pinned(write.scope_id, id, NULL)),
+                             with_repeats => false) WHERE pin;
     RETURN finish_write(write, outcome(target, CASE WHEN NOT set_pins(write, covered, pin, NULL) THEN 'nochange'
                                                     WHEN pin THEN 'pin' ELSE 'unpin' END)
                                || jsonb_build_object('pinned', pin));

@@ -32,7 +32,9 @@ BEGIN
 END $$;
 
 -- These, and what the action takes with them. Each is there once, and none that it would not change.
-CREATE FUNCTION touched_by(action text, named list_item[], all_versions boolean) RETURNS list_item[] LANGUAGE plpgsql STABLE AS $$
+-- Undoing a pin spares its repeats' own pins.
+CREATE FUNCTION touched_by(action text, named list_item[], all_versions boolean, is_undo boolean)
+RETURNS list_item[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
     touched list_item[];
 BEGIN
@@ -41,7 +43,7 @@ BEGIN
             SELECT DISTINCT ON (m.series_id)
                    (m.scope_id, m.id, CASE m.id WHEN item.id THEN 'match' ELSE 'related' END, item.word, NULL)::list_item
             FROM unnest(named) AS item, memory_at(item.scope_id, item.id) AS target,
-                 unnest(covered_by_pin(target, action = 'pin')) AS covered, memory_at(item.scope_id, covered) AS m
+                 unnest(covered_by_pin(target, action = 'pin' OR is_undo IS TRUE)) AS covered, memory_at(item.scope_id, covered) AS m
             WHERE m.erased_at IS NULL AND is_pinned(m.scope_id, m.id, NULL) <> (action = 'pin')
             ORDER BY m.series_id, m.id DESC, m.id <> item.id);
     END IF;
@@ -134,7 +136,7 @@ BEGIN
     barred := ARRAY(SELECT (scope_id, id, 'rights', word, NULL)::list_item FROM unnest(named) WHERE scope_id <> ALL (allowed));
     going := ARRAY(SELECT item FROM unnest(named) AS item WHERE scope_id = ANY (allowed));
     IF cardinality(going) <= longest THEN
-        going := touched_by(action, going, (asked -> 'all_versions')::boolean);
+        going := touched_by(action, going, (asked -> 'all_versions')::boolean, (asked -> 'undoing')::boolean);
     END IF;
     IF cardinality(going) > longest THEN
         PERFORM refuse(413, format('That is at least %s memories, and one action takes %s, so nothing was changed. '

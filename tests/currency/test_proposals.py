@@ -169,6 +169,39 @@ def test_a_conflict_is_not_settled_against_a_pin_and_a_pin_on_nothing_ends(ada, 
     assert leading(ada) == [] and not say(bob, "fact", "Push on Mondays.").keys() & {"proposed", "pinned"}
 
 
+def change(agent, action, *memory_ids, **arguments):
+    sent = {"action": action, "ids": memory_ids, **arguments}
+    listed = agent.call("change_memories", **sent)
+    agent.call("change_memories", **sent, token=listed["token"])
+    return listed
+
+
+def test_unpinning_names_the_proposals_that_it_closes_and_undoing_it_opens_them_again(service, ada, bob):
+    rule = ada.entry(NEVER, pinned=True)["id"]
+    declined, waiting = (bob.entry(words, replaces=rule)["id"] for words in ("Push on Fridays.", ALWAYS))
+    settle(ada, declined, "current")
+    before = reviews(ada)
+    assert ids(change(ada, "unpin", rule)["others"]) == [waiting] and reviews(ada) == []
+    change(ada, "pin", rule, undoing=True)
+    assert reviews(ada) == before == [("conflict", rule, waiting)]
+    accepted = settle(ada, waiting, "proposed")
+    assert leading(ada) == [(accepted, True)]
+
+
+def test_undoing_a_pin_spares_the_pin_of_its_repeat(service, ada):
+    rule, again = ada.entry(NEVER, pinned=True)["id"], ada.entry("Do not push to main.")["id"]
+    relate(ada, again, "repeats", rule)
+    change(ada, "pin", again)
+    change(ada, "unpin", again, undoing=True)
+    assert owners(service, ada) == [(rule, ada.name)]
+
+
+def test_pinning_the_correction_of_another_agents_pin_is_refused(ada, bob):
+    rule, correction = ada.entry(NEVER, pinned=True)["id"], ada.entry("A hotfix may be pushed.")["id"]
+    relate(ada, correction, "corrects", rule)
+    assert ada.name in bob.refused(403, "pin_memory", id=correction)["message"]
+
+
 def test_an_import_proposes_once_and_prunes_nothing_pinned(service, ada, bob, scope, pgrecall, write):
     def load():
         remote = ("--url", service.address, "--key", bob.key, "--scope", scope)

@@ -222,7 +222,7 @@ export interface components {
             items: components["schemas"]["ListItem"][];
             /**
              * Others
-             * @description All that would become current as a result, or stop being so.
+             * @description All that would become current as a result or stop being so, and proposals that would be closed.
              */
             others: components["schemas"]["ListItem"][];
             /**

@@ -49,7 +49,7 @@ class ChangeReply(Reply):
     items: list[ListItem] = Field(default_factory=list)
     """A page of what would change."""
     others: list[ListItem] = Field(default_factory=list)
-    """All that would become current as a result, or stop being so."""
+    """All that would become current as a result or stop being so, and proposals that would be closed."""
     next_cursor: str | None = None
     """Present while there is more."""
     token: str | None = None

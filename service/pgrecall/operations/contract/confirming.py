@@ -31,6 +31,7 @@ REASONS = {
     "unpinnable": "only a current fact, entry or document can be pinned",
     "returned": "will be current again",
     "displaced": "will no longer be current",
+    "proposal": "is a proposal, which will be closed with no decision",
 }
 
 
