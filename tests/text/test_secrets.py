@@ -220,6 +220,20 @@ def test_masking_again_changes_nothing():
         assert masked(once) == once
 
 
+@pytest.mark.parametrize(
+    ("place", "password"),
+    [
+        ("DB_PASSWORD=%s\r\nPORT=1", "Te7;rnQuay42x"),
+        ("DB_PASSWORD=%s", "Tern7Quay,42x"),
+        ('{"password": "%s"}', "Te7'rnQuay42x"),
+        ("postgres://app:%s@db.internal/x", "Te7/rnQuay42x"),
+        ("Mot de passe\N{NO-BREAK SPACE}: %s", "Tern7Quay42x"),
+    ],
+)
+def test_punctuation_in_or_before_a_password_does_not_hide_it(place, password):
+    assert masked(place % password) == place % "[masked]"
+
+
 def test_each_kind_is_named():
     text = f"{TOKENS['Groq']}, {CARD}, password: hunter22\n{BEGIN}\n{BODY}\n{END}"
     assert mask(text)[1] == {"key or token", "card number", "password", "private key"}
@@ -234,6 +248,15 @@ def test_each_kind_is_named():
         ("пароль", "Причал2031", True),
         ("api_key", noise(24), True),
         ("card", CARD.replace(" ", ""), True),
+        ("api_key_prod", noise(32, HEX), True),
+        ("password_staging", "Tern7Quay42x", True),
+        ("MAPS_KEY", noise(24), True),
+        ("secret_key_base", noise(64, HEX), True),
+        ("db_pass", "Tern7Quay42x", True),
+        ("Authorization", f"Basic {encoded('ada:Tern7Quay42x')}", True),
+        ("authorization", "required", False),
+        ("ski_pass", "Ikon", False),
+        ("changed_password", "yesterday", False),
         ("password", "required", False),
         ("password", "kept in the vault", False),
         ("password", "DB_PASSWORD", False),
@@ -241,7 +264,7 @@ def test_each_kind_is_named():
         ("sort_key", "created_at_v2", False),
         ("next_token", noise(24), False),
     ],
-    ids=range(12),
+    ids=range(21),
 )
 def test_a_predicate_or_a_key_of_metadata_labels_its_value(name, value, is_secret):
     changed, _ = mask_fields({"subject": "staging", "predicate": name, "object": value, "metadata": {name: value}})

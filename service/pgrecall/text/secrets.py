@@ -29,7 +29,7 @@ _SPOKEN_KEY = (
 )
 _KEY_NAME = rf"(?:{_SPOKEN_KEY}|_KEY|(?i:secret_key_base)){_ENVIRONMENT}"
 # In YAML the value may be on the next line: as a block, or as Kubernetes lists variables.
-_ASSIGNED = r"""[\\"'`*\]]*(?:[ \t]*(?::=|=>|[:=：＝])(?:\*\*)?|: [|>]-?\r?\n|\r?\n +value:)[ \t]*"""
+_ASSIGNED = r"""[\\"'`*\]]*(?:[ \t\x{a0}\x{202f}]*(?::=|=>|[:=：＝])(?:\*\*)?|: [|>]-?\r?\n|\r?\n +value:)[ \t]*"""
 _QUOTE = r"""(?:\\?["'`]|[“”„‘’«»「」])"""
 # Chinese, Japanese and Korean go on after a value with no space.
 _ENDS_VALUE = r"""\s"'`,;\\“”„‘’«»—\x{3000}-\x{9fff}\x{ac00}-\x{d7af}\x{ff00}-\x{ffef}"""
@@ -96,7 +96,7 @@ _NO_DISTANT_VALUE = (*_NO_SPOKEN_VALUE, _VARIABLE, _OTHER_NAME)
 _STATE = (
     r"(?i)^(?:[a-z]+(?:ed|ing|ly|[ai]ble)|none|null|true|false|yes|unset|blank|empty|unknown|optional"
     r"|mandatory|default|hidden|secret|string|strong|secure|wrong|(?:in)?correct|(?:in)?valid|forgotten"
-    r"|present|absent|private|temporary|vault|keychain|bitwarden|lastpass|keepass\w*)$"
+    r"|today|yesterday|never|present|absent|private|temporary|vault|keychain|bitwarden|lastpass|keepass\w*)$"
 )
 # Keys and tokens that open nothing.
 _HARMLESS_NAME = (
@@ -155,7 +155,7 @@ _RULES = [
     _Rule(
         PASSWORD,
         ["://"],
-        r"""://[^\s/:"'`]*:([^\s/"'`]+)@""",
+        r"""://[^\s/:"'`]*:([^\s/"'`]+|[[:alpha:]][^\s/:"'`@]*/[^\s/"'`@]+)@""",
         _PLACEHOLDER,
         r"^\d+\?\w+=|^(?i:pass|passwd|pwd|secret|token)$",
     ),
@@ -205,6 +205,9 @@ _RULES = [
         _PLACEHOLDER,
         _PLACE,
     ),
+    # A line of a .env file, and a string that holds another kind of quote.
+    _Rule(PASSWORD, ["password="], r"""(?m)PASSWORD=([^\s"'`=$]+[,;][^\s"'`=]+)\r?$""", _PLACEHOLDER, _PLACE),
+    _password(rf"""{_PASSWORD_NAME}{_ASSIGNED}"([^\s"\\]{{6,}})\"""", *_NO_VALUE),
     _password(rf"""{_PASSWORD_NAME}{_ASSIGNED}{_QUOTE}([^\s"'`\\]{{6,}}){_QUOTE}""", *_NO_VALUE),
     _password(_PASSWORD_NAME + _ASSIGNED + _VALUE, *_NO_VALUE, _CODE, _NUMBER, _QUANTITY, _VARIABLE),
     _Rule(TOKEN, _KEY_WORDS, rf"""{_KEY_NAME}{_ASSIGNED}{_QUOTE}([^\s"'`\\]{{8,}}){_QUOTE}""", *_NO_VALUE, _IDENTIFIER),
@@ -284,19 +287,23 @@ def mask(text: str) -> tuple[str, set[str]]:
 
 def kind_named(name: str, value: str) -> str | None:
     """The kind of secret that a whole value is, given its name: a fact's predicate, or a key of metadata."""
-    name, value = name[-60:].lower(), value.strip()
+    name, value = name[-60:], value.strip()
+    if name.lower().endswith("authorization"):
+        return min(mask(f"Authorization: {value}")[1] - mask(value)[1], default=None)
     if (
-        not any(word in name for word in ("pass", *_PASSWORD_WORDS, *_KEY_WORDS))
+        not any(word in name.lower() for word in ("pass", *_PASSWORD_WORDS, *_KEY_WORDS))
         or len(value.split()) != 1
         or MASK in value
     ):
         return None
     written, label = value.encode(errors="surrogatepass"), name.encode(errors="surrogatepass")
-    whose = r"(?:[ _](?:is|was|value|(?:for|of)[ _].*))?$"
-    if _looks_like(label, rf"(?:{_SPOKEN_PASSWORD}|[_-](?:pass|pwd?)){whose}"):
-        is_other = _looks_like(written, r"^.{0,3}$|^\d{4}-\d\d-\d\d", _PLACEHOLDER, _PLACE, _CODE, _TERM, _STATE)
-        return None if is_other else PASSWORD
-    if _looks_like(label, _SPOKEN_KEY + whose) and not _looks_like(label, _HARMLESS_NAME):
+    whose = rf"(?i:{_ENVIRONMENT}(?:[ _](?:is|was|value|(?:for|of)[ _].*))?)$"
+    no_password = (r"^.{0,3}$|^\d{4}-\d\d-\d\d", _PLACEHOLDER, _PLACE, _CODE, _TERM, _STATE)
+    if _looks_like(label, rf"(?:{_SPOKEN_PASSWORD}|(?i:[_-]pwd?)){whose}"):
+        return None if _looks_like(written, *no_password) else PASSWORD
+    if _looks_like(label, rf"(?i:[_-]pass){whose}"):  # A ski_pass may be a word.
+        return None if _looks_like(written, *no_password, _WORDS) else PASSWORD
+    if _looks_like(label, _KEY_NAME + whose) and not _looks_like(label, _HARMLESS_NAME):
         return None if _looks_like(written, r"^.{0,7}$", *_NO_VALUE, _CODE, _NUMBER, _IDENTIFIER) else TOKEN
     return None
 
