@@ -109,6 +109,14 @@ def test_what_is_temporary_expires_and_leaves_the_permanent_value(user, hear):
     assert current(user, as_of="2026-04-22") == ["Leeds"]
 
 
+def test_a_last_day_that_has_ended_only_in_utc_is_not_the_past(user, hear):
+    hear(MARCH, item(1, fact=fact("address", "Leeds")))
+    away = item(1, action="replace", known=[1], statement="In Reno.", fact=fact("address", "Reno"), until="2026-04-03")
+    hear("2026-04-03T17:00:00-08:00", away)
+    assert current(user, as_of="2026-04-03T23:00:00-08:00") == ["In Reno.", "Leeds"]
+    assert current(user) == ["Leeds"]
+
+
 def test_a_change_that_is_yet_to_come_is_told_of_meanwhile(user, hear):
     hear(MARCH, item(1, fact=fact("lives_in", "Leeds")))
     move = item(1, statement="Is moving to York.", fact=fact("lives_in", "York"), since=days_on(30))

@@ -11,6 +11,7 @@ from pgrecall.text.secret_fields import mask_fields
 _USER = "user"
 _WORDS_FOR_THE_USER = {_USER, "the user", "customer", "the customer", "human"}
 _YEARS = range(1900, 2200)
+_LATEST_ZONE = timedelta(hours=12)
 
 
 def results_of(answer: Answer, batch: Batch) -> list[dict[str, Any]]:
@@ -67,6 +68,8 @@ def _result(item: Item, sources: list[Turn], named: list[Known], *, mask: bool) 
     words |= mask_fields(words)[0] if mask else {}
     latest = max(sources, key=lambda turn: (turn.at, turn.id))
     since, expires_at = _start_of(item.since), _start_of(item.until, days_on=1)
+    if expires_at and expires_at <= latest.at and expires_at.date() > latest.session_date:
+        expires_at += _LATEST_ZONE  # That day has ended in UTC, but not where it was said.
     if expires_at and (expires_at <= latest.at or (since and since >= expires_at)):  # It tells of the past.
         words, since, expires_at = {"statement": words["statement"]}, None, None
     said: dict[str, object] = {
