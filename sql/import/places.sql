@@ -82,6 +82,29 @@ BEGIN
     RETURN NULL;
 END $$;
 
+-- A cloned or renamed file takes on what another origin gave for a fact, if that includes this line. So it does not undo
+-- what an agent has saved since. Between two imported files the later wins, unless its folder is a copy of the other's.
+CREATE FUNCTION adopt_values(write write, its_origin bytea, sent jsonb) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    series CONSTANT bigint := fact_series(write.scope_id, sent ->> 'subject', sent ->> 'predicate');
+    copied bytea;
+BEGIN
+    IF series IS NULL OR sent ->> 'copy_of' IS NULL AND EXISTS (
+        SELECT FROM value_at(write.scope_id, series, write.now) AS head JOIN sources USING (scope_id, id) WHERE owned)
+    THEN
+        RETURN;
+    END IF;
+    -- The newest come first, so a file of a thousand values finds its own at once.
+    SELECT origin INTO copied
+    FROM (SELECT * FROM memories WHERE (scope_id, series_id) = (write.scope_id, series) ORDER BY id DESC) AS m,
+         LATERAL (SELECT * FROM sources WHERE (scope_id, id) = (m.scope_id, m.id) ORDER BY origin <> its_origin) AS source
+    WHERE origin = its_origin OR is_last AND matches_record((SELECT own FROM memory_at(m.scope_id, m.id) AS own), sent) LIMIT 1;
+    INSERT INTO sources (scope_id, id, origin, dated, is_last, owned)
+    SELECT scope_id, id, its_origin, dated, is_last, false FROM memories JOIN sources USING (scope_id, id)
+    WHERE (scope_id, series_id, origin) = (write.scope_id, series, copied) AND copied <> its_origin
+    ON CONFLICT DO NOTHING;
+END $$;
+
 CREATE FUNCTION place_note(write write, its_origin bytea, sent jsonb) RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
     wanted CONSTANT text := sent ->> 'path';

@@ -212,6 +212,7 @@ BEGIN
         PERFORM vacate_path(write, its_origin, sent ->> 'path',
                             CASE WHEN sent ? 'markdown' THEN 'document' ELSE 'conversation' END::kind);
     END IF;
+    PERFORM adopt_values(write, its_origin, sent) WHERE sent ->> 'subject' IS NOT NULL AND its_origin IS NOT NULL;
     result := CASE
         WHEN sent ? 'markdown' THEN import_document(agent, scope, write, its_origin, sent)
         WHEN sent ? 'turns' THEN import_conversation(agent, scope, write, its_origin, sent)

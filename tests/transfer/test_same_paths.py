@@ -81,6 +81,17 @@ def test_a_clone_that_is_behind_undoes_nothing(load, ada, bob, write, vault, tmp
     assert current(ada, "document") == before
 
 
+def test_a_cloned_or_renamed_file_of_facts_does_not_undo_what_an_agent_saved(load, ada, write, vault, tmp_path):
+    facts = write("vault/ports.csv", "subject,predicate,object\nstaging,port,5432\n")
+    load(vault)
+    ada.fact("staging", "port", "6543")
+    renamed = facts.rename(facts.with_name("all-ports.csv"))
+    for folder in (vault, shutil.copytree(vault, tmp_path / "clone")):
+        assert counts(load(folder)) == {"unchanged": 5}
+    renamed.write_text("subject,predicate,object\nstaging,port,7000\n")
+    assert counts(load(vault)) == {"updated": 1, "unchanged": 4}
+
+
 def test_folders_from_one_template_keep_what_differs(load, ada, write, vault, tmp_path):
     load(vault)
     shutil.copytree(vault, tmp_path / "other")
