@@ -1,11 +1,11 @@
 -- An agent that saves a fact again closes the conflicts in which it was overruled. True if the value that it is replacing
--- warned of one. A conflict that has lapsed excuses nothing.
-CREATE FUNCTION answer_conflicts(write write, series bigint, replaced memories) RETURNS boolean LANGUAGE plpgsql AS $$
+-- warned of one. A conflict that has lapsed excuses nothing, and a value for the past answers none.
+CREATE FUNCTION answer_conflicts(write write, series bigint, replaced memories, instant timestamptz) RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
     answered CONSTANT conflicts[] := ARRAY(
         SELECT c FROM disputed_conflicts(write.scope_id, series, write.now) AS c WHERE overruled_id = write.writer_id);
 BEGIN
-    IF cardinality(answered) = 0 THEN
+    IF cardinality(answered) = 0 OR instant < (SELECT at FROM value_at(write.scope_id, series, write.now)) THEN
         RETURN false;
     END IF;
     PERFORM add_links(write, array_agg(newer_id), array_agg(older_id), 'answers', write.now) FROM unnest(answered);
@@ -111,7 +111,7 @@ BEGIN
        AND (old.id IS NULL OR before.expires_at IS NOT DISTINCT FROM (sent ->> 'expires_at')::timestamptz
                               AND repeats_metadata(write.scope_id, before.id, sent) AND repeats_paths(write.scope_id, before.id, sent))
     THEN
-        PERFORM answer_conflicts(write, series, latest);
+        PERFORM answer_conflicts(write, series, latest, instant);
         before.kind := 'fact';
         RETURN outcome(before, 'nochange') || CASE WHEN old.id IS NULL THEN '{"id": null}' ELSE '{}' END::jsonb;
     END IF;
@@ -128,7 +128,7 @@ BEGIN
     IF sent ? 'is_correction' AND NOT is_added AND latest.id = (SELECT id FROM value_at(write.scope_id, series, write.now)) THEN
         PERFORM settle_by_correcting(write, series);
     END IF;
-    answers_conflict := answer_conflicts(write, series, latest) OR sent ? 'is_correction';
+    answers_conflict := answer_conflicts(write, series, latest, instant) OR sent ? 'is_correction';
     saved := add_memory(write, 'fact', series, sent || jsonb_build_object('is_added', nullif(is_added, false)));
 
     action := CASE

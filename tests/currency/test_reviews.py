@@ -34,6 +34,12 @@ def test_pages_hold_each_item_once_even_while_they_are_ruled_on(ada, conflict):
         assert "cursor" in ada.refused(400, "list_reviews", cursor=cursor)["message"]
 
 
+def test_a_value_for_the_past_leaves_todays_conflict_open(ada, conflict):
+    for action in ("backfill", "nochange"):
+        assert ada.fact("ferry", "price", "3 euros", at="2025-01-01")["action"] == action
+        assert reviews(ada) == [("conflict", *conflict)]
+
+
 def test_keeping_the_current_value_closes_the_conflict_from_then(service, ada, conflict):
     _, new = conflict
     before, cursor = now(service), ada.call("whats_new", cursor="now")["nextCursor"]

@@ -46,7 +46,11 @@ class ReferenceModel(Timeline):
     def _save_value(self, writer, series, value, at, expires_at, excused=False, add=False, replaces=()):
         instant = at or self.now
         latest, current, values = head(series, instant), head(series, self.now), self.values_held(series, instant)
-        excused |= bool(latest) and any(each.old.writer == writer for each in self.overruling(latest, self.now))
+        excused |= (
+            bool(latest)
+            and not (current and instant < current.at)
+            and any(each.old.writer == writer for each in self.overruling(latest, self.now))
+        )
         apart = [each for each in series if self.is_apart(each, instant)]
         named, latest = [each for each in replaces if each in series], None if latest in apart else latest
         if held := next((each for each in values if each.text == value), None):
@@ -57,14 +61,14 @@ class ReferenceModel(Timeline):
 
         on_file = (held.text, held.expires_at, at if add else at and held.at) if held else (None, expires_at, None)
         if on_file == (value, expires_at, at) and (value or not (add or ended)):
-            self._answer_conflicts(series)
+            self._answer_conflicts(series, instant)
             return held, {"action": "nochange"}
         followed = self._followed_in(series)
         followed = ended if named or ended else [held] if held else followed
         beside = not (named or ended) and (add or any(self.is_apart(each, self.now) for each in followed))
         if proposal := self._propose("fact", series, value, at, expires_at, [*followed, *replaces], beside):
             return proposal
-        self._answer_conflicts(series)
+        self._answer_conflicts(series, instant)
         saved = self._add("fact", series, writer, value, at, expires_at)
         saved.added, closed = add, content(held) or (ended[0].text if ended else None)
         action = "backfill" if current and current.at > saved.at and not add else "supersede" if closed else "store"
@@ -82,7 +86,9 @@ class ReferenceModel(Timeline):
             self._rule(saved, "replaces", self._repeats_covered(saved, held), saved.at)
         return saved, {"action": action, "closed": closed}
 
-    def _answer_conflicts(self, series):
+    def _answer_conflicts(self, series, instant):
+        if (current := head(series, self.now)) and instant < current.at:
+            return
         for conflict in self.conflicts:
             if conflict.old in series and conflict.old.writer == self.writer:
                 conflict.closed_at = min(conflict.closed_at, self.now)
