@@ -112,6 +112,7 @@ def test_a_refusal_is_raised_as_the_service_raised_it():
 
 
 def test_ctrl_c_ends_an_import_whose_service_never_answers(tmp_path):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background job ignores it, as would its child.
     (note := tmp_path / "note.md").write_text("The kayak is in the shed.")
     with socket.create_server(("127.0.0.1", 0)) as silent:
         command = [*PGRECALL, "import", note, "--url", f"http://127.0.0.1:{silent.getsockname()[1]}", "--key", "key"]
