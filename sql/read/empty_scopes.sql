@@ -27,14 +27,13 @@ END $$;
 
 -- Which of the scopes that a read names are empty, and a few that the caller may have meant. Many reads add global
 -- by habit, so it counts only if the others are empty too. `scope_ids` spare a second check of the caller's rights.
-CREATE FUNCTION empty_scopes(
-    as_agent text, scope text, reads_history boolean, scope_ids integer[] DEFAULT NULL, OUT empty text[], OUT others text[])
+CREATE FUNCTION empty_scopes(as_agent text, scope text, scope_ids integer[] DEFAULT NULL, OUT empty text[], OUT others text[])
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     named CONSTANT text[] := string_to_array(scope, ',');
     readable CONSTANT integer[] := coalesce(scope_ids, readable_scopes(caller(as_agent), scope));
     filled CONSTANT text[] := ARRAY(
-        SELECT name FROM scopes WHERE id = ANY (readable) AND (passage_count > 0 OR reads_history AND history_count > 0));
+        SELECT name FROM scopes WHERE id = ANY (readable) AND passage_count + history_count > 0);
 BEGIN
     empty := ARRAY(SELECT name FROM unnest(named) AS name
                    WHERE cardinality(filled) = 0

@@ -86,7 +86,7 @@ BEGIN
         RETURN;
     END IF;
 
-    about := to_jsonb(empty_scopes(as_agent, scope, filters.include_history OR filters.as_of IS NOT NULL, filters.scope_ids))
+    about := to_jsonb(empty_scopes(as_agent, scope, filters.scope_ids))
           || jsonb_build_object('topic', topic, 'pending', pending_in(filters.scope_ids),
                                 'common', read_in_part((question).stems, (SELECT scan_budget FROM weights), filters),
                                 'catching_up', has_jobs('{rebuild_text}', filters.scope_ids) OR awaits_pairs(filters.scope_ids));

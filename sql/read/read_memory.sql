@@ -72,6 +72,8 @@ BEGIN
     IF entries IS NOT NULL THEN
         RETURN entries;
     ELSIF memory.id IS NULL AND wanted_id IS NOT NULL THEN
+        PERFORM refuse(404, format('That is a proposal against a pinned memory, and waits for %s. list_reviews shows it.', name))
+        FROM proposals JOIN agents ON agents.id = owner_id WHERE (scope_id, newer_id) = (target.scope_id, target.id) AND is_open;
         PERFORM refuse_unknown_id();
     ELSIF memory.id IS NULL THEN
         PERFORM refuse(404, 'Nothing is at that path in this scope. list_memories shows what there is.');

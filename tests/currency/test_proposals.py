@@ -169,6 +169,11 @@ def test_a_conflict_is_not_settled_against_a_pin_and_a_pin_on_nothing_ends(ada, 
     assert leading(ada) == [] and not say(bob, "fact", "Push on Mondays.").keys() & {"proposed", "pinned"}
 
 
+def test_reading_a_proposal_says_whom_it_waits_for(ada, bob):
+    proposal = bob.entry(ALWAYS, replaces=ada.entry(NEVER, pinned=True)["id"])["id"]
+    assert f"waits for {ada.name}" in bob.refused(404, "read_memory", id=proposal)["message"]
+
+
 def change(agent, action, *memory_ids, **arguments):
     sent = {"action": action, "ids": memory_ids, **arguments}
     listed = agent.call("change_memories", **sent)

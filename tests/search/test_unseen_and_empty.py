@@ -59,3 +59,9 @@ def test_an_empty_scope_says_so_and_names_the_nearest_that_may_be_read(service, 
     assert message(loner, typo) == f"The scope {typo} is empty."
     assert message(loner, "*") == "Every scope that you may read is empty."
     assert "is empty" in loner.call(operation, query="kayak", scope=typo, format="text")["text"]
+
+
+def test_a_scope_that_holds_only_history_is_not_called_empty(ada):
+    ada.entry("The kayak is on loan.", at="2026-01-01", expires_at="2026-02-01")
+    for operation in ("search_memory", "search_text", "get_context"):
+        assert "is empty" not in ada.send(operation, query="kayak").text

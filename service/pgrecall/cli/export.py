@@ -57,5 +57,5 @@ async def _prepare(agent: str, scope: str) -> tuple[str, str | None]:
         advice = "To export it, set PGRECALL_DATABASE_URL, or call POST /v1/export."
         raise InvalidArgument(f"This repository's memory is at {team.url}. {advice}")
     async with on_database(agent) as caller:
-        named = HistoryArguments(scope=scope, include_history=True)
+        named = HistoryArguments(scope=scope).scope
         return database_url(caller.service.settings), await empty_scopes_message(caller, named, ())

@@ -57,7 +57,7 @@ async def route(request: Request[Any, Any, Any]) -> Stream:
 
 async def require_memory_in(caller: Caller, scope: str) -> None:
     """A download has no place for a warning, and a misspelt scope would leave a gap that nobody sees."""
-    if empty := await empty_scopes_message(caller, HistoryArguments(scope=scope, include_history=True), ()):
+    if empty := await empty_scopes_message(caller, HistoryArguments(scope=scope).scope, ()):
         raise NotFound(f"scope: nothing was exported. {empty}", field="scope")
 
 

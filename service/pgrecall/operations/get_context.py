@@ -192,7 +192,7 @@ def _briefing(
 async def _find(caller: Caller, sent: ContextArguments, at_most: int) -> _Found:
     if sent.query is None:
         rows = await caller.database.rows(_GET_CONTEXT, **_asked(caller, sent), at_most=at_most)
-        return _Found("facts", rows, await empty_scopes_message(caller, sent, rows))
+        return _Found("facts", rows, await empty_scopes_message(caller, sent.scope, rows))
     today = local_day(None, sent.timezone)
     options = sent.filters() | {"ranked_by": "score", "top_k": at_most, "facts_first": not style().brief_in}
     search = Search(caller, sent.scope, sent.query, today, options, needs_model=False)

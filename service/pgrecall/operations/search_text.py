@@ -59,7 +59,7 @@ async def search_text(caller: Caller, arguments: TextArguments) -> TextReply:
     # With fewer hits than top_k, the search has gone on to read every posting.
     common = common_words_message(rows[0].common) if len(rows) >= arguments.top_k else None
     seats = Seats(rows)
-    warnings = " ".join(filter(None, (await empty_scopes_message(caller, arguments, rows), common)))
+    warnings = " ".join(filter(None, (await empty_scopes_message(caller, arguments.scope, rows), common)))
 
     def reply_keeping(kept: Collection[int]) -> TextReply:
         return TextReply(

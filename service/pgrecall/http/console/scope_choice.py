@@ -20,4 +20,4 @@ async def scope_choice(visit: Visit, *, to_write: bool = False) -> tuple[str, li
 
 async def why_empty(visit: Visit, scope: str) -> str | None:
     """A misspelt scope holds nothing, which a page must not present as "nothing to do"."""
-    return await empty_scopes_message(visit.caller, HistoryArguments(scope=scope, include_history=True), ())
+    return await empty_scopes_message(visit.caller, HistoryArguments(scope=scope).scope, ())

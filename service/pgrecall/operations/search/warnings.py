@@ -3,22 +3,18 @@
 from collections.abc import Sequence
 
 from pgrecall.database.calls import private_call
-from pgrecall.operations.contract.filters import HistoryArguments
 from pgrecall.operations.search.rows import HitRow
 from pgrecall.service import Caller
 
-_EMPTY_SCOPES = private_call("SELECT * FROM memory_private.empty_scopes(:agent, :scope, :reads_history)")
+_EMPTY_SCOPES = private_call("SELECT * FROM memory_private.empty_scopes(:agent, :scope)")
 _MOST_NAMED = 3
 
 
-async def empty_scopes_message(caller: Caller, sent: HistoryArguments, found: Sequence[HitRow]) -> str | None:
+async def empty_scopes_message(caller: Caller, scope: str, found: Sequence[HitRow]) -> str | None:
     """For a read that is not a Search, which is told with its hits. It asks only if a named scope gave nothing."""
-    if found and not set(sent.scope.split(",")) - {"global", "*"} - {row.scope for row in found}:
+    if found and not set(scope.split(",")) - {"global", "*"} - {row.scope for row in found}:
         return None
-    reads_history = sent.include_history or sent.as_of is not None
-    ((empty, others),) = await caller.database.rows(
-        _EMPTY_SCOPES, agent=caller.name, scope=sent.scope, reads_history=reads_history
-    )
+    ((empty, others),) = await caller.database.rows(_EMPTY_SCOPES, agent=caller.name, scope=scope)
     return message_about(empty, others)
 
 
