@@ -164,6 +164,8 @@ def test_a_secret_is_known_by_its_place(place, secret):
 @pytest.mark.parametrize(
     "text",
     [
+        "git+ssh://git@github.com:acme/repo.git@v1.2.0",
+        """curl -d '{"password":"'$PASSWORD'"}'""",
         "I forgot my password, and the password field is hidden. Password: required.",
         "The password is bcrypt-hashed, the token is base64, and the secret is SHA-256.",
         f"The api key changed in commit {noise(40, '0123456789abcdef')}.",
@@ -190,7 +192,7 @@ def test_a_secret_is_known_by_its_place(place, secret):
         f"{CARD[:-1]}8, 1767225600000000, +4915112345678, 2019 2020 2021 2022 and the IBAN DE89 {CARD} 00",
         "order id {0}, 0.{0}, a-{0}, /status/{0}".format(CARD.replace(" ", "")),
     ],
-    ids=range(25),
+    ids=range(27),
 )
 def test_ordinary_text_is_left_alone(text):
     assert masked(text) == text
@@ -255,7 +257,12 @@ def test_each_kind_is_named():
         ("db_pass", "Tern7Quay42x", True),
         ("Authorization", f"Basic {encoded('ada:Tern7Quay42x')}", True),
         ("authorization", "required", False),
+        ("smtp_pass", noise(16, string.ascii_lowercase), True),
         ("ski_pass", "Ikon", False),
+        ("boarding_pass", "LH1234", False),
+        ("prior_authorization", "PA-2026-88412", False),
+        ("JIRA_KEY", "PLAT-12345", False),
+        ("reset_password_test", "flaky", False),
         ("changed_password", "yesterday", False),
         ("password", "required", False),
         ("password", "kept in the vault", False),
@@ -264,7 +271,7 @@ def test_each_kind_is_named():
         ("sort_key", "created_at_v2", False),
         ("next_token", noise(24), False),
     ],
-    ids=range(21),
+    ids=range(26),
 )
 def test_a_predicate_or_a_key_of_metadata_labels_its_value(name, value, is_secret):
     changed, _ = mask_fields({"subject": "staging", "predicate": name, "object": value, "metadata": {name: value}})

@@ -105,6 +105,10 @@ _HARMLESS_NAME = (
     r"|(?:next|page|pagination|continuation|cursor|sync|resume|idempotency|cancel\w*|[be]os|pad|unk"
     r"|stop)[ _-]?token)\W*(?:is\W*)?$"
 )
+_OTHER_PASS = (
+    r"(?i)(?:\b|_)(?:ski|lift|rail|train|bus|transit|travel|boarding|gym|museum|park|parking|festival|event|day|season"
+    r"|annual|monthly|hall|first|second|last|single|compiler|render|forward|backward|tests|checks)[_-]pass$"
+)
 
 
 class _Rule:
@@ -155,7 +159,7 @@ _RULES = [
     _Rule(
         PASSWORD,
         ["://"],
-        r"""://[^\s/:"'`]*:([^\s/"'`]+|[[:alpha:]][^\s/:"'`@]*/[^\s/"'`@]+)@""",
+        r"""://[^\s/:"'`]*:([^\s/"'`]+)@|://\w+:([[:alpha:]][^\s/:"'`@]*/[^\s/"'`@]+)@""",
         _PLACEHOLDER,
         r"^\d+\?\w+=|^(?i:pass|passwd|pwd|secret|token)$",
     ),
@@ -207,7 +211,7 @@ _RULES = [
     ),
     # A line of a .env file, and a string that holds another kind of quote.
     _Rule(PASSWORD, ["password="], r"""(?m)PASSWORD=([^\s"'`=$]+[,;][^\s"'`=]+)\r?$""", _PLACEHOLDER, _PLACE),
-    _password(rf"""{_PASSWORD_NAME}{_ASSIGNED}"([^\s"\\]{{6,}})\"""", *_NO_VALUE),
+    _password(rf"""{_PASSWORD_NAME}{_ASSIGNED}"([^\s"'\\][^\s"\\]{{5,}})\"""", *_NO_VALUE),
     _password(rf"""{_PASSWORD_NAME}{_ASSIGNED}{_QUOTE}([^\s"'`\\]{{6,}}){_QUOTE}""", *_NO_VALUE),
     _password(_PASSWORD_NAME + _ASSIGNED + _VALUE, *_NO_VALUE, _CODE, _NUMBER, _QUANTITY, _VARIABLE),
     _Rule(TOKEN, _KEY_WORDS, rf"""{_KEY_NAME}{_ASSIGNED}{_QUOTE}([^\s"'`\\]{{8,}}){_QUOTE}""", *_NO_VALUE, _IDENTIFIER),
@@ -288,7 +292,7 @@ def mask(text: str) -> tuple[str, set[str]]:
 def kind_named(name: str, value: str) -> str | None:
     """The kind of secret that a whole value is, given its name: a fact's predicate, or a key of metadata."""
     name, value = name[-60:], value.strip()
-    if name.lower().endswith("authorization"):
+    if name.lower().endswith("authorization") and value.lower().startswith(("basic ", "token ")):
         return min(mask(f"Authorization: {value}")[1] - mask(value)[1], default=None)
     if (
         not any(word in name.lower() for word in ("pass", *_PASSWORD_WORDS, *_KEY_WORDS))
@@ -297,14 +301,18 @@ def kind_named(name: str, value: str) -> str | None:
     ):
         return None
     written, label = value.encode(errors="surrogatepass"), name.encode(errors="surrogatepass")
-    whose = rf"(?i:{_ENVIRONMENT}(?:[ _](?:is|was|value|(?:for|of)[ _].*))?)$"
-    no_password = (r"^.{0,3}$|^\d{4}-\d\d-\d\d", _PLACEHOLDER, _PLACE, _CODE, _TERM, _STATE)
-    if _looks_like(label, rf"(?:{_SPOKEN_PASSWORD}|(?i:[_-]pwd?)){whose}"):
-        return None if _looks_like(written, *no_password) else PASSWORD
-    if _looks_like(label, rf"(?i:[_-]pass){whose}"):  # A ski_pass may be a word.
-        return None if _looks_like(written, *no_password, _WORDS) else PASSWORD
-    if _looks_like(label, _KEY_NAME + whose) and not _looks_like(label, _HARMLESS_NAME):
-        return None if _looks_like(written, r"^.{0,7}$", *_NO_VALUE, _CODE, _NUMBER, _IDENTIFIER) else TOKEN
+    whose = r"(?i:[ _](?:is|was|value|(?:for|of)[ _].*))?$"
+    password = rf"(?:{_SPOKEN_PASSWORD}|(?i:[_-](?:pass|pwd?)))"
+    if _looks_like(label, _HARMLESS_NAME, _OTHER_PASS):
+        return None
+    if _looks_like(label, rf"{password}(?i:{_ENVIRONMENT}){whose}"):
+        # As in reset_password_test, a name with an ending says less.
+        words = () if _looks_like(label, password + whose) else (_WORDS,)
+        others = (r"^.{0,3}$|^\d{4}-\d\d-\d\d", _PLACEHOLDER, _PLACE, _CODE, _TERM, _STATE, *words)
+        return None if _looks_like(written, *others) else PASSWORD
+    if _looks_like(label, rf"{_KEY_NAME}(?i:{_ENVIRONMENT}){whose}"):
+        others = (r"^.{0,7}$|^[A-Z]+-\d+$", *_NO_VALUE, _CODE, _NUMBER, _IDENTIFIER)
+        return None if _looks_like(written, *others) else TOKEN
     return None
 
 
