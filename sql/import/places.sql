@@ -83,26 +83,35 @@ BEGIN
 END $$;
 
 -- A cloned or renamed file takes on what another origin gave for a fact, if that includes this line. So it does not undo
--- what an agent has saved since. Between two imported files the later wins, unless its folder is a copy of the other's.
-CREATE FUNCTION adopt_values(write write, its_origin bytea, sent jsonb) RETURNS void LANGUAGE plpgsql AS $$
+-- what an agent has done since. Where no agent has, the later file wins, unless its folder is a copy. True if it took any.
+CREATE FUNCTION adopt_values(write write, series bigint, its_origin bytea, sent jsonb) RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
-    series CONSTANT bigint := fact_series(write.scope_id, sent ->> 'subject', sent ->> 'predicate');
-    copied bytea;
+    copied sources;
 BEGIN
-    IF series IS NULL OR sent ->> 'copy_of' IS NULL AND EXISTS (
-        SELECT FROM value_at(write.scope_id, series, write.now) AS head JOIN sources USING (scope_id, id) WHERE owned)
-    THEN
-        RETURN;
-    END IF;
     -- The newest come first, so a file of a thousand values finds its own at once.
-    SELECT origin INTO copied
-    FROM (SELECT * FROM memories WHERE (scope_id, series_id) = (write.scope_id, series) ORDER BY id DESC) AS m,
-         LATERAL (SELECT * FROM sources WHERE (scope_id, id) = (m.scope_id, m.id) ORDER BY origin <> its_origin) AS source
-    WHERE origin = its_origin OR is_last AND matches_record((SELECT own FROM memory_at(m.scope_id, m.id) AS own), sent) LIMIT 1;
+    IF series IS NULL OR its_origin IS NULL OR EXISTS (
+        SELECT FROM (SELECT id FROM memories WHERE (scope_id, series_id) = (write.scope_id, series) ORDER BY id DESC OFFSET 0) AS m,
+                    LATERAL (SELECT FROM sources WHERE (scope_id, id, origin) = (write.scope_id, m.id, its_origin) OFFSET 0) AS own)
+    THEN
+        RETURN false;
+    END IF;
+    SELECT source.* INTO copied FROM memories AS m JOIN sources AS source USING (scope_id, id)
+    WHERE (m.scope_id, m.series_id) = (write.scope_id, series) AND source.dated = (sent ->> 'at' IS NOT NULL)
+      AND m.at = coalesce((sent ->> 'at')::timestamptz, m.at) AND matches_record(m, sent)
+    ORDER BY m.id DESC LIMIT 1;
+    IF NOT FOUND OR sent ->> 'copy_of' IS NULL
+       AND EXISTS (SELECT FROM value_at(write.scope_id, series, write.now) AS head JOIN sources USING (scope_id, id) WHERE owned)
+       AND NOT EXISTS (SELECT FROM memories WHERE (scope_id, series_id) = (write.scope_id, series) AND retired_at IS NOT NULL)
+    THEN
+        RETURN false;
+    END IF;
     INSERT INTO sources (scope_id, id, origin, dated, is_last, owned)
     SELECT scope_id, id, its_origin, dated, is_last, false FROM memories JOIN sources USING (scope_id, id)
-    WHERE (scope_id, series_id, origin) = (write.scope_id, series, copied) AND copied <> its_origin
-    ON CONFLICT DO NOTHING;
+    WHERE (scope_id, series_id, origin) = (write.scope_id, series, copied.origin);
+    -- A clone that is behind must not bring its older value back.
+    PERFORM add_source(m, its_origin, copied.dated, false) FROM memory_at(write.scope_id, copied.id) AS m
+    WHERE (sent -> 'replaced_in_file')::boolean IS NOT TRUE;
+    RETURN true;
 END $$;
 
 CREATE FUNCTION place_note(write write, its_origin bytea, sent jsonb) RETURNS text LANGUAGE plpgsql AS $$

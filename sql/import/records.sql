@@ -96,6 +96,9 @@ BEGIN
             RETURN finish_import(write, NULL, remember_fact(write, sent || jsonb_build_object('at', head.at)));
         END IF;
     END IF;
+    IF adopt_values(write, series, its_origin, sent) THEN
+        RETURN import_fact(write, its_origin, sent);
+    END IF;
     RETURN finish_import(write, its_origin, remember_fact(write, sent), is_dated);
 END $$;
 
@@ -212,7 +215,6 @@ BEGIN
         PERFORM vacate_path(write, its_origin, sent ->> 'path',
                             CASE WHEN sent ? 'markdown' THEN 'document' ELSE 'conversation' END::kind);
     END IF;
-    PERFORM adopt_values(write, its_origin, sent) WHERE sent ->> 'subject' IS NOT NULL AND its_origin IS NOT NULL;
     result := CASE
         WHEN sent ? 'markdown' THEN import_document(agent, scope, write, its_origin, sent)
         WHEN sent ? 'turns' THEN import_conversation(agent, scope, write, its_origin, sent)

@@ -81,15 +81,29 @@ def test_a_clone_that_is_behind_undoes_nothing(load, ada, bob, write, vault, tmp
     assert current(ada, "document") == before
 
 
-def test_a_cloned_or_renamed_file_of_facts_does_not_undo_what_an_agent_saved(load, ada, write, vault, tmp_path):
-    facts = write("vault/ports.csv", "subject,predicate,object\nstaging,port,5432\n")
+@pytest.mark.parametrize(
+    "lines",
+    [["db,port,1,,"], ["db,port,1,,", "db,port,2,,"], ["db,port,1,,yes", "db,port,2,,yes"], ["db,port,1,2026-01-01,"]],
+)
+def test_a_cloned_or_renamed_file_of_facts_does_not_undo_what_an_agent_did(load, ada, write, vault, tmp_path, lines):
+    facts = write("vault/ports.csv", "\n".join(["subject,predicate,object,at,add", *lines]))
     load(vault)
-    ada.fact("staging", "port", "6543")
-    renamed = facts.rename(facts.with_name("all-ports.csv"))
+    ada.call("remember", subject="db", predicate="port", ended=True)
+    facts.rename(facts.with_name("all-ports.csv"))
     for folder in (vault, shutil.copytree(vault, tmp_path / "clone")):
-        assert counts(load(folder)) == {"unchanged": 5}
-    renamed.write_text("subject,predicate,object\nstaging,port,7000\n")
-    assert counts(load(vault)) == {"updated": 1, "unchanged": 4}
+        assert counts(load(folder)) == {"unchanged": 4 + len(lines)}
+
+
+def test_a_clone_of_facts_that_is_behind_undoes_nothing_until_it_is_edited(load, ada, write, vault, tmp_path):
+    write("vault/ports.csv", "subject,predicate,object\ndb,port,1")
+    load(vault)
+    clone = shutil.copytree(vault, tmp_path / "clone")
+    write("vault/ports.csv", "subject,predicate,object\ndb,port,2")
+    load(vault)
+    ada.fact("db", "port", "9")
+    assert counts(load(clone)) == {"unchanged": 5}
+    write("clone/ports.csv", "subject,predicate,object\ndb,port,2")
+    assert counts(load(clone)) == {"updated": 1, "unchanged": 4}
 
 
 def test_folders_from_one_template_keep_what_differs(load, ada, write, vault, tmp_path):
