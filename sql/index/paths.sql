@@ -6,6 +6,22 @@ BEGIN
                     (SELECT paths FROM facts WHERE (scope_id, id) = (in_scope, memory)), '{}');
 END $$;
 
+-- Its own or, if it has none, those of the memories that it was later ruled to replace.
+CREATE FUNCTION paths_in_force(in_scope integer, memory bigint) RETURNS text[] LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN ARRAY(
+        WITH RECURSIVE replaced (id, globs) AS (
+            SELECT memory, given_paths(in_scope, memory)
+            UNION
+            SELECT older_id, given_paths(in_scope, older_id) FROM replaced, memory_at(in_scope, replaced.id) AS m, LATERAL (
+                SELECT older_id FROM link_periods
+                WHERE (scope_id, newer_id, relation) = (in_scope, m.id, 'replaces') AND saved_at > m.saved_at AND undone_at IS NULL
+                OFFSET 0) AS ruling
+            WHERE globs = '{}'
+        )
+        SELECT unnest(globs) FROM replaced);
+END $$;
+
 -- A write that gives none is a repeat, whatever the memory has.
 CREATE FUNCTION repeats_paths(in_scope integer, memory bigint, sent jsonb) RETURNS boolean LANGUAGE sql STABLE
 RETURN sent ->> 'paths' IS NULL OR sent -> 'paths' = to_jsonb(given_paths(in_scope, memory));
@@ -17,7 +33,7 @@ BEGIN
         RETURN sent;
     END IF;
     RETURN sent || jsonb_build_object('paths', nullif(ARRAY(
-        SELECT glob FROM unnest(memory_ids) AS id, unnest(given_paths(in_scope, id)) WITH ORDINALITY AS given (glob, place)
+        SELECT glob FROM unnest(memory_ids) AS id, unnest(paths_in_force(in_scope, id)) WITH ORDINALITY AS given (glob, place)
         GROUP BY glob ORDER BY min(place), glob LIMIT 50), '{}'));
 END $$;
 
@@ -32,7 +48,8 @@ BEGIN
         UNION ALL
         SELECT paths, concat_ws(' ', subject, replace(predicate, '_', ' '), object, statement) FROM facts
         WHERE t.kind = 'fact' AND t.is_live AND (scope_id, id) = (in_scope, t.id) AND object IS NOT NULL OFFSET 0) AS own, LATERAL (
-        SELECT glob, true, glob !~ '[*?{\[]' FROM unnest(own.paths) AS glob
+        SELECT glob, true, glob !~ '[*?{\[]'
+        FROM unnest(CASE WHEN t.is_linked THEN paths_in_force(in_scope, t.id) ELSE own.paths END) AS glob
         UNION ALL
         -- Most statements fail this test, which costs far less than reading their words.
         (SELECT glob, false, is_certain FROM paths_in(words) WHERE words ~ '/|\.[a-z{]|file\M|CODEOWNERS|LICENSE' LIMIT 50)

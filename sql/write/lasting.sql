@@ -19,3 +19,11 @@ BEGIN
     END IF;
     RETURN result;
 END $$;
+
+-- A fact or entry that is ruled to replace what a writer called lasting is lasting too, unless a writer has said otherwise.
+CREATE FUNCTION inherit_lasting(write write, successor bigint, outdated bigint) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM with_lasting(write, '{"lasting": true}', jsonb_build_object('id', public_id)) FROM memory_at(write.scope_id, successor)
+    WHERE kind IN ('fact', 'entry') AND lasting IS NULL AND EXISTS (
+        SELECT FROM repeats_of(write.scope_id, outdated, write.now) AS same, memory_at(write.scope_id, same.id) AS m WHERE m.lasting);
+END $$;

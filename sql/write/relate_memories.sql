@@ -82,23 +82,6 @@ BEGIN
     THEN '{}' ELSE pinned END;
 END $$;
 
--- A fact or entry takes the `paths` and `lasting` of what it is ruled to replace, unless it has its own.
-CREATE FUNCTION inherit_terms(write write, successor memories, outdated memories) RETURNS void LANGUAGE plpgsql AS $$
-DECLARE
-    inherited CONSTANT text[] := given_paths(write.scope_id, outdated.id);
-BEGIN
-    IF successor.kind NOT IN ('fact', 'entry') OR pinned_against(write.scope_id, write.writer_id, ARRAY[successor.id]) <> '{}' THEN
-        RETURN;
-    END IF;
-    PERFORM with_lasting(write, jsonb_build_object('lasting', outdated.lasting), jsonb_build_object('id', public_id))
-    FROM memory_at(write.scope_id, successor.id) WHERE lasting IS NULL AND outdated.lasting IS NOT NULL;
-    IF inherited <> '{}' AND given_paths(write.scope_id, successor.id) = '{}' THEN
-        UPDATE entries SET paths = inherited WHERE (scope_id, id) = (write.scope_id, successor.id);
-        UPDATE facts SET paths = inherited WHERE (scope_id, id) = (write.scope_id, successor.id);
-        PERFORM refresh_ties(write.scope_id, ARRAY[successor.id]);
-    END IF;
-END $$;
-
 -- True if it changed anything.
 CREATE FUNCTION relate(write write, one memories, other memories, relation text) RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
@@ -141,7 +124,7 @@ BEGIN
     END IF;
     changed := rule(write, one.id, other.id || ARRAY(SELECT repeats_to_rule_on(write, one.id, other.id) WHERE relation <> 'repeats'),
                     relation, write.now);
-    PERFORM inherit_terms(write, one, other) WHERE changed AND relation = 'replaces';
+    PERFORM inherit_lasting(write, one.id, other.id) WHERE changed AND relation = 'replaces';
     -- An earlier ruling may have covered this side's repeats, and is undone for them too.
     PERFORM rule(write, same, ARRAY[other.id], relation, write.now)
     FROM repeats_to_rule_on(write, other.id, one.id) AS same

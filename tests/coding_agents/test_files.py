@@ -125,6 +125,17 @@ def test_a_ruling_passes_on_paths_and_lasting_to_a_memory_that_has_none(ada):
     assert [rule["id"] for rule in ada.call("list_rules")["rules"]] == [plain]
 
 
+def test_paths_come_from_all_that_a_ruling_replaces_and_go_when_it_is_undone(ada):
+    queries, code = ada.entry("Use capitals.", paths="*.sql")["id"], ada.entry("Use tabs.", paths="*.py")["id"]
+    new = ada.entry("Let the formatter decide.")["id"]
+    ada.call("relate_memories", id=new, others=[queries, code], relation="replaces")
+    assert (tied_to(ada, "a.sql"), tied_to(ada, "a.py")) == ([new], [new])
+    ada.call("undo_review", id=new, other=queries)
+    assert (tied_to(ada, "a.sql"), tied_to(ada, "a.py")) == ([queries], [new])
+    reworded = ada.entry("The formatter decides.", replaces=new)["id"]
+    assert tied_to(ada, "a.py") == [reworded]
+
+
 def test_only_what_holds_and_may_be_read_comes(service, ada, scope):
     ada.entry("It has expired.", paths="a", at="2020-01-01", expires_at="2021-01-01")
     ada.entry("It is yet to come.", paths="a", at="2999-01-01")
