@@ -888,7 +888,7 @@ class Hit(Model):
     """Its newest correction."""
 
     corrected: bool | None = None
-    """It has a correction that the filters leave out. read_memory gives it."""
+    """It has a correction that the filters leave out. read_memory gives it, by `noteId` for a conversation."""
 
     newer: Newer | None = None
     """A later memory that has likely outdated this one. Nobody has ruled on it."""

@@ -99,8 +99,7 @@ BEGIN
            fact.subject, fact.predicate, fact.object, CASE s.kind WHEN 'fact' THEN writer_conflict(m, filters.as_of) END,
            is_historical(p, filters), fix.public_id, fix.at, fix.source,
            s.score, s.reason, s.similarity, s.explanation, s.relevant, s.is_best_note,
-           -- A pin does not end with a repeat that stands for it.
-           CASE WHEN m.expires_at IS NOT NULL AND NOT (has_pins AND is_pin_outlasting(m, filters)) THEN m.expires_at END,
+           CASE WHEN has_pins AND m.expires_at IS NOT NULL THEN expiry_with_pins(m, filters) ELSE m.expires_at END,
            summary_of(s.scope_id, (s.newer).id, 300) || jsonb_build_object('confidence', (s.newer).confidence),
            CASE WHEN s.repeat_ids[2] IS NOT NULL THEN ARRAY(
                SELECT same.public_id FROM unnest(s.repeat_ids) AS id, memory_at(s.scope_id, id) AS same WHERE same.id <> m.id) END,

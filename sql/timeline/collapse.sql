@@ -26,11 +26,12 @@ BEGIN
         WHERE same.holds @> filters.instant AND pin.pinned);
 END $$;
 
--- Whether one of a memory's repeats is pinned, and holds for longer than it does.
-CREATE FUNCTION is_pin_outlasting(own memories, filters filters) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+-- When a memory that expires stops being shown: not before any pinned repeat that it stands for does.
+CREATE FUNCTION expiry_with_pins(own memories, filters filters) RETURNS timestamptz LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN EXISTS (SELECT FROM repeats_of(own.scope_id, own.id, filters.instant) AS same
-                   WHERE same.holds @> own.expires_at AND is_pinned(own.scope_id, same.id, filters.as_of));
+    RETURN (SELECT nullif(greatest(own.expires_at, max(coalesce(m.expires_at, 'infinity'))), 'infinity')
+            FROM repeats_of(own.scope_id, own.id, filters.instant) AS same, memory_at(own.scope_id, same.id) AS m
+            WHERE same.holds @> own.expires_at AND is_pinned(own.scope_id, same.id, filters.as_of));
 END $$;
 
 -- Of these facts and entries, best first, the first that leads to each hit: one of a chain's replaced members, and one of

@@ -70,6 +70,7 @@ BEGIN
     FOR proposal IN
         SELECT * FROM proposals WHERE scope_id = write.scope_id AND NOT lapsed AND (
             (SELECT series_id FROM memory_at(scope_id, older_id)), closed_at) IN (SELECT series_id, saved_at FROM unnest(unpinnings))
+          AND (SELECT relation FROM last_link(scope_id, newer_id, older_id)) IN ('proposes', 'reopens')
     LOOP
         by_proposer.writer_id := proposal.writer_id;
         PERFORM add_links(by_proposer, ARRAY[proposal.newer_id], ARRAY[proposal.older_id], 'proposes', write.now);

@@ -109,8 +109,10 @@ def test_a_repeat_stands_for_the_pinned_entry_and_a_correction_leads_its_documen
 def test_a_repeat_that_expires_does_not_make_a_pin_look_temporary(ada, bob):
     ada.entry(RULE, pinned=True, at="2026-01-01")
     bob.entry(RULE, expires_at="2100-01-01")
-    ada.entry("The gate is open.", pinned=True, expires_at="2100-01-01")
-    assert {hit["text"]: "expiresAt" in hit for hit in briefed(ada)} == {RULE: False, "The gate is open.": True}
+    ada.entry("The gate is open.", pinned=True, expires_at="2200-01-01T00:00:00Z")
+    bob.entry("The gate is open.", expires_at="2100-01-01")
+    expiries = {hit["text"]: hit.get("expiresAt") for hit in briefed(ada)}
+    assert expiries == {RULE: None, "The gate is open.": "2200-01-01T00:00:00Z"}
 
 
 def test_what_is_retired_or_expired_does_not_lead(ada):

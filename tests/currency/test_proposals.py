@@ -193,6 +193,16 @@ def test_unpinning_names_the_proposals_that_it_closes_and_undoing_it_opens_them_
     assert leading(ada) == [(accepted, True)]
 
 
+def test_undoing_an_unpin_leaves_a_ruling_that_was_made_since(ada, bob):
+    rule, other = ada.entry(NEVER, pinned=True)["id"], bob.entry(ALWAYS)["id"]
+    relate(bob, other, "replaces", rule)
+    change(ada, "unpin", rule)
+    relate(ada, other, "corrects", rule)
+    change(ada, "pin", rule, undoing=True)
+    assert reviews(ada) == [] and ids(briefed(ada)) == [other, rule]
+    assert ada.call("read_memory", id=rule)["corrections"][0]["id"] == other
+
+
 def test_undoing_a_pin_spares_the_pin_of_its_repeat(service, ada):
     rule, again = ada.entry(NEVER, pinned=True)["id"], ada.entry("Do not push to main.")["id"]
     relate(ada, again, "repeats", rule)

@@ -1370,7 +1370,7 @@ export interface components {
             replaced?: components["schemas"]["Replaced"];
             /**
              * Corrected
-             * @description It has a correction that the filters leave out. read_memory gives it.
+             * @description It has a correction that the filters leave out. read_memory gives it, by `noteId` for a conversation.
              */
             corrected?: boolean;
             /** @description A later memory that has likely outdated this one. Nobody has ruled on it. */

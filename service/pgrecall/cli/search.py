@@ -93,6 +93,6 @@ def _show_hit(hit: Hit, *, several_scopes: bool) -> None:
             fg="yellow",
         )
     if hit.corrected:
-        say(f"    Corrected by a memory that the filters leave out: pgrecall show {hit.id}", fg="yellow")
+        say(f"    Corrected by a memory that the filters leave out: pgrecall show {hit.note_id or hit.id}", fg="yellow")
     parts = "".join(f" · {name} {value:.2f}" for name, value in (hit.score_parts or {}).items() if value)
     say(f"    score {hit.score:.2f}{parts} · {hit.reason} · id {hit.id}\n", dim=True)

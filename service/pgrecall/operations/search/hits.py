@@ -80,7 +80,7 @@ class Hit(Part):
     replaced: Replaced | None = None
     """Its newest correction."""
     corrected: bool | None = None
-    """It has a correction that the filters leave out. read_memory gives it."""
+    """It has a correction that the filters leave out. read_memory gives it, by `noteId` for a conversation."""
     newer: Newer | None = None
     """A later memory that has likely outdated this one. Nobody has ruled on it."""
     earlier: list[EarlierValue] | None = None

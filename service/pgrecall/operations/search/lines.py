@@ -155,7 +155,7 @@ def _marks(hit: Hit) -> Iterator[str]:
         verb = "corrected in part" if hit.kind in ("fact", "entry") and not hit.historical else "replaced"
         yield f"{verb} by {by}, from {name(replaced.source)} on {replaced.at.date()}"
     if hit.corrected:
-        yield "corrected by a memory that the filters leave out: read_memory gives it"
+        yield f"corrected by a memory that the filters leave out: read {shown_id(hit.note_id or hit.id)}"
     if hit.newer:
         yield f"newer: {hit.newer.id[:SHORT_ID]}"
     if hit.repeats:
