@@ -1,4 +1,4 @@
-"""What happens where the classifier cannot read, or cannot be loaded."""
+"""What the classifier leaves alone, and what happens where it cannot read or cannot be loaded."""
 
 import pytest
 
@@ -21,6 +21,18 @@ UNRELATED = {
         "Vor jeder Freigabe läuft die Migration der Datenbank.",
     ],
 }
+
+
+@pytest.mark.parametrize(
+    "statements",
+    [
+        ("Invoice 101 was paid.", "Invoice 102 was paid.", "Invoice 103 was paid."),
+        ("Entry 19.", "Entry 20."),
+        ("The kayak is stored in the garage.", "We paddled a kayak."),
+    ],
+)
+def test_numbered_items_and_events_do_not_outdate_what_came_before(ada, statements):
+    assert not any("similar" in ada.entry(statement) for statement in statements)
 
 
 @pytest.mark.parametrize("language", UNRELATED)
