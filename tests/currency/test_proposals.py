@@ -228,7 +228,8 @@ def test_an_import_proposes_once_and_prunes_nothing_pinned(service, ada, bob, sc
     (rule,) = ids(ada.word_hits("push"))
     ada.call("pin_memory", id=rule)
     file.write_text(ALWAYS)
-    assert "proposal" in str(load()) and "proposal" in str(load())
+    for _ in range(2):
+        assert "proposal" in (report := str(load())) and "is gone" not in report
     file.unlink()
     assert "another agent pinned it" in str(load())
     assert leading(ada)[0] == (rule, True) and [older for _, older, _ in reviews(ada)] == [rule]

@@ -106,7 +106,7 @@ class Importer:
         asked = {"origin": self.origin, "keep": sorted(path.strip() for path in self.kept)}
         reply = await self.call(prune_imported, self._common() | asked)
         self.report.pruned = reply["paths"]
-        for path in reply.get("pinned", ()):
+        for path in sorted(set(reply.get("pinned", ())) - {file.path for file in files}):
             self.report.warn(path, "It is gone, but its note stays, because another agent pinned it.")
 
     async def call(self, operation: Operation[Any, Any], arguments: dict[str, Any]) -> dict[str, Any]:
