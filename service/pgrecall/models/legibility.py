@@ -42,7 +42,7 @@ def is_plainly_foreign(text: str) -> bool:
 
 
 def is_foreign(text: str, count_pieces: Callable[[str], int]) -> bool:
-    """For a sample of a scope. Names and jargon are cut into pieces too, so that only makes it worth a closer look."""
+    """For a sample of a scope. Names and jargon are cut into pieces too, so its words must also look foreign."""
     if looks_english(text):
         return False
     if in_another_script(text):
