@@ -99,7 +99,11 @@ def test_a_write_that_waits_too_long_for_its_turn_is_told_why(deployment, scope,
     in_process(deployment, act, embedding="none", pool_size=2)
 
 
-def test_an_idle_service_stops_polling_and_a_request_has_it_take_up_queued_work(deployment, scope, monkeypatch, caplog):
+def test_an_idle_service_stops_polling_and_a_request_has_it_take_up_queued_work(
+    empty_database, scope, monkeypatch, caplog
+):
+    deployment = empty_database  # On the module's database, its service would do the work.
+    schema.migrate(deployment.url)
     caplog.set_level(logging.INFO, activity.__name__)
 
     async def act(service, caller):
