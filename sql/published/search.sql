@@ -66,7 +66,7 @@ BEGIN
     IF strpos(line.text, line.status) = 0 THEN
         line.text := format(E'[%s]\n%s', line.status, line.text);
     END IF;
-    IF line.corrected AND line.replaced_by IS NULL THEN
+    IF line.has_hidden_correction THEN
         line.text := concat_ws(E'\n', '[corrected by a memory that the filters leave out]', line.text);
     END IF;
     RETURN to_jsonb(line);

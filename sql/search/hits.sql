@@ -23,8 +23,8 @@ CREATE TYPE hit_row AS (
     files text[],
     -- As earlier_values gives them.
     earlier jsonb,
-    -- It has a correction, even if the filters leave that out of replaced_by.
-    corrected boolean
+    -- It has a correction, but the filters leave that out of replaced_by.
+    has_hidden_correction boolean
 );
 
 -- Whether a hit's passage is lasting, or holds a sentence that is. It returns a table so that the planner inlines it.
@@ -109,8 +109,8 @@ BEGIN
            CASE WHEN s.kind IN ('fact', 'entry') THEN ARRAY(
                SELECT glob FROM file_ties WHERE (scope_id, id) = (m.scope_id, m.id) AND is_certain) END,
            CASE WHEN s.kind = 'fact' AND m.id <> m.series_id THEN earlier_values(m.scope_id, m.id, filters) END,
-           fix.public_id IS NOT NULL
-               OR filters.narrowed AND p.has_relations AND EXISTS (SELECT FROM current_corrections(m.scope_id, m.id, filters.instant))
+           filters.narrowed AND p.has_relations AND fix.public_id IS NULL
+               AND EXISTS (SELECT FROM current_corrections(m.scope_id, m.id, filters.instant))
     FROM unnest(seats) AS s
     JOIN hits AS hit USING (group_id)
     CROSS JOIN passage_at(s.scope_id, s.group_id, s.position) AS p

@@ -113,7 +113,7 @@ def _rule(rows: list[HitRow], corrections: Set[str | None]) -> Rule:
     why = f" ({first.text})" if first.kind == "fact" and first.text else ""
     if first.id in corrections:
         why += " (This is a correction. It overrides any rule that disagrees.)"
-    if first.corrected and not first.replaced_by:
+    if first.has_hidden_correction:
         why += f" (A conversation has corrected part of this. Read {first.id} in memory.)"
     path = first.note_path if first.kind == "document" else None
     return Rule(id=first.id, text=stored_text(rows) + why, note_path=path)

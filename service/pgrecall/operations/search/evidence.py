@@ -158,7 +158,7 @@ def _described(sources: Sources) -> list[dict[str, object]]:
             "time_phrases": resolved_dates(rows),
             "historical": rows[0].historical,
             "status": rows[0].status,
-            "corrected_by": rows[0].replaced_by or (rows[0].corrected and "a memory that is not shown"),
+            "corrected_by": rows[0].replaced_by or (rows[0].has_hidden_correction and "a memory that is not shown"),
         }
         for source_id, rows in sources.items()
     )

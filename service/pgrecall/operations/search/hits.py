@@ -142,7 +142,7 @@ def hit_from(rows: list[HitRow], best: HitRow, reason: str, text: str) -> Hit:
         lasting=any(row.lasting for row in rows) or None,
         historical=best.historical or None,
         replaced=max(corrections, key=attrgetter("at")) if corrections else None,
-        corrected=any(row.corrected and not row.replaced_by for row in rows) or None,
+        corrected=any(row.has_hidden_correction for row in rows) or None,
         newer=Newer.model_validate(best.newer) if best.newer else None,
         earlier=[EarlierValue(**value) for value in best.earlier] if best.earlier else None,
         repeats=best.repeats or None,

@@ -54,7 +54,7 @@ class HitRow(Protocol):
     status: str | None
     files: list[str] | None
     earlier: list[dict[str, str]] | None
-    corrected: bool
+    has_hidden_correction: bool
 
 
 def seats_of(rows: Iterable[HitRow]) -> list[int]:

@@ -44,7 +44,7 @@ class Seats:
             return self._line(row, others)
         if not row.reason:
             return ""
-        is_marked = row.corrected or row.historical or row.metadata or self._explain
+        is_marked = row.replaced_by or row.has_hidden_correction or row.historical or row.metadata or self._explain
         if row.kind == "conversation" and is_in_text() and not is_marked:
             return escaped(heading_of(row, self._usual_scope) + "\n") + self._line(row, [])
         # A newer memory is quoted only if it is not a hit itself.
